@@ -1,0 +1,162 @@
+# shellcheck shell=bash
+# Finds or installs the toolchain and drives CMake, for the project's run scripts. Source it from Bash.
+#
+#   tain_use_toolchain             Puts GCC 16, CMake, Ninja and ccache on PATH, and exports CXX, LDFLAGS and
+#                                  CMAKE_PREFIX_PATH. TAIN_ENV is then the environment's prefix, or empty if
+#                                  the system's compiler is used. TAIN_BACKEND is `reflection` or `macro`.
+#   tain_configure PRESET [ARG…]   Configures $TAIN_BUILD_DIR/PRESET, with further arguments for CMake.
+#   tain_build PRESET [TARGET…]    Builds those targets there, or all of them.
+#   tain_environment FILE          Installs a conda environment file if need be, and prints its prefix.
+#   tain_note TEXT, tain_die TEXT  Print a message; the second also exits.
+#
+# Sourcing sets TAIN_ROOT, TAIN_BUILD_DIR, TAIN_CACHE_DIR and TAIN_JOBS, the last three only if they are unset.
+# Nothing here changes the working directory, and all progress goes to stderr.
+
+TAIN_ROOT=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd -P)
+: "${TAIN_BUILD_DIR:=$TAIN_ROOT/build}"
+: "${TAIN_CACHE_DIR:=${XDG_CACHE_HOME:-$HOME/.cache}/tain}"
+: "${TAIN_JOBS:=$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)}"
+[[ $TAIN_BUILD_DIR == /* ]] || TAIN_BUILD_DIR=$PWD/$TAIN_BUILD_DIR
+[[ $TAIN_CACHE_DIR == /* ]] || TAIN_CACHE_DIR=$PWD/$TAIN_CACHE_DIR
+export TAIN_BUILD_DIR TAIN_CACHE_DIR
+
+tain_note() { printf 'tain: %s\n' "$*" >&2; }
+
+tain_die() {
+  tain_note "$@"
+  exit 1
+}
+
+tain_has() { command -v "$1" >/dev/null; }
+
+# Runs a command while holding the lock file $1. The kernel frees the lock when its holders die, so an
+# interrupted run never leaves a stale one.
+tain_locked() {
+  local lock=$1
+  shift
+  mkdir -p "${lock%/*}" || return
+  (
+    if tain_has flock && ! flock -n 9; then
+      tain_note "waiting for another run that holds $lock"
+      flock 9
+    fi
+    "$@"
+  ) 9>"$lock"
+}
+
+# Prints the first conda client that is installed. Their shell hooks define functions, which a script does
+# not inherit, but also export the program's path.
+tain_conda_client() {
+  local client
+  for client in micromamba "${MAMBA_EXE:-}" mamba conda "${CONDA_EXE:-}"; do
+    [[ -n $client ]] && command -v "$client" && return
+  done
+  return 1
+}
+
+# The prefix is named for the file's content, so an edit gets a new environment and two checkouts that pin
+# different versions leave each other alone.
+tain_environment_prefix() {
+  local name digest
+  name=$(sed -n 's/^name: *//p' "$1")
+  digest=$(grep -v '^ *#' "$1" | cksum)
+  printf '%s/%s-%s\n' "$TAIN_CACHE_DIR" "$name" "${digest%% *}"
+}
+
+tain_install_environment() {
+  local file=$1 prefix=$2 client packages
+  [[ -e $prefix/.complete ]] && return
+  client=$(tain_conda_client) || tain_die "installing $file needs micromamba, mamba or conda"
+  tain_note "installing $file into $prefix (once)"
+  # An environment has its own path compiled in, so it cannot be built elsewhere and renamed. A marker that
+  # is written last tells a whole one from an interrupted one.
+  rm -rf "$prefix"
+  # `create` with a list of packages is the one spelling that all three clients share, and the only one
+  # with which conda ignores the channels in the user's configuration.
+  mapfile -t packages < <(sed -n '/^dependencies:/,$s/^ *- *//p' "$file")
+  "$client" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
+    "${packages[@]}" >&2 </dev/null && touch "$prefix/.complete"
+}
+
+tain_environment() {
+  local prefix
+  prefix=$(tain_environment_prefix "$1")
+  if [[ ! -e $prefix/.complete ]]; then
+    tain_locked "$prefix.lock" tain_install_environment "$1" "$prefix" || return
+  fi
+  printf '%s\n' "$prefix"
+}
+
+tain_use_pinned_toolchain() {
+  TAIN_ENV=$(tain_environment "$1") ||
+    tain_die "could not install $1. Run again, or set TAIN_TOOLCHAIN=system to use your own compiler."
+  TAIN_BACKEND=reflection
+  export PATH=$TAIN_ENV/bin:$PATH CXX=$TAIN_ENV/bin/g++
+  export CMAKE_PREFIX_PATH=$TAIN_ENV${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}
+  # The environment's libraries need its libstdc++, which is newer than the system's. Naming the folder at
+  # link time and run time lets other compilers use them too.
+  export LDFLAGS="-L\"$TAIN_ENV/lib\" -Wl,-rpath,\"$TAIN_ENV/lib\"${LDFLAGS:+ $LDFLAGS}"
+}
+
+tain_use_system_toolchain() {
+  local reason=$1 version
+  TAIN_ENV=
+  export CXX=${CXX:-c++}
+  tain_has "$CXX" || tain_die "$reason, and there is no compiler called $CXX. Install micromamba, or set CXX."
+  tain_has cmake || tain_die "$reason, and there is no cmake. Install micromamba, or CMake 3.25 or later."
+  version=$("$CXX" --version | sed -n 1p)
+  if "$CXX" -std=c++26 -freflection -fsyntax-only "$TAIN_ROOT/cmake/has_reflection.cpp" 2>/dev/null; then
+    TAIN_BACKEND=reflection
+    tain_note "$reason: using $version, which gives the reflection backend."
+  else
+    TAIN_BACKEND=macro
+    tain_note "$reason: using $version."
+    tain_note "It has no C++26 reflection, so this is the macro backend: markers work, [[=annotations]] do not."
+    tain_note "To get GCC 16, put micromamba, mamba or conda on PATH and run this again without"
+    tain_note "TAIN_TOOLCHAIN, or install it yourself and set CXX=g++-16."
+  fi
+}
+
+tain_use_toolchain() {
+  local file=$TAIN_ROOT/cmake/environment.yml
+  # A script that another run script calls inherits the choice.
+  [[ -n ${TAIN_BACKEND:-} ]] && return
+  if [[ ${TAIN_TOOLCHAIN:-} == system ]]; then
+    tain_use_system_toolchain "TAIN_TOOLCHAIN is system"
+  elif [[ -n ${TAIN_TOOLCHAIN:-} ]]; then
+    tain_die "TAIN_TOOLCHAIN is \"$TAIN_TOOLCHAIN\"; set it to \"system\" or leave it unset"
+  elif [[ $OSTYPE != linux* ]]; then
+    tain_use_system_toolchain "the pinned toolchain is for Linux"
+  elif [[ -e $(tain_environment_prefix "$file")/.complete ]] || tain_conda_client >/dev/null; then
+    tain_use_pinned_toolchain "$file"
+  else
+    tain_use_system_toolchain "found no micromamba, mamba or conda"
+  fi
+  export TAIN_ENV TAIN_BACKEND
+  if tain_has ninja; then export CMAKE_GENERATOR=Ninja; fi
+  if tain_has ccache; then export CMAKE_CXX_COMPILER_LAUNCHER=ccache; fi
+}
+
+tain_configure_tree() {
+  local preset=$1 tree=$TAIN_BUILD_DIR/$1 toolchain output
+  shift
+  # CMake reads the compiler and its flags from the environment only when it creates a tree.
+  toolchain="$TAIN_ROOT|$(command -v "$CXX")|${CXXFLAGS:-}|${LDFLAGS:-}|${CMAKE_GENERATOR:-}|${TAIN_CI_ENV:-}"
+  if [[ $(cat "$tree/toolchain.txt" 2>/dev/null) != "$toolchain" ]]; then set -- --fresh "$@"; fi
+  # A library that is missing from the pinned environment is a mistake, not a reason to skip its tests.
+  if [[ -n $TAIN_ENV ]]; then set -- -DTAIN_REQUIRE_LIBRARIES=ON "$@"; fi
+  # Warnings and errors go to stderr. The rest is of interest only after a failure.
+  if ! output=$(cmake -S "$TAIN_ROOT" -B "$tree" --preset "$preset" --no-warn-unused-cli "$@"); then
+    printf '%s\n' "$output" >&2
+    return 1
+  fi
+  printf '%s\n' "$toolchain" >"$tree/toolchain.txt"
+}
+
+tain_configure() { tain_locked "$TAIN_BUILD_DIR/$1.lock" tain_configure_tree "$@"; }
+
+tain_build() {
+  local tree=$TAIN_BUILD_DIR/$1
+  shift
+  tain_locked "$tree.lock" cmake --build "$tree" --parallel "$TAIN_JOBS" ${1:+--target} "$@" >&2
+}
