@@ -3,7 +3,7 @@
 #include <meta>
 
 struct Probe {
-  [[= 1]] int member;
+  [[=1]] int member;
 };
 
 static_assert(__cpp_impl_reflection > 0);

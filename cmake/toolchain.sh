@@ -4,6 +4,7 @@
 #   tain_use_toolchain             Puts GCC 16, CMake, Ninja and ccache on PATH, and exports CXX, LDFLAGS and
 #                                  CMAKE_PREFIX_PATH. TAIN_ENV is then the environment's prefix, or empty if
 #                                  the system's compiler is used. TAIN_BACKEND is `reflection` or `macro`.
+#   tain_use_ci_tools              Puts Clang, clang-format, clang-tidy and ShellCheck on PATH as well.
 #   tain_configure PRESET [ARG…]   Configures $TAIN_BUILD_DIR/PRESET, with further arguments for CMake.
 #   tain_build PRESET [TARGET…]    Builds those targets there, or all of them.
 #   tain_environment FILE          Installs a conda environment file if need be, and prints its prefix.
@@ -137,6 +138,11 @@ tain_use_toolchain() {
   if tain_has ccache; then export CMAKE_CXX_COMPILER_LAUNCHER=ccache; fi
 }
 
+tain_use_ci_tools() {
+  TAIN_CI_ENV=$(tain_environment "$TAIN_ROOT/.ci/environment.yml") || tain_die "could not install the CI tools"
+  export PATH=$TAIN_CI_ENV/bin:$PATH
+}
+
 tain_configure_tree() {
   local preset=$1 tree=$TAIN_BUILD_DIR/$1 toolchain output
   shift
@@ -146,7 +152,7 @@ tain_configure_tree() {
   # A library that is missing from the pinned environment is a mistake, not a reason to skip its tests.
   if [[ -n $TAIN_ENV ]]; then set -- -DTAIN_REQUIRE_LIBRARIES=ON "$@"; fi
   # Warnings and errors go to stderr. The rest is of interest only after a failure.
-  if ! output=$(cmake -S "$TAIN_ROOT" -B "$tree" --preset "$preset" --no-warn-unused-cli "$@"); then
+  if ! output=$(cmake -S "$TAIN_ROOT" -B "$tree" --preset "$preset" "$@"); then
     printf '%s\n' "$output" >&2
     return 1
   fi

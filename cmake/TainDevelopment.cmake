@@ -1,0 +1,63 @@
+# Settings and helpers for Tain's own tests, examples and benchmarks. Consumers never see them.
+
+option(TAIN_REQUIRE_LIBRARIES "Fail, instead of skipping, when a test or example lacks a library" OFF)
+option(TAIN_REQUIRE_REFLECTION "Fail, instead of using the macro backend, when the compiler lacks reflection" OFF)
+set(TAIN_FLAGS "" CACHE STRING "Compiler and linker flags for Tain's own programs, added to CXXFLAGS")
+
+get_target_property(TAIN_BACKEND tain::tain TAIN_BACKEND)
+if(TAIN_REQUIRE_REFLECTION AND NOT TAIN_BACKEND STREQUAL "reflection")
+  message(FATAL_ERROR "This configuration needs C++26 reflection (GCC 16), which ${CMAKE_CXX_COMPILER} lacks.")
+endif()
+
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+string(APPEND CMAKE_CXX_FLAGS " ${TAIN_FLAGS}")
+
+set(TAIN_WARNINGS -Wall -Wextra -Wpedantic -Werror)
+if(NOT MSVC)
+  add_compile_options(${TAIN_WARNINGS})
+endif()
+
+# An imported target's headers count as system headers, which would hide the warnings in ours.
+set_target_properties(tain::tain PROPERTIES SYSTEM OFF)
+
+# tain_resolve_needs(<libraries> <lacking> <need>...)
+#
+# A need is `reflection`, one of Tain's components, or a CMake package whose target is <name>::<name> or <name>.
+# Sets <libraries> to the targets to link, and <lacking> to a phrase for the first need that is not met, or "".
+function(tain_resolve_needs libraries_out lacking_out)
+  set(libraries tain::tain)
+  set(${lacking_out} "" PARENT_SCOPE)
+  foreach(need IN LISTS ARGN)
+    if(need STREQUAL "reflection")
+      if(NOT TAIN_BACKEND STREQUAL "reflection")
+        set(${lacking_out} "C++26 reflection (GCC 16)" PARENT_SCOPE)
+        return()
+      endif()
+      continue()
+    endif()
+
+    if(need IN_LIST TAIN_COMPONENTS)
+      set(library tain::${need})
+      set(lacking "${TAIN_${need}_NEEDS}")
+    else()
+      find_package(${need} QUIET)
+      set(library ${need}::${need})
+      if(NOT TARGET ${library})
+        set(library ${need})
+      endif()
+      set(lacking "the CMake package ${need}")
+    endif()
+
+    if(TARGET ${library})
+      list(APPEND libraries ${library})
+    elseif(TAIN_REQUIRE_LIBRARIES)
+      message(FATAL_ERROR "Could not find ${lacking}.")
+    else()
+      set(${lacking_out} "${lacking}" PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+  set(${libraries_out} ${libraries} PARENT_SCOPE)
+endfunction()

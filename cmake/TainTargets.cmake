@@ -1,0 +1,91 @@
+# Defines tain::tain and the optional targets, for the source tree and the installed package alike.
+#
+# The targets are not exported in the usual way, because an export would freeze the installing machine's
+# compiler and libraries into a package that is only headers. This file runs in the consumer's build instead.
+
+option(TAIN_REFLECTION "Use C++26 reflection where the compiler has it; OFF forces the macro backend" ON)
+
+# Sets TAIN_COMPILER_HAS_REFLECTION in the cache.
+function(_tain_probe_compiler)
+  if(DEFINED TAIN_COMPILER_HAS_REFLECTION OR MSVC)
+    return()
+  endif()
+  # The consumer's default standard would add a -std flag that competes with the one under test.
+  set(CMAKE_CXX_STANDARD "")
+  set(CMAKE_CXX_EXTENSIONS "")
+  set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+  try_compile(TAIN_COMPILER_HAS_REFLECTION
+    SOURCES "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/has_reflection.cpp"
+    COMPILE_DEFINITIONS -std=c++26 -freflection)
+endfunction()
+
+function(_tain_add_core include_dir)
+  _tain_probe_compiler()
+  set(backend macro)
+  if(TAIN_REFLECTION AND TAIN_COMPILER_HAS_REFLECTION)
+    set(backend reflection)
+  endif()
+  message(STATUS "Tain: ${backend} backend (${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION})")
+  add_library(tain::tain INTERFACE IMPORTED GLOBAL)
+  set_target_properties(tain::tain PROPERTIES
+    INTERFACE_INCLUDE_DIRECTORIES "${include_dir}" TAIN_BACKEND ${backend})
+  if(backend STREQUAL "macro")
+    target_compile_features(tain::tain INTERFACE cxx_std_23)
+    # MSVC's traditional preprocessor lacks __VA_OPT__.
+    target_compile_options(tain::tain INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,MSVC>:/Zc:preprocessor>)
+    return()
+  endif()
+  if(cxx_std_26 IN_LIST CMAKE_CXX_COMPILE_FEATURES)
+    target_compile_features(tain::tain INTERFACE cxx_std_26)
+  else()
+    # CMake before 3.30 does not know how to ask for C++26.
+    target_compile_options(tain::tain INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-std=c++26>)
+  endif()
+  target_compile_options(tain::tain INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-freflection>)
+endfunction()
+
+function(_tain_add_json)
+  if(NOT TARGET simdjson::simdjson)
+    find_package(simdjson CONFIG QUIET)
+    if(NOT simdjson_FOUND OR simdjson_VERSION VERSION_LESS 4)
+      return()
+    endif()
+  endif()
+  add_library(tain::json INTERFACE IMPORTED GLOBAL)
+  target_link_libraries(tain::json INTERFACE tain::tain simdjson::simdjson)
+endfunction()
+
+function(_tain_add_binary)
+  # Most distributions ship xxHash without a CMake package, and only its header is used.
+  if(NOT TARGET xxHash::xxhash)
+    find_path(TAIN_XXHASH_INCLUDE_DIR xxhash.h DOC "The folder that holds xxhash.h")
+    if(NOT TAIN_XXHASH_INCLUDE_DIR)
+      return()
+    endif()
+  endif()
+  add_library(tain::binary INTERFACE IMPORTED GLOBAL)
+  target_link_libraries(tain::binary INTERFACE tain::tain)
+  if(TARGET xxHash::xxhash)
+    target_link_libraries(tain::binary INTERFACE xxHash::xxhash)
+  else()
+    target_include_directories(tain::binary INTERFACE "${TAIN_XXHASH_INCLUDE_DIR}")
+  endif()
+endfunction()
+
+# Defines whichever targets are possible and do not exist yet. Sets TAIN_COMPONENTS to the names of the
+# optional ones, and TAIN_<component>_NEEDS to a phrase for messages.
+function(tain_define_targets include_dir)
+  set(components json binary)
+  set(TAIN_COMPONENTS ${components} PARENT_SCOPE)
+  set(TAIN_json_NEEDS "simdjson 4 or later (add its prefix to CMAKE_PREFIX_PATH)" PARENT_SCOPE)
+  set(TAIN_binary_NEEDS "xxHash (add the prefix that has include/xxhash.h to CMAKE_PREFIX_PATH)" PARENT_SCOPE)
+
+  if(NOT TARGET tain::tain)
+    _tain_add_core("${include_dir}")
+  endif()
+  foreach(component IN LISTS components)
+    if(NOT TARGET tain::${component})
+      cmake_language(CALL _tain_add_${component})
+    endif()
+  endforeach()
+endfunction()

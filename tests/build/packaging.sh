@@ -1,0 +1,83 @@
+#!/usr/bin/env bash
+# Uses Tain from another project, in each of the ways that docs/building.md describes.
+# shellcheck source=tests/build/common.sh
+source "$(dirname -- "${BASH_SOURCE[0]}")/common.sh"
+
+# Makes CMake look for libraries and headers only under an empty folder, as on a machine that has none.
+no_libraries=(
+  "-DCMAKE_FIND_ROOT_PATH=$PWD"
+  -DCMAKE_FIND_ROOT_PATH_MODE_{PACKAGE,INCLUDE,LIBRARY}=ONLY
+)
+
+# Installs to ./prefix, by way of another folder to show that the package can be moved.
+install_tain() {
+  succeeds cmake -S "$root" -B tain-build -DBUILD_TESTING=OFF "${no_libraries[@]}" "$@"
+  succeeds cmake --install tain-build --prefix "$PWD/staging"
+  mv staging prefix
+  rm -r tain-build
+}
+
+configure_consumer() { cmake -S "$root/tests/build/consumer" -B consumer "-Dtain_ROOT=$PWD/prefix" "$@"; }
+
+consumer_runs_on() {
+  local expected='markers: health=75'
+  if [[ $1 == reflection ]]; then expected=$'annotations: brightness=75\n'$expected; fi
+  succeeds cmake --build consumer --target consumer
+  succeeds consumer/consumer
+  [[ $output == "$expected" ]] || fail "expected the $1 backend, but the consumer printed: $output"
+}
+
+test_find_package_chooses_the_backend_in_the_consumers_build() {
+  install_tain -DTAIN_REFLECTION=OFF
+  succeeds configure_consumer "${no_libraries[@]}"
+  consumer_runs_on "$BEST_BACKEND"
+}
+
+test_an_older_compiler_gets_the_macro_backend() {
+  command -v g++-12 >/dev/null || skip 'there is no g++-12'
+  install_tain
+  succeeds configure_consumer "${no_libraries[@]}" -DCMAKE_CXX_COMPILER=g++-12
+  consumer_runs_on macro
+}
+
+test_the_macro_backend_can_be_forced() {
+  install_tain
+  succeeds configure_consumer -DTAIN_REFLECTION=OFF
+  consumer_runs_on macro
+}
+
+test_a_missing_component_says_what_it_needs() {
+  install_tain
+  fails configure_consumer "${no_libraries[@]}" '-DCOMPONENTS=json;binary;xml'
+  said 'tain::json needs simdjson'
+  said 'tain::binary needs xxHash'
+  said 'Tain has no component "xml"; it has json, binary'
+}
+
+test_components_bring_their_libraries() {
+  [[ -n ${TAIN_ENV:-} ]] || skip 'only the pinned environment is sure to have the libraries'
+  install_tain
+  succeeds configure_consumer '-DCOMPONENTS=json;binary'
+  succeeds cmake --build consumer --target components
+  succeeds consumer/components
+}
+
+test_fetch_content_brings_the_library_and_nothing_else() {
+  command -v git >/dev/null || skip 'there is no git'
+  # A repository of the files as they are now, so that uncommitted work and source archives are tested too.
+  unset "${!GIT_@}"
+  export GIT_CONFIG_GLOBAL=/dev/null
+  mkdir origin
+  cp -R "$root"/{CMakeLists.txt,cmake,examples,include,tests} origin
+  git -C origin init --quiet --initial-branch=main
+  git -C origin add .
+  git -C origin -c user.name=test -c user.email=test@example.invalid commit --quiet --message=Snapshot
+
+  # A consumer's own default standard must not get in the way.
+  succeeds configure_consumer "${no_libraries[@]}" "-DTAIN_GIT_URL=file://$PWD/origin" -DCMAKE_CXX_STANDARD=17
+  consumer_runs_on "$BEST_BACKEND"
+  succeeds cmake --install consumer --prefix "$PWD/installed"
+  [[ ! -e installed ]] || fail 'Tain installed itself along with its consumer'
+}
+
+"test_$1"

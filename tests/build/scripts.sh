@@ -1,0 +1,86 @@
+#!/usr/bin/env bash
+# Tests examples/run and cmake/toolchain.sh on a skeleton project, with a stand-in for the conda client.
+# shellcheck source=tests/build/common.sh
+source "$(dirname -- "${BASH_SOURCE[0]}")/common.sh"
+
+# Leaves a machine that has a compiler and CMake, but no conda client and no environment.
+bare_machine() {
+  local tool path
+  mkdir bin
+  for tool in as basename bash cat cksum cmake dirname flock getconf grep ld make mkdir mv ninja nproc rm sed \
+    sh sleep touch tr uname chmod wc; do
+    if path=$(command -v "$tool"); then ln -s "$path" bin; fi
+  done
+  unset "${!TAIN_@}" MAMBA_EXE CONDA_EXE CMAKE_CXX_COMPILER_LAUNCHER
+  export PATH=$PWD/bin XDG_CACHE_HOME=$PWD/cache
+  hash -r
+  # The folder of links goes with the scratch folder, so the clean-up needs the real program.
+  # shellcheck disable=SC2064
+  trap "$(command -p -v rm) -rf '$scratch'" EXIT
+}
+
+test_examples_run_without_conda() {
+  if command -v g++-12 >/dev/null; then
+    CXX=$(command -v g++-12)
+  elif [[ $BEST_BACKEND == reflection ]]; then
+    skip 'there is no compiler without reflection'
+  fi
+  skeleton
+  bare_machine
+  write project/examples/quickstart.cpp '// needs: reflection' 'int main() {}'
+  write project/examples/broken.cpp 'this is never built'
+  write project/examples/show.cpp '#include <cstdio>' \
+    'int main(int, char** argv) { std::putchar(std::fgetc(std::fopen(argv[1], "r"))); return 7; }'
+  write 'elsewhere/an input' x
+  cd elsewhere
+
+  local status=0
+  ../project/examples/run show 'an input' >stdout 2>stderr || status=$?
+  output=$(<stderr)
+  said 'found no micromamba, mamba or conda'
+  said 'this is the macro backend'
+  said 'To get GCC 16'
+  [[ $status == 7 && $(<stdout) == x ]] || fail "the example exited with $status and printed: $(<stdout)"
+
+  fails ../project/examples/run
+  said 'the quickstart example needs C++26 reflection (GCC 16)'
+  said 'can build: broken show'
+  fails ../project/examples/run shw
+  said 'no example called "shw". The examples are: broken quickstart show'
+}
+
+test_an_environment_is_installed_once_and_never_used_half_made() {
+  command -v flock >/dev/null || skip 'there is no flock'
+  bare_machine
+  cat >bin/conda <<'END'
+#!/usr/bin/env bash
+while [[ $1 != --prefix ]]; do shift; done
+mkdir "$2" || exit
+echo "$*" >>calls
+sleep 0.2
+[[ ! -e interrupt ]]
+END
+  chmod +x bin/conda
+  # shellcheck source=cmake/toolchain.sh
+  source "$root/cmake/toolchain.sh"
+  calls_are() { (($(wc -l <calls) == $1)) || fail "expected $1 installs, saw: $(<calls)"; }
+  write environment.yml 'name: test' 'channels:' '  - conda-forge' 'dependencies:' '  # Why.' '  - gxx=16'
+
+  touch interrupt
+  fails tain_environment environment.yml
+  rm interrupt
+
+  tain_environment environment.yml >first &
+  tain_environment environment.yml >second
+  wait $!
+  calls_are 2
+  [[ -d $(<first) && $(<first) == "$(<second)" ]] || fail 'two runs at once got different environments'
+  output=$(<calls)
+  said '--override-channels --channel conda-forge gxx=16'
+
+  echo '  - ninja=1' >>environment.yml
+  tain_environment environment.yml >third
+  calls_are 3
+}
+
+"test_$1"

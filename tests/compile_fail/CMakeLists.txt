@@ -1,0 +1,45 @@
+# One test for each must-not-compile case. check.sh describes the format.
+
+# Older compilers cannot print a computed static_assert message, and Clang words and counts errors differently.
+if(NOT TAIN_TEST_BUILD OR NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU" OR CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  return()
+endif()
+
+set(check "${CMAKE_CURRENT_SOURCE_DIR}/check.sh")
+separate_arguments(compile NATIVE_COMMAND "${CMAKE_CXX_FLAGS}")
+# Computed messages are C++26, so the macro backend is compiled in that mode too.
+list(PREPEND compile "${CMAKE_CXX_COMPILER}" -std=c++26 "-I${PROJECT_SOURCE_DIR}/include" "-I${PROJECT_SOURCE_DIR}/tests")
+if(TAIN_BACKEND STREQUAL "reflection")
+  list(APPEND compile -freflection)
+endif()
+if(TARGET tain::json)
+  list(APPEND compile "-idirafter$<JOIN:$<TARGET_PROPERTY:simdjson::simdjson,INTERFACE_INCLUDE_DIRECTORIES>,$<SEMICOLON>-idirafter>")
+endif()
+if(TAIN_XXHASH_INCLUDE_DIR)
+  list(APPEND compile "-idirafter${TAIN_XXHASH_INCLUDE_DIR}")
+endif()
+
+# Parsing the core is most of a case's time, so it is done once.
+set(prelude "${CMAKE_CURRENT_BINARY_DIR}/prelude.hpp")
+file(CONFIGURE OUTPUT "${prelude}" CONTENT "#include <tain/tain.hpp>\n")
+add_custom_command(OUTPUT "${prelude}.gch"
+  COMMAND ${compile} -x c++-header "${prelude}" -o "${prelude}.gch" -MD -MF "${prelude}.d"
+  DEPENDS "${prelude}"
+  DEPFILE "${prelude}.d"
+  COMMENT "Precompiling the core for the must-not-compile cases"
+  COMMAND_EXPAND_LISTS VERBATIM)
+add_custom_target(compile_fail_prelude ALL DEPENDS "${prelude}.gch")
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources} "${check}")
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  execute_process(COMMAND "${check}" list "${source}" ${TAIN_BACKEND}
+    OUTPUT_VARIABLE cases COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX MATCHALL "[0-9]+" cases "${cases}")
+  foreach(case IN LISTS cases)
+    add_test(NAME compile_fail.${name}.${case}
+      COMMAND "${check}" run "${source}" ${TAIN_BACKEND} ${case} ${compile} -Winvalid-pch -include "${prelude}"
+      COMMAND_EXPAND_LISTS)
+  endforeach()
+endforeach()
