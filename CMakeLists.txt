@@ -16,7 +16,6 @@ endif()
 
 option(BUILD_TESTING "Build the tests and the examples (needs GoogleTest)" ON)
 option(TAIN_BUILD_EXAMPLES "Build the examples even without the tests" OFF)
-option(TAIN_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 
 include(cmake/TainDevelopment.cmake)
 
@@ -26,7 +25,4 @@ if(BUILD_TESTING)
 endif()
 if(TAIN_BUILD_EXAMPLES OR (BUILD_TESTING AND NOT TAIN_TEST_AREAS))
   add_subdirectory(examples)
-endif()
-if(TAIN_BUILD_BENCHMARKS)
-  add_subdirectory(bench)
 endif()

@@ -1,4 +1,4 @@
-# Settings and helpers for Tain's own tests, examples and benchmarks. Consumers never see them.
+# Settings and helpers for Tain's own tests and examples. Consumers never see them.
 
 option(TAIN_REQUIRE_LIBRARIES "Fail, instead of skipping, when a test or example lacks a library" OFF)
 option(TAIN_REQUIRE_REFLECTION "Fail, instead of using the macro backend, when the compiler lacks reflection" OFF)

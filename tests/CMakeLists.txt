@@ -26,6 +26,8 @@ macro(tain_area_needs)
   if(rapidcheck IN_LIST area_libraries)
     # RapidCheck reports a failure by throwing, and names types through typeid.
     target_compile_options(${area_target} PRIVATE -fexceptions -frtti)
+    # It also uses std::aligned_storage, which Clang reports even from a system header.
+    target_compile_options(${area_target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
   endif()
 endmacro()
 

@@ -4,7 +4,7 @@
 source "$(dirname -- "${BASH_SOURCE[0]}")/common.sh"
 
 test_layers_reports_each_breach() {
-  local check=(cmake "-DINCLUDE_DIR=$PWD" -P "$root/tests/build/layers.cmake")
+  local layers=(cmake "-DINCLUDE_DIR=$PWD" -P "$root/tests/build/layers.cmake")
   write tain/annotations.hpp '#include <cstddef>'
   write tain/markers.hpp '#if __cpp_impl_reflection' '#include <tain/describe/a.hpp>' '#endif'
   write tain/describe/a.hpp '#include <tain/annotations.hpp>' '#ifdef __cpp_impl_reflection' '#endif'
@@ -12,13 +12,13 @@ test_layers_reports_each_breach() {
   write tain/value/c.hpp '#include "tain/type/b.hpp"'
   write tain/io/d.hpp '#include <simdjson.h>'
   write tain/tain.hpp '#include "value/c.hpp"'
-  succeeds "${check[@]}"
+  succeeds "${layers[@]}"
 
   # Adds the line $2 to the header $1, expects the complaint $3, and takes the line out again.
   breach() {
     cp "tain/$1" original
     echo "$2" >>"tain/$1"
-    fails "${check[@]}"
+    fails "${layers[@]}"
     said "$3"
     mv original "tain/$1"
   }
@@ -30,7 +30,7 @@ test_layers_reports_each_breach() {
   breach tain.hpp '#include <tain/io/d.hpp>' 'third-party header simdjson.h through tain/io/d.hpp'
   breach value/c.hpp '#if __cpp_impl_reflection' 'tain/value/c.hpp tests for reflection'
   write tain/misc/e.hpp ''
-  fails "${check[@]}"
+  fails "${layers[@]}"
   said 'tain/misc/e.hpp is in a folder that has no place'
 }
 

@@ -6,7 +6,7 @@ source "$(dirname -- "${BASH_SOURCE[0]}")/common.sh"
 # Makes CMake look for libraries and headers only under an empty folder, as on a machine that has none.
 no_libraries=(
   "-DCMAKE_FIND_ROOT_PATH=$PWD"
-  -DCMAKE_FIND_ROOT_PATH_MODE_{PACKAGE,INCLUDE,LIBRARY}=ONLY
+  -DCMAKE_FIND_ROOT_PATH_MODE_{PACKAGE,INCLUDE,LIBRARY}"=ONLY"
 )
 
 # Installs to ./prefix, by way of another folder to show that the package can be moved.
@@ -54,17 +54,9 @@ test_a_missing_component_says_what_it_needs() {
   said 'Tain has no component "xml"; it has json, binary'
 }
 
-test_components_bring_their_libraries() {
-  [[ -n ${TAIN_ENV:-} ]] || skip 'only the pinned environment is sure to have the libraries'
-  install_tain
-  succeeds configure_consumer '-DCOMPONENTS=json;binary'
-  succeeds cmake --build consumer --target components
-  succeeds consumer/components
-}
-
-test_fetch_content_brings_the_library_and_nothing_else() {
+# Makes ./origin, a repository of the files as they are now, so that uncommitted work is tested too.
+publish_tain() {
   command -v git >/dev/null || skip 'there is no git'
-  # A repository of the files as they are now, so that uncommitted work and source archives are tested too.
   unset "${!GIT_@}"
   export GIT_CONFIG_GLOBAL=/dev/null
   mkdir origin
@@ -72,12 +64,27 @@ test_fetch_content_brings_the_library_and_nothing_else() {
   git -C origin init --quiet --initial-branch=main
   git -C origin add .
   git -C origin -c user.name=test -c user.email=test@example.invalid commit --quiet --message=Snapshot
+}
 
+test_fetch_content_brings_the_library_and_nothing_else() {
+  publish_tain
   # A consumer's own default standard must not get in the way.
   succeeds configure_consumer "${no_libraries[@]}" "-DTAIN_GIT_URL=file://$PWD/origin" -DCMAKE_CXX_STANDARD=17
   consumer_runs_on "$BEST_BACKEND"
   succeeds cmake --install consumer --prefix "$PWD/installed"
   [[ ! -e installed ]] || fail 'Tain installed itself along with its consumer'
+}
+
+test_optional_targets_bring_their_libraries() {
+  [[ -n ${TAIN_ENV:-} ]] || skip 'only the pinned environment is sure to have the libraries'
+  install_tain
+  succeeds configure_consumer '-DCOMPONENTS=json;binary'
+
+  # The harder case is the one that is built: simdjson is found in Tain's folder and used in the consumer's.
+  publish_tain
+  succeeds configure_consumer --fresh '-DCOMPONENTS=json;binary' "-DTAIN_GIT_URL=file://$PWD/origin"
+  succeeds cmake --build consumer --target components
+  succeeds consumer/components
 }
 
 "test_$1"
