@@ -1,0 +1,49 @@
+# The benchmarks are a project of their own, so that they use Tain as any other project does.
+cmake_minimum_required(VERSION 3.25)
+project(tain_bench LANGUAGES CXX)
+
+# The checkout can also include this folder, to have it compiled and linted with its own settings.
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_BUILD_TYPE Release)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+  set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  add_subdirectory(.. tain)
+endif()
+
+find_package(benchmark REQUIRED)
+find_package(EnTT REQUIRED)
+
+add_library(tain_bench_harness STATIC
+  harness/main.cpp harness/suite.cpp harness/timing.cpp workload/character.cpp)
+target_include_directories(tain_bench_harness PUBLIC .)
+target_link_libraries(tain_bench_harness PUBLIC tain::tain EnTT::EnTT PRIVATE benchmark::benchmark)
+# Where a loop of under a nanosecond falls in a cache line can matter more than what is in it.
+# Loops get less than functions because an inner loop runs through its padding on every entry.
+target_compile_options(tain_bench_harness PUBLIC -Wall -Wextra -Werror -falign-functions=64 -falign-loops=32)
+
+# RTTR's own CMake package names absolute paths, which are wrong in a private prefix.
+set(BENCH_RTTR_PREFIX "" CACHE PATH "A folder that holds RTTR's include/ and lib/")
+find_path(rttr_include rttr/registration HINTS "${BENCH_RTTR_PREFIX}/include" NO_CACHE)
+find_library(rttr_library rttr_core HINTS "${BENCH_RTTR_PREFIX}/lib" NO_CACHE)
+if(rttr_include AND rttr_library)
+  target_include_directories(tain_bench_harness SYSTEM PUBLIC "${rttr_include}")
+  target_link_libraries(tain_bench_harness PUBLIC "${rttr_library}")
+  target_compile_definitions(tain_bench_harness PUBLIC BENCH_HAS_RTTR)
+endif()
+
+# A topic is topics/NAME.cpp, together with any sources in topics/NAME/.
+file(GLOB topics CONFIGURE_DEPENDS topics/*.cpp)
+foreach(source IN LISTS topics)
+  cmake_path(GET source STEM name)
+  file(GLOB parts CONFIGURE_DEPENDS "topics/${name}/*.cpp")
+  add_executable(bench_${name} "${source}" ${parts})
+  target_link_libraries(bench_${name} PRIVATE tain_bench_harness)
+  set_target_properties(bench_${name} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY bin)
+endforeach()
+
+target_compile_definitions(bench_compile PRIVATE
+  BENCH_COMPILER="${CMAKE_CXX_COMPILER}"
+  BENCH_READELF="${CMAKE_READELF}"
+  BENCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  BENCH_SCRATCH_DIR="${PROJECT_BINARY_DIR}/generated")

@@ -1,0 +1,143 @@
+// What tables cost to build: compile time, stripped size and start-up code, for annotated classes
+// and for a macro list with an accessor for each member.
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <optional>
+#include <sstream>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "harness/suite.hpp"
+#include "topics/compile/process.hpp"
+
+namespace bench {
+namespace {
+
+constexpr int rounds = 3;
+constexpr const char* tain_small = "Tain, 100 classes";
+constexpr const char* tain_large = "Tain, 1,000 classes";
+constexpr const char* macro_small = "macro list, 100 classes";
+
+std::string read_file(const std::filesystem::path& path) {
+  std::ostringstream text;
+  text << std::ifstream{path}.rdbuf();
+  return text.str();
+}
+
+/// One generated program. After any step fails, it has no figures.
+class Program {
+ public:
+  Program(std::string name, const std::string& style, int classes)
+      : name_(std::move(name)), stem_(BENCH_SCRATCH_DIR "/" + style + std::to_string(classes)) {
+    std::filesystem::create_directories(BENCH_SCRATCH_DIR);
+    run({BENCH_SOURCE_DIR "/topics/compile/generate", style, std::to_string(classes)}, ".cpp");
+  }
+
+  void compile() {
+    // A compiler that is really a link to ccache would time the cache.
+    const auto seconds =
+        run({"env", "CCACHE_DISABLE=1", BENCH_COMPILER, "-std=c++26", "-freflection", "-O2", "-DNDEBUG", "-I",
+             BENCH_SOURCE_DIR "/../include", "-c", stem_ + ".cpp", "-o", stem_ + ".o"},
+            ".log");
+    if (seconds) best_seconds_ = std::min(*seconds, best_seconds_.value_or(*seconds));
+  }
+
+  /// Links and runs the program, and gives the names that its tables hold.
+  std::string link_and_run() {
+    run({BENCH_COMPILER, "-s", stem_ + ".o", "-o", stem_}, ".log");
+    return run({stem_}, ".out") ? read_file(stem_ + ".out") : "";
+  }
+
+  [[nodiscard]] Figure seconds() const { return figure(best_seconds_.value_or(0)); }
+
+  [[nodiscard]] Figure kilobytes() const {
+    return figure(ok_ ? static_cast<double>(std::filesystem::file_size(stem_)) / 1000 : 0);
+  }
+
+  /// The object file is searched because every linked program has the C library's initialiser.
+  [[nodiscard]] Figure initialiser_sections() {
+    run({BENCH_READELF, "--wide", "--section-headers", stem_ + ".o"}, ".sections");
+    std::ifstream sections{stem_ + ".sections"};
+    int count = 0;
+    for (std::string word; sections >> word;) {
+      if (word.starts_with(".init_array") || word.starts_with(".ctors")) ++count;
+    }
+    return figure(count);
+  }
+
+ private:
+  std::optional<double> run(std::vector<std::string> command, const char* output_suffix) {
+    const auto seconds = ok_ ? run_process(std::move(command), stem_ + output_suffix) : std::nullopt;
+    ok_ = seconds.has_value();
+    return seconds;
+  }
+
+  [[nodiscard]] Figure figure(double value) const {
+    return {.name = name_,
+            .value = ok_ ? std::optional{value} : std::nullopt,
+            .why_missing = "FAILED (it needs a compiler with -freflection)"};
+  }
+
+  std::string name_;
+  std::string stem_;
+  std::optional<double> best_seconds_;
+  bool ok_ = true;
+};
+
+void verify(Suite& suite, Program& tain, Program& macro) {
+  const std::string names = macro.link_and_run();
+  if (tain.link_and_run() != names || names.empty()) {
+    suite.fail("the programs in " BENCH_SCRATCH_DIR " failed, or listed different members");
+  }
+}
+
+}  // namespace
+
+void run_topic(Suite& suite) {
+  const bool timed = suite.wants("time") || suite.wants("scaling");
+  if (!timed && !suite.wants("size") && !suite.wants("start-up")) return;
+  const auto report = [&](const Table& table) {
+    if (suite.wants(table.id)) suite.report(table);
+  };
+
+  Program tain{tain_small, "tain", 100};
+  Program macro{macro_small, "macro", 100};
+  for (int round = 0; round != (timed ? rounds : 1); ++round) {
+    tain.compile();
+    macro.compile();
+  }
+  verify(suite, tain, macro);
+
+  report({.id = "time",
+          .title = "user time to compile tables for 100 classes of 10 members",
+          .unit = "s",
+          .figures = {tain.seconds(), macro.seconds()},
+          .targets = {at_most(tain_small, 1.25, {macro_small})}});
+  report({.id = "size",
+          .title = "stripped program with tables for 100 classes",
+          .unit = "KB",
+          .figures = {tain.kilobytes(), macro.kilobytes()},
+          .targets = {at_most(tain_small, 1.5, {macro_small})}});
+  report({.id = "start-up",
+          .title = "dynamic initialisers in the object file",
+          .unit = "sections",
+          .figures = {tain.initialiser_sections(), macro.initialiser_sections()},
+          .targets = {{.subject = tain_small, .limit = 0}}});
+
+  if (!suite.wants("scaling")) return;
+  Program large_tain{tain_large, "tain", 1000};
+  Program large_macro{"macro list, 1,000 classes", "macro", 1000};
+  large_tain.compile();
+  large_macro.compile();
+  verify(suite, large_tain, large_macro);
+  report({.id = "scaling",
+          .title = "user time to compile 100 classes, and 1,000 in one round",
+          .unit = "s",
+          .figures = {tain.seconds(), macro.seconds(), large_tain.seconds(), large_macro.seconds()},
+          .targets = {at_most(tain_large, 12, {tain_small})}});
+}
+
+}  // namespace bench
