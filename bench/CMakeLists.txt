@@ -2,14 +2,11 @@
 cmake_minimum_required(VERSION 3.25)
 project(tain_bench LANGUAGES CXX)
 
-# The checkout can also include this folder, to have it compiled and linted with its own settings.
-if(PROJECT_IS_TOP_LEVEL)
-  set(CMAKE_BUILD_TYPE Release)
-  set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
-  set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-  add_subdirectory(.. tain)
-endif()
+set(CMAKE_BUILD_TYPE Release)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_subdirectory(.. tain)
 
 find_package(benchmark REQUIRED)
 find_package(EnTT REQUIRED)

@@ -42,7 +42,6 @@ struct Depth1 : tain::Object {
   RTTR_ENABLE()
 };
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are class names.
 #define BENCH_DERIVE(Class, Base)                                       \
   struct Class : Base {                                                 \
     TAIN_CLASS(Class, tain::bases<Base>)                                \
@@ -51,7 +50,6 @@ struct Depth1 : tain::Object {
     Class() { dynamic_info = &info; }                                   \
     RTTR_ENABLE(Base)                                                   \
   }
-// NOLINTEND(bugprone-macro-parentheses)
 
 BENCH_DERIVE(Depth2, Depth1);
 BENCH_DERIVE(Depth3, Depth2);

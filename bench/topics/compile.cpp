@@ -17,6 +17,7 @@ namespace bench {
 namespace {
 
 constexpr int rounds = 3;
+constexpr const char* include_folder = BENCH_SOURCE_DIR "/../include";
 constexpr const char* tain_small = "Tain, 100 classes";
 constexpr const char* tain_large = "Tain, 1,000 classes";
 constexpr const char* macro_small = "macro list, 100 classes";
@@ -38,10 +39,9 @@ class Program {
 
   void compile() {
     // A compiler that is really a link to ccache would time the cache.
-    const auto seconds =
-        run({"env", "CCACHE_DISABLE=1", BENCH_COMPILER, "-std=c++26", "-freflection", "-O2", "-DNDEBUG", "-I",
-             BENCH_SOURCE_DIR "/../include", "-c", stem_ + ".cpp", "-o", stem_ + ".o"},
-            ".log");
+    const auto seconds = run({"env", "CCACHE_DISABLE=1", BENCH_COMPILER, "-std=c++26", "-freflection", "-O2",
+                              "-DNDEBUG", "-I", include_folder, "-c", stem_ + ".cpp", "-o", stem_ + ".o"},
+                             ".log");
     if (seconds) best_seconds_ = std::min(*seconds, best_seconds_.value_or(*seconds));
   }
 

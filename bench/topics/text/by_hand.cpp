@@ -18,7 +18,7 @@ using Fields = std::span<const AccessorField>;
 
 template <class Number>
 void append_number(std::string& out, const char* format, Number number) {
-  std::array<char, 32> digits;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  std::array<char, 32> digits;
   const int length = std::snprintf(digits.data(), digits.size(), format, number);
   out.append(digits.data(), static_cast<std::size_t>(length));
 }
