@@ -78,7 +78,7 @@ class Program {
   [[nodiscard]] Figure figure(double value) const {
     return {.name = name_,
             .value = ok_ ? std::optional{value} : std::nullopt,
-            .why_missing = "FAILED (it needs a compiler with -freflection)"};
+            .why_missing = "FAILED to build or run"};
   }
 
   std::string name_;
