@@ -1,0 +1,198 @@
+// The annotations that describe a class. A gameplay header needs nothing else.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+namespace tain {
+
+class Tree;
+
+/// An annotation without a payload, such as `saved`. Ask for one with `has(saved)`.
+struct Flag {
+  std::uint32_t bits;
+};
+
+namespace detail {
+
+// One bit for each of Tain's annotations, so that tables answer "is it there?" without a search.
+namespace flag {
+inline constexpr std::uint32_t editable = 1U << 0U;
+inline constexpr std::uint32_t saved = 1U << 1U;
+inline constexpr std::uint32_t replicated = 1U << 2U;
+inline constexpr std::uint32_t transient = 1U << 3U;
+inline constexpr std::uint32_t read_only = 1U << 4U;
+inline constexpr std::uint32_t exhaustive = 1U << 5U;
+inline constexpr std::uint32_t bitmask = 1U << 6U;
+inline constexpr std::uint32_t partial = 1U << 7U;
+inline constexpr std::uint32_t callable = 1U << 8U;
+inline constexpr std::uint32_t before_save = 1U << 9U;
+inline constexpr std::uint32_t after_load = 1U << 10U;
+inline constexpr std::uint32_t getter = 1U << 11U;
+inline constexpr std::uint32_t setter = 1U << 12U;
+inline constexpr std::uint32_t on_change = 1U << 13U;
+inline constexpr std::uint32_t migrates_from = 1U << 14U;
+inline constexpr std::uint32_t versioned = 1U << 15U;
+inline constexpr std::uint32_t named = 1U << 16U;
+inline constexpr std::uint32_t renamed_from = 1U << 17U;
+inline constexpr std::uint32_t retired = 1U << 18U;
+inline constexpr std::uint32_t tooltip = 1U << 19U;
+inline constexpr std::uint32_t grouped = 1U << 20U;
+inline constexpr std::uint32_t bounded = 1U << 21U;
+inline constexpr std::uint32_t parameter = 1U << 22U;
+// Set by the tables, never by an annotation: writing the property takes more than a store.
+inline constexpr std::uint32_t indirect_write = 1U << 31U;
+
+inline constexpr std::uint32_t hooks = before_save | after_load | on_change | migrates_from;
+inline constexpr std::uint32_t function_roles = callable | getter | setter | hooks;
+// What a class hands down to each of its own data members.
+inline constexpr std::uint32_t class_wide = editable | saved | replicated | read_only;
+}  // namespace flag
+
+/// Any C++ number, held exactly.
+struct Number {
+  enum class Form : std::uint8_t { natural, negative, real };
+
+  constexpr Number() noexcept = default;
+  template <class T>
+    requires std::is_arithmetic_v<T>
+  constexpr explicit Number(T value) noexcept {
+    if constexpr (std::is_floating_point_v<T>) {
+      form = Form::real;
+      real = static_cast<double>(value);
+    } else if constexpr (std::is_signed_v<T>) {
+      form = value < 0 ? Form::negative : Form::natural;
+      bits = static_cast<std::uint64_t>(static_cast<std::int64_t>(value));
+    } else {
+      bits = value;
+    }
+  }
+
+  [[nodiscard]] constexpr double as_double() const noexcept {
+    if (form == Form::real) return real;
+    return form == Form::negative ? static_cast<double>(static_cast<std::int64_t>(bits))
+                                  : static_cast<double>(bits);
+  }
+
+  Form form = Form::natural;
+  std::uint64_t bits = 0;  // two's complement
+  double real = 0;
+};
+
+// An annotation has to be structural, so it holds its characters and not a pointer to a literal.
+template <std::uint32_t Role, std::size_t Size>
+struct Text {
+  consteval explicit Text(const char* text) noexcept {
+    for (std::size_t i = 0; i < Size; ++i) chars[i] = text[i];
+  }
+  char chars[Size]{};
+};
+
+template <std::uint32_t Role>
+struct Count {
+  std::uint32_t value;
+};
+
+}  // namespace detail
+
+inline namespace annotations {
+
+/// The property can be changed through `set`, `set_text` and every tool built on them.
+inline constexpr Flag editable{detail::flag::editable};
+/// The property is written by `save` and read by `load`.
+inline constexpr Flag saved{detail::flag::saved};
+/// The property belongs to the state that a server shares with its clients.
+inline constexpr Flag replicated{detail::flag::replicated};
+/// Cancels `saved`. A transient member may be of any type.
+inline constexpr Flag transient{detail::flag::transient};
+/// The property can be shown. Cancels `editable`.
+inline constexpr Flag read_only{detail::flag::read_only};
+/// On a class: a data member without an annotation is a compile error.
+inline constexpr Flag exhaustive{detail::flag::exhaustive};
+/// On an enum: its values are sets of flags, written `a|b`.
+inline constexpr Flag bitmask{detail::flag::bitmask};
+/// The member function can be called by name.
+inline constexpr Flag callable{detail::flag::callable};
+/// On `void f()`: runs before the object's properties are saved.
+inline constexpr Flag before_save{detail::flag::before_save};
+/// On `void f()`: runs once a load has succeeded and every property holds its new value.
+inline constexpr Flag after_load{detail::flag::after_load};
+
+/// The inclusive limits of a number, or of each number in a container. An edit outside them is refused;
+/// a loaded value is clamped and reported.
+class bounded {  // NOLINT(readability-identifier-naming): spelled like the other annotations
+ public:
+  template <class Min, class Max>
+  consteval bounded(Min min, Max max) noexcept : lower(min), upper(max) {}
+
+  [[nodiscard]] constexpr double minimum() const noexcept { return lower.as_double(); }
+  [[nodiscard]] constexpr double maximum() const noexcept { return upper.as_double(); }
+
+  // Public only because an annotation has to be structural.
+  detail::Number lower;
+  detail::Number upper;
+};
+
+/// Help text for tools.
+template <std::size_t Size>
+consteval auto tooltip(const char (&text)[Size]) noexcept {
+  return detail::Text<detail::flag::tooltip, Size>(text);
+}
+
+/// The heading under which tools show the property.
+template <std::size_t Size>
+consteval auto grouped(const char (&heading)[Size]) noexcept {
+  return detail::Text<detail::flag::grouped, Size>(heading);
+}
+
+/// The name of a type, property, function or enumerator in tables and files, in place of its C++ name.
+template <std::size_t Size>
+consteval auto named(const char (&name)[Size]) noexcept {
+  return detail::Text<detail::flag::named, Size>(name);
+}
+
+/// A former name of a type, property or enumerator, which loading still accepts. Give one for each name.
+template <std::size_t Size>
+consteval auto renamed_from(const char (&name)[Size]) noexcept {
+  return detail::Text<detail::flag::renamed_from, Size>(name);
+}
+
+/// On a class or enum: the property or enumerator of this name was removed on purpose, and the name must
+/// not be used again.
+template <std::size_t Size>
+consteval auto retired(const char (&name)[Size]) noexcept {
+  return detail::Text<detail::flag::retired, Size>(name);
+}
+
+/// On `T f() const`: defines the property `name`. The function's other annotations are the property's.
+template <std::size_t Size>
+consteval auto getter(const char (&name)[Size]) noexcept {
+  return detail::Text<detail::flag::getter, Size>(name);
+}
+
+/// On `void f(T)`: writes the property that the class's `getter(name)` defines.
+template <std::size_t Size>
+consteval auto setter(const char (&name)[Size]) noexcept {
+  return detail::Text<detail::flag::setter, Size>(name);
+}
+
+/// On `void f()`: runs once after an edit changes the property `name` or anything inside it.
+template <std::size_t Size>
+consteval auto on_change(const char (&name)[Size]) noexcept {
+  return detail::Text<detail::flag::on_change, Size>(name);
+}
+
+/// On a class: the version of its saved form. A class without one is at version 0.
+consteval auto versioned(std::uint32_t version) noexcept {
+  return detail::Count<detail::flag::versioned>{version};
+}
+
+/// On `static void f(tain::Tree&)` or `static tain::Result<void> f(tain::Tree&)`: turns the saved form of
+/// `version` into that of the next one.
+consteval auto migrates_from(std::uint32_t version) noexcept {
+  return detail::Count<detail::flag::migrates_from>{version};
+}
+
+}  // namespace annotations
+}  // namespace tain

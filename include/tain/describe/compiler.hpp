@@ -1,0 +1,80 @@
+// The few things that each compiler spells in its own way.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string_view>
+
+#if defined(__GNUC__)
+// By default an inline table is a GNU-unique symbol: the first library to define it can never be
+// unloaded, and its successor silently reads the old table.
+#define TAIN_DETAIL_TABLE [[gnu::visibility("hidden")]]
+#define TAIN_DETAIL_COLD [[gnu::cold, gnu::noinline]]
+#define TAIN_DETAIL_NOINLINE [[gnu::noinline]]
+#define TAIN_DETAIL_INLINE [[gnu::always_inline]] inline
+#else
+#define TAIN_DETAIL_TABLE
+#define TAIN_DETAIL_COLD
+#define TAIN_DETAIL_NOINLINE
+#define TAIN_DETAIL_INLINE inline
+#endif
+
+namespace tain::detail {
+
+/// The compiler's own spelling of a type. Names are composed from it; it is never stored.
+template <class T>
+consteval auto spelling() noexcept {
+#if defined(__GNUC__)
+  const std::string_view text = __PRETTY_FUNCTION__;
+  const std::size_t first = text.find("T = ") + 4;
+  return text.substr(first, text.size() - 1 - first);
+#else
+  const std::string_view text = __FUNCSIG__;
+  const std::size_t first = text.find("spelling<") + 9;
+  const std::string_view tagged = text.substr(first, text.rfind(">(") - first);
+  return std::is_class_v<T> || std::is_enum_v<T> ? tagged.substr(tagged.find(' ') + 1) : tagged;
+#endif
+}
+
+#if defined(__GNUC__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wpointer-arith"
+#pragma GCC diagnostic ignored "-Wold-style-cast"
+#endif
+
+/// Where a non-virtual base starts. The C-style cast reaches a private one. Neither way makes an object,
+/// so an abstract class works too.
+template <class Derived, class Base>
+consteval std::size_t base_offset() noexcept {
+  // NOLINTBEGIN(performance-no-int-to-ptr)
+#if defined(__clang__)
+  // Clang folds the branches of this builtin even where they are not constant expressions.
+  return __builtin_constant_p(0) ? (std::size_t)(Base*)(Derived*)4096 - 4096 : 0;
+#elif defined(__GNUC__)
+  std::allocator<Derived> allocator;
+  Derived* object = allocator.allocate(1);
+  std::size_t offset = 0;
+  while ((const void*)(Base*)object != (const void*)object + offset) offset += alignof(Base);
+  allocator.deallocate(object, 1);
+  return offset;
+#else
+  return (std::size_t)(Base*)(Derived*)4096 - 4096;
+#endif
+  // NOLINTEND(performance-no-int-to-ptr)
+}
+
+#if defined(__GNUC__)
+#pragma GCC diagnostic pop
+#endif
+
+/// Makes the optimiser assume that the memory at `address` is read and written here.
+TAIN_DETAIL_INLINE void memory_barrier(void* address) noexcept {
+#if defined(__GNUC__)
+  asm volatile("" : : "r"(address) : "memory");
+#else
+  static void (*const volatile opaque)(void*) = [](void*) {};
+  opaque(address);
+#endif
+}
+
+}  // namespace tain::detail

@@ -1,0 +1,232 @@
+// The backend for compilers with reflection: decides what a class is, and checks its lists against it.
+#pragma once
+
+#include <cstddef>
+#include <meta>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include <tain/describe/listed.hpp>
+#include <tain/describe/outline.hpp>
+#include <tain/describe/reflection_members.hpp>
+#include <tain/describe/reflection_names.hpp>
+#include <tain/describe/standard.hpp>
+
+namespace tain::detail {
+
+template <class T>
+concept Marked = std::is_same_v<typename decltype(Access::heading<T>(0))::Self, T>;
+
+template <class T>
+consteval auto heading_of() noexcept {
+  if constexpr (Listed<T>) {
+    return tain_heading(Tag<T>{});
+  } else {
+    return decltype(Access::heading<T>(0)){};
+  }
+}
+
+consteval const Marks* marks_on(Info type, Info listed_pack) {
+  std::vector<Info> values = template_arguments_of(dealias(listed_pack));
+  for (const Info annotation : annotations_of(dealias(type))) values.push_back(constant_of(annotation));
+  return extract<const Marks*>(substitute(^^marks_address, values));
+}
+
+consteval const Marks* marks_on(Info type) {
+  Mistake none;
+  return marks_from(annotations_of(dealias(type)), "", none);
+}
+
+template <class T>
+consteval const Marks* class_marks() {
+  if constexpr (Listed<T> || Marked<T>) {
+    return marks_on(^^T, ^^typename decltype(heading_of<T>())::Annotations);
+  } else {
+    return marks_on(^^T);
+  }
+}
+
+/// What a class and its bases contain. Once `annotated` is set the rest is not looked at.
+struct Nature {
+  bool annotated = false;
+  bool has_data = false;
+  bool has_private_data = false;
+};
+
+consteval Nature nature_of(Info type) {
+  Nature nature;
+  const auto merge = [&](const Nature& part, bool is_open) {
+    nature.annotated |= part.annotated;
+    nature.has_data |= part.has_data;
+    nature.has_private_data |= part.has_private_data || (part.has_data && !is_open);
+  };
+  if (!annotations_of(type).empty()) return {.annotated = true};
+  for (const Info member : nonstatic_data_members_of(type, everywhere)) {
+    if (!annotations_of(member).empty()) return {.annotated = true};
+    merge(has_identifier(member) ? Nature{.has_data = true} : nature_of(type_of(member)), is_public(member));
+  }
+  for (const Info member : members_of(type, everywhere)) {
+    const bool annotated = (is_function(member) || is_variable(member)) && !annotations_of(member).empty();
+    const bool marked = is_type_alias(member) && has_identifier(member) && identifier_of(member) == "TainHeading";
+    if (annotated || marked) return {.annotated = true};
+  }
+  for (const Info base : bases_of(type, everywhere)) merge(nature_of(type_of(base)), is_public(base));
+  return nature;
+}
+
+template <class T>
+inline constexpr Nature nature = nature_of(dealias(^^T));
+
+template <class T>
+consteval std::string_view find_undescribed() {
+  if constexpr (std::is_enum_v<T> || Listed<T> || Dynamic<T>) {
+    return "";
+  } else if constexpr (nature<T>.annotated) {
+    return "";
+  } else if constexpr (standard_family<T> != Standard::none) {
+    return "a standard type that Tain does not know";
+  } else {
+    return nature<T>.has_private_data ? "a class with private data and no annotation" : "";
+  }
+}
+
+/// Why the class or enum has no table, or empty.
+template <class T>
+inline constexpr std::string_view undescribed = find_undescribed<T>();
+
+/// A base that belongs in its derived class's table. One that Tain does not know is ignored, except a
+/// container, which the table builder refuses because its contents would go unsaved.
+template <class Base>
+inline constexpr bool is_notable_base =
+    undescribed<Base>.empty()
+        ? Dynamic<Base> || Listed<Base> || nature<Base>.annotated || nature<Base>.has_data
+        : standard_family<Base> > Standard::other;
+
+template <class Base>
+inline constexpr const char* name_address = NameOf<Base>::value.text.data();
+
+consteval bool is_notable(Info base) { return extract<bool>(substitute(^^is_notable_base, {type_of(base)})); }
+consteval const char* name_of(Info base) { return extract<const char*>(substitute(^^name_address, {type_of(base)})); }
+
+template <class Base>
+inline constexpr bool is_interface = std::is_polymorphic_v<Base> && undescribed<Base>.empty();
+
+consteval void walk_bases(Outliner& out, Info type, bool plain) {
+  for (const Info base : bases_of(type, everywhere)) {
+    const Info stored = is_virtual(base) ? ^^VirtualBase : type_of(base);
+    if (!is_virtual(base)) {
+      if (!is_notable(base) && !extract<bool>(substitute(^^is_interface, {type_of(base)}))) continue;
+      out.parents.add({field_for(stored), static_cast<std::size_t>(offset_of(base).bytes)});
+    } else if (is_notable(base) && plain) {
+      out.members.add({.name = name_of(base),
+                       .marks = &marks_of<>,
+                       .field = field_for(stored),
+                       .is_plain = true,
+                       .implied_flags = flag::editable | flag::saved});
+    } else if (is_notable(base)) {
+      out.mistake.note("@ has the virtual base %, which has no fixed offset; make it an ordinary base", name_of(base));
+    }
+  }
+}
+
+template <class... Base>
+consteval void check_bases(Outliner& out, Info type, Bases<Base...> /*unused*/) {
+  for (const Info base : bases_of(type, everywhere)) {
+    const Info found = dealias(type_of(base));
+    if (found == ^^Object || ((found == dealias(^^Base)) || ...) || !is_notable(base)) continue;
+    out.mistake.note("@ leaves its base % out of its list; add it to tain::bases", name_of(base));
+  }
+}
+
+/// Finds names in a list. Each search starts after the last match, so a list in order takes linear time.
+template <class Entry>
+class ListSearch {
+ public:
+  consteval explicit ListSearch(const Collector<Entry>& list) : list_(list) {}
+
+  consteval const Entry* find(Info entity) {
+    const std::string_view name = identifier_of(entity);
+    for (std::size_t tried = 0; tried < list_.count; ++tried) {
+      const Entry& entry = list_.entries[next_];
+      next_ = (next_ + 1) % list_.count;
+      if (entry.name == name) return &entry;
+    }
+    return nullptr;
+  }
+
+ private:
+  const Collector<Entry>& list_;
+  std::size_t next_ = 0;
+};
+
+consteval void check_unannotated(Outliner& out, Info member) {
+  if (annotations_of(member).empty()) return;
+  out.mistake.note("@::% has annotations, but @ is described by a list; move them into the list",
+                   identifier_of(member).data());
+}
+
+consteval void check_listed_enumerators(Outliner& out, Info type, bool partial) {
+  if (out.constants.count > out.constants.room) return;
+  ListSearch<Constant> list(out.constants);
+  for (const Info enumerator : enumerators_of(type)) {
+    check_unannotated(out, enumerator);
+    if (partial || list.find(enumerator) != nullptr) continue;
+    out.mistake.note("@::% is missing from its TAIN_ENUM list; add it, or write (@, tain::partial)",
+                     identifier_of(enumerator).data());
+  }
+}
+
+consteval void check_listed_members(Outliner& out, Info scope, bool partial) {
+  if (out.members.count > out.members.room) return;
+  ListSearch<Member> list(out.members);
+  for (const Info member : nonstatic_data_members_of(scope, everywhere)) {
+    const bool is_union = !has_identifier(member) && is_union_type(type_of(member));
+    if (!has_identifier(member) && !is_union) {
+      check_listed_members(out, type_of(member), partial);
+      continue;
+    }
+    std::vector<Info> names;
+    is_union ? collect_named(member, names) : names.push_back(member);
+    bool listed = partial || names.empty();
+    for (const Info name : names) {
+      check_unannotated(out, name);
+      listed = listed || list.find(name) != nullptr;
+    }
+    if (listed) continue;
+    out.mistake.note("@::% is missing from its TAIN_DESCRIBE list; add it, or write (@, tain::partial)",
+                     identifier_of(names[0]).data());
+  }
+}
+
+/// A class that only has annotations of its own is not a plain struct, yet nothing in it is a property.
+consteval void check_not_hollow(Outliner& out, Info type) {
+  if (out.members.count + out.methods.count + out.parents.count != 0) return;
+  const std::vector<Info> members = nonstatic_data_members_of(type, everywhere);
+  if (members.empty() || !has_identifier(members[0])) return;
+  out.mistake.note("@::% is not a property, nor is any other member; mark the members or the class saved",
+                   identifier_of(members[0]).data());
+}
+
+template <class T>
+consteval void outline(Outliner& out) {
+  const Info type = dealias(^^T);
+  const std::uint32_t flags = class_marks<T>()->flags;
+  const bool partial = (flags & flag::partial) != 0;
+  if constexpr (Listed<T>) outline_list<T>(out);
+  if constexpr (std::is_enum_v<T>) {
+    Listed<T> ? check_listed_enumerators(out, type, partial) : walk_enumerators<T>(out);
+  } else if constexpr (Listed<T> || Marked<T>) {
+    Listed<T> ? check_listed_members(out, type, partial) : MemberWalk(out, type, flags, false, true).walk(type, 0);
+    using List = decltype(bases_in(heading_of<T>()));
+    outline_listed_bases<T>(out, List{});
+    if (!partial) check_bases(out, type, List{});
+  } else {
+    const bool plain = !Dynamic<T> && !nature<T>.annotated;
+    walk_bases(out, type, plain);
+    MemberWalk(out, type, flags, plain, false).walk(type, 0);
+    if (!plain && !Dynamic<T>) check_not_hollow(out, type);
+  }
+}
+
+}  // namespace tain::detail

@@ -1,0 +1,302 @@
+// The layout of the constant tables. It is the same under both backends.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include <tain/describe/marks.hpp>
+#include <tain/type/error.hpp>
+#include <tain/type/name_index.hpp>
+
+namespace tain {
+
+class Type;
+class Property;
+class Function;
+class Parameter;
+class Enumerator;
+class Base;
+class View;
+class Value;
+
+/// What a type is to code that does not know it. A type with an adapter has the kind of its form.
+enum class Kind : std::uint8_t {
+  boolean,
+  integer,
+  floating,
+  string,
+  enumeration,
+  record,
+  sequence,
+  map,
+  set,
+  optional,
+  variant,
+  pointer,    ///< owns what it points to
+  reference,  ///< refers to an object that lives elsewhere
+  opaque,     ///< listed, but neither readable nor writable
+};
+
+/// How a function takes an argument.
+enum class Passing : std::uint8_t {
+  in,             ///< by value or const reference
+  out,            ///< by mutable reference: the function may change the argument
+  take,           ///< by rvalue reference, or a move-only type by value: the function may empty the argument
+  pointer,        ///< the address of a mutable object, or null
+  const_pointer,  ///< the address of an object, or null
+  any,            ///< as a View of any reflected value
+};
+
+namespace detail {
+
+/// Reaches a table without needing it now. Containers link this way, so that a type can contain itself.
+using TypeLink = const Type& (*)() noexcept;
+
+/// How a bool, number or enum is stored.
+enum class Scalar : std::uint8_t { none, boolean, i8, u8, i16, u16, i32, u32, i64, u64, f32, f64 };
+
+/// How code gets at a value. It follows the kind, except that it tells converted and standard forms apart.
+enum class Shape : std::uint8_t {
+  scalar,
+  enumeration,
+  std_string,
+  string,
+  record,
+  sequence,
+  table,  // a map or a set
+  holder,  // an optional or an owning pointer
+  variant,
+  form,
+  reference,
+  opaque,
+};
+
+namespace trait {
+inline constexpr std::uint16_t dynamic = 1U << 0U;      // its objects know their type
+inline constexpr std::uint16_t file_local = 1U << 1U;   // another file may use its name for another type
+inline constexpr std::uint16_t positional = 1U << 2U;   // a pair or tuple
+inline constexpr std::uint16_t versioned = 1U << 3U;    // it or a base has a version
+inline constexpr std::uint16_t before_save = 1U << 4U;  // it has such a hook
+inline constexpr std::uint16_t after_load = 1U << 5U;   // it, or something inside it, may have such a hook
+inline constexpr std::uint16_t hollow = 1U << 6U;       // it has properties, none saved and none transient
+inline constexpr std::uint16_t trivial = 1U << 7U;      // trivially copyable
+inline constexpr std::uint16_t untyped = 1U << 8U;      // tain::Tree
+inline constexpr std::uint16_t unsavable = 1U << 9U;    // a saved property is opaque
+}  // namespace trait
+
+struct Ops {
+  /// Replaces `to` with `from`, which stays valid.
+  void (*move)(void* to, void* from);
+};
+
+struct EnumOps : Ops {
+  Index<Enumerator> enumerators;
+  const std::uint16_t* by_value;  // positions, sorted by value; among aliases the first comes first
+  std::uint64_t named_bits;       // the union of all enumerators
+  std::uint64_t value_bits;       // the bits that a non-negative value may use
+};
+
+struct StringOps : Ops {
+  std::string_view (*view)(const void* string);
+  bool (*assign)(void* string, std::string_view text);
+  std::size_t capacity;  // of a char array, or 0
+};
+
+struct SequenceOps : Ops {
+  TypeLink element;
+  std::size_t (*size)(const void* sequence);
+  bool (*resize)(void* sequence, std::size_t size);
+  void* (*at)(void* sequence, std::size_t index);
+  void (*list)(void* sequence, void** elements);
+  bool contiguous;
+  bool fixed;
+};
+
+struct Entry {
+  void* key;
+  void* value;  // null in a set
+};
+
+struct TableOps : Ops {
+  TypeLink key;
+  TypeLink mapped;  // null for a set
+  std::size_t (*size)(const void* table);
+  void (*list)(void* table, Entry* entries);
+  void* (*find)(void* table, const void* key);
+  /// Moves `key` in. Gives the new value, or for a set anything but null; null if the key was there.
+  void* (*insert)(void* table, void* key);
+  bool ordered;
+  bool repeats;
+};
+
+struct HolderOps : Ops {
+  TypeLink held;
+  void* (*get)(void* holder);
+  /// Exactly one of these is set: `adopt`, where the object may be of a derived type.
+  void (*emplace)(void* holder);
+  void (*adopt)(void* holder, void* object);
+};
+
+struct VariantOps : Ops {
+  std::span<const TypeLink> alternatives;
+  std::size_t (*index)(const void* variant);
+  void* (*get)(void* variant);
+  void* (*emplace)(void* variant, std::size_t index);
+};
+
+struct FormOps : Ops {
+  TypeLink form;
+  void (*to_form)(const void* object, void* uninitialised_form);
+  Result<void> (*from_form)(void* form, void* object);
+};
+
+/// Calls a function. Each argument is the address of a value; the result is constructed in place.
+using Invoker = void (*)(void* self, void* const* arguments, void* result);
+
+/// Where a function that returns a Result puts its outcome.
+struct Outcome {
+  void* value;
+  Result<void> status;
+};
+
+/// Reads and writes a property that has no address. `owner` is the object plus the property's offset.
+struct Accessor {
+  Invoker read = nullptr;
+  Invoker write = nullptr;
+  /// Set for a bit-field. It leaves the owner as it was.
+  bool (*fits)(void* owner, const void* value) = nullptr;
+};
+
+struct PropertyData {
+  Name name;
+  /// handle_key(owner, type). Its lowest bit is flipped where the property has no address.
+  std::uint64_t key = 0;
+  std::uint32_t offset = 0;
+  std::uint32_t flags = 0;
+  const Type* type = nullptr;
+  const Marks* marks = nullptr;
+  const Accessor* accessor = nullptr;
+};
+
+/// Lets one comparison check both the object's type and the value's.
+constexpr std::uint64_t handle_key(std::uint64_t owner, std::uint64_t value) noexcept {
+  return owner ^ (value * 0x9e3779b97f4a7c15);
+}
+
+struct ParameterData {
+  std::string_view name;
+  TypeLink type = nullptr;
+  const Marks* marks = nullptr;
+  Passing passing = Passing::in;
+  bool has_default = false;
+};
+
+// Bits for what a function needs of a call, and for what a call offers.
+namespace need {
+inline constexpr std::uint64_t mutable_self = 1;
+inline constexpr std::uint64_t checks = 2;  // never offered: the call must take the checked way
+inline constexpr std::size_t max_parameters = 31;
+constexpr std::uint64_t mutable_argument(std::size_t index) noexcept { return std::uint64_t{4} << (2 * index); }
+constexpr std::uint64_t expiring_argument(std::size_t index) noexcept { return std::uint64_t{8} << (2 * index); }
+}  // namespace need
+
+constexpr std::uint64_t next_parameter_key(std::uint64_t key, std::uint64_t parameter) noexcept {
+  return (key ^ parameter) * 0xff51afd7ed558ccd + 1;
+}
+
+struct Field;
+
+/// What a function's C++ type says about it.
+struct Routine {
+  const Invoker* invokers = nullptr;  // one for each number of arguments from `required` up
+  const Parameter* parameters = nullptr;
+  std::uint32_t arity = 0;
+  std::uint32_t required = 0;
+  TypeLink result = nullptr;  // null for void
+  std::uint64_t parameters_key = 0;
+  std::uint64_t result_key = 0;
+  std::uint64_t needs = 0;
+  bool is_static = false;
+  bool is_const = false;
+  bool is_fallible = false;  // returns a Result, through an Outcome
+  const Field* value = nullptr;  // what a getter returns or a setter takes
+  std::string_view problem;
+};
+
+struct FunctionData {
+  Name name;
+  /// handle_key(owner, parameters_key + result_key), `needs` and `invoke` are all that an exact call reads.
+  std::uint64_t key = 0;
+  std::uint64_t needs = 0;
+  Invoker invoke = nullptr;
+  std::size_t offset = 0;
+  const Parameter* parameters = nullptr;
+  const Routine* routine = nullptr;
+  const Marks* marks = nullptr;
+  TypeLink owner = nullptr;
+  bool inherited = false;
+};
+
+struct EnumeratorData {
+  Name name;
+  std::uint64_t bits = 0;
+  const Marks* marks = nullptr;
+};
+
+struct BaseData {
+  const Type* type = nullptr;
+  std::size_t offset = 0;
+};
+
+/// What only some records have.
+struct Family {
+  std::span<const Base> bases;
+  Index<Function> functions;
+  std::span<const Function> hooks;
+  // For a type whose objects know their type: `new`, `delete`, and the hook that asks.
+  void* (*create)() = nullptr;
+  void (*dispose)(void* object) = nullptr;
+  const Type& (*dynamic_type)(const void* object) = nullptr;
+};
+
+TAIN_DETAIL_TABLE inline constexpr Family no_family{};
+
+struct TypeData {
+  std::uint64_t key = 0;
+  /// The keys of the classes from the root of its hierarchy down to itself, if its objects know their type.
+  const std::uint64_t* lineage = nullptr;
+  std::uint32_t depth = 0;
+  Kind kind = Kind::opaque;
+  Shape shape = Shape::opaque;
+  Scalar scalar = Scalar::none;
+  std::uint16_t traits = 0;
+  std::uint32_t size = 0;
+  std::uint32_t alignment = 1;
+  Index<Property> properties;
+  std::string_view name;
+  std::uint64_t id = 0;
+  const Marks* marks = &marks_of<>;
+  void (*construct)(void* storage) = nullptr;  // null without a default constructor
+  void (*destroy)(void* object) = nullptr;     // null where there is nothing to do
+  const Ops* ops = nullptr;
+  const Family* family = &no_family;
+};
+
+/// Gives a public table class its data, which `raw` reaches and users do not.
+template <class Data>
+class Holds {
+ public:
+  constexpr Holds() noexcept = default;
+  constexpr explicit Holds(const Data& data) noexcept : data_(data) {}
+
+  friend constexpr const Data& raw(const Holds& holder) noexcept { return holder.data_; }
+  friend constexpr Data& raw(Holds& holder) noexcept { return holder.data_; }
+
+ protected:
+  Data data_;
+};
+
+}  // namespace detail
+}  // namespace tain

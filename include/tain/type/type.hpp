@@ -1,0 +1,250 @@
+// The tables as users read them: Type, Property, Function, Parameter, Enumerator and Base.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <tain/annotations.hpp>
+#include <tain/type/data.hpp>
+
+namespace tain {
+namespace detail {
+
+template <class Data>
+class Annotated : public Holds<Data> {
+ public:
+  using Holds<Data>::Holds;
+
+  /// Whether it carries the annotation. For a property, what its class hands down counts, and what
+  /// `transient` or `read_only` cancels does not.
+  [[nodiscard]] constexpr bool has(Flag annotation) const noexcept {
+    if constexpr (requires { this->data_.flags; }) {
+      return (this->data_.flags & annotation.bits) != 0;
+    } else {
+      return (this->data_.marks->flags & annotation.bits) != 0;
+    }
+  }
+
+  /// Its first annotation of this type, or null: `bounded`, or a type of your own.
+  template <class Annotation>
+  [[nodiscard]] constexpr const Annotation* annotation() const noexcept {
+    return this->data_.marks->template find<Annotation>();
+  }
+
+  /// Empty where there is none.
+  [[nodiscard]] constexpr std::string_view tooltip() const noexcept { return this->data_.marks->text(flag::tooltip); }
+  /// The heading that `grouped` gives, or empty.
+  [[nodiscard]] constexpr std::string_view group() const noexcept { return this->data_.marks->text(flag::grouped); }
+};
+
+}  // namespace detail
+
+/// A data member, or a getter and setter, of a record. It is also the fastest handle to that value.
+class Property : public detail::Annotated<detail::PropertyData> {
+ public:
+  using Annotated::Annotated;
+
+  [[nodiscard]] constexpr std::string_view name() const noexcept { return data_.name.view(); }
+  [[nodiscard]] constexpr const Type& type() const noexcept { return *data_.type; }
+
+  /// The member inside `object`. Null unless it is exactly a `T`, `object` is of this property's class or
+  /// derives from it, and the member has an address: a getter, bit-field or packed member has none.
+  template <class T, class Subject>
+  [[nodiscard]] const T* get_if(const Subject& object) const noexcept;
+
+  /// Like `tain::get`, without the look-up.
+  template <class T, class Subject>
+  [[nodiscard]] Result<T> get(const Subject& object) const;
+
+  /// Like `tain::set`, without the look-up.
+  template <class Subject, class T>
+  Result<void> set(Subject&& object, T&& value) const;
+};
+
+class Parameter : public detail::Annotated<detail::ParameterData> {
+ public:
+  using Annotated::Annotated;
+
+  /// Empty where the declaration, or on the macro backend `with_parameter`, gives none.
+  [[nodiscard]] constexpr std::string_view name() const noexcept { return data_.name; }
+  /// Without const, reference or pointer. `std::string_view` and `const char*` are strings.
+  [[nodiscard]] const Type& type() const noexcept { return data_.type(); }
+  [[nodiscard]] constexpr Passing passing() const noexcept { return data_.passing; }
+  [[nodiscard]] constexpr bool has_default() const noexcept { return data_.has_default; }
+};
+
+/// A `callable` member function. It is also the fastest handle to call it through.
+class Function : public detail::Annotated<detail::FunctionData> {
+ public:
+  using Annotated::Annotated;
+
+  [[nodiscard]] constexpr std::string_view name() const noexcept { return data_.name.view(); }
+  [[nodiscard]] constexpr std::span<const Parameter> parameters() const noexcept {
+    return {data_.parameters, data_.routine->arity};
+  }
+  /// Null for void. A pointer or reference to a record is returned as a View, and a `Result<T>` as its `T`.
+  [[nodiscard]] const Type* return_type() const noexcept {
+    return data_.routine->result != nullptr ? &data_.routine->result() : nullptr;
+  }
+  [[nodiscard]] constexpr bool is_const() const noexcept { return data_.routine->is_const; }
+  [[nodiscard]] constexpr bool is_static() const noexcept { return data_.routine->is_static; }
+  /// For people: `i32 Player::damage(i32 amount, [bool critical])`.
+  [[nodiscard]] inline std::string signature() const;
+
+  /// Like `tain::call`, `tain::call_views` and `tain::call_text`, for this overload alone.
+  template <class Returned = void, class Subject, class... Argument>
+  Result<Returned> call(Subject&& object, Argument&&... arguments) const;
+  template <class Subject>
+  Result<Value> call_views(Subject&& object, std::span<const View> arguments) const;
+  template <class Subject>
+  Result<Value> call_text(Subject&& object, std::span<const std::string_view> arguments) const;
+};
+
+class Enumerator : public detail::Annotated<detail::EnumeratorData> {
+ public:
+  using Annotated::Annotated;
+
+  [[nodiscard]] constexpr std::string_view name() const noexcept { return data_.name.view(); }
+  /// A value above INT64_MAX comes back negative; cast it to `std::uint64_t`.
+  [[nodiscard]] constexpr std::int64_t value() const noexcept { return static_cast<std::int64_t>(data_.bits); }
+};
+
+/// A direct base class.
+class Base : public detail::Holds<detail::BaseData> {
+ public:
+  using Holds::Holds;
+
+  [[nodiscard]] constexpr const Type& type() const noexcept { return *data_.type; }
+};
+
+/// The table of one C++ type. Each library has its own copy, so compare types with `==`, not by address.
+class Type : public detail::Annotated<detail::TypeData> {
+ public:
+  constexpr explicit Type(const detail::TypeData& data) noexcept : Annotated(data) {}
+  Type(const Type&) = delete;
+  Type& operator=(const Type&) = delete;
+  ~Type() = default;
+
+  /// "Player", "game::Enemy", "list<i64>". The text ends in a null character.
+  [[nodiscard]] constexpr std::string_view name() const noexcept { return data_.name; }
+  /// The 64-bit FNV-1a hash of the name.
+  [[nodiscard]] constexpr std::uint64_t id() const noexcept { return data_.id; }
+  [[nodiscard]] constexpr Kind kind() const noexcept { return data_.kind; }
+  [[nodiscard]] constexpr std::size_t size() const noexcept { return data_.size; }
+  [[nodiscard]] constexpr std::size_t alignment() const noexcept { return data_.alignment; }
+  /// What `versioned` gives, or 0.
+  [[nodiscard]] constexpr std::uint32_t version() const noexcept { return data_.marks->number(detail::flag::versioned); }
+  [[nodiscard]] constexpr bool is_default_constructible() const noexcept { return data_.construct != nullptr; }
+
+  /// Those of the bases first, then in declaration order.
+  [[nodiscard]] constexpr std::span<const Property> properties() const noexcept { return data_.properties.all(); }
+  /// The property called `name`, or null. Former names do not match: only loading accepts them.
+  [[nodiscard]] TAIN_DETAIL_INLINE constexpr const Property* find_property(std::string_view name) const noexcept {
+    return data_.properties.find(name);
+  }
+
+  /// Inherited ones first. A function replaces an inherited one of the same name and parameters.
+  [[nodiscard]] constexpr std::span<const Function> functions() const noexcept { return data_.family->functions.all(); }
+  /// The first overload called `name`, or null.
+  [[nodiscard]] constexpr const Function* find_function(std::string_view name) const noexcept {
+    return data_.family->functions.find(name);
+  }
+
+  [[nodiscard]] constexpr std::span<const Base> bases() const noexcept { return data_.family->bases; }
+  /// Whether this is `base` or derives from it.
+  [[nodiscard]] constexpr bool derives_from(const Type& base) const noexcept;
+
+  /// In declaration order, aliases included. Empty unless this is an enum.
+  [[nodiscard]] constexpr std::span<const Enumerator> enumerators() const noexcept {
+    if (data_.shape != detail::Shape::enumeration) return {};
+    return static_cast<const detail::EnumOps*>(data_.ops)->enumerators.all();
+  }
+
+  /// What a sequence, set, optional or pointer holds, or a map's values. Otherwise null.
+  [[nodiscard]] inline const Type* element_type() const noexcept;
+  /// A map's keys. Otherwise null.
+  [[nodiscard]] inline const Type* key_type() const noexcept;
+  /// A variant's alternative, or null past the last.
+  [[nodiscard]] inline const Type* alternative(std::size_t index) const noexcept;
+
+  friend constexpr bool operator==(const Type& a, const Type& b) noexcept { return a.data_.id == b.data_.id; }
+};
+
+namespace detail {
+
+template <class Specific>
+constexpr const Specific& ops(const Type& type) noexcept {
+  return *static_cast<const Specific*>(raw(type).ops);
+}
+
+constexpr bool has_trait(const Type& type, std::uint16_t wanted) noexcept { return (raw(type).traits & wanted) != 0; }
+
+/// The type as it is stored: its adapter's form, if it has one.
+inline const Type& stored_form(const Type& type) noexcept {
+  return raw(type).shape == Shape::form ? stored_form(ops<FormOps>(type).form()) : type;
+}
+
+inline constexpr std::size_t not_a_base = SIZE_MAX;
+
+/// Where the class with this key starts inside a `type`, which may be that class itself.
+constexpr std::size_t offset_of_base(const Type& type, std::uint64_t key) noexcept {
+  if (raw(type).key == key) return 0;
+  for (const Base& base : type.bases()) {
+    const std::size_t inner = offset_of_base(base.type(), key);
+    if (inner != not_a_base) return raw(base).offset + inner;
+  }
+  return not_a_base;
+}
+
+inline void* advance(const void* address, std::size_t bytes) noexcept {
+  return const_cast<std::byte*>(static_cast<const std::byte*>(address)) + bytes;
+}
+
+}  // namespace detail
+
+constexpr bool Type::derives_from(const Type& base) const noexcept {
+  return detail::offset_of_base(*this, base.data_.key) != detail::not_a_base;
+}
+
+const Type* Type::element_type() const noexcept {
+  const Type& type = detail::stored_form(*this);
+  switch (type.data_.shape) {
+    case detail::Shape::sequence:
+      return &detail::ops<detail::SequenceOps>(type).element();
+    case detail::Shape::holder:
+      return &detail::ops<detail::HolderOps>(type).held();
+    case detail::Shape::table: {
+      const auto& table = detail::ops<detail::TableOps>(type);
+      return &(table.mapped != nullptr ? table.mapped() : table.key());
+    }
+    default:
+      return nullptr;
+  }
+}
+
+const Type* Type::key_type() const noexcept {
+  return kind() == Kind::map ? &detail::ops<detail::TableOps>(detail::stored_form(*this)).key() : nullptr;
+}
+
+const Type* Type::alternative(std::size_t index) const noexcept {
+  if (kind() != Kind::variant) return nullptr;
+  const auto alternatives = detail::ops<detail::VariantOps>(detail::stored_form(*this)).alternatives;
+  return index < alternatives.size() ? &alternatives[index]() : nullptr;
+}
+
+std::string Function::signature() const {
+  std::string text = detail::join({is_static() ? "static " : "", return_type() != nullptr ? return_type()->name() : "void",
+                                   " ", data_.owner().name(), "::", name(), "("});
+  for (const Parameter& parameter : parameters()) {
+    constexpr const char* decorations[] = {"", "&", "&&", "*", " const*", ""};
+    text += detail::join({&parameter == parameters().data() ? "" : ", ", parameter.has_default() ? "[" : "",
+                          parameter.type().name(), decorations[static_cast<std::size_t>(parameter.passing())],
+                          parameter.name().empty() ? "" : " ", parameter.name(), parameter.has_default() ? "]" : ""});
+  }
+  return text + (is_const() ? ") const" : ")");
+}
+
+}  // namespace tain

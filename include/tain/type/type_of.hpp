@@ -1,0 +1,139 @@
+// Puts each type's table together, and gives it to users.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <type_traits>
+
+#include <tain/type/enum_builder.hpp>
+#include <tain/type/family_builder.hpp>
+#include <tain/type/lifetime.hpp>
+#include <tain/type/ops.hpp>
+#include <tain/type/property_builder.hpp>
+
+namespace tain {
+namespace detail {
+
+TAIN_DETAIL_TABLE inline constexpr Type opaque_type{
+    {.key = hash_text("opaque"), .properties = {}, .name = "opaque", .id = hash_text("opaque")}};
+
+template <class T>
+TAIN_DETAIL_TABLE inline constexpr AccessorTable<count_methods(OutlineOf<T>::value, flag::getter)> accessors_of{
+    OutlineOf<T>::value};
+
+template <class T>
+struct RecordOf {
+  static constexpr const Outline& outline = OutlineOf<T>::value;
+
+  static consteval const Accessor* accessors() noexcept {
+    if constexpr (count_methods(outline, flag::getter) != 0) {
+      return accessors_of<T>.entries;
+    } else {
+      return nullptr;
+    }
+  }
+  static constexpr PropertyDraft<count_properties(outline)> draft{outline, accessors(), OutlineOf<T>::mistake};
+  static constexpr Mistake mistake = draft.mistake;
+  TAIN_DETAIL_TABLE static constexpr auto table = draft.table;
+
+  static consteval void fill(TypeData& data) {
+    report<T, mistake>();
+    data.properties = table.index(mistake.found ? 0 : static_cast<std::uint32_t>(count_properties(outline)));
+    data.marks = outline.marks;
+    data.traits |= draft.traits;
+    if (is_file_local<T>()) data.traits |= trait::file_local;
+    if (standard_family<T> == Standard::tuple) data.traits |= trait::positional;
+    if ((outline.marks->flags & flag::versioned) != 0) data.traits |= trait::versioned;
+    if constexpr (outline.methods.size + outline.parents.size != 0 || Dynamic<T>) {
+      if constexpr (!mistake.found) report<T, FamilyOf<T>::mistake>();
+      data.family = &FamilyOf<T>::value;
+      data.traits |= FamilyOf<T>::draft.traits | (Dynamic<T> ? trait::dynamic : 0);
+      data.lineage = FamilyOf<T>::tables.lineage;
+      data.depth = FamilyOf<T>::size.depth;
+    }
+  }
+};
+
+template <class T>
+inline constexpr Mistake no_table{"@ has no table: it is or holds %; describe it, or give it a tain::Adapter",
+                                  {problem_with<T>.data()}, true};
+
+template <class T>
+consteval TypeData make_type() {
+  if constexpr (!problem_with<T>.empty() && !std::is_same_v<T, View>) {
+    report<T, no_table<T>>();
+    return raw(opaque_type);
+  } else {
+    constexpr Shape shape = shape_of<T>;
+    TypeData data = basic_data<T>(kind_of<T>(), shape);
+    if constexpr (shape == Shape::record) {
+      RecordOf<T>::fill(data);
+    } else if constexpr (shape == Shape::scalar) {
+      data.scalar = scalar_for<T>();
+    } else if constexpr (shape == Shape::enumeration) {
+      report<T, EnumOf<T>::mistake>();
+      data.scalar = scalar_for<T>();
+      data.marks = OutlineOf<T>::value.marks;
+      data.ops = &EnumOf<T>::value;
+      if (is_file_local<T>()) data.traits |= trait::file_local;
+    } else if constexpr (shape == Shape::reference) {
+      data.ops = ReferenceTraits<T>::ops;
+    } else {
+      data.ops = &ops_of<T>;
+      if (std::is_same_v<T, Tree>) data.traits |= trait::untyped;
+      // What a container holds is linked lazily, so whether it has a hook is known only at run time.
+      if (shape >= Shape::sequence && shape <= Shape::variant) data.traits |= trait::after_load;
+    }
+    return data;
+  }
+}
+
+template <class T>
+struct TableOf {
+  TAIN_DETAIL_TABLE static constexpr Type value{make_type<T>()};
+};
+
+template <class Stored>
+struct FieldOf {
+  static consteval Field make() {
+    if constexpr (!problem_with<Stored>.empty()) {
+      return {&opaque_type, problem_with<Stored>, false};
+    } else {
+      return {&TableOf<Stored>::value, {}, holds_numbers<Stored>()};
+    }
+  }
+  static constexpr Field value = make();
+};
+
+template <class Enum>
+constexpr const EnumOps& enum_ops() noexcept {
+  static_assert(shape_of<Enum> == Shape::enumeration, "an enum with a tain::Adapter has no names");
+  return ops<EnumOps>(TableOf<Enum>::value);
+}
+
+}  // namespace detail
+
+/// The table of `T`. It is a constant: asking for it runs no code.
+template <class T>
+[[nodiscard]] constexpr const Type& type_of() noexcept {
+  return detail::TableOf<std::remove_cvref_t<T>>::value;
+}
+
+/// The first name of `value`. Empty where it has none, as a combination of flags has not.
+template <class Enum>
+  requires std::is_enum_v<Enum>
+[[nodiscard]] constexpr std::string_view enum_name(Enum value) noexcept {
+  const Enumerator* const found = detail::find_enumerator(detail::enum_ops<Enum>(), detail::bits_of(value));
+  return found != nullptr ? found->name() : std::string_view();
+}
+
+/// The enumerator with exactly this name. Former names do not match: only loading accepts them.
+template <class Enum>
+  requires std::is_enum_v<Enum>
+[[nodiscard]] constexpr std::optional<Enum> enum_from_name(std::string_view name) noexcept {
+  const Enumerator* const found = detail::enum_ops<Enum>().enumerators.find(name);
+  if (found == nullptr) return std::nullopt;
+  return static_cast<Enum>(static_cast<std::underlying_type_t<Enum>>(found->value()));
+}
+
+}  // namespace tain
