@@ -36,11 +36,11 @@ consteval auto with_parameter(const char (&name)[Size]) noexcept {
 
 /// In front of a member: `TAIN_MEMBER(health, editable, saved) int health = 100;`.
 #define TAIN_MEMBER(name, ...) \
-  [[= ::tain::detail::Marker{::tain::detail::hash_text(#name)}, = ::tain::detail::Pack<__VA_ARGS__>{}]]
+  [[=::tain::detail::Marker{::tain::detail::hash_text(#name)}, =::tain::detail::Pack<__VA_ARGS__>{}]]
 
 #else
 
-#define TAIN_CLASS(Self, ...)                       \
+#define TAIN_CLASS(Self, ...)                        \
   TAIN_DETAIL_CLASS(Self __VA_OPT__(, ) __VA_ARGS__) \
   TAIN_DETAIL_START_SLOTS(Self)
 

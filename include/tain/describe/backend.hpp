@@ -1,5 +1,5 @@
-// Chooses the backend. Each gives `undescribed`, `class_marks`, `outline`, `write_scope`, `write_arguments`
-// and `is_file_local` for a class or enum.
+// Chooses the backend. Each gives `undescribed`, `class_marks`, `outline`, `direct_bases`, `write_scope`,
+// `write_arguments` and `is_file_local` for a class or enum.
 #pragma once
 
 #if defined(__cpp_impl_reflection)

@@ -9,9 +9,10 @@
 // In users' code, __COUNTER__, offsetof on a class that is not standard-layout and a store into a
 // bit-field would each draw a warning that the user cannot act on.
 #if defined(__GNUC__)
-#define TAIN_DETAIL_QUIET                                                            \
+#define TAIN_DETAIL_QUIET                                                         \
   _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wpedantic\"") \
-      _Pragma("GCC diagnostic ignored \"-Winvalid-offsetof\"") _Pragma("GCC diagnostic ignored \"-Wconversion\"")
+      _Pragma("GCC diagnostic ignored \"-Winvalid-offsetof\"")                    \
+          _Pragma("GCC diagnostic ignored \"-Wconversion\"")
 #define TAIN_DETAIL_LOUD _Pragma("GCC diagnostic pop")
 #else
 #define TAIN_DETAIL_QUIET
@@ -24,44 +25,47 @@
 
 // Each marker declares one overload of tain_member, numbered from the start of its class. The friend lets
 // a derived class notice a marked base that its own TAIN_CLASS leaves out.
-#define TAIN_DETAIL_START_SLOTS(Self)                                                       \
-  TAIN_DETAIL_QUIET enum : int { tain_first_slot = __COUNTER__ + 1 }; TAIN_DETAIL_LOUD                                         \
-  static ::tain::detail::Absent tain_member(...);                                           \
+#define TAIN_DETAIL_START_SLOTS(Self)                                 \
+  TAIN_DETAIL_QUIET enum : int { tain_first_slot = __COUNTER__ + 1 }; \
+  TAIN_DETAIL_LOUD                                                    \
+  static ::tain::detail::Absent tain_member(...);                     \
   friend constexpr Self* tain_unlisted_base(::tain::detail::Tag<Self>) { return nullptr; }
 
-#define TAIN_DETAIL_SLOT(name, ...)                                                                  \
-  TAIN_DETAIL_QUIET template <class TainSink> \
-  static constexpr void tain_member(::tain::detail::Slot<__COUNTER__ - tain_first_slot>, TainSink& tain_sink) { \
-    TAIN_DETAIL_ENTRY(name __VA_OPT__(, ) __VA_ARGS__)                                               \
-  } TAIN_DETAIL_LOUD
+#define TAIN_DETAIL_SLOT(name, ...)                        \
+  TAIN_DETAIL_QUIET template <class TainSink>              \
+  static constexpr void tain_member(                       \
+      ::tain::detail::Slot<__COUNTER__ - tain_first_slot>, \
+      TainSink& tain_sink){TAIN_DETAIL_ENTRY(name __VA_OPT__(, ) __VA_ARGS__)} TAIN_DETAIL_LOUD
 
 // A marker cannot see what follows it, so it asks. The lambdas are made only for functions and bit-fields.
-#define TAIN_DETAIL_ENTRY(name, ...)                                                                 \
-  {                                                                                                  \
-    using TainSelf = typename TainSink::Self;                                                        \
-    using TainPack = ::tain::detail::Pack<__VA_ARGS__>;                                              \
-    if constexpr ((TainPack::flags & ::tain::detail::flag::function_roles) != 0) {                   \
-      tain_sink.function(                                                                            \
-          #name, TainPack{},                                                                         \
-          []<class TainOwner, class TainPick>(TainOwner*, TainPick) \
-              -> ::tain::detail::Address<TainPick{}(&TainOwner::name)> { return {}; },                                                                                         \
-          [](auto& tain_self, auto&&... tain_args)                                                   \
-              -> decltype(tain_self.name(static_cast<decltype(tain_args)&&>(tain_args)...)) {        \
-            return tain_self.name(static_cast<decltype(tain_args)&&>(tain_args)...);                 \
-          },                                                                                         \
-          []<class TainOwner>(TainOwner*, auto&&... tain_args)                                       \
-              -> decltype(TainOwner::name(static_cast<decltype(tain_args)&&>(tain_args)...)) {       \
-            return TainOwner::name(static_cast<decltype(tain_args)&&>(tain_args)...);                \
-          });                                                                                        \
-    } else if constexpr (requires { requires std::is_member_object_pointer_v<decltype(&TainSelf::name)>; }) { \
-      tain_sink.template data<decltype(TainSelf::name)>(#name, TainPack{}, offsetof(TainSelf, name)); \
-    } else if constexpr (requires { &TainSelf::name; }) {                                            \
-      tain_sink.not_data(#name);                                                                     \
-    } else {                                                                                         \
-      tain_sink.template unaddressed<decltype(TainSelf::name)>(                                      \
-          #name, TainPack{}, [](const auto& tain_self) { return tain_self.name; },                   \
-          [](auto& tain_self, auto tain_value) { tain_self.name = tain_value; });                    \
-    }                                                                                                \
+#define TAIN_DETAIL_ENTRY(name, ...)                                                                        \
+  {                                                                                                         \
+    using TainSelf = typename TainSink::Self;                                                               \
+    using TainPack = ::tain::detail::Pack<__VA_ARGS__>;                                                     \
+    if constexpr ((TainPack::flags & ::tain::detail::flag::function_roles) != 0) {                          \
+      tain_sink.function(                                                                                   \
+          #name, TainPack{},                                                                                \
+          []<class TainOwner, class TainPick>(TainOwner*, TainPick)                                         \
+              -> ::tain::detail::Address<TainPick {}(&TainOwner::name)> { return {}; },                     \
+          [](auto& tain_self, auto&&... tain_args) -> decltype(tain_self.name(                              \
+                                                       static_cast<decltype(tain_args)&&>(tain_args)...)) { \
+            return tain_self.name(static_cast<decltype(tain_args)&&>(tain_args)...);                        \
+          },                                                                                                \
+          []<class TainOwner>(TainOwner*, auto&&... tain_args)                                              \
+              -> decltype(TainOwner::name(static_cast<decltype(tain_args)&&>(tain_args)...)) {              \
+            return TainOwner::name(static_cast<decltype(tain_args)&&>(tain_args)...);                       \
+          });                                                                                               \
+    } else if constexpr (requires {                                                                         \
+                           requires std::is_member_object_pointer_v<decltype(&TainSelf::name)>;             \
+                         }) {                                                                               \
+      tain_sink.template data<decltype(TainSelf::name)>(#name, TainPack{}, offsetof(TainSelf, name));       \
+    } else if constexpr (requires { &TainSelf::name; }) {                                                   \
+      tain_sink.not_data(#name);                                                                            \
+    } else {                                                                                                \
+      tain_sink.template unaddressed<decltype(TainSelf::name)>(                                             \
+          #name, TainPack{}, [](const auto& tain_self) { return tain_self.name; },                          \
+          [](auto& tain_self, auto tain_value) { tain_self.name = tain_value; });                           \
+    }                                                                                                       \
   }
 
 #define TAIN_DETAIL_MEMBER_ITEM(item) TAIN_DETAIL_APPLY(TAIN_DETAIL_ENTRY, TAIN_DETAIL_OPEN(item))
@@ -73,16 +77,18 @@
 #define TAIN_DETAIL_FIRST(first, ...) first
 #define TAIN_DETAIL_TYPE_IN(type) TAIN_DETAIL_APPLY(TAIN_DETAIL_FIRST, TAIN_DETAIL_OPEN(type))
 
-#define TAIN_DETAIL_LIST(item, type, ...)                                                            \
-  [[maybe_unused]] constexpr auto tain_heading(::tain::detail::Tag<TAIN_DETAIL_TYPE_IN(type)>) {     \
-    using namespace ::tain::annotations;                                                             \
-    return ::tain::detail::Heading<TAIN_DETAIL_OPEN(type)>{};                                        \
-  }                                                                                                  \
-  static_assert(::tain::detail::Listed<TAIN_DETAIL_TYPE_IN(type)>,                       \
-                "the list of " #type " must stand in its namespace or the global one, before its table is used");   \
-  TAIN_DETAIL_QUIET template <class TainSink> \
-  constexpr void tain_list(::tain::detail::Tag<TAIN_DETAIL_TYPE_IN(type)>,                           \
-                           [[maybe_unused]] TainSink& tain_sink) {                                   \
-    using namespace ::tain::annotations;                                                             \
-    TAIN_DETAIL_EACH(item, __VA_ARGS__)                                                              \
-  } TAIN_DETAIL_LOUD
+#define TAIN_DETAIL_LIST(item, type, ...)                                                        \
+  [[maybe_unused]] constexpr auto tain_heading(::tain::detail::Tag<TAIN_DETAIL_TYPE_IN(type)>) { \
+    using namespace ::tain::annotations;                                                         \
+    return ::tain::detail::Heading<TAIN_DETAIL_OPEN(type)>{};                                    \
+  }                                                                                              \
+  static_assert(::tain::detail::Listed<TAIN_DETAIL_TYPE_IN(type)>,                               \
+                "the list of " #type                                                             \
+                " must stand in its namespace or the global one, before its table is used");     \
+  TAIN_DETAIL_QUIET template <class TainSink>                                                    \
+  constexpr void tain_list(::tain::detail::Tag<TAIN_DETAIL_TYPE_IN(type)>,                       \
+                           [[maybe_unused]] TainSink& tain_sink) {                               \
+    using namespace ::tain::annotations;                                                         \
+    TAIN_DETAIL_EACH(item, __VA_ARGS__)                                                          \
+  }                                                                                              \
+  TAIN_DETAIL_LOUD

@@ -103,7 +103,8 @@ struct ListSink {
   }
 
   constexpr void not_data(const char* name) noexcept {
-    out.mistake.note("@::% is a function or a static member; mark a function callable, getter or setter", name);
+    out.mistake.note("@::% is a function or a static member; mark a function callable, getter or setter",
+                     name);
   }
 
   template <auto... Annotation, class Locate, class Call, class StaticCall>
@@ -118,13 +119,14 @@ struct ListSink {
         using ByName = std::conditional_t<is_member, ThroughPointer<Call>, StaticCall>;
         using Callee = ListedCallee<T, pointer, ByName, !std::is_same_v<Picker, PickOnly>>;
         constexpr std::uint32_t roles = Pack<Annotation...>::flags & flag::function_roles;
-        out.methods.add({name, &marks_of<Annotation...>, &RoutineOf<Callee, roles>::value, out.members.count});
+        out.methods.add(
+            {name, &marks_of<Annotation...>, &RoutineOf<Callee, roles>::value, out.members.count});
       } else {
         out.mistake.note("@::% is a data member; its annotation belongs on a function", name);
       }
     } else {
-      out.mistake.note("@::% is missing or overloaded; pick an overload with tain::with_signature<R(Args...)>",
-                       name);
+      out.mistake.note(
+          "@::% is missing or overloaded; pick an overload with tain::with_signature<R(Args...)>", name);
     }
   }
 

@@ -50,7 +50,8 @@ struct Access {
 
   template <int Index, class Sink>
   static constexpr void visit_slot(Sink& sink) noexcept {
-    if constexpr (!is_vacant<detail::Slot<Index>, Sink>(0)) Sink::Self::tain_member(detail::Slot<Index>{}, sink);
+    if constexpr (!is_vacant<detail::Slot<Index>, Sink>(0))
+      Sink::Self::tain_member(detail::Slot<Index>{}, sink);
   }
 };
 
@@ -73,6 +74,12 @@ consteval auto heading_of() noexcept {
 template <class T>
 consteval const Marks* class_marks() noexcept {
   return marks_in(typename decltype(heading_of<T>())::Annotations{});
+}
+
+template <class T>
+consteval auto direct_bases() noexcept {
+  static_assert(Listed<T> || Marked<T>, "tain::Super needs TAIN_CLASS on this compiler");
+  return decltype(bases_in(heading_of<T>())){};
 }
 
 /// Why the class or enum has no table, or empty.
@@ -113,7 +120,7 @@ consteval void outline(Outliner& out) noexcept {
     Access::visit_slots<0>(sink);
   }
   if constexpr (std::is_class_v<T>) {
-    using List = decltype(bases_in(heading_of<T>()));
+    using List = decltype(direct_bases<T>());
     outline_listed_bases<T>(out, List{});
     if ((class_marks<T>()->flags & flag::partial) == 0) check_bases<T>(out, List{});
   }
@@ -138,14 +145,27 @@ consteval void write_spelled_scope(NameWriter& out, std::string_view text) noexc
   }
   // The arguments of an enclosing template are known only by their spelling. Longer spellings come first.
   constexpr bool long_is_64 = sizeof(long) == 8;
-  constexpr std::string_view respelled[][2] = {
-      {"{anonymous}::", ""}, {"(anonymous namespace)::", ""}, {"`anonymous namespace'::", ""},
-      {"long long unsigned int", "u64"}, {"unsigned long long", "u64"}, {"long long int", "i64"},
-      {"long long", "i64"}, {"long unsigned int", long_is_64 ? "u64" : "u32"},
-      {"unsigned long", long_is_64 ? "u64" : "u32"}, {"long int", long_is_64 ? "i64" : "i32"},
-      {"long", long_is_64 ? "i64" : "i32"}, {"short unsigned int", "u16"}, {"unsigned short", "u16"},
-      {"short int", "i16"}, {"short", "i16"}, {"unsigned char", "u8"}, {"signed char", "i8"},
-      {"unsigned int", "u32"}, {"int", "i32"}, {"float", "f32"}, {"double", "f64"}};
+  constexpr std::string_view respelled[][2] = {{"{anonymous}::", ""},
+                                               {"(anonymous namespace)::", ""},
+                                               {"`anonymous namespace'::", ""},
+                                               {"long long unsigned int", "u64"},
+                                               {"unsigned long long", "u64"},
+                                               {"long long int", "i64"},
+                                               {"long long", "i64"},
+                                               {"long unsigned int", long_is_64 ? "u64" : "u32"},
+                                               {"unsigned long", long_is_64 ? "u64" : "u32"},
+                                               {"long int", long_is_64 ? "i64" : "i32"},
+                                               {"long", long_is_64 ? "i64" : "i32"},
+                                               {"short unsigned int", "u16"},
+                                               {"unsigned short", "u16"},
+                                               {"short int", "i16"},
+                                               {"short", "i16"},
+                                               {"unsigned char", "u8"},
+                                               {"signed char", "i8"},
+                                               {"unsigned int", "u32"},
+                                               {"int", "i32"},
+                                               {"float", "f32"},
+                                               {"double", "f64"}};
   while (!text.empty()) {
     std::size_t length = std::min(text.find_first_of("<>,: "), text.size());
     length += length == 0 ? 1 : 0;
@@ -174,7 +194,8 @@ consteval void write_argument(NameWriter& out, std::type_identity<T>* /*unused*/
   write_type_argument<T>(out);
 }
 template <auto Value>
-consteval void write_argument(NameWriter& out, std::type_identity<ValueArgument<Value>>* /*unused*/) noexcept {
+consteval void write_argument(NameWriter& out,
+                              std::type_identity<ValueArgument<Value>>* /*unused*/) noexcept {
   write_value_argument<Value>(out);
 }
 
@@ -183,7 +204,8 @@ struct Arguments {
   static consteval void write(NameWriter& out) noexcept {
     [[maybe_unused]] const char* separator = "";
     out.put("<");
-    ((out.put(std::exchange(separator, ",")), write_argument(out, static_cast<std::type_identity<Argument>*>(nullptr))),
+    ((out.put(std::exchange(separator, ",")),
+      write_argument(out, static_cast<std::type_identity<Argument>*>(nullptr))),
      ...);
     out.put(">");
   }

@@ -58,7 +58,8 @@ void fail_compilation() noexcept {
 #elif __cpp_static_assert >= 202306L && __cplusplus > 202302L
   static_assert(Text.length == 0, Text);
 #else
-  static_assert(Text.length == 0, "Tain found a mistake; the template argument of fail_compilation says which");
+  static_assert(Text.length == 0,
+                "Tain found a mistake; the template argument of fail_compilation says which");
 #endif
 }
 

@@ -47,6 +47,21 @@ consteval const Marks* class_marks() {
   }
 }
 
+consteval Info bases_list(Info type) {
+  std::vector<Info> types = bases_of(dealias(type), everywhere);
+  for (Info& base : types) base = type_of(base);
+  return substitute(^^Bases, types);
+}
+
+template <class T>
+consteval auto direct_bases() {
+  if constexpr (Listed<T> || Marked<T>) {
+    return decltype(bases_in(heading_of<T>())){};
+  } else {
+    return typename[:bases_list(^^T):]{};
+  }
+}
+
 /// What a class and its bases contain. Once `annotated` is set the rest is not looked at.
 struct Nature {
   bool annotated = false;
@@ -68,7 +83,8 @@ consteval Nature nature_of(Info type) {
   }
   for (const Info member : members_of(type, everywhere)) {
     const bool annotated = (is_function(member) || is_variable(member)) && !annotations_of(member).empty();
-    const bool marked = is_type_alias(member) && has_identifier(member) && identifier_of(member) == "TainHeading";
+    const bool marked =
+        is_type_alias(member) && has_identifier(member) && identifier_of(member) == "TainHeading";
     if (annotated || marked) return {.annotated = true};
   }
   for (const Info base : bases_of(type, everywhere)) merge(nature_of(type_of(base)), is_public(base));
@@ -106,8 +122,14 @@ inline constexpr bool is_notable_base =
 template <class Base>
 inline constexpr const char* name_address = NameOf<Base>::value.text.data();
 
-consteval bool is_notable(Info base) { return extract<bool>(substitute(^^is_notable_base, {type_of(base)})); }
-consteval const char* name_of(Info base) { return extract<const char*>(substitute(^^name_address, {type_of(base)})); }
+consteval bool is_notable(Info base) {
+  return extract<bool>(substitute(^^is_notable_base, {
+                                                         type_of(base)}));
+}
+consteval const char* name_of(Info base) {
+  return extract<const char*>(substitute(^^name_address, {
+                                                             type_of(base)}));
+}
 
 template <class Base>
 inline constexpr bool is_interface = std::is_polymorphic_v<Base> && undescribed<Base>.empty();
@@ -116,7 +138,9 @@ consteval void walk_bases(Outliner& out, Info type, bool plain) {
   for (const Info base : bases_of(type, everywhere)) {
     const Info stored = is_virtual(base) ? ^^VirtualBase : type_of(base);
     if (!is_virtual(base)) {
-      if (!is_notable(base) && !extract<bool>(substitute(^^is_interface, {type_of(base)}))) continue;
+      if (!is_notable(base) && !extract<bool>(substitute(^^is_interface, {
+                                                                             type_of(base)})))
+        continue;
       out.parents.add({field_for(stored), static_cast<std::size_t>(offset_of(base).bytes)});
     } else if (is_notable(base) && plain) {
       out.members.add({.name = name_of(base),
@@ -125,7 +149,8 @@ consteval void walk_bases(Outliner& out, Info type, bool plain) {
                        .is_plain = true,
                        .implied_flags = flag::editable | flag::saved});
     } else if (is_notable(base)) {
-      out.mistake.note("@ has the virtual base %, which has no fixed offset; make it an ordinary base", name_of(base));
+      out.mistake.note("@ has the virtual base %, which has no fixed offset; make it an ordinary base",
+                       name_of(base));
     }
   }
 }
@@ -217,8 +242,9 @@ consteval void outline(Outliner& out) {
   if constexpr (std::is_enum_v<T>) {
     Listed<T> ? check_listed_enumerators(out, type, partial) : walk_enumerators<T>(out);
   } else if constexpr (Listed<T> || Marked<T>) {
-    Listed<T> ? check_listed_members(out, type, partial) : MemberWalk(out, type, flags, false, true).walk(type, 0);
-    using List = decltype(bases_in(heading_of<T>()));
+    Listed<T> ? check_listed_members(out, type, partial)
+              : MemberWalk(out, type, flags, false, true).walk(type, 0);
+    using List = decltype(direct_bases<T>());
     outline_listed_bases<T>(out, List{});
     if (!partial) check_bases(out, type, List{});
   } else {

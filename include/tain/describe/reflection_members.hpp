@@ -63,7 +63,10 @@ consteval const Marks* marks_from(std::vector<Info> annotations, const char* mem
   return extract<const Marks*>(substitute(^^marks_address, opened));
 }
 
-consteval const Field* field_for(Info type) { return extract<const Field*>(substitute(^^field_address, {type})); }
+consteval const Field* field_for(Info type) {
+  return extract<const Field*>(substitute(^^field_address, {
+                                                               type}));
+}
 
 template <class Self, Info Bits>
 struct ReflectedCell {
@@ -172,7 +175,9 @@ class MemberWalk {
     if (is_bit_field(member) && !is_const_type(type)) {
       entry.offset = 0;
       entry.is_bit_field = true;
-      entry.bits = extract<const Accessor*>(substitute(^^bits_address, {owner_, std::meta::reflect_constant(member)}));
+      entry.bits = extract<const Accessor*>(
+          substitute(^^bits_address, {
+                                         owner_, std::meta::reflect_constant(member)}));
     }
     out_.members.add(entry);
   }
@@ -197,12 +202,15 @@ class MemberWalk {
     // Making the invoker instantiates the function's body, so a function that is not ours gets none.
     if (marks->flags == 0) return;
     if ((marks->flags & flag::function_roles) == 0) {
-      out_.mistake.note("@::% is a function or a static member; mark a function callable, getter or setter", name);
+      out_.mistake.note("@::% is a function or a static member; mark a function callable, getter or setter",
+                        name);
     } else if (!ordinary || is_deleted(member)) {
       out_.mistake.note("@ has an annotated operator, constructor or deleted function; use a named function");
     } else {
-      const Info routine = substitute(^^routine_address, {owner_, std::meta::reflect_constant(member),
-                                                          std::meta::reflect_constant(marks->flags & flag::function_roles)});
+      const Info routine = substitute(^^routine_address,
+                                      {
+                                          owner_, std::meta::reflect_constant(member),
+                                          std::meta::reflect_constant(marks->flags & flag::function_roles)});
       out_.methods.add({name, marks, extract<const Routine*>(routine), out_.members.count});
     }
   }

@@ -12,7 +12,7 @@ consteval void write_arguments_of(NameWriter& out, std::meta::info type);
 
 consteval void write_scope_of(NameWriter& out, std::meta::info entity) {
   std::meta::info parent = parent_of(entity);
-  while (parent != ^^:: && is_namespace(parent) && !has_identifier(parent)) parent = parent_of(parent);
+  while (parent != ^^::&&is_namespace(parent) && !has_identifier(parent)) parent = parent_of(parent);
   if (is_function(parent)) {
     out.mix(display_string_of(parent));
   } else if (parent != ^^::) {

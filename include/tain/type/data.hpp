@@ -65,7 +65,7 @@ enum class Shape : std::uint8_t {
   string,
   record,
   sequence,
-  table,  // a map or a set
+  table,   // a map or a set
   holder,  // an optional or an owning pointer
   variant,
   form,
@@ -84,6 +84,7 @@ inline constexpr std::uint16_t hollow = 1U << 6U;       // it has properties, no
 inline constexpr std::uint16_t trivial = 1U << 7U;      // trivially copyable
 inline constexpr std::uint16_t untyped = 1U << 8U;      // tain::Tree
 inline constexpr std::uint16_t unsavable = 1U << 9U;    // a saved property is opaque
+inline constexpr std::uint16_t nests = 1U << 10U;       // a property is more than a number or string
 }  // namespace trait
 
 struct Ops {
@@ -152,6 +153,14 @@ struct FormOps : Ops {
   Result<void> (*from_form)(void* form, void* object);
 };
 
+struct ReferenceOps : Ops {
+  /// The object that is referred to, whole; or an empty view.
+  View (*get)(const void* reference);
+  /// Equal for references that are equal, even once their object is gone.
+  std::uint64_t (*identity)(const void* reference);
+  void (*copy)(void* to, const void* from);
+};
+
 /// Calls a function. Each argument is the address of a value; the result is constructed in place.
 using Invoker = void (*)(void* self, void* const* arguments, void* result);
 
@@ -198,8 +207,12 @@ namespace need {
 inline constexpr std::uint64_t mutable_self = 1;
 inline constexpr std::uint64_t checks = 2;  // never offered: the call must take the checked way
 inline constexpr std::size_t max_parameters = 31;
-constexpr std::uint64_t mutable_argument(std::size_t index) noexcept { return std::uint64_t{4} << (2 * index); }
-constexpr std::uint64_t expiring_argument(std::size_t index) noexcept { return std::uint64_t{8} << (2 * index); }
+constexpr std::uint64_t mutable_argument(std::size_t index) noexcept {
+  return std::uint64_t{4} << (2 * index);
+}
+constexpr std::uint64_t expiring_argument(std::size_t index) noexcept {
+  return std::uint64_t{8} << (2 * index);
+}
 }  // namespace need
 
 constexpr std::uint64_t next_parameter_key(std::uint64_t key, std::uint64_t parameter) noexcept {
@@ -220,7 +233,7 @@ struct Routine {
   std::uint64_t needs = 0;
   bool is_static = false;
   bool is_const = false;
-  bool is_fallible = false;  // returns a Result, through an Outcome
+  bool is_fallible = false;      // returns a Result, through an Outcome
   const Field* value = nullptr;  // what a getter returns or a setter takes
   std::string_view problem;
 };
@@ -237,6 +250,7 @@ struct FunctionData {
   const Marks* marks = nullptr;
   TypeLink owner = nullptr;
   bool inherited = false;
+  bool overloaded = false;  // set on the first of its name
 };
 
 struct EnumeratorData {
@@ -263,10 +277,14 @@ struct Family {
 
 TAIN_DETAIL_TABLE inline constexpr Family no_family{};
 
+inline constexpr std::size_t least_lineage = 16;
+TAIN_DETAIL_TABLE inline constexpr std::uint64_t no_lineage[least_lineage]{};
+
 struct TypeData {
   std::uint64_t key = 0;
   /// The keys of the classes from the root of its hierarchy down to itself, if its objects know their type.
-  const std::uint64_t* lineage = nullptr;
+  /// Zeros follow, so that a cast to a class in the first `least_lineage` levels need not look at `depth`.
+  const std::uint64_t* lineage = no_lineage;
   std::uint32_t depth = 0;
   Kind kind = Kind::opaque;
   Shape shape = Shape::opaque;

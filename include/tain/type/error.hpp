@@ -63,7 +63,8 @@ class Piece {
 
   void append_to(std::string& out) const {
     char digits[20];
-    out += is_number_ ? std::string_view(digits, std::to_chars(digits, digits + sizeof digits, number_).ptr) : text_;
+    out += is_number_ ? std::string_view(digits, std::to_chars(digits, digits + sizeof digits, number_).ptr)
+                      : text_;
   }
 
  private:

@@ -16,8 +16,8 @@ struct FamilySize {
 };
 
 constexpr FamilySize measure_family(const Outline& outline, bool dynamic) noexcept {
-  FamilySize size{outline.parents.size, count_methods(outline, flag::callable), count_methods(outline, flag::hooks),
-                  dynamic ? 1U : 0U, 0};
+  FamilySize size{outline.parents.size, count_methods(outline, flag::callable),
+                  count_methods(outline, flag::hooks), dynamic ? 1U : 0U, 0};
   for (const Parent& parent : outline.parents) {
     const TypeData& base = raw(*parent.field->type);
     size.functions += base.family->functions.count;
@@ -54,7 +54,8 @@ constexpr bool same_call(const FunctionData& a, const FunctionData& b) noexcept 
 
 class FamilyBuilder {
  public:
-  constexpr FamilyBuilder(const Outline& outline, TypeLink owner, const Parameter* named, Mistake& mistake) noexcept
+  constexpr FamilyBuilder(const Outline& outline, TypeLink owner, const Parameter* named,
+                          Mistake& mistake) noexcept
       : outline_(outline), owner_(owner), named_(named), mistake_(mistake) {}
 
   /// Gives the traits that follow from the hooks.
@@ -63,7 +64,7 @@ class FamilyBuilder {
     for (const Parent& parent : outline_.parents) {
       const Family& base = *raw(*parent.field->type).family;
       for (const Function& function : base.functions.all()) {
-        if (!is_replaced(raw(function))) functions.add(inherit(function, parent));
+        if (!is_replaced(raw(function))) add(functions, inherit(function, parent));
       }
       for (const Function& hook : base.hooks) *hooks++ = inherit(hook, parent);
     }
@@ -76,7 +77,7 @@ class FamilyBuilder {
       }
       const FunctionData function = own(method);
       if ((method.marks->flags & flag::parameter) != 0) named_ += method.routine->arity;
-      if ((method.marks->flags & flag::callable) != 0) functions.add(Function(function));
+      if ((method.marks->flags & flag::callable) != 0) add(functions, Function(function));
       if ((method.marks->flags & flag::hooks) == 0) continue;
       check_hook(method);
       for (const Function* other = first_hook; other != hooks; ++other) {
@@ -91,6 +92,11 @@ class FamilyBuilder {
   }
 
  private:
+  static constexpr void add(IndexBuilder<Function>& functions, const Function& function) noexcept {
+    if (!functions.add(function))
+      raw(functions.entries[functions.slot_for(raw(function).name) - 1]).overloaded = true;
+  }
+
   [[nodiscard]] constexpr FunctionData own(const Method& method) const noexcept {
     const Routine& routine = *method.routine;
     return {.name = Name(method.marks->text(flag::named, method.name)),
@@ -128,11 +134,14 @@ class FamilyBuilder {
       if (routine.is_static || routine.arity != 0 || routine.result_key != 0 || routine.is_fallible) {
         mistake_.note("@::% is a hook, so it must be a member function void %()", method.name, method.name);
       }
-    } else if (!routine.is_static || routine.result_key != 0 || (routine.needs & need::mutable_argument(0)) == 0 ||
+    } else if (!routine.is_static || routine.result_key != 0 ||
+               (routine.needs & need::mutable_argument(0)) == 0 ||
                routine.parameters_key != next_parameter_key(0, tree_key)) {
-      mistake_.note("@::% is a migration, so it must be static void %(tain::Tree&)", method.name, method.name);
+      mistake_.note("@::% is a migration, so it must be static void %(tain::Tree&)", method.name,
+                    method.name);
     } else if (method.marks->number(flag::migrates_from) >= outline_.marks->number(flag::versioned)) {
-      mistake_.note("@::% migrates from a version that is not an old one; raise versioned(n) on @", method.name);
+      mistake_.note("@::% migrates from a version that is not an old one; raise versioned(n) on @",
+                    method.name);
     }
   }
 
@@ -140,8 +149,9 @@ class FamilyBuilder {
   constexpr void check_repeat(const Method& method, const FunctionData& other, bool inherited) noexcept {
     const std::uint32_t shared = method.marks->flags & other.marks->flags;
     if (inherited && (shared & flag::hooks & ~flag::migrates_from) != 0 && other.name == Name(method.name)) {
-      mistake_.note("@::% repeats a hook of its base; an override needs no annotation, and any other needs a new name",
-                    method.name);
+      mistake_.note(
+          "@::% repeats a hook of its base; an override needs no annotation, and any other needs a new name",
+          method.name);
     }
     if (!inherited && (shared & flag::migrates_from) != 0 &&
         method.marks->number(flag::migrates_from) == other.marks->number(flag::migrates_from)) {
@@ -163,7 +173,7 @@ struct FamilyTables {
   IndexStorage<Function, Size.functions> functions;
   Function hooks[Size.hooks + 1]{};
   Base bases[Size.bases + 1]{};
-  std::uint64_t lineage[Size.depth + 1]{};
+  std::uint64_t lineage[Size.depth == 0 ? 1 : std::max(Size.depth, least_lineage)]{};
 };
 
 template <FamilySize Size>
@@ -184,7 +194,7 @@ struct FamilyDraft {
         for (std::uint32_t i = 0; i < base.depth; ++i) tables.lineage[depth++] = base.lineage[i];
       }
     }
-    tables.lineage[depth] = outline.key;
+    if (depth < Size.depth) tables.lineage[depth] = outline.key;
   }
   FamilyTables<Size> tables;
   std::uint32_t function_count = 0;
@@ -202,9 +212,12 @@ struct FamilyOf {
   TAIN_DETAIL_TABLE static constexpr FamilyTables<size> tables = draft.tables;
 
   static constexpr Family make() noexcept {
-    Family family{{tables.bases, size.bases}, tables.functions.index(draft.function_count), {tables.hooks, size.hooks}};
+    Family family{
+        {tables.bases, size.bases}, tables.functions.index(draft.function_count), {tables.hooks, size.hooks}};
     if constexpr (Dynamic<T>) {
-      family.dynamic_type = [](const void* object) -> const Type& { return tain_dynamic_type(as<T>(object)); };
+      family.dynamic_type = [](const void* object) -> const Type& {
+        return tain_dynamic_type(as<T>(object));
+      };
       if constexpr (requires { T(); }) {
         family.create = []() -> void* { return new_zeroed<T>(); };
         family.dispose = [](void* object) { delete_exact(static_cast<T*>(object)); };

@@ -29,7 +29,8 @@ TAIN_DETAIL_INLINE constexpr Word load_word(const char* bytes) noexcept {
 /// so comparing two such names touches no text.
 struct Name {
   constexpr Name() noexcept = default;
-  TAIN_DETAIL_INLINE constexpr Name(const char* chars, std::size_t length) noexcept : text(chars), size(length) {
+  TAIN_DETAIL_INLINE constexpr Name(const char* chars, std::size_t length) noexcept
+      : text(chars), size(length) {
     if (length >= 8) {
       head = load_word<std::uint64_t>(chars);
       tail = load_word<std::uint64_t>(chars + length - 8);
@@ -37,7 +38,8 @@ struct Name {
       head = load_word<std::uint32_t>(chars);
       tail = load_word<std::uint32_t>(chars + length - 4);
     } else if (length != 0) {
-      head = static_cast<unsigned char>(chars[0]) | static_cast<std::uint64_t>(static_cast<unsigned char>(chars[length / 2])) << 8U;
+      head = static_cast<unsigned char>(chars[0]) |
+             static_cast<std::uint64_t>(static_cast<unsigned char>(chars[length / 2])) << 8U;
       tail = static_cast<unsigned char>(chars[length - 1]);
     }
   }
@@ -58,7 +60,8 @@ struct Name {
 
   TAIN_DETAIL_INLINE constexpr bool operator==(const Name& other) const noexcept {
     if (((head ^ other.head) | (tail ^ other.tail) | (size ^ other.size)) != 0) return false;
-    if (size <= 16) [[likely]] return true;
+    if (size <= 16) [[likely]]
+      return true;
     return view() == other.view();
   }
 
@@ -93,8 +96,10 @@ struct Index {
     const Name name(text.data(), text.size());
     for (std::uint32_t slot = name.hash() >> shift;; slot = (slot + 1) & (UINT32_MAX >> shift)) {
       const std::size_t position = slots[slot];
-      if (position == 0) [[unlikely]] return nullptr;
-      if (raw(entries[position - 1]).name == name) [[likely]] return &entries[position - 1];
+      if (position == 0) [[unlikely]]
+        return nullptr;
+      if (raw(entries[position - 1]).name == name) [[likely]]
+        return &entries[position - 1];
     }
   }
 };
@@ -110,7 +115,8 @@ struct IndexBuilder {
   /// The slot that holds `name`, or else the free one where it would go.
   [[nodiscard]] constexpr std::uint16_t& slot_for(const Name& name) const noexcept {
     std::uint32_t slot = name.hash() >> shift;
-    while (slots[slot] != 0 && raw(entries[slots[slot] - 1]).name != name) slot = (slot + 1) & (UINT32_MAX >> shift);
+    while (slots[slot] != 0 && raw(entries[slots[slot] - 1]).name != name)
+      slot = (slot + 1) & (UINT32_MAX >> shift);
     return slots[slot];
   }
 

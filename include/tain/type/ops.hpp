@@ -49,7 +49,9 @@ bool succeeds(Call call) {
 template <class T, class A = AdapterFor<T>>
 consteval StringOps string_ops() noexcept {
   StringOps ops{move_ops<T>, [](const void* string) -> std::string_view { return A::view(as<T>(string)); },
-                [](void* string, std::string_view text) { return succeeds([&] { return A::assign(as<T>(string), text); }); },
+                [](void* string, std::string_view text) {
+                  return succeeds([&] { return A::assign(as<T>(string), text); });
+                },
                 0};
   if constexpr (std::is_array_v<T>) ops.capacity = A::capacity;
   return ops;
@@ -60,8 +62,12 @@ consteval SequenceOps sequence_ops() noexcept {
   return {move_ops<T>,
           &link_to<typename A::Element>,
           [](const void* sequence) { return static_cast<std::size_t>(A::size(as<T>(sequence))); },
-          [](void* sequence, std::size_t size) { return succeeds([&] { return A::resize(as<T>(sequence), size); }); },
-          [](void* sequence, std::size_t index) -> void* { return std::addressof(A::at(as<T>(sequence), index)); },
+          [](void* sequence, std::size_t size) {
+            return succeeds([&] { return A::resize(as<T>(sequence), size); });
+          },
+          [](void* sequence, std::size_t index) -> void* {
+            return std::addressof(A::at(as<T>(sequence), index));
+          },
           [](void* sequence, void** elements) {
             if constexpr (requires { A::list(as<T>(sequence), elements); }) {
               A::list(as<T>(sequence), elements);
@@ -82,7 +88,7 @@ consteval TableOps table_ops() noexcept {
                nullptr,
                [](const void* table) { return static_cast<std::size_t>(A::size(as<T>(table))); },
                [](void* table, Entry* entries) {
-                 A::for_each(as<T>(table), [&](const Key& key, auto&... mapped) {
+                 A::for_each(as<T>(table), [&](const Key & key, auto & ... mapped) {
                    *entries = {const_cast<Key*>(std::addressof(key)), nullptr};
                    ((entries->value = std::addressof(mapped)), ...);
                    ++entries;
@@ -108,8 +114,8 @@ consteval TableOps table_ops() noexcept {
 template <class T, class A = AdapterFor<T>>
 consteval HolderOps holder_ops() noexcept {
   using Held = typename A::Held;
-  HolderOps ops{move_ops<T>, &link_to<Held>, [](void* holder) -> void* { return A::get(as<T>(holder)); }, nullptr,
-                nullptr};
+  HolderOps ops{move_ops<T>, &link_to<Held>, [](void* holder) -> void* { return A::get(as<T>(holder)); },
+                nullptr, nullptr};
   if constexpr (PointerAdapter<A, T> && Dynamic<Held>) {
     ops.adopt = [](void* holder, void* object) { A::adopt(as<T>(holder), static_cast<Held*>(object)); };
   } else {
@@ -122,9 +128,11 @@ template <class... Alternative>
 TAIN_DETAIL_TABLE inline constexpr TypeLink alternative_links[] = {&link_to<Alternative>...};
 
 template <template <class...> class Variant, class... Alternative, std::size_t... Position>
-consteval VariantOps variant_ops(Variant<Alternative...>* /*unused*/, std::index_sequence<Position...> /*unused*/) noexcept {
+consteval VariantOps variant_ops(Variant<Alternative...>* /*unused*/,
+                                 std::index_sequence<Position...> /*unused*/) noexcept {
   using T = Variant<Alternative...>;
-  return {move_ops<T>, alternative_links<Alternative...>, [](const void* variant) { return as<T>(variant).index(); },
+  return {move_ops<T>, alternative_links<Alternative...>,
+          [](const void* variant) { return as<T>(variant).index(); },
           [](void* variant) {
             void* held = nullptr;
             (void)(((held = get_if<Position>(&as<T>(variant))) != nullptr) || ...);
@@ -132,7 +140,8 @@ consteval VariantOps variant_ops(Variant<Alternative...>* /*unused*/, std::index
           },
           [](void* variant, std::size_t index) {
             void* held = nullptr;
-            ((index == Position ? held = std::addressof(as<T>(variant).template emplace<Position>()) : held), ...);
+            ((index == Position ? held = std::addressof(as<T>(variant).template emplace<Position>()) : held),
+             ...);
             return held;
           }};
 }
@@ -186,8 +195,12 @@ struct BitsOf {
   using Bits = typename Cell::Value;
 
   TAIN_DETAIL_TABLE static constexpr Accessor value{
-      [](void* owner, void* const* /*unused*/, void* result) { ::new (result) Bits(Cell::get(as<Owner>(owner))); },
-      [](void* owner, void* const* arguments, void* /*unused*/) { Cell::set(as<Owner>(owner), as<Bits>(arguments[0])); },
+      [](void* owner, void* const* /*unused*/, void* result) {
+        ::new (result) Bits(Cell::get(as<Owner>(owner)));
+      },
+      [](void* owner, void* const* arguments, void* /*unused*/) {
+        Cell::set(as<Owner>(owner), as<Bits>(arguments[0]));
+      },
       // Only reflection knows a bit-field's width, but either backend can try the value.
       [](void* owner, const void* wanted) {
         const Bits before = Cell::get(as<Owner>(owner));

@@ -37,7 +37,11 @@ struct Room {
 template <Room Size>
 struct OutlineStorage {
   consteval void fill(void (*backend)(Outliner&)) {
-    Outliner out{{members, Size.members}, {methods, Size.methods}, {parents, Size.parents}, {constants, Size.constants}, {}};
+    Outliner out{{members, Size.members},
+                 {methods, Size.methods},
+                 {parents, Size.parents},
+                 {constants, Size.constants},
+                 {}};
     backend(out);
     used = {out.members.count, out.methods.count, out.parents.count, out.constants.count};
     fits = used.members <= Size.members && used.methods <= Size.methods && used.parents <= Size.parents &&
@@ -45,9 +49,15 @@ struct OutlineStorage {
     mistake = out.mistake;
   }
 
-  [[nodiscard]] constexpr Outline view(const Marks* marks, std::uint64_t key, std::size_t alignment) const noexcept {
-    return {{members, used.members}, {methods, used.methods}, {parents, used.parents}, {constants, used.constants},
-            marks, key, alignment};
+  [[nodiscard]] constexpr Outline view(const Marks* marks, std::uint64_t key,
+                                       std::size_t alignment) const noexcept {
+    return {{members, used.members},
+            {methods, used.methods},
+            {parents, used.parents},
+            {constants, used.constants},
+            marks,
+            key,
+            alignment};
   }
 
   Member members[Size.members + 1]{};
@@ -78,9 +88,12 @@ consteval void outline_tuple_element(Outliner& out) noexcept {
   using Element = std::tuple_element_t<Position, T>;
   Unborn<T> unborn;
   std::size_t offset = 0;
-  while (static_cast<const void*>(&get<Position>(unborn.object)) != &unborn.bytes[offset]) offset += alignof(Element);
+  while (static_cast<const void*>(&get<Position>(unborn.object)) != &unborn.bytes[offset])
+    offset += alignof(Element);
   const bool is_pair = standard_type<T>.spelled == "pair";
-  out.members.add({.name = !is_pair ? position_name<Position> : Position == 0 ? "first" : "second",
+  out.members.add({.name = !is_pair        ? position_name<Position>
+                           : Position == 0 ? "first"
+                                           : "second",
                    .offset = offset,
                    .marks = &marks_of<>,
                    .field = &FieldOf<Element>::value,
@@ -109,7 +122,8 @@ template <class T>
 struct OutlineOf {
  private:
   // Most types fit the first guess, and so are walked only once.
-  static constexpr auto guess = run_backend<(std::is_enum_v<T> ? Room{0, 0, 0, 15} : Room{15, 7, 1, 0})>(outline_any<T>);
+  static constexpr auto guess =
+      run_backend<(std::is_enum_v<T> ? Room{0, 0, 0, 15} : Room{15, 7, 1, 0})>(outline_any<T>);
 
   static consteval auto walk_again() {
     if constexpr (guess.fits) {

@@ -24,7 +24,8 @@ constexpr std::size_t count_properties(const Outline& outline) noexcept {
 }
 
 /// The position of the class's own function that is the `role` of `property`, or the number of functions.
-constexpr std::size_t find_method(const Outline& outline, std::uint32_t role, std::string_view property) noexcept {
+constexpr std::size_t find_method(const Outline& outline, std::uint32_t role,
+                                  std::string_view property) noexcept {
   std::size_t at = 0;
   while (at < outline.methods.size && !outline.methods.first[at].marks->says(role, property)) ++at;
   return at;
@@ -49,15 +50,17 @@ struct AccessorTable {
 
 /// Checks the former and retired names of properties or enumerators against each other and the present ones.
 template <class Entry>
-constexpr void check_former_names(const IndexBuilder<Entry>& index, const Marks& owner, Mistake& mistake) noexcept {
+constexpr void check_former_names(const IndexBuilder<Entry>& index, const Marks& owner,
+                                  Mistake& mistake) noexcept {
   for (std::uint32_t i = 0; i < index.count; ++i) {
     const auto& entry = raw(index.entries[i]);
     if ((entry.marks->flags & flag::renamed_from) == 0) continue;
     for (const Mark& mark : entry.marks->all()) {
       if (mark.role != flag::renamed_from) continue;
       if (index.slot_for(Name(mark.text)) != 0 || owner.says(flag::retired, mark.text)) {
-        mistake.note("@::% was renamed from \"%\", a name that is in use or retired; old saves could mean either",
-                     entry.name.text, mark.text);
+        mistake.note(
+            "@::% was renamed from \"%\", a name that is in use or retired; old saves could mean either",
+            entry.name.text, mark.text);
       }
     }
   }
@@ -96,9 +99,11 @@ class PropertyBuilder {
   constexpr void inherit(const Parent& parent) noexcept {
     const TypeData& base = raw(*parent.field->type);
     if (!parent.field->problem.empty()) {
-      mistake_.note("@ has a base that is %; describe it, or leave it out of tain::bases", parent.field->problem.data());
+      mistake_.note("@ has a base that is %; describe it, or leave it out of tain::bases",
+                    parent.field->problem.data());
     } else if (base.shape != Shape::record) {
-      mistake_.note("@ derives from %, whose contents would not be saved; make that a member", base.name.data());
+      mistake_.note("@ derives from %, whose contents would not be saved; make that a member",
+                    base.name.data());
     }
     for (const Property& inherited : base.properties.all()) {
       PropertyData property = raw(inherited);
@@ -108,7 +113,8 @@ class PropertyBuilder {
     }
   }
 
-  constexpr PropertyData start(const char* name, const Marks* marks, const Field& field, std::uint32_t implied) noexcept {
+  constexpr PropertyData start(const char* name, const Marks* marks, const Field& field,
+                               std::uint32_t implied) noexcept {
     std::uint32_t flags = marks->flags | implied | (outline_.marks->flags & flag::class_wide);
     if ((flags & flag::transient) != 0) flags &= ~flag::saved;
     if ((flags & flag::read_only) != 0) flags &= ~flag::editable;
@@ -140,7 +146,8 @@ class PropertyBuilder {
     if (type.shape == Shape::opaque) {
       // `transient` excuses the member from what its class hands down, but not from what it asks itself.
       const bool excused = (property.flags & flag::transient) != 0;
-      if (!member.is_plain && ((excused ? member.marks->flags & ~flag::saved : property.flags) & flag::class_wide) != 0) {
+      if (!member.is_plain &&
+          ((excused ? member.marks->flags & ~flag::saved : property.flags) & flag::class_wide) != 0) {
         mistake_.note("@::% is or holds %; mark it transient, describe the type, or give it a tain::Adapter",
                       member.name, field.problem.data());
       }
@@ -183,9 +190,11 @@ class PropertyBuilder {
 
   constexpr void add(const PropertyData& property) noexcept {
     seen_ |= property.flags;
-    if ((property.flags & flag::saved) != 0) {
-      const TypeData& type = raw(*property.type);
-      traits_ |= type.shape == Shape::opaque ? trait::unsavable : type.traits & trait::after_load;
+    const TypeData& type = raw(*property.type);
+    if (type.kind > Kind::string) {
+      traits_ |= trait::nests;
+      if ((property.flags & flag::saved) != 0)
+        traits_ |= type.shape == Shape::opaque ? trait::unsavable : type.traits & trait::after_load;
     }
     if (!index_.add(Property(property))) {
       mistake_.note("@ has two properties called \"%\"; give one of them another with named(\"...\")",
@@ -201,7 +210,8 @@ class PropertyBuilder {
       if (const std::size_t slot = index_.slot_for(Name(mark.text)); slot != 0) {
         raw(index_.entries[slot - 1]).flags |= flag::on_change | flag::indirect_write;
       } else {
-        mistake_.note("@::% watches \"%\", which is not a property of @; check the name", method.name, mark.text);
+        mistake_.note("@::% watches \"%\", which is not a property of @; check the name", method.name,
+                      mark.text);
       }
     }
   }
@@ -217,13 +227,15 @@ class PropertyBuilder {
     if (!routine.problem.empty() || !reader.problem.empty()) return;
     if (routine.is_static || routine.arity != 1 || routine.result_key != 0 || routine.is_fallible ||
         routine.parameters_key != next_parameter_key(0, reader.result_key)) {
-      mistake_.note("@::% is a setter, so it must return void and take the type that the getter of \"%\" returns",
-                    setter.name, name);
+      mistake_.note(
+          "@::% is a setter, so it must return void and take the type that the getter of \"%\" returns",
+          setter.name, name);
     }
     if (&setter != outline_.methods.first + find_method(outline_, flag::setter, name)) {
       mistake_.note("@::% is a second setter of \"%\"; keep one", setter.name, name);
     }
-    if ((setter.marks->flags & (flag::class_wide | flag::bounded | flag::renamed_from | flag::transient)) != 0) {
+    if ((setter.marks->flags & (flag::class_wide | flag::bounded | flag::renamed_from | flag::transient)) !=
+        0) {
       mistake_.note("@::% is a setter; the annotations of \"%\" belong on its getter", setter.name, name);
     }
   }

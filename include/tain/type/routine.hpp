@@ -16,15 +16,17 @@
 namespace tain::detail {
 
 template <class T>
-concept TextLike = std::is_same_v<std::remove_cvref_t<T>, std::string_view> || std::is_same_v<std::decay_t<T>, const char*>;
+concept TextLike =
+    std::is_same_v<std::remove_cvref_t<T>, std::string_view> || std::is_same_v<std::decay_t<T>, const char*>;
 
 /// A parameter of C++ type `P`: the type of value that the caller supplies, and how it is handed over.
 template <class P>
 struct Handing {
   using Bare = std::remove_cvref_t<P>;
   static constexpr bool is_pointer = std::is_pointer_v<Bare> && !TextLike<P>;
-  using Stored = std::conditional_t<TextLike<P>, std::string,
-                                    std::conditional_t<is_pointer, std::remove_cv_t<std::remove_pointer_t<Bare>>, Bare>>;
+  using Stored =
+      std::conditional_t<TextLike<P>, std::string,
+                         std::conditional_t<is_pointer, std::remove_cv_t<std::remove_pointer_t<Bare>>, Bare>>;
 
   static consteval Passing passing() noexcept {
     if constexpr (std::is_same_v<Bare, View>) {
@@ -88,7 +90,8 @@ struct Returning : Unwrapped<R> {
   using Target = std::remove_cv_t<std::remove_pointer_t<Bare>>;
 
   static consteval bool is_view() noexcept {
-    if constexpr (IsGetter || TextLike<Payload> || !(std::is_pointer_v<Bare> || std::is_reference_v<Payload>)) {
+    if constexpr (IsGetter || TextLike<Payload> ||
+                  !(std::is_pointer_v<Bare> || std::is_reference_v<Payload>)) {
       return false;
     } else if constexpr (!problem_with<Target>.empty()) {
       return false;
@@ -96,7 +99,8 @@ struct Returning : Unwrapped<R> {
       return std::is_pointer_v<Bare> || shape_of<Target> == Shape::record;
     }
   }
-  using Stored = std::conditional_t<TextLike<Payload>, std::string, std::conditional_t<is_view(), View, Bare>>;
+  using Stored =
+      std::conditional_t<TextLike<Payload>, std::string, std::conditional_t<is_view(), View, Bare>>;
 
   static consteval std::string_view problem() noexcept {
     if constexpr (std::is_void_v<Stored> || (std::is_same_v<Stored, View> && !IsGetter)) {
@@ -131,7 +135,9 @@ struct Caller {
 
   template <std::size_t... Position>
   static consteval bool accepts(std::index_sequence<Position...> /*unused*/) noexcept {
-    return requires(Self* self, void* argument) { Callee::call_with_defaults(self, Nth<Position>::from(argument)...); };
+    return requires(Self* self, void* argument) {
+      Callee::call_with_defaults(self, Nth<Position>::from(argument)...);
+    };
   }
 
   template <std::size_t Count = arity>
@@ -146,7 +152,8 @@ struct Caller {
   static R call([[maybe_unused]] void* self, [[maybe_unused]] void* const* arguments,
                 std::index_sequence<Position...> /*unused*/) {
     if constexpr (sizeof...(Position) < arity) {
-      return Callee::call_with_defaults(static_cast<Self*>(self), Nth<Position>::from(arguments[Position])...);
+      return Callee::call_with_defaults(static_cast<Self*>(self),
+                                        Nth<Position>::from(arguments[Position])...);
     } else if constexpr (IsStatic) {
       return Callee::pointer(Nth<Position>::from(arguments[Position])...);
     } else {
@@ -187,15 +194,17 @@ struct Caller {
   }
 
   template <std::size_t... Position, std::size_t... Extra>
-  static consteval Routine make(std::index_sequence<Position...> /*unused*/, std::index_sequence<Extra...> /*unused*/) {
-    Routine routine{.invokers = invokers<Extra...>,
-                    .arity = arity,
-                    .required = static_cast<std::uint32_t>(required()),
-                    .needs = (IsStatic || IsConst ? 0 : need::mutable_self) | (Return::fallible ? need::checks : 0),
-                    .is_static = IsStatic,
-                    .is_const = IsConst,
-                    .is_fallible = Return::fallible,
-                    .problem = {}};
+  static consteval Routine make(std::index_sequence<Position...> /*unused*/,
+                                std::index_sequence<Extra...> /*unused*/) {
+    Routine routine{
+        .invokers = invokers<Extra...>,
+        .arity = arity,
+        .required = static_cast<std::uint32_t>(required()),
+        .needs = (IsStatic || IsConst ? 0 : need::mutable_self) | (Return::fallible ? need::checks : 0),
+        .is_static = IsStatic,
+        .is_const = IsConst,
+        .is_fallible = Return::fallible,
+        .problem = {}};
     if constexpr (arity > 0) routine.parameters = parameters<Position...>;
     ((routine.parameters_key = next_parameter_key(routine.parameters_key, Handing<P>::key())), ...);
     for (std::size_t i = 0; i != arity; ++i) {
@@ -211,7 +220,8 @@ struct Caller {
       routine.result_key = key_for<typename Return::Stored>();
     }
     if constexpr ((Roles & flag::getter) != 0) routine.value = &FieldOf<typename Return::Stored>::value;
-    if constexpr ((Roles & flag::setter) != 0 && arity == 1) routine.value = &FieldOf<typename Nth<0>::Stored>::value;
+    if constexpr ((Roles & flag::setter) != 0 && arity == 1)
+      routine.value = &FieldOf<typename Nth<0>::Stored>::value;
     return routine;
   }
 

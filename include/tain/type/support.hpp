@@ -19,12 +19,6 @@ struct ReferenceTraits;
 template <class T>
 concept Reference = requires { ReferenceTraits<T>::storable; };
 
-template <>
-struct ReferenceTraits<View> {
-  static constexpr bool storable = false;
-  static constexpr const Ops* ops = nullptr;
-};
-
 template <class T>
 consteval Scalar scalar_for() noexcept {
   if constexpr (std::is_enum_v<T>) {
@@ -76,21 +70,30 @@ consteval Kind kind_of() noexcept {
   if constexpr (shape == Shape::form) {
     return kind_of<typename A::Form>();
   } else if constexpr (shape == Shape::scalar) {
-    return std::is_same_v<T, bool> ? Kind::boolean : std::is_floating_point_v<T> ? Kind::floating : Kind::integer;
+    return std::is_same_v<T, bool>       ? Kind::boolean
+           : std::is_floating_point_v<T> ? Kind::floating
+                                         : Kind::integer;
   } else if constexpr (shape == Shape::table) {
     return MapAdapter<A> ? Kind::map : Kind::set;
   } else if constexpr (shape == Shape::holder) {
     return PointerAdapter<A, T> ? Kind::pointer : Kind::optional;
   } else {
     switch (shape) {
-      case Shape::enumeration: return Kind::enumeration;
+      case Shape::enumeration:
+        return Kind::enumeration;
       case Shape::std_string:
-      case Shape::string: return Kind::string;
-      case Shape::record: return Kind::record;
-      case Shape::sequence: return Kind::sequence;
-      case Shape::variant: return Kind::variant;
-      case Shape::reference: return Kind::reference;
-      default: return Kind::opaque;
+      case Shape::string:
+        return Kind::string;
+      case Shape::record:
+        return Kind::record;
+      case Shape::sequence:
+        return Kind::sequence;
+      case Shape::variant:
+        return Kind::variant;
+      case Shape::reference:
+        return Kind::reference;
+      default:
+        return Kind::opaque;
     }
   }
 }
@@ -185,7 +188,8 @@ consteval std::string_view find_problem() noexcept {
   } else if constexpr (!requires { sizeof(T); }) {
     return "an incomplete type";
   } else if constexpr (shape_of<T> == Shape::opaque) {
-    return Adapted<T> ? "a type whose tain::Adapter has none of the known forms" : "a type that Tain does not know";
+    return Adapted<T> ? "a type whose tain::Adapter has none of the known forms"
+                      : "a type that Tain does not know";
   } else if constexpr (shape_of<T> == Shape::scalar) {
     return "";
   } else if constexpr (shape_of<T> == Shape::reference) {
@@ -199,7 +203,8 @@ consteval std::string_view find_problem() noexcept {
   } else {
     using Item = std::remove_all_extents_t<T>;
     const bool movable = std::is_move_assignable_v<Item> || std::is_move_constructible_v<Item>;
-    return movable && std::is_default_constructible_v<T> ? "" : "a container that cannot be made empty and moved";
+    return movable && std::is_default_constructible_v<T> ? ""
+                                                         : "a container that cannot be made empty and moved";
   }
 }
 

@@ -35,9 +35,13 @@ class Annotated : public Holds<Data> {
   }
 
   /// Empty where there is none.
-  [[nodiscard]] constexpr std::string_view tooltip() const noexcept { return this->data_.marks->text(flag::tooltip); }
+  [[nodiscard]] constexpr std::string_view tooltip() const noexcept {
+    return this->data_.marks->text(flag::tooltip);
+  }
   /// The heading that `grouped` gives, or empty.
-  [[nodiscard]] constexpr std::string_view group() const noexcept { return this->data_.marks->text(flag::grouped); }
+  [[nodiscard]] constexpr std::string_view group() const noexcept {
+    return this->data_.marks->text(flag::grouped);
+  }
 };
 
 }  // namespace detail
@@ -56,12 +60,12 @@ class Property : public detail::Annotated<detail::PropertyData> {
   [[nodiscard]] const T* get_if(const Subject& object) const noexcept;
 
   /// Like `tain::get`, without the look-up.
-  template <class T, class Subject>
-  [[nodiscard]] Result<T> get(const Subject& object) const;
+  template <class T>
+  [[nodiscard]] Result<T> get(View object) const;
 
   /// Like `tain::set`, without the look-up.
-  template <class Subject, class T>
-  Result<void> set(Subject&& object, T&& value) const;
+  template <class T>
+  Result<void> set(const View& object, T&& value) const;
 };
 
 class Parameter : public detail::Annotated<detail::ParameterData> {
@@ -95,12 +99,10 @@ class Function : public detail::Annotated<detail::FunctionData> {
   [[nodiscard]] inline std::string signature() const;
 
   /// Like `tain::call`, `tain::call_views` and `tain::call_text`, for this overload alone.
-  template <class Returned = void, class Subject, class... Argument>
-  Result<Returned> call(Subject&& object, Argument&&... arguments) const;
-  template <class Subject>
-  Result<Value> call_views(Subject&& object, std::span<const View> arguments) const;
-  template <class Subject>
-  Result<Value> call_text(Subject&& object, std::span<const std::string_view> arguments) const;
+  template <class Returned = void, class... Argument>
+  Result<Returned> call(const View& object, Argument&&... arguments) const;
+  Result<Value> call_views(const View& object, std::span<const View> arguments) const;
+  Result<Value> call_text(const View& object, std::span<const std::string_view> arguments) const;
 };
 
 class Enumerator : public detail::Annotated<detail::EnumeratorData> {
@@ -109,7 +111,9 @@ class Enumerator : public detail::Annotated<detail::EnumeratorData> {
 
   [[nodiscard]] constexpr std::string_view name() const noexcept { return data_.name.view(); }
   /// A value above INT64_MAX comes back negative; cast it to `std::uint64_t`.
-  [[nodiscard]] constexpr std::int64_t value() const noexcept { return static_cast<std::int64_t>(data_.bits); }
+  [[nodiscard]] constexpr std::int64_t value() const noexcept {
+    return static_cast<std::int64_t>(data_.bits);
+  }
 };
 
 /// A direct base class.
@@ -136,18 +140,27 @@ class Type : public detail::Annotated<detail::TypeData> {
   [[nodiscard]] constexpr std::size_t size() const noexcept { return data_.size; }
   [[nodiscard]] constexpr std::size_t alignment() const noexcept { return data_.alignment; }
   /// What `versioned` gives, or 0.
-  [[nodiscard]] constexpr std::uint32_t version() const noexcept { return data_.marks->number(detail::flag::versioned); }
-  [[nodiscard]] constexpr bool is_default_constructible() const noexcept { return data_.construct != nullptr; }
+  [[nodiscard]] constexpr std::uint32_t version() const noexcept {
+    return data_.marks->number(detail::flag::versioned);
+  }
+  [[nodiscard]] constexpr bool is_default_constructible() const noexcept {
+    return data_.construct != nullptr;
+  }
 
   /// Those of the bases first, then in declaration order.
-  [[nodiscard]] constexpr std::span<const Property> properties() const noexcept { return data_.properties.all(); }
+  [[nodiscard]] constexpr std::span<const Property> properties() const noexcept {
+    return data_.properties.all();
+  }
   /// The property called `name`, or null. Former names do not match: only loading accepts them.
-  [[nodiscard]] TAIN_DETAIL_INLINE constexpr const Property* find_property(std::string_view name) const noexcept {
+  [[nodiscard]] TAIN_DETAIL_INLINE constexpr const Property* find_property(
+      std::string_view name) const noexcept {
     return data_.properties.find(name);
   }
 
   /// Inherited ones first. A function replaces an inherited one of the same name and parameters.
-  [[nodiscard]] constexpr std::span<const Function> functions() const noexcept { return data_.family->functions.all(); }
+  [[nodiscard]] constexpr std::span<const Function> functions() const noexcept {
+    return data_.family->functions.all();
+  }
   /// The first overload called `name`, or null.
   [[nodiscard]] constexpr const Function* find_function(std::string_view name) const noexcept {
     return data_.family->functions.find(name);
@@ -180,11 +193,15 @@ constexpr const Specific& ops(const Type& type) noexcept {
   return *static_cast<const Specific*>(raw(type).ops);
 }
 
-constexpr bool has_trait(const Type& type, std::uint16_t wanted) noexcept { return (raw(type).traits & wanted) != 0; }
+constexpr bool has_trait(const Type& type, std::uint16_t wanted) noexcept {
+  return (raw(type).traits & wanted) != 0;
+}
 
 /// The type as it is stored: its adapter's form, if it has one.
 inline const Type& stored_form(const Type& type) noexcept {
-  return raw(type).shape == Shape::form ? stored_form(ops<FormOps>(type).form()) : type;
+  const Type* stored = &type;
+  while (raw(*stored).shape == Shape::form) stored = &ops<FormOps>(*stored).form();
+  return *stored;
 }
 
 inline constexpr std::size_t not_a_base = SIZE_MAX;
@@ -236,13 +253,15 @@ const Type* Type::alternative(std::size_t index) const noexcept {
 }
 
 std::string Function::signature() const {
-  std::string text = detail::join({is_static() ? "static " : "", return_type() != nullptr ? return_type()->name() : "void",
-                                   " ", data_.owner().name(), "::", name(), "("});
+  std::string text =
+      detail::join({is_static() ? "static " : "", return_type() != nullptr ? return_type()->name() : "void",
+                    " ", data_.owner().name(), "::", name(), "("});
   for (const Parameter& parameter : parameters()) {
     constexpr const char* decorations[] = {"", "&", "&&", "*", " const*", ""};
     text += detail::join({&parameter == parameters().data() ? "" : ", ", parameter.has_default() ? "[" : "",
                           parameter.type().name(), decorations[static_cast<std::size_t>(parameter.passing())],
-                          parameter.name().empty() ? "" : " ", parameter.name(), parameter.has_default() ? "]" : ""});
+                          parameter.name().empty() ? "" : " ", parameter.name(),
+                          parameter.has_default() ? "]" : ""});
   }
   return text + (is_const() ? ") const" : ")");
 }

@@ -18,8 +18,8 @@ TAIN_DETAIL_TABLE inline constexpr Type opaque_type{
     {.key = hash_text("opaque"), .properties = {}, .name = "opaque", .id = hash_text("opaque")}};
 
 template <class T>
-TAIN_DETAIL_TABLE inline constexpr AccessorTable<count_methods(OutlineOf<T>::value, flag::getter)> accessors_of{
-    OutlineOf<T>::value};
+TAIN_DETAIL_TABLE inline constexpr AccessorTable<count_methods(OutlineOf<T>::value, flag::getter)>
+    accessors_of{OutlineOf<T>::value};
 
 template <class T>
 struct RecordOf {
@@ -32,7 +32,8 @@ struct RecordOf {
       return nullptr;
     }
   }
-  static constexpr PropertyDraft<count_properties(outline)> draft{outline, accessors(), OutlineOf<T>::mistake};
+  static constexpr PropertyDraft<count_properties(outline)> draft{outline, accessors(),
+                                                                  OutlineOf<T>::mistake};
   static constexpr Mistake mistake = draft.mistake;
   TAIN_DETAIL_TABLE static constexpr auto table = draft.table;
 
@@ -48,7 +49,7 @@ struct RecordOf {
       if constexpr (!mistake.found) report<T, FamilyOf<T>::mistake>();
       data.family = &FamilyOf<T>::value;
       data.traits |= FamilyOf<T>::draft.traits | (Dynamic<T> ? trait::dynamic : 0);
-      data.lineage = FamilyOf<T>::tables.lineage;
+      if (Dynamic<T>) data.lineage = FamilyOf<T>::tables.lineage;
       data.depth = FamilyOf<T>::size.depth;
     }
   }
@@ -56,7 +57,8 @@ struct RecordOf {
 
 template <class T>
 inline constexpr Mistake no_table{"@ has no table: it is or holds %; describe it, or give it a tain::Adapter",
-                                  {problem_with<T>.data()}, true};
+                                  {problem_with<T>.data()},
+                                  true};
 
 template <class T>
 consteval TypeData make_type() {
@@ -77,7 +79,7 @@ consteval TypeData make_type() {
       data.ops = &EnumOf<T>::value;
       if (is_file_local<T>()) data.traits |= trait::file_local;
     } else if constexpr (shape == Shape::reference) {
-      data.ops = ReferenceTraits<T>::ops;
+      data.ops = &ReferenceTraits<T>::ops;
     } else {
       data.ops = &ops_of<T>;
       if (std::is_same_v<T, Tree>) data.traits |= trait::untyped;

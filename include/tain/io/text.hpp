@@ -1,0 +1,79 @@
+// The text format: `name=value` lines that people can read, merge and edit.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include <tain/io/options.hpp>
+#include <tain/io/text_parser.hpp>
+#include <tain/io/text_replay.hpp>
+#include <tain/io/text_writer.hpp>
+#include <tain/value/tree_reader.hpp>
+
+namespace tain {
+namespace detail {
+
+inline Result<void> check_has_lines(const Type& type) {
+  const Kind kind = type.kind();
+  if (kind == Kind::record || kind == Kind::sequence || kind == Kind::map || kind == Kind::set ||
+      kind == Kind::variant)
+    return {};
+  return failure(ErrorCode::unsupported,
+                 {"the text format holds a record, list, map, set or variant, and not ", type.name()});
+}
+
+TAIN_DETAIL_NOINLINE inline Result<LoadReport> load_typed_text(View object, std::string_view text,
+                                                               const LoadOptions& options) {
+  if (auto checked = check_has_lines(object.type()); !checked) return failure(checked);
+  Load load = start_load(text, options);
+  const Trail root(object.type().name());
+  Tree tree;
+  return load.finish(LineParser(load, text, options.max_depth).parse(tree, root) &&
+                         TreeReader(load).read(tree, {object.type(), address_in(object), true}, root),
+                     object);
+}
+
+}  // namespace detail
+
+namespace text {
+
+/// Replaces the contents of `out`, and reuses its capacity. After an error it is empty.
+inline Result<void> save(View object, std::string& out, const SaveOptions& options = {}) {
+  Result<void> done = detail::check_save(object, options);
+  if (done) done = detail::check_has_lines(object.type());
+  if (done) {
+    detail::LineSink sink(out);
+    detail::Save save = detail::start_save(object, options);
+    done = save.finish(detail::Writer(sink, save).write_root(object));
+  }
+  if (!done) out.clear();
+  return done;
+}
+
+/// The saved properties in table order, one value on each line.
+[[nodiscard]] inline Result<std::string> save(View object, const SaveOptions& options = {}) {
+  std::string out;
+  if (auto done = save(object, out, options); !done) return detail::failure(done);
+  return out;
+}
+
+/// A field that the text lacks keeps its value, and a container that it has is replaced whole. After an error
+/// nothing has changed.
+[[nodiscard]] inline Result<LoadReport> load(View object, std::string_view text,
+                                             const LoadOptions& options = {}) {
+  if (auto checked = detail::check_load(object, text.size(), options); !checked)
+    return detail::failure(checked);
+  text = detail::without_mark(text);
+  {
+    detail::Load load = detail::start_load(text, options);
+    const detail::Place root{object.type(), detail::address_in(object), true};
+    if (detail::LineReplay(load, text, options.max_depth)
+            .read_all(root, detail::Trail(object.type().name()))) {
+      return load.finish(true, object);
+    }
+  }
+  return detail::load_typed_text(object, text, options);
+}
+
+}  // namespace text
+}  // namespace tain

@@ -1,0 +1,189 @@
+// A set of types that can be found and created by name.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <tain/describe/scan.hpp>
+#include <tain/object/clash.hpp>
+#include <tain/object/reach.hpp>
+#include <tain/object/type_map.hpp>
+#include <tain/value/load.hpp>
+
+namespace tain {
+
+/// Holds classes and enums. It is an ordinary object: nothing registers itself. Any number of threads may
+/// use its const functions at once.
+class Registry {
+ public:
+  /// Adds the types and every class and enum that they lead to through bases, properties and functions.
+  /// After an error nothing has been added. `group` is a label for `remove`, such as a module's name.
+  template <class... T>
+  Result<void> add(std::string_view group = {}) {
+    const Type* const types[] = {&type_of<T>()..., nullptr};
+    return add({types, sizeof...(T)}, group);
+  }
+
+  Result<void> add(std::span<const Type* const> types, std::string_view group = {}) {
+    const std::size_t roots_before = roots_.size();
+    const std::size_t types_before = types_.size();
+    std::size_t label = 0;
+    while (label < groups_.size() && groups_[label] != group) ++label;
+    if (label == groups_.size()) groups_.emplace_back(group);
+    roots_.reserve(roots_before + types.size());
+    for (const Type* type : types) roots_.push_back({type, label});
+    Result<void> added = admit(roots_before, types_before);
+    if (!added) {
+      roots_.resize(roots_before);
+      rebuild();
+    }
+    return added;
+  }
+
+  /// Adds every annotated class or enum and every tain::Object that is declared before this call in the
+  /// namespace, as in `add_namespace<^^game>()`, and in the namespaces and classes inside it. It needs
+  /// reflection, and cannot see class templates.
+  // Each call has a Site of its own, because each translation unit sees other declarations.
+  template <auto Namespace, auto Site = [] {}>
+  Result<void> add_namespace(std::string_view group = {}) {
+    return [&]<class... T>(detail::TypeList<T...>) {
+      return add<T...>(group);
+    }(detail::scan_namespace<Namespace, Site>());
+  }
+
+  /// Takes out what was added under `group`, except for types that another group leads to as well.
+  /// Afterwards the registry refers to no table that came only with that group.
+  void remove(std::string_view group) {
+    std::erase_if(roots_, [&](const Root& root) { return groups_[root.group] == group; });
+    rebuild();
+  }
+
+  /// The type of exactly this name, or null. Former names do not match: only loading accepts them.
+  [[nodiscard]] const Type* find(std::string_view name) const noexcept { return by_name_.find(name); }
+  /// The type of this `Type::id`, or null.
+  [[nodiscard]] const Type* find(std::uint64_t id) const noexcept { return by_id_.find(id); }
+
+  /// Every class and enum. The order follows that of the calls to `add`.
+  [[nodiscard]] std::span<const Type* const> types() const noexcept { return types_; }
+
+  /// Those that derive from `base`, which is not among them.
+  [[nodiscard]] std::vector<const Type*> derived_from(const Type& base) const {
+    return select([&](const Type& type) { return type != base && type.derives_from(base); });
+  }
+  [[nodiscard]] std::vector<const Type*> enums() const {
+    return select([](const Type& type) { return type.kind() == Kind::enumeration; });
+  }
+
+  /// A default object of the type called `name`.
+  [[nodiscard]] Result<Value> create(std::string_view name) const {
+    if (const Type* const type = find(name)) [[likely]]
+      return default_object(*type);
+    return detail::failure(ErrorCode::not_found,
+                           {"the registry has no type ", detail::excerpt(name), suggest(name)});
+  }
+
+  friend detail::TypeFinder type_finder(const Registry& registry) noexcept {
+    return {&registry,
+            [](const void* self, std::string_view name) { return detail::as<Registry>(self).match(name); },
+            [](const void* self, std::string_view name) { return detail::as<Registry>(self).suggest(name); }};
+  }
+
+ private:
+  struct Root {
+    const Type* type;
+    std::size_t group;
+  };
+
+  template <class Wanted>
+  [[nodiscard]] std::vector<const Type*> select(Wanted wanted) const {
+    std::vector<const Type*> found;
+    for (const Type* type : types_) {
+      if (wanted(*type)) found.push_back(type);
+    }
+    return found;
+  }
+
+  [[nodiscard]] detail::Match<Type> match(std::string_view name) const noexcept {
+    if (const Type* const exact = find(name)) return {exact};
+    detail::Matcher<Type> matcher(name);
+    for (const Type* type : types_) matcher.consider(*type);
+    return matcher.match();
+  }
+
+  [[nodiscard]] TAIN_DETAIL_COLD std::string suggest(std::string_view name) const {
+    detail::Suggestion suggestion(name);
+    for (const Type* type : types_) {
+      suggestion.consider(type->name());
+      suggestion.consider(type->name().substr(type->name().rfind(':') + 1), type->name());
+    }
+    return suggestion.text();
+  }
+
+  // What was admitted once is admitted again, so this cannot fail.
+  void rebuild() {
+    types_.clear();
+    renamed_.clear();
+    by_id_ = {};
+    by_name_ = {};
+    [[maybe_unused]] const Result<void> admitted = admit(0, 0);
+  }
+
+  /// Takes in the roots from `first_root` on, then follows what the new types lead to. The list of types is
+  /// the queue, so a long chain of classes needs no recursion.
+  Result<void> admit(std::size_t first_root, std::size_t first_type) {
+    const std::size_t expected = types_.size() + roots_.size() - first_root;
+    types_.reserve(expected);
+    by_id_.reserve(expected);
+    by_name_.reserve(expected);
+    Result<void> status;
+    const auto reach = [&](const Type& type) {
+      if (status)
+        detail::for_each_declared(type, [&](const Type& declared) {
+          if (status) status = admit_one(declared);
+        });
+    };
+    for (std::size_t i = first_root; i < roots_.size(); ++i) reach(*roots_[i].type);
+    for (std::size_t i = first_type; i < types_.size(); ++i) detail::for_each_used(*types_[i], reach);
+    return status ? check_former_names() : status;
+  }
+
+  Result<void> admit_one(const Type& type) {
+    if (const Type* const known = by_id_.insert(type))
+      return known == &type ? Result<void>() : detail::check_same(*known, type);
+    by_name_.insert(type);
+    types_.push_back(&type);
+    if ((raw(type).marks->flags & detail::flag::renamed_from) != 0) renamed_.push_back(&type);
+    return {};
+  }
+
+  [[nodiscard]] Result<void> check_former_names() const {
+    for (const Type* type : renamed_) {
+      for (const detail::Mark& mark : raw(*type).marks->all()) {
+        if (mark.role != detail::flag::renamed_from) continue;
+        const Type* other = find(std::string_view(mark.text));
+        for (const Type* rival : renamed_) {
+          if (rival != type && !rival->name().contains('<') && raw(*rival).marks->says(mark.role, mark.text))
+            other = rival;
+        }
+        if (other == nullptr) continue;
+        return detail::failure(ErrorCode::clash,
+                               {type->name(), " was renamed from \"", mark.text, "\", which also names ",
+                                other->name(), "; old saves could mean either"});
+      }
+    }
+    return {};
+  }
+
+  std::vector<Root> roots_;
+  std::vector<std::string> groups_;
+  std::vector<const Type*> types_;
+  std::vector<const Type*> renamed_;
+  detail::TypeMap<detail::ById> by_id_;
+  detail::TypeMap<detail::ByName> by_name_;
+};
+
+}  // namespace tain

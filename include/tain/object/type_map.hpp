@@ -1,0 +1,70 @@
+// The registry's hash tables.
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include <tain/type/type.hpp>
+
+namespace tain::detail {
+
+struct ById {
+  using Key = std::uint64_t;
+  static Key of(const Type& type) noexcept { return type.id(); }
+  static std::uint32_t hash(Key id) noexcept {
+    return static_cast<std::uint32_t>(id * 0x9e3779b97f4a7c15 >> 32U);
+  }
+};
+
+// An id is hashed a byte at a time, which is too slow for a look-up by name.
+struct ByName {
+  using Key = std::string_view;
+  static Key of(const Type& type) noexcept { return type.name(); }
+  static std::uint32_t hash(Key name) noexcept { return Name(name.data(), name.size()).hash(); }
+};
+
+/// Open addressing, at most half full.
+template <class By>
+class TypeMap {
+ public:
+  [[nodiscard]] const Type* find(typename By::Key key) const noexcept {
+    return slots_.empty() ? nullptr : slots_[slot_for(key)];
+  }
+
+  /// Gives the type that has the key already, or else adds this one and gives null.
+  const Type* insert(const Type& type) {
+    reserve(count_ + 1);
+    const Type*& slot = slots_[slot_for(By::of(type))];
+    if (slot != nullptr) return slot;
+    slot = &type;
+    ++count_;
+    return nullptr;
+  }
+
+  void reserve(std::size_t count) {
+    if (2 * count > slots_.size()) grow(count);
+  }
+
+ private:
+  [[nodiscard]] std::size_t slot_for(typename By::Key key) const noexcept {
+    std::size_t slot = (By::hash(key) * slots_.size()) >> 32U;
+    while (slots_[slot] != nullptr && By::of(*slots_[slot]) != key) slot = (slot + 1) & (slots_.size() - 1);
+    return slot;
+  }
+
+  void grow(std::size_t count) {
+    std::vector<const Type*> old(std::bit_ceil(3 * count));
+    old.swap(slots_);
+    for (const Type* type : old) {
+      if (type != nullptr) slots_[slot_for(By::of(*type))] = type;
+    }
+  }
+
+  std::vector<const Type*> slots_;
+  std::size_t count_ = 0;
+};
+
+}  // namespace tain::detail

@@ -1,0 +1,120 @@
+// Deep copies, made from the tables, so that move-only and polymorphic members are copied too.
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+
+#include <tain/value/parts.hpp>
+
+namespace tain {
+namespace detail {
+
+/// Makes the existing value at `to` a copy of the one at `from`.
+inline Result<void> copy(const Type& type, void* to, const void* from, std::size_t depth = 0);
+
+inline Result<void> copy_record(const Type& type, void* to, const void* from, std::size_t depth) {
+  if (has_trait(type, trait::unsavable) && has_trait(type, trait::trivial)) {
+    std::memcpy(to, from, type.size());
+    return {};
+  }
+  for (const Property& property : type.properties()) {
+    if (shape(property.type()) == Shape::opaque && property.has(saved)) {
+      return failure(ErrorCode::unsupported, {type.name(), ".", property.name(),
+                                              " is opaque and cannot be copied; describe it as transient"});
+    }
+    if (!holds_state(property)) continue;
+    const Cell target(property, to);
+    if (auto done = copy(property.type(), target.address(), Cell(property, from).address(), depth); !done)
+      return done;
+    target.store();
+  }
+  return {};
+}
+
+inline Result<void> copy_sequence(const Type& type, void* to, const void* from, std::size_t depth) {
+  const Elements source(type, from);
+  Result<void> done = renew_sequence(type, to, source.size());
+  const Elements target(type, to);
+  for (std::size_t i = 0; done && i < source.size(); ++i)
+    done = copy(source.type(), target[i], source[i], depth);
+  return done;
+}
+
+inline Result<void> copy_table(const Type& type, void* to, const void* from, std::size_t depth) {
+  const auto& table = ops<TableOps>(type);
+  if (table.size(to) != 0) clear(type, to);
+  for (const Entry& entry : entries_in(type, from)) {
+    const Scratch key(table.key());
+    if (auto done = copy(table.key(), key.address(), entry.key, depth); !done) return done;
+    void* const value = table.insert(to, key.address());
+    if (value == nullptr) {
+      return failure(ErrorCode::unsupported,
+                     {type.name(), " has keys that differ only in members that are not properties"});
+    }
+    if (table.mapped == nullptr) continue;
+    if (auto done = copy(table.mapped(), value, entry.value, depth); !done) return done;
+  }
+  return {};
+}
+
+/// Makes an optional or pointer hold a copy of `held`, or nothing.
+inline Result<void> copy_held(const Type& type, void* to, View held, std::size_t depth) {
+  if (!held) {
+    clear(type, to);
+    return {};
+  }
+  Result<void*> target = renew_held(type, to, held.type());
+  return target ? copy(held.type(), *target, held.address(), depth) : failure(target);
+}
+
+inline Result<void> copy(const Type& type, void* to, const void* from, std::size_t depth) {
+  if (++depth > deepest_value) {
+    return failure(ErrorCode::limit,
+                   {type.name(), " is nested deeper than ", deepest_value, " levels, or contains itself"});
+  }
+  switch (shape(type)) {
+    case Shape::scalar:
+    case Shape::enumeration:
+      std::memcpy(to, from, type.size());
+      return {};
+    case Shape::std_string:
+    case Shape::string:
+      return assign_string(type, to, string_in(type, from));
+    case Shape::record:
+      return copy_record(type, to, from, depth);
+    case Shape::sequence:
+      return copy_sequence(type, to, from, depth);
+    case Shape::table:
+      return copy_table(type, to, from, depth);
+    case Shape::holder:
+      return copy_held(type, to, held_in(type, from), depth);
+    case Shape::variant: {
+      const View active = active_in(type, from);
+      if (!active) return failure(ErrorCode::unsupported, {type.name(), " holds no alternative"});
+      const auto& variant = ops<VariantOps>(type);
+      return copy(active.type(), variant.emplace(to, variant.index(from)), active.address(), depth);
+    }
+    case Shape::form:
+      return FormOf(type, from).store(to);
+    case Shape::reference:
+      ops<ReferenceOps>(type).copy(to, from);
+      return {};
+    default:
+      return failure(ErrorCode::unsupported, {"an opaque value cannot be copied"});
+  }
+}
+
+}  // namespace detail
+
+/// A new object with a deep copy of every property, saved or not. Members that are not properties start
+/// from their defaults, and each owning pointer gets an object of its own.
+[[nodiscard]] inline Result<Value> clone(View object) {
+  if (!object) return detail::failure(ErrorCode::not_found, {"there is no object to clone"});
+  Result<Value> made = default_object(object.type());
+  if (!made) return made;
+  if (auto done = detail::copy(object.type(), detail::address_in(*made), object.address()); !done)
+    return detail::failure(done);
+  return made;
+}
+
+}  // namespace tain

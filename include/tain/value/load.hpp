@@ -1,0 +1,329 @@
+// The state of one load, and the rules that every format's reader shares.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <tain/value/enum_text.hpp>
+#include <tain/value/literal.hpp>
+#include <tain/value/load_report.hpp>
+#include <tain/value/path.hpp>
+#include <tain/value/staging.hpp>
+
+namespace tain::detail {
+
+/// Where a value that is being read goes.
+struct Place {
+  const Type& type;
+  void* address;
+  /// Part of the caller's object, which must not change before the commit. Anything else belongs to the
+  /// load, and is written directly.
+  bool live = false;
+  const bounded* bounds = nullptr;
+
+  /// A part of a container, which has been made anew.
+  [[nodiscard]] Place part(const Type& inner, void* at) const noexcept { return {inner, at, false, bounds}; }
+};
+
+/// Runs the `after_load` hooks of a value and of everything saved inside it, inner ones first. It passes
+/// over keys, forms and properties without an address: those are copies, whose hooks ran while they were.
+inline void run_after_load(const Type& type, void* address, std::size_t depth = 0) {
+  if (!has_trait(type, trait::after_load) || ++depth > deepest_value) return;
+  if (shape(type) == Shape::record) {
+    for (const Property& property : type.properties()) {
+      if (!property.has(saved) || raw(property).accessor != nullptr) continue;
+      run_after_load(property.type(), advance(address, raw(property).offset), depth);
+    }
+    run_hooks(type, address, flag::after_load);
+  } else if (shape(type) == Shape::sequence) {
+    if (!has_trait(*type.element_type(), trait::after_load)) return;
+    const Elements elements(type, address);
+    for (std::size_t i = 0; i < elements.size(); ++i) run_after_load(elements.type(), elements[i], depth);
+  } else if (shape(type) == Shape::table) {
+    if (type.kind() != Kind::map || !has_trait(*type.element_type(), trait::after_load)) return;
+    for (const Entry& entry : entries_in(type, address))
+      run_after_load(*type.element_type(), entry.value, depth);
+  } else if (const View inner =
+                 shape(type) == Shape::holder ? held_in(type, address) : active_in(type, address)) {
+    run_after_load(inner.type(), address_in(inner), depth);
+  }
+}
+
+/// Finds a type by a present or former name. The registry provides it.
+struct TypeFinder {
+  const void* registry = nullptr;
+  Match<Type> (*find)(const void* registry, std::string_view name) = nullptr;
+  std::string (*suggest)(const void* registry, std::string_view name) = nullptr;
+};
+
+/// Readers return false once they have called `fail`, and give up.
+class Load {
+ public:
+  /// An edit reads every property and not only the saved ones. It leaves bounds and hooks to the write
+  /// path, and what a load would drop is an error.
+  enum class Purpose : std::uint8_t { load, edit };
+
+  /// `input` is the text that positions refer to, if there is one.
+  explicit Load(Purpose purpose, std::string_view input = {}, TypeFinder types = {}) noexcept
+      : input_(input), types_(types), purpose_(purpose) {}
+
+  [[nodiscard]] bool is_edit() const noexcept { return purpose_ == Purpose::edit; }
+  [[nodiscard]] const TypeFinder& types() const noexcept { return types_; }
+
+  /// Where in the input the value that is being read starts.
+  void at(std::size_t position) noexcept { position_ = position; }
+
+  TAIN_DETAIL_COLD bool fail(const Error& error) {
+    error_.emplace(error.code(), error.message() + location());
+    return false;
+  }
+  TAIN_DETAIL_COLD bool fail(const Trail& trail, const Error& error) {
+    return fail(trail.blame(error).error());
+  }
+  TAIN_DETAIL_COLD bool fail(const Trail& trail, ErrorCode code, Pieces message) {
+    return fail(trail, Error(code, join(message)));
+  }
+  template <class T>
+  bool check(const Trail& trail, const Result<T>& result) {
+    return result.has_value() || fail(trail, result.error());
+  }
+
+  TAIN_DETAIL_COLD bool note(Change change, const Trail& trail, Pieces message) {
+    if (is_edit()) return change != Change::dropped || fail(trail, ErrorCode::not_found, message);
+    report_.notes_.push_back({change, trail.path(), join(message)});
+    return true;
+  }
+
+  /// Storage for a new value of a place that is not a record. A live place gets a default one; any other
+  /// still holds what its constructor gave it.
+  void* renew(const Place& place) {
+    return place.live ? staging_.value(place.type, place.address) : place.address;
+  }
+
+  /// Stores the bool, number or enum in the low bytes of `bits`, within the place's bounds.
+  TAIN_DETAIL_INLINE bool put(const Place& place, std::uint64_t bits, const Trail& trail) {
+    if (place.bounds != nullptr && !clamp(place, &bits, trail)) [[unlikely]]
+      return false;
+    if (place.live) {
+      store_as(staging_.scalar(place.type, place.address), bits);
+    } else if (place.type.size() == 4) {
+      store_as(place.address, static_cast<std::uint32_t>(bits));
+    } else {
+      std::memcpy(place.address, &bits, place.type.size());
+    }
+    return true;
+  }
+
+  /// Parses and stores a bool or number.
+  bool put_number(const Place& place, std::string_view text, const Trail& trail) {
+    std::uint64_t bits = 0;
+    const Fit fit = parse_scalar(raw(place.type).scalar, text, &bits);
+    return fit == Fit::fits ? put(place, bits, trail)
+                            : fail(trail, misfit(fit, raw(place.type).scalar, text).error());
+  }
+
+  /// Parses and stores an enum.
+  bool put_enum(const Place& place, std::string_view text, const Trail& trail) {
+    const Enumerator* const exact = ops<EnumOps>(place.type).enumerators.find(text);
+    return exact != nullptr ? put(place, raw(*exact).bits, trail) : put_unusual_enum(place, text, trail);
+  }
+
+  bool put_string(const Place& place, std::string_view text, const Trail& trail) {
+    void* const target = renew(place);
+    if (shape(place.type) != Shape::std_string) return check(trail, assign_string(place.type, target, text));
+    as<std::string>(target).assign(text);
+    return true;
+  }
+
+  /// Calls `read(place)` for one property of a record, and deals with one that has no address.
+  template <class Read>
+  TAIN_DETAIL_INLINE bool into_property(const Property& property, const Place& record, const Trail& trail,
+                                        Read read) {
+    const PropertyData& data = raw(property);
+    if (data.accessor != nullptr) [[unlikely]]
+      return into_copy(property, record, trail, read);
+    return read(Place{*data.type, advance(record.address, data.offset), record.live, data.marks->bounds});
+  }
+
+  /// Calls `read(place)` for the form of a type with an adapter.
+  template <class Read>
+  bool into_form(const Place& place, const Trail& trail, Read read) {
+    const FormOf form(place.type, place.address);
+    if (!read(place.part(form.type(), form.address()))) return false;
+    finish_copy(form.type(), form.address());
+    return check(trail, form.store(renew(place)));
+  }
+
+  /// Adds a finished key to a map or set, and gives the new value.
+  void* insert(const Type& type, void* table, void* key, const Trail& trail) {
+    finish_copy(ops<TableOps>(type).key(), key);
+    void* const value = ops<TableOps>(type).insert(table, key);
+    if (value == nullptr) fail(trail, ErrorCode::ambiguous, {"the same key is given twice"});
+    return value;
+  }
+
+  /// The property that `key` of a saved record goes to: null if it is dropped, nothing after a failure.
+  std::optional<const Property*> match_property(const Type& type, std::string_view key, const Trail& record) {
+    const Match<Property> match = match_name(raw(type).properties, key);
+    if (match.rival != nullptr && !is_retired(type, key))
+      return check(record, Result<void>(ambiguous_name(key, match))), std::nullopt;
+    const Property* const property = match.entry;
+    const bool gone = (property == nullptr || property->name() != key) && is_retired(type, key);
+    if (!gone && property != nullptr && is_read(*property)) {
+      if (match.renamed)
+        note(Change::renamed, record.field(property->name()), {"read from its former name ", excerpt(key)});
+      return property;
+    }
+    if (property != nullptr && !gone && is_edit() && !holds_state(*property)) return nullptr;
+    // Suggestions are slow, and a file from another tool can have thousands of unknown keys.
+    const bool suggests = !gone && property == nullptr && report_.notes_.size() < 100;
+    const bool noted = note(Change::dropped, record.field(key),
+                            {type.name(),
+                             gone                  ? " has retired"
+                             : property != nullptr ? " does not save"
+                                                   : " has no",
+                             gone || property != nullptr ? " this property" : " such property",
+                             suggests ? suggest(type.properties(), key) : ""});
+    return noted ? std::optional<const Property*>(nullptr) : std::nullopt;
+  }
+
+  /// Ends the load: on success commits it and runs the hooks.
+  Result<LoadReport> finish(bool succeeded, View root) {
+    if (!succeeded) return std::unexpected(take_error());
+    staging_.commit();
+    finish_copy(root.type(), address_in(root));
+    return std::move(report_);
+  }
+
+  [[nodiscard]] Error take_error() noexcept {
+    return std::move(*error_);
+  }  // NOLINT(bugprone-unchecked-optional-access)
+
+ private:
+  [[nodiscard]] bool is_read(const Property& property) const noexcept {
+    return holds_state(property) && (is_edit() || property.has(saved));
+  }
+
+  void finish_copy(const Type& type, void* address) const {
+    if (!is_edit()) run_after_load(type, address);
+  }
+
+  [[nodiscard]] std::string location() const {
+    if (position_ > input_.size() || input_.empty()) return {};
+    std::size_t line = 1;
+    std::size_t column = 1;
+    for (std::size_t i = 0; i < position_; ++i) {
+      const bool ends_line =
+          input_[i] == '\n' || (input_[i] == '\r' && !input_.substr(i).starts_with("\r\n"));
+      line += ends_line ? 1 : 0;
+      // A column is a character, so the later bytes of one do not count.
+      column = ends_line ? 1 : column + ((static_cast<unsigned char>(input_[i]) & 0xc0U) != 0x80 ? 1 : 0);
+    }
+    return join({" (line ", line, ", column ", column, ")"});
+  }
+
+  TAIN_DETAIL_NOINLINE bool clamp(const Place& place, std::uint64_t* bits, const Trail& trail) {
+    const Scalar scalar = raw(place.type).scalar;
+    Number nearest;
+    if (is_edit() || is_within(scalar, bits, *place.bounds, nearest)) return true;
+    const std::string given = scalar_text(scalar, bits);
+    if (store_number(scalar, nearest, bits) != Fit::fits) {
+      return fail(trail, ErrorCode::out_of_range,
+                  {given, " is outside its bounds, ", bounds_text(*place.bounds)});
+    }
+    return note(
+        Change::clamped, trail,
+        {given, " is outside ", bounds_text(*place.bounds), " and became ", scalar_text(scalar, bits)});
+  }
+
+  TAIN_DETAIL_NOINLINE bool put_unusual_enum(const Place& place, std::string_view text, const Trail& trail) {
+    const Result<EnumReading> reading = parse_enum(place.type, text);
+    if (!check(trail, reading)) return false;
+    if (!reading->retired_name.empty()) {
+      if (!note(Change::dropped, trail, {place.type.name(), " has retired ", excerpt(reading->retired_name)}))
+        return false;
+      if (!place.type.has(bitmask)) return true;
+    }
+    std::string spare;
+    const std::string_view now = enum_text(place.type, &reading->bits, spare);
+    if (!reading->former_name.empty())
+      note(Change::renamed, trail, {excerpt(text), " is now ", excerpt(now)});
+    if (reading->by_number) {
+      note(Change::converted, trail,
+           {excerpt(text), is_named_value(place.type, &reading->bits)
+                               ? join({" was read as ", excerpt(now)})
+                               : join({" has no name in ", place.type.name(), " and is kept"})});
+    }
+    return put(place, reading->bits, trail);
+  }
+
+  template <class Read>
+  TAIN_DETAIL_NOINLINE bool into_copy(const Property& property, const Place& record, const Trail& trail,
+                                      Read read) {
+    const PropertyData& data = raw(property);
+    Scratch local;
+    void* const copy =
+        record.live
+            ? staging_.property(data, record.address)
+            : local.make(*data.type, [&](void* storage) { read_property(data, record.address, storage); });
+    if (!read(Place{*data.type, copy, false, data.marks->bounds})) return false;
+    if (!fits_property(data, record.address, copy)) {
+      return fail(trail, ErrorCode::out_of_range,
+                  {scalar_text(raw(*data.type).scalar, copy), " does not fit the bit-field"});
+    }
+    finish_copy(*data.type, copy);
+    if (!record.live) write_property(data, record.address, copy);
+    return true;
+  }
+
+  Staging staging_;
+  LoadReport report_;
+  std::optional<Error> error_;
+  std::string_view input_;
+  std::size_t position_ = nowhere;
+  TypeFinder types_;
+  Purpose purpose_;
+};
+
+/// Which properties of one record the input has given, so that none is given twice.
+class SeenProperties {
+ public:
+  explicit SeenProperties(const Type& type) : first_(type.properties().data()) {
+    if (type.properties().size() > 64) many_.resize(type.properties().size() / 64);
+  }
+
+  bool add(const Property& property, Load& load, const Trail& trail) {
+    const auto position = static_cast<std::size_t>(&property - first_);
+    std::uint64_t& word = position < 64 ? few_ : many_[position / 64 - 1];
+    const std::uint64_t bit = std::uint64_t{1} << (position % 64);
+    if ((word & bit) != 0) return load.fail(trail, ErrorCode::ambiguous, {"it is given twice; remove one"});
+    word |= bit;
+    return true;
+  }
+
+ private:
+  const Property* first_;
+  std::uint64_t few_ = 0;
+  std::vector<std::uint64_t> many_;
+};
+
+/// Why a record cannot be saved or loaded, if it cannot. One that is a whole file may be empty.
+inline Result<void> check_savable(const Type& type, const Trail& trail) {
+  if (!has_trait(type, trait::unsavable | trait::hollow)) [[likely]]
+    return {};
+  for (const Property& property : type.properties()) {
+    if (!property.has(saved) || shape(property.type()) != Shape::opaque) continue;
+    return trail.field(property.name())
+        .blame(ErrorCode::unsupported, {"its type cannot be saved; describe ", type.name(),
+                                        " with TAIN_DESCRIBE and make it transient"});
+  }
+  if (trail.is_root() || has_trait(type, trait::dynamic)) return {};
+  return trail.blame(ErrorCode::unsupported,
+                     {"it is saved, but no property of ", type.name(), " is; mark one saved or transient"});
+}
+
+}  // namespace tain::detail

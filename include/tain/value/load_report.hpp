@@ -1,0 +1,52 @@
+// What a load did to the data on its way in.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <tain/type/error.hpp>
+
+namespace tain {
+namespace detail {
+class Load;
+}  // namespace detail
+
+enum class Change : std::uint8_t {
+  dropped,    ///< the input holds something that the object has no place for
+  renamed,    ///< a former name was read as the present one
+  converted,  ///< a value changed type or form, or a migration ran
+  clamped,    ///< a number was moved into its bounds
+};
+
+struct LoadNote {
+  Change change;
+  /// As in `items[2].count`; empty for the object itself.
+  std::string path;
+  std::string message;
+};
+
+class LoadReport {
+ public:
+  /// Whether the object holds exactly what the input said, under the same names.
+  [[nodiscard]] bool clean() const noexcept { return notes_.empty(); }
+  [[nodiscard]] std::span<const LoadNote> notes() const noexcept { return notes_; }
+
+  /// A line for each note, such as `dropped helth: Player has no such property`.
+  [[nodiscard]] std::string to_string() const {
+    constexpr const char* words[] = {"dropped", "renamed", "converted", "clamped"};
+    std::string text;
+    for (const LoadNote& note : notes_) {
+      text += detail::join({words[static_cast<std::size_t>(note.change)], note.path.empty() ? "" : " ",
+                            note.path, ": ", note.message, "\n"});
+    }
+    return text;
+  }
+
+ private:
+  friend detail::Load;
+  std::vector<LoadNote> notes_;
+};
+
+}  // namespace tain

@@ -1,0 +1,89 @@
+// Brings the saved form of a versioned record up to date.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include <tain/value/load.hpp>
+
+namespace tain::detail {
+
+/// The dynamic type of a polymorphic member.
+inline constexpr std::string_view type_key = "$type";
+/// A record's own version. That of a base is under `$version:` and the base's name.
+inline constexpr std::string_view version_key = "$version";
+
+/// Calls `visit(class, key)` for each class in a record that has a version, bases first, while it gives true.
+template <class Visit>
+bool for_each_version(const Type& type, Visit& visit, bool is_base = false) {
+  if (!has_trait(type, trait::versioned)) return true;
+  for (const Base& base : type.bases()) {
+    if (!for_each_version(base.type(), visit, true)) return false;
+  }
+  if ((raw(type).marks->flags & flag::versioned) == 0) return true;
+  return visit(type, is_base ? join({version_key, ":", type.name()}) : std::string(version_key));
+}
+
+inline Result<void> run_migration(const FunctionData& migration, Tree& tree) {
+  void* const argument = &tree;
+  Outcome outcome{nullptr, {}};
+  migration.invoke(nullptr, &argument, &outcome);
+  return std::move(outcome.status);
+}
+
+/// Takes a class's version out of a saved record: 0 if there is none.
+inline Result<std::uint32_t> take_version(Tree& tree, const Type& type, std::string key) {
+  for (const Mark& mark : raw(type).marks->all()) {
+    if (mark.role == flag::renamed_from && key != version_key && tree.find(key) == nullptr)
+      key = join({version_key, ":", mark.text});
+  }
+  const Tree* const found = tree.find(key);
+  std::uint32_t version = 0;
+  if (found == nullptr) return version;
+  if (parse_scalar(Scalar::u32, raw(*found).text, &version) != Fit::fits) {
+    return failure(ErrorCode::bad_syntax,
+                   {key, " is ", excerpt(raw(*found).text), ", which is not a version"});
+  }
+  tree.erase(key);
+  return version;
+}
+
+TAIN_DETAIL_COLD inline bool fail_newer(Load& load, const Trail& trail, const Type& type,
+                                        std::uint32_t version) {
+  return load.fail(trail, ErrorCode::version,
+                   {"it was saved by a newer build, at version ", version, " of ", type.name(),
+                    "; this build has version ", type.version()});
+}
+
+/// Runs the migrations that `tree`, a saved `record`, needs, and removes its versions.
+inline bool migrate(Load& load, Tree& tree, const Type& record, const Trail& trail) {
+  auto update = [&](const Type& type, std::string key) {
+    const Result<std::uint32_t> saved_at = take_version(tree, type, std::move(key));
+    if (!load.check(trail, saved_at)) return false;
+    if (*saved_at > type.version()) return fail_newer(load, trail, type, *saved_at);
+    for (std::uint32_t next = *saved_at;;) {
+      const FunctionData* step = nullptr;
+      const auto from = [](const FunctionData& hook) { return hook.marks->number(flag::migrates_from); };
+      for (const Function& function : raw(type).family->hooks) {
+        const FunctionData& hook = raw(function);
+        if (hook.inherited || (hook.marks->flags & flag::migrates_from) == 0 || from(hook) < next) continue;
+        if (step == nullptr || from(hook) < from(*step)) step = &hook;
+      }
+      if (step == nullptr) return true;
+      next = from(*step) + 1;
+      if (const Result<void> done = run_migration(*step, tree); !done) {
+        return load.fail(
+            trail, done.error().code(),
+            {"migrating ", type.name(), " from version ", next - 1, ": ", done.error().message()});
+      }
+      load.note(Change::converted, trail,
+                {type.name(), " was migrated from version ", next - 1, " to ", next});
+    }
+  };
+  if (!for_each_version(record, update)) return false;
+  // A build from before the class had a version must not misread what a later one saved.
+  return (raw(record).marks->flags & flag::versioned) != 0 || update(record, std::string(version_key));
+}
+
+}  // namespace tain::detail

@@ -1,0 +1,159 @@
+// Values as text for people: one value on a line, and the details panel.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include <tain/value/writer.hpp>
+
+namespace tain {
+namespace detail {
+
+class LiteralSink {
+ public:
+  explicit LiteralSink(std::string& out) noexcept : out_(out) {}
+
+  void null() { out_ += "null"; }
+  void scalar(Scalar scalar, const void* address) { out_ += scalar_text(scalar, address); }
+  void word(std::string_view text) {
+    const bool plain =
+        text.find_first_of(",[]{}\"\n\r") == std::string_view::npos && kind_of_word(text) != TreeKind::null;
+    plain ? void(out_ += text) : append_quoted(out_, text);
+  }
+  bool string(std::string_view text) {
+    append_quoted(out_, text);
+    return true;
+  }
+  bool tree(const Tree& tree) {
+    append_literal(out_, tree);
+    return true;
+  }
+  void open(bool is_list) { out_ += is_list ? '[' : '{'; }
+  void close(bool is_list, bool /*is_empty*/) { out_ += is_list ? ']' : '}'; }
+  void field(std::string_view name, bool first) {
+    out_ += first ? "" : ", ";
+    append_name(out_, name);
+    out_ += '=';
+  }
+  bool key(std::string_view text, bool first) {
+    field(text, first);
+    return true;
+  }
+  void index(std::size_t position) { out_ += position == 0 ? "" : ", "; }
+
+ private:
+  std::string& out_;
+};
+
+inline Result<std::string> literal_text(const Type& type, const void* address, const Trail& trail) {
+  std::string text;
+  LiteralSink sink(text);
+  Save save(Save::Purpose::show, false, false, usual_depth);
+  if (auto done = save.finish(Writer(sink, save).write(type, address, nullptr, trail)); !done)
+    return failure(done);
+  return text;
+}
+
+/// As `set_text` reads it: a string on its own has no quotes.
+inline Result<std::string> typed_text(const Type& type, const void* address, const Trail& trail) {
+  if (is_leaf(type)) return leaf_text(type, address);
+  if (const View held = shape(type) == Shape::holder ? held_in(type, address) : View();
+      held && is_leaf(held.type())) {
+    std::string text = leaf_text(held.type(), held.address());
+    if (kind_of_word(text) != TreeKind::null && !trimmed(text).starts_with('"')) return text;
+  }
+  return literal_text(type, address, trail);
+}
+
+class DetailsPanel {
+ public:
+  std::string draw(View object) && {
+    out_ = object.type().name();
+    object ? value(object, nullptr, true, 1) : void(out_ += '\n');
+    return std::move(out_);
+  }
+
+ private:
+  static constexpr std::size_t deepest = 16;
+
+  /// Whether it reads better with a line for each part.
+  static bool is_tall(const Type& type) noexcept {
+    if (shape(type) == Shape::sequence) return type.element_type()->kind() >= Kind::record;
+    if (shape(type) != Shape::record) return false;
+    for (const Property& property : type.properties()) {
+      if (!is_scalar(property.type()) || raw(property).marks->flags != 0) return true;
+    }
+    return type.properties().size() > 4;
+  }
+
+  void line(std::size_t depth, std::string_view label) { out_.append(2 * depth, ' ').append(label); }
+
+  void remarks(const Property* property, bool is_editable) {
+    if (property != nullptr) {
+      if (const auto* bounds = property->annotation<bounded>())
+        out_ += join({" (", bounds_text(*bounds), ")"});
+      if (is_editable && !property->has(editable)) out_ += " (read-only)";
+      if (!property->tooltip().empty()) out_ += "  # ";
+      for (const char c : property->tooltip()) out_ += is_control(c) ? ' ' : c;
+    }
+    out_ += '\n';
+  }
+
+  /// Ends the current line, and adds the lines of the parts.
+  void value(View view, const Property* property, bool is_editable, std::size_t depth) {
+    if (const View held =
+            shape(view.type()) == Shape::holder ? held_in(view.type(), view.address()) : View()) {
+      if (has_trait(held.type(), trait::dynamic)) out_ += join({" <", held.type().name(), ">"});
+      view = held;
+    }
+    const Type& type = view.type();
+    const bool is_root_record = depth == 1 && shape(type) == Shape::record;
+    if (!is_root_record &&
+        (depth > deepest || !is_tall(type) ||
+         (shape(type) == Shape::sequence && ops<SequenceOps>(type).size(view.address()) == 0))) {
+      const Result<std::string> text = literal_text(type, view.address(), Trail(type.name()));
+      out_ += " = " + (text ? *text : "...");
+      remarks(property, is_editable);
+      return;
+    }
+    remarks(property, is_editable);
+    is_editable = is_editable && (property == nullptr || property->has(editable));
+    if (shape(type) == Shape::record) return record(view, is_editable, depth);
+    const Elements elements(type, view.address());
+    for (std::size_t i = 0; i < elements.size(); ++i) {
+      line(depth, join({"[", i, "]"}));
+      value({elements.type(), elements[i]}, nullptr, is_editable, depth + 1);
+    }
+  }
+
+  /// Properties without a group come first, then each group in the order of its first property.
+  void record(View view, bool is_editable, std::size_t depth) {
+    std::vector<std::string_view> groups(1);
+    for (std::size_t next = 0; next < groups.size(); ++next) {
+      const std::string_view group = groups[next];
+      if (next != 0) line(depth, join({"-- ", group, " --\n"}));
+      for (const Property& property : view.type().properties()) {
+        if (property.group() == group) {
+          line(depth, property.name());
+          value({property.type(), Cell(property, view.address()).address()}, &property, is_editable,
+                depth + 1);
+        } else if (next == 0) {
+          bool known = false;
+          for (const std::string_view other : groups) known = known || other == property.group();
+          if (!known) groups.push_back(property.group());
+        }
+      }
+    }
+  }
+
+  std::string out_;
+};
+
+}  // namespace detail
+
+/// The details panel as text: a line for each property, with its bounds and tooltip. It is for people, and
+/// its layout may change.
+[[nodiscard]] inline std::string details(View object) { return detail::DetailsPanel().draw(object); }
+
+}  // namespace tain

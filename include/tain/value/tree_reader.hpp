@@ -1,0 +1,371 @@
+// Reads a Tree into a typed value. The rules for old and hand-written data are here, once: a format's own
+// reader takes what matches exactly, and hands over the rest as a tree.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include <tain/value/load.hpp>
+#include <tain/value/migration.hpp>
+
+namespace tain {
+namespace detail {
+
+class TreeReader {
+ public:
+  explicit TreeReader(Load& load) noexcept : load_(load) {}
+
+  /// May change `tree`. The depth of the tree is what bounds the recursion.
+  bool read(Tree& tree, const Place& place, const Trail& trail) {
+    Node& node = raw(tree);
+    if (node.position != nowhere) load_.at(node.position);
+    if (has_trait(place.type, trait::untyped)) return read_untyped(tree, place, trail);
+    switch (shape(place.type)) {
+      case Shape::scalar:
+        return read_scalar(node, place, trail);
+      case Shape::enumeration:
+        return has_word(node) ? load_.put_enum(place, node.text, trail) : mismatch(node, "a name", trail);
+      case Shape::std_string:
+      case Shape::string:
+        return read_string(node, place, trail);
+      case Shape::record:
+        return read_record(tree, place, trail);
+      case Shape::sequence:
+        return read_sequence(node, place, trail);
+      case Shape::table:
+        return read_table(node, place, trail);
+      case Shape::holder:
+        return read_holder(tree, place, trail);
+      case Shape::variant:
+        return read_variant(tree, place, trail);
+      case Shape::form:
+        return load_.into_form(place, trail, [&](const Place& form) { return read(tree, form, trail); });
+      default:
+        return load_.fail(trail, ErrorCode::unsupported,
+                          {place.type.name(), " cannot be read from text or a file"});
+    }
+  }
+
+  /// The type that a polymorphic member's `$type` names, or null after a failure.
+  const Type* find_dynamic_type(std::string_view name, const Type& declared, const Trail& trail) {
+    if (name == declared.name()) return &declared;
+    const TypeFinder& types = load_.types();
+    Matcher<Type> own(name);
+    own.consider(declared);
+    Match<Type> match = types.find != nullptr ? types.find(types.registry, name) : Match<Type>{};
+    if (match.entry == nullptr) match = own.match();
+    if (match.rival != nullptr) {
+      load_.fail(trail, ambiguous_name(name, match).error());
+    } else if (match.entry == nullptr) {
+      load_.fail(trail, ErrorCode::not_found,
+                 {"the type ", excerpt(name),
+                  types.find != nullptr ? " is not in the registry" : " needs a registry to be found in",
+                  types.find != nullptr ? types.suggest(types.registry, name) : ""});
+    } else if (!match.entry->derives_from(declared)) {
+      load_.fail(trail, ErrorCode::wrong_type,
+                 {match.entry->name(), " does not derive from ", declared.name()});
+    } else {
+      if (match.renamed)
+        load_.note(Change::renamed, trail, {"the type ", excerpt(name), " is now ", match.entry->name()});
+      return match.entry;
+    }
+    return nullptr;
+  }
+
+ private:
+  static bool has_word(const Node& node) noexcept {
+    return node.bare || (node.kind != TreeKind::null && node.kind < TreeKind::list);
+  }
+
+  // Lines of text cannot tell an empty list from an empty object.
+  static bool is_list(const Node& node) noexcept {
+    return node.kind == TreeKind::list || (node.kind == TreeKind::object && node.items.empty());
+  }
+  static bool is_object(const Node& node) noexcept {
+    return node.kind == TreeKind::object ||
+           (node.kind == TreeKind::list && (node.indexed || node.items.empty()));
+  }
+
+  TAIN_DETAIL_COLD bool mismatch(const Node& node, std::string_view wanted, const Trail& trail) {
+    if (node.bare && node.kind == TreeKind::string &&
+        (node.text.starts_with('[') || node.text.starts_with('{'))) {
+      if (const Result<Tree> parsed = parse_literal(node.text); !parsed)
+        return load_.fail(trail, parsed.error());
+    }
+    const std::string found = node.kind == TreeKind::null     ? "null"
+                              : node.kind == TreeKind::list   ? "a list"
+                              : node.kind == TreeKind::object ? "an object"
+                                                              : excerpt(node.text);
+    return load_.fail(trail, ErrorCode::wrong_type, {"expected ", wanted, ", but found ", found});
+  }
+
+  bool read_untyped(Tree& tree, const Place& place, const Trail& trail) {
+    const Node& node = raw(tree);
+    if (node.kind == TreeKind::string && node.bare && !node.text.empty() &&
+        !load_.check(trail, parse_literal(node.text)))
+      return false;
+    return load_.check(
+        trail, ops<FormOps>(place.type).from_form(FormOf(place.type, &tree).address(), load_.renew(place)));
+  }
+
+  bool read_scalar(const Node& node, const Place& place, const Trail& trail) {
+    const Kind kind = place.type.kind();
+    const std::string_view wanted = kind == Kind::boolean   ? "true or false"
+                                    : kind == Kind::integer ? "an integer"
+                                                            : "a number";
+    if (!has_word(node)) return mismatch(node, wanted, trail);
+    if (!load_.put_number(place, node.text, trail)) return false;
+    // JSON has only strings for NaN and the infinities.
+    const bool natural = node.bare ||
+                         node.kind == (kind == Kind::boolean ? TreeKind::boolean : TreeKind::number) ||
+                         (kind == Kind::floating && lower(node.text.back()) >= 'a');
+    return natural || load_.note(Change::converted, trail, {excerpt(node.text), " was read as ", wanted});
+  }
+
+  bool read_string(const Node& node, const Place& place, const Trail& trail) {
+    if (!has_word(node)) return mismatch(node, "a string", trail);
+    if (node.commented) {
+      return load_.fail(trail, ErrorCode::ambiguous,
+                        {"the # after ", excerpt(node.text),
+                         " could be text or start a comment; put the text in double quotes"});
+    }
+    if (!node.bare && node.kind != TreeKind::string)
+      load_.note(Change::converted, trail, {node.text, " was read as a string"});
+    return load_.put_string(place, node.text, trail);
+  }
+
+  bool read_record(Tree& tree, const Place& place, const Trail& trail) {
+    Node& node = raw(tree);
+    if (!load_.is_edit()) {
+      if (const Result<void> savable = check_savable(place.type, trail); !savable)
+        return load_.fail(savable.error());
+    }
+    const std::span<const Property> properties = place.type.properties();
+    if (has_trait(place.type, trait::positional) && node.kind == TreeKind::list) {
+      for (std::size_t i = 0; i < node.items.size(); ++i) {
+        raw(node.items[i]).key = i < properties.size() ? std::string(properties[i].name()) : join({i});
+      }
+    } else if (!is_object(node)) {
+      return mismatch(node, join({"the properties of ", place.type.name()}), trail);
+    }
+    node.kind = TreeKind::object;
+    if (!load_.is_edit() && !migrate(load_, tree, place.type, trail)) return false;
+    if (node.kind != TreeKind::object) return mismatch(node, "an object from the migration", trail);
+
+    SeenProperties seen(place.type);
+    for (Tree& item : node.items) {
+      if (raw(item).position != nowhere) load_.at(raw(item).position);
+      if (item.key() == type_key && raw(item).text == place.type.name()) continue;
+      const std::optional<const Property*> property = load_.match_property(place.type, item.key(), trail);
+      if (!property) return false;
+      if (*property == nullptr) continue;
+      const Trail inner = trail.field((*property)->name());
+      if (!seen.add(**property, load_, inner)) return false;
+      if (!load_.into_property(**property, place, inner,
+                               [&](const Place& part) { return read(item, part, inner); }))
+        return false;
+    }
+    return true;
+  }
+
+  bool expect_list(const Node& node, const Trail& trail) {
+    if (is_list(node)) return true;
+    if (node.kind != TreeKind::object || parse_index(node.items[0].key()) == SIZE_MAX)
+      return mismatch(node, "a list", trail);
+    std::vector<char> present(node.items.size() + 1);
+    const Node* last = &raw(node.items[0]);
+    for (const Tree& item : node.items) {
+      const std::size_t index = parse_index(item.key());
+      if (index < present.size()) present[index] = 1;
+      if (index > parse_index(last->key)) last = &raw(item);
+    }
+    const std::size_t missing = std::string_view(present.data(), present.size()).find('\0');
+    load_.at(last->position);
+    return load_.fail(trail, ErrorCode::out_of_range,
+                      {"there is an element ", excerpt(last->key), " but no element ", missing,
+                       "; number them from 0, without gaps"});
+  }
+
+  bool read_sequence(Node& node, const Place& place, const Trail& trail) {
+    if (!expect_list(node, trail)) return false;
+    void* const target = load_.renew(place);
+    const auto& sequence = ops<SequenceOps>(place.type);
+    const std::size_t given = node.items.size();
+    const std::size_t room = sequence.fixed ? sequence.size(target) : given;
+    if (!load_.check(trail, renew_sequence(place.type, target, room))) return false;
+    const Elements elements(place.type, target);
+    for (std::size_t i = 0; i < given; ++i) {
+      const bool done = i < room
+                            ? read(node.items[i], place.part(elements.type(), elements[i]), trail.index(i))
+                            : load_.note(Change::dropped, trail.index(i),
+                                         {place.type.name(), " has only ", room, " elements"});
+      if (!done) return false;
+    }
+    return given >= room || load_.note(Change::converted, trail,
+                                       {given, " of ", room, " elements were given; the rest are defaults"});
+  }
+
+  bool read_entry(Tree& key, Tree* value, const Place& table, const Trail& trail) {
+    const auto& entries = ops<TableOps>(table.type);
+    const Scratch made(entries.key());
+    if (raw(key).kind == TreeKind::string && shape(entries.key()) == Shape::enumeration &&
+        is_retired(entries.key(), raw(key).text)) {
+      return load_.note(Change::dropped, trail,
+                        {entries.key().name(), " has retired ", excerpt(raw(key).text)});
+    }
+    if (!read(key, {entries.key(), made.address()}, trail)) return false;
+    void* const mapped = load_.insert(table.type, table.address, made.address(), trail);
+    return mapped != nullptr &&
+           (value == nullptr || read(*value, table.part(entries.mapped(), mapped), trail));
+  }
+
+  bool read_table(Node& node, const Place& place, const Trail& trail) {
+    const auto& entries = ops<TableOps>(place.type);
+    const bool is_map = entries.mapped != nullptr;
+    const bool by_name = is_map && is_object(node) && (!node.indexed || has_named_entries(entries));
+    if (!by_name && !(is_map ? is_list(node) || mismatch(node, "a map", trail) : expect_list(node, trail)))
+      return false;
+    const Place table = place.part(place.type, load_.renew(place));
+    if (entries.size(table.address) != 0) clear(table.type, table.address);
+    for (std::size_t i = 0; i < node.items.size(); ++i) {
+      Tree& item = node.items[i];
+      Tree name;
+      Tree* key = by_name ? &name : is_map ? item.find("key") : &item;
+      Tree* value = by_name ? &item : is_map ? item.find("value") : nullptr;
+      if (by_name) {
+        make_bare(raw(name), item.key());
+        raw(name).position = raw(item).position;
+      } else if (is_map && (key == nullptr || value == nullptr || item.items().size() != 2)) {
+        load_.at(raw(item).position);
+        return mismatch(raw(item), R"(an object of exactly "key" and "value")", trail.index(i));
+      }
+      if (!read_entry(*key, value, table, by_name ? trail.key(item.key()) : trail.index(i))) return false;
+    }
+    return true;
+  }
+
+  bool read_holder(Tree& tree, const Place& place, const Trail& trail) {
+    const auto& holder = ops<HolderOps>(place.type);
+    void* const target = load_.renew(place);
+    if (tree.kind() == TreeKind::null) {
+      clear(place.type, target);
+      return true;
+    }
+    const Type* actual = &holder.held();
+    if (const Tree* const name = holder.adopt != nullptr ? tree.find(type_key) : nullptr) {
+      load_.at(raw(*name).position);
+      // An edit has no registry, but it can keep the type that is there.
+      const View present = load_.is_edit() ? held_in(place.type, target) : View();
+      actual = present && present.type().name() == raw(*name).text
+                   ? &present.type()
+                   : find_dynamic_type(raw(*name).text, *actual, trail);
+      if (actual == nullptr) return false;
+      tree.erase(type_key);
+    }
+    const Result<void*> held = renew_held(place.type, target, *actual);
+    if (!load_.check(trail, held)) return false;
+    // What can itself be null is wrapped in a list of one, to keep the two nulls apart.
+    const bool wrapped = is_nullable(*actual) && tree.kind() == TreeKind::list && tree.items().size() == 1;
+    return read(wrapped ? tree.items()[0] : tree, place.part(*actual, *held), trail);
+  }
+
+  /// The one alternative that `fits`, or SIZE_MAX.
+  template <class Fits>
+  static std::size_t only_alternative(const VariantOps& variant, Fits fits) {
+    std::size_t found = SIZE_MAX;
+    for (std::size_t i = 0; i < variant.alternatives.size(); ++i) {
+      if (fits(variant.alternatives[i]()) && std::exchange(found, i) != SIZE_MAX) return SIZE_MAX;
+    }
+    return found;
+  }
+
+  std::size_t find_alternative(const VariantOps& variant, std::string_view name, const Trail& trail) {
+    Matcher<Type> matcher(name);
+    for (std::size_t i = 0; i < variant.alternatives.size(); ++i) {
+      if (alternative_name(variant, i) == name) return i;
+      matcher.consider(variant.alternatives[i]());
+    }
+    const Match<Type>& match = matcher.match();
+    const bool is_sized = name.size() > 1 && name.size() < 4 && is_digit(name[1]);
+    const std::size_t found = only_alternative(variant, [&](const Type& type) {
+      if (match.entry != nullptr) return &type == match.entry || &type == match.rival;
+      // A number of another width, or the same container of something that has changed.
+      if (is_sized && shape(type) == Shape::scalar)
+        return type.kind() == (name[0] == 'f' ? Kind::floating : Kind::integer);
+      return name.contains('<') && type.name().starts_with(name.substr(0, name.find('<') + 1));
+    });
+    if (found != SIZE_MAX && (match.entry == nullptr || match.renamed)) {
+      load_.note(match.renamed ? Change::renamed : Change::converted, trail,
+                 {"the alternative ", excerpt(name), " is now ", variant.alternatives[found]().name()});
+    }
+    return found;
+  }
+
+  bool read_variant(Tree& tree, const Place& place, const Trail& trail) {
+    const auto& variant = ops<VariantOps>(place.type);
+    const TreeKind given = tree.kind();
+    const bool tagged = given == TreeKind::object && tree.items().size() == 1;
+    // Other tools write a bare value, which is clear as long as one alternative alone is of its kind.
+    const std::size_t index =
+        tagged ? find_alternative(variant, tree.items()[0].key(), trail)
+               : only_alternative(variant, [&](const Type& type) {
+                   const Kind kind = type.kind();
+                   return given == TreeKind::number    ? kind == Kind::integer || kind == Kind::floating
+                          : given == TreeKind::boolean ? kind == Kind::boolean
+                          : given == TreeKind::string  ? kind == Kind::string || kind == Kind::enumeration
+                          : given == TreeKind::list ? kind == Kind::sequence || kind == Kind::set
+                                                    : given == TreeKind::null && type.name() == "monostate";
+                 });
+    if (index == SIZE_MAX) {
+      return tagged ? load_.fail(trail, ErrorCode::not_found,
+                                 {place.type.name(), " has no alternative ", excerpt(tree.items()[0].key())})
+                    : mismatch(raw(tree), join({"one alternative of ", place.type.name(), " by its name"}),
+                               trail);
+    }
+    const Place active =
+        place.part(variant.alternatives[index](), variant.emplace(load_.renew(place), index));
+    if (!tagged) return given == TreeKind::null || read(tree, active, trail);
+    return read(tree.items()[0], active, trail.key(tree.items()[0].key()));
+  }
+
+  Load& load_;
+};
+
+/// Reads `tree` over a value that belongs to the caller's own scratch work.
+inline Result<void> read_edit(Tree& tree, const Type& type, void* address, const Trail& trail) {
+  Load load(Load::Purpose::edit);
+  if (TreeReader(load).read(tree, {type, address}, trail)) return {};
+  return std::unexpected(load.take_error());
+}
+
+/// Reads what a person typed as one value. A string is taken exactly as it is.
+inline Result<void> read_typed(std::string_view text, const Type& type, void* address, const Trail& trail) {
+  const Type* inner = &type;
+  while (inner->kind() == Kind::optional || inner->kind() == Kind::pointer) inner = inner->element_type();
+  const std::string_view word = trimmed(text);
+  const bool is_quoted = word.starts_with('"') && (inner != &type || inner->kind() != Kind::string);
+  Tree tree;
+  if (is_leaf(*inner) && !is_quoted && (inner == &type || !is_nullable(*type.element_type()))) {
+    make_bare(raw(tree), inner->kind() == Kind::string ? text : word);
+  } else if (Result<Tree> parsed = parse_literal(text)) {
+    tree = std::move(*parsed);
+  } else {
+    return trail.blame(parsed.error());
+  }
+  return read_edit(tree, type, address, trail);
+}
+
+}  // namespace detail
+
+template <class T>
+Result<T> Tree::as() const {
+  T value{};
+  Tree copy = *this;
+  const detail::Trail trail(key().empty() ? type_of<T>().name() : key());
+  if (auto done = detail::read_edit(copy, type_of<T>(), std::addressof(value), trail); !done)
+    return detail::failure(done);
+  return value;
+}
+
+}  // namespace tain

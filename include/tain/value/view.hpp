@@ -1,0 +1,100 @@
+// A value of any reflected type, by reference.
+#pragma once
+
+#include <memory>
+#include <type_traits>
+
+#include <tain/type/type_of.hpp>
+
+namespace tain {
+namespace detail {
+
+template <class T>
+concept Erased =
+    std::is_same_v<std::remove_cvref_t<T>, View> || std::is_same_v<std::remove_cvref_t<T>, Value> ||
+    std::is_same_v<std::remove_cvref_t<T>, Type>;
+
+}  // namespace detail
+
+/// A type and an address. It owns nothing, and it remembers whether the value may be changed.
+class View {
+ public:
+  /// Refers to nothing.
+  constexpr View() noexcept = default;
+  /// `address` must hold exactly a `type`.
+  constexpr View(const Type& type, void* address) noexcept
+      : type_(&type), address_(address), writable_(true) {}
+  constexpr View(const Type& type, const void* address) noexcept
+      : type_(&type), address_(const_cast<void*>(address)) {}
+
+  /// A type without an object: enough to call a static function.
+  constexpr explicit View(const Type& type) noexcept : type_(&type) {}
+
+  /// An object that knows its type is seen whole, as that type, even through a reference to a base.
+  template <class T>
+    requires(!detail::Erased<T>)
+  View(T&& object) noexcept  // NOLINT(google-explicit-constructor, bugprone-forwarding-reference-overload)
+      : View(type_of<T>(), std::addressof(object)) {
+    if constexpr (detail::Dynamic<std::remove_cvref_t<T>>) widen(tain_dynamic_type(object));
+  }
+
+  [[nodiscard]] constexpr const Type& type() const noexcept { return *type_; }
+  [[nodiscard]] constexpr const void* address() const noexcept { return address_; }
+  [[nodiscard]] constexpr bool is_writable() const noexcept { return writable_; }
+  constexpr explicit operator bool() const noexcept { return address_ != nullptr; }
+
+  /// The value, if it is a `T` or derives from one; otherwise null. A read-only view needs a const `T`.
+  template <class T>
+  [[nodiscard]] T* get_if() const noexcept {
+    const std::size_t offset = detail::offset_of_base(*type_, detail::key_for<std::remove_cv_t<T>>());
+    if (offset == detail::not_a_base || address_ == nullptr || !(writable_ || std::is_const_v<T>))
+      return nullptr;
+    return static_cast<T*>(detail::advance(address_, offset));
+  }
+
+  friend View whole_object(View view) noexcept {
+    const auto ask = raw(*view.type_).family->dynamic_type;
+    if (ask != nullptr) view.widen(ask(view.address_));
+    return view;
+  }
+
+ private:
+  // An engine's hook may name a class above the static one, which then stays the better answer.
+  void widen(const Type& dynamic) noexcept {
+    const std::size_t offset = detail::offset_of_base(dynamic, raw(*type_).key);
+    if (offset == detail::not_a_base) return;
+    type_ = &dynamic;
+    address_ = static_cast<std::byte*>(address_) - offset;
+  }
+
+  const Type* type_ = &detail::opaque_type;
+  void* address_ = nullptr;
+  bool writable_ = false;
+};
+
+/// The type of the whole object, which differs from `type_of<T>()` only where objects know their type.
+template <class T>
+[[nodiscard]] const Type& type_of(const T& object) noexcept {
+  return View(object).type();
+}
+
+namespace detail {
+
+/// A function can take or return a View, but a property cannot hold one.
+template <>
+struct ReferenceTraits<View> {
+  static constexpr bool storable = false;
+  TAIN_DETAIL_TABLE static constexpr ReferenceOps ops{
+      move_ops<View>, [](const void* view) { return as<View>(view); },
+      [](const void* view) -> std::uint64_t {
+        return reinterpret_cast<std::uintptr_t>(as<View>(view).address());
+      },
+      [](void* to, const void* from) { as<View>(to) = as<View>(from); }};
+};
+
+inline void* address_in(View view) noexcept { return const_cast<void*>(view.address()); }
+
+inline bool same_type(const Type& a, const Type& b) noexcept { return raw(a).key == raw(b).key; }
+
+}  // namespace detail
+}  // namespace tain
