@@ -1,0 +1,58 @@
+// The JSON format. It needs simdjson: link tain::json.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include <tain/io/file.hpp>
+#include <tain/io/json_reader.hpp>
+#include <tain/io/json_writer.hpp>
+#include <tain/tain.hpp>
+
+namespace tain::json {
+
+/// Replaces the contents of `out`, and reuses its capacity. After an error it is empty.
+inline Result<void> save(View object, std::string& out, const SaveOptions& options = {}) {
+  Result<void> done = detail::check_save(object, options);
+  if (done) {
+    detail::JsonSink sink(out, options.pretty);
+    detail::Save save = detail::start_save(object, options);
+    done = save.finish(detail::Writer(sink, save).write_root(object));
+    sink.finish();
+  }
+  if (!done) out.clear();
+  return done;
+}
+
+/// The saved properties in table order. Equal values give the same bytes. A string that is not UTF-8 is an
+/// error.
+[[nodiscard]] inline Result<std::string> save(View object, const SaveOptions& options = {}) {
+  std::string out;
+  if (auto done = save(object, out, options); !done) return detail::failure(done);
+  return out;
+}
+
+/// A field that the text lacks keeps its value, and a container that it has is replaced whole. After an error
+/// nothing has changed.
+[[nodiscard]] inline Result<LoadReport> load(View object, std::string_view text,
+                                             const LoadOptions& options = {}) {
+  if (auto checked = detail::check_load(object, text.size(), options); !checked)
+    return detail::failure(checked);
+  return detail::load_json(object, detail::without_mark(text), options, detail::JsonRoute::direct);
+}
+
+/// Replaces the file in one step: after a crash or an error, the old file is still whole.
+[[nodiscard]] inline Result<void> save_file(View object, const std::filesystem::path& path,
+                                            const SaveOptions& options = {}) {
+  return detail::write_saved(path, save(object, options));
+}
+
+/// Like `load`. An error starts with the file's path, and a file that is missing is an `ErrorCode::io`.
+[[nodiscard]] inline Result<LoadReport> load_file(View object, const std::filesystem::path& path,
+                                                  const LoadOptions& options = {}) {
+  return detail::load_saved(path, options.max_bytes,
+                            [&](std::string_view text) { return load(object, text, options); });
+}
+
+}  // namespace tain::json
