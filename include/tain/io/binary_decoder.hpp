@@ -1,0 +1,384 @@
+// Reads a binary file's values by its own schema alone: piece by piece, past them, or into a Tree.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include <tain/io/binary_schema.hpp>
+#include <tain/value/migration.hpp>
+
+namespace tain::detail::wire {
+
+/// Which fields of one record value follow.
+class Presence {
+ public:
+  Presence() noexcept = default;
+  explicit Presence(const char* bitmap) noexcept : bitmap_(bitmap) {}
+
+  bool operator[](std::size_t field) const noexcept {
+    return bitmap_ == nullptr || ((static_cast<unsigned char>(bitmap_[field / 8]) >> (field % 8)) & 1U) != 0;
+  }
+
+ private:
+  const char* bitmap_ = nullptr;
+};
+
+/// Every function gives false once it has failed the load.
+class Decoder {
+ public:
+  Decoder(Load& load, const FileSchema& schema, Cursor section, std::size_t file_size,
+          std::size_t max_depth) noexcept
+      : load_(load),
+        schema_(schema),
+        in_(section),
+        unclaimed_(section.left()),
+        allowance_(std::uint64_t{file_size} * allowance_for_each_byte),
+        max_depth_(max_depth) {}
+
+  [[nodiscard]] Cursor& cursor() noexcept { return in_; }
+  [[nodiscard]] const FileType& type(std::uint64_t number) const noexcept { return schema_.types[number]; }
+
+  TAIN_DETAIL_COLD bool fail(const Trail& trail, std::string_view what) {
+    return load_.fail(trail, damaged({what}).error());
+  }
+
+  [[nodiscard]] bool has_levels(std::size_t levels) const noexcept { return levels <= max_depth_ - depth_; }
+  bool enter(const Trail& trail) {
+    if (!has_levels(1)) return fail_deep(trail);
+    ++depth_;
+    return true;
+  }
+  bool leave() noexcept {
+    --depth_;
+    return true;
+  }
+
+  /// Accounts for work that the schema causes and the data does not pay for, such as copying a field's name.
+  bool spend(std::size_t bytes, const Trail& trail) {
+    if (bytes > allowance_) return fail_costly(trail);
+    allowance_ -= bytes;
+    return true;
+  }
+
+  TAIN_DETAIL_INLINE bool scalar(const FileType& file, std::uint64_t& bits, const Trail& trail) {
+    if (!in_.scalar(file.scalar, bits)) return fail_short(trail);
+    return file.scalar != Scalar::boolean || bits <= 1 || fail(trail, "a bool is neither 0 nor 1");
+  }
+
+  bool string(std::string_view& text, const Trail& trail) { return in_.string(text) || fail_short(trail); }
+
+  /// The number of elements that follow, each of at least `least` bytes. No two lists can claim the same
+  /// bytes, or nested ones could each allocate for the whole of the input.
+  bool count(std::uint64_t least, std::size_t& elements, const Trail& trail) {
+    std::uint64_t declared = 0;
+    if (!in_.varint(declared)) return fail_short(trail);
+    if (declared != 0 && declared > std::min(unclaimed_, in_.left()) / least)
+      return fail(trail, "a list has more elements than the data could hold");
+    elements = static_cast<std::size_t>(declared);
+    unclaimed_ -= static_cast<std::size_t>(declared * least);
+    return true;
+  }
+
+  /// The elements of a list or array, or the entries of a map.
+  bool count(const FileType& file, std::size_t& elements, const Trail& trail) {
+    if (file.code != Code::array)
+      return count(type(file.element).least + (file.code == Code::map ? type(file.key).least : 0), elements,
+                   trail);
+    elements = static_cast<std::size_t>(file.length);
+    return file.least <= in_.left() || fail_short(trail);
+  }
+
+  /// Takes what comes before a record's fields.
+  bool presence(const FileType& file, Presence& present, const Trail& trail) {
+    if (!file.has(record_is_sparse) && !file.members.empty()) return true;
+    present = Presence(in_.next);
+    if (!in_.skip(file.least)) return fail_short(trail);
+    const std::size_t used = file.members.size() - 8 * (file.least - 1);
+    return static_cast<unsigned char>(in_.next[-1]) >> used == 0 ||
+           fail(trail, "a record has a field that its type lacks");
+  }
+
+  /// Whether an optional holds a value.
+  bool is_held(bool& held, const Trail& trail) {
+    std::uint8_t tag = 0;
+    if (!in_.byte(tag)) return fail_short(trail);
+    held = tag != 0;
+    return tag <= 1 || fail(trail, "an optional is neither empty nor full");
+  }
+
+  bool alternative(const FileType& file, std::uint64_t& index, const Trail& trail) {
+    if (!in_.varint(index)) return fail_short(trail);
+    return index < file.members.size() || fail(trail, "a variant has no such alternative");
+  }
+
+  /// The record that a polymorphic member holds, or 0 for none.
+  bool dynamic_type(std::uint64_t& number, const Trail& trail) {
+    if (!in_.varint(number)) return fail_short(trail);
+    return number == 0 ||
+           (number < schema_.types.size() && type(number).code == Code::record &&
+            !type(number).has(record_is_positional)) ||
+           fail(trail, "a polymorphic member's type is not a record");
+  }
+
+  /// What the textual formats would have written for this value of an enum.
+  bool enum_word(const FileType& file, std::uint64_t bits, std::string& word, const Trail& trail) {
+    const auto exact =
+        std::lower_bound(file.by_value.begin(), file.by_value.end(), std::pair(bits, std::size_t{0}));
+    if (exact != file.by_value.end() && exact->first == bits) {
+      word = file.members[exact->second].name;
+    } else if (file.has(enum_is_bitmask)) {
+      if (!spend(file.members.size(), trail)) return false;
+      word = flags_word(file, bits);
+    } else {
+      word = number_text(load_number(file.scalar, &bits));
+    }
+    return spend(word.size(), trail);
+  }
+
+  /// A bool, number, enum or string as text, which `spare` holds if the file does not.
+  bool word(const FileType& file, std::string_view& text, std::string& spare, const Trail& trail) {
+    if (file.code == Code::string) return string(text, trail);
+    std::uint64_t bits = 0;
+    if (!scalar(file, bits, trail)) return false;
+    if (file.code != Code::enumeration) {
+      spare = scalar_text(file.scalar, &bits);
+    } else if (!enum_word(file, bits, spare, trail)) {
+      return false;
+    }
+    text = spare;
+    return true;
+  }
+
+  bool skip(const FileType& file, const Trail& trail) { return decode(file, nullptr, trail); }
+
+  /// Gives `node` the shape that the value's JSON would have. With no node, passes over the value.
+  bool decode(const FileType& file, Node* node, const Trail& trail) {
+    if (node == nullptr && file.fixed)
+      return (has_levels(file.levels) || fail_deep(trail)) && (in_.skip(file.least) || fail_short(trail));
+    switch (file.code) {
+      case Code::nothing:
+        return fail(trail, "it has a value of a type that has none");
+      case Code::tree:
+        return decode_tree(node, trail);
+      case Code::dynamic:
+        return decode_dynamic(node, trail);
+      case Code::record:
+        return decode_record(file, node, trail);
+      case Code::list:
+      case Code::array:
+        return decode_list(file, node, trail);
+      case Code::map:
+        return decode_map(file, node, trail);
+      case Code::optional:
+        return decode_optional(file, node, trail);
+      case Code::variant:
+        return decode_variant(file, node, trail);
+      default:
+        return decode_leaf(file, node, trail);
+    }
+  }
+
+ private:
+  // Room for more than a dozen nodes with long names for each byte: far above real data, but linear.
+  static constexpr std::uint64_t allowance_for_each_byte = 2048;
+
+  TAIN_DETAIL_COLD bool fail_short(const Trail& trail) {
+    return fail(trail, "a length is malformed, or the data ends too soon");
+  }
+  TAIN_DETAIL_COLD bool fail_deep(const Trail& trail) {
+    std::string where = trail.where();
+    if (where.size() > 80) where = where.substr(0, where.find_last_of(".[", 80)) + "...";
+    return load_.fail(Error(ErrorCode::limit, join({where, ": ", too_deep(max_depth_).error().message()})));
+  }
+  TAIN_DETAIL_COLD bool fail_costly(const Trail& trail) {
+    return load_.fail(trail, ErrorCode::limit,
+                      {"the schema expands the data more than ", allowance_for_each_byte, " times"});
+  }
+
+  static std::string flags_word(const FileType& file, std::uint64_t rest) {
+    std::string word;
+    for (const bool groups : {false, true}) {
+      for (const auto& [name, bits] : file.members) {
+        if (bits == 0 || (bits & ~rest) != 0 || std::has_single_bit(bits) == groups) continue;
+        word.append(word.empty() ? "" : "|").append(name);
+        rest &= ~bits;
+      }
+    }
+    if (rest != 0 || word.empty()) word += join({word.empty() ? "" : "|", rest});
+    return word;
+  }
+
+  static void become(Node* node, TreeKind kind, std::string_view text = {}) {
+    if (node == nullptr) return;
+    node->kind = kind;
+    node->text = text;
+  }
+
+  bool open(Node* node, TreeKind kind, const Trail& trail) {
+    become(node, kind);
+    return enter(trail);
+  }
+
+  /// Adds an item to a list or object, if a tree is being built.
+  bool add(Node* parent, std::string_view key, Node*& item, const Trail& trail) {
+    item = nullptr;
+    if (parent == nullptr) return true;
+    if (!spend(sizeof(Tree) + key.size(), trail)) return false;
+    item = &raw(parent->items.emplace_back());
+    item->key = key;
+    return true;
+  }
+
+  bool add_word(Node* parent, std::string_view key, TreeKind kind, std::string_view text,
+                const Trail& trail) {
+    Node* item = nullptr;
+    if (!add(parent, key, item, trail) || !spend(text.size(), trail)) return false;
+    become(item, kind, text);
+    return true;
+  }
+
+  bool decode_item(std::uint64_t number, Node* parent, std::string_view key, const Trail& trail) {
+    Node* item = nullptr;
+    return add(parent, key, item, trail) && decode(type(number), item, trail);
+  }
+
+  TAIN_DETAIL_NOINLINE bool decode_leaf(const FileType& file, Node* node, const Trail& trail) {
+    std::string spare;
+    std::string_view text;
+    if (!word(file, text, spare, trail)) return false;
+    const bool is_number = file.code <= Code::f64 && is_number_token(text);
+    // JSON has only strings for NaN and the infinities.
+    if (is_real(file.scalar) && !is_number)
+      text = text == "inf" ? "Infinity" : text == "-inf" ? "-Infinity" : "NaN";
+    become(node,
+           file.code == Code::boolean ? TreeKind::boolean
+           : is_number                ? TreeKind::number
+                                      : TreeKind::string,
+           text);
+    return true;
+  }
+
+  TAIN_DETAIL_NOINLINE bool add_versions(const FileType& file, Node* node, const Trail& trail) {
+    for (const auto& [base, version] : file.versions) {
+      const std::string key = join({version_key, base.empty() ? "" : ":", base});
+      if (!add_word(node, key, TreeKind::number, join({version}), trail)) return false;
+    }
+    return true;
+  }
+
+  bool decode_record(const FileType& file, Node* node, const Trail& trail) {
+    const bool is_list = file.has(record_is_positional);
+    Presence present;
+    if (!open(node, is_list ? TreeKind::list : TreeKind::object, trail) || !presence(file, present, trail))
+      return false;
+    if (node != nullptr && !add_versions(file, node, trail)) return false;
+    for (std::size_t i = 0; i < file.members.size(); ++i) {
+      const auto& [name, number] = file.members[i];
+      if (present[i] && !decode_item(number, node, is_list ? "" : name, trail.field(name))) return false;
+    }
+    return leave();
+  }
+
+  bool decode_dynamic(Node* node, const Trail& trail) {
+    std::uint64_t number = 0;
+    if (!dynamic_type(number, trail)) return false;
+    if (number == 0) return true;
+    if (node != nullptr && !add_word(node, type_key, TreeKind::string, type(number).name, trail))
+      return false;
+    return decode_record(type(number), node, trail);
+  }
+
+  bool decode_list(const FileType& file, Node* node, const Trail& trail) {
+    std::size_t size = 0;
+    if (!open(node, TreeKind::list, trail) || !count(file, size, trail)) return false;
+    for (std::size_t i = 0; i < size; ++i) {
+      if (!decode_item(file.element, node, {}, trail.index(i))) return false;
+    }
+    return leave();
+  }
+
+  bool decode_map(const FileType& file, Node* node, const Trail& trail) {
+    const bool has_names = file.has(map_has_names);
+    std::size_t size = 0;
+    if (!open(node, has_names ? TreeKind::object : TreeKind::list, trail) || !count(file, size, trail))
+      return false;
+    std::string spare;
+    for (std::size_t i = 0; i < size; ++i) {
+      const Trail at = trail.index(i);
+      std::string_view name;
+      Node* pair = nullptr;
+      const bool done = has_names ? word(type(file.key), name, spare, at) &&
+                                        decode_item(file.element, node, name, trail.key(name))
+                                  : add(node, {}, pair, at) && open(pair, TreeKind::object, at) &&
+                                        decode_item(file.key, pair, "key", at) &&
+                                        decode_item(file.element, pair, "value", at) && leave();
+      if (!done) return false;
+    }
+    return leave();
+  }
+
+  bool decode_optional(const FileType& file, Node* node, const Trail& trail) {
+    bool held = false;
+    if (!is_held(held, trail)) return false;
+    if (!held) return true;
+    if (!type(file.element).is_nullable()) return decode(type(file.element), node, trail);
+    return open(node, TreeKind::list, trail) && decode_item(file.element, node, {}, trail) && leave();
+  }
+
+  bool decode_variant(const FileType& file, Node* node, const Trail& trail) {
+    std::uint64_t index = 0;
+    if (!alternative(file, index, trail) || !open(node, TreeKind::object, trail)) return false;
+    const auto& [name, number] = file.members[index];
+    return decode_item(number, node, name, trail.key(name)) && leave();
+  }
+
+  bool decode_tree(Node* node, const Trail& trail) {
+    std::uint8_t byte = 0;
+    if (!in_.byte(byte)) return fail_short(trail);
+    std::string_view text;
+    switch (const TreeTag tag{byte}) {
+      case TreeTag::null:
+        return true;
+      case TreeTag::no:
+      case TreeTag::yes:
+        become(node, TreeKind::boolean, tag == TreeTag::yes ? "true" : "false");
+        return true;
+      case TreeTag::number:
+      case TreeTag::string:
+        if (!string(text, trail)) return false;
+        become(node, tag == TreeTag::number ? TreeKind::number : TreeKind::string, text);
+        return tag == TreeTag::string || is_number_token(text) || fail(trail, "a tree's number is malformed");
+      case TreeTag::list:
+      case TreeTag::object:
+        return decode_tree_items(node, tag == TreeTag::list ? TreeKind::list : TreeKind::object, trail);
+      default:
+        return fail(trail, "a tree has an unknown kind of value");
+    }
+  }
+
+  bool decode_tree_items(Node* node, TreeKind kind, const Trail& trail) {
+    std::size_t size = 0;
+    if (!open(node, kind, trail) || !count(1, size, trail)) return false;
+    for (std::size_t i = 0; i < size; ++i) {
+      std::string_view key;
+      Node* item = nullptr;
+      if (kind == TreeKind::object && !string(key, trail)) return false;
+      if (!add(node, key, item, trail) || !decode_tree(item, trail)) return false;
+    }
+    return leave();
+  }
+
+  Load& load_;
+  const FileSchema& schema_;
+  Cursor in_;
+  std::size_t unclaimed_;
+  std::uint64_t allowance_;
+  std::size_t depth_ = 0;
+  std::size_t max_depth_;
+};
+
+}  // namespace tain::detail::wire

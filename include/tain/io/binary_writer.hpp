@@ -1,0 +1,235 @@
+// Writes a value in the binary format by following its plan.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <tain/io/binary_write_plan.hpp>
+#include <tain/value/writer.hpp>
+
+namespace tain::detail::wire {
+
+/// It calls hooks, omits defaults and counts levels exactly where `detail::Writer` does.
+class FileWriter {
+ public:
+  FileWriter(std::vector<std::byte>& buffer, Save& save)
+      : out_(buffer), save_(save), planner_(save.omits_defaults()), levels_left_(save.max_depth()) {}
+
+  bool write_file(View root) {
+    const WritePlan& plan = planner_.plan(root.type());
+    out_.open(Section::value);
+    if (!write_new(plan, root.address(), Trail(root.type().name()))) return false;
+    out_.close();
+    // The schema comes second because only the value shows which dynamic types it needs.
+    out_.open(Section::schema);
+    planner_.write_schema(out_, plan);
+    out_.close();
+    out_.seal();
+    return true;
+  }
+
+ private:
+  bool enter(const Trail& trail) {
+    --levels_left_;
+    return save_.enter(trail);
+  }
+  bool leave() noexcept {
+    ++levels_left_;
+    return save_.leave();
+  }
+  [[nodiscard]] bool can_use(const WriteRun& run) const noexcept { return run && run.levels <= levels_left_; }
+
+  bool write_new(const WritePlan& plan, const void* address, const Trail& trail) {
+    return write(plan, address, save_.omits_defaults() ? save_.defaults_of(*plan.type) : nullptr, trail);
+  }
+
+  /// `defaults` is the value that a load would find in this place, or null to write all of it.
+  bool write(const WritePlan& plan, const void* address, const void* defaults, const Trail& trail) {
+    if (can_use(plan.run)) {
+      plan.run.write(out_, address);
+      return true;
+    }
+    switch (shape(*plan.type)) {
+      case Shape::string:
+        return write_string(*plan.type, address, trail);
+      case Shape::record:
+        return write_record(plan, address, defaults, trail);
+      case Shape::sequence:
+        return write_sequence(plan, address, trail);
+      case Shape::table:
+        return write_table(plan, address, trail);
+      case Shape::holder:
+        return write_holder(plan, address, trail);
+      case Shape::variant:
+        return write_variant(plan, address, trail);
+      case Shape::form:
+        return write_form(plan, address, defaults, trail);
+      default:
+        return save_.fail(trail, ErrorCode::unsupported,
+                          {plan.type->name(), " cannot be saved; make the property transient"});
+    }
+  }
+
+  bool write_string(const Type& type, const void* address, const Trail& trail) {
+    std::string_view text;
+    if (!save_.take_string(type, address, text, trail)) return false;
+    out_.string(text);
+    return true;
+  }
+
+  bool write_record(const WritePlan& plan, const void* address, const void* defaults, const Trail& trail) {
+    if (!save_.prepare(*plan.type, address, trail) || !enter(trail)) return false;
+    if (plan.flags == record_is_sparse) return write_sparse(plan, address, defaults, trail) && leave();
+    if (plan.fields.empty()) out_.byte(0);
+    for (std::size_t i = 0; i < plan.fields.size();) {
+      const WritePlan::Member& field = plan.fields[i];
+      if (can_use(field.run)) {
+        field.run.write(out_, address);
+        i += field.covers;
+        continue;
+      }
+      if (!write(*field.plan, Cell(*field.property, address).address(), nullptr,
+                 trail.field(field.property->name())))
+        return false;
+      ++i;
+    }
+    return leave();
+  }
+
+  TAIN_DETAIL_NOINLINE bool write_sparse(const WritePlan& plan, const void* address, const void* defaults,
+                                         const Trail& trail) {
+    const std::size_t bitmap = out_.size();
+    for (std::size_t i = 0; i < plan.fields.size(); i += 8) out_.byte(0);
+    for (std::size_t i = 0; i < plan.fields.size(); ++i) {
+      const Property& property = *plan.fields[i].property;
+      const Cell cell(property, address);
+      std::optional<Cell> usual;
+      if (defaults != nullptr) usual.emplace(property, defaults);
+      // A hook or a version inside it has its say even where nothing differs yet.
+      const bool must = has_trait(property.type(), trait::before_save | trait::versioned);
+      if (usual && !must && compare(property.type(), cell.address(), usual->address()) == 0) continue;
+      char& present = out_.begin()[bitmap + i / 8];
+      present = static_cast<char>(static_cast<unsigned char>(present) | 1U << (i % 8));
+      if (!write(*plan.fields[i].plan, cell.address(), usual ? usual->address() : nullptr,
+                 trail.field(property.name())))
+        return false;
+    }
+    return true;
+  }
+
+  TAIN_DETAIL_NOINLINE bool write_sequence(const WritePlan& plan, const void* address, const Trail& trail) {
+    const Elements elements(*plan.type, address);
+    const WritePlan& element = *plan.parts[0];
+    if (!enter(trail)) return false;
+    if (plan.code == Code::list) out_.varint(elements.size());
+    if (elements.data() != nullptr && can_use(element.run)) {
+      write_adjacent(element, elements.data(), elements.size());
+      return leave();
+    }
+    for (std::size_t i = 0; i < elements.size(); ++i) {
+      if (!write_new(element, elements[i], trail.index(i))) return false;
+    }
+    return leave();
+  }
+
+  void write_adjacent(const WritePlan& element, const void* first, std::size_t count) {
+    const std::size_t stride = element.type->size();
+    if (element.run.copies_all_of(*element.type)) return out_.bytes(first, count * stride);
+    // A batch is measured and then written, while it is still in the nearest cache.
+    constexpr std::size_t batch = 32;
+    for (std::size_t done = 0; done < count; done += batch)
+      element.run.write(out_, advance(first, done * stride), std::min(batch, count - done), stride);
+  }
+
+  TAIN_DETAIL_NOINLINE bool write_table(const WritePlan& plan, const void* address, const Trail& trail) {
+    const std::vector<Entry> entries = sorted_entries(*plan.type, address);
+    if (!enter(trail)) return false;
+    out_.varint(entries.size());
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+      const bool done = plan.code == Code::list
+                            ? write(*plan.parts[0], entries[i].key, nullptr, trail.index(i))
+                        : plan.flags == map_has_names ? write_named(plan, entries[i], trail)
+                                                      : write_pair(plan, entries[i], trail.index(i));
+      if (!done) return false;
+    }
+    return leave();
+  }
+
+  bool write_named(const WritePlan& plan, Entry entry, const Trail& trail) {
+    const WritePlan& key = *plan.parts[0];
+    const WritePlan& value = *plan.parts[1];
+    // The key's text is only for messages, and a run has none.
+    const std::string name = key.run && can_use(value.run) ? std::string() : leaf_text(*key.type, entry.key);
+    return write(key, entry.key, nullptr, trail.key(name)) && write_new(value, entry.value, trail.key(name));
+  }
+
+  bool write_pair(const WritePlan& plan, Entry entry, const Trail& trail) {
+    return enter(trail) && write(*plan.parts[0], entry.key, nullptr, trail) &&
+           write_new(*plan.parts[1], entry.value, trail) && leave();
+  }
+
+  TAIN_DETAIL_NOINLINE bool write_holder(const WritePlan& plan, const void* address, const Trail& trail) {
+    const View held = held_in(*plan.type, address);
+    if (!held) {
+      out_.byte(0);
+      return true;
+    }
+    if (plan.code == Code::dynamic) {
+      const WritePlan& actual = planner_.plan(held.type());
+      out_.varint(actual.number);
+      return write_new(actual, held.address(), trail);
+    }
+    out_.byte(1);
+    if (!is_nullable(held.type())) return write_new(*plan.parts[0], held.address(), trail);
+    return enter(trail) && write_new(*plan.parts[0], held.address(), trail) && leave();
+  }
+
+  TAIN_DETAIL_NOINLINE bool write_variant(const WritePlan& plan, const void* address, const Trail& trail) {
+    const View active = active_in(*plan.type, address);
+    if (!active) return save_.fail(trail, ErrorCode::unsupported, {"the variant holds no alternative"});
+    const std::size_t index = ops<VariantOps>(*plan.type).index(address);
+    out_.varint(index);
+    return enter(trail) && write_new(*plan.parts[index], active.address(), trail.key(active.type().name())) &&
+           leave();
+  }
+
+  TAIN_DETAIL_NOINLINE bool write_form(const WritePlan& plan, const void* address, const void* defaults,
+                                       const Trail& trail) {
+    if (plan.code == Code::tree) {
+      if (!save_.check_depth(as<Tree>(address), trail)) return false;
+      write_tree(raw(as<Tree>(address)));
+      return true;
+    }
+    const FormOf form(*plan.type, address);
+    if (defaults == nullptr) return write(*plan.parts[0], form.address(), nullptr, trail);
+    return write(*plan.parts[0], form.address(), FormOf(*plan.type, defaults).address(), trail);
+  }
+
+  void write_tree(const Node& node) {
+    if (node.kind == TreeKind::null) return out_.byte(TreeTag::null);
+    if (node.kind == TreeKind::boolean)
+      return out_.byte(lower(node.text.front()) == 't' ? TreeTag::yes : TreeTag::no);
+    if (node.kind < TreeKind::list) {
+      out_.byte(node.kind == TreeKind::number && is_number_token(node.text) ? TreeTag::number
+                                                                            : TreeTag::string);
+      return out_.string(node.text);
+    }
+    out_.byte(node.kind == TreeKind::list ? TreeTag::list : TreeTag::object);
+    out_.varint(node.items.size());
+    for (const Tree& item : node.items) {
+      if (node.kind == TreeKind::object) out_.string(item.key());
+      write_tree(raw(item));
+    }
+  }
+
+  Encoder out_;
+  Save& save_;
+  WritePlanner planner_;
+  std::size_t levels_left_;
+};
+
+}  // namespace tain::detail::wire
