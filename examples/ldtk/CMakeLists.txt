@@ -1,0 +1,2 @@
+# needs: json
+add_executable(example_ldtk main.cpp)
