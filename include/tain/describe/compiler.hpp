@@ -11,12 +11,25 @@
 #define TAIN_DETAIL_TABLE [[gnu::visibility("hidden")]]
 #define TAIN_DETAIL_COLD [[gnu::cold, gnu::noinline]]
 #define TAIN_DETAIL_NOINLINE [[gnu::noinline]]
+#define TAIN_DETAIL_PURE [[gnu::pure]]
+// Stronger than [[likely]], and it holds for one operand of an &&.
+#define TAIN_DETAIL_USUALLY(condition) \
+  __builtin_expect_with_probability(static_cast<bool>(condition), 1, 0.999)
 #define TAIN_DETAIL_INLINE [[gnu::always_inline]] inline
 #else
 #define TAIN_DETAIL_TABLE
 #define TAIN_DETAIL_COLD
 #define TAIN_DETAIL_NOINLINE
+#define TAIN_DETAIL_PURE
+#define TAIN_DETAIL_USUALLY(condition) static_cast<bool>(condition)
 #define TAIN_DETAIL_INLINE inline
+#endif
+
+// After a local's name. C++26 would otherwise zero all of it first, a buffer inside it too.
+#if defined(__cpp_impl_reflection) && __has_cpp_attribute(indeterminate)
+#define TAIN_DETAIL_UNZEROED [[indeterminate]]
+#else
+#define TAIN_DETAIL_UNZEROED
 #endif
 
 namespace tain::detail {

@@ -33,15 +33,36 @@ enum class ErrorCode : std::uint8_t {
 
 class Error {
  public:
-  Error(ErrorCode code, std::string message) noexcept : message_(std::move(message)), code_(code) {}
+  Error(ErrorCode code, std::string message) : body_(new Body{std::move(message), code}) {}
+  TAIN_DETAIL_INLINE Error(Error&& other) noexcept : body_(std::exchange(other.body_, nullptr)) {}
+  Error(const Error& other) : body_(new Body(other.body())) {}
+  Error& operator=(Error other) noexcept {
+    std::swap(body_, other.body_);
+    return *this;
+  }
+  TAIN_DETAIL_INLINE ~Error() {
+    if (body_ != nullptr) dispose(body_);
+  }
 
-  [[nodiscard]] ErrorCode code() const noexcept { return code_; }
-  /// One line for a person: where, what, and what to do.
-  [[nodiscard]] const std::string& message() const noexcept { return message_; }
+  [[nodiscard]] ErrorCode code() const noexcept { return body().code; }
+  /// One line for a person: where, what, and what to do. It is empty once the error has been moved from.
+  [[nodiscard]] const std::string& message() const noexcept { return body().message; }
 
  private:
-  std::string message_;
-  ErrorCode code_;
+  struct Body {
+    std::string message;
+    ErrorCode code;
+  };
+
+  [[nodiscard]] const Body& body() const noexcept { return body_ != nullptr ? *body_ : no_body(); }
+  TAIN_DETAIL_TABLE TAIN_DETAIL_COLD static const Body& no_body() noexcept {
+    static const Body none{};
+    return none;
+  }
+  TAIN_DETAIL_COLD static void dispose(Body* body) noexcept { delete body; }
+
+  // One pointer, so that the optimiser can keep a Result in registers.
+  Body* body_;
 };
 
 template <class T>

@@ -34,7 +34,7 @@ struct Name {
     if (length >= 8) {
       head = load_word<std::uint64_t>(chars);
       tail = load_word<std::uint64_t>(chars + length - 8);
-    } else if (length >= 4) {
+    } else if (length >= 4) [[likely]] {
       head = load_word<std::uint32_t>(chars);
       tail = load_word<std::uint32_t>(chars + length - 4);
     } else if (length != 0) {
@@ -49,7 +49,7 @@ struct Name {
 
   [[nodiscard]] TAIN_DETAIL_INLINE constexpr std::uint32_t hash() const noexcept {
     constexpr std::uint64_t odd = 0x9e3779b97f4a7c15;
-    std::uint64_t mixed = head * odd + tail * 0xc2b2ae3d27d4eb4f;
+    std::uint64_t mixed = (head + (tail << 29U | tail >> 35U)) * odd;
     if (size > 16) [[unlikely]] {
       for (std::size_t at = 8; at + 8 < size; at += 8) {
         mixed = (mixed ^ (mixed >> 32U) ^ load_word<std::uint64_t>(text + at)) * odd;
@@ -59,7 +59,9 @@ struct Name {
   }
 
   TAIN_DETAIL_INLINE constexpr bool operator==(const Name& other) const noexcept {
-    if (((head ^ other.head) | (tail ^ other.tail) | (size ^ other.size)) != 0) return false;
+    if (!TAIN_DETAIL_USUALLY(head == other.head) || !TAIN_DETAIL_USUALLY(tail == other.tail) ||
+        !TAIN_DETAIL_USUALLY(size == other.size))
+      return false;
     if (size <= 16) [[likely]]
       return true;
     return view() == other.view();
@@ -93,12 +95,22 @@ struct Index {
 
   /// The first entry of that name, or null.
   [[nodiscard]] TAIN_DETAIL_INLINE constexpr const Entry* find(std::string_view text) const noexcept {
-    const Name name(text.data(), text.size());
-    for (std::uint32_t slot = name.hash() >> shift;; slot = (slot + 1) & (UINT32_MAX >> shift)) {
+    // With long names apart, the usual search holds no call and so spills no register.
+    if (!TAIN_DETAIL_USUALLY(text.size() <= 16)) return find_long(text.data(), text.size());
+    return search(Name(text.data(), text.size()));
+  }
+
+ private:
+  [[nodiscard]] TAIN_DETAIL_PURE TAIN_DETAIL_NOINLINE constexpr const Entry* find_long(
+      const char* text, std::size_t size) const noexcept {
+    return search(Name(text, size));
+  }
+
+  [[nodiscard]] TAIN_DETAIL_INLINE constexpr const Entry* search(const Name& name) const noexcept {
+    for (std::size_t slot = std::size_t{name.hash()} >> shift;; slot = (slot + 1) & (UINT32_MAX >> shift)) {
       const std::size_t position = slots[slot];
-      if (position == 0) [[unlikely]]
-        return nullptr;
-      if (raw(entries[position - 1]).name == name) [[likely]]
+      if (!TAIN_DETAIL_USUALLY(position != 0)) return nullptr;
+      if (name == raw(entries[position - 1]).name) [[likely]]
         return &entries[position - 1];
     }
   }

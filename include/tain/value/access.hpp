@@ -48,6 +48,17 @@ Result<T> convert_to(View value) {
   }
 }
 
+/// Moves the result of a slow way out of memory, so that the quick way's own need never be put there.
+template <class T>
+TAIN_DETAIL_INLINE Result<T> unpacked(Result<T>&& result) {
+  if (!result) return std::unexpected(std::move(result.error()));
+  if constexpr (std::is_void_v<T>) {
+    return {};
+  } else {
+    return std::move(*result);
+  }
+}
+
 template <class T>
 TAIN_DETAIL_NOINLINE Result<T> get_by_path(View object, std::string_view path) {
   return read_at<T>(object, path, [](const Place& place, const Trail& trail) -> Result<T> {
@@ -55,6 +66,12 @@ TAIN_DETAIL_NOINLINE Result<T> get_by_path(View object, std::string_view path) {
     if (!value) return trail.blame(value.error());
     return value;
   });
+}
+
+template <class T>
+TAIN_DETAIL_NOINLINE Result<T> get_slowly(const Type& type, const void* address, const char* path,
+                                          std::size_t size) {
+  return get_by_path<T>(address != nullptr ? View(type, address) : View(), {path, size});
 }
 
 template <class T>
@@ -85,7 +102,7 @@ TAIN_DETAIL_NOINLINE Result<void> set_by_path(View object, std::string_view path
 /// Whether the property is a `T` with an address, directly in a `type`.
 template <class T>
 TAIN_DETAIL_INLINE bool is_exactly(const PropertyData& property, const Type& type) noexcept {
-  return property.key == handle_key(raw(type).key, key_for<T>());
+  return TAIN_DETAIL_USUALLY(property.key == handle_key(raw(type).key, key_for<T>()));
 }
 
 template <class T>
@@ -96,11 +113,21 @@ inline std::uint64_t owner_key(const PropertyData& property) noexcept {
   return handle_key(property.key ^ (property.accessor != nullptr ? 1U : 0U), raw(*property.type).key);
 }
 
-TAIN_DETAIL_NOINLINE inline const void* find_in_derived(const PropertyData& property, const Type& type,
-                                                        const void* address, std::uint64_t wanted) noexcept {
-  if (property.accessor != nullptr || raw(*property.type).key != wanted) return nullptr;
+template <class T>
+TAIN_DETAIL_INLINE const T* member_at(const void* object, std::size_t offset) noexcept {
+  const auto* const member = static_cast<const T*>(advance(object, offset));
+  // Spares the caller its own test for null.
+  if (member == nullptr) std::unreachable();
+  return member;
+}
+
+/// Where the member is in a class that derives from its own, or `not_a_base`.
+TAIN_DETAIL_PURE TAIN_DETAIL_COLD inline std::size_t offset_in_derived(const PropertyData& property,
+                                                                       const Type& type,
+                                                                       std::uint64_t wanted) noexcept {
+  if (property.accessor != nullptr || raw(*property.type).key != wanted) return not_a_base;
   const std::size_t base = offset_of_base(type, owner_key(property));
-  return base != not_a_base ? advance(address, base + property.offset) : nullptr;
+  return base != not_a_base ? base + property.offset : not_a_base;
 }
 
 inline Result<void> check_owner(const Property& property, View object) {
@@ -110,19 +137,27 @@ inline Result<void> check_owner(const Property& property, View object) {
 }
 
 template <class T>
-TAIN_DETAIL_NOINLINE Result<void> set_by_handle(const Property& property, const Type& type, void* address,
-                                                bool writable, T value) {
-  const View object = writable ? View(type, address) : View(type, static_cast<const void*>(address));
+TAIN_DETAIL_COLD Result<void> set_by_handle(const Property& property, const Type& type, void* address,
+                                            bool writable, T value) {
+  const View object = writable             ? View(type, address)
+                      : address != nullptr ? View(type, static_cast<const void*>(address))
+                                           : View(type);
   const Result<void> owned = check_owner(property, object);
   return owned ? set_by_path(object, property.name(), std::forward<T>(value)) : owned;
+}
+
+TAIN_DETAIL_INLINE bool is_stored_directly(const PropertyData& property) noexcept {
+  // Reading only the byte that holds the flag lets the test be one instruction.
+  static_assert(flag::indirect_write == 1U << 31U);
+  return TAIN_DETAIL_USUALLY(load_as<std::int8_t>(advance(&property.flags, 3)) >= 0);
 }
 
 template <class T>
 TAIN_DETAIL_INLINE bool try_store(const PropertyData& property, const View& object, T&& value) {
   using Plain = std::remove_cvref_t<T>;
   if constexpr (StoredDirectly<Plain>) {
-    if (is_exactly<Plain>(property, object.type()) && (property.flags & flag::indirect_write) == 0 &&
-        object.is_writable()) [[likely]] {
+    if (is_exactly<Plain>(property, object.type()) && is_stored_directly(property) && object.is_writable())
+        [[likely]] {
       as<Plain>(advance(object.address(), property.offset)) = std::forward<T>(value);
       return true;
     }
@@ -142,7 +177,9 @@ template <class T>
       return detail::as<T>(detail::advance(object.address(), raw(*property).offset));
     }
   }
-  return detail::get_by_path<T>(object, path);
+  Result<T> slow TAIN_DETAIL_UNZEROED =
+      detail::get_slowly<T>(object.type(), object.address(), path.data(), path.size());
+  return detail::unpacked(std::move(slow));
 }
 
 /// Changes the value at `path`, or refuses and changes nothing. Every property on the way must be editable.
@@ -202,10 +239,14 @@ TAIN_DETAIL_INLINE const T* Property::get_if(const Subject& object) const noexce
       return static_cast<const T*>(detail::advance(std::addressof(object), data_.offset));
   }
   const View view = object;
-  if (detail::is_exactly<T>(data_, view.type())) [[likely]]
-    return &detail::as<T>(detail::advance(view.address(), data_.offset));
-  return static_cast<const T*>(
-      detail::find_in_derived(data_, view.type(), view.address(), detail::key_for<T>()));
+  if (!view) [[unlikely]]
+    return nullptr;
+  std::size_t offset = data_.offset;
+  if (!detail::is_exactly<T>(data_, view.type())) [[unlikely]] {
+    offset = detail::offset_in_derived(data_, view.type(), detail::key_for<T>());
+    if (offset == detail::not_a_base) return nullptr;
+  }
+  return detail::member_at<T>(view.address(), offset);
 }
 
 template <class T>
@@ -225,8 +266,9 @@ TAIN_DETAIL_INLINE Result<void> Property::set(const View& object, T&& value) con
   // Numbers go by value, so that the common case keeps them in registers.
   using Passed =
       std::conditional_t<std::is_arithmetic_v<std::remove_cvref_t<T>>, std::remove_cvref_t<T>, T&&>;
-  return detail::set_by_handle<Passed>(*this, object.type(), detail::address_in(object), object.is_writable(),
-                                       std::forward<T>(value));  // NOLINT(bugprone-use-after-move)
+  return detail::unpacked(
+      detail::set_by_handle<Passed>(*this, object.type(), detail::address_in(object), object.is_writable(),
+                                    std::forward<T>(value)));  // NOLINT(bugprone-use-after-move)
 }
 
 namespace detail {

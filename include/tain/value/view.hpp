@@ -21,11 +21,11 @@ class View {
  public:
   /// Refers to nothing.
   constexpr View() noexcept = default;
-  /// `address` must hold exactly a `type`.
+  /// `address` must hold exactly a `type`, and is not null.
   constexpr View(const Type& type, void* address) noexcept
-      : type_(&type), address_(address), writable_(true) {}
+      : type_(&type), address_(address), access_(Access::write) {}
   constexpr View(const Type& type, const void* address) noexcept
-      : type_(&type), address_(const_cast<void*>(address)) {}
+      : type_(&type), address_(const_cast<void*>(address)), access_(Access::read) {}
 
   /// A type without an object: enough to call a static function.
   constexpr explicit View(const Type& type) noexcept : type_(&type) {}
@@ -40,25 +40,27 @@ class View {
 
   [[nodiscard]] constexpr const Type& type() const noexcept { return *type_; }
   [[nodiscard]] constexpr const void* address() const noexcept { return address_; }
-  [[nodiscard]] constexpr bool is_writable() const noexcept { return writable_; }
-  constexpr explicit operator bool() const noexcept { return address_ != nullptr; }
+  [[nodiscard]] constexpr bool is_writable() const noexcept { return access_ == Access::write; }
+  constexpr explicit operator bool() const noexcept { return access_ != Access::none; }
 
   /// The value, if it is a `T` or derives from one; otherwise null. A read-only view needs a const `T`.
   template <class T>
   [[nodiscard]] T* get_if() const noexcept {
     const std::size_t offset = detail::offset_of_base(*type_, detail::key_for<std::remove_cv_t<T>>());
-    if (offset == detail::not_a_base || address_ == nullptr || !(writable_ || std::is_const_v<T>))
+    if (offset == detail::not_a_base || access_ < (std::is_const_v<T> ? Access::read : Access::write))
       return nullptr;
     return static_cast<T*>(detail::advance(address_, offset));
   }
 
   friend View whole_object(View view) noexcept {
     const auto ask = raw(*view.type_).family->dynamic_type;
-    if (ask != nullptr) view.widen(ask(view.address_));
+    if (ask != nullptr && view) view.widen(ask(view.address_));
     return view;
   }
 
  private:
+  enum class Access : std::uint8_t { none, read, write };
+
   // An engine's hook may name a class above the static one, which then stays the better answer.
   void widen(const Type& dynamic) noexcept {
     const std::size_t offset = detail::offset_of_base(dynamic, raw(*type_).key);
@@ -69,7 +71,7 @@ class View {
 
   const Type* type_ = &detail::opaque_type;
   void* address_ = nullptr;
-  bool writable_ = false;
+  Access access_ = Access::none;
 };
 
 /// The type of the whole object, which differs from `type_of<T>()` only where objects know their type.
