@@ -159,7 +159,8 @@ consteval auto renamed_from(const char (&name)[Size]) noexcept {
 }
 
 /// On a class or enum: the property or enumerator of this name was removed on purpose, and the name must
-/// not be used again.
+/// not be used again. With a type's name: that type was removed. Put it on the base that pointers to it
+/// were declared with, or else on any registered class.
 template <std::size_t Size>
 consteval auto retired(const char (&name)[Size]) noexcept {
   return detail::Text<detail::flag::retired, Size>(name);

@@ -32,6 +32,13 @@
 #define TAIN_DETAIL_UNZEROED
 #endif
 
+// The file that is being compiled, where the compiler can say.
+#if defined(__BASE_FILE__)
+#define TAIN_DETAIL_SOURCE_FILE __BASE_FILE__
+#else
+#define TAIN_DETAIL_SOURCE_FILE ""
+#endif
+
 namespace tain::detail {
 
 /// The compiler's own spelling of a type. Names are composed from it; it is never stored.
@@ -54,6 +61,10 @@ consteval auto spelling() noexcept {
 #pragma GCC diagnostic ignored "-Wpointer-arith"
 #pragma GCC diagnostic ignored "-Wold-style-cast"
 #endif
+
+/// False for a virtual or ambiguous base, even a private one.
+template <class Base, class Derived>
+inline constexpr bool can_cast_down = requires(Base* base) { (Derived*)base; };
 
 /// Where a non-virtual base starts. The C-style cast reaches a private one. Neither way makes an object,
 /// so an abstract class works too.

@@ -29,7 +29,7 @@
   TAIN_DETAIL_QUIET enum : int { tain_first_slot = __COUNTER__ + 1 }; \
   TAIN_DETAIL_LOUD                                                    \
   static ::tain::detail::Absent tain_member(...);                     \
-  friend constexpr Self* tain_unlisted_base(::tain::detail::Tag<Self>) { return nullptr; }
+  [[maybe_unused]] friend constexpr Self* tain_unlisted_base(::tain::detail::Tag<Self>) { return nullptr; }
 
 #define TAIN_DETAIL_SLOT(name, ...)                        \
   TAIN_DETAIL_QUIET template <class TainSink>              \

@@ -160,7 +160,7 @@ template <class T, class Base>
 consteval void outline_listed_base(Outliner& out) noexcept {
   if constexpr (!std::is_base_of_v<Base, T> || std::is_same_v<Base, T>) {
     out.mistake.note("@ does not derive from %; take it out of tain::bases", NameOf<Base>::value.text.data());
-  } else if constexpr (std::is_convertible_v<T*, Base*> && !requires(Base* base) { static_cast<T*>(base); }) {
+  } else if constexpr (!can_cast_down<Base, T>) {
     out.mistake.note("@ has the virtual base %, which has no fixed offset; make it an ordinary base",
                      NameOf<Base>::value.text.data());
   } else {

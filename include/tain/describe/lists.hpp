@@ -21,15 +21,16 @@ struct Access;
 namespace detail {
 
 inline constexpr std::uint64_t hash_seed = 0xcbf29ce484222325;
+inline constexpr std::uint64_t hash_prime = 0x100000001b3;
 
 /// FNV-1a. Type ids are made with it, so it can never change.
 constexpr std::uint64_t hash_step(std::uint64_t hash, char c) noexcept {
-  return (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
+  return (hash ^ static_cast<unsigned char>(c)) * hash_prime;
 }
 
 constexpr std::uint64_t hash_text(const char* text) noexcept {
   std::uint64_t hash = hash_seed;
-  for (; *text != '\0'; ++text) hash = hash_step(hash, *text);
+  for (; *text != '\0'; ++text) hash = (hash ^ static_cast<unsigned char>(*text)) * hash_prime;
   return hash;
 }
 

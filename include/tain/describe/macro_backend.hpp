@@ -10,6 +10,7 @@
 #include <tain/describe/listed.hpp>
 #include <tain/describe/name_writer.hpp>
 #include <tain/describe/outline.hpp>
+#include <tain/describe/standard.hpp>
 
 namespace tain {
 
@@ -85,9 +86,10 @@ consteval auto direct_bases() noexcept {
 /// Why the class or enum has no table, or empty.
 template <class T>
 inline constexpr std::string_view undescribed =
-    Listed<T> || Marked<T> ? ""
-    : std::is_enum_v<T>    ? "an enum without TAIN_ENUM, which this compiler needs"
-                           : "a class without TAIN_CLASS or TAIN_DESCRIBE, which this compiler needs";
+    Listed<T> || Marked<T>                 ? ""
+    : standard_family<T> != Standard::none ? "a standard type that Tain does not know"
+    : std::is_enum_v<T>                    ? "an enum without TAIN_ENUM, which this compiler needs"
+                        : "a class without TAIN_CLASS or TAIN_DESCRIBE, which this compiler needs";
 
 /// Converts to the tag of each marked base of T that the listed bases do not lead to.
 template <class T, class... Base>
@@ -183,6 +185,8 @@ consteval void write_spelled_scope(NameWriter& out, std::string_view text) noexc
 
 template <class T>
 consteval void write_scope(NameWriter& out) noexcept {
+  // Another file may have an anonymous namespace with another type of this name.
+  if (is_file_local<T>()) out.mix(TAIN_DETAIL_SOURCE_FILE);
   write_spelled_scope(out, spelling<T>());
 }
 

@@ -114,6 +114,18 @@ consteval Marks make_marks() noexcept {
 template <auto... Value>
 TAIN_DETAIL_TABLE inline constexpr Marks marks_of = make_marks<Value...>();
 
+/// The entry for each combination of the flags that members carry, so that the usual member needs no
+/// template.
+struct FlagMarks {
+  static constexpr std::uint32_t limit = (flag::class_wide | flag::transient) + 1;
+
+  consteval FlagMarks() noexcept {
+    for (std::uint32_t flags = 0; flags < limit; ++flags) entries[flags].flags = flags;
+  }
+  Marks entries[limit]{};
+};
+TAIN_DETAIL_TABLE inline constexpr FlagMarks flag_marks;
+
 template <auto... Value>
 consteval const Marks* marks_in(Pack<Value...> /*unused*/) noexcept {
   return &marks_of<Value...>;

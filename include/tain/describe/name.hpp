@@ -13,6 +13,12 @@
 
 namespace tain::detail {
 
+/// An unqualified class from outside the standard library. Most types with a table are, so asking this
+/// first spares the compiler a dozen other traits for each.
+template <class T>
+concept OwnClass =
+    __is_class(T) && standard_family<T> == Standard::none && !std::is_const_v<T> && !std::is_volatile_v<T>;
+
 template <class T>
 consteval void write_number_name(NameWriter& out) noexcept {
   if constexpr (std::is_same_v<T, bool> || std::is_same_v<T, char>) {
@@ -76,15 +82,15 @@ consteval void write_standard_name(NameWriter& out) noexcept {
 template <class T>
 consteval void write_declared_name(NameWriter& out) {
   const Marks* marks = &marks_of<>;
-  if constexpr (requires { sizeof(T); } && !std::is_union_v<T>) marks = class_marks<T>();
-  const bool renamed = (marks->flags & flag::named) != 0;
-  out.show(marks->text(flag::named));
-  out.hide(renamed);
+  if constexpr (requires { sizeof(T); } && !__is_union(T)) marks = class_marks<T>();
+  if ((marks->flags & flag::named) != 0) {
+    out.show(marks->text(flag::named));
+    out.hide(true);
+  }
   write_scope<T>(out);
   // A list describes one instance of a template, so the name that it gives is the whole name.
-  out.hide(renamed && Listed<T>);
+  if (!Listed<T>) out.hide(false);
   write_arguments<T>(out);
-  out.hide(false);
 }
 
 template <class T>
@@ -99,12 +105,17 @@ consteval void write_extents(NameWriter& out) noexcept {
 
 template <class T>
 consteval void write_name(NameWriter& out) {
-  if constexpr (std::is_array_v<T>) {
+  if constexpr (OwnClass<T>) {
+    write_declared_name<T>(out);
+  } else if constexpr (std::is_array_v<T>) {
     write_type_argument<std::remove_all_extents_t<T>>(out);
     write_extents<T>(out);
   } else if constexpr (std::is_const_v<T>) {
     out.put("const ");
     write_type_argument<std::remove_const_t<T>>(out);
+  } else if constexpr (std::is_volatile_v<T>) {
+    out.put("volatile ");
+    write_type_argument<std::remove_volatile_t<T>>(out);
   } else if constexpr (std::is_pointer_v<T>) {
     write_type_argument<std::remove_pointer_t<T>>(out);
     out.put("*");
@@ -136,31 +147,26 @@ struct NameBuffer {
   std::uint64_t key = 0;
 };
 
+// Most names fit this buffer, and so are composed only once.
+inline constexpr std::size_t usual_name = 96;
+
 template <std::size_t Size>
 struct Chars {
-  consteval explicit Chars(const char* text) noexcept {
-    for (std::size_t i = 0; i < Size; ++i) chars[i] = text[i];
+  consteval Chars(const char* draft, void (*write)(NameWriter&)) {
+    if constexpr (Size < usual_name) {
+      for (std::size_t i = 0; i < Size; ++i) chars[i] = draft[i];
+    } else {
+      NameWriter out(chars, Size);
+      write(out);
+    }
   }
   char chars[Size + 1]{};
 };
 
 template <class T>
 struct NameOf {
- private:
-  // Most names fit the first buffer, and so are composed only once.
-  static constexpr std::size_t usual = 96;
-  static constexpr NameBuffer<usual> draft{write_name<T>};
-
-  static consteval Chars<draft.size> finish() {
-    if constexpr (draft.size < usual) {
-      return Chars<draft.size>(draft.chars);
-    } else {
-      return Chars<draft.size>(NameBuffer<draft.size + 1>(write_name<T>).chars);
-    }
-  }
-  TAIN_DETAIL_TABLE static constexpr Chars<draft.size> text = finish();
-
- public:
+  static constexpr NameBuffer<usual_name> draft{write_name<T>};
+  TAIN_DETAIL_TABLE static constexpr Chars<draft.size> text{draft.chars, write_name<T>};
   static constexpr TypeName value{{text.chars, draft.size}, draft.id, draft.key};
 };
 

@@ -20,7 +20,7 @@ struct TypeName {
   std::uint64_t key = hash_seed;
 };
 
-/// Runs twice for each type: without a buffer to measure and hash, then with one.
+/// Measures and hashes the whole name, and keeps as much of it as the buffer has room for.
 class NameWriter {
  public:
   constexpr explicit NameWriter(char* buffer = nullptr, std::size_t room = 0) noexcept
@@ -43,11 +43,19 @@ class NameWriter {
   }
 
   constexpr void put(std::string_view text) noexcept {
-    show(text);
-    mix(text);
+    if (hidden_) return mix(text);
+    const char* const chars = text.data();
+    for (std::size_t i = 0, size = text.size(); i < size; ++i, ++size_) {
+      const char c = chars[i];
+      if (size_ < room_) buffer_[size_] = c;
+      // hash_step, written out: in a constant expression a call costs more than the rest of this loop.
+      id_ = (id_ ^ static_cast<unsigned char>(c)) * hash_prime;
+      key_ = (key_ ^ static_cast<unsigned char>(c)) * hash_prime;
+    }
   }
 
   constexpr void put(const TypeName& argument) noexcept {
+    if (in_scope_) return put(argument.text);
     show(argument.text);
     key_ = (key_ ^ argument.key) * 0x9e3779b97f4a7c15 + 1;
   }
@@ -66,6 +74,10 @@ class NameWriter {
   /// While hidden, text goes only into the key.
   constexpr void hide(bool hidden) noexcept { hidden_ = hidden; }
 
+  /// The macro backend knows the arguments of an enclosing template only as text. So that keys agree, they
+  /// count as text on both backends.
+  constexpr void enter_scope(bool inside) noexcept { in_scope_ = inside; }
+
   [[nodiscard]] constexpr std::size_t size() const noexcept { return size_; }
   [[nodiscard]] constexpr std::uint64_t id() const noexcept { return id_; }
   [[nodiscard]] constexpr std::uint64_t key() const noexcept { return key_; }
@@ -77,6 +89,7 @@ class NameWriter {
   std::uint64_t id_ = hash_seed;
   std::uint64_t key_ = hash_seed;
   bool hidden_ = false;
+  bool in_scope_ = false;
 };
 
 template <class T>

@@ -84,7 +84,7 @@ struct Outliner {
 
 /// The class, or one of its bases, tells its dynamic type: it is a tain::Object or an engine's own root.
 template <class T>
-concept Dynamic = std::is_class_v<T> && requires(const T& object) { tain_dynamic_type(object); };
+concept Dynamic = __is_class(T) && requires(const T& object) { tain_dynamic_type(object); };
 
 template <class Enum>
 constexpr std::uint64_t bits_of(Enum value) noexcept {

@@ -16,7 +16,7 @@
 namespace tain::detail {
 
 template <class T>
-concept Marked = std::is_same_v<typename decltype(Access::heading<T>(0))::Self, T>;
+concept Marked = __is_same(typename decltype(Access::heading<T>(0))::Self, T);
 
 template <class T>
 consteval auto heading_of() noexcept {
@@ -39,12 +39,21 @@ consteval const Marks* marks_on(Info type) {
 }
 
 template <class T>
-consteval const Marks* class_marks() {
+consteval const Marks* find_class_marks() {
   if constexpr (Listed<T> || Marked<T>) {
     return marks_on(^^T, ^^typename decltype(heading_of<T>())::Annotations);
   } else {
     return marks_on(^^T);
   }
+}
+
+// A variable, because GCC never reuses the result of a call that reflects.
+template <class T>
+inline constexpr const Marks* marks_on_class = find_class_marks<T>();
+
+template <class T>
+consteval const Marks* class_marks() {
+  return marks_on_class<T>;
 }
 
 consteval Info bases_list(Info type) {
@@ -94,16 +103,22 @@ consteval Nature nature_of(Info type) {
 template <class T>
 inline constexpr Nature nature = nature_of(dealias(^^T));
 
+consteval bool is_all_public(Info type) {
+  return !has_inaccessible_nonstatic_data_members(type, std::meta::access_context::unprivileged()) &&
+         bases_of(type, everywhere).size() == 0;
+}
+
 template <class T>
 consteval std::string_view find_undescribed() {
-  if constexpr (std::is_enum_v<T> || Listed<T> || Dynamic<T>) {
-    return "";
-  } else if constexpr (nature<T>.annotated) {
-    return "";
+  if constexpr (__is_enum(T) || Listed<T> || Marked<T> || Dynamic<T>) {
+    return {};
   } else if constexpr (standard_family<T> != Standard::none) {
     return "a standard type that Tain does not know";
+  } else if constexpr (is_all_public(^^T)) {
+    return {};
   } else {
-    return nature<T>.has_private_data ? "a class with private data and no annotation" : "";
+    return nature<T>.has_private_data && !nature<T>.annotated ? "a class with private data and no annotation"
+                                                              : "";
   }
 }
 
@@ -123,23 +138,25 @@ template <class Base>
 inline constexpr const char* name_address = NameOf<Base>::value.text.data();
 
 consteval bool is_notable(Info base) {
-  return extract<bool>(substitute(^^is_notable_base, {
-                                                         type_of(base)}));
+  return instance_of<bool>(^^is_notable_base, {
+                                                  type_of(base)});
 }
 consteval const char* name_of(Info base) {
-  return extract<const char*>(substitute(^^name_address, {
-                                                             type_of(base)}));
+  return instance_of<const char*>(^^name_address, {
+                                                      type_of(base)});
 }
 
 template <class Base>
 inline constexpr bool is_interface = std::is_polymorphic_v<Base> && undescribed<Base>.empty();
 
 consteval void walk_bases(Outliner& out, Info type, bool plain) {
-  for (const Info base : bases_of(type, everywhere)) {
+  const std::vector<Info> bases = bases_of(type, everywhere);
+  for (std::size_t i = 0, count = bases.size(); i < count; ++i) {
+    const Info base = bases[i];
     const Info stored = is_virtual(base) ? ^^VirtualBase : type_of(base);
     if (!is_virtual(base)) {
-      if (!is_notable(base) && !extract<bool>(substitute(^^is_interface, {
-                                                                             type_of(base)})))
+      if (!is_notable(base) && !instance_of<bool>(^^is_interface, {
+                                                                      stored}))
         continue;
       out.parents.add({field_for(stored), static_cast<std::size_t>(offset_of(base).bytes)});
     } else if (is_notable(base) && plain) {
@@ -233,25 +250,38 @@ consteval void check_not_hollow(Outliner& out, Info type) {
                    identifier_of(members[0]).data());
 }
 
+/// Outlines a class that has neither a list nor TAIN_CLASS.
+consteval void outline_class(Outliner& out, Info type, std::uint32_t flags, bool dynamic) {
+  // Finding a property proves that the struct is not plain, which saves looking through it first.
+  MemberWalk(out, type, flags, false, false).walk(type, 0);
+  const bool bare = !dynamic && out.members.count + out.methods.count == 0;
+  const bool plain = bare && !nature_of(type).annotated;
+  walk_bases(out, type, plain);
+  if (plain) {
+    MemberWalk(out, type, flags, true, false).walk(type, 0);
+  } else if (bare) {
+    check_not_hollow(out, type);
+  }
+}
+
 template <class T>
 consteval void outline(Outliner& out) {
   const Info type = dealias(^^T);
-  const std::uint32_t flags = class_marks<T>()->flags;
-  const bool partial = (flags & flag::partial) != 0;
-  if constexpr (Listed<T>) outline_list<T>(out);
-  if constexpr (std::is_enum_v<T>) {
-    Listed<T> ? check_listed_enumerators(out, type, partial) : walk_enumerators<T>(out);
-  } else if constexpr (Listed<T> || Marked<T>) {
-    Listed<T> ? check_listed_members(out, type, partial)
-              : MemberWalk(out, type, flags, false, true).walk(type, 0);
-    using List = decltype(direct_bases<T>());
-    outline_listed_bases<T>(out, List{});
-    if (!partial) check_bases(out, type, List{});
+  const std::uint32_t flags = marks_on_class<T>->flags;
+  if constexpr (!__is_enum(T) && !Listed<T> && !Marked<T>) {
+    outline_class(out, type, flags, Dynamic<T>);
   } else {
-    const bool plain = !Dynamic<T> && !nature<T>.annotated;
-    walk_bases(out, type, plain);
-    MemberWalk(out, type, flags, plain, false).walk(type, 0);
-    if (!plain && !Dynamic<T>) check_not_hollow(out, type);
+    const bool partial = (flags & flag::partial) != 0;
+    if constexpr (Listed<T>) outline_list<T>(out);
+    if constexpr (__is_enum(T)) {
+      Listed<T> ? check_listed_enumerators(out, type, partial) : walk_enumerators<T>(out);
+    } else {
+      Listed<T> ? check_listed_members(out, type, partial)
+                : MemberWalk(out, type, flags, false, true).walk(type, 0);
+      using List = decltype(direct_bases<T>());
+      outline_listed_bases<T>(out, List{});
+      if (!partial) check_bases(out, type, List{});
+    }
   }
 }
 

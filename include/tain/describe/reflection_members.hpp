@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <initializer_list>
 #include <meta>
 #include <utility>
 #include <vector>
@@ -44,28 +45,54 @@ inline constexpr const Marks* marks_address = &marks_of<Value...>;
 template <class Stored>
 inline constexpr const Field* field_address = &FieldOf<Stored>::value;
 
+template <class Opened>
+inline constexpr const Marks* pack_address = marks_in(Opened{});
+
+/// The value of a variable template's instance.
+template <class T>
+consteval T instance_of(Info variable, std::initializer_list<Info> arguments) {
+  return extract<T>(substitute(variable, arguments));
+}
+
 /// Turns `annotations` into a table entry, opening the packs that markers leave. A marker that names
 /// another member than `member` is a mistake.
-consteval const Marks* marks_from(std::vector<Info> annotations, const char* member, Mistake& mistake) {
-  // In place and through pointers: each call of a vector's member function costs compile time.
-  Info* const values = annotations.data();
+consteval const Marks* marks_from(const std::vector<Info>& annotations, const char* member,
+                                  Mistake& mistake) {
+  // Through a pointer, and with no second vector in the usual cases: constant evaluation is slow to call
+  // a vector's member functions, and slower to make one.
   const std::size_t count = annotations.size();
   if (count == 0) return &marks_of<>;
-  if (type_of(values[0]) != ^^const Marker) {
-    for (std::size_t i = 0; i < count; ++i) values[i] = constant_of(values[i]);
-    return extract<const Marks*>(substitute(^^marks_address, annotations));
+  const Info* const given = annotations.data();
+  std::uint32_t flags = 0;
+  for (std::size_t i = 0; type_of(given[i]) == (^^const Flag);) {
+    flags |= extract<Flag>(given[i]).bits;
+    if (flags >= FlagMarks::limit) break;
+    if (++i == count) return &flag_marks.entries[flags];
   }
-  if (extract<Marker>(values[0]).name != hash_text(member)) {
-    mistake.note("@::% follows a TAIN_MEMBER with another name; give each member its own marker", member);
+  const auto pack_after = [&](std::size_t marker) {
+    if (extract<Marker>(given[marker]).name != hash_text(member)) {
+      mistake.note("@::% follows a TAIN_MEMBER with another name; give each member its own marker", member);
+    }
+    return remove_const(type_of(given[marker + 1]));
+  };
+  if (count == 2 && type_of(given[0]) == (^^const Marker))
+    return instance_of<const Marks*>(^^pack_address, {
+                                                         pack_after(0)});
+  std::vector<Info> values;
+  values.reserve(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    if (type_of(given[i]) != (^^const Marker)) {
+      values.push_back(constant_of(given[i]));
+    } else {
+      for (const Info value : template_arguments_of(pack_after(i++))) values.push_back(value);
+    }
   }
-  std::vector<Info> opened = template_arguments_of(remove_const(type_of(values[1])));
-  for (std::size_t i = 2; i < count; ++i) opened.push_back(constant_of(values[i]));
-  return extract<const Marks*>(substitute(^^marks_address, opened));
+  return extract<const Marks*>(substitute(^^marks_address, values));
 }
 
 consteval const Field* field_for(Info type) {
-  return extract<const Field*>(substitute(^^field_address, {
-                                                               type}));
+  const Info arguments[] = {type};
+  return extract<const Field*>(substitute(^^field_address, arguments));
 }
 
 template <class Self, Info Bits>
@@ -152,22 +179,24 @@ class MemberWalk {
   }
 
  private:
-  consteval void data(Info member, Info type, std::size_t offset) {
-    const char* const name = identifier_of(member).data();
-    std::vector<Info> annotations = annotations_of(member);
-    const bool annotated = annotations.size() != 0;
-    if (!annotated && (class_flags_ & flag::exhaustive) != 0) {
+  /// Whether a member without annotations is a property all the same.
+  consteval bool takes_unannotated(const char* name) {
+    if ((class_flags_ & flag::exhaustive) != 0) {
       out_.mistake.note("@::% has no annotation, and @ is exhaustive; mark it saved or transient", name);
     }
-    if (!annotated && !plain_) {
-      if ((class_flags_ & flag::class_wide) == 0) return;
-      if (marked_) {
-        out_.mistake.note("@::% is a property that other compilers cannot see; put TAIN_MEMBER(%) before it",
-                          name, name);
-      }
+    if ((class_flags_ & flag::class_wide) == 0) return false;
+    if (marked_) {
+      out_.mistake.note("@::% is a property that other compilers cannot see; put TAIN_MEMBER(%) before it",
+                        name, name);
     }
-    Member entry{name, offset, marks_from(static_cast<std::vector<Info>&&>(annotations), name, out_.mistake),
-                 field_for(type)};
+    return true;
+  }
+
+  consteval void data(Info member, Info type, std::size_t offset) {
+    const char* const name = identifier_of(member).data();
+    const std::vector<Info> annotations = annotations_of(member);
+    if (annotations.size() == 0 && !plain_ && !takes_unannotated(name)) return;
+    Member entry{name, offset, marks_from(annotations, name, out_.mistake), field_for(type)};
     if (plain_) {
       entry.is_plain = true;
       entry.implied_flags = flag::editable | flag::saved;
@@ -175,9 +204,9 @@ class MemberWalk {
     if (is_bit_field(member) && !is_const_type(type)) {
       entry.offset = 0;
       entry.is_bit_field = true;
-      entry.bits = extract<const Accessor*>(
-          substitute(^^bits_address, {
-                                         owner_, std::meta::reflect_constant(member)}));
+      entry.bits =
+          instance_of<const Accessor*>(^^bits_address, {
+                                                           owner_, std::meta::reflect_constant(member)});
     }
     out_.members.add(entry);
   }
@@ -194,11 +223,11 @@ class MemberWalk {
   }
 
   consteval void function(Info member) {
-    std::vector<Info> annotations = annotations_of(member);
+    const std::vector<Info> annotations = annotations_of(member);
     if (annotations.empty()) return;
     const bool ordinary = has_identifier(member);
     const char* const name = ordinary ? identifier_of(member).data() : "";
-    const Marks* const marks = marks_from(std::move(annotations), name, out_.mistake);
+    const Marks* const marks = marks_from(annotations, name, out_.mistake);
     // Making the invoker instantiates the function's body, so a function that is not ours gets none.
     if (marks->flags == 0) return;
     if ((marks->flags & flag::function_roles) == 0) {

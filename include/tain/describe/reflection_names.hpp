@@ -12,12 +12,16 @@ consteval void write_arguments_of(NameWriter& out, std::meta::info type);
 
 consteval void write_scope_of(NameWriter& out, std::meta::info entity) {
   std::meta::info parent = parent_of(entity);
-  while (parent != ^^::&&is_namespace(parent) && !has_identifier(parent)) parent = parent_of(parent);
+  while (parent != (^^::) && is_namespace(parent) && !has_identifier(parent)) parent = parent_of(parent);
   if (is_function(parent)) {
     out.mix(display_string_of(parent));
   } else if (parent != ^^::) {
     write_scope_of(out, parent);
-    if (is_type(parent)) write_arguments_of(out, parent);
+    if (is_type(parent)) {
+      out.enter_scope(true);
+      write_arguments_of(out, parent);
+      out.enter_scope(false);
+    }
     out.put("::");
   }
   if (has_template_arguments(entity)) {
@@ -50,6 +54,8 @@ consteval void write_arguments_of(NameWriter& out, std::meta::info type) {
 
 template <class T>
 consteval void write_scope(NameWriter& out) {
+  // Another file may have an anonymous namespace with another type of this name.
+  if (has_internal_linkage(dealias(^^T))) out.mix(TAIN_DETAIL_SOURCE_FILE);
   write_scope_of(out, dealias(^^T));
 }
 

@@ -6,16 +6,13 @@
 #include <string_view>
 #include <type_traits>
 
+#if defined(__cpp_impl_reflection)
+#include <meta>
+#endif
+
 #include <tain/describe/compiler.hpp>
 
 namespace tain::detail {
-
-/// "vector" for a std::vector, whatever inline namespace holds it. Empty outside namespace std.
-consteval std::string_view standard_name(std::string_view spelled) noexcept {
-  if (!spelled.starts_with("std::")) return {};
-  const std::string_view qualified = spelled.substr(0, spelled.find('<'));
-  return qualified.substr(qualified.rfind(':') + 1);
-}
 
 enum class Standard : std::uint8_t {
   none,
@@ -73,19 +70,50 @@ inline constexpr StandardType standard_types[] = {
     {"path", "path", Standard::path, 0},
 };
 
-consteval StandardType find_standard(std::string_view spelled) noexcept {
-  const std::string_view name = standard_name(spelled);
-  if (name.empty()) return {{}, {}, Standard::none, 0};
+consteval StandardType find_standard(std::string_view name) noexcept {
   for (const StandardType& type : standard_types) {
     if (type.spelled == name) return type;
   }
   return {name, {}, Standard::other, 0};
 }
 
-template <class T>
-inline constexpr StandardType standard_type = find_standard(spelling<T>());
+#if defined(__cpp_impl_reflection)
+
+consteval Standard standard_family_of(std::meta::info type) {
+  if (!is_class_type(type) || is_const_type(type) || is_volatile_type(type)) return Standard::none;
+  const std::meta::info parent = parent_of(type);
+  for (std::meta::info scope = parent; scope != ^^std; scope = parent_of(scope)) {
+    if (scope == (^^::)) return Standard::none;
+  }
+  const std::meta::info declared = has_template_arguments(type) ? template_of(type) : type;
+  if (!is_namespace(parent) || !has_identifier(declared)) return Standard::other;
+  return find_standard(identifier_of(declared)).family;
+}
 
 template <class T>
-inline constexpr Standard standard_family = standard_type<T>.family;
+inline constexpr Standard standard_family = standard_family_of(dealias(^^T));
+
+/// Only for a type whose family is above `other`.
+template <class T>
+inline constexpr StandardType standard_type = find_standard(
+    identifier_of(has_template_arguments(dealias(^^T)) ? template_of(dealias(^^T)) : dealias(^^T)));
+
+#else
+
+/// Inline namespaces are skipped. A class nested in a template is not that template.
+consteval StandardType find_spelled(std::string_view spelled) noexcept {
+  if (!spelled.starts_with("std::")) return {{}, {}, Standard::none, 0};
+  const std::string_view qualified = spelled.substr(0, spelled.find('<'));
+  if (qualified.size() != spelled.size() && !spelled.ends_with('>')) return {{}, {}, Standard::other, 0};
+  return find_standard(qualified.substr(qualified.rfind(':') + 1));
+}
+
+template <class T>
+inline constexpr StandardType standard_type = find_spelled(spelling<T>());
+
+template <class T>
+inline constexpr Standard standard_family = __is_class(T) ? standard_type<T>.family : Standard::none;
+
+#endif
 
 }  // namespace tain::detail

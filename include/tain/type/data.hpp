@@ -227,7 +227,8 @@ struct Routine {
   const Parameter* parameters = nullptr;
   std::uint32_t arity = 0;
   std::uint32_t required = 0;
-  TypeLink result = nullptr;  // null for void
+  TypeLink result = nullptr;    // null for void
+  TypeLink referent = nullptr;  // what a returned pointer or reference refers to
   std::uint64_t parameters_key = 0;
   std::uint64_t result_key = 0;
   std::uint64_t needs = 0;

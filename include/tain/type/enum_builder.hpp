@@ -35,7 +35,7 @@ constexpr void sort_by_value(const Enumerator* entries, std::uint16_t* order, st
 
 template <std::size_t Count>
 struct EnumDraft {
-  constexpr EnumDraft(const Outline& outline, const Mistake& earlier) noexcept : mistake(earlier) {
+  constexpr explicit EnumDraft(const Outline& outline) noexcept : mistake(*outline.mistake) {
     IndexBuilder<Enumerator> index = tables.enumerators.builder();
     for (const Constant& constant : outline.constants) {
       const char* const name = constant.marks->text(flag::named, constant.name);
@@ -64,7 +64,7 @@ struct EnumDraft {
 template <class T>
 struct EnumOf {
   static constexpr const Outline& outline = OutlineOf<T>::value;
-  static constexpr EnumDraft<outline.constants.size> draft{outline, OutlineOf<T>::mistake};
+  static constexpr EnumDraft<outline.constants.size> draft{outline};
   static constexpr Mistake mistake = draft.mistake;
   TAIN_DETAIL_TABLE static constexpr EnumTables<outline.constants.size> tables = draft.tables;
 

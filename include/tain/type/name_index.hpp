@@ -43,7 +43,24 @@ struct Name {
       tail = static_cast<unsigned char>(chars[length - 1]);
     }
   }
-  constexpr explicit Name(const char* chars) noexcept : Name(chars, length_of(chars)) {}
+
+  /// For the table builders. It reads each character once, because reading one is slow at compile time.
+  constexpr explicit Name(const char* chars) noexcept : text(chars) {
+    std::uint64_t first = 0;
+    std::uint64_t last = 0;
+    std::size_t length = 0;
+    for (std::uint64_t byte = 0; (byte = static_cast<unsigned char>(chars[length])) != 0;) {
+      last = last >> 8U | byte << 56U;
+      if (++length == 4 || length == 8) first = last >> (64 - 8 * length);
+    }
+    if (length < 4) {
+      *this = Name(chars, length);
+    } else {
+      size = length;
+      head = first;
+      tail = length < 8 ? last >> 32U : last;
+    }
+  }
 
   [[nodiscard]] constexpr std::string_view view() const noexcept { return {text, size}; }
 
@@ -71,13 +88,6 @@ struct Name {
   std::size_t size = 0;
   std::uint64_t head = 0;
   std::uint64_t tail = 0;
-
- private:
-  static constexpr std::size_t length_of(const char* chars) noexcept {
-    std::size_t length = 0;
-    while (chars[length] != '\0') ++length;
-    return length;
-  }
 };
 
 inline constexpr std::uint16_t no_slots[2]{};

@@ -28,6 +28,7 @@ struct Outline {
   const Marks* marks;
   std::uint64_t key;
   std::size_t alignment;
+  const Mistake* mistake;
 };
 
 struct Room {
@@ -44,8 +45,9 @@ struct OutlineStorage {
                  {}};
     backend(out);
     used = {out.members.count, out.methods.count, out.parents.count, out.constants.count};
-    fits = used.members <= Size.members && used.methods <= Size.methods && used.parents <= Size.parents &&
-           used.constants <= Size.constants;
+    const bool fits = used.members <= Size.members && used.methods <= Size.methods &&
+                      used.parents <= Size.parents && used.constants <= Size.constants;
+    enough = fits ? Size : used;
     mistake = out.mistake;
   }
 
@@ -57,7 +59,8 @@ struct OutlineStorage {
             {constants, used.constants},
             marks,
             key,
-            alignment};
+            alignment,
+            &mistake};
   }
 
   Member members[Size.members + 1]{};
@@ -65,7 +68,7 @@ struct OutlineStorage {
   Parent parents[Size.parents + 1]{};
   Constant constants[Size.constants + 1]{};
   Room used{};
-  bool fits = false;
+  Room enough{};
   Mistake mistake;
 };
 
@@ -111,6 +114,7 @@ consteval void outline_any(Outliner& out) {
   }
 }
 
+// As a constructor of OutlineStorage this crashes g++ 12.
 template <Room Size>
 consteval OutlineStorage<Size> run_backend(void (*backend)(Outliner&)) {
   OutlineStorage<Size> storage;
@@ -118,33 +122,17 @@ consteval OutlineStorage<Size> run_backend(void (*backend)(Outliner&)) {
   return storage;
 }
 
+template <class T, Room Size>
+inline constexpr OutlineStorage<Size> walked = run_backend<Size>(outline_any<T>);
+
+inline constexpr Room usual_class{15, 7, 1, 0};
+inline constexpr Room usual_enum{0, 0, 0, 15};
+
+/// Most types fit the usual room, and so are walked only once.
 template <class T>
 struct OutlineOf {
- private:
-  // Most types fit the first guess, and so are walked only once.
-  static constexpr auto guess =
-      run_backend<(std::is_enum_v<T> ? Room{0, 0, 0, 15} : Room{15, 7, 1, 0})>(outline_any<T>);
-
-  static consteval auto walk_again() {
-    if constexpr (guess.fits) {
-      return false;
-    } else {
-      return run_backend<guess.used>(outline_any<T>);
-    }
-  }
-  static constexpr auto exact = walk_again();
-
-  static consteval const auto& storage() noexcept {
-    if constexpr (guess.fits) {
-      return guess;
-    } else {
-      return exact;
-    }
-  }
-
- public:
-  static constexpr Outline value = storage().view(class_marks<T>(), key_for<T>(), alignof(T));
-  static constexpr Mistake mistake = storage().mistake;
+  static constexpr Outline value = walked<T, walked<T, __is_enum(T) ? usual_enum : usual_class>.enough>.view(
+      class_marks<T>(), NameOf<T>::value.key, alignof(T));
 };
 
 /// Ends compilation with one line if there is a mistake.

@@ -13,7 +13,9 @@ namespace tain::detail {
 
 constexpr std::size_t count_methods(const Outline& outline, std::uint32_t roles) noexcept {
   std::size_t count = 0;
-  for (const Method& method : outline.methods) count += (method.marks->flags & roles) != 0 ? 1 : 0;
+  for (std::size_t i = 0; i < outline.methods.size; ++i) {
+    count += (outline.methods.first[i].marks->flags & roles) != 0 ? 1 : 0;
+  }
   return count;
 }
 
@@ -62,6 +64,13 @@ constexpr void check_former_names(const IndexBuilder<Entry>& index, const Marks&
             "@::% was renamed from \"%\", a name that is in use or retired; old saves could mean either",
             entry.name.text, mark.text);
       }
+      for (std::uint32_t earlier = 0; earlier < i; ++earlier) {
+        const auto& other = raw(index.entries[earlier]);
+        if (other.marks->says(flag::renamed_from, mark.text)) {
+          mistake.note("@::% and % were both renamed from \"%\"; keep that name on one of them",
+                       other.name.text, entry.name.text, mark.text);
+        }
+      }
     }
   }
   if ((owner.flags & flag::retired) == 0) return;
@@ -76,7 +85,11 @@ class PropertyBuilder {
  public:
   constexpr PropertyBuilder(const Outline& outline, const Accessor* accessors, IndexBuilder<Property> index,
                             Mistake& mistake) noexcept
-      : outline_(outline), accessors_(accessors), index_(index), mistake_(mistake) {}
+      : outline_(outline),
+        accessors_(accessors),
+        index_(index),
+        mistake_(mistake),
+        handed_down_(outline.marks->flags & flag::class_wide) {}
 
   /// Fills the table, and gives the traits that follow from it.
   constexpr std::uint16_t build() noexcept {
@@ -113,24 +126,31 @@ class PropertyBuilder {
     }
   }
 
-  constexpr PropertyData start(const char* name, const Marks* marks, const Field& field,
-                               std::uint32_t implied) noexcept {
-    std::uint32_t flags = marks->flags | implied | (outline_.marks->flags & flag::class_wide);
-    if ((flags & flag::transient) != 0) flags &= ~flag::saved;
-    if ((flags & flag::read_only) != 0) flags &= ~flag::editable;
-    if ((flags & (flag::bounded | flag::editable)) != flag::editable) flags |= flag::indirect_write;
-    if ((flags & flag::named) != 0) name = marks->text(flag::named);
+  constexpr void check_annotations(const char* name, const Marks& marks, const Field& field,
+                                   std::uint32_t flags) noexcept {
     if (name[0] == '\0' || name[0] == '$') {
       mistake_.note("@ has a property named \"%\"; a name is not empty and does not start with $", name);
     }
     if ((flags & flag::bounded) != 0) {
       if (!field.holds_numbers) mistake_.note("@::% is bounded but holds no number; remove the bounds", name);
-      if (!(marks->bounds->minimum() <= marks->bounds->maximum())) {
+      if (!(marks.bounds->minimum() <= marks.bounds->maximum())) {
         mistake_.note("@::% has a minimum above its maximum; write bounded(minimum, maximum)", name);
       }
     }
     if ((flags & (flag::renamed_from | flag::class_wide | flag::transient)) == flag::renamed_from) {
       mistake_.note("@::% has a former name but is not saved; mark it saved", name);
+    }
+  }
+
+  constexpr PropertyData start(const char* name, const Marks* marks, const Field& field,
+                               std::uint32_t implied) noexcept {
+    std::uint32_t flags = marks->flags | implied | handed_down_;
+    if ((flags & flag::transient) != 0) flags &= ~flag::saved;
+    if ((flags & flag::read_only) != 0) flags &= ~flag::editable;
+    if ((flags & (flag::bounded | flag::editable)) != flag::editable) flags |= flag::indirect_write;
+    if ((flags & flag::named) != 0) name = marks->text(flag::named);
+    if ((flags & (flag::named | flag::getter | flag::bounded | flag::renamed_from)) != 0) {
+      check_annotations(name, *marks, field, flags);
     }
     return {Name(name), handle_key(outline_.key, raw(*field.type).key), 0, flags, field.type, marks};
   }
@@ -244,14 +264,15 @@ class PropertyBuilder {
   const Accessor* accessors_;
   IndexBuilder<Property> index_;
   Mistake& mistake_;
+  std::uint32_t handed_down_;
   std::uint32_t seen_ = 0;
   std::uint16_t traits_ = 0;
 };
 
 template <std::size_t Count>
 struct PropertyDraft {
-  constexpr PropertyDraft(const Outline& outline, const Accessor* accessors, const Mistake& earlier) noexcept
-      : mistake(earlier) {
+  constexpr PropertyDraft(const Outline& outline, const Accessor* accessors) noexcept
+      : mistake(*outline.mistake) {
     traits = PropertyBuilder(outline, accessors, table.builder(), mistake).build();
   }
   IndexStorage<Property, Count> table;

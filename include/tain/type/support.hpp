@@ -20,6 +20,19 @@ template <class T>
 concept Reference = requires { ReferenceTraits<T>::storable; };
 
 template <class T>
+inline constexpr bool is_internal = false;
+template <>
+inline constexpr bool is_internal<Bools> = true;
+template <>
+inline constexpr bool is_internal<AnonymousUnion> = true;
+template <>
+inline constexpr bool is_internal<VirtualBase> = true;
+
+/// A class that is nothing but a record.
+template <class T>
+concept OwnRecord = OwnClass<T> && !Adapted<T> && !Reference<T> && !is_internal<T>;
+
+template <class T>
 consteval Scalar scalar_for() noexcept {
   if constexpr (std::is_enum_v<T>) {
     return scalar_for<std::underlying_type_t<T>>();
@@ -62,6 +75,8 @@ consteval Shape find_shape() noexcept {
 
 template <class T>
 inline constexpr Shape shape_of = find_shape<T>();
+template <OwnRecord T>
+inline constexpr Shape shape_of<T> = Shape::record;
 
 template <class T>
 consteval Kind kind_of() noexcept {
@@ -175,7 +190,9 @@ consteval std::string_view problem_in_record() noexcept {
 
 template <class T>
 consteval std::string_view find_problem() noexcept {
-  if constexpr (std::is_reference_v<T>) {
+  if constexpr (OwnRecord<T> && requires { sizeof(T); }) {
+    return undescribed<T>;
+  } else if constexpr (std::is_reference_v<T>) {
     return "a reference";
   } else if constexpr (std::is_const_v<T> || std::is_volatile_v<T>) {
     return "a const or volatile value";

@@ -17,43 +17,46 @@ namespace detail {
 TAIN_DETAIL_TABLE inline constexpr Type opaque_type{
     {.key = hash_text("opaque"), .properties = {}, .name = "opaque", .id = hash_text("opaque")}};
 
+template <class T, std::size_t Getters>
+TAIN_DETAIL_TABLE inline constexpr AccessorTable<Getters> accessor_table{OutlineOf<T>::value};
+
+template <class T, std::size_t Getters = count_methods(OutlineOf<T>::value, flag::getter)>
+inline constexpr const Accessor* accessors_of = accessor_table<T, Getters>.entries;
 template <class T>
-TAIN_DETAIL_TABLE inline constexpr AccessorTable<count_methods(OutlineOf<T>::value, flag::getter)>
-    accessors_of{OutlineOf<T>::value};
+inline constexpr const Accessor* accessors_of<T, 0> = nullptr;
 
 template <class T>
 struct RecordOf {
-  static constexpr const Outline& outline = OutlineOf<T>::value;
-
-  static consteval const Accessor* accessors() noexcept {
-    if constexpr (count_methods(outline, flag::getter) != 0) {
-      return accessors_of<T>.entries;
-    } else {
-      return nullptr;
-    }
-  }
-  static constexpr PropertyDraft<count_properties(outline)> draft{outline, accessors(),
-                                                                  OutlineOf<T>::mistake};
+  static constexpr PropertyDraft<count_properties(OutlineOf<T>::value)> draft{OutlineOf<T>::value,
+                                                                              accessors_of<T>};
   static constexpr Mistake mistake = draft.mistake;
   TAIN_DETAIL_TABLE static constexpr auto table = draft.table;
-
-  static consteval void fill(TypeData& data) {
-    report<T, mistake>();
-    data.properties = table.index(mistake.found ? 0 : static_cast<std::uint32_t>(count_properties(outline)));
-    data.marks = outline.marks;
-    data.traits |= draft.traits;
-    if (is_file_local<T>()) data.traits |= trait::file_local;
-    if (standard_family<T> == Standard::tuple) data.traits |= trait::positional;
-    if ((outline.marks->flags & flag::versioned) != 0) data.traits |= trait::versioned;
-    if constexpr (outline.methods.size + outline.parents.size != 0 || Dynamic<T>) {
-      if constexpr (!mistake.found) report<T, FamilyOf<T>::mistake>();
-      data.family = &FamilyOf<T>::value;
-      data.traits |= FamilyOf<T>::draft.traits | (Dynamic<T> ? trait::dynamic : 0);
-      if (Dynamic<T>) data.lineage = FamilyOf<T>::tables.lineage;
-      data.depth = FamilyOf<T>::size.depth;
-    }
-  }
 };
+
+template <class T>
+consteval TypeData record_data() {
+  using Record = RecordOf<T>;
+  constexpr const Outline& outline = OutlineOf<T>::value;
+  TypeData data = basic_data<T>(Kind::record, Shape::record);
+  if constexpr (Record::draft.mistake.found) {
+    report<T, Record::mistake>();
+  } else {
+    data.properties = Record::table.index();
+  }
+  data.marks = outline.marks;
+  data.traits |= Record::draft.traits;
+  if (is_file_local<T>()) data.traits |= trait::file_local;
+  if (standard_family<T> == Standard::tuple) data.traits |= trait::positional;
+  if ((outline.marks->flags & flag::versioned) != 0) data.traits |= trait::versioned;
+  if constexpr (outline.methods.size + outline.parents.size != 0 || Dynamic<T>) {
+    if constexpr (!Record::draft.mistake.found) report<T, FamilyOf<T>::mistake>();
+    data.family = &FamilyOf<T>::value;
+    data.traits |= FamilyOf<T>::draft.traits | (Dynamic<T> ? trait::dynamic : 0);
+    if (Dynamic<T>) data.lineage = FamilyOf<T>::tables.lineage;
+    data.depth = FamilyOf<T>::size.depth;
+  }
+  return data;
+}
 
 template <class T>
 inline constexpr Mistake no_table{"@ has no table: it is or holds %; describe it, or give it a tain::Adapter",
@@ -65,12 +68,12 @@ consteval TypeData make_type() {
   if constexpr (!problem_with<T>.empty() && !std::is_same_v<T, View>) {
     report<T, no_table<T>>();
     return raw(opaque_type);
+  } else if constexpr (shape_of<T> == Shape::record) {
+    return record_data<T>();
   } else {
     constexpr Shape shape = shape_of<T>;
     TypeData data = basic_data<T>(kind_of<T>(), shape);
-    if constexpr (shape == Shape::record) {
-      RecordOf<T>::fill(data);
-    } else if constexpr (shape == Shape::scalar) {
+    if constexpr (shape == Shape::scalar) {
       data.scalar = scalar_for<T>();
     } else if constexpr (shape == Shape::enumeration) {
       report<T, EnumOf<T>::mistake>();
