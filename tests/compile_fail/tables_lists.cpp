@@ -1,0 +1,122 @@
+// Mistakes in TAIN_DESCRIBE lists and in lists of bases.
+
+#include <vector>
+
+#include <tain/tain.hpp>
+
+using namespace tain::annotations;
+
+#if CASE == 1
+// error (reflection): Knight::coins is missing from its TAIN_DESCRIBE list; add it, or write (Knight,
+// tain::partial)
+struct Knight {
+  int health, coins;
+};
+TAIN_DESCRIBE(Knight, health)
+#elif CASE == 2
+// error (reflection): Knight::coins has annotations, but Knight is described by a list; move them into the
+// list
+struct Knight {
+  [[=saved]] int coins;
+};
+TAIN_DESCRIBE(Knight, coins)
+#elif CASE == 3
+// error: Knight has two properties called "coins"
+struct Knight {
+  int health, coins;
+};
+TAIN_DESCRIBE(Knight, health, coins, coins)
+#elif CASE == 4
+// error: Knight::spare is or holds a raw pointer; mark it transient
+struct Knight {
+  void* spare;
+};
+TAIN_DESCRIBE(Knight, spare)
+#elif CASE == 5
+// error: the list of Horse must stand in its namespace or the global one, before its table is used
+struct Knight {
+  TAIN_CLASS(Knight)
+  TAIN_MEMBER(health, saved) int health;
+};
+struct Horse {};
+namespace elsewhere {
+TAIN_DESCRIBE(Horse)
+}
+#elif CASE == 6
+// error: Knight leaves its base Actor out of its list; add it to tain::bases
+struct Actor {
+  TAIN_CLASS(Actor)
+  TAIN_MEMBER(health, saved) int health;
+};
+struct Knight : Actor {
+  TAIN_CLASS(Knight)
+};
+#elif CASE == 7
+// error (reflection): Knight leaves its base Actor out of its list; add it to tain::bases
+// error (macro): Knight leaves described bases out of its list; name its direct bases in tain::bases
+struct Actor {
+  TAIN_CLASS(Actor)
+  TAIN_MEMBER(health, saved) int health;
+};
+struct Rider {
+  TAIN_CLASS(Rider)
+};
+struct Knight : Actor, Rider {
+  TAIN_CLASS(Knight)
+};
+#elif CASE == 8
+// error: Knight does not derive from Actor; take it out of tain::bases
+struct Actor {
+  TAIN_CLASS(Actor)
+  TAIN_MEMBER(health, saved) int health;
+};
+struct Knight {
+  TAIN_CLASS(Knight, bases<Actor>)
+};
+#elif CASE == 9
+// error: Knight has the virtual base Actor, which has no fixed offset; make it an ordinary base
+struct Actor {
+  TAIN_CLASS(Actor)
+  TAIN_MEMBER(health, saved) int health;
+};
+struct Knight : virtual Actor {
+  TAIN_CLASS(Knight, bases<Actor>)
+};
+#elif CASE == 10
+// error: Knight has the virtual base Actor, which has no fixed offset; make it an ordinary base
+struct Actor {
+  TAIN_CLASS(Actor)
+  TAIN_MEMBER(health, saved) int health;
+};
+struct Knight : private virtual Actor {
+  TAIN_CLASS(Knight, bases<Actor>)
+};
+#elif CASE == 11
+// error (reflection): Knight has the virtual base Actor, which has no fixed offset; make it an ordinary base
+struct Actor {
+  TAIN_CLASS(Actor)
+  TAIN_MEMBER(health, saved) int health;
+};
+struct Knight : virtual Actor {};
+#elif CASE == 12
+// error (reflection): Knight has a base that is a class with private data and no annotation; describe it, or
+// leave it out error (macro): Knight has a base that is a class without TAIN_CLASS or TAIN_DESCRIBE
+class Actor {
+  int health_;
+};
+struct Knight : Actor {
+  TAIN_CLASS(Knight, bases<Actor>)
+};
+#elif CASE == 13
+// error: Knight derives from list<i32>, whose contents would not be saved; make that a member
+struct Knight : std::vector<int> {
+  TAIN_CLASS(Knight, bases<std::vector<int>>)
+};
+#else
+struct Knight {
+  int health;
+};
+TAIN_DESCRIBE(Knight, health)
+#endif
+
+const tain::Type& table = tain::type_of<Knight>();

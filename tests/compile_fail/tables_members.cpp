@@ -1,0 +1,131 @@
+// Mistakes in the annotations of data members.
+
+#include <tain/tain.hpp>
+
+using namespace tain::annotations;
+
+#if CASE == 1
+// error (reflection): Knight::coins has no annotation, and Knight is exhaustive; mark it saved or transient
+struct [[=exhaustive]] Knight {
+  [[=saved]] int health;
+  int coins;
+};
+#elif CASE == 2
+// error (reflection): Knight::coins has no annotation, and Knight is exhaustive
+struct Knight {
+  TAIN_CLASS(Knight, exhaustive)
+  int coins;
+};
+#elif CASE == 3
+// error (reflection): Knight::coins is a property that other compilers cannot see; put TAIN_MEMBER(coins)
+// before it
+struct Knight {
+  TAIN_CLASS(Knight, saved)
+  int coins;
+};
+#elif CASE == 4
+// error (reflection): Knight::coins follows a TAIN_MEMBER with another name; give each member its own marker
+struct Knight {
+  TAIN_CLASS(Knight)
+  TAIN_MEMBER(health, saved) int health, coins;
+};
+#elif CASE == 5
+// error (reflection): Knight::health is not a property, nor is any other member; mark the members or the
+// class saved
+struct [[=versioned(1)]] Knight {
+  int health;
+};
+#elif CASE == 6
+// error (reflection): Knight::count is static, so it is no part of an object; remove its annotations
+// error (macro): Knight::count is a function or a static member; mark a function callable, getter or setter
+struct Knight {
+  TAIN_CLASS(Knight)
+  TAIN_MEMBER(count, saved) static int count;
+};
+#elif CASE == 7
+// error: Knight::ride is a function or a static member; mark a function callable, getter or setter
+struct Knight {
+  TAIN_CLASS(Knight)
+  TAIN_MEMBER(ride, saved) void ride();
+};
+#elif CASE == 8
+// error: Knight::health is a data member; its annotation belongs on a function
+struct Knight {
+  TAIN_CLASS(Knight)
+  TAIN_MEMBER(health, callable) int health;
+};
+#elif CASE == 9
+// error: Knight has two properties called "health"; give one of them another with named("...")
+struct Knight {
+  TAIN_CLASS(Knight)
+  TAIN_MEMBER(health, saved) int health;
+  TAIN_MEMBER(life, saved, named("health")) int life;
+};
+#elif CASE == 10
+// error: Knight has two properties called "health"; give one of them another with named("...")
+struct Actor {
+  TAIN_CLASS(Actor)
+  TAIN_MEMBER(health, saved) int health;
+};
+struct Knight : Actor {
+  TAIN_CLASS(Knight, bases<Actor>)
+  TAIN_MEMBER(health, saved) float health;
+};
+#elif CASE == 11
+// error: Knight has a property named ""; a name is not empty and does not start with $
+struct Knight {
+  TAIN_CLASS(Knight)
+  TAIN_MEMBER(health, named("")) int health;
+};
+#elif CASE == 12
+// error: Knight has a property named "$type"; a name is not empty and does not start with $
+struct Knight {
+  TAIN_CLASS(Knight)
+  TAIN_MEMBER(health, named("$type")) int health;
+};
+#elif CASE == 13
+// error: Knight::title is bounded but holds no number; remove the bounds
+struct Knight {
+  TAIN_CLASS(Knight)
+  TAIN_MEMBER(title, bounded(0, 9)) std::string title;
+};
+#elif CASE == 14
+// error: Knight::health has a minimum above its maximum; write bounded(minimum, maximum)
+struct Knight {
+  TAIN_CLASS(Knight)
+  TAIN_MEMBER(health, bounded(9, 0)) int health;
+};
+#elif CASE == 15
+// error: Knight::health has a former name but is not saved; mark it saved
+struct Knight {
+  TAIN_CLASS(Knight)
+  TAIN_MEMBER(health, renamed_from("hp")) int health;
+};
+#elif CASE == 16
+// error: Knight::health was renamed from "hp", a name that is in use or retired
+struct Knight {
+  TAIN_CLASS(Knight)
+  TAIN_MEMBER(health, saved, renamed_from("hp")) int health;
+  TAIN_MEMBER(hp, saved) int hp;
+};
+#elif CASE == 17
+// error: Knight::health and life were both renamed from "hp"; keep that name on one of them
+struct Knight {
+  TAIN_CLASS(Knight)
+  TAIN_MEMBER(health, saved, renamed_from("hp")) int health;
+  TAIN_MEMBER(life, saved, renamed_from("hp")) int life;
+};
+#elif CASE == 18
+// error: Knight::mana uses a retired name, which old saves still hold; choose another
+struct Knight {
+  TAIN_CLASS(Knight, retired("mana"))
+  TAIN_MEMBER(mana, saved) int mana;
+};
+#else
+struct Knight {
+  TAIN_CLASS(Knight)
+  TAIN_MEMBER(health, saved) int health;
+};
+#endif
+
+const tain::Type& table = tain::type_of<Knight>();

@@ -1,0 +1,11 @@
+target_sources(${area_target} PRIVATE "${area_dir}/other_unit.cpp")
+set_source_files_properties("${area_dir}/other_unit.cpp" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+# Without glm only its own tests are left out.
+tain_resolve_needs(glm_libraries glm_lacks glm)
+if(glm_lacks)
+  message(NOTICE "Tain: skipping tests/describe/glm_types.cpp, which needs ${glm_lacks}")
+else()
+  target_sources(${area_target} PRIVATE "${area_dir}/glm_types.cpp")
+  target_link_libraries(${area_target} PRIVATE ${glm_libraries})
+endif()
