@@ -54,8 +54,9 @@ inline int open_to_read(const std::filesystem::path& path) noexcept {
 
 /// Fails if the name is taken.
 inline int create(const std::filesystem::path& path, bool is_private) noexcept {
-  return uninterrupted(
-      [&] { return ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, is_private ? 0600 : 0666); });
+  return uninterrupted([&] {
+    return ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, is_private ? 0600 : 0666);
+  });
 }
 
 inline bool may_write(const std::filesystem::path& path) noexcept {
