@@ -1,141 +1,231 @@
-// Walks JSON text with simdjson's On-Demand parser, and turns any value of it into a Tree.
+// Walks the tokens that simdjson finds in JSON text, and turns any value into a Tree.
 #pragma once
 
 #include <simdjson.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <memory>
+#include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include <tain/value/literal.hpp>
 
 namespace tain::detail {
 
-namespace ondemand = simdjson::ondemand;
-
-/// On-Demand checks nothing that it skips, so every value must be read, if only by `take` without a node.
-class JsonInput {
+/// All that Tain asks of simdjson: to check the UTF-8, find every token, and unescape strings.
+///
+/// This is the stage beneath its DOM and On-Demand parsers, and not part of its documented interface. The DOM
+/// rounds numbers. On-Demand cannot go back, and tells a list's size only by another pass over the list;
+/// through it a load took twice as long.
+class JsonTokens {
  public:
-  /// `text` has no byte order mark.
-  JsonInput(std::string_view text, std::size_t max_depth)
-      : size_(text.size() + 2),
-        padded_(std::make_unique_for_overwrite<char[]>(size_ + simdjson::SIMDJSON_PADDING)),
-        levels_left_(max_depth) {
-    // simdjson reads past the end, which takes a copy. Brackets around it make the root a value like any
-    // other, where a number or a string alone would need functions of its own.
-    padded_[0] = '[';
-    text.copy(&padded_[1], text.size());
-    padded_[size_ - 1] = ']';
-    std::memset(&padded_[size_], 0, simdjson::SIMDJSON_PADDING);
+  /// `text` is followed by simdjson's padding.
+  simdjson::error_code find(std::string_view text) noexcept {
+    const simdjson::error_code error =
+        simdjson::get_active_implementation()->create_dom_parser_implementation(text.size(), 1, stage_);
+    if (error != simdjson::SUCCESS) return error;
+    return stage_->stage1(reinterpret_cast<const std::uint8_t*>(text.data()), text.size(),
+                          simdjson::stage1_mode::regular);
   }
 
-  /// Gives what `read(value)` gives, if that value is all of the text.
-  template <class Read>
-  bool read_root(Read read) {
-    ondemand::document document;
-    ondemand::array brackets;
-    if (!get(parser_.iterate(padded_.get(), size_, size_ + simdjson::SIMDJSON_PADDING), document) ||
-        !get(document.get_array(), brackets))
-      return false;
-    std::size_t count = 0;
-    const auto read_first = [&](ondemand::value& value) { return ++count == 1 ? read(value) : refuse(); };
-    ++levels_left_;
-    return for_each(brackets, read_first) && ((count == 1 && document.at_end()) || refuse());
+  /// Where each token starts. Two more entries follow, both the size of the text.
+  [[nodiscard]] std::span<const std::uint32_t> starts() const noexcept {
+    return {stage_->structural_indexes.get(), stage_->n_structural_indexes};
+  }
+
+  /// `escaped` is what stands between a token's quotes. False for a bad escape.
+  TAIN_DETAIL_NOINLINE bool unescape(std::string_view escaped, std::string& out) const {
+    out.resize(escaped.size() + simdjson::SIMDJSON_PADDING);
+    auto* const first = reinterpret_cast<std::uint8_t*>(out.data());
+    const std::uint8_t* const end =
+        stage_->parse_string(reinterpret_cast<const std::uint8_t*>(escaped.data()), first, false);
+    if (end != nullptr) out.resize(static_cast<std::size_t>(end - first));
+    return end != nullptr;
+  }
+
+ private:
+  std::unique_ptr<simdjson::internal::dom_parser_implementation> stage_;
+};
+
+/// Steps through the tokens, and checks the grammar as it goes. So every value must be read, if only by
+/// `take` without a node. After the last token comes a null character, which no function steps over.
+class JsonInput {
+ public:
+  /// A place between tokens.
+  struct Mark {
+    const std::uint32_t* token = nullptr;
+    const std::uint32_t* list = nullptr;
+  };
+
+  /// `text` has no byte order mark. Read nothing if there is an `error()`.
+  JsonInput(std::string_view text, std::size_t max_depth)
+      : text_(std::make_unique_for_overwrite<char[]>(text.size() + simdjson::SIMDJSON_PADDING)) {
+    // simdjson and the readers of numbers look past the end, which takes a copy.
+    std::memset(&text_[text.copy(text_.get(), text.size())], 0, simdjson::SIMDJSON_PADDING);
+    error_ = tokens_.find({text_.get(), text.size()});
+    if (error_ != simdjson::SUCCESS) return;
+    at_.token = tokens_.starts().data();
+    end_ = at_.token + tokens_.starts().size();
+    if (!measure(max_depth)) refuse();
+    at_.list = sizes_.data();
   }
 
   /// Why the text was refused, if it was: for its syntax, its depth or its size.
   [[nodiscard]] simdjson::error_code error() const noexcept { return error_; }
 
-  /// Where a token starts in the caller's text.
-  [[nodiscard]] std::size_t position(std::string_view token) const noexcept {
-    return static_cast<std::size_t>(token.data() - padded_.get()) - 1;
-  }
-  /// The text from the start of a token on.
-  [[nodiscard]] std::string_view from(std::string_view token) const noexcept {
-    return {token.data(), &padded_[size_]};
-  }
-
-  template <class T>
-  TAIN_DETAIL_INLINE bool get(simdjson::simdjson_result<T>&& result, T& value) noexcept {
-    const simdjson::error_code error = std::move(result).get(value);
-    return error == simdjson::SUCCESS || refuse(error);
-  }
-
-  bool refuse(simdjson::error_code error = simdjson::TAPE_ERROR) noexcept {
-    error_ = error;
+  bool refuse() noexcept {
+    error_ = simdjson::TAPE_ERROR;
     return false;
   }
 
-  /// Calls `visit(value)` for each item of a list, while it gives true.
-  template <class Visit>
-  TAIN_DETAIL_INLINE bool for_each(ondemand::array& list, Visit visit) {
-    return for_each_item<ondemand::value>(list, visit);
-  }
-  /// Calls `visit(field)` for each member of an object, while it gives true.
-  template <class Visit>
-  TAIN_DETAIL_INLINE bool for_each(ondemand::value& value, Visit visit) {
-    ondemand::object object;
-    return get(value.get_object(), object) && for_each_item<ondemand::field>(object, visit);
-  }
+  [[nodiscard]] Mark mark() const noexcept { return at_; }
+  void go_back(Mark mark) noexcept { at_ = mark; }
 
-  /// Checks a value, and puts it in `node` unless that is null.
-  TAIN_DETAIL_NOINLINE bool take(ondemand::value& value, Node* node) {
-    const std::string_view token = value.raw_json_token();
-    if (node != nullptr) node->position = position(token);
-    switch (*token.data()) {
-      case '[': {
-        ondemand::array list;
-        return get(value.get_array(), list) && take_list(list, node);
-      }
-      case '{':
-        return take_object(value, node);
-      case '"': {
-        std::string_view text;
-        return get(value.get_string(), text) && keep(node, TreeKind::string, text);
-      }
-      default:
-        // By the grammar alone, since simdjson refuses a number that no C++ type holds.
-        const std::string_view word = trimmed(token);
-        if (word == "null") return keep(node, TreeKind::null, {});
-        if (word == "true" || word == "false") return keep(node, TreeKind::boolean, word);
-        return is_number_token(word) ? keep(node, TreeKind::number, word) : refuse();
-    }
+  /// Where the next token starts in the text.
+  [[nodiscard]] std::size_t position() const noexcept { return *at_.token; }
+  /// The first character of the next token.
+  [[nodiscard]] char peek() const noexcept { return text_[*at_.token]; }
+  /// The next token, and the blanks after it.
+  [[nodiscard]] std::string_view token() const noexcept {
+    return {&text_[*at_.token], at_.token[1] - *at_.token};
   }
+  /// Steps over a bool, number or null that the caller has checked.
+  void advance() noexcept { ++at_.token; }
+  bool expect_end() noexcept { return at_.token == end_ || refuse(); }
 
-  bool take_list(ondemand::array& list, Node* node) {
-    return keep(node, TreeKind::list, {}) &&
-           for_each(list, [&](ondemand::value& item) { return take(item, add_item(node)); });
-  }
-
- private:
-  template <class Item, class Items, class Visit>
-  TAIN_DETAIL_INLINE bool for_each_item(Items& items, Visit& visit) {
-    if (levels_left_ == 0) return refuse();
-    --levels_left_;
-    auto next = items.begin();
-    auto end = items.end();
-    if (next.error() != simdjson::SUCCESS) return refuse();
-    for (auto at = next.value_unsafe(); at != end.value_unsafe(); ++at) {
-      simdjson::simdjson_result<Item> item = *at;
-      if (item.error() != simdjson::SUCCESS) return refuse();
-      if (!visit(item.value_unsafe())) return false;
-    }
-    ++levels_left_;
+  /// Steps over the punctuation if it comes next. A list is entered only through `for_each_item`.
+  bool skip(char punctuation) noexcept {
+    if (peek() != punctuation) return false;
+    advance();
     return true;
   }
 
-  bool take_object(ondemand::value& value, Node* node) {
-    return keep(node, TreeKind::object, {}) && for_each(value, [&](ondemand::field& field) {
-             std::string_view key;
-             if (!get(field.unescaped_key(false), key)) return false;
-             Node* const item = add_item(node);
-             if (item != nullptr) item->key = key;
-             return take(field.value(), item);
-           });
+  /// Steps over `separator`, a key and its colon, if they come next and are spelled as Tain writes them.
+  TAIN_DETAIL_INLINE bool skip_key(char separator, const Name& name) noexcept {
+    const std::uint32_t* const token = at_.token;
+    const char* const text = text_.get();
+    if (text[token[0]] != separator || text[token[1]] != '"' || token[2] - token[1] != name.size + 2 ||
+        text[token[2]] != ':' || Name(text + token[1] + 1, name.size) != name)
+      return false;
+    at_.token += 3;
+    return true;
   }
 
-  static Node* add_item(Node* node) { return node != nullptr ? &raw(node->items.emplace_back()) : nullptr; }
+  /// The text lasts as long as `spare`, which holds it if it has escapes.
+  TAIN_DETAIL_INLINE bool take_string(std::string_view& text, std::string& spare) {
+    if (peek() != '"') return refuse();
+    text = token().substr(1);
+    while (text.back() != '"') text.remove_suffix(1);
+    text.remove_suffix(1);
+    advance();
+    if (!text.contains('\\')) return true;
+    if (!tokens_.unescape(text, spare)) return refuse();
+    text = spare;
+    return true;
+  }
+
+  /// How many items the list that comes next has, if it is well formed.
+  [[nodiscard]] std::size_t list_size() const noexcept { return *at_.list; }
+
+  /// Calls `read(index)` at each of the `list_size()` items of the list that comes next, while it gives true.
+  template <class Read>
+  TAIN_DETAIL_INLINE bool for_each_item(Read read) {
+    const std::size_t size = *at_.list++;
+    advance();
+    for (std::size_t index = 0; index < size; ++index) {
+      if (index != 0 && !skip(',')) return refuse();
+      if (!read(index)) return false;
+    }
+    return skip(']') || refuse();
+  }
+
+  /// Calls `read(key)` at each remaining value of an object, while it gives true. `separator` is the object's
+  /// brace until a member has been read, and then a comma.
+  template <class Read>
+  TAIN_DETAIL_INLINE bool for_each_member(char separator, Read read) {
+    std::string spare;
+    for (; skip(separator); separator = ',') {
+      if (separator == '{' && peek() == '}') break;
+      std::string_view key;
+      if (!take_string(key, spare) || !skip(':')) return refuse();
+      if (!read(key)) return false;
+    }
+    return skip('}') || refuse();
+  }
+
+  /// Checks the next value, and puts it in `node` unless that is null.
+  TAIN_DETAIL_NOINLINE bool take(Node* node) {
+    if (node != nullptr) node->position = position();
+    if (peek() == '[') {
+      if (node != nullptr) node->items.reserve(list_size());
+      return keep(node, TreeKind::list, {}) &&
+             for_each_item([&](std::size_t) { return take(add_item(node, {})); });
+    }
+    if (peek() == '{') {
+      return keep(node, TreeKind::object, {}) &&
+             for_each_member('{', [&](std::string_view key) { return take(add_item(node, key)); });
+    }
+    std::string_view text;
+    if (peek() == '"') return take_string(text, spare_) && keep(node, TreeKind::string, text);
+    // By the grammar alone: a number that no C++ type holds is still JSON.
+    text = trimmed(token());
+    const bool is_bool = text == "true" || text == "false";
+    if (!is_bool && text != "null" && !is_number_token(text)) return refuse();
+    advance();
+    return text == "null" ? keep(node, TreeKind::null, {})
+                          : keep(node, is_bool ? TreeKind::boolean : TreeKind::number, text);
+  }
+
+ private:
+  /// Finds the size of every list, and checks the depth. It is right up to the first fault in the syntax, and
+  /// reading never gets further than that.
+  TAIN_DETAIL_NOINLINE bool measure(std::size_t max_depth) {
+    struct Level {
+      std::size_t slot;  // in `sizes_`; nowhere for an object
+      std::uint32_t items;
+    };
+    std::vector<Level> outer;
+    Level level{nowhere, 0};
+    const char* const text = text_.get();
+    const std::uint32_t* const tokens = at_.token;
+    const auto count = static_cast<std::size_t>(end_ - tokens);
+    // In an object, a key and a colon follow the brace and each comma, and need no look.
+    std::size_t stride = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      const char c = text[tokens[i]];
+      if (c == ',') {
+        ++level.items;
+        i += stride;
+      } else if (c < '[') {
+        continue;
+      } else if (c == '[' || c == '{') {
+        if (outer.size() == max_depth) return false;
+        outer.push_back({level.slot, level.items});
+        level = {c == '[' ? sizes_.size() : nowhere, text[tokens[i + 1]] == (c == '[' ? ']' : '}') ? 0U : 1U};
+        if (c == '[') sizes_.push_back(0);
+        stride = c == '[' ? 0 : 2;
+        i += stride * level.items;
+      } else if (c == ']' || c == '}') {
+        if (outer.empty()) return false;
+        if (level.slot != nowhere) sizes_[level.slot] = level.items;
+        level = {outer.back().slot, outer.back().items};
+        outer.pop_back();
+        stride = level.slot == nowhere ? 2 : 0;
+      }
+    }
+    return outer.empty();
+  }
+
+  static Node* add_item(Node* node, std::string_view key) {
+    if (node == nullptr) return nullptr;
+    Node& item = raw(node->items.emplace_back());
+    item.key = key;
+    return &item;
+  }
 
   static bool keep(Node* node, TreeKind kind, std::string_view text) {
     if (node != nullptr) {
@@ -145,11 +235,13 @@ class JsonInput {
     return true;
   }
 
-  std::size_t size_;
-  std::unique_ptr<char[]> padded_;
-  std::size_t levels_left_;
-  ondemand::parser parser_;
-  simdjson::error_code error_ = simdjson::SUCCESS;
+  std::unique_ptr<char[]> text_;
+  Mark at_;
+  const std::uint32_t* end_ = nullptr;
+  std::vector<std::uint32_t> sizes_;  // of the lists, in the order in which they open
+  std::string spare_;
+  JsonTokens tokens_;
+  simdjson::error_code error_;
 };
 
 }  // namespace tain::detail

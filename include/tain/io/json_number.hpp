@@ -4,10 +4,12 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
+#include <cstring>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
+#include <tain/io/json_digits.hpp>
 #include <tain/value/number_text.hpp>
 
 namespace tain::detail {
@@ -21,8 +23,8 @@ TAIN_DETAIL_COLD inline std::string_view unusual_json_real(double value) noexcep
   return "-0.0";
 }
 
-/// `out` has room for `longest_number` characters. Gives the end.
-TAIN_DETAIL_INLINE char* print_json_scalar(char* out, Scalar scalar, const void* address) noexcept {
+TAIN_DETAIL_NOINLINE inline char* print_any_json_scalar(char* out, Scalar scalar,
+                                                        const void* address) noexcept {
   if (is_real(scalar)) {
     const double value = scalar == Scalar::f32 ? load_as<float>(address) : load_as<double>(address);
     if (!is_finite(value) || std::bit_cast<std::uint64_t>(value) == std::uint64_t{1} << 63U) [[unlikely]]
@@ -31,63 +33,106 @@ TAIN_DETAIL_INLINE char* print_json_scalar(char* out, Scalar scalar, const void*
   return print_scalar(out, scalar, address);
 }
 
-/// A number without an exponent: `digits` over ten to the power of `decimals`.
-struct PlainNumber {
-  std::uint64_t digits = 0;
-  std::size_t decimals = 0;
-  bool negative = false;
-};
-
-/// False for a token that is not such a number of up to 18 digits. The token may end in blanks, and
-/// something other than a digit or a point follows it in memory.
-TAIN_DETAIL_INLINE bool scan_plain_number(std::string_view token, PlainNumber& number) noexcept {
-  const char* at = token.data();
-  const auto take_digits = [&] {
-    const char* const first = at;
-    for (unsigned digit = 0; (digit = static_cast<unsigned char>(*at) - unsigned{'0'}) < 10; ++at)
-      number.digits = number.digits * 10 + digit;
-    return static_cast<std::size_t>(at - first);
-  };
-  number.negative = *at == '-';
-  at += number.negative ? 1 : 0;
-  const bool starts_with_zero = *at == '0';
-  const std::size_t whole = take_digits();
-  if (whole == 0 || (starts_with_zero && whole > 1)) return false;
-  if (*at == '.') {
-    ++at;
-    if ((number.decimals = take_digits()) == 0) return false;
+/// `out` has room for `longest_number` characters. Gives the end.
+TAIN_DETAIL_INLINE char* print_json_scalar(char* out, Scalar scalar, const void* address) noexcept {
+  if (scalar == Scalar::f32 || scalar == Scalar::i32) {
+    const auto bits = load_as<std::uint32_t>(address);
+    const std::uint32_t sign = bits >> 31U;
+    *out = '-';
+    if (scalar == Scalar::f32 && bits != 0) {
+      if (digits::is_usual_float(bits & 0x7fffffffU))
+        return digits::print_float(out + sign, bits & 0x7fffffffU);
+    } else if (const std::uint32_t magnitude = (bits ^ (0 - sign)) + sign;
+               magnitude < digits::powers_of_ten[8]) {
+      return digits::print(out + sign, magnitude);
+    }
+  } else if (scalar == Scalar::boolean) {
+    const std::size_t truth = load_as<std::uint8_t>(address) != 0 ? 1 : 0;
+    std::memcpy(out, &"falsetrue"[5 * truth], 5);
+    return out + 5 - truth;
   }
-  return whole + number.decimals <= 18 && (at == token.data() + token.size() || is_blank(*at));
+  return print_any_json_scalar(out, scalar, address);
 }
 
-/// Puts the value in the low bytes of `bits`. False where it does not fit, or exactness would take more.
-TAIN_DETAIL_INLINE bool convert_plain_number(const PlainNumber& number, Scalar scalar,
-                                             std::uint64_t& bits) noexcept {
-  const auto magnitude = static_cast<std::int64_t>(number.digits);
-  if (!is_real(scalar)) {
-    // By scalar, from `i8`.
-    static constexpr std::int64_t most[] = {INT8_MAX,  UINT8_MAX,  INT16_MAX, UINT16_MAX,
-                                            INT32_MAX, UINT32_MAX, INT64_MAX, INT64_MAX};
-    static constexpr std::int64_t least[] = {INT8_MIN, 0, INT16_MIN, 0, INT32_MIN, 0, INT64_MIN, 0};
-    const std::size_t rank = static_cast<std::size_t>(scalar) - static_cast<std::size_t>(Scalar::i8);
-    const std::int64_t value = number.negative ? -magnitude : magnitude;
-    bits = static_cast<std::uint64_t>(value);
-    return number.decimals == 0 && value >= least[rank] && value <= most[rank];
+/// Whether the token, which may end in blanks, has no more than was read up to `end`.
+TAIN_DETAIL_INLINE bool ends_token(std::string_view token, const char* end) noexcept {
+  return end == token.data() + token.size() || is_blank(*end);
+}
+
+/// Whether that many digits start a JSON number, and fit 63 bits. A leading zero must be the only digit.
+TAIN_DETAIL_INLINE bool is_plain_whole(const char* first, std::size_t count) noexcept {
+  return count - 1 < 18 && (*first != '0' || count == 1);
+}
+
+template <class Whole>
+TAIN_DETAIL_INLINE bool store_if_fits(std::int64_t value, void* address) noexcept {
+  if (!std::in_range<Whole>(value)) return false;
+  store_as(address, static_cast<Whole>(value));
+  return true;
+}
+
+TAIN_DETAIL_NOINLINE inline bool store_plain_whole(std::string_view token, Scalar scalar,
+                                                   void* address) noexcept {
+  const auto sign = static_cast<std::uint64_t>(*token.data() == '-');
+  const char* const first = token.data() + sign;
+  std::uint64_t magnitude = 0;
+  const std::size_t count = digits::scan(first, magnitude);
+  if (!is_plain_whole(first, count) || !ends_token(token, first + count)) return false;
+  const auto value = static_cast<std::int64_t>((magnitude ^ (0 - sign)) + sign);
+  if (scalar == Scalar::i32) return store_if_fits<std::int32_t>(value, address);
+  return with_scalar(scalar, [&]<class T>(T) {
+    if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) return store_if_fits<T>(value, address);
+    return false;
+  });
+}
+
+TAIN_DETAIL_TABLE inline constexpr double exact_powers_of_ten[] = {
+    1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17};
+
+TAIN_DETAIL_NOINLINE inline bool store_plain_real(std::string_view token, Scalar scalar,
+                                                  void* address) noexcept {
+  const auto sign = static_cast<std::uint32_t>(*token.data() == '-');
+  const char* const first = token.data() + sign;
+  std::uint64_t all = 0;
+  const std::size_t whole = digits::scan(first, all);
+  if (!is_plain_whole(first, whole)) return false;
+  const char* end = first + whole;
+  std::size_t decimals = 0;
+  if (*end == '.') {
+    decimals = digits::scan(end + 1, all);
+    if (decimals == 0 || whole + decimals > 18) return false;
+    end += 1 + decimals;
   }
-  // Both operands are exact doubles, so the quotient is the nearest one.
-  static constexpr double powers[] = {1e0, 1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,
-                                      1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17};
-  const double real = static_cast<double>(magnitude) / powers[number.decimals];
-  const std::uint64_t sign = number.negative ? 1 : 0;
-  const auto wide = std::bit_cast<std::uint64_t>(real);
-  const bool is_exact = number.digits <= std::uint64_t{1} << 53U;
+  if (!ends_token(token, end) || all >> 53U != 0) return false;
+  // Both operands are exact, so the quotient is the nearest double.
+  const double real = static_cast<double>(static_cast<std::int64_t>(all)) / exact_powers_of_ten[decimals];
+  const auto bits = std::bit_cast<std::uint64_t>(real);
   if (scalar == Scalar::f64) {
-    bits = wide | sign << 63U;
-    return is_exact;
+    store_as(address, bits | std::uint64_t{sign} << 63U);
+    return true;
   }
   // Rounding a second time goes wrong only from a double that lies halfway between two floats.
-  bits = std::bit_cast<std::uint32_t>(static_cast<float>(real)) | sign << 31U;
-  return is_exact && (wide & 0x1fffffffU) != 0x10000000U;
+  if ((bits & 0x1fffffffU) == 0x10000000U) return false;
+  store_as(address, std::bit_cast<std::uint32_t>(static_cast<float>(real)) | sign << 31U);
+  return true;
+}
+
+inline bool store_plain_bool(std::string_view token, void* address) noexcept {
+  // Without a branch on the value: "true" is compared whole, and "false" from its second letter.
+  const auto truth = static_cast<std::size_t>(*token.data() != 'f');
+  const char* const letters = token.data() + 1 - truth;
+  if (std::memcmp(letters, &"alsetrue"[4 * truth], 4) != 0 || !ends_token(token, letters + 4)) return false;
+  store_as(address, truth != 0);
+  return true;
+}
+
+/// Stores `true`, `false`, or a number without an exponent. False, storing nothing, for any other token, one
+/// that does not fit, or one that takes more to get exactly right. Eight bytes past the token must be
+/// readable.
+TAIN_DETAIL_INLINE bool store_plain_json(std::string_view token, Scalar scalar, void* address) noexcept {
+  if (is_real(scalar)) return store_plain_real(token, scalar, address);
+  return scalar == Scalar::boolean ? store_plain_bool(token, address)
+                                   : store_plain_whole(token, scalar, address);
 }
 
 }  // namespace tain::detail
