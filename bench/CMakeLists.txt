@@ -44,3 +44,9 @@ target_compile_definitions(bench_compile PRIVATE
   BENCH_READELF="${CMAKE_READELF}"
   BENCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   BENCH_SCRATCH_DIR="${PROJECT_BINARY_DIR}/generated")
+
+find_package(cereal REQUIRED)
+target_link_libraries(bench_saves PRIVATE tain::binary cereal::cereal)
+
+find_package(nlohmann_json REQUIRED)
+target_link_libraries(bench_json PRIVATE tain::json nlohmann_json::nlohmann_json)
