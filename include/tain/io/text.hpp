@@ -25,7 +25,7 @@ inline Result<void> check_has_lines(const Type& type) {
 TAIN_DETAIL_NOINLINE inline Result<LoadReport> load_typed_text(View object, std::string_view text,
                                                                const LoadOptions& options) {
   if (auto checked = check_has_lines(object.type()); !checked) return failure(checked);
-  Load load = start_load(text, options);
+  Load load TAIN_DETAIL_UNZEROED = start_load(text, options);
   const Trail root(object.type().name());
   Tree tree;
   return load.finish(LineParser(load, text, options.max_depth).parse(tree, root) &&
@@ -65,7 +65,7 @@ inline Result<void> save(View object, std::string& out, const SaveOptions& optio
     return detail::failure(checked);
   text = detail::without_mark(text);
   {
-    detail::Load load = detail::start_load(text, options);
+    detail::Load load TAIN_DETAIL_UNZEROED = detail::start_load(text, options);
     const detail::Place root{object.type(), detail::address_in(object), true};
     if (detail::LineReplay(load, text, options.max_depth)
             .read_all(root, detail::Trail(object.type().name()))) {

@@ -41,6 +41,7 @@ class LineParser {
   bool parse(Tree& root, const Trail& trail) {
     if (!check_encoding(load_, text_)) return false;
     root = Tree::object();
+    raw(root).items.reserve(32);
     for (std::size_t start = 0; start < text_.size();) {
       std::size_t end = start;
       while (end < text_.size() && text_[end] != '\n' && text_[end] != '\r') ++end;
@@ -78,7 +79,6 @@ class LineParser {
       node->indexed = (node->indexed || node->items.empty()) && step->bracketed && !step->quoted;
       if (is_last || node->items.empty() || !is_branch(raw(node->items.back())) ||
           node->items.back().key() != step->text) {
-        if (node->items.empty()) node->items.reserve(depth == 1 ? 32 : 4);
         Node& added = raw(node->items.emplace_back());
         added.key = step->text;
         added.kind = TreeKind::object;

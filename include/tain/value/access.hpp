@@ -131,6 +131,7 @@ TAIN_DETAIL_PURE TAIN_DETAIL_COLD inline std::size_t offset_in_derived(const Pro
 }
 
 inline Result<void> check_owner(const Property& property, View object) {
+  if (!object) return no_object();
   if (offset_of_base(object.type(), owner_key(raw(property))) != not_a_base) return {};
   return failure(ErrorCode::wrong_type, {"the property \"", property.name(),
                                          "\" belongs to another class than ", object.type().name()});
@@ -210,6 +211,7 @@ inline Result<void> set_text(View object, std::string_view path, std::string_vie
 
 /// Whether the value at `path` equals the one in the class default. False where that has no such path.
 [[nodiscard]] inline Result<bool> is_default(View object, std::string_view path) {
+  if (!object) return detail::no_object();
   Result<Value> defaults = default_object(object.type());
   if (!defaults) return detail::failure(defaults);
   return detail::read_at<bool>(
@@ -223,13 +225,18 @@ inline Result<void> set_text(View object, std::string_view path, std::string_vie
 
 /// Sets the value at `path` to the one in the class default. It is an edit like any other.
 inline Result<void> reset_to_default(View object, std::string_view path) {
+  if (!object) return detail::no_object();
   Result<Value> defaults = default_object(object.type());
   if (!defaults) return detail::failure(defaults);
+  bool reached = false;
   const auto reset = [&](const detail::Place& usual, const detail::Trail& /*unused*/) -> Result<bool> {
+    reached = true;
     Result<void> done = detail::edit(object, path, {usual.type, usual.address}, false);
     return done ? Result<bool>(false) : detail::failure(done);
   };
-  return detail::Walk(detail::Walk::Purpose::read, reset).follow(*defaults, path);
+  Result<void> done = detail::Walk(detail::Walk::Purpose::read, reset).follow(*defaults, path);
+  if (done || reached) return done;
+  return detail::failure(done.error().code(), {"in the class default, ", done.error().message()});
 }
 
 template <class T, class Subject>
@@ -292,6 +299,8 @@ inline Result<std::vector<std::string>> list_children(const Type& type, const vo
       Result<std::string> key = typed_text(*type.key_type(), entry.key, trail);
       if (!key) return failure(key);
       add(*key, true);
+      // A path reaches one entry of a key that a multimap repeats.
+      if (children.size() > 1 && children.back() == children[children.size() - 2]) children.pop_back();
     }
   } else if (type.kind() == Kind::sequence || type.kind() == Kind::set) {
     const auto size = type.kind() == Kind::set ? ops<TableOps>(type).size : ops<SequenceOps>(type).size;

@@ -155,15 +155,60 @@ inline Result<void> edit(View object, std::string_view path, View value, bool ex
   return Walk(Walk::Purpose::edit, write).follow(object, path);
 }
 
+/// The dynamic types of the objects inside a value. An edit has no registry, so these are the ones that its
+/// text can name.
+class TypesInside {
+ public:
+  /// False if the value is too deep, which ends the search.
+  bool add(View value, std::size_t depth = 0) {
+    const Type& type = value.type();
+    if (!value || is_leaf(type)) return true;
+    if (++depth > deepest_value) return false;
+    if (has_trait(type, trait::dynamic) && find(this, type.name()).entry == nullptr) types_.push_back(&type);
+    bool going = true;
+    const auto visit = [&](const Type& part, const void* at) { going = going && add({part, at}, depth); };
+    if (shape(type) == Shape::holder) return add(held_in(type, value.address()), depth);
+    if (shape(type) == Shape::variant) return add(active_in(type, value.address()), depth);
+    if (shape(type) == Shape::sequence) {
+      const Elements elements(type, value.address());
+      for (std::size_t i = 0; i < elements.size(); ++i) visit(elements.type(), elements[i]);
+    } else if (shape(type) == Shape::table && type.kind() == Kind::map) {
+      for (const Entry& entry : entries_in(type, value.address())) visit(*type.element_type(), entry.value);
+    }
+    for (const Property& property : type.properties()) {
+      if (holds_state(property)) visit(property.type(), Cell(property, value.address()).address());
+    }
+    return going;
+  }
+
+  [[nodiscard]] TypeFinder finder() const noexcept { return {this, &find}; }
+
+ private:
+  static Match<Type> find(const void* self, std::string_view name) {
+    for (const Type* type : as<TypesInside>(self).types_) {
+      if (type->name() == name) return {type};
+    }
+    return {};
+  }
+
+  std::vector<const Type*> types_;
+};
+
 inline Result<void> edit_text(View object, std::string_view path, std::string_view text) {
-  const auto write = [&](const Place& place, const Trail& trail) {
+  const auto write = [&](const Place& found, const Trail& trail) -> Result<bool> {
+    Result<Tree> tree = parse_typed(text, found.type, trail);
+    if (!tree) return failure(tree);
+    TypesInside types;
+    if (text.contains(type_key)) types.add({found.type, found.address});
+    // `{x=1}` keeps the other properties of a record, also of one in an optional or pointer.
+    const View held = shape(found.type) == Shape::holder ? held_in(found.type, found.address) : View();
+    const Place place = is_change_to(held, *tree) ? found.part(held.type(), address_in(held)) : found;
     return edit_with(place, trail, [&](void* wanted) -> Result<void> {
-      // `{x=1}` keeps the other properties of a record, and the type of a polymorphic member.
-      if (place.type.kind() == Kind::record || place.type.kind() == Kind::pointer) {
+      if (place.type.kind() == Kind::record) {
         if (const Result<void> copied = copy(place.type, wanted, place.address); !copied)
           return trail.blame(copied.error());
       }
-      return read_typed(text, place.type, wanted, trail);
+      return read_edit(*tree, place.type, wanted, trail, types.finder());
     });
   };
   return Walk(Walk::Purpose::edit, write).follow(object, path);

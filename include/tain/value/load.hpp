@@ -172,6 +172,8 @@ class Load {
     if (match.rival != nullptr && !is_retired(type, key))
       return check(record, Result<void>(ambiguous_name(key, match))), std::nullopt;
     const Property* const property = match.entry;
+    // Editors find a file's JSON Schema through this key.
+    if (key == "$schema" && record.is_root()) return nullptr;
     const bool gone = (property == nullptr || property->name() != key) && is_retired(type, key);
     if (!gone && property != nullptr && is_read(*property)) {
       if (match.renamed)

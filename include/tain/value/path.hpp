@@ -79,6 +79,13 @@ class Trail {
   [[nodiscard]] Trail key(std::string_view text) const noexcept { return {this, text, not_an_index, true}; }
   [[nodiscard]] Trail index(std::size_t position) const noexcept { return {this, {}, position, true}; }
 
+  /// The same place in every element: each index and key so far is spelled `[*]`.
+  [[nodiscard]] Trail everywhere() const noexcept {
+    Trail all = *this;
+    all.starred_ = true;
+    return all;
+  }
+
   [[nodiscard]] bool is_root() const noexcept { return parent_ == nullptr; }
 
   /// `items[2].count`; empty at the root.
@@ -111,13 +118,16 @@ class Trail {
   Trail(const Trail* parent, std::string_view text, std::size_t index, bool bracketed) noexcept
       : parent_(parent), text_(text), index_(index), bracketed_(bracketed) {}
 
-  void append_to(std::string& out, bool with_root) const {
+  void append_to(std::string& out, bool with_root, bool starred = false) const {
     if (is_root()) {
       if (with_root) out += text_;
       return;
     }
-    parent_->append_to(out, with_root);
-    if (index_ != not_an_index) {
+    starred = starred || starred_;
+    parent_->append_to(out, with_root, starred);
+    if (starred && bracketed_) {
+      out += "[*]";
+    } else if (index_ != not_an_index) {
       out += join({"[", index_, "]"});
     } else {
       append_step(out, text_.substr(0, longest_step), bracketed_);
@@ -128,6 +138,7 @@ class Trail {
   std::string_view text_;
   std::size_t index_ = not_an_index;
   bool bracketed_ = false;
+  bool starred_ = false;
 };
 
 }  // namespace tain::detail

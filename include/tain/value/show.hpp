@@ -102,11 +102,17 @@ class DetailsPanel {
 
   /// Ends the current line, and adds the lines of the parts.
   void value(View view, const Property* property, bool is_editable, std::size_t depth) {
-    if (const View held =
-            shape(view.type()) == Shape::holder ? held_in(view.type(), view.address()) : View()) {
+    const View held = shape(view.type()) == Shape::holder ? held_in(view.type(), view.address()) : View();
+    if (held && !is_nullable(held.type())) {
       if (has_trait(held.type(), trait::dynamic)) out_ += join({" <", held.type().name(), ">"});
       view = held;
     }
+    for (std::size_t outer = 1; outer < depth; ++outer) {
+      if (open_[outer].address() != view.address() || open_[outer].type() != view.type()) continue;
+      out_ += " = <cycle>";
+      return remarks(property, is_editable);
+    }
+    open_[depth] = view;
     const Type& type = view.type();
     const bool is_root_record = depth == 1 && shape(type) == Shape::record;
     if (!is_root_record &&
@@ -148,6 +154,7 @@ class DetailsPanel {
   }
 
   std::string out_;
+  View open_[deepest + 2];  // by depth, the values whose lines are being written
 };
 
 }  // namespace detail

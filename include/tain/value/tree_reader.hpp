@@ -12,6 +12,13 @@
 namespace tain {
 namespace detail {
 
+/// Whether `tree` gives properties of the record `present`, and does not name another type.
+inline bool is_change_to(View present, const Tree& tree) noexcept {
+  if (!present || shape(present.type()) != Shape::record || tree.kind() != TreeKind::object) return false;
+  const Tree* const name = tree.find(type_key);
+  return name == nullptr || raw(*name).text == present.type().name();
+}
+
 class TreeReader {
  public:
   explicit TreeReader(Load& load) noexcept : load_(load) {}
@@ -58,10 +65,13 @@ class TreeReader {
     if (match.rival != nullptr) {
       load_.fail(trail, ambiguous_name(name, match).error());
     } else if (match.entry == nullptr) {
+      const char* const why = load_.is_edit()
+                                  ? " is not one that the value holds now; set it to an object of that type"
+                              : types.find != nullptr ? " is not in the registry"
+                                                      : " needs a registry to be found in";
       load_.fail(trail, ErrorCode::not_found,
-                 {"the type ", excerpt(name),
-                  types.find != nullptr ? " is not in the registry" : " needs a registry to be found in",
-                  types.find != nullptr ? types.suggest(types.registry, name) : ""});
+                 {"the type ", excerpt(name), why,
+                  types.suggest != nullptr ? types.suggest(types.registry, name) : ""});
     } else if (!match.entry->derives_from(declared)) {
       load_.fail(trail, ErrorCode::wrong_type,
                  {match.entry->name(), " does not derive from ", declared.name()});
@@ -252,14 +262,19 @@ class TreeReader {
       clear(place.type, target);
       return true;
     }
+    // An edit changes the record that is there, unless it names another type.
+    const View present = load_.is_edit() ? held_in(place.type, target) : View();
+    if (is_change_to(present, tree))
+      return read(tree, place.part(present.type(), address_in(present)), trail);
     const Type* actual = &holder.held();
     if (const Tree* const name = holder.adopt != nullptr ? tree.find(type_key) : nullptr) {
       load_.at(raw(*name).position);
-      // An edit has no registry, but it can keep the type that is there.
-      const View present = load_.is_edit() ? held_in(place.type, target) : View();
-      actual = present && present.type().name() == raw(*name).text
-                   ? &present.type()
-                   : find_dynamic_type(raw(*name).text, *actual, trail);
+      if (is_retired(*actual, raw(*name).text)) {
+        clear(place.type, target);
+        return load_.note(Change::dropped, trail,
+                          {actual->name(), " has retired the type ", excerpt(raw(*name).text)});
+      }
+      actual = find_dynamic_type(raw(*name).text, *actual, trail);
       if (actual == nullptr) return false;
       tree.erase(type_key);
     }
@@ -333,27 +348,32 @@ class TreeReader {
 };
 
 /// Reads `tree` over a value that belongs to the caller's own scratch work.
-inline Result<void> read_edit(Tree& tree, const Type& type, void* address, const Trail& trail) {
-  Load load(Load::Purpose::edit);
+inline Result<void> read_edit(Tree& tree, const Type& type, void* address, const Trail& trail,
+                              TypeFinder types = {}) {
+  Load load TAIN_DETAIL_UNZEROED(Load::Purpose::edit, {}, types);
   if (TreeReader(load).read(tree, {type, address}, trail)) return {};
   return std::unexpected(load.take_error());
 }
 
-/// Reads what a person typed as one value. A string is taken exactly as it is.
-inline Result<void> read_typed(std::string_view text, const Type& type, void* address, const Trail& trail) {
+/// Parses what a person typed as one value of `type`. A string is taken exactly as it is.
+inline Result<Tree> parse_typed(std::string_view text, const Type& type, const Trail& trail) {
   const Type* inner = &type;
   while (inner->kind() == Kind::optional || inner->kind() == Kind::pointer) inner = inner->element_type();
   const std::string_view word = trimmed(text);
   const bool is_quoted = word.starts_with('"') && (inner != &type || inner->kind() != Kind::string);
-  Tree tree;
   if (is_leaf(*inner) && !is_quoted && (inner == &type || !is_nullable(*type.element_type()))) {
+    Tree tree;
     make_bare(raw(tree), inner->kind() == Kind::string ? text : word);
-  } else if (Result<Tree> parsed = parse_literal(text)) {
-    tree = std::move(*parsed);
-  } else {
-    return trail.blame(parsed.error());
+    return tree;
   }
-  return read_edit(tree, type, address, trail);
+  Result<Tree> parsed = parse_literal(text);
+  if (!parsed) return trail.blame(parsed.error());
+  return parsed;
+}
+
+inline Result<void> read_typed(std::string_view text, const Type& type, void* address, const Trail& trail) {
+  Result<Tree> tree = parse_typed(text, type, trail);
+  return tree ? read_edit(*tree, type, address, trail) : failure(tree);
 }
 
 }  // namespace detail

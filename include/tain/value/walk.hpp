@@ -23,6 +23,10 @@ void run_on_change(const Type& type, void* object, Changed changed) {
   }
 }
 
+TAIN_DETAIL_COLD inline std::unexpected<Error> no_object() {
+  return failure(ErrorCode::not_found, {"there is no object"});
+}
+
 TAIN_DETAIL_COLD inline std::unexpected<Error> not_editable(const Property& property, const Trail& trail) {
   return failure(ErrorCode::not_editable,
                  {trail.where(), property.has(read_only) ? " is read-only" : " is not editable"});
@@ -56,7 +60,7 @@ class Walk {
   /// An empty path is the object itself.
   Result<void> follow(View object, std::string_view path) {
     const Trail root(object.type().name());
-    if (!object) return failure(ErrorCode::not_found, {"there is no object"});
+    if (!object) return no_object();
     if (is_edit_ && !object.is_writable())
       return root.blame(ErrorCode::not_editable, {"the object is const"});
     const Place place{object.type(), address_in(object)};
@@ -178,6 +182,9 @@ class Walk {
     if (void* const found = table.find(place.address, key.address()))
       return go(place.part(table.mapped(), found), rest, inner);
     if (!is_edit_) return failure(ErrorCode::not_found, {trail.where(), " has no key ", excerpt(step.text)});
+    if (shape(table.key()) == Shape::enumeration && !is_named_value(table.key(), key.address()))
+      return inner.blame(ErrorCode::out_of_range,
+                         {excerpt(step.text), " is not a value of ", table.key().name()});
     // The entry is added only once its value has been accepted.
     const Scratch added(table.mapped());
     if (auto done = go(place.part(table.mapped(), added.address()), rest, inner); !done) return done;
