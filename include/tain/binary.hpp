@@ -46,7 +46,7 @@ inline Result<void> save(View object, std::vector<std::byte>& out, const SaveOpt
   const auto schema = wire::SchemaParser(sections->schema).parse();
   if (!schema) return root.blame(schema.error());
 
-  detail::Load load = detail::start_load({}, options);
+  detail::Load load TAIN_DETAIL_UNZEROED = detail::start_load({}, options);
   wire::Decoder in(load, *schema, sections->value, bytes.size(), options.max_depth);
   const detail::Place place{object.type(), detail::address_in(object), true};
   return load.finish(wire::FileReader(load, *schema, in).read_root(schema->root, place, root), object);

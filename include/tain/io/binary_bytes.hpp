@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <string_view>
 
 #include <tain/value/number.hpp>
@@ -46,14 +47,27 @@ enum class TreeTag : std::uint8_t { null, no, yes, number, string, list, object 
 
 inline constexpr std::size_t longest_varint = 10;
 
-constexpr std::size_t width_of(Scalar scalar) noexcept {
-  constexpr std::uint8_t widths[] = {0, 1, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8};
-  return widths[static_cast<std::size_t>(scalar)];
-}
+TAIN_DETAIL_TABLE inline constexpr std::uint8_t widths[] = {0, 1, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8};
+
+constexpr std::size_t width_of(Scalar scalar) noexcept { return widths[static_cast<std::size_t>(scalar)]; }
 
 constexpr std::uint64_t mask_of(Scalar scalar) noexcept { return UINT64_MAX >> (64 - 8 * width_of(scalar)); }
 
 constexpr bool is_whole(Scalar scalar) noexcept { return scalar > Scalar::boolean && !is_real(scalar); }
+
+/// The sign bit of a whole number, or 0 if it is unsigned.
+constexpr std::uint64_t sign_of(Scalar whole) noexcept {
+  return static_cast<std::size_t>(whole) % 2 == 0 ? mask_of(whole) / 2 + 1 : 0;
+}
+
+/// Where an array's elements start inside it, if they are simply its bytes.
+inline std::optional<std::size_t> offset_of_elements(const Type& type, void* array) {
+  const auto& sequence = ops<SequenceOps>(type);
+  if (!sequence.contiguous || !has_trait(type, trait::trivial)) return std::nullopt;
+  const std::uintptr_t offset =
+      reinterpret_cast<std::uintptr_t>(sequence.at(array, 0)) - reinterpret_cast<std::uintptr_t>(array);
+  return offset < type.size() ? std::optional<std::size_t>(offset) : std::nullopt;
+}
 
 template <std::size_t Half>
 TAIN_DETAIL_INLINE void copy_both_ends(char* to, const char* from, std::size_t size) noexcept {

@@ -13,7 +13,7 @@
 
 #include <tain/io/binary_read_run.hpp>
 #include <tain/io/binary_schema.hpp>
-#include <tain/io/binary_write_plan.hpp>
+#include <tain/value/migration.hpp>
 
 namespace tain::detail::wire {
 
@@ -230,7 +230,7 @@ class ReadPlanner {
         !is_current(file, type) || (positional && file.members.size() != type.properties().size()))
       return false;
     // A load of its own, whose notes and errors nobody reads: the reader asks again once it has a path.
-    Load trial(Load::Purpose::load);
+    Load trial TAIN_DETAIL_UNZEROED(Load::Purpose::load);
     const Trail trail(type.name());
     SeenProperties seen(type);
     plan.fields.reserve(file.members.size());
@@ -258,7 +258,7 @@ class ReadPlanner {
     } else if (file.code == Code::string) {
       run.add({.op = Op::skip_string});
     } else if (file.fixed && file.least <= UINT32_MAX) {
-      run.add({.op = Op::skip, .size = static_cast<std::size_t>(file.least)});
+      run.skip(static_cast<std::size_t>(file.least));
       run.levels = std::max(run.levels, file.levels);
     } else {
       return false;
@@ -291,9 +291,9 @@ class ReadPlanner {
     const std::size_t length = sequence.size(sample.address());
     if (length != plan.file->length) return false;
     plan.element = &this->plan(plan.file->element, sequence.element(), plan.bounds);
-    const std::size_t offset = offset_of_elements(*plan.type, sample.address());
-    if (offset != nowhere && plan.element->run.copies_all_of(sequence.element())) {
-      plan.run.add({.op = Op::copy, .offset = offset, .size = length * sequence.element().size()});
+    const std::optional<std::size_t> offset = offset_of_elements(*plan.type, sample.address());
+    if (offset && plan.element->run.copies_all_of(sequence.element())) {
+      plan.run.add({.op = Op::copy, .size = length * sequence.element().size(), .offset = *offset});
       plan.run.levels = plan.element->run.levels + 1;
     }
     return true;

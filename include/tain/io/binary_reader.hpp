@@ -119,7 +119,7 @@ class FileReader {
   }
 
   static Trail path_for(Tally::Turn turn, const Trail& trail) noexcept {
-    return turn == Tally::Turn::here ? trail : Trail(trail);
+    return turn == Tally::Turn::here ? trail : trail.everywhere();
   }
 
   TAIN_DETAIL_NOINLINE bool note_field(const Type& type, std::string_view name, const Trail& record,
@@ -198,7 +198,7 @@ class FileReader {
 
   bool read_entry(ReadPlan& plan, const Place& table, const Trail& trail, Site site) {
     const Scratch key(*plan.key->type);
-    if (!read(*plan.key, {*plan.key->type, key.address()}, trail, scrambled(site))) return false;
+    if (!read(*plan.key, {*plan.key->type, key.address()}, trail, ~site)) return false;
     void* const mapped = load_.insert(table.type, table.address, key.address(), trail);
     if (mapped == nullptr || plan.file->code != Code::map) return mapped != nullptr;
     ReadPlan& element = element_of(plan);

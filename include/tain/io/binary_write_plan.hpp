@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -12,15 +14,6 @@
 #include <tain/value/migration.hpp>
 
 namespace tain::detail::wire {
-
-/// Where an array's elements start inside it, or `nowhere` if they are not simply its bytes.
-inline std::size_t offset_of_elements(const Type& type, void* array) {
-  const auto& sequence = ops<SequenceOps>(type);
-  if (!sequence.contiguous || !has_trait(type, trait::trivial)) return nowhere;
-  const std::uintptr_t offset =
-      reinterpret_cast<std::uintptr_t>(sequence.at(array, 0)) - reinterpret_cast<std::uintptr_t>(array);
-  return offset < type.size() ? offset : nowhere;
-}
 
 /// Writes numbers and `std::string`s that lie at known offsets. Nothing in it can fail.
 struct WriteRun {
@@ -209,9 +202,9 @@ class WritePlanner {
     if (plan.length == 0) return false;
     const WritePlan& element = start(sequence.element());
     plan.parts = {&element};
-    const std::size_t offset = offset_of_elements(type, sample.address());
-    if (offset != nowhere && element.run.copies_all_of(*element.type)) {
-      plan.run.add({offset, plan.length * element.type->size()});
+    const std::optional<std::size_t> offset = offset_of_elements(type, sample.address());
+    if (offset && element.run.copies_all_of(*element.type)) {
+      plan.run.add({*offset, plan.length * element.type->size()});
       plan.run.levels = element.run.levels + 1;
     }
     return true;
