@@ -22,9 +22,8 @@ class Object {
   Object() noexcept = default;
   // A copy may be a slice, so the type never travels with the value.
   Object(const Object& /*other*/) noexcept {}
-  Object& operator=(const Object& /*other*/) noexcept {
-    return *this;
-  }  // NOLINT(bugprone-unhandled-self-assignment, cert-oop54-cpp)
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment)
+  Object& operator=(const Object& /*other*/) noexcept { return *this; }
 
  private:
   [[noreturn]] TAIN_DETAIL_COLD static void stop_untyped() noexcept {
@@ -59,8 +58,7 @@ struct ZeroingAllocator {
 
   ZeroingAllocator() noexcept = default;
   template <class Other>
-  ZeroingAllocator(const ZeroingAllocator<Other>& /*unused*/) noexcept {
-  }  // NOLINT(google-explicit-constructor)
+  ZeroingAllocator(const ZeroingAllocator<Other>& /*unused*/) noexcept {}
 
   T* allocate(std::size_t count) { return std::allocator<T>().allocate(count); }
   void deallocate(T* storage, std::size_t count) noexcept { std::allocator<T>().deallocate(storage, count); }
@@ -76,13 +74,14 @@ struct ZeroingAllocator {
 /// Like `std::make_unique`, on storage that is zeroed before the constructor runs.
 template <class T, class... Argument>
 [[nodiscard]] std::unique_ptr<T> make_unique(Argument&&... arguments) {
-  return std::unique_ptr<T>(detail::new_zeroed<T>(std::forward<Argument>(arguments)...));
+  return std::unique_ptr<T>(detail::new_zeroed<std::remove_cv_t<T>>(std::forward<Argument>(arguments)...));
 }
 
 /// Like `std::make_shared`, on storage that is zeroed before the constructor runs.
 template <class T, class... Argument>
 [[nodiscard]] std::shared_ptr<T> make_shared(Argument&&... arguments) {
-  return std::allocate_shared<T>(detail::ZeroingAllocator<T>(), std::forward<Argument>(arguments)...);
+  using Made = std::remove_cv_t<T>;
+  return std::allocate_shared<Made>(detail::ZeroingAllocator<Made>(), std::forward<Argument>(arguments)...);
 }
 
 /// The class that `T` derives from: the base that leads to its root, or else its first.

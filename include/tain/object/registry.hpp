@@ -28,15 +28,16 @@ class Registry {
     return add({types, sizeof...(T)}, group);
   }
 
+  /// The same for tables, none of them null, such as those that a module hands over.
   Result<void> add(std::span<const Type* const> types, std::string_view group = {}) {
     const std::size_t roots_before = roots_.size();
-    const std::size_t types_before = types_.size();
     std::size_t label = 0;
     while (label < groups_.size() && groups_[label] != group) ++label;
     if (label == groups_.size()) groups_.emplace_back(group);
-    roots_.reserve(roots_before + types.size());
-    for (const Type* type : types) roots_.push_back({type, label});
-    Result<void> added = admit(roots_before, types_before);
+    make_room(roots_, types.size());
+    for (const Type* type : types) roots_.push_back({type, label, batches_});
+    ++batches_;
+    Result<void> added = admit(roots_before, roots_.size());
     if (!added) {
       roots_.resize(roots_before);
       rebuild();
@@ -74,6 +75,7 @@ class Registry {
   [[nodiscard]] std::vector<const Type*> derived_from(const Type& base) const {
     return select([&](const Type& type) { return type != base && type.derives_from(base); });
   }
+  /// The enums among `types()`.
   [[nodiscard]] std::vector<const Type*> enums() const {
     return select([](const Type& type) { return type.kind() == Kind::enumeration; });
   }
@@ -96,7 +98,14 @@ class Registry {
   struct Root {
     const Type* type;
     std::size_t group;
+    std::size_t batch;  // the call to `add` that brought it
   };
+
+  // Reserving exactly would copy the list on each of many small additions.
+  template <class Item>
+  static void make_room(std::vector<Item>& list, std::size_t extra) {
+    if (list.size() + extra > list.capacity()) list.reserve(2 * list.size() + extra);
+  }
 
   template <class Wanted>
   [[nodiscard]] std::vector<const Type*> select(Wanted wanted) const {
@@ -123,37 +132,49 @@ class Registry {
     return suggestion.text();
   }
 
-  // What was admitted once is admitted again, so this cannot fail.
+  // Every table that the roots lead to was checked when it came, so this cannot fail.
   void rebuild() {
     types_.clear();
+    copies_.clear();
     renamed_.clear();
     by_id_ = {};
     by_name_ = {};
-    [[maybe_unused]] const Result<void> admitted = admit(0, 0);
+    known_copies_ = {};
+    for (std::size_t first = 0, end = 0; first < roots_.size(); first = end) {
+      while (end < roots_.size() && roots_[end].batch == roots_[first].batch) ++end;
+      [[maybe_unused]] const Result<void> admitted = admit(first, end);
+    }
   }
 
-  /// Takes in the roots from `first_root` on, then follows what the new types lead to. The list of types is
-  /// the queue, so a long chain of classes needs no recursion.
-  Result<void> admit(std::size_t first_root, std::size_t first_type) {
-    const std::size_t expected = types_.size() + roots_.size() - first_root;
-    types_.reserve(expected);
-    by_id_.reserve(expected);
-    by_name_.reserve(expected);
+  /// Takes in a range of the roots, then follows what the new tables lead to. The lists are the
+  /// queue, so a long chain of classes needs no recursion.
+  Result<void> admit(std::size_t first_root, std::size_t end_root) {
+    const std::size_t count = end_root - first_root;
+    std::size_t next_type = types_.size();
+    std::size_t next_copy = copies_.size();
+    make_room(types_, count);
+    by_id_.reserve(next_type + count);
+    by_name_.reserve(next_type + count);
     Result<void> status;
     const auto reach = [&](const Type& type) {
-      if (status)
-        detail::for_each_declared(type, [&](const Type& declared) {
-          if (status) status = admit_one(declared);
-        });
+      detail::for_each_declared(type, [&](const Type& declared) {
+        if (status) status = admit_one(declared);
+      });
     };
-    for (std::size_t i = first_root; i < roots_.size(); ++i) reach(*roots_[i].type);
-    for (std::size_t i = first_type; i < types_.size(); ++i) detail::for_each_used(*types_[i], reach);
+    for (std::size_t i = first_root; i < end_root; ++i) reach(*roots_[i].type);
+    while (next_type < types_.size() || next_copy < copies_.size()) {
+      detail::for_each_used(next_type < types_.size() ? *types_[next_type++] : *copies_[next_copy++], reach);
+    }
     return status ? check_former_names() : status;
   }
 
   Result<void> admit_one(const Type& type) {
-    if (const Type* const known = by_id_.insert(type))
-      return known == &type ? Result<void>() : detail::check_same(*known, type);
+    if (const Type* const known = by_id_.insert(type)) {
+      if (known == &type || known_copies_.insert(type) != nullptr) return {};
+      // Another library's copy looks the same from here, yet what it leads to may differ.
+      copies_.push_back(&type);
+      return detail::check_same(*known, type);
+    }
     by_name_.insert(type);
     types_.push_back(&type);
     if ((raw(type).marks->flags & detail::flag::renamed_from) != 0) renamed_.push_back(&type);
@@ -179,11 +200,14 @@ class Registry {
   }
 
   std::vector<Root> roots_;
+  std::size_t batches_ = 0;
   std::vector<std::string> groups_;
   std::vector<const Type*> types_;
+  std::vector<const Type*> copies_;  // further tables of the types in `types_`
   std::vector<const Type*> renamed_;
   detail::TypeMap<detail::ById> by_id_;
   detail::TypeMap<detail::ByName> by_name_;
+  detail::TypeMap<detail::ByAddress> known_copies_;
 };
 
 }  // namespace tain

@@ -26,6 +26,14 @@ struct ByName {
   static std::uint32_t hash(Key name) noexcept { return Name(name.data(), name.size()).hash(); }
 };
 
+struct ByAddress {
+  using Key = const Type*;
+  static Key of(const Type& type) noexcept { return &type; }
+  static std::uint32_t hash(Key table) noexcept {
+    return ById::hash(reinterpret_cast<std::uintptr_t>(table));
+  }
+};
+
 /// Open addressing, at most half full.
 template <class By>
 class TypeMap {

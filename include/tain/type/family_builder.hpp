@@ -76,7 +76,7 @@ class FamilyBuilder {
         continue;
       }
       const FunctionData function = own(method);
-      if ((method.marks->flags & flag::parameter) != 0) named_ += method.routine->arity;
+      if ((method.marks->flags & flag::parameter) != 0) take_names(method);
       if ((method.marks->flags & flag::callable) != 0) add(functions, Function(function));
       if ((method.marks->flags & flag::hooks) == 0) continue;
       check_hook(method);
@@ -126,6 +126,14 @@ class FamilyBuilder {
       }
     }
     return false;
+  }
+
+  constexpr void take_names(const Method& method) noexcept {
+    named_ += method.routine->arity;
+    std::uint32_t names = 0;
+    for (const Mark& mark : method.marks->all()) names += mark.role == flag::parameter ? 1 : 0;
+    if (names > method.routine->arity)
+      mistake_.note("@::% has more with_parameter names than parameters; give one for each", method.name);
   }
 
   constexpr void check_hook(const Method& method) noexcept {

@@ -23,18 +23,21 @@ TAIN_DETAIL_INLINE T* construct_zeroed(void* storage, Argument&&... arguments) {
   return object;
 }
 
-template <class T>
-inline constexpr bool is_overaligned = alignof(T) > __STDCPP_DEFAULT_NEW_ALIGNMENT__;
-
-/// Storage from where `new T` would take it, which goes back unless it is released.
+/// Storage from where `new T` would take it, which goes back unless it is released. The order in which the
+/// operators are tried is the language's.
 template <class T>
 class Allocation {
+  static constexpr bool overaligned = alignof(T) > __STDCPP_DEFAULT_NEW_ALIGNMENT__;
+  static constexpr std::align_val_t alignment{alignof(T)};
+
  public:
   Allocation() {
-    if constexpr (requires { T::operator new(sizeof(T)); }) {
+    if constexpr (overaligned && requires { T::operator new(sizeof(T), alignment); }) {
+      address_ = T::operator new(sizeof(T), alignment);
+    } else if constexpr (requires { T::operator new(sizeof(T)); }) {
       address_ = T::operator new(sizeof(T));
-    } else if constexpr (is_overaligned<T>) {
-      address_ = ::operator new(sizeof(T), std::align_val_t{alignof(T)});
+    } else if constexpr (overaligned) {
+      address_ = ::operator new(sizeof(T), alignment);
     } else {
       address_ = ::operator new(sizeof(T));
     }
@@ -45,12 +48,19 @@ class Allocation {
 
   ~Allocation() {
     if (address_ == nullptr) return;
-    if constexpr (requires { T::operator delete(address_); }) {
+    constexpr bool has_plain = requires { T::operator delete(address_); };
+    constexpr bool has_sized = requires { T::operator delete(address_, sizeof(T)); };
+    constexpr bool by_alignment = overaligned || !(has_plain || has_sized);
+    if constexpr (by_alignment && requires { T::operator delete(address_, alignment); }) {
+      T::operator delete(address_, alignment);
+    } else if constexpr (by_alignment && requires { T::operator delete(address_, sizeof(T), alignment); }) {
+      T::operator delete(address_, sizeof(T), alignment);
+    } else if constexpr (has_plain) {
       T::operator delete(address_);
-    } else if constexpr (requires { T::operator delete(address_, sizeof(T)); }) {
+    } else if constexpr (has_sized) {
       T::operator delete(address_, sizeof(T));
-    } else if constexpr (is_overaligned<T>) {
-      ::operator delete(address_, std::align_val_t{alignof(T)});
+    } else if constexpr (overaligned) {
+      ::operator delete(address_, alignment);
     } else {
       ::operator delete(address_);
     }

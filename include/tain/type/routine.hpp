@@ -19,6 +19,17 @@ template <class T>
 concept TextLike =
     std::is_same_v<std::remove_cvref_t<T>, std::string_view> || std::is_same_v<std::decay_t<T>, const char*>;
 
+/// A standard container claims a copy constructor even where its elements have none.
+template <class T>
+inline constexpr bool is_copyable = std::is_copy_constructible_v<T>;
+template <template <class...> class Container, class... Part>
+  requires(standard_family<Container<Part...>> > Standard::duration &&
+           standard_family<Container<Part...>> != Standard::pointer)
+inline constexpr bool is_copyable<Container<Part...>> = (is_copyable<Part> && ...);
+template <template <class, std::size_t> class Array, class Element, std::size_t Size>
+  requires(standard_family<Array<Element, Size>> == Standard::array)
+inline constexpr bool is_copyable<Array<Element, Size>> = is_copyable<Element>;
+
 /// A parameter of C++ type `P`: the type of value that the caller supplies, and how it is handed over.
 template <class P>
 struct Handing {
@@ -38,7 +49,7 @@ struct Handing {
     } else if constexpr (std::is_rvalue_reference_v<P>) {
       return Passing::take;
     } else {
-      return std::is_copy_constructible_v<P> ? Passing::in : Passing::take;
+      return is_copyable<Bare> ? Passing::in : Passing::take;
     }
   }
 
@@ -96,7 +107,7 @@ struct Returning : Unwrapped<R> {
     } else if constexpr (!problem_with<Target>.empty()) {
       return false;
     } else {
-      return std::is_pointer_v<Bare> || shape_of<Target> == Shape::record;
+      return std::is_pointer_v<Bare> || shape_of<Target> == Shape::record || !is_copyable<Target>;
     }
   }
   using Stored =
@@ -105,6 +116,8 @@ struct Returning : Unwrapped<R> {
   static consteval std::string_view problem() noexcept {
     if constexpr (std::is_void_v<Stored> || (std::is_same_v<Stored, View> && !IsGetter)) {
       return "";
+    } else if constexpr (std::is_lvalue_reference_v<Payload> && problem_with<Stored>.empty()) {
+      return is_copyable<Stored> ? "" : "a reference to a value that cannot be copied";
     } else {
       return problem_with<Stored>;
     }
@@ -219,6 +232,7 @@ struct Caller {
       routine.result = &link_to<typename Return::Stored>;
       routine.result_key = key_for<typename Return::Stored>();
     }
+    if constexpr (Return::is_view()) routine.referent = &link_to<typename Return::Target>;
     if constexpr ((Roles & flag::getter) != 0) routine.value = &FieldOf<typename Return::Stored>::value;
     if constexpr ((Roles & flag::setter) != 0 && arity == 1)
       routine.value = &FieldOf<typename Nth<0>::Stored>::value;

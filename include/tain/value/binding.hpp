@@ -2,64 +2,110 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
+#include <cstdint>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include <tain/value/edit.hpp>
 
 namespace tain::detail {
 
 struct Argument {
-  enum class Form : std::uint8_t { value, expiring, null, text };
+  enum class Form : std::uint8_t { value, expiring, pointer, text };
 
-  Form form = Form::null;
-  View value;
+  Form form = Form::value;
+  View value;  // empty for a null
   std::string_view text;
 };
 
-/// One function with one list of arguments. Making it converts and checks them, and calls nothing.
+/// A call's arguments in one of the three forms that callers give them.
+struct ArgumentList {
+  std::size_t size = 0;
+  const Argument* typed = nullptr;
+  const View* views = nullptr;
+  const std::string_view* texts = nullptr;
+
+  Argument operator[](std::size_t index) const noexcept {
+    if (typed != nullptr) return typed[index];
+    if (views != nullptr) return {Argument::Form::value, views[index], {}};
+    return {Argument::Form::text, {}, texts[index]};
+  }
+};
+
+// What each way of fitting counts against an overload. The sum over the arguments decides.
+namespace cost {
+inline constexpr unsigned adds_const = 1;
+inline constexpr unsigned uses_defaults = 32;
+inline constexpr unsigned base_step = 64;
+inline constexpr unsigned indirection = 4096;  // a pointer for a value, or the reverse
+inline constexpr unsigned same_kind = 2 * indirection;
+inline constexpr unsigned other_kind = 2 * same_kind;
+inline constexpr unsigned wildcard = 8 * other_kind;
+
+/// Text goes to the type that accepts least.
+constexpr unsigned of_text(Kind kind) noexcept {
+  switch (kind) {
+    case Kind::integer:
+      return 0;
+    case Kind::floating:
+      return indirection;
+    case Kind::boolean:
+      return same_kind;
+    case Kind::string:
+      return 2 * other_kind;
+    default:
+      return other_kind;
+  }
+}
+
+inline unsigned of_upcast(const Type& from, const Type& to) noexcept {
+  for (const Base& base : from.bases()) {
+    if (base.type().derives_from(to)) return base_step + of_upcast(base.type(), to);
+  }
+  return 0;
+}
+}  // namespace cost
+
+/// One function with one list of arguments.
 class Binding {
  public:
-  static Result<Binding> make(const Function& function, View object, std::span<const Argument> arguments,
-                              const Type* wanted) {
-    Binding binding(function);
-    if (Result<void> bound = binding.bind(object, arguments, wanted); !bound) {
-      return failure(bound.error().code(),
-                     {bound.error().message(), "; the signature is ", function.signature()});
-    }
-    return binding;
+  explicit Binding(const Function& function) noexcept : function_(function) {}
+
+  /// Converts and checks the arguments, once, and calls nothing.
+  Result<void> bind(View object, const ArgumentList& arguments, const Type* wanted) {
+    const Trail root(object.type().name());
+    Result<void> bound = bind(object, arguments, wanted, root.field(function_.name()));
+    if (bound) return bound;
+    return failure(bound.error().code(),
+                   {bound.error().message(), "; the signature is ", function_.signature()});
   }
 
-  [[nodiscard]] const Function& function() const noexcept { return *function_; }
   /// The better the arguments fit, the lower.
   [[nodiscard]] unsigned cost() const noexcept { return cost_; }
 
   /// An empty value for a function that returns nothing.
   Result<Value> call() {
-    const Routine& routine = *raw(*function_).routine;
+    const Routine& routine = *raw(function_).routine;
     Outcome outcome{nullptr, {}};
     const auto run = [&](void* storage) {
       outcome.value = storage;
-      routine.invokers[addresses_.size() - routine.required](self_, addresses_.data(),
-                                                             routine.is_fallible ? &outcome : storage);
+      routine.invokers[count_ - routine.required](self_, addresses_,
+                                                  routine.is_fallible ? &outcome : storage);
       return outcome.status.has_value();
     };
     Value result;
     routine.result != nullptr ? void(result = Values::make(routine.result(), run)) : void(run(nullptr));
     if (!outcome.status) return failure(outcome.status);
+    // A converted argument ends with the call, so a reference to it would dangle.
+    if (const View* const view = result.get_if<View>(); view != nullptr && is_temporary(*view))
+      return clone(*view);
     return result;
   }
 
  private:
-  explicit Binding(const Function& function) noexcept : function_(&function) {}
-
-  Result<void> bind(View object, std::span<const Argument> arguments, const Type* wanted) {
-    const FunctionData& function = raw(*function_);
+  Result<void> bind(View object, const ArgumentList& arguments, const Type* wanted, const Trail& trail) {
+    const FunctionData& function = raw(function_);
     const Routine& routine = *function.routine;
-    const Trail root(object.type().name());
-    const Trail trail = root.field(function_->name());
     if (!routine.is_static) {
       // Undoing the signature's part of the key leaves the class whose table holds the function.
       const std::size_t base = offset_of_base(
@@ -69,156 +115,183 @@ class Binding {
       if (!routine.is_const && !object.is_writable())
         return trail.blame(ErrorCode::not_editable, {"the object is const"});
       self_ = advance(object.address(), base + function.offset);
-      cost_ += routine.is_const && object.is_writable() ? 1U : 0U;
+      cost_ += routine.is_const && object.is_writable() ? cost::adds_const : 0;
     }
-    if (arguments.size() < routine.required || arguments.size() > routine.arity) {
+    if (arguments.size < routine.required || arguments.size > routine.arity) {
       return trail.blame(
           ErrorCode::wrong_type,
           {"it takes ", routine.required != routine.arity ? join({routine.required, " to "}) : "",
-           routine.arity, routine.arity == 1 ? " argument, not " : " arguments, not ", arguments.size()});
+           routine.arity, routine.arity == 1 ? " argument, not " : " arguments, not ", arguments.size});
     }
     if (wanted != nullptr && !returns(routine, *wanted))
       return trail.blame(ErrorCode::wrong_type, {"it does not return ", wanted->name()});
-    cost_ += arguments.size() < routine.arity ? 2U : 0U;
-    for (std::size_t i = 0; i < arguments.size(); ++i) {
-      const Parameter& parameter = function.parameters[i];
-      const std::string label =
-          join({trail.where(), ", argument ", i + 1, parameter.name().empty() ? "" : " (", parameter.name(),
-                parameter.name().empty() ? "" : ")"});
-      Result<void*> address = pass(parameter, arguments[i], Trail(label));
-      if (!address) return failure(address);
-      if (const auto* bounds = parameter.annotation<bounded>(); bounds != nullptr && *address != nullptr) {
-        if (auto checked = check_edit({parameter.type(), *address, false, bounds}, nullptr, Trail(label));
-            !checked)
-          return checked;
-      }
-      addresses_.push_back(*address);
+    cost_ += arguments.size < routine.arity ? cost::uses_defaults : 0;
+    for (; count_ < arguments.size; ++count_) {
+      const Parameter& parameter = function.parameters[count_];
+      if (pass_checked(parameter, arguments[count_], trail)) continue;
+      // Spelling out the place costs more than the call, so only a second try, which fails alike, does it.
+      const bool named = !parameter.name().empty();
+      const std::string label = join(
+          {trail.where(), ", argument ", count_ + 1, named ? " (" : "", parameter.name(), named ? ")" : ""});
+      if (auto passed = pass_checked(parameter, arguments[count_], Trail(label)); !passed) return passed;
     }
     return {};
   }
 
   static bool returns(const Routine& routine, const Type& wanted) noexcept {
     if (routine.result == nullptr) return false;
-    // What a View refers to is known only after the call.
-    if (routine.result_key == key_for<View>())
-      return wanted.kind() == Kind::record || raw(wanted).key == key_for<View>();
-    return find_conversion(routine.result(), wanted) != Conversion::none;
+    if (routine.result_key != key_for<View>())
+      return find_conversion(routine.result(), wanted) != Conversion::none;
+    // Exactly what a View refers to is known only after the call.
+    if (raw(wanted).key == key_for<View>() || routine.referent == nullptr) return true;
+    const Type& referent = routine.referent();
+    return has_trait(referent, trait::dynamic) ? wanted.kind() == Kind::record
+                                               : find_conversion(referent, wanted) != Conversion::none;
   }
 
-  Result<void*> temporary(const Type& type, const Trail& trail) {
+  [[nodiscard]] bool is_temporary(View view) const noexcept {
+    for (std::size_t i = 0; i < count_; ++i) {
+      const View made = temporaries_[i].view();
+      const std::uintptr_t distance =
+          reinterpret_cast<std::uintptr_t>(view.address()) - reinterpret_cast<std::uintptr_t>(made.address());
+      if (made && distance < made.type().size()) return true;
+    }
+    return false;
+  }
+
+  Result<void> pass_address(void* address) noexcept {
+    addresses_[count_] = address;
+    return {};
+  }
+
+  Result<void> pass_temporary(const Type& type, const Trail& trail) {
     Result<Value> made = default_object(type);
     if (!made) return trail.blame(made.error());
-    return address_in(temporaries_.emplace_back(std::move(*made)));
+    temporaries_[count_] = std::move(*made);
+    return pass_address(address_in(temporaries_[count_]));
   }
 
-  Result<void*> pass_as_view(const Argument& argument) {
-    View view = argument.value;
-    if (argument.form == Argument::Form::text) view = temporaries_.emplace_back(std::string(argument.text));
-    cost_ += 64;
-    return address_in(temporaries_.emplace_back(
-        Values::make(type_of<View>(), [&](void* storage) { ::new (storage) View(view); })));
+  Result<void> pass_as_view(const Argument& argument) {
+    views_[count_] = argument.value;
+    if (argument.form == Argument::Form::text) {
+      temporaries_[count_] = Value(argument.text);
+      views_[count_] = temporaries_[count_];
+    }
+    cost_ += cost::wildcard;
+    return pass_address(&views_[count_]);
   }
 
-  Result<void*> pass_text(const Type& type, std::string_view text, const Trail& trail) {
-    const Kind kind = type.kind();
-    cost_ += kind == Kind::integer    ? 0U
-             : kind == Kind::string   ? 32U
-             : kind == Kind::floating ? 4U
-             : kind == Kind::boolean  ? 8U
-                                      : 16U;
-    Result<void*> made = temporary(type, trail);
-    if (!made) return made;
-    if (auto parsed = read_typed(text, type, *made, trail); !parsed) return failure(parsed);
-    if (auto checked = check_edit({type, *made}, nullptr, trail); !checked) return failure(checked);
-    return made;
+  Result<void> pass_text(const Type& type, std::string_view text, const Trail& trail) {
+    cost_ += cost::of_text(type.kind());
+    if (auto made = pass_temporary(type, trail); !made) return made;
+    if (auto parsed = read_typed(text, type, addresses_[count_], trail); !parsed) return parsed;
+    return check_edit({type, addresses_[count_]}, nullptr, trail);
   }
 
-  Result<void*> pass(const Parameter& parameter, const Argument& argument, const Trail& trail) {
+  Result<void> pass_converted(const Type& type, View value, const Trail& trail) {
+    cost_ += value.type().kind() == type.kind() ? cost::same_kind : cost::other_kind;
+    if (auto made = pass_temporary(type, trail); !made) return made;
+    const Result<void> converted = convert(value, type, addresses_[count_]);
+    return converted ? converted : trail.blame(converted.error());
+  }
+
+  Result<void> pass(const Parameter& parameter, const Argument& argument, const Trail& trail) {
     const Passing passing = parameter.passing();
     const Type& type = parameter.type();
     const bool by_pointer = passing == Passing::pointer || passing == Passing::const_pointer;
     if (passing == Passing::any) return pass_as_view(argument);
     if (argument.form == Argument::Form::text) {
       if (!by_pointer) return pass_text(type, argument.text, trail);
-      if (trimmed(argument.text) == "null") return nullptr;
+      if (trimmed(argument.text) == "null") return pass_address(nullptr);
       return trail.blame(ErrorCode::wrong_type, {"text can give a pointer only as null"});
     }
     const View value = argument.value;
     if (!value) {
-      if (by_pointer) return nullptr;
-      if (passing != Passing::out && (is_nullable(type) || type.kind() == Kind::reference))
-        return temporary(type, trail);
-      return trail.blame(ErrorCode::wrong_type, {type.name(), " cannot be null"});
+      if (by_pointer) return pass_address(nullptr);
+      if (passing == Passing::out || !(is_nullable(type) || type.kind() == Kind::reference))
+        return trail.blame(ErrorCode::wrong_type, {type.name(), " cannot be null"});
+      cost_ += cost::other_kind;
+      return pass_temporary(type, trail);
     }
+    cost_ += by_pointer != (argument.form == Argument::Form::pointer) ? cost::indirection : 0;
     const bool expiring = argument.form == Argument::Form::expiring;
-    const bool must_be_itself = by_pointer || passing == Passing::out;
+    const bool may_change = passing == Passing::pointer || passing == Passing::out;
     const std::size_t base = offset_of_base(value.type(), raw(type).key);
     if (base != not_a_base && (passing != Passing::take || expiring)) {
-      if (must_be_itself && passing != Passing::const_pointer && (!value.is_writable() || expiring)) {
+      if (may_change && (!value.is_writable() || expiring)) {
         return trail.blame(ErrorCode::wrong_type,
                            {"the function may change it, so it must be a variable that is not const"});
       }
-      cost_ += same_type(value.type(), type) ? 0U : 4U;
-      return advance(value.address(), base);
+      cost_ += cost::of_upcast(value.type(), type);
+      cost_ += value.is_writable() && !may_change && passing != Passing::take ? cost::adds_const : 0;
+      return pass_address(advance(value.address(), base));
     }
-    if (must_be_itself || find_conversion(value.type(), type) == Conversion::none)
+    if (by_pointer || may_change || find_conversion(value.type(), type) == Conversion::none)
       return trail.blame(wrong_type(value.type(), type).error());
-    cost_ += value.type().kind() == type.kind() ? 8U : 16U;
-    Result<void*> made = temporary(type, trail);
-    if (!made) return made;
-    if (const Result<void> converted = convert(value, type, *made); !converted)
-      return trail.blame(converted.error());
-    return made;
+    return pass_converted(type, value, trail);
   }
 
-  const Function* function_;
-  void* self_ = nullptr;
-  std::vector<void*> addresses_;
-  std::vector<Value> temporaries_;
-  unsigned cost_ = 0;
-};
+  Result<void> pass_checked(const Parameter& parameter, const Argument& argument, const Trail& trail) {
+    Result<void> passed = pass(parameter, argument, trail);
+    const auto* const bounds = parameter.annotation<bounded>();
+    if (!passed || bounds == nullptr || addresses_[count_] == nullptr) return passed;
+    return check_edit({parameter.type(), addresses_[count_], false, bounds}, nullptr, trail);
+  }
 
-/// What a call asks for: one function, or the best of those with a name.
-struct Target {
-  const Function* function;
-  std::string_view name;
+  const Function& function_;
+  void* self_ = nullptr;
+  std::size_t count_ = 0;
+  unsigned cost_ = 0;
+  void* addresses_[need::max_parameters]{};
+  View views_[need::max_parameters];
+  Value temporaries_[need::max_parameters];
 };
 
 /// `wanted` is the type that the result must convert to, or null. Nothing is called unless all is well.
-inline Result<Value> call_checked(Target target, View object, std::span<const Argument> arguments,
+inline Result<Value> call_checked(const Function& function, View object, const ArgumentList& arguments,
                                   const Type* wanted) {
-  if (target.function != nullptr) {
-    Result<Binding> only = Binding::make(*target.function, object, arguments, wanted);
-    return only ? only->call() : failure(only);
+  Binding binding(function);
+  if (auto bound = binding.bind(object, arguments, wanted); !bound) return failure(bound);
+  return binding.call();
+}
+
+/// The same for the overload of `name` that fits best.
+inline Result<Value> call_checked(std::string_view name, View object, const ArgumentList& arguments,
+                                  const Type* wanted) {
+  const Type& type = object.type();
+  const Function* const first = type.find_function(name);
+  if (first == nullptr) {
+    return failure(ErrorCode::not_found,
+                   {type.name(), " has no function ", excerpt(name), suggest(type.functions(), name)});
   }
-  std::optional<Binding> best;
+  if (!raw(*first).overloaded) return call_checked(*first, object, arguments, wanted);
+
+  const Function* best = nullptr;
   const Function* rival = nullptr;
-  std::optional<Error> refusal;
+  unsigned least = 0;
   std::string signatures;
-  for (const Function& function : object.type().functions()) {
-    if (function.name() != target.name) continue;
-    Result<Binding> bound = Binding::make(function, object, arguments, wanted);
-    if (!bound) {
+  for (const Function& function : type.functions()) {
+    if (function.name() != name) continue;
+    Binding trial(function);
+    if (!trial.bind(object, arguments, wanted)) {
       signatures += join({signatures.empty() ? "" : " or ", function.signature()});
-      refusal = !refusal ? bound.error()
-                         : Error(ErrorCode::wrong_type,
-                                 join({object.type().name(), ".", target.name,
-                                       ": the arguments fit no overload; the signature is ", signatures}));
-    } else if (!best || bound->cost() < best->cost()) {
-      best = std::move(*bound);
+    } else if (best == nullptr || trial.cost() < least) {
+      best = &function;
+      least = trial.cost();
       rival = nullptr;
-    } else if (bound->cost() == best->cost()) {
+    } else if (trial.cost() == least) {
       rival = &function;
     }
   }
-  if (best && rival != nullptr) {
-    return failure(ErrorCode::ambiguous, {object.type().name(), ".", target.name, ": the arguments fit both ",
-                                          best->function().signature(), " and ", rival->signature()});
+  if (best == nullptr) {
+    return failure(ErrorCode::wrong_type, {type.name(), ".", name,
+                                           ": the arguments fit no overload; the signature is ", signatures});
   }
-  if (best) return best->call();
-  if (refusal) return std::unexpected(std::move(*refusal));
-  return failure(ErrorCode::not_found, {object.type().name(), " has no function ", excerpt(target.name),
-                                        suggest(object.type().functions(), target.name)});
+  if (rival != nullptr) {
+    return failure(ErrorCode::ambiguous, {type.name(), ".", name, ": the arguments fit both ",
+                                          best->signature(), " and ", rival->signature()});
+  }
+  return call_checked(*best, object, arguments, wanted);
 }
 
 }  // namespace tain::detail

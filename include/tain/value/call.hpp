@@ -7,7 +7,6 @@
 #include <string_view>
 #include <type_traits>
 #include <utility>
-#include <vector>
 
 #include <tain/value/access.hpp>
 #include <tain/value/binding.hpp>
@@ -25,15 +24,24 @@ concept NullArgument =
 template <class A>
 concept PointerArgument = std::is_pointer_v<std::remove_cvref_t<A>> && !TextArgument<A>;
 
-/// An argument as the checked way takes it. It lives until the call has returned.
+/// A string that a call makes of a view or a pointer, and keeps until it has returned.
+struct HeldText {
+  explicit HeldText(std::string_view given) : text(given) {}
+  explicit HeldText(const char* given) : text(given != nullptr ? given : ""), is_null(given == nullptr) {}
+
+  std::string text;
+  bool is_null = false;
+};
+
+/// An argument as the checked way takes it.
 template <class A>
 auto hold_argument(A&& argument) {
   if constexpr (TextArgument<A>) {
-    return std::string(argument);
+    return HeldText(argument);
   } else if constexpr (NullArgument<A>) {
     return Argument{};
   } else if constexpr (PointerArgument<A>) {
-    return argument != nullptr ? Argument{Argument::Form::value, *argument, {}} : Argument{};
+    return argument != nullptr ? Argument{Argument::Form::pointer, *argument, {}} : Argument{};
   } else {
     const bool expiring = !Erased<A> && !std::is_reference_v<A> && !std::is_const_v<A>;
     return Argument{expiring ? Argument::Form::expiring : Argument::Form::value, argument, {}};
@@ -41,7 +49,9 @@ auto hold_argument(A&& argument) {
 }
 
 inline Argument as_argument(const Argument& held) noexcept { return held; }
-inline Argument as_argument(std::string&& held) noexcept { return {Argument::Form::expiring, held, {}}; }
+inline Argument as_argument(HeldText&& held) noexcept {
+  return held.is_null ? Argument{} : Argument{Argument::Form::expiring, held.text, {}};
+}
 
 template <class Returned>
 const Type* wanted_type() noexcept {
@@ -60,28 +70,36 @@ Result<Returned> take_result(Result<Value> result) {
     if (!result) return failure(result);
     if constexpr (std::is_void_v<Returned>) {
       return {};
-    } else if constexpr (std::is_same_v<Returned, View>) {
-      return *result->get_if<View>();
-    } else if constexpr (std::is_pointer_v<Returned>) {
-      const View view = *result->get_if<View>();
-      const Returned pointer = view.get_if<std::remove_pointer_t<Returned>>();
-      if (pointer != nullptr || !view) return pointer;
-      return failure(ErrorCode::wrong_type,
-                     {"the function returned ", view.is_writable() ? "a " : "a const ", view.type().name(),
-                      ", which is not a ", NameOf<Returned>::value.text});
+    } else if constexpr (std::is_same_v<Returned, View> || std::is_pointer_v<Returned>) {
+      const View* const view = result->get_if<View>();
+      if (view == nullptr) {
+        return failure(ErrorCode::unsupported,
+                       {"the function returned a reference to a converted argument; ask for a copy"});
+      }
+      if constexpr (std::is_pointer_v<Returned>) {
+        const Returned pointer = view->get_if<std::remove_pointer_t<Returned>>();
+        if (pointer != nullptr || !*view) return pointer;
+        return failure(ErrorCode::wrong_type,
+                       {"the function returned ", view->is_writable() ? "a " : "a const ",
+                        view->type().name(), ", which is not a ", NameOf<Returned>::value.text});
+      } else {
+        return *view;
+      }
     } else {
       if (same_type(result->type(), type_of<Returned>())) return std::move(*result->get_if<Returned>());
       const View* const view = result->get_if<View>();
+      if (view != nullptr && !*view) return failure(ErrorCode::not_found, {"the function returned null"});
       return convert_to<Returned>(view != nullptr ? *view : result->view());
     }
   }
 }
 
-template <class Returned, class... A>
-TAIN_DETAIL_NOINLINE Result<Returned> call_converting(Target target, View object, A&&... arguments) {
+/// `target` is a function or a name.
+template <class Returned, class Target, class... A>
+TAIN_DETAIL_NOINLINE Result<Returned> call_converting(const Target& target, View object, A&&... arguments) {
   const auto run = [&](std::initializer_list<Argument> list) {
     return take_result<Returned>(
-        call_checked(target, object, {list.begin(), list.size()}, wanted_type<Returned>()));
+        call_checked(target, object, {.size = list.size(), .typed = list.begin()}, wanted_type<Returned>()));
   };
   return run({as_argument(hold_argument(std::forward<A>(arguments)))...});
 }
@@ -120,9 +138,12 @@ struct CallSite {
     return bits;
   }
 
-  TAIN_DETAIL_INLINE static bool is_exact(const FunctionData& function, const View& object) noexcept {
-    return function.key == handle_key(raw(object.type()).key, key()) &&
-           (function.needs & ~(offers() | (object.is_writable() ? need::mutable_self : 0))) == 0 && object;
+  /// Whether the arguments can be handed over as they are, to an object of the class with this key.
+  TAIN_DETAIL_INLINE static bool is_exact(const FunctionData& function, std::uint64_t owner,
+                                          const View& object) noexcept {
+    const std::uint64_t offered = offers() | (object.is_writable() ? need::mutable_self : 0);
+    return TAIN_DETAIL_USUALLY(function.key == handle_key(owner, key())) &&
+           TAIN_DETAIL_USUALLY((function.needs & ~offered) == 0) && TAIN_DETAIL_USUALLY(object);
   }
 
   template <class T>
@@ -134,36 +155,41 @@ struct CallSite {
     }
   }
 
-  TAIN_DETAIL_INLINE static Result<Returned> call(const FunctionData& function, const View& object,
+  TAIN_DETAIL_INLINE static Result<Returned> call(const FunctionData& function, const void* object,
                                                   A&... arguments) {
-    void* const addresses[] = {address_of(arguments)..., nullptr};
-    void* const self = advance(object.address(), function.offset);
+    void* const addresses[sizeof...(A) == 0 ? 1 : sizeof...(A)] = {address_of(arguments)...};
+    void* const self = advance(object, function.offset);
     if constexpr (std::is_void_v<Returned>) {
       function.invoke(self, addresses, nullptr);
       return {};
     } else {
-      alignas(Returned) std::byte storage[sizeof(Returned)];
+      alignas(Returned) std::byte storage TAIN_DETAIL_UNZEROED[sizeof(Returned)];
       function.invoke(self, addresses, storage);
-      const std::unique_ptr<Returned, decltype([](Returned* made) { std::destroy_at(made); })> made(
-          std::launder(reinterpret_cast<Returned*>(storage)));
-      return std::move(*made);
+      const Made made{std::launder(reinterpret_cast<Returned*>(storage))};
+      return std::move(*made.value);
     }
   }
-};
 
-template <class Given>
-Result<Value> call_erased(Target target, View object, std::span<const Given> given) {
-  std::vector<Argument> arguments;
-  arguments.reserve(given.size());
-  for (const Given& one : given) {
-    if constexpr (std::is_same_v<Given, View>) {
-      arguments.push_back({Argument::Form::value, one, {}});
-    } else {
-      arguments.push_back({Argument::Form::text, {}, one});
-    }
+  /// The view comes in pieces, so that the usual case can keep it in registers.
+  TAIN_DETAIL_NOINLINE static Result<Returned> call_inexact(const Function& function, const Type& type,
+                                                            void* address, bool writable, A&&... arguments) {
+    const View object = writable             ? View(type, address)
+                        : address != nullptr ? View(type, static_cast<const void*>(address))
+                                             : View(type);
+    // A handle that was taken from a base of the object's class needs no conversion either.
+    const std::uint64_t owner = handle_key(raw(function).key, key());
+    const std::size_t base = offset_of_base(type, owner);
+    if (base != not_a_base && is_exact(raw(function), owner, object))
+      return call(raw(function), advance(address, base), arguments...);
+    return call_converting<Returned>(function, object, std::forward<A>(arguments)...);
   }
-  return call_checked(target, object, arguments, nullptr);
-}
+
+ private:
+  struct Made {
+    Returned* value;
+    ~Made() { value->~Returned(); }
+  };
+};
 
 }  // namespace detail
 
@@ -175,45 +201,48 @@ Result<Returned> call(View object, std::string_view name, Argument&&... argument
   using Site = detail::CallSite<Returned, Argument...>;
   if constexpr (Site::can_be_exact) {
     const Function* const first = object.type().find_function(name);
-    // A const function may have a twin that a mutable object prefers.
-    if (first != nullptr && Site::is_exact(raw(*first), object) &&
-        !(raw(*first).overloaded && first->is_const())) {
-      return Site::call(raw(*first), object, arguments...);
-    }
+    if (first != nullptr && !raw(*first).overloaded &&
+        Site::is_exact(raw(*first), raw(object.type()).key, object))
+      return Site::call(raw(*first), object.address(), arguments...);
   }
-  return detail::call_converting<Returned>({nullptr, name}, object, std::forward<Argument>(arguments)...);
+  return detail::call_converting<Returned>(name, object, std::forward<Argument>(arguments)...);
 }
 
 /// Like `call`. The result is an empty Value for a function that returns nothing. An out-parameter needs a
 /// writable view of exactly its type, and an empty view is a null pointer.
 inline Result<Value> call_views(View object, std::string_view name, std::span<const View> arguments) {
-  return detail::call_erased({nullptr, name}, object, arguments);
+  return detail::call_checked(name, object, {.size = arguments.size(), .views = arguments.data()}, nullptr);
 }
 
 /// Like `call_views`, with each argument as `set_text` takes it. What the function writes to an out-parameter
 /// is dropped.
 inline Result<Value> call_text(View object, std::string_view name,
                                std::span<const std::string_view> arguments) {
-  return detail::call_erased({nullptr, name}, object, arguments);
+  return detail::call_checked(name, object, {.size = arguments.size(), .texts = arguments.data()}, nullptr);
 }
 
 template <class Returned, class... Argument>
 TAIN_DETAIL_INLINE Result<Returned> Function::call(const View& object, Argument&&... arguments) const {
   using Site = detail::CallSite<Returned, Argument...>;
   if constexpr (Site::can_be_exact) {
-    if (Site::is_exact(data_, object)) [[likely]]
-      return Site::call(data_, object, arguments...);
+    if (Site::is_exact(data_, raw(object.type()).key, object)) [[likely]]
+      return Site::call(data_, object.address(), arguments...);
+    Result<Returned> slow TAIN_DETAIL_UNZEROED =
+        Site::call_inexact(*this, object.type(), detail::address_in(object), object.is_writable(),
+                           std::forward<Argument>(arguments)...);
+    return detail::unpacked(std::move(slow));
+  } else {
+    return detail::call_converting<Returned>(*this, object, std::forward<Argument>(arguments)...);
   }
-  return detail::call_converting<Returned>({this, {}}, object, std::forward<Argument>(arguments)...);
 }
 
 inline Result<Value> Function::call_views(const View& object, std::span<const View> arguments) const {
-  return detail::call_erased({this, {}}, object, arguments);
+  return detail::call_checked(*this, object, {.size = arguments.size(), .views = arguments.data()}, nullptr);
 }
 
 inline Result<Value> Function::call_text(const View& object,
                                          std::span<const std::string_view> arguments) const {
-  return detail::call_erased({this, {}}, object, arguments);
+  return detail::call_checked(*this, object, {.size = arguments.size(), .texts = arguments.data()}, nullptr);
 }
 
 }  // namespace tain
