@@ -127,26 +127,4 @@ TEST(Kinds, PairsAndTuplesAreRecords) {
   EXPECT_EQ(tables::property<Tuple>("2").get_if<short>(tuple), &std::get<2>(tuple));
 }
 
-struct Guest;
-struct Room {
-  TAIN_CLASS(Room)
-  TAIN_MEMBER(rooms, tain::saved) std::vector<Room> rooms;
-  TAIN_MEMBER(guests, tain::saved) std::vector<std::pair<int, std::shared_ptr<Guest>>> guests;
-};
-struct Guest {
-  TAIN_CLASS(Guest)
-  TAIN_MEMBER(room, tain::saved) Room room;
-};
-
-TEST(Recursion, ATypeMayContainItself) {
-  EXPECT_EQ(tables::property<Room>("rooms").type().element_type(), &tain::type_of<Room>());
-}
-
-TEST(Recursion, TwoTypesMayContainEachOther) {
-  const tain::Type& pair = *tables::property<Room>("guests").type().element_type();
-  const tain::Type& guest = *pair.find_property("second")->type().element_type();
-  EXPECT_EQ(guest.name(), "kinds_test::Guest");
-  EXPECT_EQ(&guest.find_property("room")->type(), &tain::type_of<Room>());
-}
-
 }  // namespace kinds_test

@@ -51,7 +51,8 @@ struct Name {
     std::size_t length = 0;
     for (std::uint64_t byte = 0; (byte = static_cast<unsigned char>(chars[length])) != 0;) {
       last = last >> 8U | byte << 56U;
-      if (++length == 4 || length == 8) first = last >> (64 - 8 * length);
+      ++length;
+      if (length == 4 || length == 8) first = last >> (64 - 8 * length);
     }
     if (length < 4) {
       *this = Name(chars, length);

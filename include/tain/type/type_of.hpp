@@ -128,6 +128,13 @@ template <class T>
 template <class Enum>
   requires std::is_enum_v<Enum>
 [[nodiscard]] constexpr std::string_view enum_name(Enum value) noexcept {
+  // Under -fsanitize=null, GCC cannot compare a table's address with null in a constant expression.
+  if consteval {
+    for (const Enumerator& enumerator : type_of<Enum>().enumerators()) {
+      if (raw(enumerator).bits == detail::bits_of(value)) return enumerator.name();
+    }
+    return {};
+  }
   const Enumerator* const found = detail::find_enumerator(detail::enum_ops<Enum>(), detail::bits_of(value));
   return found != nullptr ? found->name() : std::string_view();
 }
@@ -136,9 +143,18 @@ template <class Enum>
 template <class Enum>
   requires std::is_enum_v<Enum>
 [[nodiscard]] constexpr std::optional<Enum> enum_from_name(std::string_view name) noexcept {
+  const auto value_of = [](const Enumerator& enumerator) {
+    return static_cast<Enum>(static_cast<std::underlying_type_t<Enum>>(enumerator.value()));
+  };
+  if consteval {  // as in enum_name
+    for (const Enumerator& enumerator : type_of<Enum>().enumerators()) {
+      if (enumerator.name() == name) return value_of(enumerator);
+    }
+    return std::nullopt;
+  }
   const Enumerator* const found = detail::enum_ops<Enum>().enumerators.find(name);
   if (found == nullptr) return std::nullopt;
-  return static_cast<Enum>(static_cast<std::underlying_type_t<Enum>>(found->value()));
+  return value_of(*found);
 }
 
 }  // namespace tain
