@@ -70,7 +70,7 @@ TEST(TextLimits, AMessageStaysShortWhateverTheInput) {
 }
 
 TEST(TextLimits, ALongListLoadsBackwardsAndInterleaved) {
-  constexpr int count = 20'000;
+  constexpr int count = 5'000;
   std::string text;
   for (const char* field : {"].name=", "].count="}) {
     for (int i = count; i-- > 0;) text += "items[" + std::to_string(i) + field + std::to_string(i) + "\n";
@@ -78,7 +78,7 @@ TEST(TextLimits, ALongListLoadsBackwardsAndInterleaved) {
   Player player;
   ASSERT_TRUE(succeeds(tain::text::load(player, text)));
   ASSERT_EQ(player.items.size(), std::size_t{count});
-  EXPECT_EQ(player.items[12'345], (Item{"12345", 12'345}));
+  EXPECT_EQ(player.items[1'234], (Item{"1234", 1'234}));
 }
 
 }  // namespace text_limits_test

@@ -29,6 +29,8 @@ void expect_decimal_points() {
   EXPECT_TRUE(fails(tain::text::load(player, "speed=4,5\n"), bad_syntax));
 }
 
+// The standard library needs RTTI for a facet.
+#ifdef __cpp_rtti
 TEST(TextLocale, TheGlobalCppLocaleHasNoEffect) {
   struct Comma : std::numpunct<char> {
     char do_decimal_point() const override { return ','; }
@@ -39,6 +41,7 @@ TEST(TextLocale, TheGlobalCppLocaleHasNoEffect) {
   expect_decimal_points();
   std::locale::global(before);
 }
+#endif
 
 TEST(TextLocale, TheCLocaleHasNoEffect) {
 #ifdef TAIN_LOCALE_DIR

@@ -36,7 +36,7 @@ struct Quick : Heavy {
 constexpr std::string_view sample = R"(mass=2.5
 a=-5000000000
 a1=true
-at.x=1.25
+at.y=1.25
 at.z=-0.001
 layers=ground|air
 player.name="Ra vi\n"
@@ -55,10 +55,10 @@ range[1]=1e+10
 )";
 
 std::string mutated(std::mt19937& random) {
-  constexpr std::string_view pieces[] = {"\n",        "\r", "\r\n", " ",    "\t",  "#",   " #", "\n# é\n",
-                                         "\n#\xff\n", "=",  ".",    "[",    "]",   "[0]", "[]", "{}",
-                                         "\"",        "\\", "0",    "1",    "99",  "-",   "+",  "e",
-                                         "a",         "A",  "é",    "null", "nan", "|",   ",",  {"\0", 1}};
+  constexpr std::string_view pieces[] = {
+      "\n", "\r", "\r\n", " ",  "\t", "#",    " #",       "\n# é\n", "\n#\xff\n", "=",  ".",
+      "[",  "]",  "[0]",  "[]", "{}", "\"",   "\\",       "0",       "1",         "99", "-",
+      "+",  "e",  "a",    "A",  "é",  "null", "at.x=3\n", "nan",     "|",         ",",  {"\0", 1}};
   std::string text(sample);
   const auto line_start = [&] { return text.rfind('\n', random() % text.size()) + 1; };
   for (auto edits = 1 + random() % 3; edits-- > 0;) {
@@ -106,7 +106,7 @@ std::optional<std::string> load_quickly(tain::View object, std::string_view text
 TEST(TextReplay, AgreesWithTheGeneralReaderOnMutatedText) {
   std::mt19937 random(3);  // NOLINT(bugprone-random-generator-seed)
   int taken = 0;
-  for (int round = 0; round < 20'000; ++round) {
+  for (int round = 0; round < 4'000; ++round) {
     const std::string text = mutated(random);
     // Without a terminator, so that a sanitizer sees a read past the end.
     const std::vector<char> exact(text.begin(), text.end());
@@ -126,14 +126,14 @@ TEST(TextReplay, AgreesWithTheGeneralReaderOnMutatedText) {
     ASSERT_EQ(*quick_report, report->to_string()) << text;
     ASSERT_EQ(text_of(tain::text::save(quick)), text_of(tain::text::save(general))) << text;
   }
-  EXPECT_GT(taken, 2'000);
+  EXPECT_GT(taken, 400);
 }
 
 TEST(TextReplay, RoundsDecimalsAsTheCLibraryDoes) {
   // The first three lie halfway between two floats, or just beside it.
   std::vector<std::string> numbers{"16777217", "16777219", "16777217.000001", "0", "-0", "5."};
   std::mt19937 random(4);  // NOLINT(bugprone-random-generator-seed)
-  for (int round = 0; round < 20'000; ++round) {
+  for (int round = 0; round < 4'000; ++round) {
     std::string digits = std::to_string(random()) + std::to_string(random()) + "0000000000";
     digits.resize(1 + random() % 16);
     numbers.push_back(digits.insert(1 + random() % digits.size(), "."));

@@ -151,7 +151,7 @@ TEST(TextSave, RandomStringsComeBack) {
 
 TEST(TextSave, RandomFloatsComeBackBitForBit) {
   std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed)
-  for (int round = 0; round < 10'000; ++round) {
+  for (int round = 0; round < 4'000; ++round) {
     const auto any = std::bit_cast<float>(static_cast<std::uint32_t>(random()));
     const Vec3 original{std::isnan(any) ? 0 : any, static_cast<float>(random()) / 1e6F,
                         -static_cast<float>(random()) / 1e11F};

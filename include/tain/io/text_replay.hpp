@@ -155,8 +155,9 @@ class LineReplay {
 
   bool read_record(const Place& place, std::size_t used, const Trail& trail) {
     constexpr std::uint16_t unusual = trait::versioned | trait::positional | trait::unsavable | trait::hollow;
-    if (has_trait(place.type, unusual) || levels_left_ == 0 || (used != 0 && next_[used++] != '.'))
+    if (has_trait(place.type, unusual) || levels_left_ == 0 || (used != 0 && next_[used] != '.'))
       return false;
+    if (used != 0) ++used;
     --levels_left_;
     const char* const path = next_;
     for (const Property& property : place.type.properties()) {
