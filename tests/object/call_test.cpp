@@ -53,6 +53,7 @@ struct Fighter {
     --health;
     return found ? &home : nullptr;
   }
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the case under test
   TAIN_MEMBER(same, callable) const Point& same(const Point& point) const { return point; }
   TAIN_MEMBER(stow, callable) void stow(std::unique_ptr<int> item) { bag.push_back(std::move(item)); }
   TAIN_MEMBER(refill, callable) void refill(Bag items) { bag = std::move(items); }

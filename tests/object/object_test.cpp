@@ -207,6 +207,7 @@ TEST(ObjectDeathTest, AnObjectFromNoFactoryStopsTheProgram) {
   const char* const advice = "does not know its type: make it with tain::make_unique";
   EXPECT_DEATH((void)tain::cast<Dog>(&animal), advice);
   EXPECT_DEATH((void)tain::type_of(*standard), advice);
+  // NOLINTNEXTLINE(bugprone-unused-return-value)
   EXPECT_DEATH((void)tain::get<int>(animal, "legs"), advice);
   EXPECT_DEATH((void)tain::make_unique<Hasty>(), advice);
 }
