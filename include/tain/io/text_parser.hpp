@@ -148,13 +148,15 @@ class LineParser {
   }
 
   bool merge_repeats(Node& node, const Trail& trail) {
-    std::vector<Node*> order;
-    order.reserve(node.items.size());
-    for (Tree& item : node.items) order.push_back(&raw(item));
-    sort_items(order,
-               [](const Node* a, const Node* b) { return a->key != b->key ? a->key < b->key : a < b; });
-    Node* first = order.front();
-    for (Node* item : order) {
+    std::vector<std::size_t> order(node.items.size());
+    for (std::size_t i = 0; i < order.size(); ++i) order[i] = i;
+    sort_items(order, [&](std::size_t a, std::size_t b) {
+      const int by_key = node.items[a].key().compare(node.items[b].key());
+      return by_key != 0 ? by_key < 0 : a < b;
+    });
+    Node* first = &raw(node.items[order.front()]);
+    for (const std::size_t i : order) {
+      Node* const item = &raw(node.items[i]);
       if (item == first || item->key != first->key) {
         first = item;
         continue;

@@ -99,25 +99,28 @@ inline bool assign(const Type& type, void* target, void* wanted) {
     return changed;
   }
   // All are compared before any is written: a setter may change what another property reads.
-  std::vector<const Property*> changed;
-  for (const Property& property : type.properties()) {
+  const std::span<const Property> properties = type.properties();
+  std::vector<std::size_t> changed;
+  for (std::size_t i = 0; i < properties.size(); ++i) {
+    const Property& property = properties[i];
     if (holds_state(property) &&
         compare(property.type(), Cell(property, target).address(), Cell(property, wanted).address()) != 0) {
-      changed.push_back(&property);
+      changed.push_back(i);
     }
   }
   // Those with a setter go first, while the members that their getters read are still whole.
   for (const bool with_address : {false, true}) {
-    for (const Property* property : changed) {
-      if ((raw(*property).accessor == nullptr) != with_address) continue;
-      const Cell cell(*property, target);
-      assign(property->type(), cell.address(), Cell(*property, wanted).address());
+    for (const std::size_t i : changed) {
+      const Property& property = properties[i];
+      if ((raw(property).accessor == nullptr) != with_address) continue;
+      const Cell cell(property, target);
+      assign(property.type(), cell.address(), Cell(property, wanted).address());
       cell.store();
     }
   }
   run_on_change(type, target, [&](std::string_view name) {
-    for (const Property* property : changed) {
-      if (property->name() == name) return true;
+    for (const std::size_t i : changed) {
+      if (properties[i].name() == name) return true;
     }
     return false;
   });

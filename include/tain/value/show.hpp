@@ -135,21 +135,22 @@ class DetailsPanel {
 
   /// Properties without a group come first, then each group in the order of its first property.
   void record(View view, bool is_editable, std::size_t depth) {
-    std::vector<std::string_view> groups(1);
-    for (std::size_t next = 0; next < groups.size(); ++next) {
-      const std::string_view group = groups[next];
-      if (next != 0) line(depth, join({"-- ", group, " --\n"}));
-      for (const Property& property : view.type().properties()) {
-        if (property.group() == group) {
-          line(depth, property.name());
-          value({property.type(), Cell(property, view.address()).address()}, &property, is_editable,
-                depth + 1);
-        } else if (next == 0) {
-          bool known = false;
-          for (const std::string_view other : groups) known = known || other == property.group();
-          if (!known) groups.push_back(property.group());
-        }
+    const std::span<const Property> properties = view.type().properties();
+    const auto list = [&](std::string_view group) {
+      for (const Property& property : properties) {
+        if (property.group() != group) continue;
+        line(depth, property.name());
+        value({property.type(), Cell(property, view.address()).address()}, &property, is_editable, depth + 1);
       }
+    };
+    list({});
+    for (const Property& property : properties) {
+      if (property.group().empty()) continue;
+      const Property* first = properties.data();
+      while (first->group() != property.group()) ++first;
+      if (first != &property) continue;
+      line(depth, join({"-- ", property.group(), " --\n"}));
+      list(property.group());
     }
   }
 

@@ -183,14 +183,14 @@ class TreeReader {
     if (is_list(node)) return true;
     if (node.kind != TreeKind::object || parse_index(node.items[0].key()) == SIZE_MAX)
       return mismatch(node, "a list", trail);
-    std::vector<char> present(node.items.size() + 1);
+    std::string present(node.items.size() + 1, '\0');
     const Node* last = &raw(node.items[0]);
     for (const Tree& item : node.items) {
       const std::size_t index = parse_index(item.key());
       if (index < present.size()) present[index] = 1;
       if (index > parse_index(last->key)) last = &raw(item);
     }
-    const std::size_t missing = std::string_view(present.data(), present.size()).find('\0');
+    const std::size_t missing = present.find('\0');
     load_.at(last->position);
     return load_.fail(trail, ErrorCode::out_of_range,
                       {"there is an element ", excerpt(last->key), " but no element ", missing,
