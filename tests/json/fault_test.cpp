@@ -26,6 +26,8 @@ TEST(JsonFaults, EachHasItsPathCauseLineAndColumn) {
       {"{“name”: 1}", "Hero", "no curly quotes", 1, 2},
       {"{\u00a0\"name\": 1}", "Hero", "invisible character", 1, 2},
       {"{\n<<<<<<< HEAD\n}", "Hero", "merge conflict", 2, 1},
+      {"```json\n{}\n```", "Hero", "Markdown", 1, 1},
+      {"\xef\xbb\xbf\xef\xbb\xbf{}", "Hero", "invisible character", 1, 1},
       {"{health: 5}", "Hero", "expected a key in double quotes", 1, 2},
       {R"({"name": Ravi})", "Hero.name", R"(expected a value, but found "Ravi")", 1, 10},
       {R"({"health" 5})", "Hero.health", "expected a colon", 1, 11},

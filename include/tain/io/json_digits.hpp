@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include <tain/value/number.hpp>
+#include <tain/value/quoting.hpp>
 
 namespace tain::detail::digits {
 
@@ -36,6 +37,11 @@ TAIN_DETAIL_INLINE std::uint64_t above_nine(std::uint64_t ones) noexcept {
   return (ones | (ones + 0x7676767676767676)) & 0x8080808080808080;
 }
 
+/// How many of the bytes are digits before the first that is not: 0 to 8.
+TAIN_DETAIL_INLINE std::size_t leading_digits(std::uint64_t ones) noexcept {
+  return (static_cast<unsigned>(std::countr_zero(above_nine(ones) >> 7U | std::uint64_t{1} << 63U)) + 1) / 8;
+}
+
 /// Appends the digits at `text` to `value`, which may wrap, and gives their count. It reads up to eight bytes
 /// beyond them.
 TAIN_DETAIL_INLINE std::size_t scan(const char* text, std::uint64_t& value) noexcept {
@@ -49,6 +55,30 @@ TAIN_DETAIL_INLINE std::size_t scan(const char* text, std::uint64_t& value) noex
   const auto more = static_cast<unsigned>(std::countr_zero(above_nine(ones))) / 8;
   value = value * powers_of_ten[more] + gather(ones << 8U << (56 - 8 * more));
   return count + more;
+}
+
+struct Decimal {
+  std::uint64_t all;  // the digits on both sides of the point as one number, which may wrap
+  std::size_t whole;
+  std::size_t decimals;
+};
+
+/// Reads digits and, if fewer than eight came before it, a point and more digits.
+TAIN_DETAIL_INLINE Decimal scan_with_point(const char* text) noexcept {
+  const std::uint64_t ones = load_as<std::uint64_t>(text) ^ zeros;
+  const std::size_t whole = leading_digits(ones);
+  if (whole - 1 >= 7 || text[whole] != '.') {
+    std::uint64_t all = 0;
+    const std::size_t count = scan(text, all);
+    return {all, count, 0};
+  }
+  // The word one byte on supplies the digits after the point, and closes the gap.
+  const std::uint64_t after = UINT64_MAX << (8 * whole);
+  const std::uint64_t joined = (ones & ~after) | ((load_as<std::uint64_t>(text + 1) ^ zeros) & after);
+  std::size_t count = leading_digits(joined);
+  std::uint64_t all = gather(joined << (64 - 8 * count));
+  if (is_digit(text[1 + count])) count += scan(text + 1 + count, all);
+  return {all, whole, count - whole};
 }
 
 /// Prints a value below 10^8 into room for eight characters, and gives the end.

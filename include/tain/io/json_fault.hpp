@@ -50,15 +50,16 @@ class JsonFaultFinder {
     if (rest_.empty()) return cut_short(wanted, trail);
     if (utf8_length(rest_) == 0) return not_utf8(trail);
     const auto starts = [&](auto... start) { return (rest_.starts_with(start) || ...); };
-    const std::string_view cause = starts("//", "/*", "#") ? "JSON has no comments; remove this one"
-                                   : starts('\'')          ? "JSON has no single quotes; use double quotes"
-                                   : starts("\u201c", "\u201d", "\u201e", "\u2018", "\u2019")
-                                       ? "JSON has no curly quotes; use straight double quotes"
-                                   : starts("\u00a0", "\u200b", "\ufeff", "\u3000")
-                                       ? "there is an invisible character here; remove it"
-                                   : starts("<<<<<<<", "=======", ">>>>>>>") ? "a merge conflict is left here"
-                                   : starts('\0')                            ? "the text has a null character"
-                                                                             : "";
+    const std::string_view cause =
+        starts("//", "/*", "#") ? "JSON has no comments; remove this one"
+        : starts('\'')          ? "JSON has no single quotes; use double quotes"
+        : starts("\u201c", "\u201d", "\u201e", "\u2018", "\u2019")
+            ? "JSON has no curly quotes; use straight double quotes"
+        : starts("\u00a0", "\u200b", "\ufeff", "\u3000") ? "there is an invisible character here; remove it"
+        : starts("<<<<<<<", "=======", ">>>>>>>")        ? "a merge conflict is left here"
+        : starts("```") ? "this is a Markdown code fence; remove the lines that start with it"
+        : starts('\0')  ? "the text has a null character"
+                        : "";
     if (!cause.empty()) return fail(trail, {cause});
     return fail(trail,
                 {"expected ", wanted, ", but found ", excerpt(word().empty() ? rest_.substr(0, 1) : word())});

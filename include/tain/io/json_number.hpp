@@ -93,17 +93,10 @@ TAIN_DETAIL_NOINLINE inline bool store_plain_real(std::string_view token, Scalar
                                                   void* address) noexcept {
   const auto sign = static_cast<std::uint32_t>(*token.data() == '-');
   const char* const first = token.data() + sign;
-  std::uint64_t all = 0;
-  const std::size_t whole = digits::scan(first, all);
-  if (!is_plain_whole(first, whole)) return false;
-  const char* end = first + whole;
-  std::size_t decimals = 0;
-  if (*end == '.') {
-    decimals = digits::scan(end + 1, all);
-    if (decimals == 0 || whole + decimals > 18) return false;
-    end += 1 + decimals;
-  }
-  if (!ends_token(token, end) || all >> 53U != 0) return false;
+  const auto [all, whole, decimals] = digits::scan_with_point(first);
+  const char* const end = first + whole + (decimals != 0 ? 1 + decimals : 0);
+  if (!is_plain_whole(first, whole) || whole + decimals > 18 || !ends_token(token, end) || all >> 53U != 0)
+    return false;
   // Both operands are exact, so the quotient is the nearest double.
   const double real = static_cast<double>(static_cast<std::int64_t>(all)) / exact_powers_of_ten[decimals];
   const auto bits = std::bit_cast<std::uint64_t>(real);
@@ -127,7 +120,7 @@ inline bool store_plain_bool(std::string_view token, void* address) noexcept {
 }
 
 /// Stores `true`, `false`, or a number without an exponent. False, storing nothing, for any other token, one
-/// that does not fit, or one that takes more to get exactly right. Eight bytes past the token must be
+/// that does not fit, or one that takes more to get exactly right. Sixteen bytes past the token must be
 /// readable.
 TAIN_DETAIL_INLINE bool store_plain_json(std::string_view token, Scalar scalar, void* address) noexcept {
   if (is_real(scalar)) return store_plain_real(token, scalar, address);

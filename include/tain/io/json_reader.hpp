@@ -212,7 +212,7 @@ class JsonReader {
                               : types.find != nullptr ? types.find(types.registry, name).entry
                                                       : nullptr;
     const bool fits = found != nullptr && found->name() == name && shape(*found) == Shape::record &&
-                      found->derives_from(declared);
+                      found->derives_from(declared) && !is_retired(declared, name);
     return fits ? found : nullptr;
   }
 
