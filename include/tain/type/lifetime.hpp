@@ -94,7 +94,7 @@ void construct_default(void* storage) {
   if constexpr (Dynamic<T>) {
     construct_zeroed<T>(storage);
   } else {
-    ::new (storage) T();
+    ::new (storage) T();  // NOLINT(bugprone-invalid-enum-default-initialization)
   }
 }
 
