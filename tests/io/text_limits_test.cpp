@@ -64,8 +64,8 @@ TEST(TextLimits, SizeIsLimited) {
 TEST(TextLimits, AMessageStaysShortWhateverTheInput) {
   Player player;
   const std::string junk(100'000, 'x');
-  for (const std::string& text :
-       {"health=" + junk, junk, "name=\"" + junk, "colour=" + junk, junk + "=1\n" + junk + "=2"})
+  const std::string twice = repeated(junk + "=1\n", 2);
+  for (const std::string& text : {"health=" + junk, junk, "name=\"" + junk, "colour=" + junk, twice})
     EXPECT_LT(tain::text::load(player, text).error().message().size(), 400U);
 }
 
