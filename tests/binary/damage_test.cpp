@@ -218,6 +218,16 @@ TEST(BinaryDamage, ALongNameIsNotCopiedForEveryElement) {
   EXPECT_EQ(code_of(shorter), ErrorCode::limit);
 }
 
+TEST(BinaryDamage, ANestedRecordWithManyDroppedFieldsStillLoads) {
+  const Bytes schema = join({3, record, "Tile", 0, 0, 101, repeat(100, join({"junk", string})), "row", u8,
+                             record, "Box", 0, 0, 1, "value", first, list, first + 1, first + 2});
+  std::vector<Box<corpus::Tile>> loaded;
+  EXPECT_THAT(notes(loaded, file({schema}, {20, repeat(20, join({repeat(100, join({"x"})), 7}))})),
+              HasSubstr("dropped [*].value.junk"));
+  ASSERT_EQ(loaded.size(), 20U);
+  for (const Box<corpus::Tile>& box : loaded) EXPECT_EQ(box.value, (corpus::Tile{0, 7}));
+}
+
 TEST(BinaryDamage, InputPastTheSizeLimitIsRefused) {
   corpus::Item item;
   const Bytes bytes = saved_bytes(item);

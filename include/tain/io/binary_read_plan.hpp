@@ -59,6 +59,7 @@ struct ReadPlan {
   ReadPlan* element = nullptr;
   std::map<std::uint64_t, Choice> choices;
   Meanings meanings;
+  bool has_retired_enumerator = false;
   /// Reads the whole value, if a run can.
   ReadRun run;
 };
@@ -186,6 +187,8 @@ class ReadPlanner {
 
   static bool plan_enum(ReadPlan& plan) {
     if (plan.file->code != Code::enumeration) return false;
+    plan.has_retired_enumerator = std::ranges::any_of(
+        plan.file->members, [&](const Named& one) { return is_retired(*plan.type, one.name); });
     const Scalar from = plan.file->scalar;
     const std::optional<ReadStep> check = check_for(*plan.file, *plan.type);
     if (check && plan.bounds == nullptr) {
@@ -253,7 +256,8 @@ class ReadPlanner {
   /// Adds a field to a run, if it can be in one.
   static bool extend(ReadRun& run, const ReadPlan::Member& field, const FileType& file) {
     if (field.property != nullptr) {
-      if (!field.plan->run || raw(*field.property).accessor != nullptr) return false;
+      if (!field.plan->run || !field.plan->run.is_short() || raw(*field.property).accessor != nullptr)
+        return false;
       run.add(field.plan->run, raw(*field.property).offset, field.site);
     } else if (file.code == Code::string) {
       run.add({.op = Op::skip_string});
@@ -299,16 +303,14 @@ class ReadPlanner {
     return true;
   }
 
-  [[nodiscard]] bool fits_table(const FileType& file, const TableOps& table) const {
+  bool fits_table(const FileType& file, const TableOps& table) {
     if (file.code != (table.mapped != nullptr ? Code::map : Code::list)) return false;
-    const FileType& saved_key = schema_.types[file.code == Code::map ? file.key : file.element];
+    const std::uint64_t key_number = file.code == Code::map ? file.key : file.element;
+    const FileType& saved_key = schema_.types[key_number];
     const Type& key = stored_form(table.key());
     // A retired enumerator takes its entry with it, and a key that was a name converts as a bare word.
-    if (shape(key) == Shape::enumeration) {
-      return saved_key.code == Code::enumeration &&
-             std::ranges::none_of(saved_key.members,
-                                  [&](const Named& one) { return is_retired(key, one.name); });
-    }
+    if (shape(key) == Shape::enumeration)
+      return saved_key.code == Code::enumeration && !plan(key_number, key, nullptr).has_retired_enumerator;
     if (!file.has(map_has_names)) return true;
     return shape(key) == Shape::scalar ? holds_number(saved_key, key)
                                        : key.kind() == Kind::string && saved_key.code == Code::string;

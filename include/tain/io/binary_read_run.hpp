@@ -259,6 +259,10 @@ class ReadRun {
     return steps_.size() == 1 && steps_[0].op == Op::copy && steps_[0].size == type.size() && !noted;
   }
 
+  /// Whether it may be copied into the run of a record that holds it. A file could otherwise have one long
+  /// run copied for each of many types.
+  [[nodiscard]] bool is_short() const noexcept { return steps_.size() <= 64; }
+
   void skip(std::size_t bytes) noexcept { tail_ += bytes; }
 
   /// Adds a step for the next bytes of the input.

@@ -58,7 +58,7 @@ struct WriteRun {
     }
     char* next = out.room(needed);
     const std::span<const Span> all = spans;
-    for (const char* object = static_cast<const char*>(first); count-- != 0; object += stride) {
+    for (const char* object = static_cast<const char*>(first); count != 0; --count, object += stride) {
       for (const auto [offset, size] : all) {
         if (size == 0) {
           next = put_string(next, as<std::string>(object + offset));
