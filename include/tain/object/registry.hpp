@@ -64,7 +64,9 @@ class Registry {
   }
 
   /// The type of exactly this name, or null. Former names do not match: only loading accepts them.
-  [[nodiscard]] const Type* find(std::string_view name) const noexcept { return by_name_.find(name); }
+  [[nodiscard]] const Type* find(std::string_view name) const noexcept {
+    return by_name_.find({name.data(), name.size()});
+  }
   /// The type of this `Type::id`, or null.
   [[nodiscard]] const Type* find(std::uint64_t id) const noexcept { return by_id_.find(id); }
 

@@ -4,7 +4,6 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <string_view>
 #include <vector>
 
 #include <tain/type/type.hpp>
@@ -21,9 +20,11 @@ struct ById {
 
 // An id is hashed a byte at a time, which is too slow for a look-up by name.
 struct ByName {
-  using Key = std::string_view;
-  static Key of(const Type& type) noexcept { return type.name(); }
-  static std::uint32_t hash(Key name) noexcept { return Name(name.data(), name.size()).hash(); }
+  using Key = Name;
+  TAIN_DETAIL_INLINE static Key of(const Type& type) noexcept {
+    return {type.name().data(), type.name().size()};
+  }
+  static std::uint32_t hash(const Key& name) noexcept { return name.hash(); }
 };
 
 struct ByAddress {
@@ -38,7 +39,7 @@ struct ByAddress {
 template <class By>
 class TypeMap {
  public:
-  [[nodiscard]] const Type* find(typename By::Key key) const noexcept {
+  [[nodiscard]] const Type* find(const typename By::Key& key) const noexcept {
     return slots_.empty() ? nullptr : slots_[slot_for(key)];
   }
 
@@ -57,7 +58,7 @@ class TypeMap {
   }
 
  private:
-  [[nodiscard]] std::size_t slot_for(typename By::Key key) const noexcept {
+  [[nodiscard]] TAIN_DETAIL_INLINE std::size_t slot_for(const typename By::Key& key) const noexcept {
     std::size_t slot = (By::hash(key) * slots_.size()) >> 32U;
     while (slots_[slot] != nullptr && By::of(*slots_[slot]) != key) slot = (slot + 1) & (slots_.size() - 1);
     return slot;
