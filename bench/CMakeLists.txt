@@ -50,3 +50,8 @@ target_link_libraries(bench_saves PRIVATE tain::binary cereal::cereal)
 
 find_package(nlohmann_json REQUIRED)
 target_link_libraries(bench_json PRIVATE tain::json nlohmann_json::nlohmann_json)
+
+find_path(boehm_include gc/gc.h REQUIRED)
+find_library(boehm_library gc REQUIRED)
+target_include_directories(bench_heap SYSTEM PRIVATE "${boehm_include}")
+target_link_libraries(bench_heap PRIVATE "${boehm_library}")

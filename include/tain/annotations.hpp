@@ -41,6 +41,7 @@ inline constexpr std::uint32_t tooltip = 1U << 19U;
 inline constexpr std::uint32_t grouped = 1U << 20U;
 inline constexpr std::uint32_t bounded = 1U << 21U;
 inline constexpr std::uint32_t parameter = 1U << 22U;
+inline constexpr std::uint32_t untraced = 1U << 23U;
 // Set by the tables, never by an annotation: writing the property takes more than a store.
 inline constexpr std::uint32_t indirect_write = 1U << 31U;
 
@@ -108,6 +109,8 @@ inline constexpr Flag replicated{detail::flag::replicated};
 inline constexpr Flag transient{detail::flag::transient};
 /// The property can be shown. Cancels `editable`.
 inline constexpr Flag read_only{detail::flag::read_only};
+/// In a managed object: the collector neither looks into this member nor objects to its type.
+inline constexpr Flag untraced{detail::flag::untraced};
 /// On a class: a data member without an annotation is a compile error.
 inline constexpr Flag exhaustive{detail::flag::exhaustive};
 /// On an enum: its values are sets of flags, written `a|b`.

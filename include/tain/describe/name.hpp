@@ -93,6 +93,17 @@ consteval void write_declared_name(NameWriter& out) {
   write_arguments<T>(out);
 }
 
+/// Specialised for handles, with a `name` and the `Target` that they refer to.
+template <class T>
+struct LinkName {};
+
+/// A class's name without `named`, which is all that a forward declaration tells. Its key is the class's.
+template <class T>
+consteval void write_cpp_name(NameWriter& out) {
+  write_scope<std::remove_const_t<T>>(out);
+  write_arguments<std::remove_const_t<T>>(out);
+}
+
 template <class T>
 consteval void write_extents(NameWriter& out) noexcept {
   if constexpr (std::is_array_v<T>) {
@@ -105,7 +116,12 @@ consteval void write_extents(NameWriter& out) noexcept {
 
 template <class T>
 consteval void write_name(NameWriter& out) {
-  if constexpr (OwnClass<T>) {
+  if constexpr (requires { LinkName<T>::name; }) {
+    out.put(LinkName<T>::name);
+    out.put(std::is_const_v<typename LinkName<T>::Target> ? "<const " : "<");
+    write_cpp_name<typename LinkName<T>::Target>(out);
+    out.put(">");
+  } else if constexpr (OwnClass<T>) {
     write_declared_name<T>(out);
   } else if constexpr (std::is_array_v<T>) {
     write_type_argument<std::remove_all_extents_t<T>>(out);

@@ -46,7 +46,11 @@ class Object {
   template <class Sink>
   friend constexpr void tain_list(detail::Tag<Object> /*unused*/, Sink& /*unused*/) noexcept {}
 
+  friend detail::Handle tain_handle(const Object& object) noexcept { return object.handle_; }
+  friend void tain_manage(Object& object, detail::Handle handle) noexcept { object.handle_ = handle; }
+
   const Type* type_ = nullptr;
+  detail::Handle handle_ = 0;  // in a heap: what lets `this` become a Ref
 };
 
 namespace detail {

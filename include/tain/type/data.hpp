@@ -9,6 +9,7 @@
 #include <tain/describe/marks.hpp>
 #include <tain/type/error.hpp>
 #include <tain/type/name_index.hpp>
+#include <tain/type/tracer.hpp>
 
 namespace tain {
 
@@ -159,6 +160,9 @@ struct ReferenceOps : Ops {
   /// Equal for references that are equal, even once their object is gone.
   std::uint64_t (*identity)(const void* reference);
   void (*copy)(void* to, const void* from);
+  /// For a handle: the key of the class that its object must be or derive from. 0 for a View.
+  std::uint64_t target = 0;
+  bool is_const = false;
 };
 
 /// Calls a function. Each argument is the address of a value; the result is constructed in place.
@@ -274,6 +278,8 @@ struct Family {
   void* (*create)() = nullptr;
   void (*dispose)(void* object) = nullptr;
   const Type& (*dynamic_type)(const void* object) = nullptr;
+  /// Also for such a type: where its Refs are, properties or not.
+  std::span<const Edge> edges{};
 };
 
 TAIN_DETAIL_TABLE inline constexpr Family no_family{};

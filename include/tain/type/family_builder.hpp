@@ -8,6 +8,7 @@
 #include <tain/type/lifetime.hpp>
 #include <tain/type/property_builder.hpp>
 #include <tain/type/routine.hpp>
+#include <tain/type/tracing.hpp>
 
 namespace tain::detail {
 
@@ -223,6 +224,7 @@ struct FamilyOf {
     Family family{
         {tables.bases, size.bases}, tables.functions.index(draft.function_count), {tables.hooks, size.hooks}};
     if constexpr (Dynamic<T>) {
+      family.edges = edges_of<T>();
       family.dynamic_type = [](const void* object) -> const Type& {
         return tain_dynamic_type(as<T>(object));
       };

@@ -23,6 +23,7 @@ enum class Conversion : std::uint8_t {
   upcast,
   number,
   string,
+  handle,
   from_form,
   to_form,
   unwrap,
@@ -50,6 +51,10 @@ inline Conversion find_conversion(const Type& from, const Type& to) noexcept {
   if (source == Shape::form && target == Shape::form) return Conversion::none;
   if (source == Shape::form) return if_possible(ops<FormOps>(from).form(), to, Conversion::to_form);
   if (target == Shape::form) return if_possible(from, ops<FormOps>(to).form(), Conversion::from_form);
+  if (source == Shape::reference && target == Shape::reference) {
+    return ops<ReferenceOps>(from).target != 0 && ops<ReferenceOps>(to).target != 0 ? Conversion::handle
+                                                                                    : Conversion::none;
+  }
   if (is_number(from) && is_number(to)) return Conversion::number;
   return from.kind() == Kind::string && to.kind() == Kind::string ? Conversion::string : Conversion::none;
 }
@@ -72,6 +77,15 @@ inline Result<void> convert(View from, const Type& to, void* address) {
     }
     case Conversion::string:
       return assign_string(to, address, string_in(source, from.address()));
+    case Conversion::handle: {
+      const auto& handle = ops<ReferenceOps>(to);
+      const View object = ops<ReferenceOps>(source).get(from.address());
+      if (object && offset_of_base(object.type(), handle.target) == not_a_base)
+        return wrong_type(object.type(), to);
+      if (object && !object.is_writable() && !handle.is_const) return wrong_type(source, to);
+      handle.copy(address, from.address());
+      return {};
+    }
     case Conversion::to_form: {
       const FormOf form(source, from.address());
       return convert({form.type(), form.address()}, to, address);

@@ -1,0 +1,116 @@
+// The stable slots that handles point to, and the check that every use of a handle makes.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <tain/object/object.hpp>
+#include <tain/type/tracer.hpp>
+
+namespace tain::detail {
+
+namespace stamp {
+inline constexpr std::uint32_t generation = 0xffff;
+// Any of these makes a handle's check fail, so that its use goes through the heap.
+inline constexpr std::uint32_t vacant = 1U << 16U;
+inline constexpr std::uint32_t armed = 1U << 17U;   // not yet scanned in this cycle; during the sweep, dead
+inline constexpr std::uint32_t closed = 1U << 18U;  // in a cluster, untouched, with no reference out of it
+}  // namespace stamp
+
+struct HeapSlot {
+  union {
+    Object* object;
+    HeapSlot* next_vacant;
+  };
+  std::uint32_t stamp;
+  std::uint16_t cluster;  // 0 for none
+  std::uint8_t mark;      // the last cycle that reached it; 0 in a cluster, which has one mark for all
+  std::uint8_t size_class;
+};
+
+// A handle is a slot's address above its 16-bit generation.
+inline HeapSlot& slot_of(Handle handle) noexcept {
+  return *reinterpret_cast<HeapSlot*>(static_cast<std::uintptr_t>(handle >> 16U));
+}  // NOLINT(performance-no-int-to-ptr)
+constexpr std::uint32_t generation_of(Handle handle) noexcept { return static_cast<std::uint16_t>(handle); }
+inline Handle handle_of(const HeapSlot& slot) noexcept {
+  return Handle{reinterpret_cast<std::uintptr_t>(&slot)} << 16U | (slot.stamp & stamp::generation);
+}
+
+/// Whether the slot still holds the object that the handle was made for.
+inline bool is_current(Handle handle) noexcept {
+  return (slot_of(handle).stamp & (stamp::generation | stamp::vacant)) == generation_of(handle);
+}
+
+/// A Root's place in its heap's list.
+struct RootLink {
+  Handle handle = 0;
+  RootLink* previous = nullptr;
+  RootLink* next = nullptr;
+  const char* name = "";
+};
+
+/// What handles need of their heap. The calls are virtual so that a gameplay header need not include it.
+class Keeper {
+ public:
+  Keeper(const Keeper&) = delete;
+  Keeper& operator=(const Keeper&) = delete;
+
+  /// For a current handle whose slot is armed or closed: the object, now safe to read and change, or null.
+  virtual Object* touch(Handle handle) noexcept = 0;
+  /// For such a handle: false if a finished marking has found its object dead.
+  [[nodiscard]] virtual bool survives(Handle handle) const noexcept = 0;
+  /// Keeps the object through the cycle that is running.
+  virtual void keep(Handle handle) noexcept = 0;
+  virtual void link(RootLink& root) noexcept = 0;
+  virtual void unlink(RootLink& root) noexcept = 0;
+
+ protected:
+  Keeper() = default;
+  ~Keeper() = default;
+};
+
+/// Slots come in chunks that are aligned to their size, so that a slot leads to its heap.
+struct Chunk {
+  static constexpr std::size_t bytes = std::size_t{1} << 18U;
+  static constexpr std::size_t capacity = bytes / sizeof(HeapSlot) - 1;
+
+  Keeper* keeper;
+  std::size_t used;
+  HeapSlot slots[capacity];
+};
+
+inline Keeper& keeper_of(Handle handle) noexcept {
+  return *reinterpret_cast<Chunk*>(static_cast<std::uintptr_t>(handle >> 16U) & ~(Chunk::bytes - 1))
+              ->keeper;  // NOLINT(performance-no-int-to-ptr)
+}
+
+TAIN_DETAIL_INLINE bool is_plainly_alive(Handle handle) noexcept {
+  return handle != 0 && slot_of(handle).stamp == generation_of(handle);
+}
+
+TAIN_DETAIL_NOINLINE inline Object* resolve_unusual(Handle handle) noexcept {
+  return handle != 0 && is_current(handle) ? keeper_of(handle).touch(handle) : nullptr;
+}
+
+TAIN_DETAIL_INLINE Object* resolve(Handle handle) noexcept {
+  if (is_plainly_alive(handle)) [[likely]]
+    return slot_of(handle).object;
+  return resolve_unusual(handle);
+}
+
+TAIN_DETAIL_NOINLINE inline Object& resolve_or_stop(Handle handle, const char* type) noexcept {
+  Object* const object = resolve_unusual(handle);
+  if (object == nullptr)
+    stop({"a handle to ", type, " was dereferenced, but ",
+          handle == 0 ? "it is null" : "its object was destroyed or collected"});
+  return *object;
+}
+
+/// Unlike `resolve`, asking does not keep the object alive.
+inline bool is_alive(Handle handle) noexcept {
+  return is_plainly_alive(handle) ||
+         (handle != 0 && is_current(handle) && keeper_of(handle).survives(handle));
+}
+
+}  // namespace tain::detail
