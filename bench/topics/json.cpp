@@ -18,7 +18,7 @@ JsonLibrary tain_json() {
   return {
       .name = "Tain",
       .write = [text = std::string()](const Scene& scene) mutable -> std::string_view {
-        (void)tain::json::save(*opaque(&scene), text, {.pretty = false});
+        if (!tain::json::save(*opaque(&scene), text, {.pretty = false})) return {};
         return text;
       },
       .read = [](Scene& scene,
