@@ -12,6 +12,7 @@
 #include <string_view>
 #include <vector>
 
+#include <tain/type/huge_pages.hpp>
 #include <tain/value/literal.hpp>
 
 namespace tain::detail {
@@ -28,6 +29,9 @@ class JsonTokens {
     const simdjson::error_code error =
         simdjson::get_active_implementation()->create_dom_parser_implementation(text.size(), 1, stage_);
     if (error != simdjson::SUCCESS) return error;
+    // A large index is mapped afresh for each load, and faulting it in costs a fifth of the time. Few texts
+    // have more than a token in four bytes.
+    prefer_huge_pages(stage_->structural_indexes.get(), text.size());
     return stage_->stage1(reinterpret_cast<const std::uint8_t*>(text.data()), text.size(),
                           simdjson::stage1_mode::regular);
   }
@@ -64,6 +68,7 @@ class JsonInput {
   /// `text` has no byte order mark. Read nothing if there is an `error()`.
   JsonInput(std::string_view text, std::size_t max_depth)
       : text_(std::make_unique_for_overwrite<char[]>(text.size() + simdjson::SIMDJSON_PADDING)) {
+    prefer_huge_pages(text_.get(), text.size());
     // simdjson and the readers of numbers look past the end, which takes a copy.
     std::memset(&text_[text.copy(text_.get(), text.size())], 0, simdjson::SIMDJSON_PADDING);
     error_ = tokens_.find({text_.get(), text.size()});
