@@ -148,6 +148,18 @@ TEST(Registry, RefusesAFormerNameThatIsInUse) {
   EXPECT_EQ(registry.find("shop::Coin"), nullptr);
 }
 
+struct Sabre {
+  TAIN_CLASS(Sabre, renamed_from("shop::Blade"))
+  TAIN_MEMBER(length, saved) int length = 0;
+};
+
+TEST(Registry, RefusesTwoTypesWithOneFormerName) {
+  tain::Registry registry;
+  EXPECT_THAT(error_of(registry.add<Sword, Sabre>()), HasSubstr("old saves could mean either"));
+  ASSERT_TRUE(registry.add<Sword>());
+  EXPECT_THAT(error_of(registry.add<Sabre>()), HasSubstr("which also names shop::Sabre"));
+}
+
 TEST(Registry, RefusesTwoNamesOfOneId) {
   tain::detail::TypeData data = raw(tain::type_of<Receipt>());
   data.id = tain::type_of<Label>().id();

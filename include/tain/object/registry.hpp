@@ -21,7 +21,8 @@ namespace tain {
 class Registry {
  public:
   /// Adds the types and every class and enum that they lead to through bases, properties and functions.
-  /// After an error nothing has been added. `group` is a label for `remove`, such as a module's name.
+  /// A `Ref<T>` or `Weak<T>` does not lead to `T`. After an error nothing has been added. `group` is a label
+  /// for `remove`, such as a module's name.
   template <class... T>
   Result<void> add(std::string_view group = {}) {
     const Type* const types[] = {&type_of<T>()..., nullptr};
@@ -154,6 +155,7 @@ class Registry {
     const std::size_t count = end_root - first_root;
     std::size_t next_type = types_.size();
     std::size_t next_copy = copies_.size();
+    const std::size_t renamed_before = renamed_.size();
     make_room(types_, count);
     by_id_.reserve(next_type + count);
     by_name_.reserve(next_type + count);
@@ -167,7 +169,7 @@ class Registry {
     while (next_type < types_.size() || next_copy < copies_.size()) {
       detail::for_each_used(next_type < types_.size() ? *types_[next_type++] : *copies_[next_copy++], reach);
     }
-    return status ? check_former_names() : status;
+    return status ? check_former_names(renamed_before) : status;
   }
 
   Result<void> admit_one(const Type& type) {
@@ -183,12 +185,14 @@ class Registry {
     return {};
   }
 
-  [[nodiscard]] Result<void> check_former_names() const {
-    for (const Type* type : renamed_) {
+  /// The first `checked` of the renamed types are known not to clash with each other.
+  [[nodiscard]] Result<void> check_former_names(std::size_t checked) const {
+    for (std::size_t i = 0; i < renamed_.size(); ++i) {
+      const Type* const type = renamed_[i];
       for (const detail::Mark& mark : raw(*type).marks->all()) {
         if (mark.role != detail::flag::renamed_from) continue;
         const Type* other = find(std::string_view(mark.text));
-        for (const Type* rival : renamed_) {
+        for (const Type* rival : std::span(renamed_).subspan(i < checked ? checked : 0)) {
           if (rival != type && !rival->name().contains('<') && raw(*rival).marks->says(mark.role, mark.text))
             other = rival;
         }

@@ -11,6 +11,12 @@
 
 namespace tain::detail {
 
+/// Tells a new tain::Object its type. Any other value needs nothing.
+template <class T>
+TAIN_DETAIL_INLINE void stamp([[maybe_unused]] T* object) noexcept {
+  if constexpr (requires { tain_stamp(*object, link_to<T>()); }) tain_stamp(*object, link_to<T>());
+}
+
 /// Zeroes the storage, then runs the constructor. Without the barriers the optimiser deletes the zeroing,
 /// because it holds that an object's bytes mean nothing until its constructor writes them.
 template <class T, class... Argument>
@@ -19,7 +25,7 @@ TAIN_DETAIL_INLINE T* construct_zeroed(void* storage, Argument&&... arguments) {
   memory_barrier(storage);
   T* const object = ::new (storage) T(std::forward<Argument>(arguments)...);
   memory_barrier(storage);
-  if constexpr (requires { tain_stamp(*object, link_to<T>()); }) tain_stamp(*object, link_to<T>());
+  detail::stamp(object);
   return object;
 }
 
@@ -119,6 +125,7 @@ consteval TypeData basic_data(Kind kind, Shape shape) noexcept {
                 .properties = {},
                 .name = NameOf<T>::value.text,
                 .id = NameOf<T>::value.id};
+  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization)
   if constexpr (requires { T(); } || std::is_array_v<T>) data.construct = &construct_default<T>;
   if constexpr (!std::is_abstract_v<T> && std::is_destructible_v<T> && !std::is_trivially_destructible_v<T>) {
     data.destroy = &destroy_object<T>;

@@ -10,6 +10,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <tain/type/lifetime.hpp>
 #include <tain/type/ops.hpp>
 #include <tain/type/type.hpp>
 
@@ -132,7 +133,7 @@ struct Returning : Unwrapped<R> {
       const Bare pointer = call();
       pointer != nullptr ? ::new (result) Stored(*pointer) : ::new (result) Stored();
     } else {
-      ::new (result) Stored(call());
+      detail::stamp(::new (result) Stored(call()));
     }
   }
 };

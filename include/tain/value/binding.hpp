@@ -16,6 +16,7 @@ struct Argument {
   Form form = Form::value;
   View value;  // empty for a null
   std::string_view text;
+  bool ends_with_call = false;  // a string that was made of a literal
 };
 
 /// A call's arguments in one of the three forms that callers give them.
@@ -65,6 +66,44 @@ inline unsigned of_upcast(const Type& from, const Type& to) noexcept {
   return 0;
 }
 }  // namespace cost
+
+/// Whether `address` lies in `value` or in storage that it owns.
+inline bool owns(View value, const void* address) {
+  if (!value) return false;
+  const auto lies_in = [&](const void* start, std::size_t size) {
+    return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(start) < size;
+  };
+  const Type& type = value.type();
+  if (lies_in(value.address(), type.size())) return true;
+  bool found = false;
+  const auto search = [&](const Type& part, const void* at) { found = found || owns({part, at}, address); };
+  if (shape(type) == Shape::holder) return owns(held_in(type, value.address()), address);
+  if (shape(type) == Shape::variant) return owns(active_in(type, value.address()), address);
+  if (shape(type) == Shape::std_string || shape(type) == Shape::string) {
+    const std::string_view text = string_in(type, value.address());
+    return lies_in(text.data(), text.size() + 1);
+  }
+  if (shape(type) == Shape::sequence) {
+    const Elements elements(type, value.address());
+    for (std::size_t i = 0; i < elements.size(); ++i) search(elements.type(), elements[i]);
+  } else if (shape(type) == Shape::table) {
+    const auto& table = ops<TableOps>(type);
+    for (const Entry& entry : entries_in(type, value.address())) {
+      search(table.key(), entry.key);
+      if (table.mapped != nullptr) search(table.mapped(), entry.value);
+    }
+  }
+  for (const Property& property : type.properties()) {
+    if (raw(property).accessor == nullptr)
+      search(property.type(), advance(value.address(), raw(property).offset));
+  }
+  return found;
+}
+
+/// C++ would hand the object itself from one such pointer to the other, where a conversion clones it.
+inline bool are_owning_pointers(const Type& from, const Type& to) noexcept {
+  return from.kind() == Kind::pointer && to.kind() == Kind::pointer;
+}
 
 /// One function with one list of arguments.
 class Binding {
@@ -140,6 +179,7 @@ class Binding {
 
   static bool returns(const Routine& routine, const Type& wanted) noexcept {
     if (routine.result == nullptr) return false;
+    if (are_owning_pointers(routine.result(), wanted)) return same_type(routine.result(), wanted);
     if (routine.result_key != key_for<View>())
       return find_conversion(routine.result(), wanted) != Conversion::none;
     // Exactly what a View refers to is known only after the call.
@@ -149,12 +189,10 @@ class Binding {
                                                : find_conversion(referent, wanted) != Conversion::none;
   }
 
-  [[nodiscard]] bool is_temporary(View view) const noexcept {
-    for (std::size_t i = 0; i < count_; ++i) {
-      const View made = temporaries_[i].view();
-      const std::uintptr_t distance =
-          reinterpret_cast<std::uintptr_t>(view.address()) - reinterpret_cast<std::uintptr_t>(made.address());
-      if (made && distance < made.type().size()) return true;
+  [[nodiscard]] bool is_temporary(View view) const {
+    for (std::size_t i = 0; view && i < count_; ++i) {
+      if (owns(temporaries_[i].view(), view.address())) return true;
+      if (literals_[i] != nullptr && owns(*literals_[i], view.address())) return true;
     }
     return false;
   }
@@ -199,6 +237,7 @@ class Binding {
     const Passing passing = parameter.passing();
     const Type& type = parameter.type();
     const bool by_pointer = passing == Passing::pointer || passing == Passing::const_pointer;
+    if (argument.ends_with_call) literals_[count_] = argument.value.get_if<const std::string>();
     if (passing == Passing::any) return pass_as_view(argument);
     if (argument.form == Argument::Form::text) {
       if (!by_pointer) return pass_text(type, argument.text, trail);
@@ -228,6 +267,10 @@ class Binding {
     }
     if (by_pointer || may_change || find_conversion(value.type(), type) == Conversion::none)
       return trail.blame(wrong_type(value.type(), type).error());
+    if (are_owning_pointers(value.type(), type) && (expiring || passing != Passing::take)) {
+      return trail.blame(ErrorCode::wrong_type, {"the object in a ", value.type().name(),
+                                                 " would be cloned; make it a ", type.name(), " first"});
+    }
     return pass_converted(type, value, trail);
   }
 
@@ -243,6 +286,7 @@ class Binding {
   std::size_t count_ = 0;
   unsigned cost_ = 0;
   void* addresses_[need::max_parameters]{};
+  const std::string* literals_[need::max_parameters]{};
   View views_[need::max_parameters];
   Value temporaries_[need::max_parameters];
 };

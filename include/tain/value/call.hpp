@@ -50,7 +50,7 @@ auto hold_argument(A&& argument) {
 
 inline Argument as_argument(const Argument& held) noexcept { return held; }
 inline Argument as_argument(HeldText&& held) noexcept {
-  return held.is_null ? Argument{} : Argument{Argument::Form::expiring, held.text, {}};
+  return held.is_null ? Argument{} : Argument{Argument::Form::expiring, held.text, {}, true};
 }
 
 template <class Returned>
