@@ -13,7 +13,7 @@ namespace tain::detail {
 
 /// Tells a new tain::Object its type. Any other value needs nothing.
 template <class T>
-TAIN_DETAIL_INLINE void stamp([[maybe_unused]] T* object) noexcept {
+TAIN_DETAIL_INLINE void give_type([[maybe_unused]] T* object) noexcept {
   if constexpr (requires { tain_stamp(*object, link_to<T>()); }) tain_stamp(*object, link_to<T>());
 }
 
@@ -25,7 +25,7 @@ TAIN_DETAIL_INLINE T* construct_zeroed(void* storage, Argument&&... arguments) {
   memory_barrier(storage);
   T* const object = ::new (storage) T(std::forward<Argument>(arguments)...);
   memory_barrier(storage);
-  detail::stamp(object);
+  detail::give_type(object);
   return object;
 }
 

@@ -133,7 +133,7 @@ struct Returning : Unwrapped<R> {
       const Bare pointer = call();
       pointer != nullptr ? ::new (result) Stored(*pointer) : ::new (result) Stored();
     } else {
-      detail::stamp(::new (result) Stored(call()));
+      detail::give_type(::new (result) Stored(call()));
     }
   }
 };
