@@ -47,6 +47,10 @@ struct Groom {
   TAIN_MEMBER(breed, callable) std::unique_ptr<Pony> breed() const { return tain::make_unique<Pony>(); }
   TAIN_MEMBER(foal, callable) Pony foal() const { return {}; }
 
+  TAIN_MEMBER(herd, callable) static std::vector<std::unique_ptr<Feed>> herd(std::size_t size) {
+    return std::vector<std::unique_ptr<Feed>>(size);
+  }
+
   Feed feed;
   std::shared_ptr<Mount> kept;
 };
@@ -89,6 +93,11 @@ TEST(Ownership, AVariableForATakeParameterConvertsAsItIsCloned) {
   ASSERT_TRUE(tain::call(groom, "keep", pony));
   EXPECT_NE(groom.kept.get(), pony.get());
   EXPECT_TRUE(tain::is_a<Pony>(*groom.kept));
+}
+
+TEST(Ownership, AContainerThatOnlyMovesCanBeAskedFor) {
+  Groom groom;
+  EXPECT_EQ(tain::call<std::vector<std::unique_ptr<Feed>>>(groom, "herd", 3)->size(), 3U);
 }
 
 TEST(Ownership, AnObjectReturnedIntoAValueKnowsItsType) {

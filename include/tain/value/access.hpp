@@ -35,7 +35,7 @@ Result<T> convert_to(View value) {
   if constexpr (std::is_same_v<T, Value>) {
     return clone(value);
   } else {
-    if constexpr (std::is_copy_constructible_v<T>) {
+    if constexpr (is_copyable<T>) {
       if (const T* const exact = value.get_if<const T>()) return *exact;
     }
     if constexpr (std::is_default_constructible_v<T>) {
@@ -172,7 +172,7 @@ TAIN_DETAIL_INLINE bool try_store(const PropertyData& property, const View& obje
 /// convert among themselves, and an optional gives what it holds. `get<tain::Value>` takes any type.
 template <class T>
 [[nodiscard]] TAIN_DETAIL_INLINE Result<T> get(View object, std::string_view path) {
-  if constexpr (std::is_copy_constructible_v<T> && !detail::Erased<T>) {
+  if constexpr (detail::is_copyable<T> && !detail::Erased<T>) {
     const Property* const property = object.type().find_property(path);
     if (property != nullptr && detail::is_exactly<T>(raw(*property), object.type()) && object) [[likely]] {
       return detail::as<T>(detail::advance(object.address(), raw(*property).offset));
@@ -258,7 +258,7 @@ TAIN_DETAIL_INLINE const T* Property::get_if(const Subject& object) const noexce
 
 template <class T>
 Result<T> Property::get(View object) const {
-  if constexpr (std::is_copy_constructible_v<T> && !detail::Erased<T>) {
+  if constexpr (detail::is_copyable<T> && !detail::Erased<T>) {
     if (const T* const member = get_if<T>(object)) [[likely]]
       return *member;
   }
