@@ -47,6 +47,9 @@ inline constexpr std::uint32_t indirect_write = 1U << 31U;
 
 inline constexpr std::uint32_t hooks = before_save | after_load | on_change | migrates_from;
 inline constexpr std::uint32_t function_roles = callable | getter | setter | hooks;
+// What means nothing on a property, and nothing on a class.
+inline constexpr std::uint32_t not_for_properties = exhaustive | bitmask | versioned | retired;
+inline constexpr std::uint32_t not_for_classes = transient | bounded | bitmask | function_roles;
 // What a class hands down to each of its own data members.
 inline constexpr std::uint32_t class_wide = editable | saved | replicated | read_only;
 }  // namespace flag

@@ -7,15 +7,15 @@
 using namespace tain::annotations;
 
 #if CASE == 1
-// error (reflection): Knight::coins is missing from its TAIN_DESCRIBE list; add it, or write (Knight,
-// tain::partial)
+// error (reflection): Knight::coins is missing from its TAIN_DESCRIBE list
+// error (reflection): add it, or write (Knight, tain::partial)
 struct Knight {
   int health, coins;
 };
 TAIN_DESCRIBE(Knight, health)
 #elif CASE == 2
-// error (reflection): Knight::coins has annotations, but Knight is described by a list; move them into the
-// list
+// error (reflection): Knight::coins has annotations, but Knight is described by a list
+// error (reflection): move them into the list
 struct Knight {
   [[=saved]] int coins;
 };
@@ -99,8 +99,9 @@ struct Actor {
 };
 struct Knight : virtual Actor {};
 #elif CASE == 12
-// error (reflection): Knight has a base that is a class with private data and no annotation; describe it, or
-// leave it out error (macro): Knight has a base that is a class without TAIN_CLASS or TAIN_DESCRIBE
+// error (reflection): Knight has a base that is a class with private data and no annotation
+// error (reflection): describe it, or leave it out
+// error (macro): Knight has a base that is a class without TAIN_CLASS or TAIN_DESCRIBE
 class Actor {
   int health_;
 };
@@ -111,6 +112,21 @@ struct Knight : Actor {
 // error: Knight derives from list<i32>, whose contents would not be saved; make that a member
 struct Knight : std::vector<int> {
   TAIN_CLASS(Knight, bases<std::vector<int>>)
+};
+#elif CASE == 14
+// error (reflection): Knight derives from Coins, whose contents would not be saved; make that a member
+class Coins {
+  int count_ = 0;
+  friend tain::Adapter<Coins>;
+};
+template <>
+struct tain::Adapter<Coins> {
+  using Form = int;
+  static int to_form(const Coins& coins);
+  static Coins from_form(int count);
+};
+struct [[=saved]] Knight : Coins {
+  int health;
 };
 #else
 struct Knight {

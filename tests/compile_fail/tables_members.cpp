@@ -17,8 +17,8 @@ struct Knight {
   int coins;
 };
 #elif CASE == 3
-// error (reflection): Knight::coins is a property that other compilers cannot see; put TAIN_MEMBER(coins)
-// before it
+// error (reflection): Knight::coins is a property that other compilers cannot see
+// error (reflection): put TAIN_MEMBER(coins) before it
 struct Knight {
   TAIN_CLASS(Knight, saved)
   int coins;
@@ -30,8 +30,8 @@ struct Knight {
   TAIN_MEMBER(health, saved) int health, coins;
 };
 #elif CASE == 5
-// error (reflection): Knight::health is not a property, nor is any other member; mark the members or the
-// class saved
+// error (reflection): Knight::health is not a property, nor is any other member
+// error (reflection): mark the members or the class saved
 struct [[=versioned(1)]] Knight {
   int health;
 };
@@ -120,6 +120,24 @@ struct Knight {
 struct Knight {
   TAIN_CLASS(Knight, retired("mana"))
   TAIN_MEMBER(mana, saved) int mana;
+};
+#elif CASE == 19
+// error: Knight::layers is marked bitmask, which does nothing on a property; move it to the enum
+struct Knight {
+  TAIN_CLASS(Knight)
+  TAIN_MEMBER(layers, saved, bitmask) int layers;
+};
+#elif CASE == 20
+// error: Knight::health is marked exhaustive, versioned or retired; move that to the class
+struct Knight {
+  TAIN_CLASS(Knight)
+  TAIN_MEMBER(health, saved, retired("hp")) int health;
+};
+#elif CASE == 21
+// error: Knight has an annotation that does nothing on a class; move it to the member that it is for
+struct Knight {
+  TAIN_CLASS(Knight, bounded(0, 100))
+  TAIN_MEMBER(health, editable) int health;
 };
 #else
 struct Knight {

@@ -1,6 +1,7 @@
 // A property of a type that cannot be stored.
 
 #include <memory>
+#include <set>
 #include <string_view>
 #include <vector>
 
@@ -9,22 +10,22 @@
 using namespace tain::annotations;
 
 #if CASE == 1
-// error: Knight::spare is or holds a raw pointer; mark it transient, describe the type, or give it a
-// tain::Adapter
+// error: Knight::spare is or holds a raw pointer
+// error: mark it transient, describe the type, or give it a tain::Adapter
 struct Knight {
   TAIN_CLASS(Knight)
   TAIN_MEMBER(spare, saved) int* spare;
 };
 #elif CASE == 2
-// error: Knight::spare is or holds a reference; mark it transient, describe the type, or give it a
-// tain::Adapter
+// error: Knight::spare is or holds a reference
+// error: mark it transient, describe the type, or give it a tain::Adapter
 struct Knight {
   TAIN_CLASS(Knight)
   TAIN_MEMBER(spare, saved) int& spare;
 };
 #elif CASE == 3
-// error: Knight::spare is or holds a function pointer; mark it transient, describe the type, or give it a
-// tain::Adapter
+// error: Knight::spare is or holds a function pointer
+// error: mark it transient, describe the type, or give it a tain::Adapter
 struct Knight {
   TAIN_CLASS(Knight)
   TAIN_MEMBER(spare, saved) void (*spare)();
@@ -154,6 +155,12 @@ struct Knight {
 struct Knight {
   TAIN_CLASS(Knight)
   TAIN_MEMBER(spare, editable, transient) int* spare;
+};
+#elif CASE == 20
+// error: Knight::spare is or holds a map or set whose order or hash is a function pointer
+struct Knight {
+  TAIN_CLASS(Knight)
+  TAIN_MEMBER(spare, saved) std::set<int, bool (*)(int, int)> spare;
 };
 #else
 struct Knight {

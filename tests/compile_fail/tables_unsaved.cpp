@@ -5,8 +5,8 @@
 using namespace tain::annotations;
 
 #if CASE == 1
-// error (reflection): Knight has no table: it is or holds a class with private data and no annotation;
-// describe it error (macro): Knight has no table: it is or holds a class without TAIN_CLASS or TAIN_DESCRIBE
+// error (reflection): Knight has no table: it is or holds a class with private data and no annotation
+// error (macro): Knight has no table: it is or holds a class without TAIN_CLASS or TAIN_DESCRIBE
 class Knight {
   int health_;
 };

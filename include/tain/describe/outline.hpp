@@ -22,6 +22,8 @@ template <class Cell>
 struct BitsOf;
 template <class Callee, std::uint32_t Roles>
 struct RoutineOf;
+template <class T>
+consteval bool has_adapter() noexcept;
 
 struct Member {
   const char* name = "";

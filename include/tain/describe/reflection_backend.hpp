@@ -127,12 +127,13 @@ template <class T>
 inline constexpr std::string_view undescribed = find_undescribed<T>();
 
 /// A base that belongs in its derived class's table. One that Tain does not know is ignored, except a
-/// container, which the table builder refuses because its contents would go unsaved.
+/// container or a type with an adapter, which the table builder refuses because its contents would go
+/// unsaved.
 template <class Base>
-inline constexpr bool is_notable_base =
-    undescribed<Base>.empty()
-        ? Dynamic<Base> || Listed<Base> || nature<Base>.annotated || nature<Base>.has_data
-        : standard_family<Base> > Standard::other;
+inline constexpr bool is_notable_base = undescribed<Base>.empty()
+                                            ? Dynamic<Base> || Listed<Base> || nature<Base>.annotated ||
+                                                  nature<Base>.has_data
+                                            : standard_family<Base> > Standard::other || has_adapter<Base>();
 
 template <class Base>
 inline constexpr const char* name_address = NameOf<Base>::value.text.data();

@@ -93,6 +93,9 @@ class PropertyBuilder {
 
   /// Fills the table, and gives the traits that follow from it.
   constexpr std::uint16_t build() noexcept {
+    if ((outline_.marks->flags & flag::not_for_classes) != 0) {
+      mistake_.note("@ has an annotation that does nothing on a class; move it to the member that it is for");
+    }
     for (const Parent& parent : outline_.parents) inherit(parent);
     const Method* method = outline_.methods.first;
     const Method* const last = method + outline_.methods.size;
@@ -109,6 +112,9 @@ class PropertyBuilder {
   }
 
  private:
+  static constexpr std::uint32_t checked =
+      flag::named | flag::getter | flag::bounded | flag::renamed_from | flag::not_for_properties;
+
   constexpr void inherit(const Parent& parent) noexcept {
     const TypeData& base = raw(*parent.field->type);
     if (!parent.field->problem.empty()) {
@@ -131,6 +137,11 @@ class PropertyBuilder {
     if (name[0] == '\0' || name[0] == '$') {
       mistake_.note("@ has a property named \"%\"; a name is not empty and does not start with $", name);
     }
+    if ((flags & flag::bitmask) != 0) {
+      mistake_.note("@::% is marked bitmask, which does nothing on a property; move it to the enum", name);
+    } else if ((flags & flag::not_for_properties) != 0) {
+      mistake_.note("@::% is marked exhaustive, versioned or retired; move that to the class", name);
+    }
     if ((flags & flag::bounded) != 0) {
       if (!field.holds_numbers) mistake_.note("@::% is bounded but holds no number; remove the bounds", name);
       if (!(marks.bounds->minimum() <= marks.bounds->maximum())) {
@@ -149,9 +160,7 @@ class PropertyBuilder {
     if ((flags & flag::read_only) != 0) flags &= ~flag::editable;
     if ((flags & (flag::bounded | flag::editable)) != flag::editable) flags |= flag::indirect_write;
     if ((flags & flag::named) != 0) name = marks->text(flag::named);
-    if ((flags & (flag::named | flag::getter | flag::bounded | flag::renamed_from)) != 0) {
-      check_annotations(name, *marks, field, flags);
-    }
+    if ((flags & checked) != 0) check_annotations(name, *marks, field, flags);
     return {Name(name), handle_key(outline_.key, raw(*field.type).key), 0, flags, field.type, marks};
   }
 

@@ -28,6 +28,11 @@ inline constexpr bool is_internal<AnonymousUnion> = true;
 template <>
 inline constexpr bool is_internal<VirtualBase> = true;
 
+template <class T>
+consteval bool has_adapter() noexcept {
+  return Adapted<T>;
+}
+
 /// A class that is nothing but a record.
 template <class T>
 concept OwnRecord = OwnClass<T> && !Adapted<T> && !Reference<T> && !is_internal<T>;
@@ -155,10 +160,18 @@ consteval std::string_view problem_in_holder() noexcept {
   }
 }
 
+/// A standard map or set that calls a function pointer or a std::function, which is null in a new one.
+template <class T>
+concept StartsWithoutOrder = !Adapted<T> && (std::is_convertible_v<std::nullptr_t, typename T::key_compare> ||
+                                             std::is_convertible_v<std::nullptr_t, typename T::hasher> ||
+                                             std::is_convertible_v<std::nullptr_t, typename T::key_equal>);
+
 template <class T>
 consteval std::string_view problem_inside() noexcept {
   using A = AdapterFor<T>;
-  if constexpr (FormAdapter<A>) {
+  if constexpr (StartsWithoutOrder<T>) {
+    return "a map or set whose order or hash is a function pointer or std::function, not a class";
+  } else if constexpr (FormAdapter<A>) {
     return problem_in_parts<typename A::Form>();
   } else if constexpr (SequenceAdapter<A>) {
     return problem_in_parts<typename A::Element>();
