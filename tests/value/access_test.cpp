@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cmath>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -84,6 +85,13 @@ TEST(Path, AWrongOneSaysWhereAndWhy) {
   for (const char* path : {"lists.", ".health", "lists..queue", "lists.queue[", "lists.queue[]",
                            "lists.queue[0]x", "maps.stock[\"a]", "lists=1"})
     EXPECT_TRUE(fails(get(path), bad_syntax)) << path;
+}
+
+TEST(Path, NaNIsNotTakenForAnotherKey) {
+  std::map<float, int> curve{{0.5F, 1}};
+  EXPECT_TRUE(fails(tain::get<int>(curve, "[nan]"), out_of_range, "NaN cannot be a key"));
+  EXPECT_TRUE(fails(tain::set(curve, "[nan]", 9), out_of_range, "NaN cannot be a key"));
+  EXPECT_EQ(tain::get<int>(curve, "[0.5]"), 1);
 }
 
 TEST(Path, AFormerNameIsOnlySuggested) {

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <optional>
 #include <string>
 
 #include "support/outcome.hpp"
@@ -31,6 +32,11 @@ struct Excused {
 };
 TAIN_DESCRIBE(Excused, priority, (function, transient))
 
+struct Bell {
+  [[=tain::editable]] int volume = 0;
+  [[=tain::transient]] std::optional<NamedCallback> ringer;
+};
+
 struct Aliased {
   union {
     float x = 0, r;
@@ -58,6 +64,16 @@ TEST(Opaque, SavingNamesItUntilItIsTransient) {
 TEST(Opaque, IsClonedOnlyWhereTheBytesCanBe) {
   EXPECT_EQ(tain::clone(Callback{1, ring})->get_if<Callback>()->function, &ring);
   EXPECT_TRUE(fails(tain::clone(NamedCallback{"a", ring}), unsupported, "NamedCallback.function"));
+}
+
+TEST(Opaque, InsideATransientMemberStopsNeitherACloneNorAnEdit) {
+  Bell bell{1, NamedCallback{"a", ring}};
+  const auto made = tain::clone(bell);
+  ASSERT_TRUE(succeeds(made));
+  EXPECT_EQ(tain::get<std::string>(*made, "ringer.name"), "a");
+  EXPECT_TRUE(succeeds(tain::set_text(bell, "", "{volume=2}")));
+  EXPECT_EQ(bell.volume, 2);
+  EXPECT_EQ(bell.ringer.value_or(NamedCallback{}).function, &ring);
 }
 
 TEST(Opaque, AUnionOfAliasesIsSavedUnderItsFirstName) {

@@ -9,66 +9,73 @@
 namespace tain {
 namespace detail {
 
-/// Makes the existing value at `to` a copy of the one at `from`.
-inline Result<void> copy(const Type& type, void* to, const void* from, std::size_t depth = 0);
+/// Where a copy has got to.
+struct Descent {
+  std::size_t depth = 0;
+  bool in_transient = false;  // a transient member may be of any type, so nothing opaque in it is an error
+};
 
-inline Result<void> copy_record(const Type& type, void* to, const void* from, std::size_t depth) {
+/// Makes the existing value at `to` a copy of the one at `from`.
+inline Result<void> copy(const Type& type, void* to, const void* from, Descent descent = {});
+
+inline Result<void> copy_record(const Type& type, void* to, const void* from, Descent descent) {
   if (has_trait(type, trait::unsavable) && has_trait(type, trait::trivial)) {
     std::memcpy(to, from, type.size());
     return {};
   }
   for (const Property& property : type.properties()) {
-    if (shape(property.type()) == Shape::opaque && property.has(saved)) {
+    if (shape(property.type()) == Shape::opaque && property.has(saved) && !descent.in_transient) {
       return failure(ErrorCode::unsupported, {type.name(), ".", property.name(),
                                               " is opaque and cannot be copied; describe it as transient"});
     }
     if (!holds_state(property)) continue;
     const Cell target(property, to);
-    if (auto done = copy(property.type(), target.address(), Cell(property, from).address(), depth); !done)
+    const Descent inner{descent.depth, descent.in_transient || property.has(transient)};
+    if (auto done = copy(property.type(), target.address(), Cell(property, from).address(), inner); !done)
       return done;
     target.store();
   }
   return {};
 }
 
-inline Result<void> copy_sequence(const Type& type, void* to, const void* from, std::size_t depth) {
+inline Result<void> copy_sequence(const Type& type, void* to, const void* from, Descent descent) {
   const Elements source(type, from);
   Result<void> done = renew_sequence(type, to, source.size());
   const Elements target(type, to);
   for (std::size_t i = 0; done && i < source.size(); ++i)
-    done = copy(source.type(), target[i], source[i], depth);
+    done = copy(source.type(), target[i], source[i], descent);
   return done;
 }
 
-inline Result<void> copy_table(const Type& type, void* to, const void* from, std::size_t depth) {
+inline Result<void> copy_table(const Type& type, void* to, const void* from, Descent descent) {
   const auto& table = ops<TableOps>(type);
   if (table.size(to) != 0) clear(type, to);
   for (const Entry& entry : entries_in(type, from)) {
     const Scratch key(table.key());
-    if (auto done = copy(table.key(), key.address(), entry.key, depth); !done) return done;
+    if (auto done = copy(table.key(), key.address(), entry.key, descent); !done) return done;
     void* const value = table.insert(to, key.address());
     if (value == nullptr) {
       return failure(ErrorCode::unsupported,
                      {type.name(), " has keys that differ only in members that are not properties"});
     }
     if (table.mapped == nullptr) continue;
-    if (auto done = copy(table.mapped(), value, entry.value, depth); !done) return done;
+    if (auto done = copy(table.mapped(), value, entry.value, descent); !done) return done;
   }
   return {};
 }
 
 /// Makes an optional or pointer hold a copy of `held`, or nothing.
-inline Result<void> copy_held(const Type& type, void* to, View held, std::size_t depth) {
+inline Result<void> copy_held(const Type& type, void* to, View held, Descent descent) {
   if (!held) {
     clear(type, to);
     return {};
   }
   Result<void*> target = renew_held(type, to, held.type());
-  return target ? copy(held.type(), *target, held.address(), depth) : failure(target);
+  return target ? copy(held.type(), *target, held.address(), descent) : failure(target);
 }
 
-inline Result<void> copy(const Type& type, void* to, const void* from, std::size_t depth) {
-  if (++depth > deepest_value) {
+inline Result<void> copy(const Type& type, void* to, const void* from, Descent descent) {
+  if (++descent.depth > deepest_value) {
     return failure(ErrorCode::limit,
                    {type.name(), " is nested deeper than ", deepest_value, " levels, or contains itself"});
   }
@@ -81,18 +88,18 @@ inline Result<void> copy(const Type& type, void* to, const void* from, std::size
     case Shape::string:
       return assign_string(type, to, string_in(type, from));
     case Shape::record:
-      return copy_record(type, to, from, depth);
+      return copy_record(type, to, from, descent);
     case Shape::sequence:
-      return copy_sequence(type, to, from, depth);
+      return copy_sequence(type, to, from, descent);
     case Shape::table:
-      return copy_table(type, to, from, depth);
+      return copy_table(type, to, from, descent);
     case Shape::holder:
-      return copy_held(type, to, held_in(type, from), depth);
+      return copy_held(type, to, held_in(type, from), descent);
     case Shape::variant: {
       const View active = active_in(type, from);
       if (!active) return failure(ErrorCode::unsupported, {type.name(), " holds no alternative"});
       const auto& variant = ops<VariantOps>(type);
-      return copy(active.type(), variant.emplace(to, variant.index(from)), active.address(), depth);
+      return copy(active.type(), variant.emplace(to, variant.index(from)), active.address(), descent);
     }
     case Shape::form:
       return FormOf(type, from).store(to);

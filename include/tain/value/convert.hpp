@@ -104,7 +104,7 @@ inline Result<void> convert(View from, const Type& to, void* address) {
       const auto& holder = ops<HolderOps>(to);
       const View held = shape(source) == Shape::holder ? held_in(source, from.address()) : from;
       if (!held || (holder.adopt != nullptr && held.type().derives_from(holder.held())))
-        return copy_held(to, address, held, 0);
+        return copy_held(to, address, held, {});
       Result<void*> target = renew_held(to, address, holder.held());
       return target ? convert(held, holder.held(), *target) : failure(target);
     }

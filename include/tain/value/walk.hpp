@@ -179,6 +179,10 @@ class Walk {
     const Scratch key(table.key());
     if (auto parsed = read_typed(step.text, table.key(), key.address(), inner); !parsed)
       return failure(parsed);
+    // A map takes NaN for whichever key it meets first.
+    if (const Scalar scalar = raw(table.key()).scalar;
+        is_real(scalar) && is_nan(load_number(scalar, key.address()).real))
+      return inner.blame(ErrorCode::out_of_range, {"NaN cannot be a key"});
     if (void* const found = table.find(place.address, key.address()))
       return go(place.part(table.mapped(), found), rest, inner);
     if (!is_edit_) return failure(ErrorCode::not_found, {trail.where(), " has no key ", excerpt(step.text)});
