@@ -6,8 +6,10 @@
 #include <cmath>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "support/outcome.hpp"
@@ -135,7 +137,8 @@ TEST(Set, ChangesThatValueAndNoOther) {
   expected.choices.choices[0] = "six";
   EXPECT_TRUE(succeeds(tain::set(all, "pointers.owned", nullptr)));
   expected.pointers.owned.reset();
-  EXPECT_TRUE(succeeds(tain::set(all, "pointers.shape", tain::make_unique<Square>())));
+  EXPECT_TRUE(
+      succeeds(tain::set(all, "pointers.shape", std::unique_ptr<Shape>(tain::make_unique<Square>()))));
   expected.pointers.shape = tain::make_unique<Square>();
   EXPECT_TRUE(succeeds(tain::set(all, "adapted.file", "a/b")));
   expected.adapted.file = "a/b";
@@ -204,6 +207,17 @@ TEST(Set, BoundsIncludeTheirLimitsAndExcludeNaN) {
   for (const float zoom : {0.1F, 8.0F}) EXPECT_TRUE(succeeds(tain::set(player, "zoom", zoom)));
   for (const float zoom : {std::nextafter(0.1F, 0.0F), std::nextafter(8.0F, 9.0F), std::nanf("")})
     EXPECT_TRUE(fails(tain::set(player, "zoom", zoom), out_of_range, "0.1 to 8"));
+}
+
+TEST(Set, HandsOverTheObjectInAPointerOrRefusesIt) {
+  Pointers pointers;
+  EXPECT_TRUE(fails(tain::set(pointers, "shape", tain::make_unique<Square>()), wrong_type,
+                    "would be cloned; make it a unique_ptr<corpus::Shape> first"));
+  EXPECT_EQ(pointers.shape, nullptr);
+  std::unique_ptr<Shape> square = tain::make_unique<Square>();
+  const Shape* const address = square.get();
+  EXPECT_TRUE(succeeds(tain::set(pointers, "shape", std::move(square))));
+  EXPECT_EQ(pointers.shape.get(), address);
 }
 
 TEST(Set, TheValueMayBeAPartOfWhatItReplaces) {

@@ -100,11 +100,6 @@ inline bool owns(View value, const void* address) {
   return found;
 }
 
-/// C++ would hand the object itself from one such pointer to the other, where a conversion clones it.
-inline bool are_owning_pointers(const Type& from, const Type& to) noexcept {
-  return from.kind() == Kind::pointer && to.kind() == Kind::pointer;
-}
-
 /// One function with one list of arguments.
 class Binding {
  public:
@@ -267,10 +262,8 @@ class Binding {
     }
     if (by_pointer || may_change || find_conversion(value.type(), type) == Conversion::none)
       return trail.blame(wrong_type(value.type(), type).error());
-    if (are_owning_pointers(value.type(), type) && (expiring || passing != Passing::take)) {
-      return trail.blame(ErrorCode::wrong_type, {"the object in a ", value.type().name(),
-                                                 " would be cloned; make it a ", type.name(), " first"});
-    }
+    if (are_owning_pointers(value.type(), type) && (expiring || passing != Passing::take))
+      return trail.blame(would_clone(value.type(), type).error());
     return pass_converted(type, value, trail);
   }
 

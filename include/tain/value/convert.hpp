@@ -64,6 +64,16 @@ TAIN_DETAIL_COLD inline std::unexpected<Error> wrong_type(const Type& given, con
                  {"a value of type ", given.name(), " cannot be used as ", wanted.name()});
 }
 
+/// C++ would hand the object itself from one such pointer to the other, where a conversion clones it.
+inline bool are_owning_pointers(const Type& from, const Type& to) noexcept {
+  return from.kind() == Kind::pointer && to.kind() == Kind::pointer;
+}
+
+TAIN_DETAIL_COLD inline std::unexpected<Error> would_clone(const Type& given, const Type& wanted) {
+  return failure(ErrorCode::wrong_type,
+                 {"the object in a ", given.name(), " would be cloned; make it a ", wanted.name(), " first"});
+}
+
 /// Sets the existing value at `address` from `from`, unless that would lose part of it.
 inline Result<void> convert(View from, const Type& to, void* address) {
   const Type& source = from.type();

@@ -148,8 +148,11 @@ Result<bool> edit_with(const Place& place, const Trail& trail, Fill fill) {
 /// `expiring` says that `value` may be used up.
 inline Result<void> edit(View object, std::string_view path, View value, bool expiring) {
   if (!value) return failure(ErrorCode::wrong_type, {"there is no value to set"});
-  const auto write = [&](const Place& place, const Trail& trail) {
+  const auto write = [&](const Place& place, const Trail& trail) -> Result<bool> {
     if (expiring && same_type(value.type(), place.type)) return apply_edit(place, address_in(value), trail);
+    if (expiring && are_owning_pointers(value.type(), place.type) &&
+        find_conversion(value.type(), place.type) != Conversion::none)
+      return trail.blame(would_clone(value.type(), place.type).error());
     return edit_with(place, trail, [&](void* wanted) {
       const Result<void> converted = convert(value, place.type, wanted);
       return converted ? converted : trail.blame(converted.error());
