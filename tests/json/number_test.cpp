@@ -101,7 +101,9 @@ TEST(JsonNumbers, NegativeZeroKeepsItsSign) {
 
 TEST(JsonNumbers, AFloatIsNotRoundedTwice) {
   // The nearest double to each lies exactly halfway between two floats.
-  EXPECT_EQ(loaded<float>("1.00000005960464477539062500001"), 0x1.000002p0F);
+  float value = 0;
+  EXPECT_THAT(load(value, "1.00000005960464477539062500001"), HasSubstr("was rounded to 1.0000001"));
+  EXPECT_EQ(value, 0x1.000002p0F);
   EXPECT_EQ(loaded<float>("7.038531e-26"), 7.038531e-26F);
   int halfway = 0;
   for (float low = 8; halfway < 50; low = std::nextafter(low, 16.0F)) {
@@ -109,8 +111,14 @@ TEST(JsonNumbers, AFloatIsNotRoundedTwice) {
     char text[32]{};
     std::to_chars(text, text + sizeof text, middle, std::chars_format::fixed, 15);
     halfway += std::strtod(text, nullptr) == middle ? 1 : 0;
-    ASSERT_EQ(loaded<float>(text), std::strtof(text, nullptr)) << text;
+    ASSERT_THAT(load(value, text), HasSubstr("was rounded")) << text;
+    ASSERT_EQ(value, std::strtof(text, nullptr)) << text;
   }
+}
+
+TEST(JsonNumbers, AFloatThatAnotherToolPrintedWithMoreDigitsGetsNoNote) {
+  for (const char* text : {"0.100000001", "0.10000000149011612", "0.1000000000", "1.000000015E-1"})
+    EXPECT_EQ(loaded<float>(text), 0.1F) << text;
 }
 
 template <class Real>

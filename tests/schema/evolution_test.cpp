@@ -222,6 +222,36 @@ TEST_P(Evolution, ANarrowedNumberLoadsOnlyIfItFits) {
   EXPECT_EQ(single, 1);
 }
 
+TEST_P(Evolution, ANumberThatLosesDigitsInAFloatIsReported) {
+  std::vector<float> floats;
+  EXPECT_EQ(notes(convert(std::vector{0.1, double{0.1F}, 1e30, -0.0, 1234.567, double{3e-40F}}, floats)),
+            Lines{});
+  EXPECT_EQ(notes(convert(std::vector{0.5, -0.123456789, 100000.001, 1.23456789e-30, 16777217.0}, floats)),
+            (Lines{"converted value[1]", "converted value[2]", "converted value[3]", "converted value[4]"}));
+  EXPECT_THAT(floats, ElementsAre(0.5F, -0.123456789F, 100000.0F, 1.23456789e-30F, 16777216.0F));
+  EXPECT_EQ(notes(convert(std::vector{16777216, 16777217, 123456790}, floats)),
+            (Lines{"converted value[1]", "converted value[2]"}));
+
+  double real = 0;
+  EXPECT_EQ(notes(convert(std::int64_t{-9007199254740992}, real)), Lines{});
+  const formats::Loaded report = convert(std::int64_t{9007199254740993}, real);
+  ASSERT_EQ(notes(report), Lines{"converted value"});
+  EXPECT_EQ(report->notes()[0].message, "\"9007199254740993\" was rounded to 9007199254740992");
+}
+
+enum class OldKeys : std::uint8_t { red = 1, blue = 2, all = 3, spare = 0x30 };
+TAIN_ENUM((OldKeys, bitmask), red, blue, all, spare)
+enum class Keys : std::uint8_t { red = 1, blue = 2, gold = 4, all = 7, spare = 0xc0 };
+TAIN_ENUM((Keys, bitmask), red, blue, gold, all, spare)
+
+TEST_P(Evolution, AFlagAddedToAGroupIsNotSetInAnOldSave) {
+  std::map<Keys, Keys> keys;
+  EXPECT_EQ(
+      notes(convert(std::map{std::pair{OldKeys::all, OldKeys::spare}, {OldKeys::red, OldKeys::all}}, keys)),
+      Lines{});
+  EXPECT_THAT(keys, ElementsAre(Pair(Keys::red, Keys{3}), Pair(Keys{3}, Keys::spare)));
+}
+
 TEST_P(Evolution, AnErrorInsideAContainerGivesItsIndexAndChangesNothing) {
   std::vector<std::uint8_t> bytes{9};
   EXPECT_TRUE(

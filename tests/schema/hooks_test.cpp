@@ -217,6 +217,36 @@ TEST_P(OmitDefaults, EachElementOfAContainerIsComparedWithItsClassDefault) {
   EXPECT_EQ(patched.rider->armour, 102);
 }
 
+/// Only its hook moves its state into what is saved.
+struct Clock {
+  TAIN_CLASS(Clock)
+  TAIN_MEMBER(ticks, saved) int ticks = 0;
+  int running = 0;
+  TAIN_MEMBER(stop, before_save) void stop() { ticks = running; }
+};
+struct Tower {
+  Clock clock;
+};
+TAIN_DESCRIBE(Tower, clock)
+struct Town {
+  Tower tower;
+  std::vector<Clock> clocks{Clock{}};
+  std::optional<Clock> watch = Clock{};
+};
+TAIN_DESCRIBE(Town, tower, clocks, watch)
+
+TEST_P(OmitDefaults, AHookRunsAtAnyDepthInsideAValueThatStillEqualsItsDefault) {
+  Town town;
+  town.tower.clock.running = 1;
+  town.clocks[0].running = 2;
+  town.watch = Clock{.running = 3};
+  Town loaded;
+  ASSERT_EQ(notes(load(loaded, save(town, {.omit_defaults = true}))), Lines{});
+  EXPECT_EQ(loaded.tower.clock.ticks, 1);
+  EXPECT_EQ(loaded.clocks.at(0).ticks, 2);
+  EXPECT_EQ(loaded.watch.value_or(Clock{}).ticks, 3);
+}
+
 TEST_P(OmitDefaults, ZeroAndEmptyAreWrittenWhereTheDefaultIsNot) {
   monster.gold = 0;
   monster.rider.reset();

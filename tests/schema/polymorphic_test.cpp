@@ -181,6 +181,21 @@ TEST_P(Polymorphic, AnObjectOfARetiredTypeIsDroppedAndTheRestLoads) {
   EXPECT_NE(loaded.parts.at(1), nullptr);
 }
 
+struct Sensor : tain::Object {
+  TAIN_CLASS(Sensor, retired("Radar"))  // a field that it once had
+};
+struct Radar : Sensor {
+  TAIN_CLASS(Radar, bases<Sensor>, named("Radar"))
+};
+
+TEST_P(Polymorphic, ARetiredFieldDoesNotTakeATypeOfTheSameNameAlong) {
+  ASSERT_TRUE(registry.add<Radar>());
+  std::vector<std::unique_ptr<Sensor>> sensors;
+  sensors.push_back(tain::make_unique<Radar>());
+  ASSERT_EQ(notes(carry(sensors, sensors, &registry)), Lines{});
+  EXPECT_NE(tain::cast<Radar>(sensors.at(0).get()), nullptr);
+}
+
 TEST_P(Polymorphic, AnUnregisteredTypeFailsTheLoadAndChangesNothing) {
   entity.parts.push_back(light(5));
   entity.first = tain::make_shared<Group>();

@@ -128,10 +128,11 @@ class Decoder {
   bool enum_word(const FileType& file, std::uint64_t bits, std::string& word, const Trail& trail) {
     const auto exact =
         std::lower_bound(file.by_value.begin(), file.by_value.end(), std::pair(bits, std::size_t{0}));
-    if (exact != file.by_value.end() && exact->first == bits) {
+    const bool is_mask = file.has(enum_is_bitmask);
+    if (is_mask && !spend(file.members.size(), trail)) return false;
+    if (exact != file.by_value.end() && exact->first == bits && !(is_mask && is_only_flags(file, bits))) {
       word = file.members[exact->second].name;
-    } else if (file.has(enum_is_bitmask)) {
-      if (!spend(file.members.size(), trail)) return false;
+    } else if (is_mask) {
       word = flags_word(file, bits);
     } else {
       word = number_text(load_number(file.scalar, &bits));
@@ -197,6 +198,13 @@ class Decoder {
   TAIN_DETAIL_COLD bool fail_costly(const Trail& trail) {
     return load_.fail(trail, ErrorCode::limit,
                       {"the schema expands the data more than ", allowance_for_each_byte, " times"});
+  }
+
+  /// Whether single flags make up the value, so that the name of a group is not needed.
+  static bool is_only_flags(const FileType& file, std::uint64_t bits) noexcept {
+    std::uint64_t flags = 0;
+    for (const Named& one : file.members) flags |= std::has_single_bit(one.number) ? one.number : 0;
+    return bits != 0 && (bits & ~flags) == 0;
   }
 
   static std::string flags_word(const FileType& file, std::uint64_t rest) {

@@ -14,8 +14,8 @@
 #include <vector>
 
 #include <tain/io/binary_bytes.hpp>
-#include <tain/value/number_text.hpp>
 #include <tain/value/parts.hpp>
+#include <tain/value/rounding.hpp>
 
 namespace tain::detail::wire {
 
@@ -78,17 +78,19 @@ class Meanings {
 /// `convert_number`, where either side is a float.
 TAIN_DETAIL_NOINLINE inline bool convert_real(Scalar from, std::uint64_t bits, Scalar to,
                                               std::uint64_t& converted) noexcept {
-  // Rounding a double gives what parsing its digits gives, unless it is halfway between two floats.
-  const auto real = std::bit_cast<double>(bits);
-  const bool rounds_alike = from == Scalar::f64 && to == Scalar::f32 && (bits & 0x1fffffffU) != 0x10000000 &&
-                            (real > 0x1p-126 || real < -0x1p-126);
-  if (rounds_alike || (is_whole(from) && width_of(from) < 8))
-    return store_number(to, load_number(from, &bits), &converted) == Fit::fits;
+  if ((from == Scalar::f64 && to == Scalar::f32) || (is_whole(from) && width_of(from) < 8)) {
+    const Number number = load_number(from, &bits);
+    if (store_number(to, number, &converted) == Fit::fits &&
+        load_number(to, &converted).as_double() == number.as_double())
+      return true;
+  }
   char digits[longest_number];
-  return parse_scalar(to, {digits, print_scalar(digits, from, &bits)}, &converted) == Fit::fits;
+  const std::string_view text(digits, print_scalar(digits, from, &bits));
+  return parse_scalar(to, text, &converted) == Fit::fits && !is_rounded(to, &converted, text);
 }
 
 /// Turns one number into another exactly as printing and parsing it would, so that `0.1f` widens to `0.1`.
+/// False for one that does not fit, or that needs a note.
 TAIN_DETAIL_INLINE bool convert_number(Scalar from, std::uint64_t bits, Scalar to,
                                        std::uint64_t& converted) noexcept {
   converted = bits;

@@ -10,7 +10,7 @@
 #include <utility>
 
 #include <tain/io/json_digits.hpp>
-#include <tain/value/number_text.hpp>
+#include <tain/value/rounding.hpp>
 
 namespace tain::detail {
 
@@ -98,7 +98,8 @@ TAIN_DETAIL_NOINLINE inline bool store_plain_real(std::string_view token, Scalar
   if (!is_plain_whole(first, whole) || whole + decimals > 18 || !ends_token(token, end) || all >> 53U != 0)
     return false;
   // Both operands are exact, so the quotient is the nearest double.
-  const double real = static_cast<double>(static_cast<std::int64_t>(all)) / exact_powers_of_ten[decimals];
+  const auto given = static_cast<double>(static_cast<std::int64_t>(all));
+  const double real = given / exact_powers_of_ten[decimals];
   const auto bits = std::bit_cast<std::uint64_t>(real);
   if (scalar == Scalar::f64) {
     store_as(address, bits | std::uint64_t{sign} << 63U);
@@ -106,7 +107,9 @@ TAIN_DETAIL_NOINLINE inline bool store_plain_real(std::string_view token, Scalar
   }
   // Rounding a second time goes wrong only from a double that lies halfway between two floats.
   if ((bits & 0x1fffffffU) == 0x10000000U) return false;
-  store_as(address, std::bit_cast<std::uint32_t>(static_cast<float>(real)) | sign << 31U);
+  const auto narrow = static_cast<float>(real);
+  if (!keeps_digits(narrow, given, exact_powers_of_ten[decimals])) return false;
+  store_as(address, std::bit_cast<std::uint32_t>(narrow) | sign << 31U);
   return true;
 }
 

@@ -12,6 +12,7 @@
 #include <tain/value/literal.hpp>
 #include <tain/value/load_report.hpp>
 #include <tain/value/path.hpp>
+#include <tain/value/rounding.hpp>
 #include <tain/value/staging.hpp>
 
 namespace tain::detail {
@@ -121,9 +122,12 @@ class Load {
   /// Parses and stores a bool or number.
   bool put_number(const Place& place, std::string_view text, const Trail& trail) {
     std::uint64_t bits = 0;
-    const Fit fit = parse_scalar(raw(place.type).scalar, text, &bits);
-    return fit == Fit::fits ? put(place, bits, trail)
-                            : fail(trail, misfit(fit, raw(place.type).scalar, text).error());
+    const Scalar scalar = raw(place.type).scalar;
+    if (const Fit fit = parse_scalar(scalar, text, &bits); fit != Fit::fits)
+      return fail(trail, misfit(fit, scalar, text).error());
+    if (is_rounded(scalar, &bits, text)) [[unlikely]]
+      note_rounding(scalar, bits, text, trail);
+    return put(place, bits, trail);
   }
 
   /// Parses and stores an enum.
@@ -226,6 +230,11 @@ class Load {
       column = ends_line ? 1 : column + ((static_cast<unsigned char>(input_[i]) & 0xc0U) != 0x80 ? 1 : 0);
     }
     return join({" (line ", line, ", column ", column, ")"});
+  }
+
+  TAIN_DETAIL_COLD void note_rounding(Scalar scalar, std::uint64_t bits, std::string_view text,
+                                      const Trail& trail) {
+    note(Change::converted, trail, {excerpt(text), " was rounded to ", scalar_text(scalar, &bits)});
   }
 
   TAIN_DETAIL_NOINLINE bool clamp(const Place& place, std::uint64_t* bits, const Trail& trail) {

@@ -255,6 +255,15 @@ class TreeReader {
     return true;
   }
 
+  /// A class retires its fields and its derived types with the same word, so a type that is still there
+  /// under exactly that name is not the one meant.
+  [[nodiscard]] bool is_retired_type(const Type& declared, std::string_view name) const {
+    if (name == declared.name() || !is_retired(declared, name)) return false;
+    const TypeFinder& types = load_.types();
+    const Type* const found = types.find != nullptr ? types.find(types.registry, name).entry : nullptr;
+    return found == nullptr || found->name() != name || !found->derives_from(declared);
+  }
+
   bool read_holder(Tree& tree, const Place& place, const Trail& trail) {
     const auto& holder = ops<HolderOps>(place.type);
     void* const target = load_.renew(place);
@@ -269,7 +278,7 @@ class TreeReader {
     const Type* actual = &holder.held();
     if (const Tree* const name = holder.adopt != nullptr ? tree.find(type_key) : nullptr) {
       load_.at(raw(*name).position);
-      if (is_retired(*actual, raw(*name).text)) {
+      if (is_retired_type(*actual, raw(*name).text)) {
         clear(place.type, target);
         return load_.note(Change::dropped, trail,
                           {actual->name(), " has retired the type ", excerpt(raw(*name).text)});

@@ -1,7 +1,9 @@
 // Walks a value and tells a sink what it finds. Every textual form is one such sink.
 #pragma once
 
+#include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,6 +13,42 @@
 #include <tain/value/migration.hpp>
 
 namespace tain::detail {
+
+/// Whether saving the value would run a `before_save` hook.
+inline bool runs_before_save(const Type& type, const void* address, std::size_t depth = 0) {
+  if (has_trait(type, trait::before_save) || ++depth > deepest_value) return true;
+  const auto inside = [&](const Type& part, const void* at) { return runs_before_save(part, at, depth); };
+  if (shape(type) == Shape::record) {
+    for (const Property& property : type.properties()) {
+      if (property.has(saved) && inside(property.type(), Cell(property, address).address())) return true;
+    }
+  } else if (shape(type) == Shape::sequence) {
+    const Elements elements(type, address);
+    for (std::size_t i = 0; i < elements.size(); ++i) {
+      if (inside(elements.type(), elements[i])) return true;
+    }
+  } else if (shape(type) == Shape::table) {
+    const auto& table = ops<TableOps>(type);
+    for (const Entry& entry : entries_in(type, address)) {
+      if (inside(table.key(), entry.key) || (table.mapped != nullptr && inside(table.mapped(), entry.value)))
+        return true;
+    }
+  } else if (shape(type) == Shape::holder || shape(type) == Shape::variant) {
+    const View held = shape(type) == Shape::holder ? held_in(type, address) : active_in(type, address);
+    return held && inside(held.type(), held.address());
+  } else if (shape(type) == Shape::form) {
+    const FormOf form(type, address);
+    return inside(form.type(), form.address());
+  }
+  return false;
+}
+
+/// Whether `omit_defaults` leaves a property out. Its version, or a hook at any depth inside it, has its say
+/// even where nothing differs yet.
+inline bool can_omit(const Type& type, const void* value, const void* usual) {
+  return !has_trait(type, trait::versioned) && compare(type, value, usual) == 0 &&
+         !runs_before_save(type, value);
+}
 
 /// What every writer needs: its limits, the class defaults that it has made, and its error.
 class Save {
@@ -102,16 +140,31 @@ class Save {
   bool omit_defaults_;
 };
 
+/// As `enum_text`, but a group of flags is saved as those flags: a later build may add to the group.
+inline std::string_view saved_enum_text(const Type& type, const void* address, std::string& spare) {
+  if (!type.has(bitmask)) return enum_text(type, address, spare);
+  const std::uint64_t width = UINT64_MAX >> (64 - 8 * type.size());
+  std::uint64_t rest = load_number(raw(type).scalar, address).bits & width;
+  spare.clear();
+  for (const Enumerator& enumerator : type.enumerators()) {
+    const std::uint64_t bits = raw(enumerator).bits & width;
+    if (!std::has_single_bit(bits) || (bits & rest) == 0) continue;
+    spare.append(spare.empty() ? "" : "|").append(enumerator.name());
+    rest &= ~bits;
+  }
+  return rest == 0 && !spare.empty() ? spare : enum_text(type, address, spare);
+}
+
 /// The text of a bool, number, enum or string, as a map's key.
-inline std::string leaf_text(const Type& type, const void* address) {
+inline std::string leaf_text(const Type& type, const void* address, bool is_saved = false) {
   if (shape(type) == Shape::form) {
     const FormOf form(type, address);
-    return leaf_text(form.type(), form.address());
+    return leaf_text(form.type(), form.address(), is_saved);
   }
   if (shape(type) == Shape::scalar) return scalar_text(raw(type).scalar, address);
+  if (shape(type) != Shape::enumeration) return std::string(string_in(type, address));
   std::string spare;
-  return std::string(shape(type) == Shape::enumeration ? enum_text(type, address, spare)
-                                                       : string_in(type, address));
+  return std::string(is_saved ? saved_enum_text(type, address, spare) : enum_text(type, address, spare));
 }
 
 /// A sink has `null()`, `scalar(Scalar, address)`, `word(text)` for an enum, `tree(Tree)`, `open(is_list)`,
@@ -140,7 +193,8 @@ class Writer {
   bool write_other(const Type& type, const void* address, const void* defaults, const Trail& trail) {
     switch (shape(type)) {
       case Shape::enumeration:
-        sink_.word(enum_text(type, address, spare_));
+        sink_.word(save_.is_show() ? enum_text(type, address, spare_)
+                                   : saved_enum_text(type, address, spare_));
         return true;
       case Shape::std_string:
       case Shape::string: {
@@ -219,9 +273,7 @@ class Writer {
     const Cell cell(property, object);
     std::optional<Cell> usual;
     if (defaults != nullptr) usual.emplace(property, defaults);
-    // A hook or a version inside it has its say even where nothing differs yet.
-    const bool must = has_trait(property.type(), trait::before_save | trait::versioned);
-    if (usual && !must && compare(property.type(), cell.address(), usual->address()) == 0) return true;
+    if (usual && can_omit(property.type(), cell.address(), usual->address())) return true;
     sink_.field(property.name(), count++ == 0);
     return write(property.type(), cell.address(), usual ? usual->address() : nullptr, trail);
   }
@@ -278,7 +330,7 @@ class Writer {
         done = table.mapped != nullptr ? write_pair(table, entries[i], trail.index(i))
                                        : write(table.key(), entries[i].key, nullptr, trail.index(i));
       } else {
-        const std::string key = leaf_text(table.key(), entries[i].key);
+        const std::string key = leaf_text(table.key(), entries[i].key, !save_.is_show());
         done = (sink_.key(key, i == 0) || not_text(trail.key(key))) &&
                write_new(table.mapped(), entries[i].value, trail.key(key));
       }

@@ -1,0 +1,69 @@
+// Tells whether a float holds the number that it was read from, or has lost some of its digits.
+#pragma once
+
+#include <charconv>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include <tain/value/number_text.hpp>
+
+namespace tain::detail {
+
+/// How far a float may lie from a number, in units of that number's last digit. Its own shortest text is
+/// never further than two thirds.
+inline constexpr double float_leeway = 0.7;
+
+/// For a quick reader that made `stored` from `digits / power`. If not, `Load::put_number` decides.
+TAIN_DETAIL_INLINE bool keeps_digits(float stored, double digits, double power) noexcept {
+  const double lost = double{stored} * power - digits;
+  return lost * lost <= float_leeway * float_leeway;
+}
+
+/// `text` has been parsed as `stored`, which is finite and not zero.
+TAIN_DETAIL_NOINLINE inline bool is_rounded_float(double stored, std::string_view text) noexcept {
+  std::uint64_t digits = 0;
+  std::int64_t exponent = 0;  // of the last of those digits
+  std::int64_t point = 0;     // 1 once it has been passed
+  std::size_t at = 0;
+  for (; at < text.size() && text[at] <= '9'; ++at) {
+    if (!is_digit(text[at])) {
+      point = text[at] == '.' ? 1 : 0;
+    } else if (digits < UINT64_MAX / 100) {
+      digits = digits * 10 + static_cast<unsigned>(text[at] - '0');
+      exponent -= point;
+    } else {
+      exponent += 1 - point;
+    }
+  }
+  // Zeros that end a fraction say nothing.
+  for (; exponent < 0 && digits % 10 == 0; ++exponent) digits /= 10;
+  if (at < text.size()) {
+    std::int64_t power = 0;
+    std::from_chars(&text[at + (text[at + 1] == '+' ? 2 : 1)], text.data() + text.size(), power);
+    exponent += power;
+  }
+  double scaled = stored < 0 ? -stored : stored;
+  for (; exponent < 0; ++exponent) scaled *= 10;
+  for (; exponent > 0; --exponent) scaled /= 10;
+  // The second term lets a float pass that was printed as a double.
+  const auto given = static_cast<double>(digits);
+  const double allowed = float_leeway + given * 1e-14;
+  return scaled > given + allowed || scaled < given - allowed;
+}
+
+/// Whether the number at `address`, which was parsed from `text`, lacks digits that the text has. A double
+/// counts as holding any fraction, since no saved type is finer.
+TAIN_DETAIL_INLINE bool is_rounded(Scalar scalar, const void* address, std::string_view text) noexcept {
+  if (!is_real(scalar) || text.size() < 8) return false;
+  Number stored = load_number(scalar, address);
+  if (!is_finite(stored.real) || stored.real == 0) return false;
+  if (scalar == Scalar::f32) return is_rounded_float(stored.real, text);
+  Number given;
+  if (text.find_first_not_of("-0123456789") != std::string_view::npos ||
+      parse_whole(text, given) != Fit::fits)
+    return false;
+  return make_whole(stored) != Fit::fits || compare_numbers(stored, given) != 0;
+}
+
+}  // namespace tain::detail
