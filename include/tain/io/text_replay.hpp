@@ -11,6 +11,7 @@
 
 #include <tain/io/text_writer.hpp>
 #include <tain/value/load.hpp>
+#include <tain/value/rounding.hpp>
 
 namespace tain::detail {
 
@@ -38,10 +39,12 @@ TAIN_DETAIL_INLINE const char* take_short_number(const char* at, float& number) 
   if (point == at || end - at > 15) return nullptr;
   static constexpr double powers[] = {1,   1,   1e1, 1e2,  1e3,  1e4,  1e5, 1e6,
                                       1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13};
-  const double wide = static_cast<double>(static_cast<std::int64_t>(digits)) / powers[end - point];
+  const auto exact = static_cast<double>(static_cast<std::int64_t>(digits));
+  const double wide = exact / powers[end - point];
   // Both operands are exact, so rounding again to a float is right unless the quotient is next to halfway
   // between two floats. The margin allows for -ffast-math.
   if ((std::bit_cast<std::uint64_t>(wide) & 0x1fffffffU) - (0x10000000U - 4) <= 8) return nullptr;
+  if (!keeps_digits(static_cast<float>(wide), exact, powers[end - point])) return nullptr;
   number = std::bit_cast<float>(std::bit_cast<std::uint32_t>(static_cast<float>(wide)) | negative << 31U);
   return end;
 }
