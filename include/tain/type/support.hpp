@@ -39,8 +39,13 @@ concept OwnRecord = OwnClass<T> && !Adapted<T> && !Reference<T> && !is_internal<
 
 template <class T>
 consteval Scalar scalar_for() noexcept {
-  if constexpr (std::is_enum_v<T>) {
-    return scalar_for<std::underlying_type_t<T>>();
+  if constexpr (std::is_same_v<T, char>) {
+    // Its sign differs between platforms, and a save must not.
+    return Scalar::i8;
+  } else if constexpr (std::is_enum_v<T>) {
+    using Underlying = std::underlying_type_t<T>;
+    constexpr bool is_unsigned_char = std::is_same_v<Underlying, char> && std::is_unsigned_v<char>;
+    return is_unsigned_char ? Scalar::u8 : scalar_for<Underlying>();
   } else if constexpr (std::is_same_v<T, bool>) {
     return Scalar::boolean;
   } else if constexpr (std::is_same_v<T, float> || std::is_same_v<T, double>) {
