@@ -42,8 +42,6 @@ inline constexpr std::uint32_t grouped = 1U << 20U;
 inline constexpr std::uint32_t bounded = 1U << 21U;
 inline constexpr std::uint32_t parameter = 1U << 22U;
 inline constexpr std::uint32_t untraced = 1U << 23U;
-// Set by the tables, never by an annotation: writing the property takes more than a store.
-inline constexpr std::uint32_t indirect_write = 1U << 31U;
 
 inline constexpr std::uint32_t hooks = before_save | after_load | on_change | migrates_from;
 inline constexpr std::uint32_t function_roles = callable | getter | setter | hooks;

@@ -182,10 +182,14 @@ struct Accessor {
   bool (*fits)(void* owner, const void* value) = nullptr;
 };
 
+inline constexpr std::uint64_t no_direct_write = 0;
+
 struct PropertyData {
   Name name;
   /// handle_key(owner, type). Its lowest bit is flipped where the property has no address.
   std::uint64_t key = 0;
+  /// The same where a write is no more than a store, and otherwise `no_direct_write`.
+  std::uint64_t write_key = 0;
   std::uint32_t offset = 0;
   std::uint32_t flags = 0;
   const Type* type = nullptr;

@@ -128,6 +128,7 @@ class PropertyBuilder {
       PropertyData property = raw(inherited);
       property.offset += static_cast<std::uint32_t>(parent.offset);
       property.key ^= base.key ^ outline_.key;
+      if (property.write_key != no_direct_write) property.write_key = property.key;
       add(property);
     }
   }
@@ -158,10 +159,11 @@ class PropertyBuilder {
     std::uint32_t flags = marks->flags | implied | handed_down_;
     if ((flags & flag::transient) != 0) flags &= ~flag::saved;
     if ((flags & flag::read_only) != 0) flags &= ~flag::editable;
-    if ((flags & (flag::bounded | flag::editable)) != flag::editable) flags |= flag::indirect_write;
     if ((flags & flag::named) != 0) name = marks->text(flag::named);
     if ((flags & checked) != 0) check_annotations(name, *marks, field, flags);
-    return {Name(name), handle_key(outline_.key, raw(*field.type).key), 0, flags, field.type, marks};
+    const std::uint64_t key = handle_key(outline_.key, raw(*field.type).key);
+    const bool direct = (flags & (flag::bounded | flag::editable)) == flag::editable;
+    return {Name(name), key, direct ? key : no_direct_write, 0, flags, field.type, marks};
   }
 
   constexpr void add_member(const Member& member) noexcept {
@@ -180,7 +182,7 @@ class PropertyBuilder {
         mistake_.note("@::% is or holds %; mark it transient, describe the type, or give it a tain::Adapter",
                       member.name, field.problem.data());
       }
-      property.flags = (property.flags & ~(flag::editable | flag::replicated)) | flag::indirect_write;
+      property.flags &= ~(flag::editable | flag::replicated);
     } else if (member.is_bit_field) {
       without_address(property, member.bits);
     } else if ((member.offset % type.alignment != 0 || outline_.alignment < type.alignment) &&
@@ -214,7 +216,7 @@ class PropertyBuilder {
   static constexpr void without_address(PropertyData& property, const Accessor* accessor) noexcept {
     property.accessor = accessor;
     property.key ^= 1U;
-    property.flags |= flag::indirect_write;
+    property.write_key = no_direct_write;
   }
 
   constexpr void add(const PropertyData& property) noexcept {
@@ -237,7 +239,7 @@ class PropertyBuilder {
       if (mark.role == flag::setter) check_setter(method, mark.text);
       if (mark.role != flag::on_change) continue;
       if (const std::size_t slot = index_.slot_for(Name(mark.text)); slot != 0) {
-        raw(index_.entries[slot - 1]).flags |= flag::on_change | flag::indirect_write;
+        raw(index_.entries[slot - 1]).write_key = no_direct_write;
       } else {
         mistake_.note("@::% watches \"%\", which is not a property of @; check the name", method.name,
                       mark.text);

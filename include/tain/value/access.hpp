@@ -147,18 +147,12 @@ TAIN_DETAIL_COLD Result<void> set_by_handle(const Property& property, const Type
   return owned ? set_by_path(object, property.name(), std::forward<T>(value)) : owned;
 }
 
-TAIN_DETAIL_INLINE bool is_stored_directly(const PropertyData& property) noexcept {
-  // Reading only the byte that holds the flag lets the test be one instruction.
-  static_assert(flag::indirect_write == 1U << 31U);
-  return TAIN_DETAIL_USUALLY(load_as<std::int8_t>(advance(&property.flags, 3)) >= 0);
-}
-
 template <class T>
 TAIN_DETAIL_INLINE bool try_store(const PropertyData& property, const View& object, T&& value) {
   using Plain = std::remove_cvref_t<T>;
   if constexpr (StoredDirectly<Plain>) {
-    if (is_exactly<Plain>(property, object.type()) && is_stored_directly(property) && object.is_writable())
-        [[likely]] {
+    const bool is_direct = property.write_key == handle_key(raw(object.type()).key, key_for<Plain>());
+    if (TAIN_DETAIL_USUALLY(is_direct) && object.is_writable()) {
       as<Plain>(advance(object.address(), property.offset)) = std::forward<T>(value);
       return true;
     }
