@@ -2,7 +2,7 @@
 
 option(TAIN_UNITY_TESTS "Compile each test area as one translation unit" ON)
 option(TAIN_TEST_BUILD "Test the packaging, the scripts and the must-not-compile cases" ON)
-set(TAIN_TEST_AREAS "" CACHE STRING "Build only these test areas, and no examples; empty for everything")
+set(TAIN_TEST_AREAS "" CACHE STRING "Build only these test areas; empty for all")
 set(TAIN_TEST_FILTER "" CACHE STRING "A GoogleTest filter for every area")
 
 find_package(GTest CONFIG QUIET)

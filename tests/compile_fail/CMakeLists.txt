@@ -12,12 +12,6 @@ list(PREPEND compile "${CMAKE_CXX_COMPILER}" -std=c++26 "-I${PROJECT_SOURCE_DIR}
 if(TAIN_BACKEND STREQUAL "reflection")
   list(APPEND compile -freflection)
 endif()
-if(TARGET tain::json)
-  list(APPEND compile "-idirafter$<JOIN:$<TARGET_PROPERTY:simdjson::simdjson,INTERFACE_INCLUDE_DIRECTORIES>,$<SEMICOLON>-idirafter>")
-endif()
-if(TAIN_XXHASH_INCLUDE_DIR)
-  list(APPEND compile "-idirafter${TAIN_XXHASH_INCLUDE_DIR}")
-endif()
 
 # Parsing the library is most of a case's time, so it is done once.
 function(tain_precompile prelude)
@@ -46,15 +40,11 @@ foreach(source IN LISTS sources)
     continue()
   endif()
 
-  # simdjson takes seconds to parse, so the files that use it share a precompiled header of their own.
+  # The heap's standard headers take seconds to parse, so its cases have a precompiled header of their own.
   set(prelude "${CMAKE_CURRENT_BINARY_DIR}/tain.hpp")
-  file(STRINGS "${source}" uses_json REGEX "^#include <tain/json\\.hpp>")
-  if(uses_json)
-    if(NOT TARGET tain::json)
-      message(NOTICE "Tain: skipping tests/compile_fail/${name}.cpp, which needs ${TAIN_json_NEEDS}")
-      continue()
-    endif()
-    set(prelude "${CMAKE_CURRENT_BINARY_DIR}/json.hpp")
+  file(STRINGS "${source}" uses_heap REGEX "^#include <tain/heap\\.hpp>")
+  if(uses_heap)
+    set(prelude "${CMAKE_CURRENT_BINARY_DIR}/heap.hpp")
   endif()
   tain_precompile("${prelude}")
 

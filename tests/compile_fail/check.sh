@@ -27,7 +27,7 @@ fail() {
 expectations() {
   local line current='' pending='' seen=' ' number=0
   local opening='^ *# *(el)?if +CASE *== *([0-9]+) *(//.*)?$' stray='^ *(# *(el)?if.*[^A-Z_]CASE|// error[ :])'
-  local expectation='^ *// error( \((reflection|macro)\))?: (.+)$'
+  local expectation='^ *// error( \((reflection|macro)\))?: (.+)$' comment='^ *//'
   while IFS= read -r line || [[ -n $line ]]; do
     number=$((number + 1))
     if [[ -n $current && $line =~ $expectation ]]; then
@@ -35,6 +35,8 @@ expectations() {
       if [[ ${BASH_REMATCH[2]:-$backend} == "$backend" ]]; then echo "$current ${BASH_REMATCH[3]}"; fi
     elif [[ -n $pending ]]; then
       fail "$file:$number: case $current must open with an \"// error: …\" line"
+    elif [[ -n $current && $line =~ $comment ]]; then
+      fail "$file:$number: an expectation of case $current runs over two lines; shorten it"
     elif [[ $line =~ $opening ]]; then
       current=${BASH_REMATCH[2]} pending=yes
       [[ $seen != *" $current "* ]] || fail "$file:$number: case $current appears twice"

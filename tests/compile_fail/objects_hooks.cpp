@@ -33,7 +33,6 @@ struct Unit {
 };
 #elif CASE == 5
 // error: Unit::set_mass is a setter, so it must return void and take the type that the getter of "mass"
-// returns
 struct Unit {
   TAIN_CLASS(Unit)
   TAIN_MEMBER(mass, getter("mass")) float mass() const;
