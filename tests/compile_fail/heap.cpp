@@ -1,6 +1,9 @@
 // Managed classes in which a reference could hide.
+#include <expected>
 #include <functional>
+#include <future>
 #include <map>
+#include <queue>
 #include <span>
 
 #include <tain/heap.hpp>
@@ -63,6 +66,26 @@ using Spare = std::optional<std::reference_wrapper<Weapon>>;
 #elif CASE == 11
 // error: Knight::spare holds Refs that cannot be seen
 using Spare = std::span<tain::Ref<Weapon>>;
+#elif CASE == 12
+// error (reflection): Knight::spare holds Refs that cannot be seen
+using Spare = std::expected<std::vector<Item>, int>;
+#elif CASE == 13
+// error: Rack::top is a raw pointer to a managed object
+using Spare = std::queue<Rack>;
+#elif CASE == 14
+// error: Knight::spare is a raw pointer to a managed object
+using Spare = class Knight*;
+#elif CASE == 15
+// error: Knight::spare holds Refs that cannot be seen
+using Spare = std::future<tain::Ref<Weapon>>;
+#elif CASE == 16
+// error (reflection): Spare::held is a raw pointer to a managed object
+struct Spare {
+  union {
+    Weapon* held;
+    int number;
+  };
+};
 #else
 using Spare = tain::Ref<Weapon>;
 #endif

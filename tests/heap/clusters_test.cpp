@@ -97,4 +97,29 @@ TEST(Clusters, AMemberCanBeDestroyed) {
   EXPECT_EQ(heap.make_cluster(level->next).error().code(), tain::ErrorCode::not_found);
 }
 
+TEST(Clusters, SurviveTheDestructionOfTheMemberThatLedToThem) {
+  for (int steps = 0; steps < 8; ++steps) {
+    tain::Heap heap;
+    const Root<Thing> holder{make_chain(heap, 5)};
+    const Ref<Thing> last = holder->next->next->next->next;
+    last->next = make_chain(heap, 2);
+    ASSERT_EQ(heap.make_cluster(last->next), 2U);
+    for (int i = 0; i < steps; ++i) world::step(heap);
+    holder->others = {last->next->next};
+    heap.destroy(last->next);
+    finish_cycle(heap);
+    EXPECT_TRUE(holder->others[0]) << "after " << steps << " steps";
+  }
+}
+
+TEST(Clusters, ACycleThatTheyInterruptStartsOverThoughNoneIsDue) {
+  tain::Heap heap({.due_after_objects = 10});
+  const Root<Thing> level{make_chain(heap, 3)};
+  (void)make_chain(heap, 7);
+  ASSERT_FALSE(world::step(heap));
+  ASSERT_TRUE(heap.make_cluster(level));
+  finish_cycle(heap);
+  EXPECT_EQ(heap.size(), 3U);
+}
+
 }  // namespace clusters_test

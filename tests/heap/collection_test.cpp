@@ -172,6 +172,15 @@ TEST(CollectionDeathTest, MisuseStopsWithAMessage) {
   root->next = nullptr;
 }
 
+TEST(CollectionDeathTest, ARefIntoAHeapThatCollectsInStepIsNoticed) {
+  tain::Heap heaps[2];
+  const Root<Thing> root{heaps[0].create<Thing>()};
+  const Root<Thing> foreign{heaps[1].create<Thing>()};
+  root->next = foreign;
+  heaps[1].collect();
+  EXPECT_DEATH(heaps[0].collect(), "in another heap");
+}
+
 #if defined(__cpp_exceptions)
 struct Unlucky : tain::Object {
   TAIN_CLASS(Unlucky)

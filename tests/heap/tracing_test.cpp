@@ -210,6 +210,52 @@ TEST(Tracing, PausesInsideEveryKindOfLongContainer) {
   }
 }
 
+struct Twig : Branch {
+  TAIN_CLASS(Twig, tain::bases<Branch>)
+  TAIN_MEMBER(buds) std::vector<Link> buds;
+};
+
+struct Grid : tain::Object {
+  TAIN_CLASS(Grid)
+  TAIN_MEMBER(branch) std::shared_ptr<Branch> branch;
+  TAIN_MEMBER(twig) std::shared_ptr<Twig> twig;
+  TAIN_MEMBER(rows) std::vector<std::vector<Link>> rows;
+};
+
+TEST(Tracing, FollowsSharedPointersOfTwoTypesToOneAddress) {
+  tain::Heap heap;
+  const tain::Root<Grid> grid{heap.create<Grid>()};
+  grid->branch = grid->twig = std::make_shared<Twig>();
+  grid->twig->buds = {heap.create<Thing>()};
+  heap.collect();
+  EXPECT_TRUE(grid->twig->buds[0]);
+}
+
+TEST(Tracing, PausesAmongManyShortContainersEvenBesideASharedPointer) {
+  tain::Heap heap;
+  const tain::Root<Grid> grid{heap.create<Grid>()};
+  grid->branch = std::make_shared<Branch>();
+  grid->rows.assign(200, std::vector<Link>(200));
+  grid->rows[199][199] = heap.create<Thing>();
+  EXPECT_GT(world::finish_cycle(heap), 200U * 200 / 2500);
+  EXPECT_EQ(heap.why_alive(grid->rows[199][199]), "tracing_test::Grid.rows[199][199]");
+}
+
+TEST(Tracing, NeverPausesInsideWhatAnotherHolderCanChange) {
+  for (int steps = 0; steps < 6; ++steps) {
+    tain::Heap heap;
+    const tain::Root<Grid> first{heap.create<Grid>()};
+    const tain::Root<Grid> second{heap.create<Grid>()};
+    first->twig = second->twig = std::make_shared<Twig>();
+    first->twig->buds.resize(2000);
+    for (int i = 0; i < steps; ++i) world::step(heap);
+    first->twig->buds = std::vector<Link>();
+    second->twig->buds = {heap.create<Thing>()};
+    world::finish_cycle(heap);
+    EXPECT_EQ(heap.size(), 3U);
+  }
+}
+
 /// Keeps a Ref where nothing can see it, and says so by hand.
 struct Timer : tain::Object {
   TAIN_CLASS(Timer)

@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <atomic>
+#include <list>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -49,7 +51,7 @@ class Knight : public Person {
   AssetId<Weapon> asset_;
   const char* text_ = nullptr;
   Chest* borrowed_ = nullptr;
-  [[=tain::untraced]] Weapon* unmanaged_ = nullptr;
+  [[= tain::untraced]] Weapon* unmanaged_ = nullptr;
 
  public:
   explicit Knight(tain::Heap& heap) : Person(heap.create<Weapon>()), given_(heap.create<Weapon>()) {
@@ -69,6 +71,66 @@ TEST(Unannotated, PrivateInheritedAndNestedRefsAreAllTraced) {
   knight->lose_chest();
   heap.collect();
   EXPECT_EQ(heap.size(), 6U);
+}
+
+struct Pocket {
+  Link found;
+};
+struct Coat : virtual Pocket {};
+class Cloak : virtual Pocket {
+ public:
+  void hide(Link link) { found = link; }
+};
+struct Pack : std::enable_shared_from_this<Pack> {
+  Link inside;
+};
+struct Datum {
+  union {
+    const char* text;
+    int number;
+  };
+};
+struct Outfit : Coat, Cloak {};
+struct Traveller : tain::Object {
+  Outfit outfit;
+  std::atomic<Link> atomic;
+  std::shared_ptr<Pack> pack = std::make_shared<Pack>();
+  std::weak_ptr<Pack> seen;
+  AssetId<Datum> datum;
+};
+
+TEST(Unannotated, RefsInVirtualBasesAndAtomicsAreTraced) {
+  tain::Heap heap;
+  const tain::Root<Traveller> traveller{heap.create<Traveller>()};
+  traveller->outfit.hide(heap.create<Weapon>());
+  traveller->atomic = heap.create<Weapon>();
+  traveller->pack->inside = heap.create<Weapon>();
+  heap.collect();
+  EXPECT_EQ(heap.size(), 4U);
+}
+
+struct Undefined;
+struct Ticket {
+  Ticket(std::nullptr_t /*unused*/ = nullptr) {}
+  bool operator==(const Ticket&) const = default;
+};
+struct Closer {
+  using pointer = Ticket;
+  void operator()(pointer /*unused*/) const noexcept {}
+};
+struct Private : tain::Object {
+  ~Private() override;
+  virtual void run() = 0;
+  [[= tain::editable]] int level = 0;
+  std::vector<Undefined> items;
+  std::list<Undefined> nodes;
+  std::unique_ptr<Undefined> implementation;
+  std::unique_ptr<Undefined, Closer> handle;
+};
+
+TEST(Unannotated, AClassThatNoHeapHoldsMayOwnTypesThatAreOnlyDeclared) {
+  const tain::Type* volatile type = &tain::type_of<Private>();
+  EXPECT_EQ(type->properties().size(), 1U);
 }
 
 }  // namespace unannotated_test

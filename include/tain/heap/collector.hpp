@@ -97,7 +97,8 @@ class GarbageCollector final : public Keeper {
     settle();
     next_cycle();
     SharedMarking shared(threads);
-    const auto mark = [&](bool from_roots) {
+    // Marks that an exception left half written would pass for finished ones in the next cycle.
+    const auto mark = [&](bool from_roots) noexcept {
       HeapMarker marker(*this, clusters_, cycle_, false);
       for (const RootLink* root = roots_.next; from_roots && root != &roots_; root = root->next)
         marker.shade(root->handle);
@@ -105,7 +106,8 @@ class GarbageCollector final : public Keeper {
     };
     {
       std::vector<std::jthread> others;
-      for (unsigned i = 1; i < threads; ++i) others.emplace_back(mark, false);
+      const auto add_thread = [&]() noexcept { others.emplace_back(mark, false); };
+      for (unsigned i = 1; i < threads; ++i) add_thread();
       mark(true);
     }
     // All the dead read null before the first destructor runs.
@@ -123,7 +125,7 @@ class GarbageCollector final : public Keeper {
   void start_cycle() noexcept { begin(Phase::arming); }
 
   /// Does a small, bounded piece of the running cycle.
-  void advance() {
+  void advance() noexcept {
     if (phase_ == Phase::arming) {
       arm_some();
     } else if (phase_ == Phase::marking) {
@@ -196,7 +198,7 @@ class GarbageCollector final : public Keeper {
   }
 
   // Every cycle rewrites the mark of each survivor, so two values are enough.
-  void next_cycle() noexcept { cycle_ = cycle_ == 1 ? 2 : 1; }
+  void next_cycle() noexcept { cycle_ ^= 1U; }
 
   /// Leaves no cycle running.
   void settle() {
@@ -263,7 +265,9 @@ class GarbageCollector final : public Keeper {
   std::size_t position_ = 0;  // of the next slot to arm or sweep
   unsigned busy_ = 0;
   Phase phase_ = Phase::idle;
-  std::uint8_t cycle_ = 1;
+  // Heaps use different pairs of marks, so that a Ref into another one does not pass for marked and go
+  // unnoticed.
+  std::uint8_t cycle_ = static_cast<std::uint8_t>(2 + reinterpret_cast<std::uintptr_t>(this) % 127 * 2);
 };
 
 }  // namespace tain::detail

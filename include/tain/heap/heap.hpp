@@ -91,7 +91,7 @@ class Heap {
     collector_.check_not_busy("collect");
     created_ = 0;
     collector_.collect(std::max(settings_.threads, 1U));
-    survivors_ = size();
+    end_cycle();
   }
 
   /// Works on the running cycle for about `budget`, and starts one if none is running and one is due. It
@@ -99,15 +99,16 @@ class Heap {
   bool step(std::chrono::nanoseconds budget) {
     collector_.check_not_busy("step");
     if (!is_collecting()) {
-      if (!is_due()) return true;
+      if (!is_cycle_owed_ && !is_due()) return true;
       created_ = 0;
+      is_cycle_owed_ = true;
       collector_.start_cycle();
     }
     const auto start = std::chrono::steady_clock::now();
     do {
       collector_.advance();
     } while (is_collecting() && std::chrono::steady_clock::now() - start < budget);
-    if (!is_collecting()) survivors_ = size();
+    if (!is_collecting()) end_cycle();
     return !is_collecting();
   }
 
@@ -165,6 +166,11 @@ class Heap {
   }
 
  private:
+  void end_cycle() noexcept {
+    survivors_ = size();
+    is_cycle_owed_ = false;
+  }
+
   [[nodiscard]] bool holds(detail::Identity object) const noexcept {
     if (!detail::is_alive(raw(object))) return false;
     if (&detail::keeper_of(raw(object)) != &collector_)
@@ -175,6 +181,7 @@ class Heap {
   HeapSettings settings_;
   std::size_t created_ = 0;
   std::size_t survivors_ = 0;
+  bool is_cycle_owed_ = false;  // one was started, though a change of clusters may have given it up
   // Last, so that the destructors that it runs find the rest of the heap whole.
   detail::GarbageCollector collector_;
 };

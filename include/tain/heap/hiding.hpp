@@ -1,6 +1,7 @@
 // Refuses, at compile time, a managed class in which a reference could hide from the collector.
 #pragma once
 
+#include <memory>
 #include <type_traits>
 
 #include <tain/heap/ref.hpp>
@@ -18,51 +19,77 @@ template <class T>
 inline constexpr bool is_other_handle<Weak<T>> = true;
 template <class T>
 inline constexpr bool is_other_handle<Root<T>> = true;
-
 template <class T>
+inline constexpr bool is_other_handle<std::weak_ptr<T>> = true;
+
+/// How many containers deep a search goes, which ends it in a class that contains itself.
+inline constexpr int search_depth = 6;
+
+template <class T, int Depth = search_depth>
 consteval bool plainly_holds_refs();
 
+template <int Depth>
 struct RefSearch {
   bool found = false;
 
   template <class Stored, bool Untraced>
   constexpr void member(const char* /*name*/, std::size_t /*offset*/) noexcept {
-    if constexpr (!Untraced) found = found || plainly_holds_refs<std::remove_cv_t<Stored>>();
+    if constexpr (!Untraced) found = found || plainly_holds_refs<std::remove_cv_t<Stored>, Depth>();
   }
-  template <class Stored>
-  constexpr void unreachable(const char* name) noexcept {
-    member<Stored, false>(name, 0);
+  template <class Stored, auto Locate>
+  constexpr void virtual_base() noexcept {
+    member<Stored, false>("", 0);
   }
 };
 
-/// Whether a Ref appears in the type as it is written, as in `Array<Ref<Enemy>>`.
+template <class T, int Depth>
+consteval bool members_hold_refs() {
+  RefSearch<Depth> search;
+  visit_storage<T>(search);
+  return search.found;
+}
+
+/// The template arguments of a class that Tain does not know, if it might be a container of them.
 template <class T>
-consteval bool mentions_ref() {
-  if constexpr (is_ref<T>) {
-    return true;
-  } else if constexpr (std::is_array_v<T>) {
-    return mentions_ref<std::remove_cv_t<std::remove_extent_t<T>>>();
-  } else if constexpr (!std::is_class_v<T>) {
-    return false;
+consteval auto possible_parts_of() {
+  if constexpr (std::is_empty_v<T> || is_other_handle<T>) {
+    return Parts<>{};
   } else {
-    using Written =
-        std::conditional_t<inside<T> == Inside::members, decltype(type_arguments(static_cast<T*>(nullptr))),
-                           decltype(parts_of<T>())>;
-    return []<class... Part>(Parts<Part...>) consteval { return (mentions_ref<Part>() || ...); }(Written{});
+    // The arguments may be a base's, and a base may name the class itself.
+    return []<class... Argument>(Parts<Argument...>) consteval {
+      return std::conditional_t<(std::is_same_v<T, Argument> || ...), Parts<>, Parts<Argument...>>{};
+    }(decltype(type_arguments(static_cast<T*>(nullptr))){});
   }
 }
 
-/// True only where there surely is a Ref: in the type as it is written, or in a member at any depth.
-template <class T>
-consteval bool plainly_holds_refs() {
-  if constexpr (mentions_ref<T>()) {
-    return true;
-  } else if constexpr ((std::is_union_v<T> || inside<T> == Inside::members) && requires { sizeof(T); }) {
-    RefSearch search;
-    visit_storage<T>(search);
-    return search.found;
-  } else {
+/// A managed argument is a tag, as in `AssetId<Mesh>`, and so is one that derives from the class.
+template <class T, class Argument, int Depth>
+consteval bool argument_holds_refs() {
+  if constexpr (is_undefined_class<Argument>() || Managed<Argument>) {
     return false;
+  } else if constexpr (inside<Argument> == Inside::members) {
+    return !std::is_base_of_v<T, Argument> && plainly_holds_refs<Argument, Depth>();
+  } else {
+    return plainly_holds_refs<Argument, Depth>();
+  }
+}
+
+/// Whether a Ref, or an object whose dynamic type may have one, is in a member, element or template argument.
+template <class T, int Depth>
+consteval bool plainly_holds_refs() {
+  if constexpr (is_ref<T>) {
+    return true;
+  } else if constexpr (Depth == 0 || is_other_handle<T> || is_undefined_class<T>()) {
+    return false;
+  } else if constexpr (std::is_union_v<T> || inside<T> == Inside::members) {
+    return members_hold_refs<T, Depth>() || []<class... Argument>(Parts<Argument...>) consteval {
+      return (argument_holds_refs<T, Argument, Depth - 1>() || ...);
+    }(possible_parts_of<T>());
+  } else {
+    return []<class... Part>(Parts<Part...>) consteval {
+      return (((inside<T> == Inside::pointee && Managed<Part>) || plainly_holds_refs<Part, Depth - 1>()) ||
+              ...);
+    }(parts_of<T>());
   }
 }
 
@@ -77,6 +104,11 @@ enum class Hiding : std::uint8_t {
 };
 
 template <class T>
+inline constexpr Parts<> overlaid_parts{};
+template <class T>
+inline constexpr Parts<std::remove_cv_t<T>> overlaid_parts<Overlaid<T>>{};
+
+template <class T>
 consteval Hiding hiding_in();
 
 template <class... Part>
@@ -84,6 +116,15 @@ consteval Hiding hiding_among(Parts<Part...> /*unused*/) {
   Hiding found = Hiding::no;
   ((found = found != Hiding::no ? found : hiding_in<Part>()), ...);
   return found;
+}
+
+template <class T, class Argument>
+consteval bool is_held_object() {
+  if constexpr (Managed<Argument>) {
+    return !std::is_same_v<T, std::enable_shared_from_this<Argument>>;
+  } else {
+    return false;
+  }
 }
 
 /// For a class that is not a container that Tain knows, but whose template arguments say that it may be one.
@@ -97,8 +138,19 @@ consteval Hiding hiding_in_template(Parts<Argument...> arguments) {
   } else if constexpr (((std::is_pointer_v<Argument> && Managed<std::remove_pointer_t<Argument>>) || ...)) {
     return hiding_among(arguments);
   } else {
-    const bool suspect = ((!Managed<Argument> && plainly_holds_refs<Argument>()) || ...);
-    return suspect && !std::is_empty_v<T> && !needs_tracing<T>() ? Hiding::container : Hiding::no;
+    constexpr bool suspect = (argument_holds_refs<T, Argument, search_depth>() || ...);
+    if constexpr (standard_family<T> == Standard::none) {
+      return suspect && !needs_tracing<T>() ? Hiding::container : Hiding::no;
+    } else if constexpr (suspect) {
+      // The library's own members are not checked, so its arguments stand in for them. A `stack` or an
+      // `atomic` keeps them in its members, but a `future` does not.
+      constexpr bool is_open =
+          requires { typename T::container_type; } || std::is_trivially_destructible_v<T>;
+      return is_open && needs_tracing<T>() ? hiding_among(arguments) : Hiding::container;
+    } else {
+      return !needs_tracing<T>() && (is_held_object<T, Argument>() || ...) ? Hiding::container
+                                                                           : hiding_among(arguments);
+    }
   }
 }
 
@@ -125,15 +177,24 @@ consteval Hiding hiding_in() {
     return Managed<std::remove_cvref_t<T>> ? Hiding::reference : Hiding::no;
   } else if constexpr (std::is_pointer_v<T>) {
     using Pointee = std::remove_cv_t<std::remove_pointer_t<T>>;
-    return Managed<Pointee> ? Hiding::raw_pointer : is_ref<Pointee> ? Hiding::container : Hiding::no;
+    if constexpr (std::is_pointer_v<Pointee>) {
+      return hiding_in<Pointee>();
+    } else {
+      return Managed<Pointee> ? Hiding::raw_pointer : is_ref<Pointee> ? Hiding::container : Hiding::no;
+    }
   } else if constexpr (std::is_union_v<T>) {
-    return plainly_holds_refs<T>() ? Hiding::in_union : Hiding::no;
+    return plainly_holds_refs<T>() ? Hiding::in_union : hiding_among(overlaid_parts<T>);
   } else if constexpr (is_other_handle<T>) {
     return Hiding::no;
+  } else if constexpr (is_undefined_class<T>()) {
+    return Hiding::incomplete;
+  } else if constexpr (standard_family<T> == Standard::optional && !Adapted<T>) {
+    // Its value_type does not show whether it holds a reference.
+    return hiding_among(typename OwnArguments<T>::type{});
   } else if constexpr (inside<T> == Inside::pointee) {
     return hiding_in_pointee<T>();
   } else if constexpr (inside<T> == Inside::members) {
-    return hiding_in_template<T>(decltype(type_arguments(static_cast<T*>(nullptr))){});
+    return hiding_in_template<T>(possible_parts_of<T>());
   } else {
     return hiding_among(parts_of<T>());
   }
@@ -145,9 +206,13 @@ void check_hiding() noexcept;
 /// Has the classes inside `T` checked. Functions are instantiated late, so a class may contain itself.
 template <class T>
 constexpr void check_later() noexcept {
-  if constexpr (inside<T> == Inside::members && !is_other_handle<T>) {
+  if constexpr (is_other_handle<T> || is_undefined_class<T>()) {
+    return;
+  } else if constexpr (inside<T> == Inside::members || std::is_union_v<T>) {
     if constexpr (standard_family<T> == Standard::none) {
       [[maybe_unused]] constexpr auto instantiated = &check_hiding<T>;
+    } else {
+      []<class... Part>(Parts<Part...>) { (check_later<Part>(), ...); }(possible_parts_of<T>());
     }
   } else {
     []<class... Part>(Parts<Part...>) { (check_later<Part>(), ...); }(parts_of<T>());
@@ -180,10 +245,9 @@ struct HidingSearch {
     }
   }
 
-  template <class Stored>
-  constexpr void unreachable(const char* name) noexcept {
-    if constexpr (needs_tracing<Stored>())
-      mistake.note("@ has the virtual base %, whose Refs cannot be traced; make it an ordinary base", name);
+  template <class Stored, auto Locate>
+  constexpr void virtual_base() noexcept {
+    member<Stored, false>("", 0);
   }
 };
 

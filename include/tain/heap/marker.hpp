@@ -35,10 +35,12 @@ class HeapMarker final : public Scanner {
     raw(*this).end = found_ + std::size(found_);
   }
 
-  void shade(Handle handle) { raw(*this).add(&handle); }
+  /// Marks at once: a cluster must stay reached even if this member is destroyed before the next step.
+  void shade(Handle handle) { mark(handle); }
 
   /// Does a small, bounded piece of work. False when none is left.
   bool advance() {
+    raw(*this).spent = 0;
     if (has_work()) {
       resume();
       settle();
@@ -88,8 +90,8 @@ class HeapMarker final : public Scanner {
   void flush() override {
     const Handle* const last = std::exchange(raw(*this).next, found_);
     for (const Handle* next = found_; next != last; ++next)
-      prefetch(reinterpret_cast<const void*>(
-          static_cast<std::uintptr_t>(*next >> 16U)));  // NOLINT(performance-no-int-to-ptr)
+      // NOLINTNEXTLINE(performance-no-int-to-ptr)
+      prefetch(reinterpret_cast<const void*>(static_cast<std::uintptr_t>(*next >> 16U)));
     // Whether a slot is marked cannot be predicted, so this pass has no branch on it.
     Handle* unmarked = found_;
     for (const Handle* next = found_; next != last; ++next) {
@@ -134,8 +136,8 @@ class HeapMarker final : public Scanner {
     for (std::size_t i = 0; i < count; ++i) {
       const auto* const object = reinterpret_cast<const std::byte*>(slot_of(handles[i]).object);
       prefetch(object);
-      prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(object) +
-                                             48));  // NOLINT(performance-no-int-to-ptr)
+      // NOLINTNEXTLINE(performance-no-int-to-ptr)
+      prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(object) + 48));
     }
     for (std::size_t i = 0; i < count; ++i) {
       HeapSlot& slot = slot_of(handles[i]);
@@ -154,8 +156,8 @@ class HeapMarker final : public Scanner {
   /// Disarms the object that is being scanned, unless some of it is left for later.
   TAIN_DETAIL_INLINE void settle() {
     if (has_work()) [[unlikely]] {
-      if (incremental_ && !met_shared()) return;
-      drain();
+      incremental_ ? drain_shared() : drain();
+      if (has_work()) return;
     }
     if (incremental_) slot_of(half_done_).stamp &= ~stamp::armed;
     half_done_ = 0;

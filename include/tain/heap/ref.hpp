@@ -223,7 +223,9 @@ struct HandleHash {
 }  // namespace detail
 }  // namespace tain
 
+// NOLINTBEGIN(bugprone-std-namespace-modification)
 template <class T>
 struct std::hash<tain::Ref<T>> : tain::detail::HandleHash {};
 template <class T>
 struct std::hash<tain::Weak<T>> : tain::detail::HandleHash {};
+// NOLINTEND(bugprone-std-namespace-modification)

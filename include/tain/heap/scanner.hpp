@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <unordered_set>
+#include <utility>
 #include <vector>
 
 #include <tain/heap/slot.hpp>
@@ -17,8 +19,9 @@ class Scanner : public Tracer {
  public:
   /// Traces the object's own members. What that puts off stays in the queue.
   TAIN_DETAIL_INLINE void start(Object& object) {
+    // Clearing would keep the buckets, and wipe all of them again for each later object.
     if (!shares_.empty()) [[unlikely]]
-      shares_ = {};
+      shares_ = Shares();
     const std::span<const Edge> edges = raw(tain_dynamic_type(object)).family->edges;
     const void* const whole = start_of(object);
     if (raw(*this).naming) return trace_edges(edges, whole, *this);
@@ -28,6 +31,7 @@ class Scanner : public Tracer {
   /// Traces all of the object, even while another is half done.
   void scan(Object& object) {
     const std::size_t others = queue_.size();
+    raw(*this).spent = 0;
     start(object);
     drain(others);
   }
@@ -42,18 +46,44 @@ class Scanner : public Tracer {
   [[nodiscard]] bool has_work() const noexcept { return !queue_.empty(); }
 
   void resume() {
-    const Work work = queue_.back();
+    const auto [work, is_shared] = queue_.back();
     queue_.pop_back();
+    shared_work_ -= is_shared ? 1 : 0;
+    raw(*this).spent = 0;
+    const bool outer = std::exchange(raw(*this).in_share, is_shared);
     work.resume(work, *this);
+    raw(*this).in_share = outer;
   }
 
   void drain(std::size_t left = 0) {
     while (queue_.size() > left) resume();
   }
 
-  void put_off(const Work& work) override { queue_.push_back(work); }
+  /// Leaves no work that points into a shared pointer's target, which another holder could change or free.
+  void drain_shared() {
+    while (shared_work_ != 0) resume();
+  }
+
+  void put_off(const Work& work) override {
+    queue_.push_back({work, raw(*this).in_share});
+    shared_work_ += raw(*this).in_share ? 1 : 0;
+  }
 
  private:
+  struct Queued {
+    Work work;
+    bool is_shared;
+  };
+
+  // The address alone would confuse an object with its base or its first member.
+  using Share = std::pair<const void*, Trace>;
+  struct ShareHash {
+    std::size_t operator()(const Share& share) const noexcept {
+      return std::hash<const void*>()(share.first);
+    }
+  };
+  using Shares = std::unordered_set<Share, ShareHash>;
+
   void trace_now(Trace trace, const void* value) final {
     const std::size_t others = queue_.size();
     const unsigned outer = std::exchange(raw(*this).depth, 0);
@@ -62,10 +92,11 @@ class Scanner : public Tracer {
     raw(*this).depth = outer;
   }
 
-  bool is_new_share(const void* target) final { return shares_.insert(target).second; }
+  bool is_new_share(const void* target, Trace by) final { return shares_.emplace(target, by).second; }
 
-  std::vector<Work> queue_;
-  std::unordered_set<const void*> shares_;
+  std::vector<Queued> queue_;
+  Shares shares_;
+  std::size_t shared_work_ = 0;
 };
 
 /// Calls a function for each Ref in an object whose target is still there.

@@ -30,8 +30,9 @@ struct HeapSlot {
 
 // A handle is a slot's address above its 16-bit generation.
 inline HeapSlot& slot_of(Handle handle) noexcept {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
   return *reinterpret_cast<HeapSlot*>(static_cast<std::uintptr_t>(handle >> 16U));
-}  // NOLINT(performance-no-int-to-ptr)
+}
 constexpr std::uint32_t generation_of(Handle handle) noexcept { return static_cast<std::uint16_t>(handle); }
 inline Handle handle_of(const HeapSlot& slot) noexcept {
   return Handle{reinterpret_cast<std::uintptr_t>(&slot)} << 16U | (slot.stamp & stamp::generation);
@@ -81,8 +82,8 @@ struct Chunk {
 };
 
 inline Keeper& keeper_of(Handle handle) noexcept {
-  return *reinterpret_cast<Chunk*>(static_cast<std::uintptr_t>(handle >> 16U) & ~(Chunk::bytes - 1))
-              ->keeper;  // NOLINT(performance-no-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return *reinterpret_cast<Chunk*>(static_cast<std::uintptr_t>(handle >> 16U) & ~(Chunk::bytes - 1))->keeper;
 }
 
 TAIN_DETAIL_INLINE bool is_plainly_alive(Handle handle) noexcept {

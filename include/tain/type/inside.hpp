@@ -84,6 +84,21 @@ template <template <class, auto, auto...> class Template, class Part, auto First
 Parts<std::remove_cv_t<Part>> type_arguments(const Template<Part, First, Rest...>*);
 Parts<> type_arguments(const void*);
 
+/// Unlike `type_arguments`, this does not look at bases, so the arguments need not be defined.
+template <class T>
+struct OwnArguments;
+template <template <class...> class Template, class... Part>
+struct OwnArguments<Template<Part...>> : std::type_identity<Parts<std::remove_cv_t<Part>...>> {};
+
+template <class T>
+consteval bool is_undefined_class() noexcept {
+  if constexpr (inside<T> == Inside::members) {
+    return !requires { sizeof(T); };
+  } else {
+    return false;
+  }
+}
+
 /// The types that a container holds.
 template <class T>
 consteval auto parts_of() noexcept {
@@ -107,10 +122,30 @@ consteval auto parts_of() noexcept {
   } else if constexpr (way == Inside::form) {
     return Parts<typename Adapter<T>::Form>{};
   } else if constexpr (way == Inside::alternatives || way == Inside::tuple) {
-    return decltype(type_arguments(static_cast<T*>(nullptr))){};
+    return typename OwnArguments<std::remove_cv_t<T>>::type{};
   } else {
     return Parts<>{};
   }
+}
+
+/// A container may be declared with a type that is not defined yet, but then nothing can look into it.
+template <class T>
+consteval bool has_undefined_part() noexcept;
+
+template <class Part>
+consteval bool is_undefined_part() noexcept {
+  if constexpr (inside<Part> == Inside::tuple || inside<Part> == Inside::alternatives) {
+    return has_undefined_part<Part>();
+  } else {
+    return is_undefined_class<Part>();
+  }
+}
+
+template <class T>
+consteval bool has_undefined_part() noexcept {
+  return []<class... Part>(Parts<Part...>) consteval {
+    return (is_undefined_part<Part>() || ...);
+  }(parts_of<T>());
 }
 
 /// False only where there is surely no Ref. It does not look into classes, since one may contain itself.

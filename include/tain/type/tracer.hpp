@@ -52,15 +52,17 @@ class TracerBase {
   virtual void put_off(const Work& work) = 0;
   /// Runs `trace`, and whatever it puts off, before it returns.
   virtual void trace_now(Trace trace, const void* value) = 0;
-  /// False if the present object has led to this target of a shared pointer already.
-  virtual bool is_new_share(const void* target) = 0;
+  /// False if the present object has led to this target already, through the same type of shared pointer.
+  virtual bool is_new_share(const void* target, Trace by) = 0;
   /// Called only while `naming` is set, around each member (`.name`) and element (`[name]`).
   virtual void enter(std::string_view /*name*/, bool /*bracketed*/) {}
   virtual void leave() {}
 
   Handle* next = nullptr;
   Handle* end = nullptr;
+  std::size_t spent = 0;  // containers and elements that the present piece of work has traced
   unsigned depth = 0;
+  bool in_share = false;
   bool naming = false;
 
  protected:
@@ -72,7 +74,7 @@ class TracerBase {
 
 /// Is handed to `void tain_trace(const T&, tain::Tracer&)`, which a class defines, as a friend or beside
 /// itself, to report references that the collector cannot see. The hook adds to what is found without it. It
-/// may run on another thread, and must not dereference a handle or change anything.
+/// may run on another thread, and must not dereference a handle, change anything or throw.
 class Tracer : private detail::TracerBase {
  public:
   /// Reports a Ref, or every Ref in a struct or container.

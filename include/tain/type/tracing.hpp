@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstring>
+#include <memory>
 #include <span>
 #include <string>
 #include <type_traits>
@@ -35,7 +36,7 @@ void trace(const T& value, Tracer& tracer);
 
 template <class T>
 void trace_erased(const void* value, Tracer& tracer) {
-  trace(*static_cast<const T*>(value), tracer);
+  detail::trace(*static_cast<const T*>(value), tracer);
 }
 
 /// Converts to `T` and not to its bases, so that only the class's own hook is found.
@@ -49,6 +50,11 @@ struct Exactly {
   }
 };
 
+template <class Base, auto Locate>
+void trace_virtual_base(const void* object, Tracer& tracer) {
+  trace_erased<Base>(Locate(object), tracer);
+}
+
 struct EdgeCollector {
   Collector<Edge> edges;
 
@@ -61,8 +67,10 @@ struct EdgeCollector {
       if constexpr (needs_tracing<Plain>()) edges.add({&trace_erased<Plain>, offset, name});
     }
   }
-  template <class Stored>
-  constexpr void unreachable(const char* /*name*/) noexcept {}
+  template <class Stored, auto Locate>
+  constexpr void virtual_base() noexcept {
+    if constexpr (needs_tracing<Stored>()) edges.add({&trace_virtual_base<Stored, Locate>, 0, ""});
+  }
 };
 
 template <class T>
@@ -108,11 +116,13 @@ constexpr std::span<const Edge> edges_of() noexcept {
 
 /// How many elements are traced before the collector gets to look at its clock.
 inline constexpr std::size_t elements_at_once = 256;
+/// The same for many short containers together, or for those inside one another.
+inline constexpr std::size_t most_spent = 8 * elements_at_once;
 
 template <class Label, class T>
 void trace_element(const Label& label, const T& element, Tracer& tracer) {
   if (!raw(tracer).naming) [[likely]]
-    return trace(element, tracer);
+    return detail::trace(element, tracer);
   if constexpr (std::is_convertible_v<const Label&, std::string_view>) {
     raw(tracer).enter(label, true);
   } else if constexpr (std::is_integral_v<Label>) {
@@ -122,8 +132,14 @@ void trace_element(const Label& label, const T& element, Tracer& tracer) {
   } else {
     raw(tracer).enter("...", true);
   }
-  trace(element, tracer);
+  detail::trace(element, tracer);
   raw(tracer).leave();
+}
+
+/// A reference in a tuple owns nothing, and its target may be only declared.
+template <class Part, class T>
+void trace_field(std::size_t position, const T& field, Tracer& tracer) {
+  if constexpr (!std::is_reference_v<Part>) trace_element(position, field, tracer);
 }
 
 /// Traces a stretch of a container that has indices, and puts off the rest.
@@ -134,6 +150,7 @@ void trace_indexed(const Work& work, Tracer& tracer) {
   const auto size = static_cast<std::size_t>(A::size(sequence));
   const std::size_t stop = raw(tracer).naming ? size : std::min(size, work.index + elements_at_once);
   if (stop < size) raw(tracer).put_off({&trace_indexed<T>, work.value, stop, {}});
+  raw(tracer).spent += stop - work.index;
   for (std::size_t i = work.index; i < stop; ++i) trace_element(i, A::at(sequence, i), tracer);
 }
 
@@ -162,6 +179,7 @@ void trace_nodes(const Work& work, Tracer& tracer) {
         return raw(tracer).put_off(rest);
       }
     }
+    ++raw(tracer).spent;
     if constexpr (requires { typename T::mapped_type; }) {
       trace_entry(i, tracer, (*next).first, (*next).second);
     } else {
@@ -170,30 +188,44 @@ void trace_nodes(const Work& work, Tracer& tracer) {
   }
 }
 
+[[noreturn]] TAIN_DETAIL_COLD inline void stop_unseen(std::string_view type) noexcept {
+  stop({"a managed object owns a ", type,
+        ", which could not be looked into where its table was built; include the header that defines it, or "
+        "mark the member untraced"});
+}
+
 /// `is_whole` is false for the target of a pointer, which may be part of a derived object.
 template <class T>
 void trace_held(const T* held, bool is_whole, Tracer& tracer) {
   if (held == nullptr) return;
-  if constexpr (!requires { sizeof(T); }) {
-    stop({"a managed object owns a ", spelling<T>(),
-          ", which was not defined where its table was built; include its header, or mark the member "
-          "untraced"});
+  if constexpr (is_undefined_class<T>()) {
+    stop_unseen(spelling<T>());
   } else if constexpr (Dynamic<T>) {
-    if (is_whole) return trace(*held, tracer);
+    if (is_whole) return detail::trace(*held, tracer);
     const Type& type = tain_dynamic_type(*held);
     const std::size_t offset = offset_of_base(type, key_for<T>());
-    if (offset == not_a_base) return trace(*held, tracer);
+    if (offset == not_a_base) return detail::trace(*held, tracer);
     trace_edges(raw(type).family->edges, reinterpret_cast<const std::byte*>(held) - offset, tracer);
   } else {
-    trace(*held, tracer);
+    detail::trace(*held, tracer);
   }
+}
+
+template <class Pointer, class T>
+void trace_share(const T* held, Tracer& tracer) {
+  if (held == nullptr || !raw(tracer).is_new_share(held, &trace_erased<Pointer>)) return;
+  const bool outer = std::exchange(raw(tracer).in_share, true);
+  trace_held(held, false, tracer);
+  raw(tracer).in_share = outer;
 }
 
 template <class T>
 void trace_parts(const T& value, Tracer& tracer) {
   constexpr Inside way = inside<T>;
   using A = AdapterFor<T>;
-  if constexpr (way == Inside::elements && (Adapted<T> || requires { value[0]; })) {
+  if constexpr (way != Inside::pointee && way != Inside::held && has_undefined_part<T>()) {
+    stop_unseen(spelling<T>());
+  } else if constexpr (way == Inside::elements && (Adapted<T> || requires { value[0]; })) {
     trace_indexed<T>({nullptr, std::addressof(value), 0, {}}, tracer);
   } else if constexpr (way == Inside::entries && Adapted<T>) {
     std::size_t position = 0;
@@ -204,20 +236,22 @@ void trace_parts(const T& value, Tracer& tracer) {
   } else if constexpr (way == Inside::held) {
     const auto* const held = A::get(const_cast<T&>(value));
     // An engine's own pointer may well be a shared one.
-    if (!PointerAdapter<A, T> || raw(tracer).is_new_share(held))
-      trace_held(held, !PointerAdapter<A, T>, tracer);
+    PointerAdapter<A, T> ? trace_share<T>(held, tracer) : trace_held(held, true, tracer);
   } else if constexpr (way == Inside::pointee) {
     if constexpr (requires { value.use_count(); }) {
-      if (value != nullptr && !raw(tracer).is_new_share(value.get())) return;
+      trace_share<T>(value.get(), tracer);
+    } else if constexpr (std::is_pointer_v<decltype(value.get())> || requires { value.get().operator->(); }) {
+      trace_held(std::to_address(value.get()), false, tracer);
+    } else if (value) {
+      stop_unseen(spelling<T>());
     }
-    trace_held(value.get(), false, tracer);
   } else if constexpr (way == Inside::form) {
     tracer(A::to_form(value));
   } else {
     [&]<class... Part>(Parts<Part...>) {
       [&]<std::size_t... Position>(std::index_sequence<Position...>) {
         if constexpr (way == Inside::tuple) {
-          (trace_element(Position, get<Position>(value), tracer), ...);
+          (trace_field<Part>(Position, get<Position>(value), tracer), ...);
         } else {
           (trace_held(get_if<Position>(&value), true, tracer), ...);
         }
@@ -249,17 +283,17 @@ void trace(const T& value, Tracer& tracer) {
     base.add(std::addressof(value));
   } else if constexpr (inside<T> == Inside::members) {
     trace_edges(edges_of<T>(), std::addressof(value), tracer);
-  } else if constexpr (any_needs_tracing(parts_of<T>())) {
+  } else if constexpr (detail::any_needs_tracing(parts_of<T>())) {
     // A chain of owning pointers can be as long as the data likes, so past this depth it is queued.
     constexpr unsigned deepest = 16;
-    if (base.depth == deepest) {
+    if (base.depth == deepest || (++base.spent > most_spent && !base.naming)) {
       return base.put_off({[](const Work& work, Tracer& later) { trace_erased<T>(work.value, later); },
                            std::addressof(value),
                            0,
                            {}});
     }
     ++base.depth;
-    trace_parts(value, tracer);
+    detail::trace_parts(value, tracer);
     --base.depth;
   }
 }
