@@ -51,7 +51,7 @@ class Knight : public Person {
   AssetId<Weapon> asset_;
   const char* text_ = nullptr;
   Chest* borrowed_ = nullptr;
-  [[= tain::untraced]] Weapon* unmanaged_ = nullptr;
+  [[=tain::untraced]] Weapon* unmanaged_ = nullptr;
 
  public:
   explicit Knight(tain::Heap& heap) : Person(heap.create<Weapon>()), given_(heap.create<Weapon>()) {
@@ -121,7 +121,7 @@ struct Closer {
 struct Private : tain::Object {
   ~Private() override;
   virtual void run() = 0;
-  [[= tain::editable]] int level = 0;
+  [[=tain::editable]] int level = 0;
   std::vector<Undefined> items;
   std::list<Undefined> nodes;
   std::unique_ptr<Undefined> implementation;
