@@ -49,7 +49,7 @@ struct BareNode {
 
 template <class Pointer>
 void wire(const std::vector<Pointer>& nodes) {
-  std::mt19937_64 random(1);
+  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed)
   for (std::size_t i = 0; i != nodes.size(); ++i) {
     auto& node = *nodes[i];
     node.a = nodes[(i + 1) % nodes.size()];

@@ -18,6 +18,8 @@ foreach(header IN LISTS headers)
   if(TAIN_TEST_PROGRAMS AND NOT lacking)
     tain_compile_alone(alone_${name} tain/${name}.hpp)
     target_link_libraries(alone_${name} PRIVATE ${libraries})
+    # clang-tidy sees every header through the tests.
+    set_target_properties(alone_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   endif()
 endforeach()
 

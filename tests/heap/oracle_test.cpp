@@ -186,7 +186,7 @@ TEST(Oracle, TheSameWithClustersComingAndGoing) {
 
 TEST(HeapThreads, SeveralThreadsFindExactlyWhatIsReachable) {
   constexpr std::size_t count = 30'000;
-  std::mt19937 random(7);
+  std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed)
   for (const unsigned threads : {2U, 5U}) {
     tain::Heap heap({.threads = threads});
     std::vector<Ref<Thing>> all(count);

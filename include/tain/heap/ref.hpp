@@ -111,11 +111,10 @@ class Root {
     *this = ref;
   }
   Root(const Root& other) noexcept : Root(other.ref(), other.link_.name) {}
-  Root(Root&& other) noexcept : Root(std::as_const(other)) {
-    other = nullptr;
-  }  // NOLINT(performance-move-constructor-init)
+  Root(Root&& other) noexcept : Root(other.ref(), other.link_.name) { other = nullptr; }
   ~Root() { *this = nullptr; }
 
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): by value, so that a root that is moved lets go
   Root& operator=(Root other) noexcept {
     link_.name = other.link_.name;
     *this = other.ref();

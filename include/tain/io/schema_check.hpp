@@ -286,10 +286,9 @@ class LockCheck {
                      ", so a saved pointer to one cannot load; restore the base"});
       } else if (!part->migrations.empty() && now.version <= before.version) {
         breaks_.add({now.name, " no longer derives from ", part->name,
-                     ", whose migrations its old saves need; "
-                     "restore the base, or do their work under versioned(",
-                     std::uint64_t{before.version} + 1, ") in a migrates_from(", before.version,
-                     ") function"});
+                     ", whose migrations its old saves need; ",
+                     "restore the base, or do their work under versioned(", std::uint64_t{before.version} + 1,
+                     ") in a migrates_from(", before.version, ") function"});
       }
     }
   }
