@@ -9,10 +9,7 @@
 #include <vector>
 
 #include <tain/heap/slot.hpp>
-
-#if __has_include(<sys/mman.h>)
-#include <sys/mman.h>
-#endif
+#include <tain/type/huge_pages.hpp>
 
 #if __has_include(<sanitizer/asan_interface.h>)
 #include <sanitizer/asan_interface.h>
@@ -32,7 +29,7 @@ class Pages {
   Pages(const Pages&) = delete;
   Pages& operator=(const Pages&) = delete;
   ~Pages() {
-    for (const auto& [block, alignment] : blocks_) ::operator delete(block, std::align_val_t{alignment});
+    for (std::byte* const block : blocks_) ::operator delete(block, std::align_val_t{Chunk::bytes});
   }
 
   TAIN_DETAIL_NOINLINE std::byte* take() {
@@ -41,28 +38,22 @@ class Pages {
   }
 
  private:
-  static constexpr std::size_t huge_page = std::size_t{2} << 20U;
-
-  // Aligning a block wastes up to its alignment, so blocks grow with the heap.
+  // Aligning a block wastes up to a page, and the last block is partly unused, so blocks double up to a
+  // limit.
   void add_block() {
-    const bool is_large = total_ >= huge_page;
-    const std::size_t bytes =
-        is_large ? std::min<std::size_t>(total_ / huge_page, 8) * huge_page : 2 * Chunk::bytes;
-    const std::size_t alignment = is_large ? huge_page : Chunk::bytes;
+    const std::size_t bytes = std::min(std::max(total_, 2 * Chunk::bytes), 4 * huge_page);
     blocks_.reserve(blocks_.size() + 1);
-    next_ = static_cast<std::byte*>(::operator new(bytes, std::align_val_t{alignment}));
-    blocks_.emplace_back(next_, alignment);
+    next_ =
+        blocks_.emplace_back(static_cast<std::byte*>(::operator new(bytes, std::align_val_t{Chunk::bytes})));
     end_ = next_ + bytes;
     total_ += bytes;
     if (Handle{reinterpret_cast<std::uintptr_t>(end_)} >> 48U != 0)
       stop({"a heap needs addresses of at most 48 bits"});
-#if defined(MADV_HUGEPAGE)
-    // Marking jumps about, and with small pages it spends half of its time on misses of the TLB.
-    if (is_large) ::madvise(next_, bytes, MADV_HUGEPAGE);
-#endif
+    // Marking jumps about, and with small pages it spends much of its time on misses of the TLB.
+    prefer_huge_pages(next_, bytes);
   }
 
-  std::vector<std::pair<std::byte*, std::size_t>> blocks_;
+  std::vector<std::byte*> blocks_;
   std::byte* next_ = nullptr;
   std::byte* end_ = nullptr;
   std::size_t total_ = 0;
