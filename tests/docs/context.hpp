@@ -162,10 +162,18 @@ enum class Shape { box, sphere };
 enum class Layers { ground = 1, air = 2 };
 }  // namespace macro_backend_page
 
+namespace modules_page {
+extern tain::Module arena;
+int load_texture(std::string_view image);
+}  // namespace modules_page
+
 namespace networking_page {
 struct Ship;
 extern tain::Ref<Ship> ship, my_ship, enemy;
 extern std::span<const std::byte> packet;
+extern tain::net::Server server;
+extern tain::net::Client client;
+bool is_near(tain::net::Connection player, const tain::Object& object);
 }  // namespace networking_page
 
 namespace objects_page {
@@ -178,6 +186,10 @@ struct Lamp {
 };
 extern std::unique_ptr<Actor> actor;
 }  // namespace objects_page
+
+namespace patches_page {
+extern tain::Patch patch;
+}
 
 namespace saving_page {
 struct Entity;
@@ -201,6 +213,8 @@ struct Player : tain::Object {
 };
 extern tain::Ref<Player> player;
 extern tain::Ref<Actor> crate;
+extern std::uint64_t drag_number;
+extern int slider_value;
 }  // namespace undo_page
 
 }  // namespace docs
