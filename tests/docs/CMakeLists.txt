@@ -24,6 +24,8 @@ set(folders "$<FILTER:$<TARGET_PROPERTY:docs_context,INCLUDE_DIRECTORIES>,EXCLUD
 set(definitions "$<TARGET_PROPERTY:docs_context,COMPILE_DEFINITIONS>")
 
 file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/docs/*.md")
+# Its blocks continue one another. examples/tutorial builds them into programs, and adds the tests that run those.
+list(REMOVE_ITEM pages "${PROJECT_SOURCE_DIR}/docs/tutorial.md")
 add_test(NAME docs.samples
   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check.sh" ${pages} -- "${CMAKE_CXX_COMPILER}" -std=c++26 -freflection
     # Searched last, so that a folder such as /usr/include cannot get ahead of the standard library's.
