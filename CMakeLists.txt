@@ -1,5 +1,14 @@
 cmake_minimum_required(VERSION 3.25...4.4)
-project(tain VERSION 0.1.0 DESCRIPTION "Reflection for game engines, from the class definition alone" LANGUAGES CXX)
+
+file(STRINGS include/tain/version.hpp version REGEX "^#define TAIN_VERSION_")
+list(TRANSFORM version REPLACE ".* " "")
+list(JOIN version . version)
+project(tain VERSION ${version} DESCRIPTION "Reflection for game engines, from the class definition alone" LANGUAGES CXX)
+
+# First, since the libraries take their flags from the folder as it is when they are defined.
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/TainDevelopment.cmake)
+endif()
 
 include(cmake/TainTargets.cmake)
 tain_define_targets("${PROJECT_SOURCE_DIR}/include")
@@ -19,7 +28,13 @@ option(TAIN_TEST_HEADERS "With the tests, compile each public header alone" ON)
 option(TAIN_TEST_EXAMPLES "With the tests, build and run the examples" ON)
 option(TAIN_BUILD_EXAMPLES "Build the examples even without the tests" OFF)
 
-include(cmake/TainDevelopment.cmake)
+get_target_property(TAIN_BACKEND tain::tain TAIN_BACKEND)
+if(TAIN_REQUIRE_REFLECTION AND NOT TAIN_BACKEND STREQUAL "reflection")
+  message(FATAL_ERROR "This configuration needs C++26 reflection (GCC 16), which ${CMAKE_CXX_COMPILER} lacks.")
+endif()
+
+# An imported target's headers count as system headers, which would hide the warnings in ours.
+set_target_properties(tain_headers PROPERTIES SYSTEM OFF)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -5,11 +5,6 @@ option(TAIN_REQUIRE_ENET "The same for ENet, which the pinned environment does n
 option(TAIN_REQUIRE_REFLECTION "Fail, instead of using the macro backend, when the compiler lacks reflection" OFF)
 set(TAIN_FLAGS "" CACHE STRING "Compiler and linker flags for Tain's own programs, added to CXXFLAGS")
 
-get_target_property(TAIN_BACKEND tain::tain TAIN_BACKEND)
-if(TAIN_REQUIRE_REFLECTION AND NOT TAIN_BACKEND STREQUAL "reflection")
-  message(FATAL_ERROR "This configuration needs C++26 reflection (GCC 16), which ${CMAKE_CXX_COMPILER} lacks.")
-endif()
-
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
@@ -21,9 +16,6 @@ if(NOT MSVC)
 endif()
 # GCC otherwise spends a sixth of its time on collecting its own garbage.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1000000>)
-
-# An imported target's headers count as system headers, which would hide the warnings in ours.
-set_target_properties(tain::tain PROPERTIES SYSTEM OFF)
 
 # Defines tain_glfw, a window and OpenGL to draw in it, if both are found.
 function(_tain_find_glfw)

@@ -1,9 +1,13 @@
 # Defines tain::tain and the optional targets, for the source tree and the installed package alike.
 #
 # The targets are not exported in the usual way, because an export would freeze the installing machine's
-# compiler and libraries into a package that is only headers. This file runs in the consumer's build instead.
+# compiler and libraries into a package that is only source. This file runs in the consumer's build instead. They
+# are imported targets, so that a consumer can export a library of its own that links them.
 
 option(TAIN_REFLECTION "Use C++26 reflection where the compiler has it; OFF forces the macro backend" ON)
+option(TAIN_COMPILED "Compile Tain's code once, into static libraries; OFF compiles it in each file" ON)
+
+include("${CMAKE_CURRENT_LIST_DIR}/TainLibraries.cmake")
 
 # Sets TAIN_COMPILER_HAS_REFLECTION in the cache.
 function(_tain_probe_compiler)
@@ -26,13 +30,22 @@ function(_tain_add_core include_dir)
     set(backend reflection)
   endif()
   message(STATUS "Tain: ${backend} backend (${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION})")
+
+  add_library(tain_headers INTERFACE IMPORTED GLOBAL)
+  set_target_properties(tain_headers PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "${include_dir}")
+  target_compile_features(tain_headers INTERFACE cxx_std_23)
+  # MSVC's traditional preprocessor lacks __VA_OPT__.
+  target_compile_options(tain_headers INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,MSVC>:/Zc:preprocessor>)
+  if(TAIN_COMPILED)
+    target_compile_definitions(tain_headers INTERFACE TAIN_COMPILED)
+    _tain_drop_unused_code(tain_headers)
+  endif()
+
   add_library(tain::tain INTERFACE IMPORTED GLOBAL)
-  set_target_properties(tain::tain PROPERTIES
-    INTERFACE_INCLUDE_DIRECTORIES "${include_dir}" TAIN_BACKEND ${backend})
+  set_target_properties(tain::tain PROPERTIES TAIN_BACKEND ${backend})
+  target_link_libraries(tain::tain INTERFACE tain_headers)
+  _tain_add_library(tain UNITS type+value+object+text heap+graph file+schema scene edit net module_entry)
   if(backend STREQUAL "macro")
-    target_compile_features(tain::tain INTERFACE cxx_std_23)
-    # MSVC's traditional preprocessor lacks __VA_OPT__.
-    target_compile_options(tain::tain INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,MSVC>:/Zc:preprocessor>)
     return()
   endif()
   if(cxx_std_26 IN_LIST CMAKE_CXX_COMPILE_FEATURES)
@@ -44,120 +57,102 @@ function(_tain_add_core include_dir)
   target_compile_options(tain::tain INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-freflection>)
 endfunction()
 
-function(_tain_add_json)
-  if(NOT TARGET simdjson::simdjson)
-    find_package(simdjson CONFIG QUIET)
-    if(NOT simdjson_FOUND OR NOT simdjson_VERSION MATCHES "^4\\.")
+# _tain_add_component(<name> [<library>...])
+#
+# Defines tain::<name> from the folder of that name, and from the libraries that it needs.
+function(_tain_add_component name)
+  add_library(tain::${name} INTERFACE IMPORTED GLOBAL)
+  _tain_add_library(${name} UNITS ${name} LINK ${ARGN})
+  target_link_libraries(tain::${name} INTERFACE tain::tain)
+  if(TAIN_COMPILED)
+    # It puts the two in order for the linker, without making one wait for the other to compile.
+    target_link_libraries(tain_${name} INTERFACE $<LINK_ONLY:tain_tain>)
+  endif()
+endfunction()
+
+# The same, where the library is a folder of headers and some files to link.
+function(_tain_add_found_component name include_dirs)
+  add_library(tain_found_${name} INTERFACE IMPORTED GLOBAL)
+  target_include_directories(tain_found_${name} INTERFACE ${include_dirs})
+  target_link_libraries(tain_found_${name} INTERFACE ${ARGN})
+  _tain_add_component(${name} tain_found_${name})
+endfunction()
+
+# Most games build these libraries themselves. Defines tain::<name> on the first of the targets that exists, and
+# then leaves the calling function.
+macro(_tain_use_own_build name)
+  foreach(library ${ARGN})
+    if(TARGET ${library})
+      _tain_add_component(${name} ${library})
       return()
     endif()
+  endforeach()
+endmacro()
+
+function(_tain_add_json)
+  _tain_use_own_build(json simdjson::simdjson)
+  find_package(simdjson CONFIG QUIET)
+  if(simdjson_FOUND AND simdjson_VERSION MATCHES "^4\\.")
+    _tain_add_component(json simdjson::simdjson)
   endif()
-  add_library(tain::json INTERFACE IMPORTED GLOBAL)
-  target_link_libraries(tain::json INTERFACE tain::tain simdjson::simdjson)
 endfunction()
 
 function(_tain_add_binary)
+  _tain_use_own_build(binary xxHash::xxhash)
   # Most distributions ship xxHash without a CMake package, and only its header is used.
-  if(NOT TARGET xxHash::xxhash)
-    find_path(TAIN_XXHASH_INCLUDE_DIR xxhash.h DOC "The folder that holds xxhash.h")
-    if(NOT TAIN_XXHASH_INCLUDE_DIR)
-      return()
-    endif()
-  endif()
-  add_library(tain::binary INTERFACE IMPORTED GLOBAL)
-  target_link_libraries(tain::binary INTERFACE tain::tain)
-  if(TARGET xxHash::xxhash)
-    target_link_libraries(tain::binary INTERFACE xxHash::xxhash)
-  else()
-    target_include_directories(tain::binary INTERFACE "${TAIN_XXHASH_INCLUDE_DIR}")
+  find_path(TAIN_XXHASH_INCLUDE_DIR xxhash.h DOC "The folder that holds xxhash.h")
+  if(TAIN_XXHASH_INCLUDE_DIR)
+    _tain_add_found_component(binary "${TAIN_XXHASH_INCLUDE_DIR}")
   endif()
 endfunction()
 
 function(_tain_add_imgui)
-  # Most games build Dear ImGui themselves, under one of these names.
-  foreach(library imgui::imgui imgui)
-    if(TARGET ${library})
-      add_library(tain::imgui INTERFACE IMPORTED GLOBAL)
-      target_link_libraries(tain::imgui INTERFACE tain::tain ${library})
-      return()
-    endif()
-  endforeach()
+  _tain_use_own_build(imgui imgui::imgui imgui)
   # Its CMake packages demand the development files of every back end that they were built with.
   find_path(TAIN_IMGUI_INCLUDE_DIR imgui.h PATH_SUFFIXES imgui DOC "The folder that holds imgui.h")
   find_library(TAIN_IMGUI_LIBRARY imgui DOC "The Dear ImGui library")
   if(TAIN_IMGUI_INCLUDE_DIR AND TAIN_IMGUI_LIBRARY)
-    add_library(tain::imgui INTERFACE IMPORTED GLOBAL)
-    target_include_directories(tain::imgui INTERFACE "${TAIN_IMGUI_INCLUDE_DIR}")
-    target_link_libraries(tain::imgui INTERFACE tain::tain "${TAIN_IMGUI_LIBRARY}")
+    _tain_add_found_component(imgui "${TAIN_IMGUI_INCLUDE_DIR}" "${TAIN_IMGUI_LIBRARY}")
   endif()
 endfunction()
 
 function(_tain_add_enet)
   # ENet's own CMakeLists.txt defines the first, and package managers the second.
-  foreach(library enet enet::enet)
-    if(TARGET ${library})
-      add_library(tain::enet INTERFACE IMPORTED GLOBAL)
-      target_link_libraries(tain::enet INTERFACE tain::tain ${library})
-      return()
-    endif()
-  endforeach()
+  _tain_use_own_build(enet enet enet::enet)
   find_path(TAIN_ENET_INCLUDE_DIR enet/enet.h DOC "The folder that holds enet/enet.h")
   find_library(TAIN_ENET_LIBRARY enet DOC "The ENet library")
   if(TAIN_ENET_INCLUDE_DIR AND TAIN_ENET_LIBRARY)
-    add_library(tain::enet INTERFACE IMPORTED GLOBAL)
-    target_include_directories(tain::enet INTERFACE "${TAIN_ENET_INCLUDE_DIR}")
-    target_link_libraries(tain::enet INTERFACE
-      tain::tain "${TAIN_ENET_LIBRARY}" "$<$<PLATFORM_ID:Windows>:ws2_32;winmm>")
+    _tain_add_found_component(enet "${TAIN_ENET_INCLUDE_DIR}"
+      "${TAIN_ENET_LIBRARY}" "$<$<PLATFORM_ID:Windows>:ws2_32;winmm>")
   endif()
 endfunction()
 
 function(_tain_add_lua)
-  # Most games build Lua themselves, under one of these names.
-  foreach(library lua::lua lua)
-    if(TARGET ${library})
-      add_library(tain::lua INTERFACE IMPORTED GLOBAL)
-      target_link_libraries(tain::lua INTERFACE tain::tain ${library})
-      return()
-    endif()
-  endforeach()
+  _tain_use_own_build(lua lua::lua lua)
   # FindLua fails where only the compiler knows the C library's folder, as with a Clang that has its own sysroot.
   set(LUA_MATH_LIBRARY m)
   find_package(Lua 5.4 EXACT QUIET)
   if(Lua_FOUND)
-    add_library(tain::lua INTERFACE IMPORTED GLOBAL)
-    target_include_directories(tain::lua INTERFACE ${LUA_INCLUDE_DIR})
-    target_link_libraries(tain::lua INTERFACE tain::tain ${LUA_LIBRARIES})
+    _tain_add_found_component(lua "${LUA_INCLUDE_DIR}" ${LUA_LIBRARIES})
   endif()
 endfunction()
 
 function(_tain_add_module)
   # The loader reads ELF headers.
-  if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
-    return()
+  if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    _tain_add_component(module ${CMAKE_DL_LIBS})
   endif()
-  add_library(tain::module INTERFACE IMPORTED GLOBAL)
-  target_link_libraries(tain::module INTERFACE tain::tain ${CMAKE_DL_LIBS})
 endfunction()
 
 function(_tain_add_check)
-  add_library(tain::check INTERFACE IMPORTED GLOBAL)
-  target_link_libraries(tain::check INTERFACE tain::tain)
+  add_library(tain_checked_layers INTERFACE IMPORTED GLOBAL)
   # Decided when the build is generated, since a later find_package may bring more of them.
   foreach(component json binary imgui lua module)
     string(TOUPPER ${component} upper)
-    target_link_libraries(tain::check INTERFACE $<TARGET_NAME_IF_EXISTS:tain::${component}>)
-    target_compile_definitions(tain::check INTERFACE $<$<TARGET_EXISTS:tain::${component}>:TAIN_CHECK_${upper}>)
+    target_link_libraries(tain_checked_layers INTERFACE $<TARGET_NAME_IF_EXISTS:tain::${component}>)
+    target_compile_definitions(tain_checked_layers INTERFACE $<$<TARGET_EXISTS:tain::${component}>:TAIN_CHECK_${upper}>)
   endforeach()
-endfunction()
-
-# What a library needs so that closing it really unmaps it, and so that it never binds to another build's code.
-function(_tain_make_unloadable name)
-  set_target_properties(${name} PROPERTIES PREFIX "" CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
-  # glibc never unloads a library that defines a GNU-unique symbol, and hidden visibility does not reach those
-  # of the standard library's templates.
-  target_compile_options(${name} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-gnu-unique>)
-  # Nor does it reach their code, which a host that exports its symbols would replace with its own: the
-  # std::vector<Item> of another Item.
-  target_link_options(${name} PRIVATE LINKER:-Bsymbolic-functions)
+  _tain_add_component(check tain_checked_layers)
 endfunction()
 
 # tain_add_module(<name> <source>...)
@@ -169,7 +164,11 @@ function(tain_add_module name)
   endif()
   add_library(${name} MODULE ${ARGN})
   target_link_libraries(${name} PRIVATE tain::tain)
-  _tain_make_unloadable(${name})
+  set_target_properties(${name} PROPERTIES PREFIX "")
+  _tain_hide_symbols(${name})
+  # Hidden visibility does not reach the code of the standard library's templates, which a host that exports its
+  # symbols would replace with its own: the std::vector<Item> of another Item.
+  target_link_options(${name} PRIVATE LINKER:-Bsymbolic-functions)
 endfunction()
 
 # Defines whichever targets are possible and do not exist yet. Sets TAIN_COMPONENTS to the names of the

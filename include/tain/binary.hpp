@@ -7,10 +7,11 @@
 #include <string_view>
 #include <vector>
 
-#include <tain/io/binary_scene.hpp>
-#include <tain/io/file.hpp>
-#include <tain/io/prefab_folder.hpp>
 #include <tain/tain.hpp>
+
+#include <tain/detail/binary/scene.hpp>
+#include <tain/detail/file/file.hpp>
+#include <tain/detail/file/prefab_folder.hpp>
 
 namespace tain::binary {
 

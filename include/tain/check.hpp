@@ -5,9 +5,11 @@
 
 #include <functional>
 
-#include <tain/check/edits.hpp>
-#include <tain/check/replication.hpp>
-#include <tain/check/saves.hpp>
+#include <tain/tain.hpp>
+
+#include <tain/detail/check/edits.hpp>
+#include <tain/detail/check/replication.hpp>
+#include <tain/detail/check/saves.hpp>
 
 #ifdef TAIN_CHECK_JSON
 #include <tain/json.hpp>
@@ -16,13 +18,13 @@
 #include <tain/binary.hpp>
 #endif
 #ifdef TAIN_CHECK_IMGUI
-#include <tain/check/inspector.hpp>
+#include <tain/detail/check/inspector.hpp>
 #endif
 #ifdef TAIN_CHECK_LUA
-#include <tain/check/scripts.hpp>
+#include <tain/detail/check/scripts.hpp>
 #endif
 #ifdef TAIN_CHECK_MODULE
-#include <tain/check/reload.hpp>
+#include <tain/detail/check/reload.hpp>
 #endif
 
 namespace tain {

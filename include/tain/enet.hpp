@@ -9,7 +9,9 @@
 #include <utility>
 #include <vector>
 
-#include <tain/enet/host.hpp>
+#include <tain/tain.hpp>
+
+#include <tain/detail/enet/host.hpp>
 #include <tain/net.hpp>
 
 namespace tain::enet {
@@ -56,9 +58,9 @@ class Server {
     host_.poll([&](const ENetEvent& event, detail::udp::Bytes packet) {
       if (event.type == ENET_EVENT_TYPE_CONNECT) {
         const net::Connection id = core_.connect();
-        event.peer->data = &guests_.emplace(id, Guest{id, event.peer}).first->second;
+        event.peer->data = &guests_.emplace(id, ScriptHost{id, event.peer}).first->second;
       }
-      const auto* const guest = static_cast<const Guest*>(event.peer->data);
+      const auto* const guest = static_cast<const ScriptHost*>(event.peer->data);
       if (guest == nullptr) return;
       if (event.type == ENET_EVENT_TYPE_RECEIVE) take(guest->id, packet);
       if (event.type == ENET_EVENT_TYPE_DISCONNECT) {
@@ -92,7 +94,7 @@ class Server {
   void disconnect(net::Connection connection) { end(connection, {}); }
 
  private:
-  struct Guest {
+  struct ScriptHost {
     net::Connection id;
     ENetPeer* peer;
     std::uint32_t refused_ticks = 0;
@@ -124,7 +126,7 @@ class Server {
   net::Server core_;
   detail::udp::Host host_;
   std::uint32_t timeout_ticks_;
-  std::map<net::Connection, Guest> guests_;
+  std::map<net::Connection, ScriptHost> guests_;
   std::function<void(net::Connection)> on_connect_;
   std::function<void(net::Connection, const Result<void>&)> on_disconnect_;
   std::function<void(net::Connection, const Error&)> on_error_;

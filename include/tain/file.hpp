@@ -4,8 +4,9 @@
 #include <filesystem>
 #include <string_view>
 
-#include <tain/io/file.hpp>
 #include <tain/tain.hpp>
+
+#include <tain/detail/file/file.hpp>
 
 namespace tain::text {
 

@@ -1,6 +1,7 @@
 // The garbage-collected heap.
 #pragma once
 
-#include <tain/heap/heap.hpp>
-#include <tain/ref.hpp>
 #include <tain/tain.hpp>
+
+#include <tain/detail/heap/heap.hpp>
+#include <tain/ref.hpp>

@@ -4,11 +4,12 @@
 #include <concepts>
 #include <span>
 
-#include <tain/edit.hpp>
-#include <tain/imgui/options.hpp>
-#include <tain/imgui/rows.hpp>
-#include <tain/scene.hpp>
 #include <tain/tain.hpp>
+
+#include <tain/detail/imgui/options.hpp>
+#include <tain/detail/imgui/rows.hpp>
+#include <tain/edit.hpp>
+#include <tain/scene.hpp>
 
 namespace tain::imgui {
 

@@ -5,10 +5,11 @@
 #include <string>
 #include <string_view>
 
-#include <tain/io/file.hpp>
-#include <tain/io/json_scene.hpp>
-#include <tain/io/prefab_folder.hpp>
 #include <tain/tain.hpp>
+
+#include <tain/detail/file/file.hpp>
+#include <tain/detail/file/prefab_folder.hpp>
+#include <tain/detail/json/scene.hpp>
 
 namespace tain::json {
 

@@ -8,10 +8,11 @@
 #include <string_view>
 #include <utility>
 
-#include <tain/heap.hpp>
-#include <tain/lua/definitions.hpp>
-#include <tain/lua/install.hpp>
 #include <tain/tain.hpp>
+
+#include <tain/detail/lua/definitions.hpp>
+#include <tain/detail/lua/install.hpp>
+#include <tain/heap.hpp>
 
 namespace tain::lua {
 

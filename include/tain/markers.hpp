@@ -2,8 +2,8 @@
 #pragma once
 
 #include <tain/annotations.hpp>
-#include <tain/describe/list_macros.hpp>
-#include <tain/describe/lists.hpp>
+#include <tain/detail/describe/list_macros.hpp>
+#include <tain/detail/describe/lists.hpp>
 
 namespace tain {
 inline namespace annotations {

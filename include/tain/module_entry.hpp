@@ -1,9 +1,10 @@
 // What a game needs to be a module. The host's side is <tain/module.hpp>.
 #pragma once
 
-#include <tain/module/handshake.hpp>
-#include <tain/ref.hpp>
 #include <tain/tain.hpp>
+
+#include <tain/detail/module/handshake.hpp>
+#include <tain/ref.hpp>
 
 /// Defines a module's one entry point, at global scope in one of its sources. The module has these types and
 /// all that they lead to. A `Ref<T>` or a pointer to a base does not lead to `T`, so list every class whose

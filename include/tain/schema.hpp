@@ -7,10 +7,11 @@
 #include <string_view>
 #include <system_error>
 
-#include <tain/io/file.hpp>
-#include <tain/io/schema_check.hpp>
-#include <tain/io/schema_json.hpp>
 #include <tain/tain.hpp>
+
+#include <tain/detail/file/file.hpp>
+#include <tain/detail/schema/check.hpp>
+#include <tain/detail/schema/json.hpp>
 
 namespace tain::schema {
 

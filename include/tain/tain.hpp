@@ -1,16 +1,100 @@
-// The core: tables, access by path, calls, objects, the registry and the text format.
+// The core: access by path, calls by name, copies and the text format. The headers that it includes declare
+// the annotations, the tables and the classes that these functions work with.
 #pragma once
 
-#include <tain/annotations.hpp>
-#include <tain/io/text.hpp>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
 #include <tain/markers.hpp>
-#include <tain/object/cast.hpp>
-#include <tain/object/object.hpp>
-#include <tain/object/registry.hpp>
-#include <tain/type/adapter.hpp>
-#include <tain/type/type_of.hpp>
-#include <tain/value/access.hpp>
-#include <tain/value/call.hpp>
-#include <tain/value/clone.hpp>
-#include <tain/value/compare.hpp>
-#include <tain/value/show.hpp>
+#include <tain/object.hpp>
+#include <tain/registry.hpp>
+#include <tain/result.hpp>
+#include <tain/saving.hpp>
+#include <tain/tree.hpp>
+#include <tain/type.hpp>
+#include <tain/value.hpp>
+
+namespace tain {
+
+// A path names a value inside an object, as in `health`, `items[2].count` or `stock["a b"]`. An object of any
+// reflected type converts to a View.
+
+/// A copy of the value at `path`. Numbers convert where nothing but a float's precision is lost, strings
+/// convert among themselves, and an optional gives what it holds. `get<tain::Value>` takes any type.
+template <class T>
+  requires std::is_object_v<T>  // a copy: Property::get_if gives an address
+[[nodiscard]] TAIN_DETAIL_INLINE Result<T> get(View object, std::string_view path);
+
+/// Changes the value at `path`, or refuses and changes nothing. Every property on the way must be editable.
+/// A missing map key is added. `value` may be a View or Value, and `nullptr` empties an optional or pointer.
+template <class T>
+Result<void> set(View object, std::string_view path, T&& value);
+
+/// The value at `path` as `set_text` takes it: `75`, `Asha`, `{x=1, y=2}`, `["a", "b"]`, `null`.
+[[nodiscard]] Result<std::string> get_text(View object, std::string_view path);
+
+/// Like `set`, from text. A string takes the text exactly as it is.
+Result<void> set_text(View object, std::string_view path, std::string_view text);
+
+/// The paths of the properties, elements, entries or active alternative directly inside the value at `path`.
+[[nodiscard]] Result<std::vector<std::string>> child_paths(View object, std::string_view path = {});
+
+/// Whether the value at `path` equals the one in the class default. False where that has no such path.
+[[nodiscard]] Result<bool> is_default(View object, std::string_view path);
+
+/// Sets the value at `path` to the one in the class default. It is an edit like any other.
+Result<void> reset_to_default(View object, std::string_view path);
+
+/// Calls the overload of `name` that the arguments fit best, and converts its result to `Returned`; `void`
+/// drops it. Arguments convert as in `set`. If they do not fit, nothing is called. For a static function,
+/// `object` may be `tain::View(type)`.
+template <class Returned = void, class... Argument>
+Result<Returned> call(View object, std::string_view name, Argument&&... arguments);
+
+/// Like `call`. The result is an empty Value for a function that returns nothing. An out-parameter needs a
+/// writable view of exactly its type, and an empty view is a null pointer.
+Result<Value> call_views(View object, std::string_view name, std::span<const View> arguments);
+
+/// Like `call_views`, with each argument as `set_text` takes it. What the function writes to an out-parameter
+/// is dropped.
+Result<Value> call_text(View object, std::string_view name, std::span<const std::string_view> arguments);
+
+/// A new object with a deep copy of every property, saved or not. Members that are not properties start
+/// from their defaults, and each owning pointer gets an object of its own.
+[[nodiscard]] Result<Value> clone(View object);
+
+/// Whether two values have the same type and equal properties, at every depth. Owned pointers compare by
+/// what they point to. NaN equals NaN, and -0.0 does not equal 0.0. Values nested deeper than 1,000 levels
+/// are reported as different.
+[[nodiscard]] bool equal(View a, View b);
+
+/// The details panel as text: a line for each property, with its bounds and tooltip. It is for people, and
+/// its layout may change.
+[[nodiscard]] std::string details(View object);
+
+/// The text format: `name=value` lines that people can read, merge and edit. <tain/file.hpp> keeps it in
+/// files.
+namespace text {
+
+/// The saved properties in table order, one value on each line.
+[[nodiscard]] Result<std::string> save(View object, const SaveOptions& options = {});
+
+/// Replaces the contents of `out`, and reuses its capacity. After an error it is empty.
+[[nodiscard]] Result<void> save(View object, std::string& out, const SaveOptions& options = {});
+
+/// A field that the text lacks keeps its value, and a container that it has is replaced whole. After an error
+/// nothing has changed.
+[[nodiscard]] Result<LoadReport> load(View object, std::string_view text, const LoadOptions& options = {});
+
+}  // namespace text
+}  // namespace tain
+
+#include <tain/detail/value/access.hpp>
+#include <tain/detail/value/call.hpp>
+
+#ifndef TAIN_COMPILED
+#include <tain/detail/core.ipp>
+#endif

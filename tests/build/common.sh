@@ -44,4 +44,5 @@ skeleton() {
   cp "$root"/tests/compile_fail/CMakeLists.txt project/tests/compile_fail
   touch project/tests/docs/CMakeLists.txt
   write project/include/tain/tain.hpp '#pragma once'
+  cp "$root"/include/tain/version.hpp project/include/tain
 }

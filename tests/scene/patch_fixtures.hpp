@@ -8,7 +8,7 @@
 #include <memory>
 #include <set>
 #include <string>
-#include <tain/scene/patch_paths.hpp>
+#include <tain/detail/scene/patch_paths.hpp>
 #include <utility>
 #include <vector>
 

@@ -1,0 +1,341 @@
+// Reads a binary file's value into an object by following the plans.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include <tain/detail/binary/decoder.hpp>
+#include <tain/detail/binary/read_plan.hpp>
+#include <tain/detail/value/record_checks.hpp>
+#include <tain/detail/value/tree_reader.hpp>
+
+namespace tain::detail::wire {
+
+class FileReader {
+ public:
+  FileReader(Load& load, const FileSchema& schema, Decoder& in) noexcept
+      : load_(load), in_(in), planner_(schema, load.linker != nullptr) {}
+
+  bool read_root(std::uint64_t number, const Place& place, const Trail& trail) {
+    return read(planner_.plan(number, place.type, nullptr), place, trail, 0) &&
+           (in_.cursor().left() == 0 || in_.fail(trail, "more data follows the value"));
+  }
+
+  ReadPlan& plan(std::uint64_t number, const Type& type) { return planner_.plan(number, type, nullptr); }
+
+  bool read(ReadPlan& plan, const Place& place, const Trail& trail, Site site) {
+    return try_run(plan.run, place, site) || read_slowly(plan, place, trail, site);
+  }
+
+ private:
+  using Way = ReadPlan::Way;
+
+  /// Whether a run may take the place of the slower way, which gives notes and refuses deep values.
+  bool can_use(const ReadRun& run, Site site) {
+    if (!run || !in_.has_levels(run.levels)) return false;
+    return !run.noted ||
+           tally_.next(scrambled(site, reinterpret_cast<std::uintptr_t>(&run))) == Tally::Turn::silent;
+  }
+
+  bool try_run(const ReadRun& run, const Place& place, Site site) {
+    return !place.live && can_use(run, site) &&
+           run.read(in_.cursor(), place.address, 1, 0, site, tally_) == 1;
+  }
+
+  /// The class of a row's object is checked once for each of the file's types, so that the object is not
+  /// touched.
+  TAIN_DETAIL_INLINE bool read_link(ReadPlan& plan, const Place& place, const Trail& trail) {
+    std::size_t row = 0;
+    if (!in_.link(row, trail)) return false;
+    if (row-- == 0) return load_.put_reference(place, 0, trail);
+    const Handle handle = in_.links.handles[row];
+    if (handle == 0) [[unlikely]]
+      return read_named_link(row, place, trail);
+    const std::uint64_t kind = in_.links.kinds[row] - first_defined;
+    const std::uint64_t bit = kind < 64 ? std::uint64_t{1} << kind : 0;
+    if ((plan.accepted & bit) != 0 && load_.links == nullptr) {
+      ops<ReferenceOps>(place.type).copy(place.address, &handle);
+      return true;
+    }
+    if (!load_.put_reference(place, handle, trail)) return false;
+    if (is_alive(handle)) plan.accepted |= bit;
+    return true;
+  }
+
+  TAIN_DETAIL_NOINLINE bool read_named_link(std::size_t row, const Place& place, const Trail& trail) {
+    const auto named = in_.links.names.find(row);
+    if (named == in_.links.names.end()) return load_.put_reference(place, 0, trail);
+    if (!in_.spend(named->second.text.size(), trail)) return false;
+    const Result<Handle> found = load_.linker->find(named->second.key, named->second.text, trail);
+    return load_.check(trail, found) && load_.put_reference(place, *found, trail);
+  }
+
+  bool read_slowly(ReadPlan& plan, const Place& place, const Trail& trail, Site site) {
+    switch (plan.way) {
+      case Way::number:
+        return read_number(*plan.file, place, trail);
+      case Way::enumeration:
+        return read_enum(plan, place, trail, site);
+      case Way::string: {
+        std::string_view text;
+        return in_.string(text, trail) && load_.put_string(place, text, trail);
+      }
+      case Way::record:
+        return read_record(plan, place, trail, site);
+      case Way::sequence:
+        return read_sequence(plan, place, trail, scrambled(site));
+      case Way::table:
+        return read_table(plan, place, trail, scrambled(site));
+      case Way::optional:
+        return read_optional(plan, place, trail, scrambled(site));
+      case Way::dynamic:
+        return read_dynamic(plan, place, trail, site);
+      case Way::variant:
+        return read_variant(plan, place, trail, site);
+      case Way::link:
+        return read_link(plan, place, trail);
+      case Way::form:
+        return read_form(plan, place, trail, site);
+      default:
+        return read_by_tree(plan, place, trail);
+    }
+  }
+
+  TAIN_DETAIL_NOINLINE bool read_by_tree(const ReadPlan& plan, const Place& place, const Trail& trail) {
+    Tree tree;
+    return in_.decode(*plan.file, &raw(tree), trail) && read_tree(load_, tree, place, trail);
+  }
+
+  bool read_again_by_tree(Cursor start, const ReadPlan& plan, const Place& place, const Trail& trail) {
+    in_.cursor() = start;
+    return read_by_tree(plan, place, trail);
+  }
+
+  TAIN_DETAIL_NOINLINE bool read_form(const ReadPlan& plan, const Place& place, const Trail& trail,
+                                      Site site) {
+    return load_.into_form(place, trail,
+                           [&](const Place& form) { return read(*plan.element, form, trail, site); });
+  }
+
+  TAIN_DETAIL_NOINLINE bool read_number(const FileType& file, const Place& place, const Trail& trail) {
+    std::uint64_t saved_bits = 0;
+    std::uint64_t bits = 0;
+    if (!in_.scalar(file, saved_bits, trail)) return false;
+    if (convert_number(file.scalar, saved_bits, raw(place.type).scalar, bits))
+      return load_.put(place, bits, trail);
+    return load_.put_number(place, scalar_text(file.scalar, &saved_bits), trail);
+  }
+
+  TAIN_DETAIL_NOINLINE bool read_enum(ReadPlan& plan, const Place& place, const Trail& trail, Site site) {
+    std::uint64_t saved_bits = 0;
+    if (!in_.scalar(*plan.file, saved_bits, trail)) return false;
+    Meanings::Meaning meaning = plan.meanings.find(saved_bits);
+    std::string word;
+    if (!meaning.known) {
+      if (!in_.enum_word(*plan.file, saved_bits, word, trail)) return false;
+      const Result<EnumReading> reading = parse_enum(place.type, word);
+      if (!reading) return load_.put_enum(place, word, trail);
+      const bool retires = !reading->retired_name.empty();
+      meaning = {.bits = reading->bits,
+                 .known = true,
+                 .noted = retires || reading->by_number || !reading->former_name.empty(),
+                 .retired = retires && !place.type.has(bitmask)};
+      plan.meanings.add(saved_bits, meaning);
+    }
+    const Tally::Turn turn =
+        meaning.noted ? tally_.next(scrambled(site, saved_bits + 1)) : Tally::Turn::silent;
+    if (turn == Tally::Turn::silent) return meaning.retired || load_.put(place, meaning.bits, trail);
+    return in_.enum_word(*plan.file, saved_bits, word, trail) &&
+           load_.put_enum(place, word, path_for(turn, trail));
+  }
+
+  static Trail path_for(Tally::Turn turn, const Trail& trail) noexcept {
+    return turn == Tally::Turn::here ? trail : trail.everywhere();
+  }
+
+  TAIN_DETAIL_NOINLINE bool note_field(const Type& type, std::string_view name, const Trail& record,
+                                       Site site) {
+    const Tally::Turn turn = tally_.next(site);
+    return turn == Tally::Turn::silent ||
+           (in_.spend(name.size(), record) && load_.match_property(type, name, path_for(turn, record)));
+  }
+
+  bool read_field(const ReadPlan::Member& field, const Named& saved_as, const Place& record,
+                  const Trail& trail, Site site) {
+    if (field.noted && !note_field(record.type, saved_as.name, trail, site)) return false;
+    if (field.property == nullptr) return in_.skip(in_.type(saved_as.number), trail.field(saved_as.name));
+    const Trail inner = trail.field(field.property->name());
+    return load_.into_property(*field.property, record, inner,
+                               [&](const Place& part) { return read(*field.plan, part, inner, site); });
+  }
+
+  TAIN_DETAIL_NOINLINE bool read_record(const ReadPlan& plan, const Place& place, const Trail& trail,
+                                        Site site) {
+    if (const Result<void> savable = check_savable(place.type, trail); !savable)
+      return load_.fail(savable.error());
+    Presence present;
+    if (!in_.enter(trail) || !in_.presence(*plan.file, present, trail)) return false;
+    for (std::size_t i = 0; i < plan.fields.size();) {
+      const ReadPlan::Member& field = plan.fields[i];
+      if (try_run(field.run, place, site)) {
+        i += field.covers;
+        continue;
+      }
+      if (present[i] && !read_field(field, plan.file->members[i], place, trail, site + field.site))
+        return false;
+      ++i;
+    }
+    return in_.leave();
+  }
+
+  ReadPlan& element_of(ReadPlan& plan) {
+    if (plan.element == nullptr)
+      plan.element = &planner_.plan(plan.file->element, *plan.type->element_type(), plan.bounds);
+    return *plan.element;
+  }
+
+  TAIN_DETAIL_NOINLINE bool read_sequence(ReadPlan& plan, const Place& place, const Trail& trail, Site site) {
+    std::size_t size = 0;
+    if (!in_.enter(trail) || !in_.count(*plan.file, size, trail)) return false;
+    void* const target = load_.renew(place);
+    if (!load_.check(trail, renew_sequence(place.type, target, size))) return false;
+    if (size == 0) return in_.leave();
+    const Elements elements(place.type, target);
+    ReadPlan& element = element_of(plan);
+    for (std::size_t i = 0; i < size; ++i) {
+      if (can_use(element.run, site)) {
+        const std::size_t adjacent = elements.data() != nullptr ? size - i : 1;
+        const std::size_t done = read_adjacent(element, elements[i], adjacent, site);
+        if (done == adjacent) {
+          i += done - 1;
+          continue;
+        }
+        i += done;
+      }
+      if (!read_slowly(element, place.part(elements.type(), elements[i]), trail.index(i), site)) return false;
+    }
+    return in_.leave();
+  }
+
+  std::size_t read_adjacent(const ReadPlan& element, void* first, std::size_t count, Site site) {
+    Cursor& cursor = in_.cursor();
+    const char* const start = cursor.next;
+    const std::size_t stride = element.type->size();
+    if (!element.run.copies_all_of(*element.type) || !cursor.skip(count * stride))
+      return element.run.read(cursor, first, count, stride, site, tally_);
+    std::memcpy(first, start, count * stride);
+    return count;
+  }
+
+  bool read_entry(ReadPlan& plan, const Place& table, const Trail& trail, Site site) {
+    const Scratch key(*plan.key->type);
+    if (!read(*plan.key, {*plan.key->type, key.address()}, trail, ~site)) return false;
+    void* const mapped = load_.insert(table.type, table.address, key.address(), trail);
+    if (mapped == nullptr || plan.file->code != Code::map) return mapped != nullptr;
+    ReadPlan& element = element_of(plan);
+    return read(element, table.part(*element.type, mapped), trail, site);
+  }
+
+  TAIN_DETAIL_NOINLINE bool read_table(ReadPlan& plan, const Place& place, const Trail& trail, Site site) {
+    const FileType& file = *plan.file;
+    const auto& entries = ops<TableOps>(place.type);
+    std::size_t size = 0;
+    if (!in_.enter(trail) || !in_.count(file, size, trail)) return false;
+    const Place table = place.part(place.type, load_.renew(place));
+    if (entries.size(table.address) != 0) clear(table.type, table.address);
+    if (plan.key == nullptr)
+      plan.key = &planner_.plan(file.code == Code::map ? file.key : file.element, entries.key(), nullptr);
+    std::string spare;
+    for (std::size_t i = 0; i < size; ++i) {
+      const Trail at = trail.index(i);
+      bool done = false;
+      if (file.has(map_has_names)) {
+        const Cursor start = in_.cursor();
+        std::string_view name;
+        if (!in_.word(in_.type(file.key), name, spare, at)) return false;
+        in_.cursor() = start;
+        done = read_entry(plan, table, trail.key(name), site);
+      } else if (file.code == Code::map) {
+        done = in_.enter(at) && read_entry(plan, table, at, site) && in_.leave();
+      } else {
+        done = read_entry(plan, table, at, site);
+      }
+      if (!done) return false;
+    }
+    return in_.leave();
+  }
+
+  bool read_null(const Place& place) {
+    clear(place.type, load_.renew(place));
+    return true;
+  }
+
+  bool read_held(ReadPlan& held, const Place& place, const Trail& trail, Site site) {
+    const Result<void*> made = renew_held(place.type, load_.renew(place), *held.type);
+    return load_.check(trail, made) && read(held, place.part(*held.type, *made), trail, site);
+  }
+
+  TAIN_DETAIL_NOINLINE bool read_optional(ReadPlan& plan, const Place& place, const Trail& trail, Site site) {
+    bool is_held = false;
+    if (!in_.is_held(is_held, trail)) return false;
+    if (!is_held) return read_null(place);
+    ReadPlan& held = element_of(plan);
+    if (!held.file->is_nullable()) return read_held(held, place, trail, site);
+    return in_.enter(trail) && read_held(held, place, trail, site) && in_.leave();
+  }
+
+  TAIN_DETAIL_NOINLINE bool read_dynamic(ReadPlan& plan, const Place& place, const Trail& trail, Site site) {
+    const Cursor start = in_.cursor();
+    std::uint64_t number = 0;
+    if (!in_.dynamic_type(number, trail)) return false;
+    if (number == 0) return read_null(place);
+    site = scrambled(site, number);
+    const std::string_view name = in_.type(number).name;
+    ReadPlan*& held = plan.choices[number].plan;
+    if (held == nullptr && is_retired(*place.type.element_type(), name))
+      return read_again_by_tree(start, plan, place, trail);
+    // A type that is found under another name is asked for again, for the sake of its note.
+    const Tally::Turn turn =
+        held == nullptr || held->type->name() != name ? tally_.next(site) : Tally::Turn::silent;
+    if (held == nullptr || turn != Tally::Turn::silent) {
+      const Type* const actual =
+          find_dynamic_type(load_, name, *place.type.element_type(), path_for(turn, trail));
+      if (actual == nullptr) return false;
+      held = &planner_.plan(number, *actual, plan.bounds);
+    }
+    return read_held(*held, place, trail, site);
+  }
+
+  const ReadPlan::Choice& choose_alternative(ReadPlan& plan, std::uint64_t saved_index) {
+    const auto [position, is_new] = plan.choices.try_emplace(saved_index);
+    const auto& [name, number] = plan.file->members[saved_index];
+    const auto& variant = ops<VariantOps>(*plan.type);
+    for (std::size_t i = 0; is_new && i < variant.alternatives.size(); ++i) {
+      if (alternative_name(variant, i) == name)
+        position->second = {&planner_.plan(number, variant.alternatives[i](), plan.bounds), i};
+    }
+    return position->second;
+  }
+
+  TAIN_DETAIL_NOINLINE bool read_variant(ReadPlan& plan, const Place& place, const Trail& trail, Site site) {
+    const Cursor start = in_.cursor();
+    std::uint64_t index = 0;
+    if (!in_.alternative(*plan.file, index, trail)) return false;
+    const ReadPlan::Choice& choice = choose_alternative(plan, index);
+    if (choice.plan == nullptr) return read_again_by_tree(start, plan, place, trail);
+    void* const active = ops<VariantOps>(place.type).emplace(load_.renew(place), choice.index);
+    return in_.enter(trail) &&
+           read(*choice.plan, place.part(*choice.plan->type, active),
+                trail.key(plan.file->members[index].name), scrambled(site, index)) &&
+           in_.leave();
+  }
+
+  Load& load_;
+  Decoder& in_;
+  ReadPlanner planner_;
+  Tally tally_;
+};
+
+}  // namespace tain::detail::wire

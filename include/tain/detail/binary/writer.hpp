@@ -1,0 +1,317 @@
+// Writes a value in the binary format by following its plan.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <tain/detail/binary/write_plan.hpp>
+#include <tain/detail/graph/save.hpp>
+#include <tain/detail/value/writer.hpp>
+
+namespace tain::detail::wire {
+
+/// It calls hooks, omits defaults and counts levels exactly where `detail::Writer` does.
+class FileWriter {
+ public:
+  FileWriter(std::vector<std::byte>& buffer, Save& save, View root)
+      : out_(buffer),
+        save_(save),
+        root_(root),
+        graph_(save, root),
+        planner_(save.omits_defaults()),
+        levels_left_(save.max_depth()) {}
+
+  bool write_file() {
+    const View root = root_;
+    const WritePlan& plan = planner_.plan(root.type());
+    out_.open(Section::value);
+    if (!write_new(plan, root.address(), Trail(root.type().name()))) return false;
+    out_.close();
+    if (!graph_.objects().empty() && !write_objects()) return false;
+    // The schema comes last because only the value shows which dynamic types it needs.
+    out_.open(Section::schema);
+    planner_.write_schema(out_, plan);
+    out_.close();
+    out_.seal();
+    return true;
+  }
+
+ private:
+  TAIN_DETAIL_NOINLINE bool write_objects() {
+    std::vector<std::uint32_t> numbers;
+    const WritePlan* recent[16]{};
+    out_.open(Section::objects);
+    const bool done = graph_.write_all([&](View object, std::size_t position) {
+      look_ahead(position);
+      const WritePlan*& plan = recent[object.type().id() % std::size(recent)];
+      if (plan == nullptr || plan->type != &object.type()) plan = &planner_.plan(object.type());
+      if (numbers.size() != position) numbers.resize(position);
+      numbers.push_back(static_cast<std::uint32_t>(plan->number));
+      return write_new(*plan, object.address(), Trail(object.type().name()));
+    });
+    if (!done) return false;
+    out_.close();
+    for (const auto& [offset, handle] : late_) store_as(out_.begin() + offset, graph_.use(handle));
+    write_table_of_objects(numbers);
+    return true;
+  }
+
+  /// A large graph is met in an order that has little to do with where its objects lie. So a slot, its
+  /// object, and what that refers to are each asked for a few turns before they are needed.
+  TAIN_DETAIL_INLINE void look_ahead(std::size_t position) const noexcept {
+    const std::span<const GraphSave::Saved> queue = graph_.objects().subspan(position);
+    if (queue.size() <= 24) return;
+    prefetch(&slot_of(queue[24].handle));
+    prefetch(find_scene_info(queue[24].handle));
+    if (is_plainly_alive(queue[16].handle)) prefetch_object(slot_of(queue[16].handle).object);
+    if (!is_plainly_alive(queue[8].handle)) return;
+    Object& object = *slot_of(queue[8].handle).object;
+    for (const Edge& edge : raw(tain_dynamic_type(object)).family->edges) {
+      const Handle target = edge.trace == nullptr ? load_handle(advance(start_of(object), edge.offset)) : 0;
+      if (target == 0) continue;
+      prefetch(&slot_of(target));
+      graph_.numbers().prefetch_entry(target);
+    }
+  }
+
+  void write_table_of_objects(std::span<const std::uint32_t> numbers) {
+    out_.open(Section::table);
+    out_.varint(graph_.objects().size());
+    ObjectId last = 0;
+    for (std::size_t i = 0; i < graph_.objects().size(); ++i) {
+      const GraphSave::Saved& saved = graph_.objects()[i];
+      if (saved.id == 0 && saved.is_only_named) {
+        out_.byte(Code::nothing);
+        continue;
+      }
+      if (saved.id == 0) {
+        out_.byte(Code::string);
+        out_.byte(saved.role == GraphSave::Role::asset);
+        out_.string(graph_.link_to(static_cast<std::uint32_t>(i + 1), false).text);
+        continue;
+      }
+      const bool is_tree = saved.role == GraphSave::Role::tree;
+      out_.varint(is_tree ? std::to_underlying(Code::tree) : numbers[i]);
+      out_.varint(saved.id - std::exchange(last, saved.id));
+      if (is_tree) write_tree(raw(graph_.tree_at(i)));
+    }
+    out_.close();
+  }
+
+  /// Whether a Weak's object is saved may show only at the end.
+  TAIN_DETAIL_INLINE bool write_link(const WritePlan& plan, const void* address) {
+    const Handle handle = load_handle(address);
+    const std::uint32_t number = handle == 0              ? 0
+                                 : plan.code == Code::ref ? graph_.add(handle)
+                                                          : graph_.add_weak(handle);
+    if (number == 0 && handle != 0 && plan.code == Code::weak) late_.emplace_back(out_.size(), handle);
+    out_.bytes(&number, sizeof number);
+    return true;
+  }
+
+  bool enter(const Trail& trail) {
+    --levels_left_;
+    return save_.enter(trail);
+  }
+  bool leave() noexcept {
+    ++levels_left_;
+    return save_.leave();
+  }
+  [[nodiscard]] bool can_use(const WriteRun& run) const noexcept { return run && run.levels <= levels_left_; }
+
+  bool write_new(const WritePlan& plan, const void* address, const Trail& trail) {
+    return write(plan, address, save_.omits_defaults() ? save_.defaults_of(*plan.type) : nullptr, trail);
+  }
+
+  /// `defaults` is the value that a load would find in this place, or null to write all of it.
+  bool write(const WritePlan& plan, const void* address, const void* defaults, const Trail& trail) {
+    if (can_use(plan.run)) {
+      plan.run.write(out_, address);
+      return true;
+    }
+    if (plan.code == Code::ref || plan.code == Code::weak) return write_link(plan, address);
+    switch (shape(*plan.type)) {
+      case Shape::string:
+        return write_string(*plan.type, address, trail);
+      case Shape::record:
+        return write_record(plan, address, defaults, trail);
+      case Shape::sequence:
+        return write_sequence(plan, address, trail);
+      case Shape::table:
+        return write_table(plan, address, trail);
+      case Shape::holder:
+        return write_holder(plan, address, trail);
+      case Shape::variant:
+        return write_variant(plan, address, trail);
+      case Shape::form:
+        return write_form(plan, address, defaults, trail);
+      default:
+        return save_.fail(trail, ErrorCode::unsupported,
+                          {plan.type->name(), " cannot be saved; make the property transient"});
+    }
+  }
+
+  bool write_string(const Type& type, const void* address, const Trail& trail) {
+    std::string_view text;
+    if (!save_.take_string(type, address, text, trail)) return false;
+    out_.string(text);
+    return true;
+  }
+
+  bool write_record(const WritePlan& plan, const void* address, const void* defaults, const Trail& trail) {
+    if (!save_.prepare(*plan.type, address, trail) || !enter(trail)) return false;
+    if (plan.flags == record_is_sparse) return write_sparse(plan, address, defaults, trail) && leave();
+    if (plan.fields.empty()) out_.byte(0);
+    for (std::size_t i = 0; i < plan.fields.size();) {
+      const WritePlan::Member& field = plan.fields[i];
+      if (can_use(field.run)) {
+        field.run.write(out_, address);
+        i += field.covers;
+        continue;
+      }
+      if (!write(*field.plan, Cell(*field.property, address).address(), nullptr,
+                 trail.field(field.property->name())))
+        return false;
+      ++i;
+    }
+    return leave();
+  }
+
+  TAIN_DETAIL_NOINLINE bool write_sparse(const WritePlan& plan, const void* address, const void* defaults,
+                                         const Trail& trail) {
+    const std::size_t bitmap = out_.size();
+    for (std::size_t i = 0; i < plan.fields.size(); i += 8) out_.byte(0);
+    for (std::size_t i = 0; i < plan.fields.size(); ++i) {
+      const Property& property = *plan.fields[i].property;
+      const Cell cell(property, address);
+      std::optional<Cell> usual;
+      if (defaults != nullptr) usual.emplace(property, defaults);
+      if (usual && can_omit(property.type(), cell.address(), usual->address())) continue;
+      char& present = out_.begin()[bitmap + i / 8];
+      present = static_cast<char>(static_cast<unsigned char>(present) | 1U << (i % 8));
+      if (!write(*plan.fields[i].plan, cell.address(), usual ? usual->address() : nullptr,
+                 trail.field(property.name())))
+        return false;
+    }
+    return true;
+  }
+
+  TAIN_DETAIL_NOINLINE bool write_sequence(const WritePlan& plan, const void* address, const Trail& trail) {
+    const Elements elements(*plan.type, address);
+    const WritePlan& element = *plan.parts[0];
+    if (!enter(trail)) return false;
+    if (plan.code == Code::list) out_.varint(elements.size());
+    if (elements.data() != nullptr && can_use(element.run)) {
+      write_adjacent(element, elements.data(), elements.size());
+      return leave();
+    }
+    for (std::size_t i = 0; i < elements.size(); ++i) {
+      if (!write_new(element, elements[i], trail.index(i))) return false;
+    }
+    return leave();
+  }
+
+  void write_adjacent(const WritePlan& element, const void* first, std::size_t count) {
+    const std::size_t stride = element.type->size();
+    if (element.run.copies_all_of(*element.type)) return out_.bytes(first, count * stride);
+    // A batch is measured and then written, while it is still in the nearest cache.
+    constexpr std::size_t batch = 32;
+    for (std::size_t done = 0; done < count; done += batch)
+      element.run.write(out_, advance(first, done * stride), std::min(batch, count - done), stride);
+  }
+
+  TAIN_DETAIL_NOINLINE bool write_table(const WritePlan& plan, const void* address, const Trail& trail) {
+    const std::vector<Entry> entries = save_.entries_of(*plan.type, address);
+    if (!enter(trail)) return false;
+    out_.varint(entries.size());
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+      const bool done = plan.code == Code::list
+                            ? write(*plan.parts[0], entries[i].key, nullptr, trail.index(i))
+                        : plan.flags == map_has_names ? write_named(plan, entries[i], trail)
+                                                      : write_pair(plan, entries[i], trail.index(i));
+      if (!done) return false;
+    }
+    return leave();
+  }
+
+  bool write_named(const WritePlan& plan, Entry entry, const Trail& trail) {
+    const WritePlan& key = *plan.parts[0];
+    const WritePlan& value = *plan.parts[1];
+    // The key's text is only for messages, and a run has none.
+    const std::string name = key.run && can_use(value.run) ? std::string() : leaf_text(*key.type, entry.key);
+    return write(key, entry.key, nullptr, trail.key(name)) && write_new(value, entry.value, trail.key(name));
+  }
+
+  bool write_pair(const WritePlan& plan, Entry entry, const Trail& trail) {
+    return enter(trail) && write(*plan.parts[0], entry.key, nullptr, trail) &&
+           write_new(*plan.parts[1], entry.value, trail) && leave();
+  }
+
+  TAIN_DETAIL_NOINLINE bool write_holder(const WritePlan& plan, const void* address, const Trail& trail) {
+    const View held = held_in(*plan.type, address);
+    if (!held) {
+      out_.byte(0);
+      return true;
+    }
+    if (plan.code == Code::dynamic) {
+      const WritePlan& actual = planner_.plan(held.type());
+      out_.varint(actual.number);
+      return write_new(actual, held.address(), trail);
+    }
+    out_.byte(1);
+    if (!is_wrapped(held.type())) return write_new(*plan.parts[0], held.address(), trail);
+    return enter(trail) && write_new(*plan.parts[0], held.address(), trail) && leave();
+  }
+
+  TAIN_DETAIL_NOINLINE bool write_variant(const WritePlan& plan, const void* address, const Trail& trail) {
+    const View active = active_in(*plan.type, address);
+    if (!active) return save_.fail(trail, ErrorCode::unsupported, {"the variant holds no alternative"});
+    const std::size_t index = ops<VariantOps>(*plan.type).index(address);
+    out_.varint(index);
+    return enter(trail) && write_new(*plan.parts[index], active.address(), trail.key(active.type().name())) &&
+           leave();
+  }
+
+  TAIN_DETAIL_NOINLINE bool write_form(const WritePlan& plan, const void* address, const void* defaults,
+                                       const Trail& trail) {
+    if (plan.code == Code::tree) {
+      if (!save_.check_depth(as<Tree>(address), trail)) return false;
+      write_tree(raw(as<Tree>(address)));
+      return true;
+    }
+    const FormOf form(*plan.type, address);
+    if (defaults == nullptr) return write(*plan.parts[0], form.address(), nullptr, trail);
+    return write(*plan.parts[0], form.address(), FormOf(*plan.type, defaults).address(), trail);
+  }
+
+  void write_tree(const Node& node) {
+    if (node.kind == TreeKind::null) return out_.byte(TreeTag::null);
+    if (node.kind == TreeKind::boolean)
+      return out_.byte(lower(node.text.front()) == 't' ? TreeTag::yes : TreeTag::no);
+    if (node.kind < TreeKind::list) {
+      out_.byte(node.kind == TreeKind::number && is_number_token(node.text) ? TreeTag::number
+                                                                            : TreeTag::string);
+      return out_.string(node.text);
+    }
+    out_.byte(node.kind == TreeKind::list ? TreeTag::list : TreeTag::object);
+    out_.varint(node.items.size());
+    for (const Tree& item : node.items) {
+      if (node.kind == TreeKind::object) out_.string(item.key());
+      write_tree(raw(item));
+    }
+  }
+
+  Encoder out_;
+  Save& save_;
+  View root_;
+  GraphSave graph_;
+  std::vector<std::pair<std::size_t, Handle>> late_;
+  WritePlanner planner_;
+  std::size_t levels_left_;
+};
+
+}  // namespace tain::detail::wire

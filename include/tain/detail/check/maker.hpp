@@ -1,0 +1,342 @@
+// Gives every property a seeded value that its class accepts, and tries adapters and setters on the way.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <tain/detail/check/comparer.hpp>
+#include <tain/detail/check/dice.hpp>
+#include <tain/detail/check/stock.hpp>
+#include <tain/detail/scene/references.hpp>
+
+namespace tain::detail::checking {
+
+using TypeFilter = bool (*)(const Type& type);
+
+class Maker {
+ public:
+  /// References lead only to the classes that `admits` takes. In round 0, nothing that can hold a value is
+  /// left empty, and a change reaches every property.
+  Maker(Stock& stock, const Type& type, std::size_t round, TypeFilter admits) noexcept
+      : stock_(stock),
+        dice_(Dice(stock.seed).next() ^ Dice(type.id() + round).next()),
+        admits_(admits),
+        next_sample_(round),
+        is_full_(round == 0) {}
+
+  /// The managed objects that it has made.
+  std::vector<Root<Object>> objects;
+  /// False once an adapter or setter has misbehaved. No layer can then be trusted with the values.
+  bool is_sound = true;
+
+  Handle create(const Type& type) { return raw(objects.emplace_back(*stock_.heap.create(type)).ref()); }
+
+  /// A partial change makes no new objects.
+  void fill_one(View root, bool is_partial) {
+    budget_ = most_parts;
+    may_create_ = !is_partial;
+    fill(root.type(), address_in(root), {.is_partial = is_partial, .changes_each = is_full_},
+         Trail(root.type().name()));
+  }
+
+  /// Fills `plain`, unless it is empty, and every object, those that this brings about too.
+  void fill_all(View plain, bool is_partial) {
+    if (plain) fill_one(plain, is_partial);
+    // NOLINTNEXTLINE(modernize-loop-convert): it grows
+    for (std::size_t i = 0; i < objects.size(); ++i) {
+      if (objects[i]) fill_one(*objects[i], is_partial);
+    }
+  }
+
+ private:
+  static constexpr std::size_t attempts = 16;
+  static constexpr std::size_t deepest_container = 6;
+  /// Of the containers inside containers, which classes that hold each other would multiply.
+  static constexpr std::size_t most_parts = 500;
+  static constexpr std::size_t usual_objects = 3;
+  static constexpr std::size_t most_objects = 12;
+
+  void fault(const Trail& trail, Pieces message) {
+    if (std::exchange(is_sound, false)) stock_.log.find(Log::note(making, trail, message));
+  }
+
+  void note_outcome(bool has_changed, std::string what, const Trail& trail) {
+    if (has_changed) return stock_.note_change(std::move(what));
+    const CheckNote finding = Log::note(
+        making, trail,
+        {what, " took none of the values that it was given; if it is meant to refuse them, give a sample"});
+    stock_.note_refusal(std::move(what), finding);
+  }
+
+  /// How many elements a container gets, or whether a pointer holds anything.
+  std::size_t count(const Wish& wish) {
+    if (wish.depth >= deepest_container || (wish.depth != 0 && budget_ == 0)) return 0;
+    budget_ -= wish.depth != 0 ? 1 : 0;
+    if (!is_full_ && dice_.one_in(4)) return 0;
+    return 1 + dice_.below(wish.depth == 0 ? 3 : 2);
+  }
+
+  static Wish inside(Wish wish, bool is_new = true) noexcept {
+    ++wish.depth;
+    wish.is_partial = wish.is_partial && !is_new;
+    return wish;
+  }
+
+  void fill(const Type& type, void* address, const Wish& wish, const Trail& trail) {
+    if (!is_sound) return;
+    if (const std::span<const View> samples = stock_.samples_of(type); !samples.empty())
+      return fill_from(samples[next_sample_++ % samples.size()], address, trail);
+    if (has_trait(type, trait::untyped)) return void(as<Tree>(address) = dice_.tree());
+    switch (shape(type)) {
+      case Shape::scalar:
+      case Shape::enumeration:
+        return dice_.fill_scalar(type, address, wish);
+      case Shape::std_string:
+        return void(as<std::string>(address) = dice_.text(wish.is_tame));
+      case Shape::string:
+        return fill_string(type, address, wish, trail);
+      case Shape::record:
+        return fill_record(type, address, wish, trail);
+      case Shape::sequence:
+        return fill_sequence(type, address, wish, trail);
+      case Shape::table:
+        return fill_table(type, address, wish, trail);
+      case Shape::holder:
+        return fill_holder(type, address, wish, trail);
+      case Shape::variant: {
+        const auto& variant = ops<VariantOps>(type);
+        const std::size_t index = dice_.below(variant.alternatives.size());
+        const std::string name = alternative_name(variant, index);
+        return fill(variant.alternatives[index](), variant.emplace(address, index), inside(wish),
+                    trail.key(name));
+      }
+      case Shape::form:
+        return fill_form(type, address, wish, trail);
+      case Shape::reference: {
+        const Handle target = pick_object(type, ops<ReferenceOps>(type).target, !is_full_, trail);
+        return ops<ReferenceOps>(type).copy(address, &target);
+      }
+      default:
+        return;
+    }
+  }
+
+  /// A sample's references lead into the user's heap, so each gets an object of the same class here.
+  void fill_from(View sample, void* address, const Trail& trail) {
+    const auto replace = [&](Handle target) -> Handle {
+      if (!is_alive(target)) return 0;
+      return pick_object(view_of(target).type(), raw(view_of(target).type()).key, false, trail);
+    };
+    const Remap remap = remap_by(replace);
+    if (const Result<void> done = copy(sample.type(), address, sample.address(), {.remap = &remap}); !done)
+      fault(trail, {"its sample cannot be copied: ", done.error().message()});
+  }
+
+  void no_class(const Type& type, const Trail& trail) {
+    stock_.log.find(Log::note(making, trail,
+                              {"the registry has no class that can be created for a ", type.name(),
+                               "; register every class that it may lead to"}));
+  }
+
+  /// Objects are used again, so that there are cycles and sharing.
+  Handle pick_object(const Type& wanted, std::uint64_t key, bool may_be_null, const Trail& trail) {
+    const std::span<const Type* const> classes = stock_.classes_of(key);
+    if (classes.empty()) return no_class(wanted, trail), 0;
+    if (may_be_null && dice_.one_in(5)) return 0;
+    std::vector<Handle> fitting;
+    for (const Root<Object>& object : objects) {
+      if (object && offset_of_base(type_of(*object), key) != not_a_base) fitting.push_back(raw(object.ref()));
+    }
+    const bool wants_new = fitting.empty() || (objects.size() < usual_objects && dice_.one_in(2));
+    if (wants_new && may_create_ && objects.size() < most_objects) {
+      for (std::size_t i = 0, first = dice_.below(classes.size()); i < classes.size(); ++i) {
+        const Type& type = *classes[(first + i) % classes.size()];
+        if (admits_(type)) return create(type);
+      }
+    }
+    return fitting.empty() ? 0 : fitting[dice_.below(fitting.size())];
+  }
+
+  void fill_string(const Type& type, void* address, const Wish& wish, const Trail& trail) {
+    const std::string before(string_in(type, address));
+    for (std::size_t i = 0; i < attempts && string_in(type, address) == before; ++i) {
+      if (!assign_string(type, address, dice_.text(wish.is_tame || i != 0))) continue;
+      // A string may fold letter case, say, but only once.
+      const std::string held(string_in(type, address));
+      if (!assign_string(type, address, held) || string_in(type, address) != held)
+        return fault(trail, {"the adapter of ", type.name(), " was assigned its own text ", excerpt(held),
+                             ", and then held ", excerpt(string_in(type, address))});
+    }
+    if (ops<StringOps>(type).capacity == 0)
+      note_outcome(string_in(type, address) != before, join({"the adapter of ", type.name()}), trail);
+  }
+
+  void fill_record(const Type& type, void* address, Wish wish, const Trail& trail) {
+    constexpr std::uint32_t settling = flag::on_change | flag::before_save | flag::after_load;
+    const std::span<const Property> properties = type.properties();
+    wish.is_tame =
+        wish.is_tame || !raw(type).family->hooks.empty() || std::ranges::any_of(properties, has_setter);
+    const auto fill_each = [&](bool with_setter) {
+      for (const Property& property : properties) {
+        if (shape(property.type()) == Shape::opaque && !property.has(transient))
+          stock_.log.pass_over(Log::note(making, trail.field(property.name()), {"it is opaque"}));
+        if (!holds_state(property) || has_setter(property) != with_setter) continue;
+        if (wish.is_partial && !wish.changes_each && dice_.one_in(3)) continue;
+        Wish inner = wish;
+        inner.bounds = raw(property).marks->bounds;
+        if (const auto* const grid = property.annotation<quantized>()) inner.grid = grid;
+        with_setter ? fill_by_setter(type, property, address, inner, trail.field(property.name()))
+                    : fill_member(property, address, inner, trail.field(property.name()));
+      }
+    };
+    fill_each(false);
+    // A setter may hold its value to a member, or to what a later setter gives.
+    fill_each(true);
+    if (wish.depth == 0 && std::ranges::count_if(properties, has_setter) > 1) fill_each(true);
+    // What a hook derives or repairs is then already as the layers will leave it.
+    if (is_sound) run_hooks(type, address, settling);
+  }
+
+  void fill_member(const Property& property, void* object, const Wish& wish, const Trail& trail) {
+    const Scalar scalar = raw(property.type()).scalar;
+    for (std::size_t i = 0; i < attempts; ++i) {
+      const Cell cell(property, object);
+      fill(property.type(), cell.address(), wish, trail);
+      while (property.type().kind() == Kind::integer && wish.bounds == nullptr && !cell.fits())
+        with_scalar(scalar, [&]<class T>(T) {
+          store_as(cell.address(), static_cast<T>(load_as<T>(cell.address()) / 2));
+        });
+      if (cell.fits()) return cell.store();
+    }
+  }
+
+  /// A setter may clamp or round, but what its getter then gives must survive being set.
+  void fill_by_setter(const Type& owner, const Property& property, void* object, const Wish& wish,
+                      const Trail& trail) {
+    const Type& type = property.type();
+    const Cell before(property, object);
+    const std::string what = join({"the setter of ", owner.name(), ".", property.name()});
+    bool was_asked = false;
+    for (std::size_t i = 0; i < attempts; ++i) {
+      const Cell given(property, object);
+      fill(type, given.address(), wish, trail);
+      if (!is_sound) return;
+      if (compare(type, given.address(), before.address()) == 0) continue;
+      was_asked = true;
+      given.store();
+      const Cell taken(property, object);
+      Cell(property, object).store();
+      if (Comparer again(Carried::all);
+          !again.nearly_same(type, taken.address(), Cell(property, object).address(), trail))
+        return fault(trail,
+                     {"its setter was given what its getter gave, and ", again.differences[0].message});
+      if (compare(type, taken.address(), before.address()) != 0) return note_outcome(true, what, trail);
+    }
+    if (was_asked) note_outcome(false, what, trail);
+  }
+
+  /// The same goes for an adapter, which may also refuse a form.
+  void fill_form(const Type& type, void* address, Wish wish, const Trail& trail) {
+    const std::string what = join({"the adapter of ", type.name()});
+    wish.is_tame = true;
+    wish.changes_each = false;
+    bool was_asked = false;
+    for (std::size_t i = 0; i < attempts; ++i) {
+      const FormOf form(type, address);
+      wish.is_partial = i % 2 != 0;
+      if (wish.is_partial && shape(form.type()) == Shape::std_string) {
+        as<std::string>(form.address()) = dice_.with_other_digits(as<std::string>(form.address()), i);
+      } else {
+        fill(form.type(), form.address(), wish, trail);
+      }
+      if (!is_sound) return;
+      if (compare(form.type(), form.address(), FormOf(type, address).address()) == 0) continue;
+      was_asked = true;
+      const Scratch made(type);
+      if (!form.store(made.address())) continue;
+      const Scratch remade(type);
+      if (const Result<void> done = FormOf(type, made.address()).store(remade.address()); !done)
+        return fault(trail, {what, " refuses its own form: ", done.error().message()});
+      if (Comparer again(Carried::all); !again.nearly_same(type, made.address(), remade.address(), trail))
+        return fault(trail, {what, " was given its own form, and ", again.differences[0].message});
+      if (compare(type, made.address(), address) == 0) continue;
+      move_into(type, address, made.address());
+      return note_outcome(true, what, trail);
+    }
+    if (was_asked) note_outcome(false, what, trail);
+  }
+
+  void fill_sequence(const Type& type, void* address, const Wish& wish, const Trail& trail) {
+    const auto& sequence = ops<SequenceOps>(type);
+    const bool is_new = !sequence.fixed && (!wish.is_partial || dice_.one_in(2));
+    std::size_t size = is_new ? count(wish) : sequence.size(address);
+    while (is_new && !renew_sequence(type, address, size) && size > 0) --size;
+    if (sequence.size(address) != size)
+      return fault(trail, {"the adapter of ", type.name(), " was resized to ", size, " elements, and has ",
+                           sequence.size(address)});
+    const Elements elements(type, address);
+    for (std::size_t i = 1; i < std::min<std::size_t>(size, 3); ++i) {
+      if (sequence.at(address, i) != elements[i] || elements[i] == elements[i - 1])
+        return fault(trail, {"the adapter of ", type.name(), " gives elements that are not ",
+                             sequence.contiguous ? "contiguous, as it says" : "distinct"});
+    }
+    for (std::size_t i = 0; i < size; ++i)
+      fill(elements.type(), elements[i], sequence.fixed ? wish : inside(wish, is_new), trail.index(i));
+  }
+
+  void fill_table(const Type& type, void* address, const Wish& wish, const Trail& trail) {
+    const auto& table = ops<TableOps>(type);
+    if (!wish.is_partial || dice_.one_in(2)) clear(type, address);
+    std::size_t size = table.size(address);
+    for (std::size_t left = count(wish); left > 0; --left) {
+      const Scratch key(table.key());
+      const bool is_text = table.key().kind() == Kind::string;
+      const bool is_whole = table.key().kind() == Kind::integer && !table.repeats;
+      fill(table.key(), key.address(),
+           {.is_tame = wish.is_tame || !(is_text || is_whole), .depth = wish.depth + 1}, trail.index(size));
+      void* const value = is_sound ? table.insert(address, key.address()) : nullptr;
+      if (value != nullptr && table.mapped != nullptr)
+        fill(table.mapped(), value, inside(wish), trail.index(size));
+      size += value != nullptr ? 1 : 0;
+    }
+    if (table.size(address) != size)
+      return fault(trail,
+                   {"the adapter of ", type.name(), " took ", size, " keys, and has ", table.size(address)});
+    for (const Entry& entry : entries_in(type, address)) {
+      if (entry.key == nullptr ||
+          (table.mapped != nullptr && !table.repeats && table.find(address, entry.key) != entry.value))
+        return fault(trail,
+                     {"the adapter of ", type.name(), " does not list or find every key that it took"});
+    }
+  }
+
+  void fill_holder(const Type& type, void* address, const Wish& wish, const Trail& trail) {
+    const auto& holder = ops<HolderOps>(type);
+    if (const View held = held_in(type, address); held && wish.is_partial && dice_.one_in(2))
+      return fill(held.type(), address_in(held), inside(wish, false), trail);
+    const Type* actual = &holder.held();
+    if (holder.adopt != nullptr) {
+      const std::span<const Type* const> classes = stock_.classes_of(raw(*actual).key);
+      if (classes.empty()) return no_class(type, trail);
+      actual = classes[dice_.below(classes.size())];
+    }
+    if (count(wish) == 0) return clear(type, address);
+    const Result<void*> held = renew_held(type, address, *actual);
+    if (!held || holder.get(address) == nullptr)
+      return fault(trail, {"the adapter of ", type.name(), " holds nothing after it was given a value"});
+    fill(*actual, *held, inside(wish), trail);
+  }
+
+  Stock& stock_;
+  Dice dice_;
+  TypeFilter admits_;
+  std::size_t next_sample_;
+  std::size_t budget_ = 0;
+  bool is_full_;
+  bool may_create_ = true;
+};
+
+}  // namespace tain::detail::checking

@@ -1,0 +1,34 @@
+// All the code of <tain/tain.hpp>, for a build without TAIN_COMPILED.
+#pragma once
+
+#include <tain/detail/object/formats.ipp>
+#include <tain/detail/object/object.ipp>
+#include <tain/detail/object/registry.ipp>
+#include <tain/detail/text/text.ipp>
+#include <tain/detail/value/access.ipp>
+#include <tain/detail/value/binding.ipp>
+#include <tain/detail/value/call.ipp>
+#include <tain/detail/value/children.ipp>
+#include <tain/detail/value/clone.ipp>
+#include <tain/detail/value/compare.ipp>
+#include <tain/detail/value/convert.ipp>
+#include <tain/detail/value/edit.ipp>
+#include <tain/detail/value/enum_text.ipp>
+#include <tain/detail/value/literal.ipp>
+#include <tain/detail/value/load.ipp>
+#include <tain/detail/value/matching.ipp>
+#include <tain/detail/value/migration.ipp>
+#include <tain/detail/value/number.ipp>
+#include <tain/detail/value/number_text.ipp>
+#include <tain/detail/value/parts.ipp>
+#include <tain/detail/value/path.ipp>
+#include <tain/detail/value/quoting.ipp>
+#include <tain/detail/value/rounding.ipp>
+#include <tain/detail/value/save.ipp>
+#include <tain/detail/value/show.ipp>
+#include <tain/detail/value/tree.ipp>
+#include <tain/detail/value/tree_reader.ipp>
+#include <tain/detail/value/tree_writer.ipp>
+#include <tain/detail/value/type_choice.ipp>
+#include <tain/detail/value/view.ipp>
+#include <tain/detail/value/writer.ipp>

@@ -1,0 +1,129 @@
+// The few things that each compiler spells in its own way.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string_view>
+
+// In front of a definition in an .ipp file. CMake's targets compile those once; otherwise each file does.
+#if defined(TAIN_COMPILED)
+#define TAIN_DETAIL_ONCE
+#else
+#define TAIN_DETAIL_ONCE inline
+#endif
+
+#if defined(__GNUC__)
+// By default an inline table is a GNU-unique symbol: the first library to define it can never be
+// unloaded, and its successor silently reads the old table.
+#define TAIN_DETAIL_TABLE [[gnu::visibility("hidden")]]
+#define TAIN_DETAIL_COLD [[gnu::cold]]
+#define TAIN_DETAIL_NOINLINE [[gnu::noinline]]
+#define TAIN_DETAIL_PURE [[gnu::pure]]
+// Stronger than [[likely]], and it holds for one operand of an &&.
+#define TAIN_DETAIL_USUALLY(condition) \
+  __builtin_expect_with_probability(static_cast<bool>(condition), 1, 0.999)
+#define TAIN_DETAIL_INLINE [[gnu::always_inline]] inline
+#else
+#define TAIN_DETAIL_TABLE
+#define TAIN_DETAIL_COLD
+#define TAIN_DETAIL_NOINLINE
+#define TAIN_DETAIL_PURE
+#define TAIN_DETAIL_USUALLY(condition) static_cast<bool>(condition)
+#define TAIN_DETAIL_INLINE inline
+#endif
+
+// Keeps a variable that nothing uses, through the compiler and the linker's removal of sections.
+#if defined(__ELF__) && __has_cpp_attribute(gnu::retain)
+#define TAIN_DETAIL_KEPT [[gnu::used, gnu::retain]]
+#elif defined(__GNUC__)
+#define TAIN_DETAIL_KEPT [[gnu::used]]
+#else
+#define TAIN_DETAIL_KEPT [[maybe_unused]]
+#endif
+
+// After a local's name. C++26 would otherwise zero all of it first, a buffer inside it too.
+#if defined(__cpp_impl_reflection) && __has_cpp_attribute(indeterminate)
+#define TAIN_DETAIL_UNZEROED [[indeterminate]]
+#else
+#define TAIN_DETAIL_UNZEROED
+#endif
+
+// The file that is being compiled, where the compiler can say.
+#if defined(__BASE_FILE__)
+#define TAIN_DETAIL_SOURCE_FILE __BASE_FILE__
+#else
+#define TAIN_DETAIL_SOURCE_FILE ""
+#endif
+
+namespace tain::detail {
+
+/// Only a hint, so the place need not be in any object.
+TAIN_DETAIL_INLINE void prefetch([[maybe_unused]] const void* address,
+                                 [[maybe_unused]] std::size_t offset = 0) noexcept {
+#if defined(__GNUC__)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::size_t>(address) + offset));
+#endif
+}
+
+/// The compiler's own spelling of a type. Names are composed from it; it is never stored.
+template <class T>
+consteval auto spelling() noexcept {
+#if defined(__GNUC__)
+  const std::string_view text = __PRETTY_FUNCTION__;
+  const std::size_t first = text.find("T = ") + 4;
+  return text.substr(first, text.size() - 1 - first);
+#else
+  const std::string_view text = __FUNCSIG__;
+  const std::size_t first = text.find("spelling<") + 9;
+  const std::string_view tagged = text.substr(first, text.rfind(">(") - first);
+  return std::is_class_v<T> || std::is_enum_v<T> ? tagged.substr(tagged.find(' ') + 1) : tagged;
+#endif
+}
+
+#if defined(__GNUC__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wpointer-arith"
+#pragma GCC diagnostic ignored "-Wold-style-cast"
+#endif
+
+/// False for a virtual or ambiguous base, even a private one.
+template <class Base, class Derived>
+inline constexpr bool can_cast_down = requires(Base* base) { (Derived*)base; };
+
+/// Where a non-virtual base starts. The C-style cast reaches a private one. Neither way makes an object,
+/// so an abstract class works too.
+template <class Derived, class Base>
+consteval std::size_t base_offset() noexcept {
+  // NOLINTBEGIN(performance-no-int-to-ptr)
+#if defined(__clang__)
+  // Clang folds the branches of this builtin even where they are not constant expressions.
+  return __builtin_constant_p(0) ? (std::size_t)(Base*)(Derived*)4096 - 4096 : 0;
+#elif defined(__GNUC__)
+  std::allocator<Derived> allocator;
+  Derived* object = allocator.allocate(1);
+  std::size_t offset = 0;
+  while ((const void*)(Base*)object != (const void*)object + offset) offset += alignof(Base);
+  allocator.deallocate(object, 1);
+  return offset;
+#else
+  return (std::size_t)(Base*)(Derived*)4096 - 4096;
+#endif
+  // NOLINTEND(performance-no-int-to-ptr)
+}
+
+#if defined(__GNUC__)
+#pragma GCC diagnostic pop
+#endif
+
+/// Makes the optimiser assume that the memory at `address` is read and written here.
+TAIN_DETAIL_INLINE void memory_barrier(void* address) noexcept {
+#if defined(__GNUC__)
+  asm volatile("" : : "r"(address) : "memory");
+#else
+  static void (*const volatile opaque)(void*) = [](void*) {};
+  opaque(address);
+#endif
+}
+
+}  // namespace tain::detail

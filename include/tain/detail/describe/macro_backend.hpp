@@ -1,0 +1,228 @@
+// The backend for compilers without reflection: it knows what the marker macros list.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include <tain/detail/describe/access.hpp>
+#include <tain/detail/describe/compiler.hpp>
+#include <tain/detail/describe/listed.hpp>
+#include <tain/detail/describe/name_writer.hpp>
+#include <tain/detail/describe/outline.hpp>
+#include <tain/detail/describe/standard.hpp>
+
+namespace tain {
+
+struct Access::Members {
+  /// Visits the markers in slots `First` and later. Other users of __COUNTER__ leave gaps of any length.
+  template <int First, class Sink>
+  static constexpr void visit_slots(Sink& sink) noexcept {
+    constexpr int block = 16;
+    [&]<int... Step>(std::integer_sequence<int, Step...>) {
+      (visit_slot<First + Step>(sink), ...);
+    }(std::make_integer_sequence<int, block>{});
+    if constexpr (!is_vacant<From<First + block>, Sink>(0)) visit_slots<First + block>(sink);
+  }
+
+ private:
+  template <int First>
+  struct From {
+    template <int Index>
+      requires(Index >= First)
+    operator detail::Slot<Index>() const;  // NOLINT(google-explicit-constructor)
+  };
+
+  // With several matching markers the call is ambiguous, which also means "not vacant".
+  template <class Slots, class Sink>
+  static constexpr auto is_vacant(int /*preferred*/) noexcept
+      -> decltype(Sink::Self::tain_member(Slots{}, std::declval<Sink&>()), true) {
+    return !std::is_void_v<decltype(Sink::Self::tain_member(Slots{}, std::declval<Sink&>()))>;
+  }
+  template <class Slots, class Sink>
+  static constexpr bool is_vacant(long /*fallback*/) noexcept {
+    return false;
+  }
+
+  template <int Index, class Sink>
+  static constexpr void visit_slot(Sink& sink) noexcept {
+    if constexpr (!is_vacant<detail::Slot<Index>, Sink>(0))
+      Sink::Self::tain_member(detail::Slot<Index>{}, sink);
+  }
+};
+
+namespace detail {
+
+template <class T>
+consteval const Marks* class_marks() noexcept {
+  return marks_in(typename decltype(heading_of<T>())::Annotations{});
+}
+
+template <class T>
+consteval auto direct_bases() noexcept {
+  static_assert(Listed<T> || Marked<T>, "tain::Super needs TAIN_CLASS on this compiler");
+  return decltype(bases_in(heading_of<T>())){};
+}
+
+/// Why the class or enum has no table, or empty.
+template <class T>
+inline constexpr std::string_view undescribed =
+    Listed<T> || Marked<T>                 ? ""
+    : standard_family<T> != Standard::none ? "a standard type that Tain does not know"
+    : std::is_enum_v<T>
+        ? "an enum without TAIN_ENUM, in a build without GCC 16's -freflection"
+        : "a class without TAIN_CLASS or TAIN_DESCRIBE, in a build without GCC 16's -freflection";
+
+/// Converts to the tag of each marked base of T that the listed bases do not lead to.
+template <class T, class... Base>
+struct UnlistedBase {
+  template <class Other>
+    requires(std::is_base_of_v<Other, T> && !std::is_same_v<Other, T> && !std::is_same_v<Other, Object> &&
+             !(std::is_base_of_v<Other, Base> || ...))
+  operator Tag<Other>() const;  // NOLINT(google-explicit-constructor)
+};
+
+Absent tain_unlisted_base(...);
+
+template <class T, class... Base>
+consteval void check_bases(OutlineBuilder& out, Bases<Base...> /*unused*/) noexcept {
+  using Probe = UnlistedBase<T, Base...>;
+  if constexpr (!requires { tain_unlisted_base(Probe{}); }) {
+    out.mistake.note("@ leaves described bases out of its list; name its direct bases in tain::bases");
+  } else if constexpr (using Found = decltype(tain_unlisted_base(Probe{})); std::is_pointer_v<Found>) {
+    out.mistake.note("@ leaves its base % out of its list; add it to tain::bases",
+                     NameOf<std::remove_pointer_t<Found>>::value.text.data());
+  }
+}
+
+template <class T>
+consteval void outline(OutlineBuilder& out) noexcept {
+  if constexpr (Listed<T>) {
+    outline_list<T>(out);
+  } else {
+    ListSink<T, false> sink{out};
+    AccessKey::Members::visit_slots<0>(sink);
+  }
+  if constexpr (std::is_class_v<T>) {
+    using List = decltype(direct_bases<T>());
+    outline_listed_bases<T>(out, List{});
+    if ((class_marks<T>()->flags & flag::partial) == 0) check_bases<T>(out, List{});
+  }
+}
+
+template <class T>
+consteval bool is_file_local() noexcept {
+  const std::string_view text = spelling<T>();
+  return text.find("{anonymous}") != std::string_view::npos ||
+         text.find("anonymous namespace") != std::string_view::npos;
+}
+
+/// The scopes and the identifier, without the type's own template arguments.
+consteval void write_spelled_scope(NameWriter& out, std::string_view text) noexcept {
+  if (text.ends_with('>')) {
+    std::size_t open = text.size();
+    for (int depth = 0; open-- > 0;) {
+      depth += text[open] == '>' ? 1 : text[open] == '<' ? -1 : 0;
+      if (depth == 0) break;
+    }
+    text = text.substr(0, open);
+  }
+  // The arguments of an enclosing template are known only by their spelling. Longer spellings come first.
+  constexpr bool long_is_64 = sizeof(long) == 8;
+  constexpr std::string_view respelled[][2] = {{"{anonymous}::", ""},
+                                               {"(anonymous namespace)::", ""},
+                                               {"`anonymous namespace'::", ""},
+                                               {"long long unsigned int", "u64"},
+                                               {"unsigned long long", "u64"},
+                                               {"long long int", "i64"},
+                                               {"long long", "i64"},
+                                               {"long unsigned int", long_is_64 ? "u64" : "u32"},
+                                               {"unsigned long", long_is_64 ? "u64" : "u32"},
+                                               {"long int", long_is_64 ? "i64" : "i32"},
+                                               {"long", long_is_64 ? "i64" : "i32"},
+                                               {"short unsigned int", "u16"},
+                                               {"unsigned short", "u16"},
+                                               {"short int", "i16"},
+                                               {"short", "i16"},
+                                               {"unsigned char", "u8"},
+                                               {"signed char", "i8"},
+                                               {"unsigned int", "u32"},
+                                               {"int", "i32"},
+                                               {"float", "f32"},
+                                               {"double", "f64"}};
+  while (!text.empty()) {
+    std::size_t length = std::min(text.find_first_of("<>,: "), text.size());
+    length += length == 0 ? 1 : 0;
+    std::string_view ours = text.front() == ' ' ? "" : text.substr(0, length);
+    for (const auto& [theirs, replacement] : respelled) {
+      if (theirs.size() < length || !text.starts_with(theirs)) continue;
+      length = theirs.size();
+      ours = replacement;
+      break;
+    }
+    out.put(ours);
+    text.remove_prefix(length);
+  }
+}
+
+template <class T>
+consteval void write_scope(NameWriter& out) noexcept {
+  // Another file may have an anonymous namespace with another type of this name.
+  if (is_file_local<T>()) out.mix(TAIN_DETAIL_SOURCE_FILE);
+  write_spelled_scope(out, spelling<T>());
+}
+
+template <auto Value>
+struct ValueArgument {};
+
+template <class T>
+consteval void write_argument(NameWriter& out, std::type_identity<T>* /*unused*/) noexcept {
+  write_type_argument<T>(out);
+}
+template <auto Value>
+consteval void write_argument(NameWriter& out,
+                              std::type_identity<ValueArgument<Value>>* /*unused*/) noexcept {
+  write_value_argument<Value>(out);
+}
+
+template <class... Argument>
+struct Arguments {
+  static consteval void write(NameWriter& out) noexcept {
+    [[maybe_unused]] const char* separator = "";
+    out.put("<");
+    ((out.put(std::exchange(separator, ",")),
+      write_argument(out, static_cast<std::type_identity<Argument>*>(nullptr))),
+     ...);
+    out.put(">");
+  }
+};
+
+// No one pattern matches both types and values. These cover the usual orders; any other is spelled.
+template <class T>
+struct ArgumentsOf {
+  static consteval void write(NameWriter& out) noexcept {
+    const std::string_view text = spelling<T>();
+    if (!text.ends_with('>')) return;
+    for (const char& c : text.substr(text.find('<'))) out.put(std::string_view(&c, c == ' ' ? 0U : 1U));
+  }
+};
+template <template <class...> class Template, class... A>
+struct ArgumentsOf<Template<A...>> : Arguments<A...> {};
+template <template <auto, auto...> class Template, auto A, auto... B>
+struct ArgumentsOf<Template<A, B...>> : Arguments<ValueArgument<A>, ValueArgument<B>...> {};
+template <template <class, auto, auto...> class Template, class A, auto B, auto... C>
+struct ArgumentsOf<Template<A, B, C...>> : Arguments<A, ValueArgument<B>, ValueArgument<C>...> {};
+template <template <auto, class, auto...> class Template, auto A, class B, auto... C>
+struct ArgumentsOf<Template<A, B, C...>> : Arguments<ValueArgument<A>, B, ValueArgument<C>...> {};
+template <template <auto, auto, class, auto...> class Template, auto A, auto B, class C, auto... D>
+struct ArgumentsOf<Template<A, B, C, D...>>
+    : Arguments<ValueArgument<A>, ValueArgument<B>, C, ValueArgument<D>...> {};
+
+template <class T>
+consteval void write_arguments(NameWriter& out) noexcept {
+  ArgumentsOf<T>::write(out);
+}
+
+}  // namespace detail
+}  // namespace tain

@@ -1,0 +1,260 @@
+// Under reflection: walks a class's members, functions and bases, or an enum's enumerators.
+#pragma once
+
+#include <cstddef>
+#include <initializer_list>
+#include <meta>
+#include <utility>
+#include <vector>
+
+#include <tain/detail/describe/access.hpp>
+#include <tain/detail/describe/listed.hpp>
+#include <tain/detail/describe/outline.hpp>
+#include <tain/detail/describe/standard.hpp>
+
+namespace tain {
+
+struct Access::Members {
+  // Only a spliced call supplies default arguments, and GCC 16 checks its access: hence the friend.
+  template <std::meta::info Function, class Self, class... Argument>
+    requires(!is_static_member(Function))
+  static auto call(Self* self, Argument&&... arguments)
+      -> decltype(self->[:Function:](std::forward<Argument>(arguments)...)) {
+    return self->[:Function:](std::forward<Argument>(arguments)...);
+  }
+
+  template <std::meta::info Function, class Self, class... Argument>
+    requires(is_static_member(Function))
+  static auto call(Self* /*self*/, Argument&&... arguments)
+      -> decltype([:Function:](std::forward<Argument>(arguments)...)) {
+    return [:Function:](std::forward<Argument>(arguments)...);
+  }
+};
+
+namespace detail {
+
+using Info = std::meta::info;
+inline constexpr auto everywhere = std::meta::access_context::unchecked();
+
+template <auto... Value>
+inline constexpr const Marks* marks_address = &marks_of<Value...>;
+template <class Stored>
+inline constexpr const Field* field_address = &FieldOf<Stored>::value;
+
+template <class Opened>
+inline constexpr const Marks* pack_address = marks_in(Opened{});
+
+/// The value of a variable template's instance.
+template <class T>
+consteval T instance_of(Info variable, std::initializer_list<Info> arguments) {
+  return extract<T>(substitute(variable, arguments));
+}
+
+/// Turns `annotations` into a table entry, opening the packs that markers leave. A marker that names
+/// another member than `member` is a mistake.
+consteval const Marks* marks_from(const std::vector<Info>& annotations, const char* member,
+                                  Mistake& mistake) {
+  // Through a pointer, and with no second vector in the usual cases: constant evaluation is slow to call
+  // a vector's member functions, and slower to make one.
+  const std::size_t count = annotations.size();
+  if (count == 0) return &marks_of<>;
+  const Info* const given = annotations.data();
+  std::uint32_t flags = 0;
+  for (std::size_t i = 0; type_of(given[i]) == (^^const Flag);) {
+    flags |= extract<Flag>(given[i]).bits_;
+    if (flags >= FlagMarks::limit) break;
+    if (++i == count) return &flag_marks.entries[flags];
+  }
+  const auto pack_after = [&](std::size_t marker) {
+    if (extract<Marker>(given[marker]).name != hash_text(member)) {
+      mistake.note("@::% follows a TAIN_MEMBER with another name; give each member its own marker", member);
+    }
+    return remove_const(type_of(given[marker + 1]));
+  };
+  if (count == 2 && type_of(given[0]) == (^^const Marker))
+    return instance_of<const Marks*>(^^pack_address, {
+                                                         pack_after(0)});
+  std::vector<Info> values;
+  values.reserve(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    if (type_of(given[i]) != (^^const Marker)) {
+      values.push_back(constant_of(given[i]));
+    } else {
+      for (const Info value : template_arguments_of(pack_after(i++))) values.push_back(value);
+    }
+  }
+  return extract<const Marks*>(substitute(^^marks_address, values));
+}
+
+consteval const Field* field_for(Info type) {
+  const Info arguments[] = {type};
+  return extract<const Field*>(substitute(^^field_address, arguments));
+}
+
+template <class Self, Info Bits>
+struct ReflectedCell {
+  using Owner = Self;
+  using Value = [:type_of(Bits):];
+  static Value get(const Owner& owner) noexcept { return owner.[:Bits:]; }
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wconversion"
+  static void set(Owner& owner, Value value) noexcept { owner.[:Bits:] = value; }
+#pragma GCC diagnostic pop
+};
+
+template <class Self, Info Bits>
+inline constexpr const Accessor* bits_address = &BitsOf<ReflectedCell<Self, Bits>>::value;
+
+template <class Self, Info Function>
+struct ReflectedCallee {
+  using Owner = Self;
+  static constexpr auto pointer = &[:Function:];
+
+  template <class Target, class... Argument>
+  static auto call_with_defaults(Target* self, Argument&&... arguments)
+      -> decltype(AccessKey::Members::call<Function>(self, std::forward<Argument>(arguments)...)) {
+    return AccessKey::Members::call<Function>(self, std::forward<Argument>(arguments)...);
+  }
+
+  static consteval ParameterNote parameter(std::size_t index) {
+    const Info declared = parameters_of(Function)[index];
+    Mistake none;
+    return {has_identifier(declared) ? identifier_of(declared).data() : "",
+            marks_from(annotations_of(declared), "", none)};
+  }
+};
+
+template <class Self, Info Function, std::uint32_t Roles>
+inline constexpr const CallData* routine_address = &RoutineOf<ReflectedCallee<Self, Function>, Roles>::value;
+
+/// The named members of an anonymous union or struct, at any depth.
+consteval void collect_named(Info anonymous, std::vector<Info>& named) {
+  for (const Info member : nonstatic_data_members_of(type_of(anonymous), everywhere)) {
+    if (has_identifier(member)) {
+      named.push_back(member);
+    } else {
+      collect_named(member, named);
+    }
+  }
+}
+
+/// An anonymous union whose members are names for one value.
+consteval bool is_alias_union(Info anonymous) {
+  const std::vector<Info> aliases = nonstatic_data_members_of(type_of(anonymous), everywhere);
+  for (const Info alias : aliases) {
+    if (!has_identifier(alias) || is_bit_field(alias) || type_of(alias) != type_of(aliases[0])) return false;
+  }
+  return !aliases.empty();
+}
+
+class MemberWalk {
+ public:
+  consteval MemberWalk(OutlineBuilder& out, Info owner, std::uint32_t class_flags, bool plain, bool marked)
+      : out_(out), owner_(owner), class_flags_(class_flags), plain_(plain), marked_(marked) {}
+
+  consteval void walk(Info scope, std::size_t start) {
+    const std::vector<Info> members = members_of(scope, everywhere);
+    for (const Info *next = members.data(), *end = next + members.size(); next != end; ++next) {
+      const Info member = *next;
+      if (is_nonstatic_data_member(member)) {
+        const std::size_t offset = start + static_cast<std::size_t>(offset_of(member).bytes);
+        if (has_identifier(member)) {
+          data(member, type_of(member), offset);
+        } else if (is_union_type(type_of(member))) {
+          anonymous_union(member, offset);
+        } else if (!is_bit_field(member)) {
+          walk(type_of(member), offset);
+        }
+      } else if (is_function(member)) {
+        if (is_user_declared(member)) function(member);
+      } else if (is_variable(member) && !annotations_of(member).empty()) {
+        out_.mistake.note("@::% is static, so it is no part of an object; remove its annotations",
+                          identifier_of(member).data());
+      }
+    }
+  }
+
+ private:
+  /// Whether a member without annotations is a property all the same.
+  consteval bool takes_unannotated(const char* name) {
+    if ((class_flags_ & flag::exhaustive) != 0) {
+      out_.mistake.note("@::% has no annotation, and @ is exhaustive; mark it saved or transient", name);
+    }
+    if ((class_flags_ & flag::class_wide) == 0) return false;
+    if (marked_) {
+      out_.mistake.note("@::% is a property that other compilers cannot see; put TAIN_MEMBER(%) before it",
+                        name, name);
+    }
+    return true;
+  }
+
+  consteval void data(Info member, Info type, std::size_t offset) {
+    const char* const name = identifier_of(member).data();
+    const std::vector<Info> annotations = annotations_of(member);
+    if (annotations.size() == 0 && !plain_ && !takes_unannotated(name)) return;
+    Member entry{name, offset, marks_from(annotations, name, out_.mistake), field_for(type)};
+    if (plain_) {
+      entry.is_plain = true;
+      entry.implied_flags = flag::editable | flag::saved;
+    }
+    if (is_bit_field(member) && !is_const_type(type)) {
+      entry.offset = 0;
+      entry.is_bit_field = true;
+      entry.bits =
+          instance_of<const Accessor*>(^^bits_address, {
+                                                           owner_, std::meta::reflect_constant(member)});
+    }
+    out_.members.add(entry);
+  }
+
+  consteval void anonymous_union(Info anonymous, std::size_t offset) {
+    std::vector<Info> named;
+    collect_named(anonymous, named);
+    if (named.empty()) return;
+    Info chosen = named[0];
+    for (const Info member : named) {
+      if (annotations_of(chosen).empty() && !annotations_of(member).empty()) chosen = member;
+    }
+    data(chosen, is_alias_union(anonymous) ? type_of(chosen) : ^^AnonymousUnion, offset);
+  }
+
+  consteval void function(Info member) {
+    const std::vector<Info> annotations = annotations_of(member);
+    if (annotations.empty()) return;
+    const bool ordinary = has_identifier(member);
+    const char* const name = ordinary ? identifier_of(member).data() : "";
+    const Marks* const marks = marks_from(annotations, name, out_.mistake);
+    // Making the invoker instantiates the function's body, so a function that is not ours gets none.
+    if (marks->flags == 0) return;
+    if ((marks->flags & flag::function_roles) == 0) {
+      out_.mistake.note("@::% is a function or a static member; mark a function callable, getter or setter",
+                        name);
+    } else if (!ordinary || is_deleted(member)) {
+      out_.mistake.note("@ has an annotated operator, constructor or deleted function; use a named function");
+    } else {
+      const Info routine = substitute(^^routine_address,
+                                      {
+                                          owner_, std::meta::reflect_constant(member),
+                                          std::meta::reflect_constant(marks->flags & flag::function_roles)});
+      out_.methods.add({name, marks, extract<const CallData*>(routine), out_.members.count});
+    }
+  }
+
+  OutlineBuilder& out_;
+  Info owner_;
+  std::uint32_t class_flags_;
+  bool plain_;
+  bool marked_;
+};
+
+template <class Enum>
+consteval void walk_enumerators(OutlineBuilder& out) {
+  for (const Info enumerator : enumerators_of(^^Enum)) {
+    const char* const name = identifier_of(enumerator).data();
+    out.constants.add({name, marks_from(annotations_of(enumerator), name, out.mistake),
+                       bits_of(extract<Enum>(enumerator))});
+  }
+}
+
+}  // namespace detail
+}  // namespace tain

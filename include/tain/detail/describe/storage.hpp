@@ -1,0 +1,125 @@
+// Visits everything that a class stores, property or not. Without reflection that is what its lists name.
+//
+// A visitor has `member<Stored, Untraced>(name, offset)`, where a base has an empty name, and
+// `virtual_base<Stored, Locate>()`, where `Locate(object)` gives the address of a base that has no fixed
+// offset.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <type_traits>
+
+#include <tain/detail/describe/backend.hpp>
+
+namespace tain::detail {
+
+/// What a visitor is given for a member of an anonymous union.
+template <class T>
+union Overlaid {
+  T value;
+};
+
+#if defined(__cpp_impl_reflection)
+
+struct StoredPart {
+  Info part;
+  std::size_t offset = 0;
+  bool is_overlaid = false;
+};
+
+/// Numbers and strings, which are most members, are left out before any template is instantiated for them.
+consteval bool may_refer(Info type) {
+  return is_class_type(type) ? dealias(type) != dealias(^^std::string)
+                             : is_union_type(type) || is_pointer_type(type) || is_reference_type(type);
+}
+
+/// Anonymous unions and structs are opened here: as a template argument, GCC 16 confuses one with its class.
+consteval void add_notable_members(Info type, std::size_t start, bool is_overlaid,
+                                   std::vector<StoredPart>& parts) {
+  for (const Info member : nonstatic_data_members_of(type, everywhere)) {
+    const Info stored = dealias(type_of(member));
+    if (!may_refer(remove_all_extents(stored))) continue;
+    const std::size_t offset = start + static_cast<std::size_t>(offset_of(member).bytes);
+    if (!has_identifier(member) && (is_class_type(stored) || is_union_type(stored)) &&
+        parent_of(stored) == type) {
+      add_notable_members(stored, offset, is_overlaid || is_union_type(stored), parts);
+    } else {
+      parts.push_back({member, offset, is_overlaid});
+    }
+  }
+}
+
+consteval std::vector<StoredPart> notable_parts(Info type) {
+  std::vector<StoredPart> parts;
+  for (const Info base : bases_of(type, everywhere))
+    parts.push_back({base, is_virtual(base) ? 0 : static_cast<std::size_t>(offset_of(base).bytes)});
+  add_notable_members(type, 0, false, parts);
+  return parts;
+}
+
+consteval bool is_untraced(Info part) {
+  Mistake none;
+  return !is_base(part) && (marks_from(annotations_of(part), "", none)->flags & flag::untraced) != 0;
+}
+
+template <class T, Info Base>
+const void* locate_base(const void* object) noexcept {
+  return std::addressof(static_cast<const T*>(object)->[:Base:]);
+}
+
+template <class T, class Visitor>
+consteval void visit_storage(Visitor& visitor) {
+  template for (constexpr StoredPart stored : std::define_static_array(notable_parts(dealias(^^T)))) {
+    constexpr Info part = stored.part;
+    using Declared = [:type_of(part):];
+    using Stored = std::conditional_t<stored.is_overlaid, Overlaid<Declared>, Declared>;
+    if constexpr (is_base(part) && is_virtual(part)) {
+      visitor.template virtual_base<Stored, &locate_base<T, part>>();
+    } else {
+      const char* const name = is_base(part)          ? ""
+                               : has_identifier(part) ? identifier_of(part).data()
+                                                      : "(anonymous)";
+      visitor.template member<Stored, is_untraced(part)>(name, stored.offset);
+    }
+  }
+}
+
+#else
+
+template <class T, class Visitor>
+struct StorageSink {
+  using Self = T;
+  Visitor& visitor;
+
+  template <class Stored, class Annotations>
+  constexpr void data(const char* name, Annotations /*unused*/, std::size_t offset) noexcept {
+    visitor.template member<Stored, (Annotations::flags & flag::untraced) != 0>(name, offset);
+  }
+  // A reference has no offset, and nothing is ever read from one.
+  template <class Stored, class Annotations>
+  constexpr void unaddressed(const char* name, Annotations annotations, auto... /*unused*/) noexcept {
+    data<Stored>(name, annotations, 0);
+  }
+  constexpr void not_data(const char* /*unused*/) noexcept {}
+  constexpr void function(auto... /*unused*/) noexcept {}
+};
+
+template <class T, class Visitor>
+consteval void visit_storage([[maybe_unused]] Visitor& visitor) {
+  if constexpr (Listed<T> || Marked<T>) {
+    [&]<class... Base>(Bases<Base...> /*unused*/) consteval {
+      (visitor.template member<Base, false>("", base_offset<T, Base>()), ...);
+    }(direct_bases<T>());
+    StorageSink<T, Visitor> sink{visitor};
+    if constexpr (Listed<T>) {
+      tain_list(Tag<T>{}, sink);
+    } else {
+      AccessKey::Members::visit_slots<0>(sink);
+    }
+  }
+}
+
+#endif
+
+}  // namespace tain::detail

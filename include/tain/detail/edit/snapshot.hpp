@@ -1,0 +1,149 @@
+// Copies of the parts of one object that a transaction watches, and the patch from them to the present.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include <tain/detail/edit/holds.hpp>
+#include <tain/detail/scene/patch_paths.hpp>
+
+namespace tain::detail {
+
+/// No part lies inside another. The object as a whole is never copied, so its constructor does not run.
+class Snapshot {
+ public:
+  explicit Snapshot(Handle object) : object_(object) { self_.add(object); }
+
+  /// The paths, as callers spell them, for which there is nothing more to copy.
+  std::set<std::string, std::less<>> known;
+
+  /// `path` is an Extent's.
+  Result<void> take(const std::string& path) {
+    if (is_whole_ || covers(path)) return {};
+    const auto copy_part = [&](const Place& place, const Trail& /*unused*/) -> Result<bool> {
+      Result<void> taken = take(path, {place.type, place.address});
+      return taken ? Result<bool>(false) : failure(taken);
+    };
+    Result<void> taken = Walk(Walk::Purpose::read, copy_part).follow(allocated_view(object_), path);
+    is_whole_ = taken && path.empty();
+    return taken;
+  }
+
+  /// Takes over the parts of a snapshot that was made later. Where both have a part, the older value counts.
+  void add(Snapshot later) {
+    for (auto* const entry : later.in_order()) {
+      if (!covers(entry->first)) add(entry->first, std::move(entry->second));
+    }
+    is_whole_ = is_whole_ || later.is_whole_;
+  }
+
+  /// A part that is no longer there has no edits, since there would be nowhere to undo them.
+  Result<Patch> changes() {
+    Patch all;
+    const View object = allocated_view(object_);
+    for (const auto* const entry : in_order()) {
+      const std::string& path = entry->first;
+      const View before = entry->second.value;
+      Result<Patch> patch;
+      const auto compare_part = [&](const Place& place, const Trail& /*unused*/) {
+        if (same_type(place.type, before.type())) patch = diff(before, {place.type, place.address});
+        return Result<bool>(false);
+      };
+      std::ignore = Walk(Walk::Purpose::read, compare_part).follow(object, path);
+      if (!patch) return Trail(object.type().name()).field(path).blame(patch.error());
+      for (Edit& edit : raw(*patch).edits)
+        edit.path = join({path, edit.path.empty() || edit.path.starts_with('[') ? "" : ".", edit.path});
+      append_patch(all, std::move(*patch));
+    }
+    return all;
+  }
+
+ private:
+  struct Part {
+    Value value;
+    HeldObjects targets;
+    std::size_t turn = 0;
+  };
+  using Parts = std::map<std::string, Part, std::less<>>;
+
+  /// As they were taken, so that setters run in the order of their properties.
+  std::vector<Parts::value_type*> in_order() {
+    std::vector<Parts::value_type*> entries;
+    entries.reserve(parts_.size());
+    for (auto& entry : parts_) entries.push_back(&entry);
+    std::ranges::sort(entries, {}, [](const Parts::value_type* entry) { return entry->second.turn; });
+    return entries;
+  }
+
+  [[nodiscard]] bool covers(std::string_view path) const {
+    for (std::size_t end = 0; end != std::string_view::npos;) {
+      end = path.find_first_of(".[", end + 1);
+      if (parts_.contains(path.substr(0, end))) return true;
+    }
+    return false;
+  }
+
+  Result<void> take(const std::string& path, View value) {
+    if (shape(value.type()) == Shape::opaque || covers(path)) return {};
+    if (!path.empty()) {
+      Result<Value> copied = clone(value);
+      if (copied) {
+        Part part{std::move(*copied), {}};
+        for_each_reference_in(part.value, [&](Handle target, bool /*is_weak*/) { part.targets.add(target); });
+        add(path, std::move(part));
+        return {};
+      }
+      // A record that cannot be copied whole may still be, property by property.
+      if (shape(value.type()) != Shape::record) {
+        return failure(copied.error().code(), {allocated_view(object_).type().name(), ".", path,
+                                               " cannot be recorded for undo: ", copied.error().message()});
+      }
+    }
+    for (const Property& property : value.type().properties()) {
+      if (!holds_state(property)) continue;
+      std::string inner = path;
+      append_step(inner, property.name(), false);
+      if (auto taken = take(inner, {property.type(), Cell(property, value.address()).address()}); !taken)
+        return taken;
+    }
+    return {};
+  }
+
+  /// The parts that were taken earlier inside the new one go back into it.
+  void add(const std::string& path, Part part) {
+    for (auto inner = parts_.upper_bound(path); inner != parts_.end() && inner->first.starts_with(path);) {
+      if (!path_contains(path, inner->first)) {
+        ++inner;
+        continue;
+      }
+      Value& older = inner->second.value;
+      const auto put_back = [&](const Place& place, const Trail& /*unused*/) {
+        if (same_type(place.type, older.type())) assign(place.type, place.address, address_in(older), false);
+        return Result<bool>(false);
+      };
+      std::string_view rest = std::string_view(inner->first).substr(path.size());
+      skip(rest, '.');
+      std::ignore = Walk(Walk::Purpose::read, put_back).follow(part.value, rest);
+      part.targets.add(std::move(inner->second.targets));
+      inner = parts_.erase(inner);
+    }
+    part.turn = turns_++;
+    parts_.emplace(path, std::move(part));
+  }
+
+  Handle object_;
+  HeldObjects self_;
+  Parts parts_;
+  std::size_t turns_ = 0;
+  bool is_whole_ = false;
+};
+
+}  // namespace tain::detail

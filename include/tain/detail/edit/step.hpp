@@ -1,0 +1,219 @@
+// One step of a history. Playing it turns it into its own opposite, so undo and redo are the same operation.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <iterator>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include <tain/detail/edit/folding.hpp>
+#include <tain/detail/edit/instance_marks.hpp>
+#include <tain/detail/scene/patch_apply.hpp>
+
+namespace tain::detail {
+
+/// Finds the dynamic types that steps name: in the registry, or among those that it lacked when they were
+/// met.
+class StepTypes {
+ public:
+  explicit StepTypes(const Registry& registry) noexcept : registry_(&registry) {}
+
+  /// Leaves the patch without any table.
+  void take_from(Patch& patch) {
+    const TypesInside met = std::exchange(raw(patch).types, {});
+    if (met.size() == 0) return;
+    for (const Edit& edit : patch.edits()) {
+      remember(edit.before, met.finder());
+      remember(edit.after, met.finder());
+    }
+  }
+
+  void forget() noexcept { unlisted_.clear(); }
+
+  [[nodiscard]] TypeFinder finder() const noexcept {
+    return {this, [](const void* self, std::string_view name) -> Match<Type> {
+              const auto& types = as<StepTypes>(self);
+              if (const Type* const exact = types.find(name)) return {exact};
+              return type_finder(*types.registry_).find(types.registry_, name);
+            }};
+  }
+
+ private:
+  [[nodiscard]] const Type* find(std::string_view name) const noexcept {
+    if (const Type* const listed = registry_->find(name)) return listed;
+    const auto found = std::ranges::find(unlisted_, name, &Type::name);
+    return found != unlisted_.end() ? *found : nullptr;
+  }
+
+  void remember(const Tree& tree, const TypeFinder& met) {
+    if (tree.key() == type_key && find(raw(tree).text) == nullptr) {
+      if (const Type* const type = met.find(met.registry, raw(tree).text).entry) unlisted_.push_back(type);
+    }
+    for (const Tree& item : tree.items()) remember(item, met);
+  }
+
+  const Registry* registry_;
+  std::vector<const Type*> unlisted_;
+};
+
+class UndoStep {
+ public:
+  struct ObjectPatch {
+    Handle object;
+    Patch patch;
+  };
+
+  UndoStep() = default;
+  UndoStep(UndoStep&&) noexcept = default;
+  UndoStep& operator=(UndoStep&&) = delete;
+  ~UndoStep() { discard_suspended(absent); }
+
+  std::string label;
+  /// What `play` applies.
+  std::vector<ObjectPatch> patches;
+  std::vector<std::pair<Handle, InstanceMarks>> marks;
+  /// The objects that it has suspended, which `play` brings back, and those that `play` suspends.
+  HeldObjects absent;
+  HeldObjects present;
+
+  [[nodiscard]] bool empty() const noexcept {
+    return patches.empty() && marks.empty() && absent.empty() && present.empty();
+  }
+  [[nodiscard]] std::size_t bytes() const noexcept { return bytes_; }
+
+  /// Once it is filled in: holds all that it refers to.
+  void seal() {
+    std::vector<Handle> targets;
+    const auto add = [&](const Node& link) { targets.push_back(link.handle); };
+    for (ObjectPatch& change : patches) {
+      targets.push_back(change.object);
+      raw(change.patch).edits.shrink_to_fit();
+      for (const Edit& edit : change.patch.edits()) {
+        for_each_link(edit.before, add);
+        for_each_link(edit.after, add);
+      }
+    }
+    for (const auto& instance : marks) targets.push_back(instance.first);
+    std::ranges::sort(targets);
+    targets.erase(std::ranges::unique(targets).begin(), targets.end());
+    HeldObjects held;
+    for (const Handle target : targets) held.add(target);
+    targets_ = std::move(held);
+    measure();
+  }
+
+  /// Makes it take back a later step first. Neither has been played.
+  void add(UndoStep later) {
+    std::unordered_map<Handle, std::size_t> positions;
+    for (std::size_t i = 0; i < patches.size(); ++i) positions[patches[i].object] = i;
+    for (ObjectPatch& change : later.patches) {
+      const auto found = positions.find(change.object);
+      found != positions.end() ? prepend_folding(patches[found->second].patch, std::move(change.patch))
+                               : patches.push_back(std::move(change));
+    }
+    std::erase_if(patches, [](const ObjectPatch& change) { return change.patch.empty(); });
+    marks.insert(marks.begin(), std::move_iterator(later.marks.begin()),
+                 std::move_iterator(later.marks.end()));
+    absent.add(std::move(later.absent));
+    present.add(std::move(later.present));
+    seal();
+  }
+
+  /// Does all of it or none. Objects that are gone are passed over.
+  Result<void> play(const TypeFinder& types) {
+    HeldObjects returned = resume_all(absent);
+    returned.for_each(rejoin_instance);
+    if (auto patched = apply_all(types); !patched) {
+      absent = suspend_all(returned);
+      return patched;
+    }
+    for (auto& [root, kept] : marks) kept.exchange(root);
+    std::ranges::reverse(marks);
+    absent = suspend_all(present);
+    present = std::move(returned);
+    measure();
+    return {};
+  }
+
+ private:
+  static HeldObjects resume_all(const HeldObjects& objects) {
+    HeldObjects resumed;
+    objects.for_each([&](Handle object) {
+      if (!is_suspended(object)) return;
+      collector_of(object).resume(object);
+      resumed.add(object);
+    });
+    return resumed;
+  }
+
+  static HeldObjects suspend_all(const HeldObjects& objects) {
+    HeldObjects suspended;
+    objects.for_each([&](Handle object) {
+      if (!is_present(object)) return;
+      collector_of(object).suspend(object);
+      suspended.add(object);
+    });
+    return suspended;
+  }
+
+  /// Whether it only adds references to, and takes them out of, containers that the object still has. They
+  /// are then found by identity, since a running game shifts such lists.
+  static bool only_moves_references(const ObjectPatch& change) {
+    const auto nothing = [](const Place& /*unused*/, const Trail& /*unused*/) { return Result<bool>(false); };
+    return std::ranges::all_of(change.patch.edits(), [&](const Edit& edit) {
+      const std::string_view list = std::string_view(edit.path).substr(0, edit.path.rfind('['));
+      return edit.kind != EditKind::set &&
+             raw(edit.kind == EditKind::insert ? edit.after : edit.before).link != Link::none &&
+             Walk(Walk::Purpose::read, nothing).follow(view_of(change.object), list).has_value();
+    });
+  }
+
+  static Result<void> apply(const ObjectPatch& change, const TypeFinder& types, bool is_trial) {
+    if (!is_alive(change.object)) return {};
+    Load load TAIN_DETAIL_UNZEROED(Load::Purpose::restore, {}, types);
+    Patcher patcher(view_of(change.object), load,
+                    {.lenient = only_moves_references(change), .drops_unknown = true});
+    for (const Edit& edit : change.patch.edits()) {
+      if (auto drafted = patcher.add(edit); !drafted) return drafted;
+    }
+    return is_trial ? Result<void>() : patcher.commit();
+  }
+
+  static void turn(ObjectPatch& change) { change.patch = invert(std::move(change.patch)); }
+
+  // A draft points into its object, which another object's hook may change. So each is tried and thrown away,
+  // and a failure that only shows later takes the others back.
+  Result<void> apply_all(const TypeFinder& types) {
+    for (std::size_t i = 1; i < patches.size(); ++i) {
+      if (auto tried = apply(patches[i], types, true); !tried) return tried;
+    }
+    for (std::size_t done = 0; done < patches.size(); ++done) {
+      if (auto applied = apply(patches[done], types, false); !applied) {
+        for (; done-- > 0; turn(patches[done])) std::ignore = apply(patches[done], types, false);
+        return applied;
+      }
+      turn(patches[done]);
+    }
+    std::ranges::reverse(patches);
+    return {};
+  }
+
+  void measure() {
+    bytes_ = sizeof *this + bytes_owned_by(label) + absent.bytes() + present.bytes() + targets_.bytes();
+    for (const ObjectPatch& change : patches) bytes_ += sizeof change.object + bytes_in(change.patch);
+    for (const auto& instance : marks) bytes_ += sizeof instance + instance.second.bytes();
+    MemoryGauge gauge;
+    absent.for_each([&](Handle object) { gauge.add(allocated_view(object)); });
+    bytes_ += gauge.bytes();
+  }
+
+  HeldObjects targets_;
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace tain::detail

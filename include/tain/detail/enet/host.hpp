@@ -1,0 +1,160 @@
+// One ENet socket, set up to carry packets that the core acknowledges itself.
+#pragma once
+
+#include <enet/enet.h>
+#ifndef _WIN32
+#include <fcntl.h>
+#endif
+
+#include <cerrno>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <utility>
+
+#include <tain/detail/value/quoting.hpp>
+
+namespace tain::detail::udp {
+
+using Bytes = std::span<const std::byte>;
+
+/// What fits ENet's MTU (1,400 bytes, or 1,392 from 1.3.18) without being cut into fragments.
+inline constexpr std::size_t largest_packet = 1360;
+
+/// What a disconnection tells the other end. ENet itself gives 0 after a timeout.
+enum class Farewell : enet_uint32 { silence, on_purpose, corrupt, failed };
+
+inline Result<void> meaning_of(enet_uint32 farewell, std::string_view who) {
+  switch (static_cast<Farewell>(farewell)) {
+    case Farewell::on_purpose:
+      return {};
+    case Farewell::silence:
+      return failure(ErrorCode::io, {"the ", who, " does not answer"});
+    case Farewell::corrupt:
+      return failure(ErrorCode::corrupt, {"the ", who, " could not read a packet, and has disconnected"});
+    default:
+      return failure(ErrorCode::io, {"the ", who, " has given up on the connection"});
+  }
+}
+
+inline enet_uint32 farewell_for(const Result<void>& why) {
+  if (why) return std::to_underlying(Farewell::on_purpose);
+  return std::to_underlying(why.error().code() == ErrorCode::corrupt ? Farewell::corrupt : Farewell::failed);
+}
+
+inline bool is_error(const Result<void>& result, ErrorCode code) {
+  return !result && result.error().code() == code;
+}
+
+/// One socket, and what both ends do with it.
+class Host {
+ public:
+  /// Binds to `address` if it `listens`, and otherwise starts to connect to it as `first_peer`.
+  static Result<Host> open(std::string_view name, std::uint16_t port, bool listens, std::size_t peers,
+                           std::size_t packet_bytes) {
+    const auto refusal = [&](ErrorCode code, Pieces why) {
+      return failure(code, {listens ? "cannot listen on " : "cannot connect to ", excerpt(name), ", port ",
+                            std::size_t{port}, ": ", join(why)});
+    };
+    if (packet_bytes > largest_packet)
+      return refusal(ErrorCode::out_of_range, {"over ENet, packet_bytes is at most ", largest_packet});
+    if (constexpr std::size_t most = ENET_PROTOCOL_MAXIMUM_PEER_ID; peers == 0 || peers > most)
+      return refusal(ErrorCode::out_of_range, {"max_clients is from 1 to ", most});
+    if (name.empty() || name.contains('\0'))
+      return refusal(ErrorCode::bad_syntax, {"give an IPv4 address or a host's name"});
+    if (port == 0 && !listens) return refusal(ErrorCode::out_of_range, {"give the server's port"});
+
+    // Only Windows needs this, and it counts the calls, so each socket has a pair of its own.
+    if (enet_initialize() != 0) return refusal(ErrorCode::io, {"ENet could not start"});
+    ENetAddress address{ENET_HOST_ANY, port};
+    if (enet_address_set_host(&address, std::string(name).c_str()) != 0) {
+      enet_deinitialize();
+      return refusal(ErrorCode::not_found, {"that name has no IPv4 address"});
+    }
+    // A client of this machine's own server is not reachable from other machines.
+    const ENetAddress loopback{ENET_HOST_TO_NET_32(0x7F000001U), 0};
+    const bool is_local = ENET_NET_TO_HOST_32(address.host) >> 24U == 127;
+    errno = 0;
+    ENetHost* const made = enet_host_create(listens    ? &address
+                                            : is_local ? &loopback
+                                                       : nullptr,
+                                            peers, 1, 0, 0);
+    if (made == nullptr) {
+      const std::string why = errno != 0 ? std::generic_category().message(errno) : "the system refused";
+      enet_deinitialize();
+      return refusal(ErrorCode::io, {why});
+    }
+    Host host(made);
+#ifndef _WIN32
+    // Or a program that this one starts would keep the port.
+    fcntl(made->socket, F_SETFD, FD_CLOEXEC);
+#endif
+    // By default any peer can make ENet reserve 32 MiB.
+    made->maximumPacketSize = largest_packet;
+    made->maximumWaitingData = std::size_t{1} << 20U;
+    if (!listens && enet_host_connect(made, &address, 1, 0) == nullptr)
+      return refusal(ErrorCode::io, {"ENet is out of memory"});
+    return host;
+  }
+
+  std::function<bool(Bytes)> drops;
+
+  [[nodiscard]] ENetPeer& first_peer() const noexcept { return *host_->peers; }
+  [[nodiscard]] std::uint16_t port() const noexcept { return host_->address.port; }
+  [[nodiscard]] std::uint64_t bytes_sent() const noexcept { return sent_ + host_->totalSentData; }
+
+  /// Calls `handle(event, packet)` for what has come.
+  void poll(const std::function<void(const ENetEvent&, Bytes)>& handle) {
+    // The bound keeps a flood from holding up the game's frame.
+    for (std::size_t left = 512 * host_->peerCount; left > 0; --left) {
+      ENetEvent event{};
+      const int found = enet_host_service(host_.get(), &event, 0);
+      if (found == 0) break;
+      // Anybody's oversized datagram is an error to ENet. A socket that is really broken ends in timeouts.
+      if (found < 0) continue;
+      // ENet would drop packets when the round trip grows. The core has a budget and a window of its own.
+      if (event.type == ENET_EVENT_TYPE_CONNECT)
+        enet_peer_throttle_configure(event.peer, ENET_PEER_PACKET_THROTTLE_INTERVAL,
+                                     ENET_PEER_PACKET_THROTTLE_SCALE, 0);
+      const std::unique_ptr<ENetPacket, void (*)(ENetPacket*)> packet(event.packet, enet_packet_destroy);
+      handle(event, packet ? std::as_bytes(std::span(packet->data, packet->dataLength)) : Bytes());
+    }
+    flush();
+  }
+
+  /// One that cannot be queued is lost like any other, and the core makes up for it.
+  void send(ENetPeer& peer, Bytes bytes) const {
+    if (drops && drops(bytes)) return;
+    // Without the second flag, a peer that asks for a small MTU would get reliable fragments.
+    constexpr enet_uint32 flags = ENET_PACKET_FLAG_UNSEQUENCED | ENET_PACKET_FLAG_UNRELIABLE_FRAGMENT;
+    ENetPacket* const packet = enet_packet_create(bytes.data(), bytes.size(), flags);
+    // ENet owns only a packet that it has accepted.
+    if (packet != nullptr && enet_peer_send(&peer, 0, packet) != 0) enet_packet_destroy(packet);
+  }
+
+  void flush() {
+    enet_host_flush(host_.get());
+    sent_ += std::exchange(host_->totalSentData, 0);
+  }
+
+ private:
+  struct Close {
+    void operator()(ENetHost* host) const {
+      for (ENetPeer& peer : std::span(host->peers, host->peerCount))
+        enet_peer_disconnect_now(&peer, farewell_for({}));
+      enet_host_destroy(host);
+      enet_deinitialize();
+    }
+  };
+
+  explicit Host(ENetHost* host) noexcept : host_(host) {}
+
+  std::unique_ptr<ENetHost, Close> host_;
+  std::uint64_t sent_ = 0;
+};
+
+}  // namespace tain::detail::udp

@@ -1,0 +1,42 @@
+// Keeps prefabs as files in one folder.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include <tain/detail/file/file.hpp>
+#include <tain/detail/graph/parts.hpp>
+
+namespace tain::detail {
+
+/// Names come from scenes, which may be a stranger's, so none may lead out of the folder.
+inline Result<std::filesystem::path> prefab_path(const std::filesystem::path& folder, std::string_view name,
+                                                 std::string_view extension) {
+  const std::string file = join({name, extension});
+  const std::filesystem::path path(std::u8string(file.begin(), file.end()));
+  bool is_inside = !name.empty() && !path.has_root_path() && !name.contains('\\');
+  // One spelling for each file also lets a prefab that contains itself be noticed.
+  for (const std::filesystem::path& part : path) is_inside = is_inside && part != ".." && part != ".";
+  if (is_inside && !name.contains("//")) return folder / path;
+  return failure(ErrorCode::bad_syntax,
+                 {excerpt(name),
+                  R"( is not a prefab's name, which is a path inside its folder, as in "enemies/goblin")"});
+}
+
+inline PrefabStore prefab_folder(const std::filesystem::path& folder, std::string_view extension,
+                                 Result<LoadReport> (*load)(View, const std::filesystem::path&,
+                                                            const LoadOptions&),
+                                 Result<void> (*save)(View, const std::filesystem::path&,
+                                                      const SaveOptions&)) {
+  return {[=](std::string_view name, Ref<Object>& root, const LoadOptions& options) {
+            Result<std::filesystem::path> path = prefab_path(folder, name, extension);
+            return path ? load(root, *path, options) : failure(path);
+          },
+          [=](std::string_view name, Ref<Object> root) {
+            Result<std::filesystem::path> path = prefab_path(folder, name, extension);
+            return path ? save(root, *path, {.omit_defaults = true}) : failure(path);
+          }};
+}
+
+}  // namespace tain::detail

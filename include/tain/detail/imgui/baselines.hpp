@@ -1,0 +1,209 @@
+// Finds the values that differ from the class default or the prefab. A default object cannot be kept, since
+// its module may go, nor be made on each frame. So each row remembers a hash of its default, which is renewed
+// when the selection changes, after an edit, and otherwise once a second.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <tain/detail/edit/history.hpp>
+#include <tain/detail/imgui/part.hpp>
+#include <tain/detail/scene/overrides.hpp>
+#include <tain/detail/scene/patch_paths.hpp>
+
+namespace tain::detail::ui {
+
+/// A hash of what can be edited in a value, at a bounded cost.
+class Fingerprint {
+ public:
+  void add(View value) { hash_ = mix(hash_, of(value, 256)); }
+
+  [[nodiscard]] Key hash() const noexcept { return hash_; }
+  /// Whether parts were left out.
+  [[nodiscard]] bool is_partial() const noexcept { return is_partial_; }
+
+ private:
+  // Parts get equal shares of the budget, so that the order of a hash map does not count.
+  Key of(View value, std::size_t budget) {
+    if (!value) return 0;
+    const Type& type = value.type();
+    const void* const address = value.address();
+    if (is_scalar(type)) {
+      const Number number = load_number(raw(type).scalar, address);
+      return number.bits ^ (is_nan(number.real) ? 1 : std::bit_cast<Key>(number.real));
+    }
+    const auto share = [&](std::size_t count) {
+      is_partial_ = is_partial_ || count >= budget;
+      return count != 0 && count < budget ? (budget - 1) / count : 0;
+    };
+    Key hash = type.id();
+    switch (shape(type)) {
+      case Shape::std_string:
+      case Shape::string:
+        return mix(hash, string_in(type, address));
+      case Shape::reference:
+        return ops<ReferenceOps>(type).identity(address);
+      case Shape::form: {
+        const FormOf form(type, address);
+        return of({form.type(), form.address()}, budget);
+      }
+      case Shape::holder:
+        return mix(held_in(type, address) ? 1 : 0, of(held_in(type, address), budget / 2));
+      case Shape::variant:
+        return mix(ops<VariantOps>(type).index(address), of(active_in(type, address), budget));
+      case Shape::record: {
+        const std::size_t each = share(type.properties().size());
+        for (const Property& property : type.properties()) {
+          if (each != 0 && holds_state(property) && property.has(editable))
+            hash = mix(hash, of({property.type(), Cell(property, address).address()}, each));
+        }
+        return hash;
+      }
+      case Shape::sequence: {
+        const auto& sequence = ops<SequenceOps>(type);
+        const std::size_t size = sequence.size(address);
+        const std::size_t each = share(size);
+        for (std::size_t i = 0; each != 0 && i < size; ++i)
+          hash = mix(hash, of({sequence.element(), sequence.at(address_in(value), i)}, each));
+        return mix(hash, size);
+      }
+      case Shape::table: {
+        const auto& table = ops<TableOps>(type);
+        const std::size_t each = share(table.size(address));
+        for (const Entry& entry : each != 0 ? entries_in(type, address) : std::vector<Entry>()) {
+          hash += mix(mix(0, of({table.key(), entry.key}, each)),
+                      table.mapped != nullptr ? of({table.mapped(), entry.value}, each) : 0);
+        }
+        return mix(hash, table.size(address));
+      }
+      default:
+        return hash;
+    }
+  }
+
+  Key hash_ = 0;
+  bool is_partial_ = false;
+};
+
+/// The root of the instance that the object is a member of, or 0.
+inline Handle instance_around(View object) noexcept {
+  const Handle handle = handle_in(object);
+  return handle != 0 ? instance_of(handle) : 0;
+}
+
+/// Whether the value at `path`, or with `or_inside` any part of it, is marked as an override.
+inline bool is_pinned(View object, const std::string& path, bool or_inside) {
+  const Handle root = instance_around(object);
+  if (root == 0 || extras_of(root)->pins.empty()) return false;
+  const Result<std::string> lasting = lasting_path(object, path);
+  for (const auto& [member, pin] : extras_of(root)->pins) {
+    if (lasting && member == scene_info_of(handle_in(object)).member &&
+        (or_inside ? path_contains(*lasting, pin) : *lasting == pin))
+      return true;
+  }
+  return false;
+}
+
+/// What the object would be without edits.
+inline Result<Value> baseline_of(View object, bool with_prefabs) {
+  const Handle root = with_prefabs ? instance_around(object) : 0;
+  if (root == 0) return default_object(object.type());
+  return prefab_at(root).baseline(scene_info_of(handle_in(object)).member, extras_of(root)->members);
+}
+
+/// Visits the counterpart in `baseline` of the `type` at `path` in `object`. A component is found by its
+/// type, wherever it now stands in its list.
+inline Result<void> visit_counterpart(View object, View baseline, const std::string& path, const Type& type,
+                                      Visit visit) {
+  bool is_other = false;
+  const auto same = [&](const Place& place, const Trail& trail) -> Result<bool> {
+    is_other = !same_type(place.type, type);
+    return is_other ? trail.blame(ErrorCode::wrong_type, {"its default has another type"})
+                    : visit(place, trail);
+  };
+  const Result<std::string> lasting = path.contains('[') ? lasting_path(object, path) : path;
+  Result<void> done = Walk(Walk::Purpose::read, same).follow(baseline, lasting ? *lasting : path);
+  // A lasting path stops short at a value with an adapter.
+  return is_other ? Walk(Walk::Purpose::read, same).follow(baseline, path) : done;
+}
+
+class Baselines {
+ public:
+  Baselines(std::span<const View> objects, bool with_prefabs, Memory& memory, Key selection)
+      : objects_(objects), with_prefabs_(with_prefabs), memory_(memory) {
+    Key stamp = mix(mix(selection, memory.get(Fact::edits)), static_cast<Key>(ImGui::GetTime()));
+    for (const View object : objects) {
+      const Handle root = with_prefabs ? instance_around(object) : 0;
+      stamp = mix(stamp, std::bit_cast<Key>(&object.type()));
+      // An undo may take a pin away.
+      if (root != 0)
+        stamp = mix(mix(stamp, std::bit_cast<Key>(&prefab_at(root))), extras_of(root)->pins.size());
+      has_instance_ = has_instance_ || root != 0;
+    }
+    stamp_ = (stamp & stamp_bits) | 1U;
+  }
+
+  [[nodiscard]] bool has_instance() const noexcept { return has_instance_; }
+
+  /// Whether the value differs, or is marked as an override, in any of the objects.
+  bool differs(const Part& part) {
+    Fingerprint present;
+    for (void* const address : part.at) present.add({*part.type, address});
+    std::uint64_t usual = memory_.get(Fact::baseline, part.key);
+    if ((usual & stamp_bits) != stamp_) {
+      usual = (measure(part, present.hash()) & ~stamp_bits) | stamp_;
+      memory_.set(Fact::baseline, part.key, usual);
+    }
+    return (usual & ~stamp_bits) != no_default && ((usual ^ present.hash()) & ~stamp_bits) != 0;
+  }
+
+ private:
+  static constexpr Key stamp_bits = 0xfffff;
+  static constexpr Key no_default = 0;
+  static constexpr Key always_differs = ~Key{0};
+
+  Key measure(const Part& part, Key present) {
+    const std::string path = part.path();
+    Fingerprint usual;
+    bool is_unequal = false;
+    for (std::size_t i = 0; i < objects_.size(); ++i) {
+      const auto add = [&](const Place& place, const Trail& /*unused*/) -> Result<bool> {
+        usual.add({place.type, place.address});
+        is_unequal =
+            is_unequal || (usual.is_partial() && compare(place.type, place.address, part.at[i]) != 0);
+        return false;
+      };
+      if (!visit_counterpart(objects_[i], baseline(i), path, *part.type, add)) return no_default;
+      if (with_prefabs_ && part.is_saved && is_pinned(objects_[i], path, true)) return always_differs;
+    }
+    return is_unequal && usual.hash() == present ? always_differs : usual.hash();
+  }
+
+  /// Empty where there is none. Neighbours of one class share theirs.
+  View baseline(std::size_t index) {
+    while (views_.size() <= index) {
+      const std::size_t next = views_.size();
+      if (next != 0 && !has_instance_ && same_type(objects_[next].type(), objects_[next - 1].type())) {
+        views_.push_back(View(views_.back()));
+      } else {
+        Result<Value> made = baseline_of(objects_[next], with_prefabs_);
+        views_.push_back(made ? values_.emplace_back(std::move(*made)).view() : View());
+      }
+    }
+    return views_[index];
+  }
+
+  std::span<const View> objects_;
+  bool with_prefabs_;
+  bool has_instance_ = false;
+  Memory& memory_;
+  Key stamp_ = 0;
+  std::vector<Value> values_;
+  std::vector<View> views_;
+};
+
+}  // namespace tain::detail::ui

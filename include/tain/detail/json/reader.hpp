@@ -1,0 +1,269 @@
+// Reads JSON that matches its type straight into the value, and hands anything else to `read_tree`.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <tain/detail/json/fault.hpp>
+#include <tain/detail/json/input.hpp>
+#include <tain/detail/json/number.hpp>
+#include <tain/detail/object/formats.hpp>
+#include <tain/detail/value/record_checks.hpp>
+#include <tain/detail/value/tree_reader.hpp>
+
+namespace tain::detail {
+
+/// A function gives false once the load has failed, the input is refused, or `needs_tree` is set.
+class JsonReader {
+ public:
+  JsonReader(Load& load, JsonInput& input) noexcept : load_(load), input_(input) {}
+
+  /// Whether a `$type` or `$version` came after properties that it bears on, so that the load must start
+  /// again with `read_as_tree`.
+  [[nodiscard]] bool needs_tree() const noexcept { return needs_tree_; }
+
+  TAIN_DETAIL_INLINE bool read(const Place& place, const Trail& trail) {
+    return (!place.live && place.bounds == nullptr && store_plain(place.type, place.address)) ||
+           read_other(place, trail);
+  }
+
+  TAIN_DETAIL_NOINLINE bool read_as_tree(const Place& place, const Trail& trail) {
+    Tree tree;
+    return input_.take(&raw(tree)) && read_tree(load_, tree, place, trail);
+  }
+
+  /// Reads a scene's object, whose first member is known to be its `$type`.
+  bool read_object(const Place& place, const Trail& trail) {
+    const JsonInput::Mark start = input_.mark();
+    std::string_view name;
+    return input_.skip_key('{', Name(type_key.data(), type_key.size())) && input_.take_string(name, spare_) &&
+           read_unusual_record(start, ',', place, trail);
+  }
+
+ private:
+  /// Takes an ordinary bool or number. False leaves the value to be read in another way.
+  TAIN_DETAIL_INLINE bool store_plain(const Type& type, void* address) noexcept {
+    if (shape(type) != Shape::scalar || !store_plain_json(input_.token(), raw(type).scalar, address))
+      return false;
+    input_.advance();
+    return true;
+  }
+
+  TAIN_DETAIL_NOINLINE bool read_other(const Place& place, const Trail& trail) {
+    load_.at(input_.position());
+    const char first = input_.peek();
+    std::string_view text;
+    switch (shape(place.type)) {
+      case Shape::scalar:
+        return read_scalar(place, trail);
+      case Shape::enumeration:
+        if (first == '"') return input_.take_string(text, spare_) && load_.put_enum(place, text, trail);
+        break;
+      case Shape::std_string:
+      case Shape::string:
+        if (first == '"') return input_.take_string(text, spare_) && load_.put_string(place, text, trail);
+        break;
+      case Shape::record:
+        if (first != '{') break;
+        if (!has_trait(place.type, trait::versioned | trait::unsavable | trait::hollow))
+          return read_record('{', place, trail);
+        return read_unusual_record(input_.mark(), '{', place, trail);
+      case Shape::sequence:
+        if (first == '[') return read_sequence(place, trail);
+        break;
+      case Shape::table:
+        if (first == '{' && has_string_keys(ops<TableOps>(place.type))) return read_map(place, trail);
+        break;
+      case Shape::holder:
+        if (first != 'n') return read_holder(place, trail);
+        break;
+      case Shape::form:
+        if (!has_trait(place.type, trait::untyped)) return read_form(place, trail);
+        break;
+      default:
+        break;
+    }
+    return read_as_tree(place, trail);
+  }
+
+  TAIN_DETAIL_NOINLINE bool read_scalar(const Place& place, const Trail& trail) {
+    if (std::uint64_t bits = 0; store_plain(place.type, &bits)) return load_.put(place, bits, trail);
+    const std::string_view text = trimmed(input_.token());
+    if (raw(place.type).scalar == Scalar::boolean || !is_number_token(text))
+      return read_as_tree(place, trail);
+    input_.advance();
+    return load_.put_number(place, text, trail);
+  }
+
+  /// Reads the members that come in the order in which they are written, and leaves the rest to
+  /// `read_members`. `separator` is what comes before the next member.
+  TAIN_DETAIL_NOINLINE bool read_record(char separator, const Place& place, const Trail& trail) {
+    const std::span<const Property> properties = place.type.properties();
+    for (const Property& property : properties) {
+      const PropertyData& data = raw(property);
+      if (!property.has(saved)) continue;
+      if (is_computed(data) || !input_.skip_key(separator, data.name))
+        return read_members(separator, {properties.data(), &property}, place, trail);
+      separator = ',';
+      const bool is_direct = !place.live && data.accessor == nullptr && data.marks->bounds == nullptr;
+      if (is_direct && store_plain(*data.type, advance(place.address, data.offset))) continue;
+      if (!read_property(property, place, trail)) return false;
+    }
+    return input_.skip('}') || read_members(separator, properties, place, trail);
+  }
+
+  /// The saved ones among `passed` have been read.
+  TAIN_DETAIL_NOINLINE bool read_members(char separator, std::span<const Property> passed, const Place& place,
+                                         const Trail& trail) {
+    SeenProperties seen(place.type);
+    for (const Property& property : passed) {
+      if (property.has(saved)) seen.add(property, load_, trail);
+    }
+    return input_.for_each_member(separator, [&](std::string_view key) {
+      needs_tree_ = key == type_key || key.starts_with(version_key);
+      if (needs_tree_) return false;
+      load_.at(input_.position());
+      const std::optional<const Property*> match = load_.match_property(place.type, key, trail);
+      if (!match) return false;
+      if (*match == nullptr) return input_.take(nullptr);
+      return seen.add(**match, load_, trail.field((*match)->name())) && read_property(**match, place, trail);
+    });
+  }
+
+  TAIN_DETAIL_NOINLINE bool read_property(const Property& property, const Place& record, const Trail& trail) {
+    const Trail inner = trail.field(property.name());
+    return load_.into_property(property, record, inner,
+                               [&](const Place& part) { return read_other(part, inner); });
+  }
+
+  /// Reads directly only if the present versions come next. The object begins at `start`, and any member
+  /// before `separator` is its `$type`.
+  TAIN_DETAIL_NOINLINE bool read_unusual_record(JsonInput::Mark start, char separator, const Place& place,
+                                                const Trail& trail) {
+    const bool has_type = separator != '{';
+    auto skip_version = [&](const Type& part, const std::string& key) {
+      if (!input_.skip_key(std::exchange(separator, ','), Name(key.data(), key.size()))) return false;
+      std::uint32_t version = 0;
+      if (!store_plain_json(input_.token(), Scalar::u32, &version)) return false;
+      input_.advance();
+      return version == part.version();
+    };
+    if (!has_trait(place.type, trait::unsavable | trait::hollow) &&
+        for_each_version(place.type, skip_version))
+      return read_record(separator, place, trail);
+    input_.go_back(start);
+    Tree tree;
+    if (!input_.take(&raw(tree))) return false;
+    if (has_type) tree.erase(type_key);
+    return read_tree(load_, tree, place, trail);
+  }
+
+  TAIN_DETAIL_NOINLINE bool read_sequence(const Place& place, const Trail& trail) {
+    const auto& sequence = ops<SequenceOps>(place.type);
+    if (sequence.fixed && sequence.size(place.address) != input_.list_size())
+      return read_as_tree(place, trail);
+    void* const target = load_.renew(place);
+    if (!load_.check(trail, renew_sequence(place.type, target, input_.list_size()))) return false;
+    const Elements elements(place.type, target);
+    if (elements.size() < input_.list_size())
+      return load_.fail(trail, ErrorCode::out_of_range,
+                        {place.type.name(), " did not grow to the size asked"});
+    return input_.for_each_item(
+        [&](std::size_t i) { return read(place.part(elements.type(), elements[i]), trail.index(i)); });
+  }
+
+  static bool has_string_keys(const TableOps& table) noexcept {
+    return table.mapped != nullptr &&
+           (shape(table.key()) == Shape::std_string || shape(table.key()) == Shape::string);
+  }
+
+  TAIN_DETAIL_NOINLINE bool read_map(const Place& place, const Trail& trail) {
+    const auto& entries = ops<TableOps>(place.type);
+    void* const target = load_.renew(place);
+    if (entries.size(target) != 0) clear(place.type, target);
+    return input_.for_each_member('{', [&](std::string_view name) {
+      load_.at(input_.position());
+      const Trail inner = trail.key(name);
+      const Scratch key(entries.key());
+      if (!load_.put_string({entries.key(), key.address()}, name, inner)) return false;
+      void* const mapped = load_.insert(place.type, target, key.address(), inner);
+      return mapped != nullptr && read(place.part(entries.mapped(), mapped), inner);
+    });
+  }
+
+  TAIN_DETAIL_NOINLINE bool read_holder(const Place& place, const Trail& trail) {
+    const auto& holder = ops<HolderOps>(place.type);
+    const JsonInput::Mark start = input_.mark();
+    const bool is_polymorphic = holder.adopt != nullptr;
+    const Type* const actual = is_polymorphic ? take_type(holder.held()) : &holder.held();
+    if (actual == nullptr || is_wrapped(*actual)) {
+      input_.go_back(start);
+      return read_as_tree(place, trail);
+    }
+    const Result<void*> made = renew_held(place.type, load_.renew(place), *actual);
+    if (!load_.check(trail, made)) return false;
+    const Place held = place.part(*actual, *made);
+    return is_polymorphic ? read_unusual_record(start, ',', held, trail) : read(held, trail);
+  }
+
+  /// Steps over a leading `$type`, and gives the record that it names. Null unless that is the present name
+  /// of one that derives from `declared`.
+  const Type* take_type(const Type& declared) {
+    if (!input_.skip_key('{', Name(type_key.data(), type_key.size())) || input_.peek() != '"') return nullptr;
+    load_.at(input_.position());
+    std::string_view name;
+    if (!input_.take_string(name, spare_)) return nullptr;
+    const TypeFinder& types = load_.types();
+    const Type* const found = name == declared.name() ? &declared
+                              : types.find != nullptr ? types.find(types.registry, name).entry
+                                                      : nullptr;
+    const bool fits = found != nullptr && found->name() == name && shape(*found) == Shape::record &&
+                      found->derives_from(declared) && !is_retired(declared, name);
+    return fits ? found : nullptr;
+  }
+
+  TAIN_DETAIL_NOINLINE bool read_form(const Place& place, const Trail& trail) {
+    return load_.into_form(place, trail, [&](const Place& form) { return read_other(form, trail); });
+  }
+
+  Load& load_;
+  JsonInput& input_;
+  std::string spare_;
+  bool needs_tree_ = false;
+};
+
+inline Result<void> check_capacity(const JsonInput& input, std::string_view text) {
+  if (input.error() != simdjson::CAPACITY && input.error() != simdjson::MEMALLOC) return {};
+  return failure(ErrorCode::limit, {"the input has ", text.size(), " bytes, more than can be parsed"});
+}
+
+enum class JsonRoute : std::uint8_t { direct, tree };
+
+/// `text` has no byte order mark. Both routes give the same result.
+inline Result<LoadReport> load_json(View object, std::string_view text, const LoadOptions& options,
+                                    JsonRoute route) {
+  Load load TAIN_DETAIL_UNZEROED = start_load(text, options);
+  const Place place{object.type(), address_in(object), true};
+  const Trail root(object.type().name());
+  bool done = false;
+  bool needs_tree = false;
+  {
+    JsonInput input(text, options.max_depth);
+    if (auto parsed = check_capacity(input, text); !parsed) return failure(parsed);
+    JsonReader reader(load, input);
+    done = input.error() == simdjson::SUCCESS &&
+           (route == JsonRoute::direct ? reader.read(place, root) : reader.read_as_tree(place, root)) &&
+           input.expect_end();
+    needs_tree = reader.needs_tree();
+    if (input.error() != simdjson::SUCCESS) load.fail(root, ErrorCode::bad_syntax, {"the text is not JSON"});
+  }
+  if (needs_tree) return load_json(object, text, options, JsonRoute::tree);
+  // Bad syntax replaces any other error, which it may well have caused.
+  if (!done) JsonFaultFinder(load, text, options.max_depth).check(root);
+  return load.finish(done, object);
+}
+
+}  // namespace tain::detail

@@ -1,0 +1,134 @@
+// Sets a state up, and finds its scripts again for the host's calls.
+#pragma once
+
+#include <new>
+#include <utility>
+
+#include <tain/detail/lua/library.hpp>
+#include <tain/detail/lua/quick.hpp>
+
+namespace tain::detail::script {
+
+inline int finalize_proxy(lua_State* state) {
+  as<Holder>(lua_touserdata(state, 1)).release();
+  return 0;
+}
+
+inline int finalize_scripts(lua_State* state) {
+  as<Scripts>(lua_touserdata(state, 1)).leave();
+  return 0;
+}
+
+/// These raise Lua's errors.
+class Installer {
+ public:
+  static Scripts& install(lua_State* state, bool is_watched) {
+    auto& scripts = *::new (lua_newuserdatauv(state, sizeof(Scripts), 0)) Scripts;
+    Installer(scripts, state).fill(is_watched);
+    return scripts;
+  }
+
+ private:
+  Installer(Scripts& scripts, lua_State* state) noexcept
+      : scripts_(scripts), state_(state), own_(lua_gettop(state)) {}
+
+  void add(const char* name, lua_CFunction function) {
+    lua_pushvalue(state_, own_);
+    lua_rawgeti(state_, LUA_REGISTRYINDEX, scripts_.methods);
+    lua_pushcclosure(state_, function, 2);
+    lua_setfield(state_, -2, name);
+  }
+
+  void add_text(const char* name, const char* text) {
+    lua_pushstring(state_, text);
+    lua_setfield(state_, -2, name);
+  }
+
+  int store() { return luaL_ref(state_, LUA_REGISTRYINDEX); }
+
+  void add_metatable(int which, bool is_watched) {
+    lua_newtable(state_);
+    add("__index", &quick_index);
+    add("__newindex", is_watched ? &function_for<&new_index> : &quick_new_index);
+    add("__len", &function_for<&length>);
+    add("__pairs", &pairs);
+    add("__eq", &function_for<&equals>);
+    add("__tostring", &function_for<&to_string>);
+    if (which == 0) add("__gc", &finalize_proxy);
+    add_text("__name", "tain object");
+    add_text("__metatable", "tain object");
+    scripts_.metatable_addresses[which] = lua_topointer(state_, -1);
+    scripts_.metatables[which] = store();
+  }
+
+  void fill(bool is_watched) {
+    lua_rawgeti(state_, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);
+    scripts_.main = lua_tothread(state_, -1);
+    scripts_.call_method = &quick_call;
+    lua_newtable(state_);
+    scripts_.methods = store();
+    lua_newtable(state_);
+    add("__gc", &finalize_scripts);
+    lua_setmetatable(state_, own_);
+    lua_newtable(state_);
+    add_text("__mode", "v");
+    scripts_.weak_values = store();
+    Pusher(scripts_, state_).push_weak_table();
+    scripts_.objects = store();
+    add_metatable(0, is_watched);
+    add_metatable(1, is_watched);
+
+    luaL_getsubtable(state_, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
+    lua_newtable(state_);
+    add("new", &function_for<&create>);
+    add("clone", &function_for<&clone_object>);
+    add("type", &function_for<&find_class>);
+    add("type_of", &function_for<&class_of_object>);
+    add("is_a", &function_for<&is_a>);
+    add("is_alive", &function_for<&is_reachable>);
+    add("has_flags", &function_for<&has_flags>);
+    lua_pushvalue(state_, -1);
+    lua_setfield(state_, -3, "tain");
+    lua_setglobal(state_, "tain");
+    lua_settop(state_, own_);
+    lua_rawsetp(state_, LUA_REGISTRYINDEX, Scripts::key());
+  }
+
+  Scripts& scripts_;
+  lua_State* state_;
+  int own_;
+};
+
+/// Null if `open` has not been called.
+inline Result<Scripts*> find_scripts(lua_State* state) {
+  if (lua_checkstack(state, 2) == 0) return no_room();
+  lua_rawgetp(state, LUA_REGISTRYINDEX, Scripts::key());
+  auto* const scripts = static_cast<Scripts*>(lua_touserdata(state, -1));
+  lua_pop(state, 1);
+  return scripts;
+}
+
+inline Result<Scripts*> open_scripts(lua_State* state) {
+  Result<Scripts*> found = find_scripts(state);
+  if (found && *found == nullptr)
+    return failure(ErrorCode::not_found, {"call tain::lua::open on this state first"});
+  return found && (*found)->heap == nullptr ? no_heap() : std::move(found);
+}
+
+template <class Make>
+Result<void> push_made(lua_State* state, const Make& make) {
+  Result<Scripts*> scripts = open_scripts(state);
+  Result<Output> output = scripts ? make() : failure(scripts);
+  return output ? push_outputs(**scripts, state, {&*output, 1}, 0) : failure(output);
+}
+
+inline Result<void> read_into(lua_State* state, int index, View target) {
+  Result<Scripts*> scripts = open_scripts(state);
+  if (!scripts) return failure(scripts);
+  const Place place{target.type(), address_in(target)};
+  const Trail trail(target.type().name());
+  const Result<void> read = Reader(**scripts, state).read(lua_absindex(state, index), place, trail);
+  return read ? check_edit(place, nullptr, trail) : read;
+}
+
+}  // namespace tain::detail::script

@@ -1,0 +1,104 @@
+// The table `tain` that scripts see.
+#pragma once
+
+#include <string>
+#include <utility>
+
+#include <tain/detail/lua/assignment.hpp>
+
+namespace tain::detail::script {
+
+inline Output class_output(const Type& type) { return {Output::Form::type, 0, std::string(type.name())}; }
+
+/// A class, or its name.
+inline Result<const Type*> type_at(const Scripts& scripts, lua_State* state, int index,
+                                   std::string_view function) {
+  const Atom atom = scripts.atom_at(state, index);
+  if (atom.type == LUA_TSTRING) return find_short_type(*scripts.registry, atom.text);
+  if (atom.proxy != nullptr && atom.proxy->role == Role::type)
+    return type_of_class(scripts, static_cast<const Class&>(*atom.proxy));
+  return mismatch(atom, "a class or its name", Trail(function));
+}
+
+inline Result<Located> object_at(const Scripts& scripts, lua_State* state, std::string_view function) {
+  const Atom atom = scripts.atom_at(state, 1);
+  return atom.proxy != nullptr ? locate(scripts, *atom.proxy) : mismatch(atom, "an object", Trail(function));
+}
+
+inline Result<Outputs> find_class(Scripts& scripts, lua_State* state) {
+  Result<const Type*> type = type_at(scripts, state, 1, "tain.type");
+  return type ? only(class_output(**type)) : failure(type);
+}
+
+inline Result<Outputs> class_of_object(Scripts& scripts, lua_State* state) {
+  Result<Located> object = object_at(scripts, state, "tain.type_of");
+  return object ? only(class_output(object->view.type())) : failure(object);
+}
+
+inline Result<Outputs> is_a(Scripts& scripts, lua_State* state) {
+  Result<const Type*> type = type_at(scripts, state, 2, "is_a");
+  if (!type) return failure(type);
+  const Proxy* const proxy = scripts.proxy_at(state, 1);
+  if (proxy == nullptr || proxy->role == Role::type) return only(Output::of_flag(false));
+  Result<Located> object = locate(scripts, *proxy);
+  return object ? only(Output::of_flag(object->view.type().derives_from(**type))) : failure(object);
+}
+
+inline Result<Outputs> is_reachable(Scripts& scripts, lua_State* state) {
+  const Proxy* const proxy = scripts.proxy_at(state, 1);
+  return only(Output::of_flag(proxy != nullptr && locate(scripts, *proxy).has_value()));
+}
+
+/// A new object that `fill(view)` has accepted: in the heap if it is a tain::Object, and otherwise the
+/// script's.
+template <class Fill>
+Result<Outputs> create_with(Scripts& scripts, const Type& type, const Fill& fill) {
+  if (!type.derives_from(type_of<Object>())) {
+    Result<Value> made = default_object(type);
+    Result<void> filled = made ? fill(made->view()) : failure(made);
+    return filled ? only(move_out(std::move(*made))) : failure(filled);
+  }
+  Result<Ref<Object>> made = scripts.heap->create(type);
+  if (!made) return failure(made);
+  const Root<Object> root(*made);
+  Result<void> filled = fill(View(*root));
+  if (filled) return only(root ? Output::of_managed(*root) : Output{});
+  scripts.heap->destroy(root);
+  return failure(filled);
+}
+
+inline Result<Outputs> create(Scripts& scripts, lua_State* state) {
+  Result<const Type*> type = type_at(scripts, state, 1, "tain.new");
+  if (!type) return failure(type);
+  return create_with(scripts, **type, [&](View made) -> Result<void> {
+    if (lua_isnoneornil(state, 2)) return {};
+    Reader reader(scripts, state);
+    Result<bool> done = replace(reader, state, 2, {made.type(), address_in(made)}, Trail(made.type().name()));
+    return done ? Result<void>() : failure(done);
+  });
+}
+
+inline Result<Outputs> clone_object(Scripts& scripts, lua_State* state) {
+  Result<Located> object = object_at(scripts, state, "tain.clone");
+  if (!object) return failure(object);
+  const View original = object->view;
+  if (handle_in(original) == 0) return only(copy_out(original, Origin::own));
+  return create_with(scripts, original.type(),
+                     [&](View made) { return copy(made.type(), address_in(made), original.address()); });
+}
+
+inline Result<Outputs> has_flags(Scripts& scripts, lua_State* state) {
+  Result<const Type*> type = type_at(scripts, state, 1, "tain.has_flags");
+  if (!type) return failure(type);
+  const Trail trail("tain.has_flags");
+  if (!(*type)->has(bitmask))
+    return trail.blame(ErrorCode::wrong_type, {(*type)->name(), " is not a bitmask"});
+  std::uint64_t bits[2]{};
+  for (const int i : {0, 1}) {
+    if (auto read = read_enum(scripts.atom_at(state, i + 2), {**type, &bits[i]}, trail); !read)
+      return failure(read);
+  }
+  return only(Output::of_flag((bits[0] & bits[1]) == bits[1]));
+}
+
+}  // namespace tain::detail::script

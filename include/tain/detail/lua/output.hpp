@@ -1,0 +1,172 @@
+// Values on their way to Lua. They are worked out in full before any is pushed, because pushing may raise an
+// error, or run a finalizer that changes the objects.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <tain/detail/lua/route.hpp>
+
+namespace tain::detail::script {
+
+struct Output {
+  enum class Form : std::uint8_t {
+    nil,
+    boolean,
+    integer,
+    real,
+    string,
+    managed,   // `integer` is the handle, and `text` the class's name
+    kept,      // as a key, it is told from others by `text`
+    list,      // of `items`
+    table,     // `items` are keys and values in turn
+    argument,  // the one at the index `integer`, or the part of it that the keys in `items` lead to
+    method,    // called `text`; of the class at the index `integer`, unless that is 0
+    type,
+  };
+
+  Form form = Form::nil;
+  std::int64_t integer = 0;
+  std::string text{};
+  double real = 0;
+  bool is_const = false;
+  Origin origin = Origin::own;
+  Value value{};
+  std::shared_ptr<View> loan{};
+  std::vector<Output> items{};
+
+  static Output of_flag(bool flag) { return {Form::boolean, flag ? 1 : 0}; }
+  static Output of_count(std::size_t count) { return {Form::integer, static_cast<std::int64_t>(count)}; }
+  static Output of_text(std::string_view text) { return {Form::string, 0, std::string(text)}; }
+  static Output of_value(Value value, Origin origin) {
+    return {
+        .form = Form::kept, .is_const = origin != Origin::own, .origin = origin, .value = std::move(value)};
+  }
+  static Output of_loan(std::shared_ptr<View> loan) { return {.form = Form::kept, .loan = std::move(loan)}; }
+  /// For an object of a heap.
+  static Output of_managed(View object) {
+    return {.form = Form::managed,
+            .integer = static_cast<std::int64_t>(handle_in(object)),
+            .text = std::string(object.type().name()),
+            .is_const = !object.is_writable()};
+  }
+};
+
+using Outputs = std::vector<Output>;
+
+inline Result<Outputs> only(Result<Output> output) {
+  if (!output) return failure(output);
+  Outputs outputs;
+  outputs.push_back(std::move(*output));
+  return outputs;
+}
+
+inline Output number_output(Number number) {
+  if (number.form == Number::Form::real) return {.form = Output::Form::real, .real = number.real};
+  if (number.form == Number::Form::natural && number.bits > INT64_MAX)
+    return Output::of_text(number_text(number));
+  return {Output::Form::integer, static_cast<std::int64_t>(number.bits)};
+}
+
+inline Result<Output> copy_out(View view, Origin origin, std::size_t depth = 0);
+
+inline Result<Output> copy_container_out(View view, Origin origin, std::size_t depth) {
+  const Type& type = view.type();
+  Output made{Output::Form::list};
+  Result<void> status;
+  const auto add = [&](Output& to, View item) {
+    if (!status) return;
+    Result<Output> copied = copy_out(item, origin, depth);
+    copied ? to.items.push_back(std::move(*copied)) : void(status = failure(copied));
+  };
+  if (shape(type) == Shape::sequence) {
+    const Elements elements(type, view.address());
+    made.items.reserve(elements.size());
+    for (std::size_t i = 0; i < elements.size(); ++i) add(made, {elements.type(), elements[i]});
+  } else if (shape(type) == Shape::record) {
+    for (const Property& property : type.properties())
+      add(made, {property.type(), Cell(property, view.address()).address()});
+  } else {
+    const auto& table = ops<TableOps>(type);
+    if (!table.repeats) made.form = Output::Form::table;
+    for (const Entry& entry : sorted_entries(type, view.address())) {
+      const bool is_pair = table.repeats && table.mapped != nullptr;
+      Output& to = is_pair ? made.items.emplace_back(Output{Output::Form::list}) : made;
+      add(to, {table.key(), entry.key});
+      if (table.mapped != nullptr) add(to, {table.mapped(), entry.value});
+      if (table.mapped == nullptr && !table.repeats) to.items.push_back(Output::of_flag(true));
+    }
+  }
+  if (!status) return failure(status);
+  return made;
+}
+
+/// A container or tuple becomes a plain table, and a managed object is only referred to.
+inline Result<Output> copy_out(View view, Origin origin, std::size_t depth) {
+  if (!view || is_nothing(view.type())) return Output{};
+  if (++depth > deepest_value) return std::unexpected(too_deep(deepest_value));
+  const Type& type = view.type();
+  const void* const address = view.address();
+  switch (shape(type)) {
+    case Shape::scalar:
+      return type.kind() == Kind::boolean ? Output::of_flag(load_as<bool>(address))
+                                          : number_output(load_number(raw(type).scalar, address));
+    case Shape::enumeration: {
+      if (type.enumerators().empty()) return number_output(load_number(raw(type).scalar, address));
+      std::string spare;
+      return Output::of_text(enum_text(type, address, spare));
+    }
+    case Shape::std_string:
+    case Shape::string:
+      return Output::of_text(string_in(type, address));
+    case Shape::holder:
+      return copy_out(held_in(type, address), origin, depth);
+    case Shape::variant:
+      return copy_out(active_in(type, address), origin, depth);
+    case Shape::form: {
+      const FormOf form(type, address);
+      return copy_out({form.type(), form.address()}, origin, depth);
+    }
+    case Shape::reference:
+      return copy_out(ops<ReferenceOps>(type).get(address), origin, depth);
+    case Shape::opaque:
+      return failure(ErrorCode::unsupported, {"a script cannot read a value of type ", type.name()});
+    default:
+      break;
+  }
+  if (handle_in(view) != 0) return Output::of_managed(view);
+  if (shape(type) != Shape::record || has_trait(type, trait::positional))
+    return copy_container_out(view, origin, depth);
+  Result<Value> copied = clone(view);
+  if (!copied) return failure(copied);
+  return Output::of_value(std::move(*copied), origin);
+}
+
+/// Like `copy_out`, but a record, or a pointer to one, is handed over itself.
+inline Result<Output> move_out(Value value) {
+  const View held = value.type().kind() == Kind::pointer && shape(value.type()) == Shape::holder
+                        ? held_in(value.type(), value.view().address())
+                        : value.view();
+  const bool is_record = shape(held.type()) == Shape::record && has_parts(held.type()) &&
+                         !has_trait(held.type(), trait::positional);
+  return held && is_record ? Output::of_value(std::move(value), Origin::own) : copy_out(value, Origin::own);
+}
+
+/// The key under which a proxy knows its part. Equal slots give equal keys.
+inline Result<Output> key_of(const Slot& slot, const Trail& trail) {
+  if (slot.property != nullptr) return Output::of_text(slot.property->name());
+  if (!slot.key) return Output{Output::Form::integer, slot.position};
+  if (is_atomic(slot.key.type())) return copy_out(slot.key, Origin::copy);
+  Result<Value> copied = clone(slot.key);
+  if (!copied) return trail.blame(copied.error());
+  Output key = Output::of_value(std::move(*copied), Origin::copy);
+  key.text = literal_text(slot.key.type(), slot.key.view().address(), trail).value_or("");
+  for_each_handle_in(slot.key, [&](Handle handle, bool /*is_weak*/) { key.text += join({" ", handle}); });
+  return key;
+}
+
+}  // namespace tain::detail::script

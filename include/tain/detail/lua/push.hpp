@@ -1,0 +1,210 @@
+// Puts values and proxies on the stack.
+#pragma once
+
+#include <cstddef>
+#include <new>
+#include <span>
+#include <string_view>
+#include <utility>
+
+#include <tain/detail/lua/output.hpp>
+#include <tain/detail/lua/protect.hpp>
+
+namespace tain::detail::script {
+
+/// These raise Lua's errors.
+class Pusher {
+ public:
+  Pusher(Scripts& scripts, lua_State* state) noexcept : scripts_(scripts), state_(state) {}
+
+  int push_all(std::span<Output> outputs) {
+    for (Output& output : outputs) push(output);
+    return static_cast<int>(outputs.size());
+  }
+
+  /// Uses the output up.
+  void push(Output& output) {
+    using enum Output::Form;
+    luaL_checkstack(state_, 8, nullptr);
+    switch (output.form) {
+      case string:
+        return push_text(output.text);
+      case managed:
+        return push_managed(output);
+      case kept:
+        return push_kept(output);
+      case list:
+      case table:
+        return push_table(output);
+      case argument:
+        lua_pushvalue(state_, static_cast<int>(output.integer));
+        for (Output& key : output.items) descend(key);
+        return;
+      case method:
+        return push_method(output.text, static_cast<int>(output.integer));
+      case type:
+        return push_class(output.text);
+      default:
+        return push_simple(state_, output);
+    }
+  }
+
+  /// For nil, a boolean or a number. It raises nothing.
+  static void push_simple(lua_State* state, const Output& output) noexcept {
+    using enum Output::Form;
+    output.form == integer   ? lua_pushinteger(state, output.integer)
+    : output.form == real    ? lua_pushnumber(state, output.real)
+    : output.form == boolean ? lua_pushboolean(state, static_cast<int>(output.integer))
+                             : lua_pushnil(state);
+  }
+
+  /// What a key is in a proxy's table of parts.
+  void push_part_key(const Output& key) {
+    using enum Output::Form;
+    if (key.form == string || key.form == kept) return push_text(key.text);
+    if (key.form == managed) return lua_pushinteger(state_, key.integer);
+    key.form == nil ? lua_pushboolean(state_, 0) : push_simple(state_, key);
+  }
+
+  void push_weak_table() {
+    lua_newtable(state_);
+    lua_rawgeti(state_, LUA_REGISTRYINDEX, scripts_.weak_values);
+    lua_setmetatable(state_, -2);
+  }
+
+ private:
+  void push_text(std::string_view text) { lua_pushlstring(state_, text.data(), text.size()); }
+
+  template <class Specific>
+  Specific& make(Role role) {
+    const int anchors = role == Role::part ? anchor::key : anchor::origin;
+    auto* const proxy = ::new (lua_newuserdatauv(state_, sizeof(Specific), anchors)) Specific{};
+    proxy->role = role;
+    lua_rawgeti(state_, LUA_REGISTRYINDEX, scripts_.metatables[role <= Role::kept ? 0 : 1]);
+    lua_setmetatable(state_, -2);
+    return *proxy;
+  }
+
+  std::string_view anchor_text(std::string_view text) {
+    const char* const own = lua_pushlstring(state_, text.data(), text.size());
+    lua_setiuservalue(state_, -2, anchor::origin);
+    return {own, text.size()};
+  }
+
+  void push_managed(const Output& output) {
+    const lua_Integer key = output.is_const ? ~output.integer : output.integer;
+    lua_rawgeti(state_, LUA_REGISTRYINDEX, scripts_.objects);
+    if (lua_rawgeti(state_, -1, key) == LUA_TNIL) {
+      lua_pop(state_, 1);
+      auto& proxy = make<Managed>(Role::managed);
+      proxy.is_const = output.is_const;
+      hold(proxy, static_cast<Handle>(output.integer));
+      proxy.type_name = anchor_text(output.text);
+      lua_pushvalue(state_, -1);
+      lua_rawseti(state_, -3, key);
+    }
+    lua_remove(state_, -2);
+  }
+
+  void push_class(std::string_view name) {
+    lua_rawgeti(state_, LUA_REGISTRYINDEX, scripts_.objects);
+    push_text(name);
+    if (lua_rawget(state_, -2) == LUA_TNIL) {
+      lua_pop(state_, 1);
+      auto& proxy = make<Class>(Role::type);
+      proxy.name = anchor_text(name);
+      push_text(name);
+      lua_pushvalue(state_, -2);
+      lua_rawset(state_, -4);
+    }
+    lua_remove(state_, -2);
+  }
+
+  void hold(Managed& proxy, Handle handle) const noexcept {
+    proxy.root = Root<Object>({FromHandle{}, handle}, root_name);
+    proxy.object = proxy.root;
+    scripts_.keep(proxy);
+  }
+
+  void push_kept(Output& output) {
+    auto& proxy = make<Kept>(Role::kept);
+    proxy.is_const = output.is_const;
+    proxy.origin = output.origin;
+    proxy.value = std::move(output.value);
+    proxy.loan = std::move(output.loan);
+    scripts_.keep(proxy);
+  }
+
+  void push_table(Output& output) {
+    const bool is_list = output.form == Output::Form::list;
+    const int size = static_cast<int>(output.items.size());
+    lua_createtable(state_, is_list ? size : 0, is_list ? 0 : size / 2);
+    for (std::size_t i = 0; i < output.items.size(); ++i) {
+      is_list ? lua_pushinteger(state_, static_cast<lua_Integer>(i) + 1) : push(output.items[i++]);
+      push(output.items[i]);
+      // A key that refers to an object which is gone.
+      lua_isnil(state_, -2) ? lua_pop(state_, 2) : lua_rawset(state_, -3);
+    }
+  }
+
+  /// Replaces the proxy on top with its part.
+  void descend(Output& key) {
+    const int parent = lua_gettop(state_);
+    if (lua_getiuservalue(state_, parent, anchor::parts) == LUA_TNIL) {
+      lua_pop(state_, 1);
+      push_weak_table();
+      lua_pushvalue(state_, -1);
+      lua_setiuservalue(state_, parent, anchor::parts);
+    }
+    push_part_key(key);
+    lua_pushvalue(state_, -1);
+    if (lua_rawget(state_, parent + 1) == LUA_TNIL) {
+      lua_pop(state_, 1);
+      auto& part = make<Part>(Role::part);
+      part.parent = static_cast<const Proxy*>(lua_touserdata(state_, parent));
+      lua_pushvalue(state_, parent);
+      lua_setiuservalue(state_, -2, anchor::origin);
+      push(key);
+      part.key = scripts_.atom_at(state_, -1);
+      lua_setiuservalue(state_, -2, anchor::key);
+      lua_pushvalue(state_, parent + 2);
+      lua_pushvalue(state_, -2);
+      lua_rawset(state_, parent + 1);
+    }
+    lua_replace(state_, parent);
+    lua_settop(state_, parent);
+  }
+
+  void push_method(std::string_view name, int owner) {
+    void* const memory = lua_newuserdatauv(state_, sizeof(Method), anchor::origin);
+    const std::string_view own = anchor_text(name);
+    ::new (memory) Method{&scripts_, Name(own.data(), own.size()),
+                          owner != 0 ? static_cast<const Class*>(lua_touserdata(state_, owner)) : nullptr};
+    if (owner != 0) {
+      lua_pushvalue(state_, owner);
+      lua_setiuservalue(state_, -2, anchor::parts);
+    }
+    lua_pushcclosure(state_, scripts_.call_method, 1);
+    if (owner != 0) return;
+    lua_rawgeti(state_, LUA_REGISTRYINDEX, scripts_.methods);
+    push_text(name);
+    lua_pushvalue(state_, -3);
+    lua_rawset(state_, -3);
+    lua_pop(state_, 1);
+  }
+
+  Scripts& scripts_;
+  lua_State* state_;
+};
+
+/// The outputs may refer to the first `arguments` values of the stack.
+inline Result<void> push_outputs(Scripts& scripts, lua_State* state, std::span<Output> outputs,
+                                 int arguments) {
+  if (outputs.empty()) return {};
+  if (outputs.size() == 1 && outputs[0].form <= Output::Form::real && lua_checkstack(state, 1) != 0)
+    return Pusher::push_simple(state, outputs[0]), Result<void>();
+  return protect(state, arguments,
+                 [&](lua_State* inner) { return Pusher(scripts, inner).push_all(outputs); });
+}
+
+}  // namespace tain::detail::script

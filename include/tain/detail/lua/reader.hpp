@@ -1,0 +1,359 @@
+// Fills a C++ value from any Lua value. It reads tables raw, so no script runs meanwhile.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <utility>
+
+#include <tain/detail/lua/push.hpp>
+
+namespace tain::detail::script {
+
+/// The most values that one table may give, nested ones included. A table counts each time that it is met.
+inline constexpr std::size_t most_values = 4'000'000;
+inline constexpr std::size_t deepest_table = 100;
+
+class Reader {
+ public:
+  Reader(const Scripts& scripts, lua_State* state) noexcept : scripts_(scripts), state_(state) {}
+
+  /// `index` is absolute, and the place is the caller's own scratch work. A table changes only those
+  /// properties of a record that it names.
+  Result<void> read(int index, const Place& place, const Trail& trail) {
+    if (count_ > most_values) return fail_for_good({"the table holds more than ", most_values, " values"});
+    if (lua_checkstack(state_, 4) == 0) return no_room();
+    const Atom atom = scripts_.atom_at(state_, index);
+    if (atom.type != LUA_TTABLE || !has_parts(place.type)) return read_value(index, atom, place, trail);
+    if (depth_ == deepest_table)
+      return fail_for_good(
+          {"the table is nested deeper than ", deepest_table, " levels, or contains itself"});
+    if (is_facade(index)) {
+      return trail.blame(ErrorCode::unsupported,
+                         {"the table has its contents only through a metatable; copy them to a plain one"});
+    }
+    ++depth_;
+    const StackMark mark(state_);
+    Result<void> done = shape(place.type) == Shape::record     ? read_record(index, place, trail)
+                        : shape(place.type) == Shape::sequence ? read_sequence(index, place, trail)
+                                                               : read_table(index, place, trail);
+    --depth_;
+    return done;
+  }
+
+  /// The same into a new value.
+  Result<Value> make(int index, const Type& type, const Trail& trail) {
+    Result<Value> made = default_object(type);
+    if (!made) return trail.blame(made.error());
+    if (auto done = read(index, {type, address_in(*made)}, trail); !done) return failure(done);
+    return made;
+  }
+
+  Result<Value> make_key(int index, const Type& table, const Trail& trail) {
+    Result<Value> key = make(index, ops<TableOps>(table).key(), trail);
+    if (!key) return failure(key.error().code(), {key.error().message(), " (as a key)"});
+    const Scalar scalar = raw(ops<TableOps>(table).key()).scalar;
+    if (is_real(scalar) && is_nan(load_number(scalar, address_in(*key)).real))
+      return trail.blame(ErrorCode::out_of_range, {"NaN cannot be a key"});
+    return key;
+  }
+
+  /// Whether the value is a table that gives properties of the record `present`, and names no type.
+  bool is_change_to(View present, int index) {
+    return present && shape(present.type()) == Shape::record && lua_istable(state_, index) &&
+           field_of(index, type_key).is_nil();
+  }
+
+  /// The better all that has been read fits, the lower.
+  [[nodiscard]] std::uint64_t cost() const noexcept { return cost_; }
+
+ private:
+  struct Layout {
+    std::size_t count = 0;
+    /// The greatest key, if all are positive integers; otherwise `nowhere`.
+    std::size_t length = 0;
+    bool has_only_flags = true;
+    Atom odd_key{};
+  };
+
+  std::unexpected<Error> fail_for_good(Pieces message) {
+    is_past_limit_ = true;
+    return failure(ErrorCode::limit, message);
+  }
+
+  // lua_next raises an error only if the table changes on the way, so nothing else runs between its steps.
+  Layout layout_of(int index) {
+    Layout layout;
+    for (lua_pushnil(state_); lua_next(state_, index) != 0; lua_pop(state_, 1), ++layout.count) {
+      const bool is_position = lua_isinteger(state_, -2) != 0 && lua_tointeger(state_, -2) >= 1;
+      if (!is_position) layout.odd_key = scripts_.atom_at(state_, -2);
+      layout.length = std::max(layout.length,
+                               is_position ? static_cast<std::size_t>(lua_tointeger(state_, -2)) : nowhere);
+      layout.has_only_flags = layout.has_only_flags && lua_isboolean(state_, -1);
+    }
+    count_ += layout.count;
+    return layout;
+  }
+
+  /// Lays the keys and values on the stack, and calls `visit(key_index, value_index)` for each pair.
+  template <class Visit>
+  Result<void> for_each_entry(int index, const Layout& layout, const Visit& visit) {
+    if (layout.count > most_values || lua_checkstack(state_, static_cast<int>(2 * layout.count) + 4) == 0)
+      return fail_for_good({"a table of ", layout.count, " keys is more than Lua's stack can hold"});
+    const int first = lua_gettop(state_) + 1;
+    for (lua_pushnil(state_); lua_next(state_, index) != 0;) lua_pushvalue(state_, -2);
+    for (int key = first, last = lua_gettop(state_); key < last; key += 2) {
+      if (Result<void> done = visit(key, key + 1); !done) return done;
+    }
+    return {};
+  }
+
+  Result<void> read_item(int table, std::size_t position, const Place& place, const Trail& trail) {
+    const StackMark mark(state_);
+    lua_rawgeti(state_, table, static_cast<lua_Integer>(position));
+    return read(mark.top() + 1, place, trail);
+  }
+
+  /// Pushing the key would allocate, so this looks at each.
+  Atom field_of(int index, std::string_view key) {
+    const StackMark mark(state_);
+    for (lua_pushnil(state_); lua_next(state_, index) != 0; lua_pop(state_, 1)) {
+      if (scripts_.atom_at(state_, -2).text == key) return scripts_.atom_at(state_, -1);
+    }
+    return {};
+  }
+
+  /// Whether it is an empty table whose metatable says that its contents are elsewhere.
+  bool is_facade(int index) {
+    const StackMark mark(state_);
+    if (lua_getmetatable(state_, index) == 0) return false;
+    lua_pushnil(state_);
+    if (lua_next(state_, index) != 0) return false;
+    return !field_of(mark.top() + 1, "__pairs").is_nil() || !field_of(mark.top() + 1, "__len").is_nil();
+  }
+
+  Result<void> read_value(int index, const Atom& atom, const Place& place, const Trail& trail) {
+    if (is_atomic(place.type)) {
+      Result<unsigned> fit = read_leaf(atom, place, trail);
+      if (!fit) return failure(fit);
+      cost_ += *fit;
+      return place.bounds != nullptr && is_scalar(place.type) ? check_scalar(place, trail) : Result<void>();
+    }
+    switch (shape(place.type)) {
+      case Shape::holder:
+        cost_ += cost::indirection;
+        return read_holder(index, atom, place, trail);
+      case Shape::variant:
+        cost_ += cost::indirection;
+        return read_variant(index, atom, place, trail);
+      case Shape::form: {
+        cost_ += cost::indirection;
+        const FormOf form(place.type, place.address);
+        if (auto done = read(index, place.part(form.type(), form.address()), trail); !done) return done;
+        const Result<void> stored = form.store(place.address);
+        return stored ? stored : trail.blame(stored.error());
+      }
+      default:
+        break;
+    }
+    if (atom.is_nil() && is_nothing(place.type)) return {};
+    if (atom.proxy == nullptr) return mismatch(atom, join({"a ", place.type.name(), " or a table"}), trail);
+    const Result<Located> source = locate(scripts_, *atom.proxy);
+    if (!source) return trail.blame(source.error());
+    cost_ += cost::of_upcast(source->view.type(), place.type);
+    const Result<void> converted = convert(source->view, place.type, place.address);
+    return converted ? converted : trail.blame(converted.error());
+  }
+
+  Result<void> read_property(const Property& property, int index, const Place& record, const Trail& trail) {
+    const Trail inner = trail.field(property.name());
+    if (!holds_state(property)) return not_editable(property, inner);
+    const Cell cell(property, record.address);
+    const Place part{property.type(), cell.address(), false, raw(property).marks->bounds};
+    if (auto done = read(index, part, inner); !done) return done;
+    if (!cell.fits()) {
+      return inner.blame(ErrorCode::out_of_range,
+                         {scalar_text(raw(part.type).scalar, part.address), " does not fit the bit-field"});
+    }
+    cell.store();
+    return {};
+  }
+
+  Result<void> read_record(int index, const Place& place, const Trail& trail) {
+    const std::span<const Property> properties = place.type.properties();
+    if (is_nothing(place.type)) return mismatch({LUA_TTABLE}, "nil", trail);
+    const Layout layout = layout_of(index);
+    const bool is_list = layout.count != 0 && layout.length != nowhere;
+    if (is_list && (layout.length > properties.size() ||
+                    (layout.length < properties.size() && !has_trait(place.type, trait::positional)))) {
+      return trail.blame(ErrorCode::wrong_type, {place.type.name(), " has ", properties.size(),
+                                                 " properties; give that many values, or name them"});
+    }
+    // The index of each property's value. Setters then run in the order of the class, not of Lua's hashes.
+    std::vector<int> given(properties.size());
+    Result<void> done = for_each_entry(index, layout, [&](int key_index, int value) -> Result<void> {
+      const Atom key = scripts_.atom_at(state_, key_index);
+      if (key.text == type_key && is_named(value, place.type)) return {};
+      Result<Slot> slot =
+          is_list ? Slot{&properties[key.number.bits - 1]} : find_slot(place.type, key, trail);
+      if (!slot) return failure(slot);
+      given[static_cast<std::size_t>(slot->property - properties.data())] = value;
+      return {};
+    });
+    for (std::size_t i = 0; done && i < properties.size(); ++i) {
+      if (given[i] != 0) done = read_property(properties[i], given[i], place, trail);
+    }
+    return done;
+  }
+
+  bool is_named(int index, const Type& type) {
+    const Result<const Type*> named =
+        find_short_type(*scripts_.registry, scripts_.atom_at(state_, index).text);
+    return named && **named == type;
+  }
+
+  /// A nil is an element where elements can be null, but `{[1000000000] = x}` is no list.
+  static Result<void> check_list(const Layout& layout, const Trail& trail) {
+    if (layout.length == nowhere) {
+      return trail.blame(ErrorCode::wrong_type,
+                         {"expected a list, but the table has the key ", shown(layout.odd_key)});
+    }
+    if (layout.length <= 2 * layout.count + 1000) return {};
+    return trail.blame(ErrorCode::limit, {"the table has an element ", layout.length, ", but only ",
+                                          layout.count, " in all; number them from 1"});
+  }
+
+  Result<void> read_sequence(int index, const Place& place, const Trail& trail) {
+    const Layout layout = layout_of(index);
+    if (auto checked = check_list(layout, trail); !checked) return checked;
+    const auto& sequence = ops<SequenceOps>(place.type);
+    const std::size_t size = sequence.fixed ? sequence.size(place.address) : layout.length;
+    if (layout.length > size)
+      return trail.blame(ErrorCode::out_of_range, {place.type.name(), " has only ", size, " elements"});
+    if (const Result<void> sized = renew_sequence(place.type, place.address, size); !sized)
+      return trail.blame(sized.error());
+    const Elements elements(place.type, place.address);
+    Result<void> done;
+    for (std::size_t i = 0; done && i < size; ++i)
+      done = read_item(index, i + 1, place.part(elements.type(), elements[i]), trail.index(i + 1));
+    return done;
+  }
+
+  /// `value` is 0 for a set.
+  Result<void> read_entry(int key, int value, const Place& place, const Trail& trail) {
+    const auto& table = ops<TableOps>(place.type);
+    Result<Value> made = make_key(key, place.type, trail);
+    if (!made) return failure(made);
+    const std::string text = typed_text(table.key(), address_in(*made), trail).value_or("?");
+    const std::size_t before = table.size(place.address);
+    const bool is_there = table.find != nullptr && table.find(place.address, address_in(*made)) != nullptr;
+    void* const mapped = table.insert(place.address, address_in(*made));
+    if (mapped != nullptr)
+      return value != 0 ? read(value, place.part(table.mapped(), mapped), trail.key(text)) : Result<void>();
+    if (value == 0 && is_there) return {};
+    return trail.blame(ErrorCode::clash,
+                       {"the key ", excerpt(text), " is given twice, or there is room for only ", before});
+  }
+
+  /// A set may be a list of its elements. A table that repeats keys must be one; of `{key, value}` for a map.
+  Result<void> read_table(int index, const Place& place, const Trail& trail) {
+    const auto& table = ops<TableOps>(place.type);
+    const bool is_map = table.mapped != nullptr;
+    const Layout layout = layout_of(index);
+    clear(place.type, place.address);
+    if (!table.repeats && (is_map || layout.has_only_flags)) {
+      return for_each_entry(index, layout, [&](int key, int value) {
+        if (!is_map && lua_toboolean(state_, value) == 0) return Result<void>();
+        return read_entry(key, is_map ? value : 0, place, trail);
+      });
+    }
+    Result<void> done = check_list(layout, trail);
+    for (std::size_t i = 1; done && i <= layout.length; ++i) {
+      const StackMark mark(state_);
+      const int item = mark.top() + 1;
+      lua_rawgeti(state_, index, static_cast<lua_Integer>(i));
+      if (!is_map) {
+        done = read_entry(item, 0, place, trail.index(i));
+      } else if (!lua_istable(state_, item) || layout_of(item).length > 2) {
+        done = mismatch(scripts_.atom_at(state_, item), "a list of a key and a value", trail.index(i));
+      } else {
+        lua_rawgeti(state_, item, 1);
+        lua_rawgeti(state_, item, 2);
+        done = read_entry(item + 1, item + 2, place, trail);
+      }
+    }
+    return done;
+  }
+
+  Result<void> read_holder(int index, const Atom& atom, const Place& place, const Trail& trail) {
+    if (atom.is_nil()) return clear(place.type, place.address), Result<void>();
+    if (const View present = held_in(place.type, place.address); is_change_to(present, index))
+      return read(index, place.part(present.type(), address_in(present)), trail);
+    const Type& declared = ops<HolderOps>(place.type).held();
+    Result<const Type*> actual =
+        ops<HolderOps>(place.type).adopt != nullptr ? class_of(index, atom, declared) : &declared;
+    if (!actual) return trail.blame(actual.error());
+    if (!(*actual)->derives_from(declared)) return trail.blame(wrong_type(**actual, declared).error());
+    cost_ += cost::of_upcast(**actual, declared);
+    const Result<void*> held = renew_held(place.type, place.address, **actual);
+    if (!held) return trail.blame(held.error());
+    return read(index, place.part(**actual, *held), trail);
+  }
+
+  /// Of the object that a polymorphic pointer is to get.
+  Result<const Type*> class_of(int index, const Atom& atom, const Type& declared) {
+    if (atom.proxy != nullptr) {
+      Result<Located> source = locate(scripts_, *atom.proxy);
+      return source ? Result<const Type*>(&source->view.type()) : failure(source);
+    }
+    const Atom name = atom.type == LUA_TTABLE ? field_of(index, type_key) : Atom{};
+    return name.is_nil() ? &declared : find_short_type(*scripts_.registry, name.text);
+  }
+
+  Result<void> read_variant(int index, const Atom& atom, const Place& place, const Trail& trail) {
+    const auto& variant = ops<VariantOps>(place.type);
+    const std::uint64_t before = cost_;
+    Value best;
+    std::uint64_t least = UINT64_MAX;
+    const Type* chosen = nullptr;
+    const Type* rival = nullptr;
+    std::string reasons;
+    for (std::size_t i = 0; i < variant.alternatives.size(); ++i) {
+      const Type& type = variant.alternatives[i]();
+      Value trial = ValueAccess::make(place.type, raw(place.type).construct);
+      cost_ = before;
+      Result<void> done =
+          read(index, place.part(type, variant.emplace(address_in(trial), i)), Trail(type.name()));
+      if (is_past_limit_) return done;
+      if (!done) {
+        if (reasons.size() < 400) reasons += join({"; ", done.error().message().substr(0, 200)});
+      } else if (cost_ < least) {
+        best = std::move(trial);
+        least = cost_;
+        chosen = &type;
+        rival = nullptr;
+      } else if (cost_ == least && type != *chosen) {
+        rival = &type;
+      }
+    }
+    if (chosen == nullptr)
+      return trail.blame(ErrorCode::wrong_type, {shown(atom), " fits no alternative", reasons});
+    if (rival != nullptr) {
+      return trail.blame(ErrorCode::ambiguous,
+                         {shown(atom), " fits both ", chosen->name(), " and ", rival->name()});
+    }
+    cost_ = least;
+    move_into(place.type, place.address, address_in(best));
+    return {};
+  }
+
+  const Scripts& scripts_;
+  lua_State* state_;
+  std::uint64_t cost_ = 0;
+  std::size_t count_ = 0;
+  std::size_t depth_ = 0;
+  bool is_past_limit_ = false;
+};
+
+}  // namespace tain::detail::script

@@ -1,0 +1,254 @@
+// Finds the value that a proxy stands for. An edit is carried back out through the write path's own steps.
+//
+// Messages count elements from 1, as the script does.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <utility>
+
+#include <tain/detail/lua/leaves.hpp>
+#include <tain/detail/lua/scripts.hpp>
+#include <tain/detail/value/show.hpp>
+
+namespace tain::detail::script {
+
+/// Each level takes a dozen frames of the stack.
+inline constexpr std::size_t deepest_part = 200;
+
+/// Which part of a record, a sequence or a table. There need not be such an element.
+struct Slot {
+  const Property* property = nullptr;
+  /// From 1.
+  std::int64_t position = 0;
+  Value key{};
+
+  [[nodiscard]] bool is_among(std::size_t size) const noexcept {
+    return position >= 1 && static_cast<std::size_t>(position) <= size;
+  }
+};
+
+inline bool is_nothing(const Type& type) noexcept {
+  return shape(type) == Shape::record && type.name() == "monostate";
+}
+
+/// Whether a script sees it through a proxy.
+inline bool has_parts(const Type& type) noexcept {
+  return shape(type) >= Shape::record && shape(type) <= Shape::table && !is_nothing(type);
+}
+
+inline std::string key_text(const Slot& slot, const Trail& trail) {
+  return typed_text(slot.key.type(), slot.key.view().address(), trail).value_or("?");
+}
+
+TAIN_DETAIL_COLD inline std::unexpected<Error> no_member(const Type& type, std::string_view name,
+                                                         const Trail& trail) {
+  Suggestion suggestion(name);
+  for (const Function& function : type.functions()) {
+    if (is_for_scripts(function)) suggestion.consider(function.name());
+  }
+  consider_all(suggestion, type.properties());
+  return failure(ErrorCode::not_found,
+                 {trail.where(), trail.is_root() ? "" : join({" is a ", type.name(), ", which"}),
+                  " has no property ", excerpt(name), suggestion.text()});
+}
+
+/// For a record or a sequence.
+inline Result<Slot> find_slot(const Type& type, const Atom& key, const Trail& trail) {
+  Slot slot;
+  const bool is_index =
+      key.type == LUA_TNUMBER && store_number(Scalar::i64, key.number, &slot.position) == Fit::fits;
+  if (shape(type) == Shape::sequence) {
+    if (is_index) return slot;
+    return mismatch(key, "the number of an element", trail);
+  }
+  if (is_index && has_trait(type, trait::positional) && slot.is_among(type.properties().size()))
+    return Slot{&type.properties()[static_cast<std::size_t>(slot.position - 1)]};
+  if (key.type != LUA_TSTRING) return mismatch(key, "the name of a property", trail);
+  slot.property = type.find_property(key.text);
+  if (slot.property == nullptr) return no_member(type, key.text, trail);
+  return slot;
+}
+
+TAIN_DETAIL_COLD inline std::unexpected<Error> no_position(const Slot& slot, std::size_t size,
+                                                           const Trail& trail) {
+  return failure(ErrorCode::not_found, {trail.where(), " has no element ", number_text(Number(slot.position)),
+                                        "; its size is ", size});
+}
+
+class Route {
+ public:
+  Route(const Scripts& scripts, Walk::Purpose purpose) noexcept : scripts_(scripts), purpose_(purpose) {}
+
+  /// Visits the proxy's record or container.
+  Result<void> follow(const Proxy& proxy, Visit visit) {
+    const auto arrive = [&](const Place& place, const Trail& trail) -> Result<bool> {
+      if (has_parts(place.type)) return visit(place, trail);
+      return failure(ErrorCode::not_found,
+                     {trail.where(), is_atomic(place.type) ? " is now a " : " is now nil",
+                      is_atomic(place.type) ? place.type.name() : ""});
+    };
+    Result<bool> done =
+        proxy.role == Role::part ? go(static_cast<const Part&>(proxy), arrive) : start(proxy, arrive);
+    if (!done) return failure(done);
+    is_changed_ = *done;
+    return {};
+  }
+
+  /// Visits a part that is there, as it is declared.
+  Result<bool> enter(const Slot& slot, const Place& place, const Trail& trail, Visit visit) {
+    if (slot.property != nullptr) {
+      is_writable_ = is_writable_ && slot.property->has(editable);
+      is_stable_ = is_stable_ && raw(*slot.property).accessor == nullptr;
+      return Walk(purpose_, visit).step(*slot.property, place, trail);
+    }
+    if (shape(place.type) == Shape::sequence) {
+      const auto& sequence = ops<SequenceOps>(place.type);
+      const std::size_t size = sequence.size(place.address);
+      if (!slot.is_among(size)) return no_position(slot, size, trail);
+      const auto position = static_cast<std::size_t>(slot.position);
+      return visit(place.part(sequence.element(), sequence.at(place.address, position - 1)),
+                   trail.index(position));
+    }
+    const auto& table = ops<TableOps>(place.type);
+    const std::string text = key_text(slot, trail);
+    void* const found = table.find(place.address, slot.key.view().address());
+    if (found == nullptr)
+      return failure(ErrorCode::not_found, {trail.where(), " has no key ", excerpt(text)});
+    return visit(place.part(table.mapped(), found), trail.key(text));
+  }
+
+  /// Visits what is behind optionals, pointers, variants and forms. An empty one is visited itself.
+  Result<bool> open(const Place& place, const Trail& trail, Visit visit) {
+    const View inner = shape(place.type) == Shape::holder    ? held_in(place.type, place.address)
+                       : shape(place.type) == Shape::variant ? active_in(place.type, place.address)
+                                                             : View();
+    if (inner) return open(place.part(inner.type(), address_in(inner)), trail, visit);
+    if (shape(place.type) != Shape::form) return visit(place, trail);
+    is_stable_ = false;
+    return through_form(place, trail, [&](const Place& form) { return open(form, trail, visit); });
+  }
+
+  // What has been found on the way so far.
+  [[nodiscard]] bool is_writable() const noexcept { return is_writable_; }
+  /// False in a copy that a getter or an adapter made, which ends with the visit.
+  [[nodiscard]] bool is_stable() const noexcept { return is_stable_; }
+  /// The object, where its proxy has been finalized and no longer keeps it alive.
+  [[nodiscard]] const Root<Object>& pin() const noexcept { return pin_; }
+
+ private:
+  Result<bool> go(const Part& part, Visit visit) {
+    if (++depth_ > deepest_part) {
+      return failure(ErrorCode::limit,
+                     {"this part lies more than ", deepest_part, " levels inside its object"});
+    }
+    const auto descend = [&](const Place& place, const Trail& trail) -> Result<bool> {
+      if (part.is_detached) return visit(place, trail);
+      Result<Slot> slot = held_slot(place.type, part.key, trail);
+      if (!slot) return failure(slot);
+      const auto inside = [&](const Place& inner, const Trail& below) { return open(inner, below, visit); };
+      return enter(*slot, place, trail, inside);
+    };
+    const Result<void> done = follow(*part.parent, descend);
+    return done ? Result<bool>(is_changed_) : std::unexpected(done.error());
+  }
+
+  /// What the key named when the script took the part may have changed its name or its type since.
+  static Result<Slot> held_slot(const Type& type, const Atom& key, const Trail& trail) {
+    if (shape(type) == Shape::record && key.type == LUA_TSTRING) {
+      const Match<Property> match = match_name(raw(type).properties, key.text);
+      if (match.renamed) return Slot{match.entry};
+    }
+    if (shape(type) != Shape::table) return find_slot(type, key, trail);
+    const auto& table = ops<TableOps>(type);
+    const auto* const kept =
+        key.proxy != nullptr && key.proxy->role == Role::kept ? static_cast<const Kept*>(key.proxy) : nullptr;
+    const bool fits = kept != nullptr ? same_type(kept->value.type(), table.key()) : is_atomic(table.key());
+    if (!fits || table.mapped == nullptr || table.repeats)
+      return failure(ErrorCode::wrong_type, {trail.where(), " has changed its type; read it again"});
+    Result<Value> made = kept != nullptr ? clone(kept->value) : default_object(table.key());
+    if (!made) return trail.blame(made.error());
+    if (kept == nullptr) {
+      if (auto read = read_leaf(key, {table.key(), address_in(*made)}, trail); !read) return failure(read);
+    }
+    return Slot{.key = std::move(*made)};
+  }
+
+  Result<View> root_of(const Proxy& proxy) {
+    if (proxy.role == Role::type) {
+      return failure(ErrorCode::wrong_type, {static_cast<const Class&>(proxy).name,
+                                             " is a class; make an object of it with tain.new"});
+    }
+    if (proxy.role == Role::kept) {
+      const auto& kept = static_cast<const Kept&>(proxy);
+      if (const View view = kept.view()) return view;
+      return failure(
+          ErrorCode::not_found,
+          {kept.loan != nullptr ? "this value was only lent, and its time is over; keep tain.clone of it"
+           : kept.from != nullptr
+               ? "this value has ended with the module that it came from"
+               : "Lua has finalized this value; make it before the table with the __gc gets its metatable"});
+    }
+    const auto& managed = static_cast<const Managed&>(proxy);
+    const Ref<Object> object = managed.object.lock();
+    if (managed.handle() == 0) pin_ = object;
+    if (purpose_ == Walk::Purpose::edit && scripts_.settings.before_change && object && !proxy.is_const) {
+      if (Result<void> allowed = scripts_.settings.before_change(object); !allowed) return failure(allowed);
+    }
+    if (const View view = view_of(managed)) return view;
+    return destroyed(managed);
+  }
+
+  Result<bool> start(const Proxy& proxy, Visit visit) {
+    Result<View> root = root_of(proxy);
+    if (!root) return failure(root);
+    const Trail trail(root->type().name());
+    is_writable_ = root->is_writable();
+    if (purpose_ == Walk::Purpose::read || is_writable_)
+      return open({root->type(), address_in(*root)}, trail, visit);
+    const Origin origin = proxy.role == Role::kept ? static_cast<const Kept&>(proxy).origin : Origin::own;
+    return trail.blame(
+        ErrorCode::not_editable,
+        {origin == Origin::own    ? "the object is const"
+         : origin == Origin::copy ? "this is only a copy; change tain.clone of it, and assign that"
+                                  : "this is the old value of something that a script has replaced or "
+                                    "removed; read it again, or change tain.clone of it"});
+  }
+
+  const Scripts& scripts_;
+  Walk::Purpose purpose_;
+  Root<Object> pin_;
+  std::size_t depth_ = 0;
+  bool is_writable_ = true;
+  bool is_stable_ = true;
+  bool is_changed_ = false;
+};
+
+/// A proxy's value where it lies, or else a copy of it.
+struct Located {
+  View view;
+  Value copy;
+  Root<Object> pin{};
+};
+
+inline Result<Located> locate(const Scripts& scripts, const Proxy& proxy, bool copies_parts = false) {
+  Located found;
+  Route route(scripts, Walk::Purpose::read);
+  const auto take = [&](const Place& place, const Trail& trail) -> Result<bool> {
+    void* address = place.address;
+    if (!route.is_stable() || (copies_parts && proxy.role == Role::part)) {
+      Result<Value> copied = clone({place.type, address});
+      if (!copied) return trail.blame(copied.error());
+      found.copy = std::move(*copied);
+      address = address_in(found.copy);
+    }
+    found.view =
+        route.is_writable() ? View(place.type, address) : View(place.type, static_cast<const void*>(address));
+    return false;
+  };
+  if (auto done = route.follow(proxy, take); !done) return failure(done);
+  found.pin = route.pin();
+  return found;
+}
+
+}  // namespace tain::detail::script

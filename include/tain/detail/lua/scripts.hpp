@@ -1,0 +1,204 @@
+// What Tain keeps for one lua_State.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <tain/detail/heap/heap.hpp>
+#include <tain/detail/lua/proxy.hpp>
+#include <tain/detail/object/registry_state.hpp>
+#include <tain/detail/scene/references.hpp>
+
+namespace tain::lua {
+
+/// What `open` keeps for a state.
+struct Settings {
+  /// Runs before a script changes a managed object, or calls a function that may: the place for
+  /// `History::watch` or `Server::mark`. An error refuses the change.
+  std::function<Result<void>(Ref<Object> object)> before_change{};
+};
+
+}  // namespace tain::lua
+
+namespace tain::detail::script {
+
+inline constexpr const char* root_name = "(script)";
+
+template <class Visit>
+void for_each_handle_in(View value, const Visit& visit) {
+  if (shape(value.type()) == Shape::record && !has_trait(value.type(), trait::nests)) return;
+  ReferenceSink<Visit> sink{visit};
+  Save save(Save::Purpose::all_state, false, false, deepest_value);
+  // It fails only past the depth that anything in Tain follows.
+  (void)Writer(sink, save).write_root(value);
+}
+
+/// It lives in a userdata, and like a proxy it is emptied and never destroyed.
+class Scripts final : public ScriptHost {
+ public:
+  /// An object's handle or a class's id, and an event's name.
+  using HandlerKey = std::pair<std::uint64_t, std::string>;
+  /// The values are references in Lua's registry.
+  using Handlers = std::map<HandlerKey, int>;
+
+  /// The key of this in Lua's registry. An address would differ from one library to the next.
+  static const void* key() noexcept {
+    return reinterpret_cast<const void*>(std::uintptr_t{0x7461696e});  // NOLINT(performance-no-int-to-ptr)
+  }
+
+  void join_heap(Heap& own) noexcept {
+    heap = &own;
+    next = std::exchange(HeapAccess::collector(own).script_hosts, this);
+  }
+
+  /// It needs one free place on the stack.
+  [[nodiscard]] Proxy* proxy_at(lua_State* state, int index) const noexcept {
+    void* const memory = lua_touserdata(state, index);
+    if (memory == nullptr || lua_getmetatable(state, index) == 0) return nullptr;
+    const bool is_ours = is_metatable(lua_topointer(state, -1));
+    lua_pop(state, 1);
+    return is_ours ? static_cast<Proxy*>(memory) : nullptr;
+  }
+
+  [[nodiscard]] bool is_metatable(const void* table) const noexcept {
+    return table == metatable_addresses[0] || table == metatable_addresses[1];
+  }
+
+  [[nodiscard]] Atom atom_at(lua_State* state, int index) const noexcept {
+    Atom atom{lua_type(state, index)};
+    if (atom.type == LUA_TNONE) {
+      atom.type = LUA_TNIL;
+    } else if (atom.type == LUA_TBOOLEAN) {
+      atom.flag = lua_toboolean(state, index) != 0;
+    } else if (atom.type == LUA_TNUMBER) {
+      atom.number = lua_isinteger(state, index) != 0 ? Number(lua_tointeger(state, index))
+                                                     : Number(lua_tonumber(state, index));
+    } else if (atom.type == LUA_TSTRING) {
+      std::size_t size = 0;
+      const char* const text = lua_tolstring(state, index, &size);
+      atom.text = {text, size};
+    } else if (atom.type == LUA_TUSERDATA) {
+      atom.proxy = proxy_at(state, index);
+    }
+    return atom;
+  }
+
+  void keep(Holder& holder) noexcept {
+    Holder*& first = holders_[holder.role == Role::kept ? 0 : 1];
+    holder.next = std::exchange(first, &holder);
+    holder.from = &first;
+    if (holder.next != nullptr) holder.next->from = &holder.next;
+  }
+
+  /// The object's own handler, or else that of its nearest class; or LUA_NOREF.
+  [[nodiscard]] int handler_for(View object, std::string_view event) const {
+    if (object_handlers.empty() && class_handlers.empty()) return LUA_NOREF;
+    HandlerKey wanted{handle_in(object), event};
+    const auto own = object_handlers.find(wanted);
+    return own != object_handlers.end() ? own->second : class_handler(object.type(), wanted);
+  }
+
+  inline std::optional<Result<Value>> handle(const Function& event, View object,
+                                             std::span<void* const> arguments) override;
+
+  void update_roots() noexcept override {
+    std::vector<Root<Object>> roots;
+    for (const Value* value : values()) {
+      for_each_handle_in(*value, [&](Handle handle, bool is_weak) {
+        if (!is_weak) roots.emplace_back(Ref<Object>(FromHandle{}, handle), root_name);
+      });
+    }
+    roots_.swap(roots);
+    if (lua_checkstack(main, 2) == 0) return;
+    std::erase_if(object_handlers, [&](const auto& handler) {
+      const bool is_gone = !is_allocated(handler.first.first);
+      if (is_gone) luaL_unref(main, LUA_REGISTRYINDEX, handler.second);
+      return is_gone;
+    });
+  }
+
+  std::vector<Value*> values() override {
+    std::vector<Value*> all;
+    for (Holder* kept = holders_[0]; kept != nullptr; kept = kept->next) {
+      if (Value& value = static_cast<Kept*>(kept)->value) all.push_back(&value);
+    }
+    return all;
+  }
+
+  void leave() noexcept override {
+    if (heap != nullptr) {
+      ScriptHost** link = &HeapAccess::collector(*std::exchange(heap, nullptr)).script_hosts;
+      while (*link != this) link = &(*link)->next;
+      *link = next;
+    }
+    for (Holder*& first : holders_) {
+      while (first != nullptr) first->release();
+    }
+    roots_ = std::vector<Root<Object>>();
+    object_handlers.clear();
+    class_handlers.clear();
+    settings = {};
+  }
+
+  lua_State* main = nullptr;
+  /// Null once either the heap or the state has ended.
+  Heap* heap = nullptr;
+  const Registry* registry = nullptr;
+  lua::Settings settings;
+  Handlers object_handlers;
+  Handlers class_handlers;
+  unsigned running_handlers = 0;
+
+  // References in Lua's registry. Only the first metatable has a finalizer, which slows Lua's collector.
+  int metatables[2] = {LUA_NOREF, LUA_NOREF};
+  int weak_values = LUA_NOREF;  // a metatable
+  int objects = LUA_NOREF;      // by handle, and classes by name: each has one proxy, and can be a key
+  int methods = LUA_NOREF;      // by name
+  const void* metatable_addresses[2]{};
+  lua_CFunction call_method = nullptr;
+
+ private:
+  [[nodiscard]] int class_handler(const Type& type, HandlerKey& wanted) const {
+    wanted.first = type.id();
+    if (const auto own = class_handlers.find(wanted); own != class_handlers.end()) return own->second;
+    for (const Mark& mark : raw(type).marks->all()) {
+      if (mark.role != flag::renamed_from) continue;
+      // It was set before a reload renamed the class.
+      wanted.first = hash_text(mark.text);
+      if (const auto old = class_handlers.find(wanted); old != class_handlers.end()) return old->second;
+    }
+    for (const Base& base : type.bases()) {
+      if (const int inherited = class_handler(base.type(), wanted); inherited != LUA_NOREF) return inherited;
+    }
+    return LUA_NOREF;
+  }
+
+  Holder* holders_[2]{};  // the kept, and the managed
+  std::vector<Root<Object>> roots_;
+};
+
+/// The one upvalue of a function of a class. It goes by name, so a script may keep it through a reload.
+struct Method {
+  Scripts* scripts;
+  Name name;
+  /// For one that was taken from a class and not from an object.
+  const Class* owner;
+};
+
+inline Result<const Type*> type_of_class(const Scripts& scripts, const Class& proxy) {
+  if (const Type* const type = scripts.registry->find(proxy.name)) return type;
+  const Match<Type> match = type_finder(*scripts.registry).find(scripts.registry, proxy.name);
+  if (match.entry != nullptr && match.renamed) return match.entry;
+  return failure(ErrorCode::not_found, {proxy.name, " is not, or is no longer, in the registry"});
+}
+
+inline constexpr Flag for_scripts{flag::callable | flag::script_event};
+
+inline bool is_for_scripts(const Function& function) noexcept { return function.has(for_scripts); }
+
+}  // namespace tain::detail::script

@@ -1,0 +1,130 @@
+// What a host and a module must agree on before either touches an object of the other's.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <tain/detail/heap/scene_info.hpp>
+#include <tain/detail/object/registry_state.hpp>
+
+// The host reads the handshake from the file, so not even a static constructor of a wrong build runs.
+#define TAIN_DETAIL_HANDSHAKE_SECTION ".tain_handshake"
+
+namespace tain::detail {
+
+/// Raise it with any change to what the tables, the heap or the prefabs mean by their bytes. The digest
+/// notices only sizes and offsets.
+inline constexpr std::uint32_t abi_version = 1;
+
+/// Stands for the layouts of Heap, Prefabs and their parts, whose headers would triple the time that a
+/// module's entry point takes to compile. It is their digest with 64-bit libstdc++, and a test keeps it so.
+inline constexpr std::uint64_t heap_and_prefab_layouts = 0xf6353654936f0957;
+
+enum class StandardLibrary : std::uint32_t { other, libstdcxx, libcxx };
+enum class Sanitizer : std::uint32_t { none, address, thread };
+
+/// Plain data. Every version of Tain starts it with `version`.
+struct Handshake {
+  std::uint32_t version;
+  std::uint32_t pointer_size;
+  StandardLibrary library;
+  std::uint32_t library_abi;
+  std::uint32_t debug_containers;
+  Sanitizer sanitizer;
+  std::uint64_t layouts;
+  std::uint64_t keys;
+};
+
+struct ModuleEntry {
+  const Handshake* handshake;
+  const Type* const* types;
+  std::size_t count;
+};
+
+template <class... T>
+struct ModuleTypes {
+  TAIN_DETAIL_TABLE static constexpr const Type* list[] = {&type_of<T>()..., nullptr};
+  static constexpr std::size_t count = sizeof...(T);
+};
+
+consteval std::uint64_t digest_of_numbers(std::initializer_list<std::uint64_t> numbers) noexcept {
+  std::uint64_t digest = hash_seed;
+  for (const std::uint64_t number : numbers) digest = (digest ^ number) * hash_prime;
+  return digest;
+}
+
+template <class... T>
+consteval std::uint64_t digest_of_sizes() noexcept {
+  return digest_of_numbers({(sizeof(T) << 8U | alignof(T))...});
+}
+
+consteval std::uint64_t digest_of_layouts() noexcept {
+  return digest_of_numbers(
+      {digest_of_sizes<TypeData, PropertyData, FunctionData, ParameterData, EnumeratorData, BaseData,
+                       ClassData, CallData, Accessor, Outcome, Marks, Mark, bounded, Edge, Work,
+                       TracerBase>(),
+       digest_of_sizes<EnumOps, StringOps, SequenceOps, TableOps, HolderOps, VariantOps, FormOps,
+                       ReferenceOps>(),
+       digest_of_sizes<Object, View, Value, Error, Result<void>, Node, Registry, Handle, HeapSlot, RootLink,
+                       HeapInterface, Chunk, SceneInfo, SceneExtras>(),
+       heap_and_prefab_layouts,
+       digest_of_sizes<std::string, std::vector<int>, std::shared_ptr<int>, long, long double, wchar_t,
+                       std::max_align_t>(),
+       offsetof(TypeData, traits),
+       offsetof(TypeData, properties),
+       offsetof(TypeData, id),
+       offsetof(TypeData, ops),
+       offsetof(TypeData, family),
+       offsetof(PropertyData, offset),
+       offsetof(PropertyData, type),
+       offsetof(FunctionData, invoke),
+       offsetof(ClassData, edges),
+       offsetof(HeapSlot, stamp),
+       offsetof(HeapSlot, mark),
+       offsetof(Chunk, slots),
+       offsetof(SceneInfo, extras),
+       Chunk::bytes,
+       stamp::generation,
+       stamp::hidden,
+       least_lineage,
+       __STDCPP_DEFAULT_NEW_ALIGNMENT__,
+       static_cast<char>(-1) < 0 ? 1U : 0U});
+}
+
+consteval Handshake own_handshake() noexcept {
+  Handshake own{.version = abi_version,
+                .pointer_size = sizeof(void*),
+                .library = StandardLibrary::other,
+                .library_abi = 0,
+                .debug_containers = 0,
+                .sanitizer = Sanitizer::none,
+                .layouts = digest_of_layouts(),
+                .keys = digest_of_numbers({key_for<Object>(), key_for<std::vector<std::string>>(),
+                                           key_for<unsigned long>(), Name("a_property_name").hash()})};
+#if defined(_LIBCPP_VERSION)
+  own.library = StandardLibrary::libcxx;
+  own.library_abi = _LIBCPP_ABI_VERSION;
+#elif defined(__GLIBCXX__)
+  own.library = StandardLibrary::libstdcxx;
+  own.library_abi = _GLIBCXX_USE_CXX11_ABI;
+#endif
+#if defined(_GLIBCXX_DEBUG)
+  own.debug_containers = 1;
+#endif
+  // A sanitizer's run time must be there from the start, and the heap poisons its spare cells for ASan.
+#if defined(__SANITIZE_ADDRESS__)
+  own.sanitizer = Sanitizer::address;
+#elif defined(__SANITIZE_THREAD__)
+  own.sanitizer = Sanitizer::thread;
+#elif defined(__has_feature)
+  if (__has_feature(address_sanitizer)) own.sanitizer = Sanitizer::address;
+  if (__has_feature(thread_sanitizer)) own.sanitizer = Sanitizer::thread;
+#endif
+  return own;
+}
+
+}  // namespace tain::detail

@@ -1,0 +1,56 @@
+// What an unload leaves of a module's objects: the same as a scene that is loaded without the module.
+#pragma once
+
+#include <string>
+#include <utility>
+
+#include <tain/detail/graph/kept.hpp>
+#include <tain/detail/module/report.hpp>
+#include <tain/detail/value/tree_reader.hpp>
+
+namespace tain::detail {
+
+inline void note_kept_type(ReloadLog& log, const Type& type) {
+  log.add(ReloadChange::kept, std::string(type.name()),
+          {"its objects read null, and are saved as they were"});
+  for (const Property& property : type.properties()) {
+    if (holds_state(property) && !property.has(saved))
+      log.add(ReloadChange::dropped, join({type.name(), ".", property.name()}), {"it is not saved"});
+  }
+}
+
+/// The whole of a current object, even a suspended one. Unlike `view_of`, it leaves a cluster closed.
+inline View peek_at(Handle handle) noexcept {
+  Object& object = *slot_of(handle).object;
+  return {tain_dynamic_type(object), start_of(object)};
+}
+
+/// What a save would write of a managed object, with the parts that it keeps already.
+inline Result<Tree> saved_form_of(Handle handle) {
+  Result<Tree> whole = object_tree(peek_at(handle));
+  const SceneExtras* const extras = extras_of(handle);
+  if (!whole || extras == nullptr || extras->kept.kind() == TreeKind::null) return whole;
+  Tree all = *whole;
+  Graft::apply(extras->kept, *whole, all, false);
+  return all;
+}
+
+/// What an object is to keep once it has lost the parts whose classes `registry` lacks. `blank` is a default
+/// object of its class, and is used up.
+inline Result<Tree> kept_parts_of(Handle handle, View blank, const Registry& registry) {
+  Result<Tree> tree = saved_form_of(handle);
+  if (!tree) return tree;
+  tree->erase(type_key);
+  Load load TAIN_DETAIL_UNZEROED(Load::Purpose::restore, {}, type_finder(registry));
+  load.unknown = Load::Unknown::keep;
+  if (!read_tree(load, *tree, {blank.type(), address_in(blank)}, Trail(blank.type().name())))
+    return std::unexpected(load.take_error());
+  mark_foreign(*tree);
+  Result<Tree> understood = object_tree(blank);
+  if (!understood) return understood;
+  Tree kept = *understood;
+  Graft::apply(*tree, *understood, kept, true);
+  return kept;
+}
+
+}  // namespace tain::detail

@@ -1,0 +1,236 @@
+// Works out, once for each pair of types, how a value of the old build becomes one of the new.
+//
+// A plan covers only what is carried over as it is. Whatever needs a rule goes through a tree, and so follows
+// the rules of loading.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <tain/detail/module/report.hpp>
+#include <tain/detail/module/succession.hpp>
+#include <tain/detail/value/record_checks.hpp>
+
+namespace tain::detail {
+
+struct MovePlan {
+  enum class Way : std::uint8_t {
+    tree,
+    bytes,
+    std_string,
+    untyped,
+    whole_number,
+    reference,
+    record,
+    sequence,
+    table,
+    holder,
+    variant,
+    form,
+  };
+
+  /// A run of bytes, or one property.
+  struct Step {
+    std::uint32_t from = 0;
+    std::uint32_t to = 0;
+    std::uint32_t size = 0;
+    const MovePlan* plan = nullptr;
+    const Property* source = nullptr;
+    const Property* target = nullptr;
+  };
+
+  const Type* from = nullptr;
+  const Type* to = nullptr;
+  Way way = Way::tree;
+  /// A record that is finished, and whose steps are all runs.
+  bool is_flat = false;
+  std::vector<Step> steps;
+  const MovePlan* key = nullptr;
+  const MovePlan* inner = nullptr;
+  /// For each alternative of the old variant, its position in the new one and its plan.
+  std::vector<std::pair<std::size_t, const MovePlan*>> alternatives;
+  /// The members that may hold Refs and are not carried over, until one has been reported.
+  mutable std::vector<Edge> left_behind;
+};
+
+class MovePlanner {
+ public:
+  MovePlanner(Succession& succession, ReloadLog& log) noexcept : succession_(succession), log_(log) {}
+
+  const MovePlan& plan(const Type& from, const Type& to) {
+    const auto [known, is_new] = plans_.try_emplace({&from, &to});
+    MovePlan& made = known->second;
+    if (!is_new) return made;
+    made.from = &from;
+    made.to = &to;
+    made.way = choose(from, to);
+    if (made.way == Way::record) plan_record(made);
+    if (made.way == Way::variant) plan_variant(made);
+    if (made.way == Way::form) made.inner = &plan(ops<FormOps>(from).form(), ops<FormOps>(to).form());
+    if (made.way == Way::sequence || made.way == Way::holder || (made.way == Way::table && is_map(from)))
+      made.inner = &plan(*from.element_type(), *to.element_type());
+    if (made.way == Way::table) {
+      made.key = &plan(ops<TableOps>(from).key(), ops<TableOps>(to).key());
+      // A changed key may be dropped with its value.
+      if (made.key->way == Way::tree) made.way = Way::tree;
+    }
+    if (shape(from) == Shape::record) find_left_behind(made, from, 0);
+    return made;
+  }
+
+ private:
+  using Way = MovePlan::Way;
+
+  static bool is_map(const Type& table) noexcept { return ops<TableOps>(table).mapped != nullptr; }
+
+  static std::string versions_of(const Type& record) {
+    std::string versions;
+    auto add = [&](const Type& part, const std::string& key) {
+      versions += join({key, "=", part.version(), ";"});
+      return true;
+    };
+    for_each_version(record, add);
+    return versions;
+  }
+
+  static bool has_same_values(const Type& from, const Type& to) {
+    return raw(from).scalar == raw(to).scalar && from.has(bitmask) == to.has(bitmask) &&
+           (ops<EnumOps>(from).value_bits & ~ops<EnumOps>(to).value_bits) == 0 &&
+           std::ranges::all_of(from.enumerators(), [&](const Enumerator& old) {
+             const Enumerator* const now = ops<EnumOps>(to).enumerators.find(old.name());
+             return now != nullptr && now->value() == old.value();
+           });
+  }
+
+  [[nodiscard]] Way choose_for_handles(const Type& from, const Type& to) const noexcept {
+    const std::uint64_t target = ops<ReferenceOps>(to).target;
+    const bool fits = ops<ReferenceOps>(from).target == target && !succession_.is_lost_base(target);
+    return fits && has_trait(from, trait::trivial) && has_trait(to, trait::trivial) ? Way::bytes
+                                                                                    : Way::reference;
+  }
+
+  [[nodiscard]] Way choose(const Type& from, const Type& to) const {
+    const auto either = [&](std::uint16_t trait) { return has_trait(from, trait) || has_trait(to, trait); };
+    const auto both = [&](std::uint16_t trait) { return has_trait(from, trait) && has_trait(to, trait); };
+    if (either(trait::untyped)) return both(trait::untyped) ? Way::untyped : Way::tree;
+    if (shape(from) != shape(to)) return Way::tree;
+    switch (shape(from)) {
+      case Shape::scalar:
+        if (raw(from).scalar == raw(to).scalar) return Way::bytes;
+        return from.kind() == Kind::integer && to.kind() != Kind::boolean ? Way::whole_number : Way::tree;
+      case Shape::enumeration:
+        return has_same_values(from, to) ? Way::bytes : Way::tree;
+      case Shape::std_string:
+        return Way::std_string;
+      case Shape::string:
+        return same_type(from, to) && ops<StringOps>(from).capacity != 0 ? Way::bytes : Way::tree;
+      case Shape::reference:
+        return choose_for_handles(from, to);
+      case Shape::record:
+        if (either(trait::positional) && !(both(trait::positional) && same_names(from, to))) return Way::tree;
+        return versions_of(from) == versions_of(to) ? Way::record : Way::tree;
+      case Shape::sequence:
+        return Way::sequence;
+      case Shape::table:
+        return is_map(from) == is_map(to) ? Way::table : Way::tree;
+      case Shape::holder:
+        return Way::holder;
+      case Shape::variant:
+        return Way::variant;
+      case Shape::form:
+        return Way::form;
+      default:
+        return Way::tree;
+    }
+  }
+
+  static bool same_names(const Type& from, const Type& to) {
+    return std::ranges::equal(from.properties(), to.properties(), {}, &Property::name, &Property::name);
+  }
+
+  static void add_run(MovePlan& record, std::uint32_t from, std::uint32_t to, std::uint32_t size) {
+    const MovePlan::Step* const last = record.steps.empty() ? nullptr : &record.steps.back();
+    if (last == nullptr || last->plan != nullptr || last->from + last->size != from ||
+        last->to + last->size != to)
+      record.steps.push_back({from, to});
+    record.steps.back().size += size;
+  }
+
+  void add_property(MovePlan& record, const Property& source, const Property& target) {
+    const MovePlan& value = plan(source.type(), target.type());
+    const std::uint32_t from = raw(source).offset;
+    const std::uint32_t to = raw(target).offset;
+    const bool has_addresses = raw(source).accessor == nullptr && raw(target).accessor == nullptr;
+    if (has_addresses && value.way == Way::bytes) {
+      add_run(record, from, to, static_cast<std::uint32_t>(source.type().size()));
+    } else if (has_addresses && value.is_flat && value.left_behind.empty()) {
+      for (const MovePlan::Step& run : value.steps) add_run(record, from + run.from, to + run.to, run.size);
+    } else {
+      record.steps.push_back({from, to, 0, &value, &source, &target});
+    }
+  }
+
+  void plan_record(MovePlan& record) {
+    const Type& to = *record.to;
+    Load load TAIN_DETAIL_UNZEROED(Load::Purpose::restore);
+    SeenProperties seen(to);
+    const Trail trail(to.name());
+    for (const Property& source : record.from->properties()) {
+      if (!holds_state(source)) continue;
+      const std::optional<const Property*> target = load.match_property(to, source.name(), trail);
+      // The reader of trees gives the same error, if there is ever such a value.
+      if (!target || (*target != nullptr && !seen.add(**target, load, trail)))
+        return void(record.way = Way::tree);
+      if (*target != nullptr) add_property(record, source, **target);
+    }
+    for (const LoadNote& note : load.notes()) log_.add(note, join({to.name(), ".", note.path}));
+    record.is_flat =
+        std::ranges::all_of(record.steps, [](const MovePlan::Step& step) { return step.plan == nullptr; });
+    if (record.is_flat && record.steps.size() == 1 && record.steps[0].size == to.size() &&
+        record.from->size() == to.size())
+      record.way = Way::bytes;
+  }
+
+  void plan_variant(MovePlan& variant) {
+    const auto& from = ops<VariantOps>(*variant.from);
+    const auto& to = ops<VariantOps>(*variant.to);
+    for (std::size_t i = 0; i < from.alternatives.size(); ++i) {
+      std::size_t same = 0;
+      while (same < to.alternatives.size() && alternative_name(to, same) != alternative_name(from, i)) ++same;
+      const bool is_there = same < to.alternatives.size();
+      variant.alternatives.emplace_back(
+          same, is_there ? &plan(from.alternatives[i](), to.alternatives[same]()) : nullptr);
+    }
+  }
+
+  /// `part` is the record or one of its bases, which starts at `start`.
+  static void find_left_behind(MovePlan& record, const Type& part, std::size_t start) {
+    for (const Base& base : part.bases()) find_left_behind(record, base.type(), start + raw(base).offset);
+    for (Edge edge : raw(part).family->edges) {
+      edge.offset += start;
+      const auto is_it = [&](const Property& property) {
+        return holds_state(property) &&
+               (raw(property).accessor == nullptr ? raw(property).offset == edge.offset
+                                                  : is_behind(property, edge));
+      };
+      // A base has no name, and nor has a hook, which may well report what a property holds.
+      if (edge.name[0] != '\0' && std::ranges::none_of(record.from->properties(), is_it))
+        record.left_behind.push_back(edge);
+    }
+  }
+
+  /// Whether the member is `target_` or `m_target` to a getter of `target`.
+  static bool is_behind(const Property& getter, const Edge& member) noexcept {
+    return std::string_view(member.name).contains(getter.name());
+  }
+
+  Succession& succession_;
+  ReloadLog& log_;
+  std::map<std::pair<const Type*, const Type*>, MovePlan> plans_;
+};
+
+}  // namespace tain::detail

@@ -1,0 +1,310 @@
+// Fills a new value from an old one, which it leaves as it is.
+#pragma once
+
+#include <cstring>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <tain/detail/module/kept_objects.hpp>
+#include <tain/detail/module/move_plan.hpp>
+#include <tain/detail/module/shares.hpp>
+#include <tain/detail/value/tree_reader.hpp>
+
+namespace tain::detail {
+
+/// Every function that gives a bool gives false once it has failed the reload.
+class Mover {
+ public:
+  Mover(Succession& succession, ReloadLog& log) noexcept
+      : succession_(succession),
+        log_(log),
+        planner_(succession, log),
+        load_(Load::Purpose::restore, {}, type_finder(succession.registry())) {}
+
+  [[nodiscard]] const MovePlan& plan(const Type& from, const Type& to) { return planner_.plan(from, to); }
+  [[nodiscard]] Load& load() noexcept { return load_; }
+  [[nodiscard]] Shares& shares() noexcept { return shares_; }
+  /// How many owned objects an unload has taken away so far.
+  [[nodiscard]] std::size_t taken_away() const noexcept { return taken_away_; }
+
+  bool move(const MovePlan& plan, const void* from, void* to, const Trail& trail) {
+    if (++depth_ > deepest_value)
+      return load_.fail(trail, ErrorCode::limit, {"it is nested deeper than ", deepest_value, " levels"});
+    if (!plan.left_behind.empty()) [[unlikely]]
+      note_left_behind(plan, from);
+    const bool moved = follow(plan, from, to, trail);
+    --depth_;
+    return moved;
+  }
+
+  /// For a value that will not stay where it is, so that no setter inside it can wait.
+  bool move_now(const MovePlan& plan, const void* from, void* to, const Trail& trail) {
+    const bool outer = std::exchange(is_settled_, false);
+    const bool moved = move(plan, from, to, trail);
+    is_settled_ = outer;
+    return moved;
+  }
+
+  void set_later(const PropertyData& property, void* object, Value value) {
+    setters_.push_back({&property, object, std::move(value)});
+  }
+
+  /// Setters wait until the handles lead to the new objects, whose layouts their code expects.
+  void run_setters() {
+    for (Setter& setter : setters_) write_property(*setter.property, setter.object, address_in(setter.value));
+  }
+
+  /// Lets go of every new value.
+  void release() noexcept {
+    setters_.clear();
+    shares_.release();
+  }
+
+ private:
+  using Way = MovePlan::Way;
+
+  struct Setter {
+    const PropertyData* property;
+    void* object;
+    Value value;
+  };
+
+  bool follow(const MovePlan& plan, const void* from, void* to, const Trail& trail) {
+    switch (plan.way) {
+      case Way::bytes:
+        std::memcpy(to, from, plan.to->size());
+        return true;
+      case Way::std_string:
+        as<std::string>(to) = as<std::string>(from);
+        return true;
+      case Way::untyped:
+        as<Tree>(to) = as<Tree>(from);
+        return true;
+      case Way::whole_number:
+        return move_exactly(plan, from, to) || convert(plan, from, to, trail);
+      case Way::reference:
+        if (!load_.check(trail, succession_.check_handle(*plan.to, load_handle(from)))) return false;
+        ops<ReferenceOps>(*plan.to).copy(to, from);
+        return true;
+      case Way::record:
+        return move_record(plan, from, to);
+      case Way::sequence:
+        return move_sequence(plan, from, to, trail);
+      case Way::table:
+        return move_table(plan, from, to, trail);
+      case Way::holder:
+        return move_holder(plan, from, to, trail);
+      case Way::variant:
+        return move_variant(plan, from, to, trail);
+      case Way::form: {
+        const FormOf form(*plan.to, to);
+        return move_now(*plan.inner, FormOf(*plan.from, from).address(), form.address(), trail) &&
+               load_.check(trail, form.store(to));
+      }
+      default:
+        return convert(plan, from, to, trail);
+    }
+  }
+
+  /// False if the number would not come back the same.
+  static bool move_exactly(const MovePlan& plan, const void* from, void* to) noexcept {
+    const Scalar old = raw(*plan.from).scalar;
+    const Scalar now = raw(*plan.to).scalar;
+    std::uint64_t back = 0;
+    return store_number(now, load_number(old, from), to) == Fit::fits &&
+           store_number(old, load_number(now, to), &back) == Fit::fits &&
+           std::memcmp(&back, from, plan.from->size()) == 0;
+  }
+
+  bool move_record(const MovePlan& plan, const void* from, void* to) {
+    const Trail record(plan.to->name());
+    for (const MovePlan::Step& step : plan.steps) {
+      if (step.plan == nullptr) {
+        std::memcpy(advance(to, step.to), advance(from, step.from), step.size);
+        continue;
+      }
+      const Trail trail = record.field(step.target->name());
+      const bool has_addresses =
+          raw(*step.source).accessor == nullptr && raw(*step.target).accessor == nullptr;
+      if (has_addresses ? !move(*step.plan, advance(from, step.from), advance(to, step.to), trail)
+                        : !move_cell(step, from, to, trail))
+        return false;
+    }
+    return true;
+  }
+
+  TAIN_DETAIL_NOINLINE bool move_cell(const MovePlan::Step& step, const void* from, void* to,
+                                      const Trail& trail) {
+    const Cell source(*step.source, from);
+    const PropertyData& target = raw(*step.target);
+    if (target.accessor == nullptr) return move(*step.plan, source.address(), advance(to, step.to), trail);
+    Value value = ValueAccess::make(*target.type, [&](void* storage) {
+      // The new object's getter could follow a handle to an old one.
+      raw(*target.type).construct != nullptr ? raw(*target.type).construct(storage)
+                                             : read_property(target, to, storage);
+    });
+    if (!move_now(*step.plan, source.address(), address_in(value), trail)) return false;
+    if (!fits_property(target, to, address_in(value)))
+      return load_.fail(trail, ErrorCode::out_of_range, {"its value does not fit the bit-field"});
+    const bool is_setter = target.accessor->write != nullptr && target.accessor->fits == nullptr;
+    is_setter&& is_settled_ ? set_later(target, to, std::move(value))
+                            : write_property(target, to, address_in(value));
+    return true;
+  }
+
+  bool move_sequence(const MovePlan& plan, const void* from, void* to, const Trail& trail) {
+    const Elements source(*plan.from, from);
+    const auto& sequence = ops<SequenceOps>(*plan.to);
+    if (sequence.fixed && sequence.size(to) != source.size()) return convert(plan, from, to, trail);
+    const bool may_shrink = succession_.is_unload() && !sequence.fixed;
+    const auto leaves = [&](std::size_t i) {
+      return may_shrink && succession_.leaves_list(source.type(), source[i]);
+    };
+    std::size_t size = source.size();
+    for (std::size_t i = 0; may_shrink && i < source.size(); ++i) size -= leaves(i) ? 1U : 0U;
+    if (size == 0 && source.size() == 0 && sequence.size(to) == 0) return true;
+    if (!load_.check(trail, renew_sequence(*plan.to, to, size))) return false;
+    const Elements target(*plan.to, to);
+    if (plan.inner->way == Way::bytes && source.data() != nullptr && target.data() != nullptr) {
+      std::memcpy(target.data(), source.data(), size * target.type().size());
+      return true;
+    }
+    for (std::size_t i = 0, next = 0; i < source.size(); ++i) {
+      if (leaves(i)) {
+        take_away(source.type(), source[i]);
+      } else if (!move(*plan.inner, source[i], target[next++], trail.index(i))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  bool move_table(const MovePlan& plan, const void* from, void* to, const Trail& trail) {
+    const auto& table = ops<TableOps>(*plan.to);
+    if (table.size(to) != 0) clear(*plan.to, to);
+    std::size_t position = 0;
+    for (const Entry& entry : entries_in(*plan.from, from)) {
+      const Trail at = trail.index(position++);
+      const Scratch key(table.key());
+      if (!move_now(*plan.key, entry.key, key.address(), at)) return false;
+      void* const value = load_.insert(*plan.to, to, key.address(), at);
+      // An engine's own map may move its values as it grows.
+      if (value == nullptr || (plan.inner != nullptr && !move_now(*plan.inner, entry.value, value, at)))
+        return false;
+    }
+    return true;
+  }
+
+  bool move_variant(const MovePlan& plan, const void* from, void* to, const Trail& trail) {
+    const View active = active_in(*plan.from, from);
+    if (!active) return convert(plan, from, to, trail);
+    const auto [index, inner] = plan.alternatives[ops<VariantOps>(*plan.from).index(from)];
+    if (inner == nullptr) return convert(plan, from, to, trail);
+    return move(*inner, active.address(), ops<VariantOps>(*plan.to).emplace(to, index), trail);
+  }
+
+  void take_away(const Type& pointer, const void* address) {
+    ++taken_away_;
+    const View held = held_in(pointer, address);
+    shares_.watch(succession_, pointer, address);
+    note_kept_type(log_, held.type());
+  }
+
+  /// An owned object whose class the new build lacks.
+  bool move_gone(const MovePlan& plan, const void* from, void* to, View held, const Trail& trail) {
+    clear(*plan.to, to);
+    if (succession_.is_unload()) return take_away(*plan.from, from), true;
+    if (!succession_.heir_of(held.type()).is_retired)
+      return load_.fail(trail, Succession::no_heir(held.type()).error());
+    shares_.watch(succession_, *plan.from, from);
+    log_.add({LoadChange::dropped, {}, join({"the type ", held.type().name(), " is retired"})},
+             trail.where());
+    return true;
+  }
+
+  bool move_holder(const MovePlan& plan, const void* from, void* to, const Trail& trail) {
+    const auto& holder = ops<HolderOps>(*plan.to);
+    const View held = held_in(*plan.from, from);
+    if (!held) {
+      if (holder.get(to) != nullptr) clear(*plan.to, to);
+      return true;
+    }
+    const Type* actual = &holder.held();
+    if (holder.adopt != nullptr && is_polymorphic_member(*plan.from)) {
+      actual = succession_.heir_of(held.type()).type;
+      if (actual == nullptr) return move_gone(plan, from, to, held, trail);
+      if (!actual->derives_from(holder.held()))
+        return load_.fail(trail, ErrorCode::wrong_type,
+                          {actual->name(), " does not derive from ", holder.held().name()});
+    }
+    const bool is_shared = is_shared_pointer(*plan.from) && is_shared_pointer(*plan.to);
+    if (is_shared && shares_.share(succession_, plan, from, to, *actual)) return true;
+    if (is_shared_pointer(*plan.from) && !is_shared)
+      shares_.part_with(succession_, *plan.from, from, trail, log_);
+    shares_.watch(succession_, *plan.from, from);
+    const Result<void*> made = renew_held(*plan.to, to, *actual);
+    if (!load_.check(trail, made)) return false;
+    if (is_shared) shares_.add(held, to, View(*actual, *made));
+    const bool is_declared = &held.type() == plan.inner->from && actual == plan.inner->to;
+    return move(is_declared ? *plan.inner : planner_.plan(held.type(), *actual), held.address(), *made,
+                trail);
+  }
+
+  /// While the reader runs, the handles in the tree lead to the new objects, so that it checks them against
+  /// their new classes.
+  TAIN_DETAIL_NOINLINE bool convert(const MovePlan& plan, const void* from, void* to, const Trail& trail) {
+    Result<Tree> tree = tree_of(*plan.from, from, Save::Purpose::all_state);
+    if (!load_.check(trail, tree)) return false;
+    std::vector<std::pair<Handle, Object*>> lent;
+    for_each_link(*tree, [&](Node& link) {
+      if (!succession_.is_replaced(link.handle)) return;
+      Object* const made = succession_.replacement(link.handle);
+      if (made == nullptr) return make_link(link, 0, false);
+      lent.emplace_back(link.handle, std::exchange(slot_of(link.handle).object, made));
+    });
+    const bool is_read = read_tree(load_, *tree, {*plan.to, to}, trail);
+    for (std::size_t i = lent.size(); i-- > 0;) slot_of(lent[i].first).object = lent[i].second;
+    if (!is_leaf(*plan.from)) shares_.part_with(succession_, *plan.from, from, trail, log_);
+    for (const LoadNote& note : load_.notes()) {
+      const std::string_view rest =
+          std::string_view(note.path).substr(std::min(trail.path().size(), note.path.size()));
+      log_.add(note, join({trail.where(), trail.is_root() && !rest.empty() ? "." : "", rest}));
+    }
+    load_.notes().clear();
+    return is_read;
+  }
+
+  TAIN_DETAIL_NOINLINE void note_left_behind(const MovePlan& plan, const void* from) {
+    std::erase_if(plan.left_behind, [&](const Edge& edge) {
+      if (!holds_a_ref(edge, from)) return false;
+      log_.add(ReloadChange::dropped, join({plan.to->name(), ".", edge.name}),
+               {"it held a Ref but is not a property, so it starts again from its constructor"});
+      return true;
+    });
+  }
+
+  static bool holds_a_ref(const Edge& edge, const void* object) {
+    const void* const member = advance(object, edge.offset);
+    if (edge.trace == nullptr) return is_alive(load_handle(member));
+    bool found = false;
+    RefVisitor visitor([&](Handle /*unused*/) { found = true; });
+    raw(static_cast<Tracer&>(visitor)).trace_now(edge.trace, member);
+    return found;
+  }
+
+  Succession& succession_;
+  ReloadLog& log_;
+  MovePlanner planner_;
+  Load load_;
+  Shares shares_;
+  std::vector<Setter> setters_;
+  std::size_t depth_ = 0;
+  std::size_t taken_away_ = 0;
+  bool is_settled_ = true;
+};
+
+}  // namespace tain::detail

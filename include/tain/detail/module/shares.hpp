@@ -1,0 +1,144 @@
+// Keeps shared pointers shared across a reload, and notices one that still needs the old library afterwards.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <tain/detail/module/move_plan.hpp>
+
+namespace tain::detail {
+
+/// Calls `visit(type, address)` for each value directly inside one. An address may be that of a copy.
+template <class Visit>
+void for_each_inner(const Type& type, const void* address, const Visit& visit) {
+  if (shape(type) == Shape::record) {
+    for (const Property& property : type.properties()) {
+      if (holds_state(property) && !is_leaf(property.type()))
+        visit(property.type(), Cell(property, address).address());
+    }
+  } else if (shape(type) == Shape::sequence && !is_leaf(*type.element_type())) {
+    const Elements elements(type, address);
+    for (std::size_t i = 0; i < elements.size(); ++i) visit(elements.type(), elements[i]);
+  } else if (shape(type) == Shape::table) {
+    for (const Entry& entry : entries_in(type, address)) {
+      visit(ops<TableOps>(type).key(), entry.key);
+      if (entry.value != nullptr) visit(ops<TableOps>(type).mapped(), entry.value);
+    }
+  } else if (shape(type) == Shape::holder || shape(type) == Shape::variant) {
+    if (const View held = shape(type) == Shape::holder ? held_in(type, address) : active_in(type, address))
+      visit(held.type(), held.address());
+  } else if (shape(type) == Shape::form && !has_trait(type, trait::untyped)) {
+    const FormOf form(type, address);
+    visit(form.type(), form.address());
+  }
+}
+
+class Shares {
+ public:
+  /// Makes `to` share an object that stays, or the copy that an earlier pointer got. False if there is none.
+  bool share(const Succession& succession, const MovePlan& plan, const void* from, void* to,
+             const Type& actual) {
+    const View held = held_in(*plan.from, from);
+    Shared shared{nullptr, held};
+    if (!succession.holds_old(*plan.from, from, held) && same_type(held.type(), actual)) {
+      shared.owner = shared_in(from);
+      note_staying(*plan.from, from);
+    } else if (const auto known = copies_.find(identity_of(held)); known != copies_.end()) {
+      shared = known->second;
+    } else {
+      return false;
+    }
+    const std::size_t offset = offset_of_base(shared.object.type(), raw(*plan.to->element_type()).key);
+    if (offset == not_a_base) return false;
+    put_shared(*plan.to, to, shared.owner, advance(shared.object.address(), offset));
+    return true;
+  }
+
+  void add(View old, const void* pointer, View copy) {
+    copies_.emplace(identity_of(old), Shared{shared_in(pointer), copy});
+  }
+
+  /// An object that stays may still own something of the old build's.
+  void note_staying(const Type& pointer, const void* address) {
+    const View held = held_in(pointer, address);
+    if (staying_.emplace(identity_of(held), shared_in(address)).second) unsearched_.push_back(held);
+  }
+  /// The next such object, or an empty view.
+  View take_unsearched() noexcept {
+    if (unsearched_.empty()) return {};
+    const View next = unsearched_.back();
+    unsearched_.pop_back();
+    return next;
+  }
+
+  /// For a pointer that is not empty.
+  void watch(const Succession& succession, const Type& pointer, const void* address) {
+    if (!is_shared_pointer(pointer)) return;
+    const View held = held_in(pointer, address);
+    if (succession.holds_old(pointer, address, held)) watched_.emplace(shared_in(address), &held.type());
+  }
+
+  /// For a value whose shared pointers each get an object of their own, or none.
+  void part_with(const Succession& succession, const Type& type, const void* address, const Trail& trail,
+                 ReloadLog& log, std::size_t depth = 0) {
+    if (is_shared_pointer(type) && held_in(type, address)) {
+      watch(succession, type, address);
+      // One of the owners is the copy that is asked.
+      if (shared_in(address).use_count() > 2)
+        log.add({LoadChange::dropped, {}, join({"a ", type.name(), " in it no longer shares its object"})},
+                trail.where());
+    }
+    if (depth == deepest_value) return;
+    for_each_inner(type, address, [&](const Type& inner, const void* at) {
+      part_with(succession, inner, at, trail, log, depth + 1);
+    });
+  }
+
+  /// Watches the shared pointers in an object that is not carried over.
+  void watch_inside(const Succession& succession, const Type& type, const void* address,
+                    std::size_t depth = 0) {
+    if (is_shared_pointer(type) && held_in(type, address)) {
+      const std::size_t known = watched_.size();
+      watch(succession, type, address);
+      if (watched_.size() == known) return;
+    }
+    if (depth == deepest_value) return;
+    for_each_inner(type, address, [&](const Type& inner, const void* at) {
+      watch_inside(succession, inner, at, depth + 1);
+    });
+  }
+
+  void release() noexcept {
+    copies_.clear();
+    staying_.clear();
+  }
+
+  /// Once the old objects are gone: the type of one that something still shares, or null. It must be called
+  /// while the old library is mapped, since letting go of a control block runs its code.
+  const Type* take_survivor() noexcept {
+    const Type* survivor = nullptr;
+    for (const auto& [object, type] : watched_) survivor = object.expired() ? survivor : type;
+    watched_.clear();
+    return survivor;
+  }
+
+ private:
+  struct Shared {
+    AnyShared owner;
+    View object;
+  };
+  // The address alone would confuse an object with its first member.
+  using ObjectKey = std::pair<const void*, std::uint64_t>;
+
+  static ObjectKey identity_of(View object) noexcept { return {object.address(), raw(object.type()).key}; }
+
+  std::map<ObjectKey, Shared> copies_;
+  std::map<ObjectKey, AnyShared> staying_;
+  std::vector<View> unsearched_;
+  std::map<std::weak_ptr<void>, const Type*, std::owner_less<>> watched_;
+};
+
+}  // namespace tain::detail

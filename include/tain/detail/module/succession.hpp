@@ -1,0 +1,160 @@
+// What belongs to the build that is leaving, and which class or object takes the place of each of its own.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstring>
+#include <memory>
+#include <new>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include <tain/detail/graph/order.hpp>
+#include <tain/detail/module/library.hpp>
+
+namespace tain::detail {
+
+// Every std::shared_ptr is the address of its object and that of a control block with virtual functions. The
+// tables have no operation to share one, since nothing else in Tain keeps sharing.
+using AnyShared = std::shared_ptr<void>;
+static_assert(sizeof(AnyShared) == 2 * sizeof(void*));
+
+inline bool is_shared_pointer(const Type& type) noexcept {
+  return shape(type) == Shape::holder && type.size() == sizeof(AnyShared) &&
+         type.name().starts_with("shared_ptr<");
+}
+
+inline AnyShared shared_in(const void* pointer) noexcept {
+  alignas(AnyShared) std::byte bits[sizeof(AnyShared)];
+  std::memcpy(bits, pointer, sizeof bits);
+  memory_barrier(bits);
+  return *std::launder(reinterpret_cast<AnyShared*>(bits));
+}
+
+inline const void* control_block_in(const void* pointer) noexcept {
+  return load_as<const void*>(advance(pointer, sizeof(void*)));
+}
+
+/// Tries out what the functions here rely on, since the standard promises none of it. The handshake then
+/// sees to it that a module has the same standard library.
+inline bool has_usual_shared_layout() {
+  int object = 0;
+  const auto owner = std::make_shared<int>();
+  const std::shared_ptr<int> alias(owner, &object);
+  if (load_as<const void*>(&alias) != &object || control_block_in(&alias) == nullptr ||
+      control_block_in(&alias) != control_block_in(&owner))
+    return false;
+  // A block starts with the address of its virtual functions, which goes by its type alone.
+  const auto code_of = [](const AnyShared& one) { return load_as<const void*>(control_block_in(&one)); };
+  const AnyShared copy = shared_in(&alias);
+  return copy.get() == &object && owner.use_count() == 3 &&
+         code_of(copy) == code_of(std::make_shared<int>()) &&
+         code_of(copy) != code_of(std::make_shared<char>());
+}
+
+inline void put_shared(const Type& type, void* pointer, const AnyShared& owner, void* object) {
+  clear(type, pointer);
+  alignas(AnyShared) std::byte bits[sizeof(AnyShared)];
+  ::new (bits) AnyShared(owner, object);
+  std::memcpy(pointer, bits, sizeof bits);
+}
+
+class Succession {
+ public:
+  struct Heir {
+    const Type* type = nullptr;  // null if the class is gone
+    bool is_retired = false;
+  };
+
+  /// `registry` is as it will be afterwards.
+  Succession(AddressRange old, const Registry& registry, bool is_unload) noexcept
+      : old_(old), registry_(registry), is_unload_(is_unload) {}
+
+  [[nodiscard]] AddressRange old() const noexcept { return old_; }
+  [[nodiscard]] const Registry& registry() const noexcept { return registry_; }
+  [[nodiscard]] bool is_unload() const noexcept { return is_unload_; }
+
+  /// For an object that knows its type. The module's code gives its own table and virtual functions even to
+  /// an object of the host's class.
+  [[nodiscard]] bool is_old(const Type& type, const void* object) const noexcept {
+    return old_.contains(&type) || (type.size() >= sizeof(void*) && old_.has_code_of(object));
+  }
+
+  /// Whether the old build made what a pointer holds, or the control block that will free it.
+  [[nodiscard]] bool holds_old(const Type& pointer, const void* address, View held) const noexcept {
+    if (is_polymorphic_member(pointer) && is_old(held.type(), held.address())) return true;
+    const void* const block = is_shared_pointer(pointer) ? control_block_in(address) : nullptr;
+    return block != nullptr && old_.has_code_of(block);
+  }
+
+  /// Whether an unload takes this element out of its list. Code that walks a list expects no nulls.
+  bool leaves_list(const Type& element, const void* address) {
+    const View held = is_unload_ && is_polymorphic_member(element) ? held_in(element, address) : View();
+    return held && heir_of(held.type()).type == nullptr;
+  }
+
+  const Heir& heir_of(const Type& type) {
+    const auto [known, is_new] = heirs_.try_emplace(&type);
+    if (is_new) known->second = find_heir(type);
+    return known->second;
+  }
+
+  [[nodiscard]] static std::unexpected<Error> no_heir(const Type& type) {
+    return failure(ErrorCode::not_found,
+                   {"there are objects of ", type.name(),
+                    ", which the new build lacks; list it in TAIN_MODULE, give its new name renamed_from(\"",
+                    type.name(), "\"), or mark a class retired(\"", type.name(), "\") to destroy them"});
+  }
+
+  /// Says that the objects of one class become another's, and so may no longer fit some handles.
+  void note_bases(const Type& from, const Type& to) {
+    if (offset_of_base(to, raw(from).key) == not_a_base) lost_bases_.insert(raw(from).key);
+    for (const Base& base : from.bases()) note_bases(base.type(), to);
+  }
+  [[nodiscard]] bool is_lost_base(std::uint64_t key) const noexcept { return lost_bases_.contains(key); }
+
+  /// `made` is null for an object that will read null.
+  void replace(Handle handle, Object* made) {
+    made_.push_back(made);
+    positions_.set(handle, static_cast<std::uint32_t>(made_.size()));
+  }
+  [[nodiscard]] bool is_replaced(Handle handle) const noexcept { return positions_.find(handle) != 0; }
+  [[nodiscard]] Object* replacement(Handle handle) const noexcept {
+    return made_[positions_.find(handle) - 1];
+  }
+
+  /// Checks a handle against the class that its object will have.
+  [[nodiscard]] Result<void> check_handle(const Type& reference, Handle handle) const {
+    const Object* const object = is_replaced(handle) ? replacement(handle) : resolve(handle);
+    if (object == nullptr) return {};
+    const Type& type = tain_dynamic_type(*object);
+    if (offset_of_base(type, ops<ReferenceOps>(reference).target) != not_a_base) return {};
+    return failure(ErrorCode::wrong_type,
+                   {"it refers to a ", type.name(), ", which a ", reference.name(), " cannot hold"});
+  }
+
+ private:
+  [[nodiscard]] Heir find_heir(const Type& type) const {
+    if (!old_.contains(&type)) return {&type};
+    if (type == type_of<StandIn>()) return {&type_of<StandIn>()};
+    if (const Type* const same = registry_.find(type.name())) return {same};
+    if (is_unload_) return {};
+    const auto retires = [&](const Type* other) {
+      return raw(*other).marks->says(flag::retired, type.name());
+    };
+    if (std::ranges::any_of(registry_.types(), retires)) return {nullptr, true};
+    const Match<Type> match = type_finder(registry_).find(&registry_, type.name());
+    return {match.rival == nullptr ? match.entry : nullptr};
+  }
+
+  AddressRange old_;
+  const Registry& registry_;
+  std::unordered_map<const Type*, Heir> heirs_;
+  std::unordered_set<std::uint64_t> lost_bases_;
+  HandleMap positions_;
+  std::vector<Object*> made_;
+  bool is_unload_;
+};
+
+}  // namespace tain::detail

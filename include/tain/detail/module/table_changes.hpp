@@ -1,0 +1,77 @@
+// Compares the tables of two builds, for the report.
+#pragma once
+
+#include <span>
+#include <string>
+#include <unordered_set>
+#include <vector>
+
+#include <tain/detail/module/report.hpp>
+#include <tain/detail/module/succession.hpp>
+
+namespace tain::detail {
+
+inline const char* loss_of(const Property& removed) noexcept {
+  return holds_state(removed) ? "its values are dropped" : "";
+}
+inline const char* loss_of(const Enumerator& /*removed*/) noexcept { return ""; }
+
+/// Calls `same(old, new, path)` for each property or enumerator that goes on, and notes the rest.
+template <class Entry, class Same>
+void note_entries(ReloadLog& log, const Type& to, std::span<const Entry> olds, const Index<Entry>& news,
+                  Same same) {
+  const auto path_of = [&](const Entry& entry) { return join({to.name(), ".", entry.name()}); };
+  std::vector<bool> is_matched(news.count);
+  for (const Entry& old : olds) {
+    const Entry* const now = match_name(news, old.name()).entry;
+    const bool is_renamed = now != nullptr && now->name() != old.name();
+    if (now == nullptr || (is_renamed && is_retired(to, old.name()))) {
+      log.add(ReloadChange::removed, path_of(old), {loss_of(old)});
+      continue;
+    }
+    is_matched[static_cast<std::size_t>(now - news.entries)] = true;
+    if (is_renamed) log.add(ReloadChange::renamed, path_of(*now), {"it was ", excerpt(old.name())});
+    same(old, *now, path_of(*now));
+  }
+  for (std::size_t i = 0; i < news.count; ++i) {
+    if (!is_matched[i]) log.add(ReloadChange::added, path_of(news.entries[i]), {});
+  }
+}
+
+inline void note_type_changes(ReloadLog& log, const Type& from, const Type& to) {
+  const std::string name(to.name());
+  if (from != to) log.add(ReloadChange::renamed, name, {"it was ", excerpt(from.name())});
+  if (from.version() != to.version())
+    log.add(ReloadChange::converted, name, {"version ", from.version(), " is now ", to.version()});
+  note_entries(log, to, from.properties(), raw(to).properties,
+               [&](const Property& old, const Property& now, std::string path) {
+                 if (old.type() == now.type()) return;
+                 log.add(ReloadChange::converted, std::move(path),
+                         {old.type().name(), " is now ", now.type().name()});
+               });
+  if (shape(to) != Shape::enumeration) return;
+  note_entries(log, to, from.enumerators(), ops<EnumOps>(to).enumerators,
+               [](const Enumerator& /*old*/, const Enumerator& /*now*/, const std::string& /*path*/) {});
+}
+
+/// Gives whether any class has another version.
+inline bool note_table_changes(ReloadLog& log, Succession& succession, std::span<const Type* const> olds,
+                               std::span<const Type* const> news) {
+  std::unordered_set<std::uint64_t> continued;
+  bool has_new_version = false;
+  for (const Type* const old : olds) {
+    if (const Type* const heir = succession.heir_of(*old).type) {
+      continued.insert(heir->id());
+      note_type_changes(log, *old, *heir);
+      has_new_version = has_new_version || old->version() != heir->version();
+    } else {
+      log.add(ReloadChange::removed, std::string(old->name()), {});
+    }
+  }
+  for (const Type* const type : news) {
+    if (!continued.contains(type->id())) log.add(ReloadChange::added, std::string(type->name()), {});
+  }
+  return has_new_version;
+}
+
+}  // namespace tain::detail

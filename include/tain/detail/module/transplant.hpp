@@ -1,0 +1,318 @@
+// Moves a world from one build of a module to the next, or to none.
+//
+// `prepare` builds each new object in a spare slot, and may fail. `commit` swaps the contents of the two
+// slots, and cannot. Either way `discard` then destroys what the spare slots hold.
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include <tain/detail/module/guest_values.hpp>
+
+namespace tain::detail {
+
+class Transplant {
+ public:
+  Transplant(const ReloadWorld& world, Succession& succession, ReloadLog& log)
+      : world_(world),
+        succession_(succession),
+        log_(log),
+        mover_(succession, log),
+        parts_(succession, mover_) {
+    for (GarbageCollector* const heap : world.heaps()) busy_.emplace_back(*heap);
+  }
+
+  /// `others` has the types of the host and of other modules.
+  Result<void> prepare(const Registry& others) {
+    others_ = &others;
+    run_before_save();
+    std::vector<Handle> staying;
+    world_.for_each([&](const HeapSlot& slot) {
+      const Type& type = tain_dynamic_type(*slot.object);
+      succession_.is_old(type, slot.object) ? moves_.push_back({handle_of(slot), 0, &class_of(type)})
+                                            : staying.push_back(handle_of(slot));
+    });
+    // Handles are checked against the new objects, so all of those come first.
+    for (Move& move : moves_) {
+      if (auto made = make(move); !made) return made;
+    }
+    for (const Move& move : moves_) {
+      if (auto filled = fill(move); !filled) return filled;
+    }
+    for (const Handle handle : staying) {
+      if (!is_current(handle)) continue;
+      const std::size_t parts = parts_.count();
+      const std::size_t taken = mover_.taken_away();
+      const View object = peek_at(handle);
+      if (!parts_.search(object)) return std::unexpected(mover_.load().take_error());
+      if (parts_.count() != parts) patched_.push_back(handle);
+      if (auto kept = keep_parts(handle, object.type(), taken); !kept) return kept;
+    }
+    return guest_values_.prepare(world_, succession_, mover_, parts_, log_);
+  }
+
+  void commit() {
+    for (const Move& move : moves_) {
+      if (move.spare == 0) continue;
+      // The new object may refer out of its cluster, where the old one did not.
+      resolve_allocated(move.handle);
+      HeapSlot& slot = slot_of(move.handle);
+      std::swap(slot.object, slot_of(move.spare).object);
+      std::swap(slot.size_class, slot_of(move.spare).size_class);
+      if (move.kind->heir.type == nullptr) slot.stamp |= stamp::hidden;
+    }
+    for (const Handle handle : patched_) resolve_allocated(handle);
+    parts_.commit();
+    guest_values_.commit();
+    for (auto& [handle, tree] : kept_) {
+      make_extras(handle).kept = std::move(tree);
+      hold_kept(handle);
+    }
+    // Setters must not reach the objects of retired classes, which are still the old build's.
+    for (const Move& move : moves_) {
+      if (move.spare == 0) slot_of(move.handle).stamp |= stamp::hidden;
+    }
+    mover_.run_setters();
+    world_.plan_prefabs();
+    is_committed_ = true;
+  }
+
+  /// Destroys the old objects after a commit, and otherwise the new. Call it under a Blindfold. It gives the
+  /// class of an old object that is still shared, or null.
+  const Type* discard(AddressRange library) {
+    std::size_t expected = size_of_world();
+    for (const Move& move : moves_) {
+      const Handle unwanted = move.spare != 0 ? move.spare : is_committed_ ? move.handle : 0;
+      if (unwanted == 0 || !is_current(unwanted)) continue;
+      expected -= is_suspended(unwanted) ? 0U : 1U;
+      destroy_managed(unwanted);
+    }
+    blanks_.clear();
+    guest_values_.release();
+    parts_.release();
+    mover_.release();
+    if (!is_committed_ || expected != size_of_world()) destroy_strays(world_, library);
+    return mover_.shares().take_survivor();
+  }
+
+  /// In the order of a load. A hook of the host's may have to find its new parts again.
+  void run_after_load() {
+    std::vector<Handle> hooked;
+    for (const Move& move : moves_) {
+      if (move.kind->has_hooks && !heap_of(move.handle).is_dormant) hooked.push_back(move.handle);
+    }
+    for (const Handle handle : patched_) {
+      if (!heap_of(handle).is_dormant) hooked.push_back(handle);
+    }
+    if (hooked.empty()) return;
+    // The order also passes through the objects that have no hook.
+    std::vector<Handle> all = patched_;
+    for (const Move& move : moves_) all.push_back(move.handle);
+    for (const Handle handle : referred_first(all, hooked)) {
+      if (!heap_of(handle).is_dormant) run_after_load_on(handle);
+    }
+  }
+
+ private:
+  struct Class {
+    const Type* type = nullptr;
+    Succession::Heir heir;
+    std::size_t object_offset = not_a_base;
+    const MovePlan* plan = nullptr;
+    bool has_hooks = false;
+    bool is_checked = false;
+  };
+
+  struct Move {
+    Handle handle;
+    Handle spare;  // 0 for an object that is to be destroyed
+    Class* kind;
+  };
+
+  [[nodiscard]] std::size_t size_of_world() const noexcept {
+    std::size_t size = 0;
+    for (const GarbageCollector* const heap : world_.heaps()) size += heap->size();
+    return size;
+  }
+
+  /// What an after_load hook will read, a before_save hook may have to write first.
+  void run_before_save() {
+    std::unordered_map<const Type*, bool> has_hooks;
+    std::vector<Handle> hooked;
+    const Type* last = nullptr;
+    bool is_hooked = false;
+    world_.for_each([&](const HeapSlot& slot) {
+      const Type& type = tain_dynamic_type(*slot.object);
+      if (std::exchange(last, &type) != &type) {
+        const auto [known, is_new] = has_hooks.try_emplace(&type);
+        if (is_new) {
+          known->second = holds_any(type, true, [&](const Type& part) {
+            return is_polymorphic_member(part) ||
+                   (has_trait(part, trait::before_save) && succession_.old().contains(&type));
+          });
+        }
+        is_hooked = known->second;
+      }
+      if (is_hooked && !heap_of(handle_of(slot)).is_dormant) hooked.push_back(handle_of(slot));
+    });
+    for (const Handle handle : hooked) {
+      // What cannot be saved can still be moved.
+      if (is_alive(handle)) [[maybe_unused]]
+        const auto done = for_each_reference(handle, Save::Purpose::save, [](Handle, bool) {});
+    }
+  }
+
+  Class& class_of(const Type& type) {
+    const auto [known, is_new] = classes_.try_emplace(&type);
+    if (is_new) known->second = {.type = &type, .heir = succession_.heir_of(type)};
+    return known->second;
+  }
+
+  /// Handles to a class of the host's can be anywhere, and not only where they can be checked.
+  [[nodiscard]] Result<void> check_bases(const Type& from, const Type& to) const {
+    if (others_->find(from.id()) != nullptr && !to.derives_from(from)) {
+      return failure(ErrorCode::wrong_type, {to.name(), " no longer derives from ", from.name(),
+                                             ", by which the host may know its objects; destroy them first"});
+    }
+    for (const Base& base : from.bases()) {
+      if (auto kept = check_bases(base.type(), to); !kept) return kept;
+    }
+    return {};
+  }
+
+  Result<void> check(Class& kind) {
+    const Type& to = *kind.heir.type;
+    kind.object_offset = offset_of_base(to, key_for<Object>());
+    if (kind.object_offset == not_a_base || !to.is_default_constructible()) {
+      return failure(ErrorCode::unsupported, {"the objects of ", to.name(),
+                                              " cannot be built anew: it must be a tain::Object with a "
+                                              "public default constructor"});
+    }
+    succession_.note_bases(*kind.type, to);
+    kind.has_hooks = may_run_after_load(to);
+    kind.is_checked = true;
+    return check_bases(*kind.type, to);
+  }
+
+  static Object* make_spare(Move& move, const Type& type, std::size_t object_offset) {
+    auto& heap = static_cast<GarbageCollector&>(heap_of(move.handle));
+    move.spare = heap.create(type.size(), type.alignment(), [&](void* storage) {
+      raw(type).construct(storage);
+      return static_cast<Object*>(advance(storage, object_offset));
+    });
+    Object* const made = slot_of(move.spare).object;
+    set_managed_handle(*made, move.handle);
+    return made;
+  }
+
+  Result<void> make(Move& move) {
+    Class& kind = *move.kind;
+    if (kind.heir.type == nullptr) return make_absent(move);
+    if (!kind.is_checked) {
+      if (auto checked = check(kind); !checked) return checked;
+    }
+    succession_.replace(move.handle, make_spare(move, *kind.heir.type, kind.object_offset));
+    return {};
+  }
+
+  /// For an object whose class is gone. A prefab's pattern must have a stand-in, and is read again anyway.
+  TAIN_DETAIL_COLD Result<void> make_absent(Move& move) {
+    const Type& type = *move.kind->type;
+    const bool is_pattern = heap_of(move.handle).is_dormant;
+    succession_.replace(move.handle, nullptr);
+    mover_.shares().watch_inside(succession_, type, peek_at(move.handle).address());
+    if (is_suspended(move.handle)) {
+      log_.add(ReloadChange::dropped, std::string(type.name()),
+               {"undo can no longer bring its objects back"});
+      return {};
+    }
+    if (!is_pattern && !succession_.is_unload()) {
+      if (!move.kind->heir.is_retired) return Succession::no_heir(type);
+      log_.add(ReloadChange::dropped, std::string(type.name()),
+               {"it is retired, so its objects are destroyed"});
+      return {};
+    }
+    if (auto allowed = check_not_instance(move.handle); !allowed) return allowed;
+    Result<Tree> kept = saved_form_of(move.handle);
+    if (!kept) return failure(kept);
+    raw(*kept).foreign = true;
+    kept_.emplace_back(move.handle, std::move(*kept));
+    if (!is_pattern) note_kept_type(log_, type);
+    make_spare(move, type_of<StandIn>(), 0);
+    return {};
+  }
+
+  /// Overrides are found by comparing an instance with its prefab, which takes their classes.
+  static Result<void> check_not_instance(Handle handle) {
+    if (heap_of(handle).is_dormant || instance_of(handle) == 0) return {};
+    return failure(
+        ErrorCode::unsupported,
+        {"an instance of the prefab ", excerpt(prefab_at(instance_of(handle)).name),
+         " has objects of the module's, whose overrides would be lost; save the scene, destroy the "
+         "instance, and load the scene again afterwards"});
+  }
+
+  Result<void> fill(const Move& move) {
+    Class& kind = *move.kind;
+    if (kind.heir.type == nullptr) return {};
+    if (kind.plan == nullptr) kind.plan = &mover_.plan(*kind.type, *kind.heir.type);
+    if (!is_current(move.handle))
+      return failure(ErrorCode::not_found,
+                     {"a ", kind.type->name(), " was destroyed while it was being moved"});
+    const std::size_t taken = mover_.taken_away();
+    if (!mover_.move(*kind.plan, start_of(*slot_of(move.handle).object),
+                     start_of(*slot_of(move.spare).object), Trail(kind.heir.type->name())) ||
+        !parts_.search({}))
+      return std::unexpected(mover_.load().take_error());
+    if (!heap_of(move.handle).is_dormant && is_alive(move.handle)) log_.count_moved();
+    if (const SceneExtras* const extras = extras_of(move.handle))
+      note_outdated(extras->kept, *kind.heir.type);
+    return keep_parts(move.handle, *kind.heir.type, taken);
+  }
+
+  void note_outdated(const Tree& kept, const Type& type) {
+    for (const Tree& item : kept.items()) {
+      if (!raw(item).foreign || item.find(type_key) != nullptr || type.find_property(item.key()) == nullptr)
+        continue;
+      log_.add(ReloadChange::dropped, join({type.name(), ".", item.key()}),
+               {"the value that was kept from the scene's file is not read now; load the scene again"});
+    }
+  }
+
+  /// `before` is what the mover had taken away before it came to this object.
+  Result<void> keep_parts(Handle handle, const Type& type, std::size_t before) {
+    if (mover_.taken_away() == before) [[likely]]
+      return {};
+    if (auto allowed = check_not_instance(handle); !allowed) return allowed;
+    Result<Value> blank = default_object(type);
+    if (!blank) return failure(blank);
+    Result<Tree> kept =
+        kept_parts_of(handle, blanks_.emplace_back(std::move(*blank)), succession_.registry());
+    if (!kept) return failure(kept);
+    if (mark_foreign(*kept) < mover_.taken_away() - before)
+      log_.add(ReloadChange::dropped, std::string(type.name()),
+               {"some objects of the module's that it owned were in properties that are not saved"});
+    kept_.emplace_back(handle, std::move(*kept));
+    return {};
+  }
+
+  const ReloadWorld& world_;
+  Succession& succession_;
+  ReloadLog& log_;
+  const Registry* others_ = nullptr;
+  std::deque<GarbageCollector::Busy> busy_;
+  Mover mover_;
+  OldParts parts_;
+  GuestValues guest_values_;
+  std::unordered_map<const Type*, Class> classes_;
+  std::vector<Move> moves_;
+  std::vector<Handle> patched_;
+  std::vector<std::pair<Handle, Tree>> kept_;
+  std::vector<Value> blanks_;
+  bool is_committed_ = false;
+};
+
+}  // namespace tain::detail

@@ -1,0 +1,306 @@
+// Turns a value into bits and back, by its codec.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <tain/detail/heap/ref.hpp>
+#include <tain/detail/net/codec.hpp>
+#include <tain/detail/scene/patch_containers.hpp>
+
+namespace tain::detail::repl {
+
+inline constexpr std::size_t deepest_sent = 32;
+/// Of one string, one element of a list or map, any other value that is sent whole, or the arguments of a
+/// call.
+inline constexpr std::size_t largest_value = std::size_t{1} << 24U;
+inline constexpr std::size_t most_elements = std::size_t{1} << 24U;
+
+/// An object's place on the server, counted from 1, above 8 bits that tell it from those that were there
+/// before.
+using NetId = std::uint32_t;
+inline constexpr std::uint32_t most_objects = 1U << 20U;
+
+constexpr NetId net_id(std::uint32_t index, std::uint8_t generation) noexcept {
+  return (index + 1) << 8U | generation;
+}
+constexpr std::uint32_t index_of(NetId id) noexcept { return (id >> 8U) - 1; }
+
+inline void put_id(BitWriter& out, NetId id) {
+  out.put_count(id >> 8U, 6);
+  if (id != 0) out.put(id & 0xffU, 8);
+}
+
+inline NetId take_id(BitReader& in) noexcept {
+  const std::uint64_t place = in.take_count(6);
+  if (place > most_objects) return static_cast<NetId>(in.fail());
+  return place == 0 ? 0 : static_cast<NetId>(place << 8U | in.take(8));
+}
+
+/// Which objects are replicated. Either direction gives 0 for one that is not.
+class Ids {
+ public:
+  Ids(const Ids&) = delete;
+  Ids& operator=(const Ids&) = delete;
+
+  virtual NetId id_of(Handle handle) = 0;
+  virtual Handle object_of(NetId id) = 0;
+
+ protected:
+  Ids() = default;
+  ~Ids() = default;
+};
+
+/// An entry of a map or set. The first `key_size` bytes tell it from the others.
+struct EncodedEntry {
+  std::string bytes;
+  std::size_t key_size;
+
+  [[nodiscard]] std::string_view key() const noexcept { return std::string_view(bytes).substr(0, key_size); }
+};
+
+class Encoder {
+ public:
+  explicit Encoder(Ids& ids) noexcept : ids_(ids) {}
+
+  /// Why a value could not be written. Asking clears it.
+  std::optional<Error> take_error() noexcept { return std::exchange(error_, std::nullopt); }
+  [[nodiscard]] bool failed() const noexcept { return error_.has_value(); }
+  /// Puts back what `take_error` gave, in place of any later one.
+  void restore_error(Error error) noexcept { error_ = std::move(error); }
+  /// If set, gets the id of each reference.
+  std::vector<NetId>* mentioned = nullptr;
+
+  /// Every value takes at least one bit, so that a reader can check a count against the bits that are left.
+  void write(BitWriter& out, const Codec& codec, const void* address, std::size_t depth = 0) {
+    const Type& type = *codec.type;
+    if (is_scalar(type)) return codec.packing.write(out, codec.packing.pack(codec.packing.bits_at(address)));
+    if (error_) return;
+    if (++depth > deepest_sent) return fail(too_deep(deepest_sent).error());
+    switch (shape(type)) {
+      case Shape::record:
+        if (codec.members.empty()) out.put(0, 1);
+        for (const auto& [property, part] : codec.members)
+          write(out, *part, Cell(*property, address).address(), depth);
+        return;
+      case Shape::sequence: {
+        const Elements elements(type, address);
+        put_size(out, elements.size());
+        for (std::size_t i = 0; i < elements.size() && !error_; ++i)
+          write(out, *codec.parts[0], elements[i], depth);
+        return;
+      }
+      case Shape::table: {
+        const std::vector<EncodedEntry> entries = entries_of(codec, address, depth);
+        put_size(out, entries.size());
+        for (const EncodedEntry& entry : entries) out.put_bits(entry.bytes, 0, 8 * entry.bytes.size());
+        return;
+      }
+      case Shape::holder:
+        return write_choice(out, codec, held_in(type, address), depth);
+      case Shape::variant: {
+        const View active = active_in(type, address);
+        if (!active) return fail({ErrorCode::unsupported, "a variant holds no alternative"});
+        const std::size_t index = ops<VariantOps>(type).index(address);
+        out.put_count(index);
+        return write(out, *codec.parts[index], active.address(), depth);
+      }
+      case Shape::form:
+        return write(out, *codec.parts[0], FormOf(type, address).address(), depth);
+      case Shape::reference: {
+        const NetId id = ids_.id_of(load_handle(address));
+        if (mentioned != nullptr && id != 0) mentioned->push_back(id);
+        return put_id(out, id);
+      }
+      default: {
+        const std::string_view text = string_in(type, address);
+        return text.size() <= largest_value ? out.put_text(text) : too_large();
+      }
+    }
+  }
+
+  /// Sorted by their bytes, since both ends must agree and the order of Refs is that of their addresses. A
+  /// key and a value are each padded to a whole byte. Of keys that are sent alike, as those of objects that
+  /// are not replicated are, one is taken.
+  std::vector<EncodedEntry> entries_of(const Codec& codec, const void* address, std::size_t depth = 0) {
+    std::vector<EncodedEntry> entries;
+    BitWriter out;
+    for (const Entry& entry : entries_in(*codec.type, address)) {
+      out.clear();
+      write(out, *codec.parts[0], entry.key, depth);
+      const std::size_t key_size = out.bytes().size();
+      out.put(0, static_cast<unsigned>(8 * key_size - out.bits()));
+      if (entry.value != nullptr) write(out, *codec.parts[1], entry.value, depth);
+      entries.push_back({std::string(out.bytes()), key_size});
+    }
+    const auto& table = ops<TableOps>(*codec.type);
+    // A multimap keeps the order of the values of one key.
+    table.repeats&& codec.type->name().starts_with("multimap")
+        ? void(std::ranges::stable_sort(entries, {}, &EncodedEntry::key))
+        : void(std::ranges::sort(entries, {}, &EncodedEntry::bytes));
+    if (!table.repeats)
+      entries.erase(std::ranges::unique(entries, {}, &EncodedEntry::key).begin(), entries.end());
+    return entries;
+  }
+
+  void too_large() {
+    fail(failure(ErrorCode::limit,
+                 {"a value has more than ", largest_value, " bytes or ", most_elements, " elements"})
+             .error());
+  }
+
+ private:
+  void fail(const Error& error) {
+    if (!error_) error_ = error;
+  }
+
+  void put_size(BitWriter& out, std::size_t size) {
+    size <= most_elements ? out.put_count(size, 1) : too_large();
+  }
+
+  void write_choice(BitWriter& out, const Codec& codec, View held, std::size_t depth) {
+    if (!held) return out.put_count(0);
+    const auto part = std::ranges::find_if(
+        codec.parts, [&](const Codec* one) { return same_type(*one->type, held.type()); });
+    if (part == codec.parts.end())
+      return fail(failure(ErrorCode::not_found, {held.type().name(), " is not in the registry"}).error());
+    out.put_count(static_cast<std::size_t>(part - codec.parts.begin()) + 1);
+    write(out, **part, held.address(), depth);
+  }
+
+  Ids& ids_;
+  std::optional<Error> error_;
+};
+
+/// Its functions give false for bits that no encoder writes.
+class Decoder {
+ public:
+  /// From a sender that is not trusted it takes no NaN or infinity, no float outside its grid and no unnamed
+  /// value of an enum.
+  Decoder(Ids& ids, bool is_trusted) noexcept : ids_(ids), is_trusted_(is_trusted) {}
+
+  /// If set, gets the id of each reference.
+  std::vector<NetId>* mentioned = nullptr;
+  /// Set when a value is well formed, but not one to take from a client.
+  bool met_unusual = false;
+
+  /// Writes over what is there, and keeps the parts that are not sent.
+  bool read(BitReader& in, const Codec& codec, void* address, std::size_t depth = 0) {
+    const Type& type = *codec.type;
+    if (is_scalar(type)) return read_scalar(in, codec, address);
+    if (++depth > deepest_sent) return false;
+    switch (shape(type)) {
+      case Shape::record:
+        for (const auto& [property, part] : codec.members) {
+          const Cell cell(*property, address);
+          if (!read(in, *part, cell.address(), depth) || !cell.fits()) return false;
+          cell.store();
+        }
+        return !codec.members.empty() || (!in.take_flag() && !in.failed());
+      case Shape::sequence: {
+        const std::uint64_t size = in.take_count(1);
+        if (size > in.left() || !resize(type, address, size)) return false;
+        const Elements elements(type, address);
+        for (std::size_t i = 0; i < size; ++i) {
+          if (!read(in, *codec.parts[0], elements[i], depth)) return false;
+        }
+        return !in.failed();
+      }
+      case Shape::table:
+        clear(type, address);
+        for (std::uint64_t left = in.take_count(1); left > 0; --left) {
+          if (!read_entry(in, codec, address, depth)) return false;
+        }
+        return !in.failed();
+      case Shape::holder:
+        return read_holder(in, codec, address, depth);
+      case Shape::variant: {
+        const auto& variant = ops<VariantOps>(type);
+        const std::uint64_t index = in.take_count();
+        if (index >= codec.parts.size()) return false;
+        return read(in, *codec.parts[index],
+                    index == variant.index(address) ? variant.get(address) : variant.emplace(address, index),
+                    depth);
+      }
+      case Shape::form: {
+        const FormOf form(type, address);
+        return read(in, *codec.parts[0], form.address(), depth) && form.store(address);
+      }
+      case Shape::reference:
+        link(type, address, take_id(in));
+        return !in.failed();
+      default:
+        return assign_string(type, address, in.take_text()) && !in.failed();
+    }
+  }
+
+  /// Adds one entry, unless the table has its key.
+  bool read_entry(BitReader& in, const Codec& codec, void* table, std::size_t depth = 0) {
+    const auto read_padded = [&](const Codec& part, void* address) {
+      const std::size_t before = in.left();
+      return read(in, part, address, depth) &&
+             in.take(static_cast<unsigned>((in.left() - before) % 8)) == 0 && !in.failed();
+    };
+    const Scratch key(*codec.parts[0]->type);
+    if (!read_padded(*codec.parts[0], key.address())) return false;
+    void* const value = ops<TableOps>(*codec.type).insert(table, key.address());
+    if (codec.parts.size() == 1) return true;
+    return value != nullptr ? read_padded(*codec.parts[1], value)
+                            : read_padded(*codec.parts[1], Scratch(*codec.parts[1]->type).address());
+  }
+
+  /// A reference to an object that is not here, or is of another class, is null.
+  void link(const Type& type, void* address, NetId id) {
+    const auto& reference = ops<ReferenceOps>(type);
+    Handle handle = id != 0 ? ids_.object_of(id) : 0;
+    const View object = reference.get(&handle);
+    if (!object || offset_of_base(object.type(), reference.target) == not_a_base) handle = 0;
+    reference.copy(address, &handle);
+    if (mentioned != nullptr && id != 0) mentioned->push_back(id);
+  }
+
+  /// Keeps the elements that are there, as an adapter's own `resize` need not.
+  static bool resize(const Type& type, void* address, std::size_t size) {
+    const auto& sequence = ops<SequenceOps>(type);
+    if (sequence.size(address) == size || sequence.fixed) return sequence.size(address) == size;
+    Result<Value> fresh = sequence_of_size(type, size, Trail(type.name()));
+    if (!fresh || sequence.size(address_in(*fresh)) != size) return false;
+    const Elements old(type, address);
+    std::vector<void*> sources(std::min(size, old.size()));
+    for (std::size_t i = 0; i < sources.size(); ++i) sources[i] = old[i];
+    refill_sequence(address, *fresh, sources);
+    return true;
+  }
+
+ private:
+  bool read_scalar(BitReader& in, const Codec& codec, void* address) {
+    const Packed packed = codec.packing.read(in);
+    codec.packing.unpack(packed, address);
+    if (!is_trusted_) {
+      const Type& type = *codec.type;
+      met_unusual = met_unusual || codec.packing.escapes(packed) ||
+                    !is_finite(load_number(raw(type).scalar, address).as_double()) ||
+                    (shape(type) == Shape::enumeration && !is_named_value(type, address));
+    }
+    return !in.failed();
+  }
+
+  bool read_holder(BitReader& in, const Codec& codec, void* address, std::size_t depth) {
+    const std::uint64_t choice = in.take_count();
+    if (choice > codec.parts.size() || in.failed()) return false;
+    if (choice == 0) return clear(*codec.type, address), true;
+    const Codec& part = *codec.parts[choice - 1];
+    if (const View held = held_in(*codec.type, address); held && same_type(held.type(), *part.type))
+      return read(in, part, address_in(held), depth);
+    const Result<void*> made = renew_held(*codec.type, address, *part.type);
+    return made && read(in, part, *made, depth);
+  }
+
+  Ids& ids_;
+  bool is_trusted_;
+};
+
+}  // namespace tain::detail::repl

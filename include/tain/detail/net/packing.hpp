@@ -1,0 +1,171 @@
+// Packs a bool, number or enum into as few bits as its annotations allow.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <tain/detail/net/bits.hpp>
+#include <tain/detail/value/enum_text.hpp>
+#include <tain/detail/value/number_text.hpp>
+#include <tain/detail/value/parts.hpp>
+
+namespace tain::detail::repl {
+
+/// A value's place among the usual ones; or, with `Packing::escape` as its code, its own bits.
+struct Packed {
+  std::uint64_t code = 0;
+  std::uint64_t whole = 0;
+
+  friend bool operator==(Packed, Packed) = default;
+};
+
+/// One code past the usual values says that the value follows whole. So whatever game code has stored
+/// arrives.
+class Packing {
+ public:
+  Packing() = default;
+
+  static Result<Packing> of(const Type& type, const bounded* bounds, const quantized* grid) {
+    Packing made;
+    made.scalar_ = raw(type).scalar;
+    made.whole_bits_ = made.scalar_ == Scalar::boolean ? 1 : static_cast<unsigned>(8 * type.size());
+    if (shape(type) == Shape::enumeration) {
+      made.plan_enum(type);
+    } else if (is_real(made.scalar_) && grid != nullptr) {
+      if (auto planned = made.plan_grid(*grid); !planned) return failure(planned);
+    } else if (bounds != nullptr && type.kind() == Kind::integer) {
+      made.plan_range(*bounds);
+    }
+    made.bits_ = static_cast<unsigned>(std::bit_width(made.escape_));
+    if (made.way_ == Way::whole || (made.way_ != Way::grid && made.bits_ >= made.whole_bits_)) {
+      made.way_ = Way::whole;
+      made.bits_ = made.whole_bits_;
+    }
+    return made;
+  }
+
+  /// The value's bytes, as the low bits of a word.
+  [[nodiscard]] TAIN_DETAIL_INLINE std::uint64_t bits_at(const void* address) const noexcept {
+    if (whole_bits_ == 32) return load_as<std::uint32_t>(address);
+    return whole_bits_ == 64   ? load_as<std::uint64_t>(address)
+           : whole_bits_ == 16 ? load_as<std::uint16_t>(address)
+                               : load_as<std::uint8_t>(address);
+  }
+
+  [[nodiscard]] TAIN_DETAIL_INLINE Packed pack(std::uint64_t bits) const noexcept {
+    std::uint64_t code = bits;
+    if (way_ == Way::whole) return {code, 0};
+    if (way_ == Way::grid) {
+      const double value = scalar_ == Scalar::f32 ? std::bit_cast<float>(static_cast<std::uint32_t>(bits))
+                                                  : std::bit_cast<double>(bits);
+      const double steps = (value - minimum_) * per_unit_ + 0.5;
+      code = steps >= 0 && steps < steps_ ? static_cast<std::uint64_t>(static_cast<std::int64_t>(steps))
+                                          : escape_;
+    } else if (way_ == Way::range) {
+      code = (bits - low_) & low_bits(whole_bits_);
+    } else {
+      const auto found = std::lower_bound(values_.begin(), values_.end(), bits);
+      code = found != values_.end() && *found == bits ? static_cast<std::uint64_t>(found - values_.begin())
+                                                      : escape_;
+    }
+    return code < escape_ ? Packed{code, 0} : Packed{escape_, bits};
+  }
+
+  void unpack(Packed packed, void* address) const noexcept {
+    std::uint64_t bits = way_ == Way::whole ? packed.code : packed.whole;
+    if (way_ == Way::range && !escapes(packed)) bits = packed.code + low_;
+    if (way_ == Way::listed && !escapes(packed)) bits = values_[packed.code];
+    if (way_ == Way::grid && !escapes(packed)) {
+      const double value = minimum_ + static_cast<double>(packed.code) * step_;
+      scalar_ == Scalar::f32 ? store_as(&bits, static_cast<float>(value)) : store_as(&bits, value);
+    }
+    std::memcpy(address, &bits, (whole_bits_ + 7) / 8);
+  }
+
+  [[nodiscard]] TAIN_DETAIL_INLINE bool escapes(Packed packed) const noexcept {
+    return way_ != Way::whole && packed.code == escape_;
+  }
+  [[nodiscard]] unsigned size_of(Packed packed) const noexcept {
+    return bits_ + (escapes(packed) ? whole_bits_ : 0);
+  }
+
+  template <class Cursor>
+  TAIN_DETAIL_INLINE void write(Cursor& out, Packed packed) const noexcept {
+    out.put_wide(packed.code, bits_);
+    if (escapes(packed)) [[unlikely]]
+      out.put_wide(packed.whole, whole_bits_);
+  }
+  void write(BitWriter& out, Packed packed) const { write(out.room(16), packed); }
+
+  Packed read(BitReader& in) const noexcept {
+    const std::uint64_t code = in.take(bits_);
+    if (way_ != Way::whole && code > escape_) return {in.fail(), 0};
+    return {code, escapes({code, 0}) ? in.take(whole_bits_) : 0};
+  }
+
+  /// For the schema.
+  [[nodiscard]] std::string text() const {
+    if (way_ == Way::range) return join({" in ", escape_, " values from ", scalar_text(scalar_, &low_)});
+    if (way_ != Way::grid) return {};
+    return join(
+        {" in ", escape_, " steps of ", number_text(Number(step_)), " from ", number_text(Number(minimum_))});
+  }
+
+ private:
+  enum class Way : std::uint8_t { whole, range, listed, grid };
+
+  void plan_range(const bounded& bounds) {
+    std::uint64_t high = 0;
+    if (store_number(scalar_, limit_for(scalar_, bounds.lower_, true), &low_) != Fit::fits ||
+        store_number(scalar_, limit_for(scalar_, bounds.upper_, false), &high) != Fit::fits)
+      return;
+    escape_ = ((high - low_) & low_bits(whole_bits_)) + 1;
+    if (escape_ != 0) way_ = Way::range;
+  }
+
+  void plan_enum(const Type& type) {
+    for (const Enumerator& enumerator : type.enumerators())
+      values_.push_back(raw(enumerator).bits & low_bits(whole_bits_));
+    if (values_.empty()) return;
+    std::ranges::sort(values_);
+    values_.erase(std::unique(values_.begin(), values_.end()), values_.end());
+    way_ = type.has(bitmask) ? Way::range : Way::listed;
+    escape_ =
+        type.has(bitmask) ? (ops<EnumOps>(type).named_bits & low_bits(whole_bits_)) + 1 : values_.size();
+    if (escape_ == 0) way_ = Way::whole;
+  }
+
+  Result<void> plan_grid(const quantized& grid) {
+    const double farthest = std::max(-grid.minimum(), grid.maximum());
+    // A finer step than the type can tell apart would not come back as the same code.
+    const double finest = farthest * (scalar_ == Scalar::f32 ? 0x1p-22 : 0x1p-46);
+    if (!(grid.minimum() < grid.maximum()) || !is_finite(farthest) || !(grid.step() > finest) ||
+        !is_finite(grid.step()) || (scalar_ == Scalar::f32 && farthest > 0x1p126)) {
+      return failure(ErrorCode::out_of_range, {"quantized(minimum, maximum, step) needs a finite range, and "
+                                               "a step that its type can tell apart"});
+    }
+    way_ = Way::grid;
+    minimum_ = grid.minimum();
+    step_ = grid.step();
+    per_unit_ = 1 / grid.step();
+    escape_ = static_cast<std::uint64_t>((grid.maximum() - grid.minimum()) * per_unit_ + 1.5);
+    steps_ = static_cast<double>(escape_);
+    return {};
+  }
+
+  Way way_ = Way::whole;
+  Scalar scalar_ = Scalar::none;
+  unsigned bits_ = 0;
+  unsigned whole_bits_ = 0;
+  std::uint64_t escape_ = 0;
+  std::uint64_t low_ = 0;
+  double minimum_ = 0;
+  double step_ = 0;
+  double per_unit_ = 0;
+  double steps_ = 0;
+  std::vector<std::uint64_t> values_;
+};
+
+}  // namespace tain::detail::repl

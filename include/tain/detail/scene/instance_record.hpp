@@ -1,0 +1,240 @@
+// How an instance differs from its prefab, found by comparing the two, and the saved form of that.
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
+#include <tain/detail/graph/load.hpp>
+#include <tain/detail/graph/save.hpp>
+#include <tain/detail/scene/override_versions.hpp>
+#include <tain/detail/scene/prefab.hpp>
+
+namespace tain::detail {
+
+struct InstanceRecord {
+  std::vector<MemberEdit> overrides;
+  std::vector<ObjectId> removed;
+};
+
+inline constexpr std::string_view edit_words[] = {"set", "insert", "erase"};
+
+inline Tree override_tree(MemberEdit change) {
+  Tree tree = Tree::object();
+  if (change.member != 0) tree.set("object", IdText(change.member).view());
+  tree.set(edit_words[static_cast<std::size_t>(change.edit.kind)], std::move(change.edit.path));
+  tree.set("value", std::move(value_of(change.edit)));
+  if (!change.versions.items().empty()) tree.set("versions", std::move(change.versions));
+  return tree;
+}
+
+inline Result<MemberEdit> parse_override(Tree tree) {
+  MemberEdit change;
+  Tree value;
+  std::size_t paths = 0;
+  std::size_t values = 0;
+  std::size_t objects = 0;
+  bool is_known = tree.kind() == TreeKind::object;
+  for (Tree& item : tree.items()) {
+    const auto* const word = std::ranges::find_if(
+        edit_words, [&](std::string_view one) { return equal_ignoring_case(one, item.key()); });
+    if (equal_ignoring_case(item.key(), "value")) {
+      value = std::move(item);
+      ++values;
+    } else if (item.kind() == TreeKind::string && word != std::end(edit_words)) {
+      change.edit.kind = static_cast<EditKind>(word - edit_words);
+      change.edit.path = raw(item).text;
+      ++paths;
+    } else if (item.kind() == TreeKind::string && equal_ignoring_case(item.key(), "object")) {
+      Result<ObjectId> id = parse_id(raw(item).text);
+      if (!id) return failure(id);
+      change.member = *id;
+      ++objects;
+    } else if (item.kind() == TreeKind::object && equal_ignoring_case(item.key(), "versions")) {
+      is_known = is_known && change.versions.kind() == TreeKind::null;
+      change.versions = std::move(item);
+    } else {
+      is_known = false;
+    }
+  }
+  value_of(change.edit) = std::move(value);
+  if (is_known && paths == 1 && values == 1 && objects <= 1) return change;
+  return failure(
+      ErrorCode::wrong_type,
+      {R"(an override has a path under "set", "insert" or "erase", a "value", and perhaps "object" and "versions")"});
+}
+
+/// Whether one of `paths` leads to a value that holds the one at `path`.
+inline bool lies_inside(std::string_view path, const std::unordered_set<std::string_view>& paths) {
+  for (std::size_t end = path.find_first_of(".["); end != std::string_view::npos;
+       end = path.find_first_of(".[", end + 1)) {
+    if (paths.contains(path.substr(0, end))) return true;
+  }
+  return false;
+}
+
+/// `pins` are sorted. Inserts and erases come first, in their order. The rest are sorted, so that it makes no
+/// difference to a file how each came to be an override.
+inline Result<std::vector<Edit>> edits_of_member(Handle root, std::size_t member,
+                                                 std::span<const std::string_view> pins) {
+  const SceneExtras& instance = *extras_of(root);
+  const View object = view_of(instance.members[member]);
+  Result<Value> baseline = prefab_at(root).baseline(member, instance.members);
+  if (!baseline) return failure(baseline);
+  Result<Patch> patch = diff_with(*baseline, object, {.saved_only = true, .lasting_paths = true});
+  if (!patch) return failure(patch);
+  std::vector<Edit> edits = std::move(raw(*patch).edits);
+  std::unordered_set<std::string_view> inserted;
+  for (const Edit& edit : edits) {
+    if (!pins.empty() && edit.kind == EditKind::insert) inserted.insert(edit.path);
+  }
+  std::unordered_set<std::string_view> covered;
+  std::vector<Edit> kept;
+  for (const std::string_view pin : pins) {
+    // An insert already says all of its element, and a pin that sorts earlier all that lies inside it.
+    if (inserted.contains(pin) || lies_inside(pin, inserted) || lies_inside(pin, covered)) continue;
+    Result<Tree> value = tree_at(object, pin, true);
+    // What the instance itself has removed needs no override.
+    if (!value) continue;
+    covered.insert(pin);
+    kept.push_back(
+        {EditKind::set, std::string(pin), tree_at(*baseline, pin, true).value_or(Tree()), std::move(*value)});
+  }
+  for (Edit& edit : edits) {
+    if ((edit.kind != EditKind::set || !covered.contains(edit.path)) && !lies_inside(edit.path, covered))
+      kept.push_back(std::move(edit));
+  }
+  const auto sets = std::stable_partition(kept.begin(), kept.end(),
+                                          [](const Edit& edit) { return edit.kind != EditKind::set; });
+  std::sort(sets, kept.end(), [](const Edit& a, const Edit& b) { return a.path < b.path; });
+  return kept;
+}
+
+/// Whether a lost override would now change something that the instance has put there since. It must not:
+/// a lost erase of a component would take away the next one that is added.
+inline bool is_superseded(const MemberEdit& lost, View object) {
+  TypesInside types;
+  types.add(object);
+  Load load TAIN_DETAIL_UNZEROED(Load::Purpose::restore, {}, types.finder());
+  Patcher trial(object, load, {.saved_only = true, .lenient = true, .with_hooks = false});
+  const auto is_current = [&](auto steps, auto passed) {
+    return first_outdated(lost.versions, steps, passed) == nowhere;
+  };
+  return trial.add(lost.edit, is_current).has_value();
+}
+
+/// Members for which `stays(handle)` is false count as removed.
+template <class Stays>
+Result<InstanceRecord> record_of(Handle root, Stays stays) {
+  const SceneExtras& instance = *extras_of(root);
+  const Prefab& prefab = prefab_at(root);
+  std::vector<std::vector<std::string_view>> pins(instance.members.size());
+  for (const auto& [member, path] : instance.pins) pins[member].push_back(path);
+  InstanceRecord record;
+  for (std::size_t i = 0; i < instance.members.size(); ++i) {
+    const Handle member = instance.members[i];
+    if (!is_present(member) || !stays(member)) {
+      if (!is_asset(prefab.patterns()[i]) || i == 0) record.removed.push_back(prefab.ids[i]);
+    } else if (!is_hidden(member)) {
+      std::ranges::sort(pins[i]);
+      pins[i].erase(std::ranges::unique(pins[i]).begin(), pins[i].end());
+      Result<std::vector<Edit>> edits = edits_of_member(root, i, pins[i]);
+      if (!edits) return failure(edits);
+      for (Edit& edit : *edits) {
+        Tree versions = versions_along(view_of(member), edit);
+        record.overrides.push_back({prefab.ids[i], std::move(edit), std::move(versions)});
+      }
+    }
+  }
+  // Each was checked when it was loaded.
+  for (const Tree& lost : instance.lost) {
+    Result<MemberEdit> change = parse_override(lost);
+    if (!change) return failure(change);
+    const std::size_t member = prefab.positions.find(change->member);
+    if (member != nowhere && is_alive(instance.members[member]) &&
+        is_superseded(*change, view_of(instance.members[member])))
+      continue;
+    change->is_lost = true;
+    record.overrides.push_back(std::move(*change));
+  }
+  record.removed.insert(record.removed.end(), instance.lost_removals.begin(), instance.lost_removals.end());
+  std::ranges::sort(record.removed);
+  return record;
+}
+
+/// Puts the overrides in the order in which a file has them.
+inline void sort_overrides(std::vector<MemberEdit>& overrides) {
+  std::ranges::stable_sort(overrides, [](const MemberEdit& a, const MemberEdit& b) {
+    if (a.member != b.member) return a.member < b.member;
+    return b.edit.kind == EditKind::set && (a.edit.kind != EditKind::set || a.edit.path < b.edit.path);
+  });
+}
+
+class SavedPrefab final : public Prefab {
+ public:
+  explicit SavedPrefab(std::shared_ptr<Heap> dormant) noexcept : Prefab(std::move(dormant)) {}
+
+  /// Expires with the cache that loaded it.
+  std::weak_ptr<const void> owner;
+
+  [[nodiscard]] Result<Tree> describe(Handle root, const GraphSave& graph) const override {
+    Result<InstanceRecord> record =
+        record_of(root, [&](Handle member) { return graph.number_of(member) != 0; });
+    if (!record) return failure(record);
+    sort_overrides(record->overrides);
+    // An erase names the member that it took out of a list, though that is not saved.
+    std::unordered_map<Handle, std::size_t> unsaved;
+    const std::vector<Handle>& members = extras_of(root)->members;
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      if (graph.number_of(members[i]) == 0) unsaved.emplace(members[i], i);
+    }
+    Tree tree = Tree::object();
+    tree.set(prefab_key, name);
+    for (MemberEdit& change : record->overrides) {
+      for_each_link(value_of(change.edit), [&](Node& link) {
+        if (const auto found = unsaved.find(link.handle); found != unsaved.end()) {
+          put_saved_link(link, graph.link_to_member(root, found->second, link.link == Link::weak));
+        } else if (is_present(link.handle) && is_asset(link.handle) && graph.number_of(link.handle) == 0) {
+          put_saved_link(link, {asset_key, extras_of(link.handle)->asset});
+        }
+      });
+      (tree.find("overrides") != nullptr ? tree.items().back() : tree.set("overrides", Tree::list()))
+          .push_back(override_tree(std::move(change)));
+    }
+    if (!record->removed.empty()) tree.set("removed", Tree::list());
+    for (const ObjectId id : record->removed) tree.items().back().push_back(IdText(id).view());
+    return tree;
+  }
+};
+
+/// Reads what `describe` wrote. Only a value's type can tell a reference from a map, so none is linked yet.
+inline bool read_record(Tree& tree, Load& load, const Trail& trail, InstanceRecord& record) {
+  for (Tree& part : tree.items()) {
+    if (part.key() == prefab_key) continue;
+    const Trail at = trail.field(part.key());
+    if (raw(part).position != nowhere) load.at(raw(part).position);
+    const bool is_removals = equal_ignoring_case(part.key(), "removed");
+    if ((!is_removals && !equal_ignoring_case(part.key(), "overrides")) || part.kind() != TreeKind::list)
+      return load.fail(at, ErrorCode::wrong_type,
+                       {R"(an instance has only the lists "overrides" and "removed")"});
+    for (std::size_t i = 0; i < part.items().size(); ++i) {
+      Tree& item = part.items()[i];
+      if (raw(item).position != nowhere) load.at(raw(item).position);
+      if (is_removals) {
+        const Result<ObjectId> id = parse_id(raw(item).text);
+        if (!load.check(at.index(i), id)) return false;
+        record.removed.push_back(*id);
+        continue;
+      }
+      Result<MemberEdit> change = parse_override(std::move(item));
+      if (!load.check(at.index(i), change)) return false;
+      record.overrides.push_back(std::move(*change));
+    }
+  }
+  return true;
+}
+
+}  // namespace tain::detail

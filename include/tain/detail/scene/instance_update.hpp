@@ -1,0 +1,221 @@
+// Gives an instance its overrides: when it is loaded, when some are reverted, and when its prefab has
+// changed.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
+#include <tain/detail/scene/instance_record.hpp>
+
+namespace tain::detail {
+
+/// Applies what it can of one member's overrides, and leaves those in `changes`, migrated and under present
+/// names. It gives the others.
+inline std::vector<RefusedEdit> apply_overrides(View object, std::vector<MemberEdit>& changes, Load& load) {
+  std::vector<RefusedEdit> refused;
+  std::vector<MemberEdit> drafted;
+  std::vector<std::string> paths;
+  // Together they move a long list once, and not once for each.
+  Patcher patcher(object, load, {.saved_only = true, .lenient = true, .with_hooks = false});
+  while (!changes.empty()) {
+    std::vector<OverrideMigration::Outdated> outdated;
+    for (MemberEdit& change : changes) {
+      const std::size_t notes = load.notes().size();
+      const std::size_t outdated_before = outdated.size();
+      Result<void> added = patcher.add(change.edit, [&](auto steps, auto passed) {
+        const std::size_t depth = first_outdated(change.versions, steps, passed);
+        if (depth != nowhere)
+          outdated.push_back({change, {steps.begin(), steps.end()}, {passed.begin(), passed.end()}, depth});
+        return depth == nowhere;
+      });
+      if (added) {
+        if (patcher.replaced_entry()) change.edit.kind = EditKind::set;
+        paths.push_back(std::move(patcher.path()));
+        drafted.push_back(std::move(change));
+        continue;
+      }
+      load.notes().resize(notes);
+      if (outdated.size() == outdated_before)
+        refused.push_back({std::move(change), std::move(added.error())});
+    }
+    changes = OverrideMigration(load, refused).run(std::move(outdated));
+  }
+  const bool together = patcher.commit().has_value();
+  const std::size_t notes = load.notes().size();
+  for (std::size_t i = 0; i < drafted.size(); ++i) {
+    if (together) {
+      drafted[i].edit.path = std::move(paths[i]);
+    } else if (Result<void> alone = apply_lenient(object, drafted[i].edit, load); !alone) {
+      refused.push_back({std::move(drafted[i]), std::move(alone.error())});
+      continue;
+    }
+    changes.push_back(std::move(drafted[i]));
+  }
+  load.notes().resize(notes);
+  return refused;
+}
+
+/// `target(member)` gives the object that a member's overrides go to, or an empty view if it is removed. The
+/// instance remembers those that it sets, and those that have lost their targets.
+template <class Target>
+void take_overrides(Handle root, InstanceRecord& record, Load& load, const Trail& trail, Target target) {
+  SceneExtras& instance = *extras_of(root);
+  const Prefab& prefab = prefab_at(root);
+  instance.pins.clear();
+  instance.lost.clear();
+  instance.lost_removals.clear();
+  const auto lose = [&](MemberEdit& change, std::string_view why) {
+    load.note_kept(trail, {"the override of ", excerpt(change.edit.path), " in the prefab ",
+                           excerpt(prefab.name), " has no target: ", why});
+    instance.lost.push_back(override_tree(std::move(change)));
+  };
+  std::vector<std::vector<MemberEdit>> by_member(instance.members.size());
+  for (MemberEdit& change : record.overrides) {
+    const std::size_t member = prefab.positions.find(change.member);
+    member != nowhere ? by_member[member].push_back(std::move(change))
+                      : lose(change, join({"it has no object \"", IdText(change.member).view(), "\""}));
+  }
+  for (std::size_t member = 0; member < by_member.size(); ++member) {
+    std::vector<MemberEdit>& changes = by_member[member];
+    const View object = changes.empty() ? View() : target(member);
+    if (!object) continue;
+    if (is_hidden(instance.members[member])) {
+      for (MemberEdit& change : changes) lose(change, "the type of its object is not in the registry");
+      continue;
+    }
+    const std::size_t notes = load.notes().size();
+    std::vector<RefusedEdit> refused = apply_overrides(object, changes, load);
+    for (LoadNote& note : std::span(load.notes()).subspan(notes))
+      note.path = join({trail.path(), trail.is_root() || note.path.empty() ? "" : ".", note.path});
+    for (RefusedEdit& one : refused) lose(one.change, one.error.message());
+    for (const MemberEdit& change : changes) {
+      if (change.edit.kind == EditKind::set)
+        instance.pins.emplace_back(member, lasting_path(object, change.edit.path).value_or(change.edit.path));
+    }
+  }
+  for (const ObjectId id : record.removed) {
+    // The object may be back once a module is, or another version of the prefab.
+    if (prefab.positions.find(id) == nowhere) instance.lost_removals.push_back(id);
+  }
+  hold_kept(root);
+}
+
+/// Brings a live instance to a version of its prefab, with the overrides of a record. Its objects stay the
+/// same ones, and only what differs in them is written.
+class InstanceUpdate {
+ public:
+  InstanceUpdate(Heap& heap, Handle root, std::shared_ptr<const Prefab> prefab)
+      : heap_(heap), root_(root), prefab_(std::move(prefab)) {
+    const SceneExtras& instance = *extras_of(root);
+    for (std::size_t i = 0; i < instance.members.size(); ++i)
+      present_.emplace(instance.prefab->ids[i], instance.members[i]);
+  }
+
+  /// Makes an object that the instance added the member of this id.
+  void adopt(ObjectId id, Handle object) { present_[id] = object; }
+
+  Result<void> run(InstanceRecord record, Load& load) {
+    const GarbageCollector::Busy busy(HeapAccess::collector(heap_));
+    if (auto chosen = choose_members(record); !chosen) return destroy_all(heap_, made_), chosen;
+    std::vector<Value> wanted(members_.size());
+    for (std::size_t i = 0; i < members_.size(); ++i) {
+      if (!is_present(members_[i])) continue;
+      Result<Value> baseline = prefab_->baseline(i, members_);
+      if (!baseline) return destroy_all(heap_, made_), failure(baseline);
+      wanted[i] = std::move(*baseline);
+    }
+    install();
+    const auto renewed = [&](Handle old) { return replaced_.contains(old) ? replaced_[old] : old; };
+    for (MemberEdit& change : record.overrides) remap_links(value_of(change.edit), remap_by(renewed));
+    const ObjectTrail trail(id_of(root_));
+    for (const auto& [old, made] : replaced_) {
+      if (!is_alive(old) || !is_alive(made)) continue;
+      load.note(
+          LoadChange::converted, trail,
+          {"a new ", view_of(made).type().name(), " takes the place of its ", view_of(old).type().name(),
+           "; references from outside the instance still lead to the old object"});
+    }
+    take_overrides(root_, record, load, trail, [&](std::size_t member) { return wanted[member].view(); });
+    return write(wanted);
+  }
+
+ private:
+  Result<void> choose_members(const InstanceRecord& record) {
+    const std::unordered_set<ObjectId> removed(record.removed.begin(), record.removed.end());
+    for (std::size_t i = 0; i < prefab_->ids.size(); ++i) {
+      const Handle pattern = prefab_->patterns()[i];
+      const Handle old = present_[prefab_->ids[i]];
+      const bool is_removed = removed.contains(prefab_->ids[i]);
+      if (is_present(old) ? same_type(view_of(old).type(), view_of(pattern).type())
+                          : old != 0 && is_removed) {
+        members_.push_back(old);
+        continue;
+      }
+      if (i == 0) {
+        return failure(ErrorCode::wrong_type,
+                       {"its root is a ", view_of(old).type().name(), ", and that of the prefab ",
+                        excerpt(prefab_->name), " is now a ", view_of(pattern).type().name(),
+                        "; save the scene and load it again"});
+      }
+      Result<Handle> made = create_like(heap_, pattern);
+      if (!made) return failure(made);
+      members_.push_back(*made);
+      if (old != 0) replaced_[old] = *made;
+      is_removed ? HeapAccess::collector(heap_).destroy(*made) : made_.push_back(*made);
+    }
+    return {};
+  }
+
+  void install() {
+    SceneExtras& instance = *extras_of(root_);
+    for (const Handle old : instance.members) {
+      if (is_present(old)) scene_info_of(old).instance = 0;
+    }
+    const auto map = prefab_->mapping(members_);
+    for (std::size_t i = 0; i < members_.size(); ++i) {
+      if (!is_present(members_[i])) continue;
+      if (SceneExtras* const own = extras_of(members_[i])) {
+        own->kept = {};
+        if (i != 0) own->forget_instance();
+        hold_kept(members_[i]);
+      }
+      copy_kept(members_[i], prefab_->patterns()[i], remap_by(map));
+      scene_info_of(members_[i]).instance = root_;
+      scene_info_of(members_[i]).member = i;
+    }
+    instance.prefab = prefab_;
+    instance.members = members_;
+  }
+
+  Result<void> write(std::vector<Value>& wanted) {
+    const std::unordered_set<Handle> is_new(made_.begin(), made_.end());
+    std::vector<Handle> changed;
+    for (std::size_t i = 0; i < members_.size(); ++i) {
+      if (!is_alive(members_[i])) continue;
+      const View object = view_of(members_[i]);
+      Result<Patch> patch = diff_with(object, wanted[i], {.saved_only = true});
+      if (!patch) return failure(patch);
+      if (patch->empty() && !is_new.contains(members_[i])) continue;
+      Result<LoadReport> applied = apply_with(
+          object, *patch, nullptr, {.saved_only = true, .with_hooks = !is_new.contains(members_[i])});
+      if (!applied) return failure(applied);
+      changed.push_back(members_[i]);
+    }
+    for (const Handle object : referred_first(changed, changed)) run_after_load_on(object);
+    return {};
+  }
+
+  Heap& heap_;
+  Handle root_;
+  std::shared_ptr<const Prefab> prefab_;
+  std::unordered_map<ObjectId, Handle> present_;
+  std::unordered_map<Handle, Handle> replaced_;
+  std::vector<Handle> members_;
+  std::vector<Handle> made_;
+};
+
+}  // namespace tain::detail

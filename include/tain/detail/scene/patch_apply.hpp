@@ -1,0 +1,245 @@
+// Applies edits to an object: all of them, or none.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <tain/detail/heap/slot.hpp>
+#include <tain/detail/object/registry_state.hpp>
+#include <tain/detail/scene/patch_route.hpp>
+
+namespace tain {
+namespace detail {
+
+struct ApplyMode {
+  bool saved_only = false;
+  /// The value may have changed since the edit was made, so an index in an insert or erase is only a hint.
+  bool lenient = false;
+  /// An edit of a property that its class no longer has is a `dropped` note, even if it was not retired.
+  bool drops_unknown = false;
+  bool with_hooks = true;
+};
+
+class Patcher {
+ public:
+  Patcher(View object, Load& load, ApplyMode mode)
+      : root_(object.type(), address_in(object), Trail(object.type().name())),
+        route_(root_, load, {.saved_only = mode.saved_only}),
+        load_(load),
+        mode_(mode) {}
+
+  static Result<void> check(View object) {
+    if (!object) return no_object();
+    if (object.is_writable()) return {};
+    return Trail(object.type().name()).blame(ErrorCode::not_editable, {"the object is const"});
+  }
+
+  /// Drafts one more edit. The object stays as it is.
+  Result<void> add(const Edit& edit) {
+    return add(edit, [](auto /*steps*/, auto /*passed*/) { return true; });
+  }
+
+  /// It fails unless `is_current(steps, passed)` accepts the path and the types along it.
+  template <class IsCurrent>
+  Result<void> add(const Edit& edit, IsCurrent is_current) {
+    replaced_entry_ = false;
+    Result<std::vector<PathStep>> steps = split_path(edit.path, root_.trail);
+    if (!steps) return failure(steps);
+    if (edit.kind != EditKind::set && steps->empty())
+      return root_.trail.blame(ErrorCode::bad_syntax, {"the path of an insert or erase cannot be empty"});
+    Result<Draft*> reached = route_.follow(*steps, edit.kind != EditKind::set);
+    if (!is_current(std::span<const PathStep>(*steps), route_.passed()))
+      return root_.trail.blame(ErrorCode::version, {"the edit was made for another version of a class"});
+    if (!reached) {
+      if (mode_.lenient || !(mode_.drops_unknown ? route_.lacks_property() : route_.met_retired()))
+        return failure(reached);
+      load_.note(LoadChange::dropped, root_.trail, {reached.error().message()});
+      return {};
+    }
+    Draft& draft = **reached;
+    if (edit.kind == EditKind::set) return set(draft, edit.after);
+    const std::string_view step = steps->back().text;
+    if (is_keyed_map(draft.type)) return change_map(draft, step, edit);
+    if (shape(draft.type) != Shape::sequence || ops<SequenceOps>(draft.type).fixed)
+      return cannot_grow(draft.type, draft.trail);
+    return edit.kind == EditKind::insert ? insert(draft, step, edit.after) : erase(draft, step, edit.before);
+  }
+
+  /// The path of the last edit, under present names.
+  [[nodiscard]] std::string& path() noexcept { return route_.path(); }
+  /// Whether the last edit inserted a key that its map already had.
+  [[nodiscard]] bool replaced_entry() const noexcept { return replaced_entry_; }
+
+  Result<void> commit() {
+    if (auto prepared = prepare_draft(root_, mode_.with_hooks); !prepared) return prepared;
+    commit_draft(root_, mode_.with_hooks);
+    return {};
+  }
+
+ private:
+  /// Reads a tree over a copy of `start`, or over a default value.
+  Result<Value> read(Tree tree, const Type& type, const void* start, const bounded* bounds,
+                     const Trail& trail) {
+    Result<Value> made = start != nullptr ? clone({type, start}) : default_object(type);
+    if (!made) return trail.blame(made.error());
+    if (!read_tree(load_, tree, {type, address_in(*made), false, bounds}, trail))
+      return std::unexpected(load_.take_error());
+    if (mode_.lenient && shape(type) == Shape::holder && tree.kind() != TreeKind::null &&
+        !held_in(type, address_in(*made)))
+      return trail.blame(ErrorCode::not_found, {"its type is retired or not in the registry"});
+    return made;
+  }
+
+  Result<void> set(Draft& draft, const Tree& tree) {
+    // As in a load, what the tree does not give of a record stays, and so does an enum for a retired name.
+    const bool keeps = draft.type.kind() == Kind::record || shape(draft.type) == Shape::enumeration;
+    Result<Value> value = read(tree, draft.type, keeps ? draft.now() : nullptr, draft.bounds, draft.trail);
+    if (!value) return failure(value);
+    if (draft.property != nullptr && !fits_property(raw(*draft.property), draft.owner, address_in(*value))) {
+      return draft.trail.blame(
+          ErrorCode::out_of_range,
+          {scalar_text(raw(draft.type).scalar, address_in(*value)), " does not fit the bit-field"});
+    }
+    draft.replace(std::move(*value));
+    return {};
+  }
+
+  Result<Value> read_element(const Draft& list, const Tree& tree, const Trail& trail) {
+    return read(tree, *list.type.element_type(), nullptr, list.bounds, trail);
+  }
+
+  Result<void> insert(Draft& draft, std::string_view step, const Tree& tree) {
+    Draft::List& list = draft.as_list();
+    const std::size_t size = list.order.size();
+    const bool by_type = is_type_step(step) && has_typed_elements(draft.type);
+    const std::size_t given = by_type ? size : parse_index(step);
+    if (given == SIZE_MAX || (given > size && !mode_.lenient)) return no_element(step, size, draft.trail);
+    const std::size_t index = std::min(given, size);
+    Result<Value> value = read_element(draft, tree, draft.trail.index(index));
+    if (!value) return failure(value);
+    Draft& added = draft.add(list.next_id, std::move(*value));
+    added.trail = draft.trail.index(index);
+    added.is_new = true;
+    list.order.insert(index, list.next_id++);
+    append_step(path(),
+                by_type ? type_step_text({name_in_step(type_held_in(added.type, added.home)),
+                                          parse_type_step(step).ordinal})
+                        : std::string(step),
+                true);
+    return {};
+  }
+
+  /// A file has null for every reference whose object is gone, so those are all alike.
+  static bool leads_nowhere(const Type& type, const void* address) noexcept {
+    return shape(type) == Shape::reference && ops<ReferenceOps>(type).target != 0 &&
+           !is_present(ops<ReferenceOps>(type).identity(address));
+  }
+
+  /// The element nearest to `step` that equals `before`; failing that, the nearest of its dynamic type.
+  Result<std::size_t> find_erased(Draft& draft, std::string_view step, const Tree& before) {
+    const Draft::List& list = draft.as_list();
+    const std::size_t size = list.order.size();
+    const std::size_t hint = std::min(parse_index(step), size);
+    Result<Value> wanted = read_element(draft, before, draft.trail.key(step));
+    if (!wanted) return failure(wanted);
+    append_step(path(), step, true);
+    const Type& type = wanted->type();
+    Fingerprinter fingerprint(mode_.saved_only);
+    const std::uint64_t print = fingerprint(type, address_in(*wanted));
+    const bool is_gone = leads_nowhere(type, address_in(*wanted));
+    std::size_t same_class = nowhere;
+    for (std::size_t distance = 0; distance <= size; ++distance) {
+      for (const std::size_t index : {hint + distance, hint - distance}) {
+        if (index >= size) continue;
+        const void* const element = draft.element(list.order[index]);
+        if (is_gone ? leads_nowhere(type, element) : fingerprint(type, element) == print) return index;
+        if (same_class == nowhere && has_typed_elements(draft.type) &&
+            name_in_step(type_held_in(type, element)) ==
+                name_in_step(type_held_in(type, address_in(*wanted))))
+          same_class = index;
+      }
+    }
+    if (same_class != nowhere) return same_class;
+    return failure(ErrorCode::not_found,
+                   {draft.trail.where(), " no longer has the element that was erased at ", step});
+  }
+
+  Result<void> erase(Draft& draft, std::string_view step, const Tree& before) {
+    Result<std::size_t> index = mode_.lenient && parse_index(step) != SIZE_MAX
+                                    ? find_erased(draft, step, before)
+                                    : route_.position_in(draft, step);
+    if (!index) return failure(index);
+    if (Draft* const part = draft.find(draft.list->order[*index])) part->is_erased = true;
+    draft.list->order.erase(*index);
+    return {};
+  }
+
+  Result<void> change_map(Draft& draft, std::string_view step, const Edit& edit) {
+    Result<PatchRoute::Found> found = route_.key_in(draft, step);
+    if (!found) return failure(found);
+    Draft::Map& map = *draft.map;
+    if (edit.kind == EditKind::erase) {
+      if (found->entry == nullptr) return no_key(step, draft.trail);
+      found->entry->is_erased = true;
+      if (map.added.erase(found->text) == 0) map.change.erase(std::move(found->key), found->entry->home);
+      return {};
+    }
+    replaced_entry_ = found->entry != nullptr;
+    if (replaced_entry_) return set(*found->entry, edit.after);
+    Result<Value> value = read_element(draft, edit.after, draft.trail.key(found->text));
+    if (!value) return failure(value);
+    const auto id = reinterpret_cast<std::uintptr_t>(address_in(*value));
+    Draft& added = draft.add(id, std::move(*value));
+    added.set_key_trail(draft, found->text);
+    added.key = std::move(found->key);
+    added.is_new = true;
+    map.added[found->text] = &added;
+    return {};
+  }
+
+  Draft root_;
+  PatchRoute route_;
+  Load& load_;
+  ApplyMode mode_;
+  bool replaced_entry_ = false;
+};
+
+inline Result<LoadReport> apply_with(View object, const Patch& patch, const Registry* registry,
+                                     ApplyMode mode) {
+  if (auto usable = Patcher::check(object); !usable) return failure(usable);
+  Load load TAIN_DETAIL_UNZEROED(Load::Purpose::restore, {},
+                                 registry != nullptr ? type_finder(*registry) : raw(patch).types.finder());
+  Patcher patcher(object, load, mode);
+  for (const Edit& edit : patch.edits()) {
+    if (auto drafted = patcher.add(edit); !drafted) return failure(drafted);
+  }
+  if (auto done = patcher.commit(); !done) return failure(done);
+  return std::move(load.report());
+}
+
+/// Applies one edit to a value that may have changed since, under the rules of `load`, and runs no hook.
+/// After an error the object is as it was. Otherwise `edit.path` has the present names.
+inline Result<void> apply_lenient(View object, Edit& edit, Load& load) {
+  if (auto usable = Patcher::check(object); !usable) return usable;
+  Patcher patcher(object, load, {.saved_only = load.is_load(), .lenient = true, .with_hooks = false});
+  if (auto drafted = patcher.add(edit); !drafted) return drafted;
+  if (auto done = patcher.commit(); !done) return done;
+  edit.path = std::move(patcher.path());
+  return {};
+}
+
+}  // namespace detail
+
+/// Makes every edit of the patch, or fails and changes nothing. Setters and `on_change` hooks run, but a
+/// property need not be editable and no value is held to its bounds. Without a registry, a polymorphic member
+/// can get only the types that `diff` met; once their module has been reloaded, pass one.
+[[nodiscard]] inline Result<LoadReport> apply(View object, const Patch& patch,
+                                              const Registry* registry = nullptr) {
+  return detail::apply_with(object, patch, registry, {});
+}
+
+}  // namespace tain

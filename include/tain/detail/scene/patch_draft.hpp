@@ -1,0 +1,256 @@
+// An object as some edits will leave it, held beside the real one until all of them are known to work.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include <tain/detail/scene/patch_align.hpp>
+#include <tain/detail/scene/patch_containers.hpp>
+
+namespace tain::detail {
+
+/// Which element is at each position of a list: an old one by its old index, a new one by a larger number.
+/// It is a gap buffer, so changes cost as much as the distance between them.
+class ListOrder {
+ public:
+  explicit ListOrder(std::size_t size) noexcept : untouched_(size) {}
+
+  [[nodiscard]] bool is_changed() const noexcept { return changed_; }
+  [[nodiscard]] std::size_t size() const noexcept { return untouched_ + front_.size() + back_.size(); }
+  std::size_t operator[](std::size_t index) const noexcept {
+    return !changed_ ? index : index < front_.size() ? front_[index] : back_[size() - 1 - index];
+  }
+
+  void insert(std::size_t index, std::size_t id) {
+    open_at(index);
+    front_.push_back(id);
+  }
+  void erase(std::size_t index) {
+    open_at(index);
+    back_.pop_back();
+  }
+
+ private:
+  void open_at(std::size_t index) {
+    changed_ = true;
+    while (untouched_ > 0) back_.push_back(--untouched_);
+    for (; front_.size() < index; back_.pop_back()) front_.push_back(back_.back());
+    for (; front_.size() > index; front_.pop_back()) back_.push_back(front_.back());
+  }
+
+  std::size_t untouched_;
+  std::vector<std::size_t> front_;
+  std::vector<std::size_t> back_;  // last element first
+  bool changed_ = false;
+};
+
+/// One value that an edit has reached. Nothing of the real object changes before `commit`.
+struct Draft {
+  struct List {
+    Elements old;
+    ListOrder order;
+    std::size_t next_id;
+    Value fresh{};
+    std::vector<void*> sources{};
+  };
+  struct Map {
+    MapChange change;
+    std::map<std::string, Draft*> added{};  // by the text of the key
+  };
+
+  Draft(const Type& its_type, void* address, const Trail& its_trail) noexcept
+      : type(its_type), home(address), trail(its_trail) {}
+
+  /// The value, but for what is drafted inside it.
+  [[nodiscard]] void* now() const noexcept { return replacement ? address_in(replacement) : home; }
+
+  [[nodiscard]] Draft* find(std::size_t id) const {
+    const auto found = by_id.find(id);
+    return found != by_id.end() ? found->second : nullptr;
+  }
+
+  /// `id` is a property's position, an element's number or an entry's address.
+  Draft& add(std::size_t id, const Type& its_type, void* address) {
+    Draft& part = *parts.emplace_back(std::make_unique<Draft>(its_type, address, trail));
+    part.bounds = bounds;
+    return *(by_id[id] = &part);
+  }
+  Draft& add(std::size_t id, Value value) {
+    Draft& part = add(id, value.type(), address_in(value));
+    part.own = std::move(value);
+    return part;
+  }
+
+  void set_key_trail(const Draft& parent, std::string_view text) { trail = parent.trail.key(step = text); }
+
+  void replace(Value value) {
+    by_id.clear();
+    parts.clear();
+    list.reset();
+    map.reset();
+    replacement = std::move(value);
+  }
+
+  List& as_list() {
+    if (!list) {
+      Elements old(type, now());
+      const std::size_t size = old.size();
+      list = std::make_unique<List>(List{std::move(old), ListOrder(size), size});
+    }
+    return *list;
+  }
+  Map& as_map() {
+    if (!map) map = std::make_unique<Map>(Map{MapChange(type, now())});
+    return *map;
+  }
+
+  /// The element of a list that has this number.
+  [[nodiscard]] void* element(std::size_t id) const {
+    const Draft* const part = find(id);
+    return part != nullptr ? part->now() : list->old[id];
+  }
+
+  const Type& type;
+  /// Where the value is: in the object, or in `own`.
+  void* home;
+  Trail trail;
+  std::string step;  // the text that the trail refers to
+  const bounded* bounds = nullptr;
+  const Property* property = nullptr;
+  void* owner = nullptr;  // the record of `property`
+  Value own;              // a copy of what has no address, or a new element or entry
+  Value key;              // of a new entry
+  Value replacement;
+  bool is_new = false;
+  bool is_erased = false;
+  std::vector<std::unique_ptr<Draft>> parts;
+  std::map<std::size_t, Draft*> by_id;
+  std::unique_ptr<List> list;
+  std::unique_ptr<Map> map;
+};
+
+/// Writes a draft that has been prepared, and gives whether that changed anything. It cannot fail.
+inline bool commit_draft(Draft& draft, bool with_hooks);
+
+/// One setter may hold its number to a limit that a later one raises, so each number gets a second try.
+inline void set_numbers_again(const std::vector<const Draft*>& written) {
+  if (written.size() < 2) return;
+  for (const Draft* part : written) {
+    if (is_scalar(part->type) &&
+        compare(part->type, Cell(*part->property, part->owner).address(), part->home) != 0)
+      write_property(raw(*part->property), part->owner, part->home);
+  }
+}
+
+inline bool commit_record(Draft& record, bool with_hooks) {
+  // A setter may move what drafts point into, so those come before it. It may also change a member, so
+  // those that are set whole come after it.
+  const auto turn_of = [](const Draft& part) { return part.own ? 1 : part.replacement ? 2 : 0; };
+  std::vector<std::string_view> changed;
+  std::vector<const Draft*> written;
+  for (const int turn : {0, 1, 2}) {
+    for (const std::unique_ptr<Draft>& part : record.parts) {
+      if (turn_of(*part) != turn || !commit_draft(*part, with_hooks)) continue;
+      changed.push_back(part->property->name());
+      if (!part->own) continue;
+      write_property(raw(*part->property), part->owner, part->home);
+      written.push_back(part.get());
+    }
+  }
+  set_numbers_again(written);
+  if (!with_hooks) return !changed.empty();
+  run_on_change(record.type, record.now(), [&](std::string_view name) {
+    for (const std::string_view each : changed) {
+      if (each == name) return true;
+    }
+    return false;
+  });
+  return !changed.empty();
+}
+
+inline bool commit_draft(Draft& draft, bool with_hooks) {
+  // As with `set`, no hook runs inside a value that is new.
+  with_hooks = with_hooks && !draft.is_new;
+  const bool inner_hooks = with_hooks && !draft.replacement;
+  bool changed = false;
+  if (shape(draft.type) == Shape::record) {
+    changed = commit_record(draft, inner_hooks);
+  } else {
+    for (const std::unique_ptr<Draft>& part : draft.parts)
+      changed = (!part->is_erased && commit_draft(*part, inner_hooks)) || changed;
+  }
+  if (draft.list && draft.list->fresh) {
+    refill_sequence(draft.now(), draft.list->fresh, draft.list->sources);
+    changed = true;
+  }
+  if (draft.map && draft.map->change.commit()) changed = true;
+  if (!draft.replacement) return changed;
+  return compare(draft.type, draft.home, draft.now()) != 0 &&
+         assign(draft.type, draft.home, draft.now(), with_hooks);
+}
+
+/// An element that is erased in one place and inserted unchanged in another has moved. The old one is used,
+/// with its members that are not properties and the objects that it owns.
+inline void reuse_moved_elements(Draft& draft) {
+  Draft::List& list = *draft.list;
+  const Type& type = list.old.type();
+  if (is_leaf(type) || list.next_id == list.old.size()) return;
+  std::vector<bool> stays(list.next_id);
+  for (std::size_t i = 0; i < list.order.size(); ++i) stays[list.order[i]] = true;
+  Fingerprinter fingerprint(false);
+  std::unordered_map<std::uint64_t, std::vector<void*>> erased;
+  for (std::size_t id = 0; id < list.old.size(); ++id) {
+    if (!stays[id]) erased[fingerprint(type, list.old[id])].push_back(list.old[id]);
+  }
+  for (std::size_t i = 0; i < list.order.size() && !erased.empty(); ++i) {
+    const Draft* const added = list.order[i] >= list.old.size() ? draft.find(list.order[i]) : nullptr;
+    if (added == nullptr || !added->parts.empty() || added->list || added->map) continue;
+    std::vector<void*>& alike = erased[fingerprint(type, added->now())];
+    if (alike.empty() || compare(type, alike.back(), added->now()) != 0) continue;
+    list.sources[i] = alike.back();
+    alike.pop_back();
+  }
+}
+
+/// Does all that can fail: stores forms, and makes room in containers.
+inline Result<void> prepare_draft(Draft& draft, bool with_hooks) {
+  with_hooks = with_hooks && !draft.is_new && !draft.replacement;
+  for (const std::unique_ptr<Draft>& part : draft.parts) {
+    if (part->is_erased) continue;
+    if (auto prepared = prepare_draft(*part, with_hooks); !prepared) return prepared;
+  }
+  if (shape(draft.type) == Shape::form && !draft.parts.empty()) {
+    const std::unique_ptr<Draft> form = std::move(draft.parts.front());
+    draft.parts.clear();
+    if (!commit_draft(*form, with_hooks)) return {};
+    Result<Value> made = default_object(draft.type);
+    if (!made) return draft.trail.blame(made.error());
+    if (auto stored = ops<FormOps>(draft.type).from_form(form->home, address_in(*made)); !stored)
+      return draft.trail.blame(stored.error());
+    draft.replace(std::move(*made));
+  } else if (draft.list && draft.list->order.is_changed()) {
+    Draft::List& list = *draft.list;
+    Result<Value> fresh = sequence_of_size(draft.type, list.order.size(), draft.trail);
+    if (!fresh) return failure(fresh);
+    list.fresh = std::move(*fresh);
+    for (std::size_t i = 0; i < list.order.size(); ++i) {
+      const std::size_t id = list.order[i];
+      list.sources.push_back(id < list.old.size() ? list.old[id] : draft.find(id)->home);
+    }
+    reuse_moved_elements(draft);
+  } else if (draft.map) {
+    for (const auto& [text, entry] : draft.map->added)
+      draft.map->change.insert(address_in(entry->key), entry->home);
+    return draft.map->change.prepare(draft.trail);
+  }
+  return {};
+}
+
+}  // namespace tain::detail

@@ -1,0 +1,167 @@
+// Carries overrides from an instance into a copy of its prefab, which is then saved.
+#pragma once
+
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include <tain/detail/heap/scanner.hpp>
+#include <tain/detail/scene/clone_graph.hpp>
+#include <tain/detail/scene/instance_update.hpp>
+#include <tain/detail/scene/override_selection.hpp>
+
+namespace tain::detail {
+
+class PrefabEdit {
+ public:
+  PrefabEdit(Heap& heap, Handle root, InstanceRecord& chosen) noexcept
+      : heap_(heap), root_(root), chosen_(chosen) {}
+
+  /// The objects that the instance has added, each with the id that `write_into` gave it in the prefab.
+  [[nodiscard]] std::span<const std::pair<ObjectId, Handle>> adopted() const noexcept { return adopted_; }
+
+  /// Fails if an override leads to an object that belongs to the scene.
+  Result<void> find_added() {
+    const auto is_new = [&](Handle target) { return instance_of(target) != root_ && !is_asset(target); };
+    std::vector<Handle> weak;
+    for (MemberEdit& change : chosen_.overrides) {
+      for_each_link(change.edit.after, [&](const Node& link) {
+        if (is_present(link.handle) && is_new(link.handle))
+          link.link == Link::weak ? weak.push_back(link.handle) : void(added_.add(link.handle));
+      });
+    }
+    if (auto found = added_.add_reached(Save::Purpose::save, is_new); !found) return found;
+    if (!is_present(root_) || instance_of(root_) != root_ ||
+        !std::ranges::all_of(added_.handles(), &is_present))
+      return failure(ErrorCode::not_found, {"a before_save hook destroyed an object that was being applied"});
+    bool leads_back = false;
+    for (const Handle object : added_.handles()) {
+      if (instance_of(object) == object && prefab_at(object).includes(prefab_at(root_).name))
+        return failure(ErrorCode::clash,
+                       {"the prefab ", excerpt(prefab_at(root_).name), " would contain itself"});
+      Result<void> seen =
+          for_each_reference(object, Save::Purpose::saved_state, [&](Handle target, bool is_weak) {
+            if (is_weak && is_present(target) && is_new(target)) weak.push_back(target);
+            leads_back = leads_back || (!is_weak && target == root_);
+          });
+      if (!seen) return seen;
+    }
+    Handle shared = added_.size() != 0 ? find_shared(leads_back) : 0;
+    for (const Handle target : weak) shared = added_.contains(target) ? shared : target;
+    if (shared == 0) return {};
+    return failure(ErrorCode::unsupported,
+                   {"an override leads to a ", view_of(shared).type().name(),
+                    " that is not the instance's own, and a prefab cannot refer into a scene; ",
+                    "apply the other overrides by their paths, or make that object an asset"});
+  }
+
+  /// `copy` is a version of the prefab that nothing else uses.
+  Result<void> write_into(const Prefab& copy, Heap& dormant, Load& load) {
+    std::unordered_map<Handle, Handle> counterparts;
+    const SceneExtras& instance = *extras_of(root_);
+    for (std::size_t i = 0; i < instance.members.size(); ++i) {
+      const std::size_t position = copy.positions.find(instance.prefab->ids[i]);
+      counterparts[instance.members[i]] = position != nowhere ? copy.patterns()[position] : 0;
+    }
+    const auto map = [&](Handle object) {
+      return counterparts.contains(object) ? counterparts[object] : object;
+    };
+    Result<std::vector<Handle>> copies = copy_objects(dormant, added_, map);
+    if (!copies) return failure(copies);
+    for (std::size_t i = 0; i < copies->size(); ++i) counterparts[added_[i]] = (*copies)[i];
+    give_ids(*copies, copy);
+    std::vector<std::vector<MemberEdit>> by_member(copy.ids.size());
+    for (MemberEdit& change : chosen_.overrides) {
+      const std::size_t position = copy.positions.find(change.member);
+      if (position == nowhere) return changed_since(change, "it no longer has that object");
+      remap_links(value_of(change.edit), remap_by(map));
+      by_member[position].push_back(std::move(change));
+    }
+    for (std::size_t i = 0; i < by_member.size(); ++i) {
+      if (auto written = write_member(copy.patterns()[i], by_member[i], load); !written) return written;
+    }
+    for (const ObjectId id : chosen_.removed) {
+      if (const std::size_t position = copy.positions.find(id); position != nowhere)
+        HeapAccess::collector(dormant).destroy(copy.patterns()[position]);
+    }
+    return {};
+  }
+
+ private:
+  static std::unexpected<Error> changed_since(const MemberEdit& change, std::string_view why) {
+    return failure(ErrorCode::not_found,
+                   {"the override of ", excerpt(change.edit.path), " does not fit the prefab's file: ", why});
+  }
+
+  /// An added object keeps its id, unless the file has that one: other instances' overrides go by it.
+  void give_ids(std::span<const Handle> copies, const Prefab& prefab) {
+    std::unordered_set<ObjectId> used;
+    for (const Handle pattern : prefab.patterns().handles()) used.insert(lasting_id(pattern));
+    for (std::size_t i = 0; i < copies.size(); ++i) {
+      ObjectId id = id_of(added_[i]);
+      while (!used.insert(id).second) id = take_id(heap_of(added_[i]));
+      scene_info_of(copies[i]).id = id;
+    }
+    for (std::size_t i = 0; i < copies.size(); ++i) adopted_.emplace_back(lasting_id(copies[i]), added_[i]);
+  }
+
+  static Result<void> write_member(Handle pattern, std::vector<MemberEdit>& changes, Load& load) {
+    if (changes.empty()) return {};
+    const std::vector<RefusedEdit> refused = apply_overrides(view_of(pattern), changes, load);
+    if (!refused.empty()) return changed_since(refused[0].change, refused[0].error.message());
+    for (const MemberEdit& change : changes) {
+      // In a prefab that is made of another, it is an override of that one.
+      if (change.edit.kind == EditKind::set && instance_of(pattern) != 0)
+        extras_of(instance_of(pattern))->pins.emplace_back(scene_info_of(pattern).member, change.edit.path);
+    }
+    return {};
+  }
+
+  /// An added object that something outside the instance refers to. Or one that a Root holds, if they lead
+  /// back to the instance, as a level does.
+  Handle find_shared(bool leads_back) {
+    const GarbageCollector& collector = HeapAccess::collector(heap_);
+    Handle shared = 0;
+    for (const RootLink* root = collector.roots().next; leads_back && root != &collector.roots();
+         root = root->next)
+      shared = added_.contains(root->handle) && !is_history_root(*root) ? root->handle : shared;
+    RefVisitor visitor([&](Handle target) { shared = added_.contains(target) ? target : shared; });
+    collector.slots().for_each([&](const HeapSlot& slot) {
+      const Handle object = handle_of(slot);
+      if (shared == 0 && is_present(object) && !added_.contains(object) && instance_of(object) != root_)
+        visitor.scan(*slot.object);
+    });
+    return shared;
+  }
+
+  Heap& heap_;
+  Handle root_;
+  InstanceRecord& chosen_;
+  ObjectSet added_;
+  std::vector<std::pair<ObjectId, Handle>> adopted_;
+};
+
+/// Takes off a record's list of removed members those that these values of the prefab lead to.
+inline Result<void> bring_back(InstanceRecord& record, Handle root, std::span<const Tree> values) {
+  const SceneExtras& instance = *extras_of(root);
+  const Prefab& prefab = prefab_at(root);
+  std::unordered_set<Handle> wanted;
+  for (const Tree& value : values)
+    for_each_link(value, [&](const Node& link) { wanted.insert(link.handle); });
+  const auto is_gone = [&](Handle pattern) {
+    return prefab.patterns().contains(pattern) &&
+           !is_present(instance.members[prefab.patterns().position_of(pattern)]);
+  };
+  ObjectSet back;
+  for (std::size_t i = 0; i < instance.members.size(); ++i) {
+    if (wanted.contains(instance.members[i]) && is_gone(prefab.patterns()[i])) back.add(prefab.patterns()[i]);
+  }
+  if (auto found = back.add_reached(Save::Purpose::saved_state, is_gone); !found) return found;
+  std::erase_if(record.removed, [&](ObjectId id) {
+    const std::size_t position = prefab.positions.find(id);
+    return position != nowhere && back.contains(prefab.patterns()[position]);
+  });
+  return {};
+}
+
+}  // namespace tain::detail

@@ -1,0 +1,270 @@
+// What old saves depend on, taken out of the tables: names, types, bounds and versions.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <tain/detail/object/registry_state.hpp>
+#include <tain/object.hpp>
+
+namespace tain::detail::lock {
+
+/// A type as files see it. C++ types that save alike, such as a vector and a deque, have the same one.
+struct SavedType {
+  /// `i32`, `list`, a length, or the name of a class or enum.
+  std::string word;
+  std::vector<SavedType> parts;
+  bool is_declared = false;
+  /// For an alternative of a variant: its name in files.
+  std::string label;
+  /// For what a reference leads to, until `facts_of` has found that class's name.
+  std::uint64_t key = 0;
+
+  [[nodiscard]] bool is(std::string_view built_in) const noexcept { return !is_declared && word == built_in; }
+};
+
+inline SavedType built_in(std::string_view word, std::vector<SavedType> parts = {}) {
+  return {std::string(word), std::move(parts), false, {}};
+}
+
+/// In the order of `Scalar`.
+inline constexpr std::string_view scalar_words[] = {"",    "bool", "i8",  "u8",  "i16", "u16",
+                                                    "i32", "u32",  "i64", "u64", "f32", "f64"};
+
+inline Scalar scalar_of(const SavedType& type) noexcept {
+  for (std::size_t i = 1; i < std::size(scalar_words); ++i) {
+    if (type.is(scalar_words[i])) return static_cast<Scalar>(i);
+  }
+  return Scalar::none;
+}
+
+struct Bounds {
+  Number lower;
+  Number upper;
+};
+
+struct Named {
+  std::string name;
+  std::vector<std::string> former;
+};
+
+/// A saved property, or an enumerator.
+struct Member : Named {
+  SavedType type;
+  std::optional<Bounds> bounds;
+};
+
+enum class Sort : std::uint8_t { record, enumeration, flags };
+
+/// A class or an enum. What it inherits is listed only under its base.
+struct Declared : Named {
+  Sort sort = Sort::record;
+  /// A polymorphic class that a load cannot create.
+  bool is_abstract = false;
+  std::uint32_t version = 0;
+  std::vector<std::uint32_t> migrations;
+  std::vector<std::string> bases;
+  std::vector<std::string> retired;
+  std::vector<Member> members;
+  // These two are known only of the running program.
+  std::vector<std::string> unsaved;
+  bool reaches_files = false;
+};
+
+using Facts = std::map<std::string, Declared, std::less<>>;
+
+template <class Item, class Wanted>
+bool holds(const std::vector<Item>& items, const Wanted& wanted) {
+  return std::find(items.begin(), items.end(), wanted) != items.end();
+}
+
+/// The class, then every class above it, each once.
+inline std::vector<const Declared*> lineage_of(const Declared& type, const Facts& facts) {
+  std::vector<const Declared*> lineage{&type};
+  for (std::size_t i = 0; i < lineage.size(); ++i) {
+    for (const std::string& name : lineage[i]->bases) {
+      const auto base = facts.find(name);
+      if (base != facts.end() && !holds(lineage, &base->second)) lineage.push_back(&base->second);
+    }
+  }
+  return lineage;
+}
+
+/// The length of a fixed array, which its table does not state.
+inline std::size_t fixed_length(const Type& array) noexcept {
+  return array.size() / ops<SequenceOps>(array).element().size();
+}
+
+inline SavedType saved_type(const Type& type);
+
+inline SavedType saved_form(const Type& type) {
+  if (has_trait(type, trait::untyped)) return built_in("tree");
+  SavedType form = saved_type(ops<FormOps>(type).form());
+  std::string_view name = type.name();
+  if (!name.starts_with("duration<") || !name.contains('/')) return form;
+  // Only the count is saved, so another unit would change what it means.
+  name.remove_suffix(1);
+  return built_in("duration", {std::move(form), built_in(name.substr(name.rfind(',') + 1))});
+}
+
+inline SavedType saved_table(const TableOps& table) {
+  if (table.mapped == nullptr) return built_in(table.repeats ? "multiset" : "set", {saved_type(table.key())});
+  return built_in(table.repeats ? "multimap" : "map", {saved_type(table.key()), saved_type(table.mapped())});
+}
+
+inline SavedType saved_variant(const VariantOps& variant) {
+  SavedType saved = built_in("variant");
+  for (std::size_t i = 0; i < variant.alternatives.size(); ++i) {
+    saved.parts.push_back(saved_type(variant.alternatives[i]()));
+    saved.parts.back().label = alternative_name(variant, i);
+  }
+  return saved;
+}
+
+inline SavedType saved_reference(const Type& type) {
+  std::string_view target = type.name().substr(type.name().find('<') + 1);
+  target.remove_suffix(1);
+  if (target.starts_with("const ")) target.remove_prefix(6);
+  const auto& reference = ops<ReferenceOps>(type);
+  return built_in(reference.is_weak ? "weak" : "reference",
+                  {{std::string(target), {}, true, {}, reference.target}});
+}
+
+inline SavedType saved_record(const Type& type) {
+  if (type.name() == "monostate") return built_in("monostate");
+  if (!has_trait(type, trait::positional)) return {std::string(type.name()), {}, true, {}};
+  SavedType tuple = built_in("tuple");
+  for (const Property& property : type.properties()) tuple.parts.push_back(saved_type(property.type()));
+  return tuple;
+}
+
+inline SavedType saved_type(const Type& type) {
+  switch (shape(type)) {
+    case Shape::enumeration:
+      if (!type.enumerators().empty()) return {std::string(type.name()), {}, true, {}};
+      [[fallthrough]];
+    case Shape::scalar:
+      return built_in(scalar_words[static_cast<std::size_t>(raw(type).scalar)]);
+    case Shape::std_string:
+      return built_in("string");
+    case Shape::string: {
+      const std::size_t capacity = ops<StringOps>(type).capacity;
+      return capacity == 0 ? built_in("string") : built_in("chars", {built_in(join({capacity}))});
+    }
+    case Shape::record:
+      return saved_record(type);
+    case Shape::sequence:
+      if (!ops<SequenceOps>(type).fixed) return built_in("list", {saved_type(*type.element_type())});
+      return built_in("array", {saved_type(*type.element_type()), built_in(join({fixed_length(type)}))});
+    case Shape::table:
+      return saved_table(ops<TableOps>(type));
+    case Shape::holder:
+      return built_in(ops<HolderOps>(type).adopt != nullptr ? "pointer" : "optional",
+                      {saved_type(*type.element_type())});
+    case Shape::variant:
+      return saved_variant(ops<VariantOps>(type));
+    case Shape::form:
+      return saved_form(type);
+    case Shape::reference:
+      return saved_reference(type);
+    default:
+      return built_in("opaque");
+  }
+}
+
+inline std::vector<std::string> texts_of(const Marks& marks, std::uint32_t role) {
+  std::vector<std::string> texts;
+  for (const Mark& mark : marks.all()) {
+    if (mark.role == role) texts.emplace_back(mark.text);
+  }
+  return texts;
+}
+
+template <class Entry>
+Named names_of(const Entry& entry) {
+  return {std::string(entry.name()), texts_of(*raw(entry).marks, flag::renamed_from)};
+}
+
+inline bool inherits_saved(const Type& type, std::string_view name) {
+  return std::any_of(type.bases().begin(), type.bases().end(), [&](const Base& base) {
+    const Property* const property = base.type().find_property(name);
+    return property != nullptr && property->has(saved);
+  });
+}
+
+inline bool is_object_root(const Type& type) noexcept { return type == type_of<Object>(); }
+
+inline bool can_be_made(const Type& type) noexcept {
+  return raw(type).family->create != nullptr || type.is_default_constructible();
+}
+
+inline Declared declared_from(const Type& type) {
+  Declared declared;
+  static_cast<Named&>(declared) = names_of(type);
+  declared.sort = type.kind() == Kind::record ? Sort::record
+                  : type.has(bitmask)         ? Sort::flags
+                                              : Sort::enumeration;
+  declared.is_abstract = has_trait(type, trait::dynamic) && !can_be_made(type);
+  declared.version = type.version();
+  declared.retired = texts_of(*raw(type).marks, flag::retired);
+  for (const Function& hook : raw(type).family->hooks) {
+    if (!raw(hook).inherited && hook.has(Flag{flag::migrates_from}))
+      declared.migrations.push_back(raw(hook).marks->number(flag::migrates_from));
+  }
+  for (const Base& base : type.bases()) {
+    if (!is_object_root(base.type())) declared.bases.emplace_back(base.type().name());
+  }
+  for (const Enumerator& enumerator : type.enumerators())
+    declared.members.push_back({names_of(enumerator), {}, {}});
+  for (const Property& property : type.properties()) {
+    if (!property.has(saved)) {
+      declared.unsaved.emplace_back(property.name());
+    } else if (!inherits_saved(type, property.name())) {
+      declared.members.push_back({names_of(property), saved_type(property.type()), {}});
+      if (const auto* const bounds = property.annotation<bounded>())
+        declared.members.back().bounds = Bounds{bounds->lower_, bounds->upper_};
+    }
+  }
+  const auto properties = type.properties();
+  declared.reaches_files =
+      has_trait(type, trait::dynamic | trait::versioned) || !declared.retired.empty() ||
+      std::any_of(properties.begin(), properties.end(), [](const Property& one) { return one.has(saved); });
+  return declared;
+}
+
+inline void mark_used(const SavedType& type, Facts& facts) {
+  for (const SavedType& part : type.parts) mark_used(part, facts);
+  if (!type.is_declared) return;
+  if (const auto used = facts.find(type.word); used != facts.end()) used->second.reaches_files = true;
+}
+
+/// A handle knows its class by the name that it has in C++.
+inline void name_targets(SavedType& type, const Registry& registry) {
+  for (SavedType& part : type.parts) name_targets(part, registry);
+  for (std::size_t i = 0; type.key != 0 && i < registry.types().size(); ++i) {
+    if (raw(*registry.types()[i]).key == type.key) type.word = registry.types()[i]->name();
+  }
+}
+
+inline Facts facts_of(const Registry& registry) {
+  Facts facts;
+  for (const Type* type : registry.types()) {
+    if (!is_object_root(*type)) facts.emplace(type->name(), declared_from(*type));
+  }
+  for (auto& [name, type] : facts) {
+    for (Member& member : type.members) {
+      name_targets(member.type, registry);
+      mark_used(member.type, facts);
+    }
+  }
+  return facts;
+}
+
+}  // namespace tain::detail::lock

@@ -1,0 +1,159 @@
+// Whether every value that was saved as one type loads, with the same meaning, as another.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <limits>
+#include <string>
+#include <string_view>
+
+#include <tain/detail/schema/facts.hpp>
+
+namespace tain::detail::lock {
+
+/// The type that a name in an old save leads to, or null.
+inline const Declared* find_type(const Facts& facts, std::string_view name) {
+  if (const auto exact = facts.find(name); exact != facts.end()) return &exact->second;
+  for (const auto& [present, type] : facts) {
+    if (holds(type.former, name)) return &type;
+  }
+  return nullptr;
+}
+
+inline bool is_type_retired(const Facts& facts, std::string_view name) {
+  return std::any_of(facts.begin(), facts.end(),
+                     [&](const auto& entry) { return holds(entry.second.retired, name); });
+}
+
+inline bool is_number(Scalar scalar) noexcept { return scalar > Scalar::boolean; }
+
+inline Bounds range_of(Scalar scalar) noexcept {
+  return with_scalar(scalar, []<class T>(T) {
+    using Limits = std::numeric_limits<T>;
+    if constexpr (Limits::has_infinity) {
+      return Bounds{Number(-Limits::infinity()), Number(Limits::infinity())};
+    } else {
+      return Bounds{Number(Limits::min()), Number(Limits::max())};
+    }
+  });
+}
+
+inline bool is_widening(Scalar from, Scalar to) noexcept {
+  if (!is_number(from) || !is_number(to)) return from == to;
+  const auto digits = []<class T>(T) { return std::numeric_limits<T>::digits; };
+  const bool keeps_sign = range_of(from).lower.as_double() == 0 || range_of(to).lower.as_double() != 0;
+  return keeps_sign && (is_real(to) || !is_real(from)) &&
+         with_scalar(from, digits) <= with_scalar(to, digits);
+}
+
+/// Whether the bounds `now` would clamp a number in a `type` that the bounds `before` let through.
+inline bool is_tightened(const SavedType& type, const std::optional<Bounds>& before, const Bounds& now) {
+  const Scalar scalar = scalar_of(type);
+  if (!is_number(scalar)) {
+    const bool has_key = type.is("map") || type.is("multimap");
+    return std::any_of(type.parts.begin() + (has_key ? 1 : 0), type.parts.end(),
+                       [&](const SavedType& part) { return is_tightened(part, before, now); });
+  }
+  const auto clamps = [&](const Bounds& held, bool is_lower) {
+    const auto limit = [&](const Bounds& of) {
+      return limit_for(scalar, is_lower ? of.lower : of.upper, is_lower);
+    };
+    return compare_numbers(limit(now), limit(held)) == (is_lower ? 1 : -1);
+  };
+  const Bounds whole = range_of(scalar);
+  return (clamps(whole, true) && clamps(before.value_or(whole), true)) ||
+         (clamps(whole, false) && clamps(before.value_or(whole), false));
+}
+
+/// It follows what `read_tree` accepts, less what depends on the values or changes their meaning.
+class TypeFit {
+ public:
+  TypeFit(const Facts& locked, const Facts& present) noexcept : locked_(locked), present_(present) {}
+
+  [[nodiscard]] bool fits(const SavedType& from, const SavedType& to) const {
+    if (is_holder(to)) return fits_holder(from, to);
+    if (from.is_declared || to.is_declared) return from.is_declared && to.is_declared && is_same(from, to);
+    if (scalar_of(from) != Scalar::none) return is_widening(scalar_of(from), scalar_of(to));
+    if (from.is("chars")) return to.is("string") || (to.is("chars") && !is_shorter(to, from));
+    if (is_collection(from) && is_collection(to)) {
+      const bool has_room = to.is("list") || (from.is("set") && to.is("multiset")) ||
+                            (from.word == to.word && !(to.is("array") && is_shorter(to, from)));
+      return has_room && fits(from.parts[0], to.parts[0]);
+    }
+    // What only a Ref held would be collected once that is a Weak.
+    if ((from.is("weak") && to.is("weak")) ||
+        ((from.is("weak") || from.is("reference")) && to.is("reference")))
+      return fits(from.parts[0], to.parts[0]) || is_below(from.parts[0], to.parts[0]);
+    if (from.word != to.word) return false;
+    if (from.is("variant")) {
+      return std::all_of(from.parts.begin(), from.parts.end(), [&](const SavedType& part) {
+        const SavedType* const now = find_alternative(part, to);
+        return now != nullptr && fits(part, *now);
+      });
+    }
+    // A map, a tuple, a duration and its unit, or a word alone.
+    for (std::size_t i = 0; i < from.parts.size(); ++i) {
+      if (i == to.parts.size() || !fits(from.parts[i], to.parts[i])) return false;
+    }
+    return true;
+  }
+
+ private:
+  static bool is_holder(const SavedType& type) noexcept { return type.is("optional") || type.is("pointer"); }
+  // A reference is left out: an optional takes a bare one, and a null one loses nothing by becoming empty.
+  static bool may_be_null(const SavedType& type) noexcept { return is_holder(type) || type.is("tree"); }
+  static bool is_collection(const SavedType& type) noexcept {
+    return type.is("list") || type.is("array") || type.is("set") || type.is("multiset");
+  }
+  static bool is_shorter(const SavedType& a, const SavedType& b) noexcept {
+    const std::string& left = a.parts.back().word;
+    const std::string& right = b.parts.back().word;
+    return left.size() != right.size() ? left.size() < right.size() : left < right;
+  }
+
+  [[nodiscard]] bool is_same(const SavedType& from, const SavedType& to) const {
+    if (const Declared* const now = find_type(present_, from.word)) return now->name == to.word;
+    // A type that seems renamed without an alias is reported once, and not again for each use.
+    return from.word == to.word || (locked_.contains(from.word) && !locked_.contains(to.word) &&
+                                    !is_type_retired(present_, from.word));
+  }
+
+  [[nodiscard]] bool fits_holder(const SavedType& from, const SavedType& to) const {
+    const SavedType& held = to.parts[0];
+    if (from.is("pointer"))
+      return to.is("pointer") && (fits(from.parts[0], held) || is_below(from.parts[0], held));
+    if (!from.is("optional")) return !may_be_null(from) && !may_be_null(held) && fits(from, held);
+    // What may itself be null is saved inside a list of one.
+    return may_be_null(from.parts[0]) == may_be_null(held) && fits(from.parts[0], held);
+  }
+
+  [[nodiscard]] bool is_below(const SavedType& derived, const SavedType& base) const {
+    const Declared* const now = find_type(present_, derived.word);
+    if (now == nullptr) return false;
+    const auto above = present_.find(base.word);
+    if (above == present_.end()) return base.word == type_of<Object>().name();
+    return holds(lineage_of(*now, present_), &above->second);
+  }
+
+  [[nodiscard]] const SavedType* find_alternative(const SavedType& old, const SavedType& variant) const {
+    const std::string_view container = std::string_view(old.label).substr(0, old.label.find('<') + 1);
+    const bool is_sized = is_number(scalar_of(old)) && old.label == old.word;
+    const SavedType* found = nullptr;
+    std::size_t count = 0;
+    for (const SavedType& part : variant.parts) {
+      if (part.label == old.label) return &part;
+      const Scalar scalar = part.label == part.word ? scalar_of(part) : Scalar::none;
+      const bool may_be = is_sized          ? is_number(scalar) && is_real(scalar) == is_real(scalar_of(old))
+                          : old.is_declared ? part.is_declared && part.label == part.word &&
+                                                  old.label == old.word && is_same(old, part)
+                                            : !container.empty() && part.label.starts_with(container);
+      if (may_be && count++ == 0) found = &part;
+    }
+    return count == 1 ? found : nullptr;
+  }
+
+  const Facts& locked_;
+  const Facts& present_;
+};
+
+}  // namespace tain::detail::lock

@@ -1,0 +1,339 @@
+// Describes the JSON form of a type as a JSON Schema: what is written, and the former names that still load.
+#pragma once
+
+#include <cstddef>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <tain/detail/schema/facts.hpp>
+#include <tain/detail/schema/tree.hpp>
+#include <tain/detail/value/record_checks.hpp>
+
+namespace tain::detail {
+
+class JsonSchema {
+ public:
+  explicit JsonSchema(const Registry& registry) noexcept : registry_(registry) {}
+
+  Result<std::string> document(const Type& root) {
+    Tree document =
+        object_of({{"$schema", "https://json-schema.org/draft/2020-12/schema"}, {"title", root.name()}});
+    Tree body = describe(root, nullptr, Trail(root.name()));
+    Tree definitions = Tree::object();
+    define_all(root, definitions);
+    if (has_references_) {
+      body = any_of(items_of({describe_scene(body), body}));
+      define_all(root, definitions);
+    }
+    for (Tree& item : body.items()) document.set(item.key(), item);
+    if (!status_) return failure(status_);
+    if (!defined_.empty()) document.set("$defs", std::move(definitions));
+    std::string text;
+    append_json(text, document, 0);
+    return text += '\n';
+  }
+
+ private:
+  /// Defining one type may add others.
+  void define_all(const Type& root, Tree& definitions) {
+    for (std::size_t i = definitions.items().size(); i < defined_.size() && status_; ++i) {
+      const Type& type = *defined_[i];
+      Tree definition = type.kind() == Kind::record ? define_record(type, type == root) : define_enum(type);
+      add_tooltip(definition, type.tooltip());
+      definitions.set(type.name(), std::move(definition));
+    }
+  }
+
+  static Tree typed(std::string_view kind) { return object_of({{"type", kind}}); }
+  static Tree any_of(Tree choices) {
+    Tree schema;
+    schema.set("anyOf", std::move(choices));
+    return schema;
+  }
+  static Tree list_of(Tree items) {
+    Tree schema = typed("array");
+    schema.set("items", std::move(items));
+    return schema;
+  }
+  static Tree closed_object(Tree properties) {
+    Tree schema = typed("object");
+    schema.set("properties", std::move(properties));
+    schema.set("additionalProperties", false);
+    return schema;
+  }
+  static Tree deprecated(Tree schema, Pieces why) {
+    schema.set("deprecated", true);
+    schema.set("description", join(why));
+    return schema;
+  }
+  static void add_tooltip(Tree& schema, std::string_view tooltip) {
+    if (!tooltip.empty()) schema.set("description", tooltip);
+  }
+
+  static std::vector<std::string> former_names(const Marks& marks) {
+    return lock::texts_of(marks, flag::renamed_from);
+  }
+  static std::vector<std::string> retired_names(const Type& type) {
+    std::vector<std::string> names = lock::texts_of(*raw(type).marks, flag::retired);
+    for (const Base& base : type.bases()) {
+      for (std::string& name : retired_names(base.type())) names.push_back(std::move(name));
+    }
+    return names;
+  }
+
+  /// `bounds` holds for every number inside, up to the next class.
+  Tree describe(const Type& type, const bounded* bounds, const Trail& trail) {
+    if (has_trait(type, trait::untyped)) return Tree::object();
+    switch (shape(type)) {
+      case Shape::scalar:
+        return describe_scalar(raw(type).scalar, bounds);
+      case Shape::std_string:
+      case Shape::string: {
+        Tree schema = typed("string");
+        // The capacity is in bytes, so this lets some text through that is too long.
+        if (shape(type) == Shape::string && ops<StringOps>(type).capacity != 0)
+          schema.set("maxLength", ops<StringOps>(type).capacity);
+        return schema;
+      }
+      case Shape::enumeration:
+        return refer_to(type);
+      case Shape::record:
+        return has_trait(type, trait::positional) ? describe_tuple(type, trail) : refer_to(type);
+      case Shape::sequence: {
+        Tree schema = list_of(describe(*type.element_type(), bounds, trail));
+        if (ops<SequenceOps>(type).fixed) {
+          schema.set("minItems", lock::fixed_length(type));
+          schema.set("maxItems", lock::fixed_length(type));
+        }
+        return schema;
+      }
+      case Shape::table:
+        return describe_table(ops<TableOps>(type), bounds, trail);
+      case Shape::holder:
+        return describe_holder(ops<HolderOps>(type), bounds, trail);
+      case Shape::variant:
+        return describe_variant(ops<VariantOps>(type), bounds, trail);
+      case Shape::form:
+        return describe(ops<FormOps>(type).form(), bounds, trail);
+      case Shape::reference:
+        return describe_reference();
+      default:
+        if (status_) status_ = trail.blame(ErrorCode::unsupported, {type.name(), " cannot be saved"});
+        return Tree::object();
+    }
+  }
+
+  Tree describe_reference() {
+    has_references_ = true;
+    Tree schema = closed_object(
+        object_of({{ref_key, typed("string")}, {weak_key, typed("string")}, {asset_key, typed("string")}}));
+    schema.set("type", items_of({"object", "null"}));
+    schema.set("minProperties", 1);
+    schema.set("maxProperties", 1);
+    return schema;
+  }
+
+  Tree describe_scene(const Tree& root) {
+    Tree choices = items_of({object_of({{"type", "object"}, {"required", items_of({"$prefab"})}})});
+    add_derived(type_of<Object>(), choices);
+    const Tree objects =
+        object_of({{"type", "object"}, {"additionalProperties", any_of(std::move(choices))}});
+    Tree schema = closed_object(object_of({{"$schema", typed("string")},
+                                           {scene_key, object_of({{"const", 1}})},
+                                           {"root", root},
+                                           {"objects", objects}}));
+    schema.set("required", items_of({scene_key, "root"}));
+    return schema;
+  }
+
+  Tree refer_to(const Type& type) {
+    const auto is_it = [&](const Type* known) { return *known == type; };
+    if (std::none_of(defined_.begin(), defined_.end(), is_it)) defined_.push_back(&type);
+    return object_of({{"$ref", "#/$defs/" + pointer_step(type.name())}});
+  }
+
+  static Tree describe_scalar(Scalar scalar, const bounded* bounds) {
+    if (scalar == Scalar::boolean) return typed("boolean");
+    Tree schema = typed(is_real(scalar) ? "number" : "integer");
+    for (const bool is_lower : {true, false}) {
+      std::uint64_t limit = 0;
+      with_scalar(scalar, [&]<class T>(T) {
+        store_as(&limit, is_lower ? std::numeric_limits<T>::lowest() : std::numeric_limits<T>::max());
+      });
+      const bool is_bounded =
+          bounds != nullptr &&
+          store_number(scalar, limit_for(scalar, is_lower ? bounds->lower_ : bounds->upper_, is_lower),
+                       &limit) == Fit::fits &&
+          is_finite(load_number(scalar, &limit).as_double());
+      if (is_bounded || !is_real(scalar))
+        schema.set(is_lower ? "minimum" : "maximum", scalar_tree(scalar, &limit));
+    }
+    if (is_real(scalar) && (schema.find("minimum") == nullptr || schema.find("maximum") == nullptr)) {
+      schema.set("type", items_of({"number", "string"}));
+      schema.set("pattern", "^(NaN|-?Infinity)$");
+    }
+    return schema;
+  }
+
+  Tree describe_tuple(const Type& type, const Trail& trail) {
+    Tree schema = list_of(false);
+    for (const Property& property : type.properties()) {
+      Tree* const known = schema.find("prefixItems");
+      Tree& items = known != nullptr ? *known : schema.set("prefixItems", Tree::list());
+      items.push_back(describe(property.type(), nullptr, trail));
+    }
+    schema.set("minItems", type.properties().size());
+    return schema;
+  }
+
+  Tree describe_table(const TableOps& table, const bounded* bounds, const Trail& trail) {
+    if (table.mapped == nullptr) {
+      Tree schema = list_of(describe(table.key(), nullptr, trail));
+      if (!table.repeats) schema.set("uniqueItems", true);
+      return schema;
+    }
+    const Tree value = describe(table.mapped(), bounds, trail);
+    if (!has_named_entries(table)) {
+      Tree entry =
+          closed_object(object_of({{"key", describe(table.key(), nullptr, trail)}, {"value", value}}));
+      entry.set("required", items_of({"key", "value"}));
+      return list_of(std::move(entry));
+    }
+    Tree schema = object_of({{"type", "object"}, {"additionalProperties", value}});
+    const Kind key = table.key().kind();
+    if (key == Kind::integer) schema.set("propertyNames", object_of({{"pattern", whole_number}}));
+    if (key == Kind::boolean) schema.set("propertyNames", object_of({{"enum", items_of({"false", "true"})}}));
+    if (key == Kind::enumeration) schema.set("propertyNames", describe(table.key(), nullptr, trail));
+    return schema;
+  }
+
+  Tree describe_holder(const HolderOps& holder, const bounded* bounds, const Trail& trail) {
+    const Type& declared = holder.held();
+    Tree choices = items_of({typed("null")});
+    if (holder.adopt == nullptr) {
+      Tree held = describe(declared, bounds, trail);
+      if (is_wrapped(declared)) {
+        held = list_of(std::move(held));
+        held.set("minItems", 1);
+        held.set("maxItems", 1);
+      }
+      choices.push_back(std::move(held));
+      return any_of(std::move(choices));
+    }
+    if (lock::can_be_made(declared)) choices.push_back(refer_to(declared));
+    add_derived(declared, choices);
+    return any_of(std::move(choices));
+  }
+
+  void add_derived(const Type& declared, Tree& choices) {
+    std::vector<const Type*> derived = registry_.derived_from(declared);
+    std::sort(derived.begin(), derived.end(),
+              [](const Type* a, const Type* b) { return a->name() < b->name(); });
+    for (const Type* type : derived) {
+      if (!lock::can_be_made(*type)) continue;
+      Tree& choice = choices.push_back(refer_to(*type));
+      choice.set("type", "object");
+      choice.set("required", items_of({type_key}));
+    }
+  }
+
+  Tree describe_variant(const VariantOps& variant, const bounded* bounds, const Trail& trail) {
+    Tree properties = Tree::object();
+    for (std::size_t i = 0; i < variant.alternatives.size(); ++i) {
+      const Type& type = variant.alternatives[i]();
+      const Tree alternative = describe(type, bounds, trail);
+      properties.set(alternative_name(variant, i), alternative);
+      for (const std::string& former : former_names(*raw(type).marks))
+        properties.set(former, deprecated(alternative, {"Now ", type.name()}));
+    }
+    Tree schema = closed_object(std::move(properties));
+    schema.set("minProperties", 1);
+    schema.set("maxProperties", 1);
+    return schema;
+  }
+
+  static Tree define_enum(const Type& type) {
+    Tree choices = Tree::list();
+    std::string words = "-?[0-9]+";
+    const auto add = [&](std::string_view name) -> Tree& {
+      words += "|" + literal_pattern(name);
+      return choices.push_back(object_of({{"const", name}}));
+    };
+    for (const Enumerator& enumerator : type.enumerators()) {
+      add_tooltip(add(enumerator.name()), enumerator.tooltip());
+      for (const std::string& former : former_names(*raw(enumerator).marks)) {
+        Tree& choice = add(former);
+        choice = deprecated(choice, {"Now ", enumerator.name()});
+      }
+    }
+    for (const std::string& name : retired_names(type)) {
+      Tree& choice = add(name);
+      choice = deprecated(choice, {"Retired"});
+    }
+    // A value without a name is saved as its number.
+    const std::string pattern =
+        type.has(bitmask) ? join({"^((", words, ")( *\\| *(", words, "))*)?$"}) : std::string(whole_number);
+    choices.push_back(object_of({{"type", "string"}, {"pattern", pattern}}));
+    choices.push_back(typed("integer"));
+    return any_of(std::move(choices));
+  }
+
+  Tree define_record(const Type& type, bool is_root) {
+    const Trail trail(type.name());
+    if (status_) status_ = check_savable(type, trail);
+    Tree properties = Tree::object();
+    if (is_root) properties.set("$schema", typed("string"));
+    if (has_trait(type, trait::dynamic)) {
+      Tree names = items_of({type.name()});
+      for (const std::string& former : former_names(*raw(type).marks)) names.push_back(former);
+      properties.set(type_key, object_of({{"enum", names}}));
+    }
+    // Data without its version is taken for version 0 and migrated, which is seldom what its author means.
+    Tree required = Tree::list();
+    auto add_version = [&](const Type& part, const std::string& key) {
+      properties.set(key, object_of({{"const", part.version()}}));
+      if (part.version() != 0) required.push_back(key);
+      return true;
+    };
+    for_each_version(type, add_version);
+
+    const Result<Value> usual = default_object(type);
+    for (const Property& property : type.properties()) {
+      if (!property.has(saved)) continue;
+      Tree schema = describe(property.type(), property.annotation<bounded>(), trail.field(property.name()));
+      for (const std::string& former : former_names(*raw(property).marks))
+        properties.set(former, deprecated(schema, {"Now ", property.name()}));
+      add_tooltip(schema, property.tooltip());
+      if (usual && status_) add_default(schema, property, usual->view().address());
+      properties.set(property.name(), std::move(schema));
+    }
+    for (const std::string& name : retired_names(type)) {
+      const bool names_a_type = name.contains("::");
+      if (!names_a_type) properties.set(name, deprecated({}, {"Retired"}));
+    }
+    Tree schema = closed_object(std::move(properties));
+    if (!required.items().empty()) schema.set("required", std::move(required));
+    return schema;
+  }
+
+  static void add_default(Tree& schema, const Property& property, const void* object) {
+    const Cell cell(property, object);
+    Tree value;
+    TreeSink sink(value);
+    Save save(Save::Purpose::save, true, false, usual_depth);
+    if (Writer(sink, save).write_root(View(property.type(), cell.address())))
+      schema.set("default", std::move(value));
+  }
+
+  static constexpr std::string_view whole_number = "^-?[0-9]+$";
+
+  const Registry& registry_;
+  std::vector<const Type*> defined_;
+  Result<void> status_;
+  bool has_references_ = false;
+};
+
+}  // namespace tain::detail

@@ -1,0 +1,71 @@
+// Saves and loads the text format.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include <tain/detail/object/formats.hpp>
+#include <tain/detail/text/parser.hpp>
+#include <tain/detail/text/replay.hpp>
+#include <tain/detail/text/writer.hpp>
+#include <tain/detail/value/tree_reader.hpp>
+#include <tain/tain.hpp>
+
+namespace tain {
+namespace detail {
+
+inline Result<void> check_has_lines(const Type& type) {
+  const Kind kind = type.kind();
+  if (kind == Kind::record || kind == Kind::sequence || kind == Kind::map || kind == Kind::set ||
+      kind == Kind::variant)
+    return {};
+  return failure(ErrorCode::unsupported,
+                 {"the text format holds a record, list, map, set or variant, and not ", type.name()});
+}
+
+TAIN_DETAIL_ONCE Result<LoadReport> load_typed_text(View object, std::string_view text,
+                                                    const LoadOptions& options) {
+  if (auto checked = check_has_lines(object.type()); !checked) return failure(checked);
+  Load load TAIN_DETAIL_UNZEROED = start_load(text, options);
+  const Trail root(object.type().name());
+  Tree tree;
+  return load.finish(LineParser(load, text, options.max_depth).parse(tree, root) &&
+                         read_tree(load, tree, {object.type(), address_in(object), true}, root),
+                     object);
+}
+
+}  // namespace detail
+
+namespace text {
+
+TAIN_DETAIL_ONCE Result<void> save(View object, std::string& out, const SaveOptions& options) {
+  return detail::save_into(object, out, options, [&](detail::Save& save) {
+    if (Result<void> has_lines = detail::check_has_lines(object.type()); !has_lines) return has_lines;
+    detail::LineSink sink(out);
+    return save.finish(detail::Writer(sink, save).write_root(object));
+  });
+}
+
+TAIN_DETAIL_ONCE Result<std::string> save(View object, const SaveOptions& options) {
+  std::string out;
+  if (auto done = save(object, out, options); !done) return detail::failure(done);
+  return out;
+}
+
+TAIN_DETAIL_ONCE Result<LoadReport> load(View object, std::string_view text, const LoadOptions& options) {
+  if (auto checked = detail::check_load(object, text.size(), options); !checked)
+    return detail::failure(checked);
+  text = detail::without_mark(text);
+  {
+    detail::Load load TAIN_DETAIL_UNZEROED = detail::start_load(text, options);
+    const detail::Place root{object.type(), detail::address_in(object), true};
+    if (detail::LineReplay(load, text, options.max_depth)
+            .read_all(root, detail::Trail(object.type().name()))) {
+      return load.finish(true, object);
+    }
+  }
+  return detail::load_typed_text(object, text, options);
+}
+
+}  // namespace text
+}  // namespace tain

@@ -1,0 +1,306 @@
+// The layout of the constant tables. It is the same under both backends.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include <tain/detail/describe/marks.hpp>
+#include <tain/detail/type/error.hpp>
+#include <tain/detail/type/name_index.hpp>
+#include <tain/detail/type/tracer.hpp>
+#include <tain/kind.hpp>
+
+namespace tain::detail {
+
+/// Reaches a table without needing it now. Containers link this way, so that a type can contain itself.
+using TypeLink = const Type& (*)() noexcept;
+
+/// How a bool, number or enum is stored.
+enum class Scalar : std::uint8_t { none, boolean, i8, u8, i16, u16, i32, u32, i64, u64, f32, f64 };
+
+/// How code gets at a value. It follows the kind, except that it tells converted and standard forms apart.
+enum class Shape : std::uint8_t {
+  scalar,
+  enumeration,
+  std_string,
+  string,
+  record,
+  sequence,
+  table,   // a map or a set
+  holder,  // an optional or an owning pointer
+  variant,
+  form,
+  reference,
+  opaque,
+};
+
+namespace trait {
+inline constexpr std::uint16_t dynamic = 1U << 0U;      // its objects know their type
+inline constexpr std::uint16_t file_local = 1U << 1U;   // another file may use its name for another type
+inline constexpr std::uint16_t positional = 1U << 2U;   // a pair or tuple
+inline constexpr std::uint16_t versioned = 1U << 3U;    // it or a base has a version
+inline constexpr std::uint16_t before_save = 1U << 4U;  // it has such a hook
+inline constexpr std::uint16_t after_load = 1U << 5U;   // it, or something inside it, may have such a hook
+inline constexpr std::uint16_t hollow = 1U << 6U;       // it has properties, none saved and none transient
+inline constexpr std::uint16_t trivial = 1U << 7U;      // trivially copyable
+inline constexpr std::uint16_t untyped = 1U << 8U;      // tain::Tree
+inline constexpr std::uint16_t unsavable = 1U << 9U;    // a saved property is opaque
+inline constexpr std::uint16_t nests = 1U << 10U;       // a property is more than a number or string
+inline constexpr std::uint16_t tree_form = 1U << 11U;   // tain::Tree, or a type that adapters turn into one
+}  // namespace trait
+
+struct Ops {
+  /// Replaces `to` with `from`, which stays valid.
+  void (*move)(void* to, void* from);
+};
+
+struct EnumOps : Ops {
+  Index<Enumerator> enumerators;
+  const std::uint16_t* by_value;  // positions, sorted by value; among aliases the first comes first
+  std::uint64_t named_bits;       // the union of all enumerators
+  std::uint64_t value_bits;       // the bits that a non-negative value may use
+};
+
+struct StringOps : Ops {
+  std::string_view (*view)(const void* string);
+  bool (*assign)(void* string, std::string_view text);
+  std::size_t capacity;  // of a char array, or 0
+};
+
+struct SequenceOps : Ops {
+  TypeLink element;
+  std::size_t (*size)(const void* sequence);
+  /// It need not keep the elements.
+  bool (*resize)(void* sequence, std::size_t size);
+  void* (*at)(void* sequence, std::size_t index);
+  void (*list)(void* sequence, void** elements);
+  /// Moves a record whole, if its class can do that; otherwise gives false.
+  bool (*move_element)(void* to, void* from);
+  bool contiguous;
+  bool fixed;
+  /// Adds a default element at the end, or removes the last. Null where the sequence must be built anew.
+  void (*change_end)(void* sequence, bool appends) = nullptr;
+};
+
+struct Entry {
+  void* key;
+  void* value;  // null in a set
+};
+
+struct TableOps : Ops {
+  TypeLink key;
+  TypeLink mapped;  // null for a set
+  std::size_t (*size)(const void* table);
+  void (*list)(void* table, Entry* entries);
+  /// Null for a set with an adapter. For any other set it gives anything but null.
+  void* (*find)(void* table, const void* key);
+  /// Moves `key` in. Gives the new value, or for a set anything but null; null if the key was there.
+  void* (*insert)(void* table, void* key);
+  bool ordered;
+  bool repeats;
+  /// A standard map or set has `erase`. Any other map is built anew, and has this as a sequence has
+  /// `move_element`.
+  void (*erase)(void* map, const void* key) = nullptr;
+  bool (*move_mapped)(void* to, void* from) = nullptr;
+};
+
+struct HolderOps : Ops {
+  TypeLink held;
+  void* (*get)(void* holder);
+  /// Exactly one of these is set: `adopt`, where the object may be of a derived type.
+  void (*emplace)(void* holder);
+  void (*adopt)(void* holder, void* object);
+};
+
+struct VariantOps : Ops {
+  std::span<const TypeLink> alternatives;
+  std::size_t (*index)(const void* variant);
+  void* (*get)(void* variant);
+  void* (*emplace)(void* variant, std::size_t index);
+};
+
+struct FormOps : Ops {
+  TypeLink form;
+  void (*to_form)(const void* object, void* uninitialised_form);
+  Result<void> (*from_form)(void* form, void* object);
+};
+
+struct ReferenceOps : Ops {
+  /// The object that is referred to, whole; or an empty view.
+  View (*get)(const void* reference);
+  /// Equal for references that are equal, even once their object is gone.
+  std::uint64_t (*identity)(const void* reference);
+  void (*copy)(void* to, const void* from);
+  /// For a handle: the key of the class that its object must be or derive from. 0 for a View. Where it is
+  /// set, `get` and the source of `copy` may be the address of a bare Handle.
+  std::uint64_t target = 0;
+  bool is_const = false;
+  bool is_weak = false;
+};
+
+/// Calls a function. Each argument is the address of a value; the result is constructed in place.
+using Invoker = void (*)(void* self, void* const* arguments, void* result);
+
+/// Where a function that returns a Result puts its outcome.
+struct Outcome {
+  void* value;
+  Result<void> status;
+};
+
+/// Reads and writes a property that has no address. `owner` is the object plus the property's offset.
+struct Accessor {
+  Invoker read = nullptr;
+  Invoker write = nullptr;
+  /// Set for a bit-field. It leaves the owner as it was.
+  bool (*fits)(void* owner, const void* value) = nullptr;
+};
+
+inline constexpr std::uint64_t no_direct_write = 0;
+
+struct PropertyData {
+  Name name;
+  /// handle_key(owner, type). Its lowest bit is flipped where the property has no address.
+  std::uint64_t key = 0;
+  /// The same where a write is no more than a store, and otherwise `no_direct_write`.
+  std::uint64_t write_key = 0;
+  std::uint32_t offset = 0;
+  std::uint32_t flags = 0;
+  const Type* type = nullptr;
+  const Marks* marks = nullptr;
+  const Accessor* accessor = nullptr;
+};
+
+/// Lets one comparison check both the object's type and the value's.
+constexpr std::uint64_t handle_key(std::uint64_t owner, std::uint64_t value) noexcept {
+  return owner ^ (value * 0x9e3779b97f4a7c15);
+}
+
+struct ParameterData {
+  std::string_view name;
+  TypeLink type = nullptr;
+  const Marks* marks = nullptr;
+  Passing passing = Passing::in;
+  bool has_default = false;
+};
+
+// Bits for what a function needs of a call, and for what a call offers.
+namespace need {
+inline constexpr std::uint64_t mutable_self = 1;
+inline constexpr std::uint64_t checks = 2;  // never offered: the call must take the checked way
+inline constexpr std::size_t max_parameters = 31;
+constexpr std::uint64_t mutable_argument(std::size_t index) noexcept {
+  return std::uint64_t{4} << (2 * index);
+}
+constexpr std::uint64_t expiring_argument(std::size_t index) noexcept {
+  return std::uint64_t{8} << (2 * index);
+}
+}  // namespace need
+
+constexpr std::uint64_t next_parameter_key(std::uint64_t key, std::uint64_t parameter) noexcept {
+  return (key ^ parameter) * 0xff51afd7ed558ccd + 1;
+}
+
+struct Field;
+
+/// What a function's C++ type says about it.
+struct CallData {
+  const Invoker* invokers = nullptr;  // one for each number of arguments from `required` up
+  const Parameter* parameters = nullptr;
+  std::uint32_t arity = 0;
+  std::uint32_t required = 0;
+  TypeLink result = nullptr;    // null for void
+  TypeLink referent = nullptr;  // what a returned pointer or reference refers to
+  std::uint64_t parameters_key = 0;
+  std::uint64_t result_key = 0;
+  std::uint64_t needs = 0;
+  bool is_static = false;
+  bool is_const = false;
+  bool is_fallible = false;                      // returns a Result, through an Outcome
+  Handle (*handle)(const void* self) = nullptr;  // for a script event of a tain::Object
+  const Field* value = nullptr;                  // what a getter returns or a setter takes
+  std::string_view problem;
+};
+
+struct FunctionData {
+  Name name;
+  /// handle_key(owner, parameters_key + result_key), `needs` and `invoke` are all that an exact call reads.
+  std::uint64_t key = 0;
+  std::uint64_t needs = 0;
+  Invoker invoke = nullptr;
+  std::size_t offset = 0;
+  const Parameter* parameters = nullptr;
+  const CallData* routine = nullptr;
+  const Marks* marks = nullptr;
+  TypeLink owner = nullptr;
+  bool inherited = false;
+  bool overloaded = false;  // set on the first of its name
+};
+
+struct EnumeratorData {
+  Name name;
+  std::uint64_t bits = 0;
+  const Marks* marks = nullptr;
+};
+
+struct BaseData {
+  const Type* type = nullptr;
+  std::size_t offset = 0;
+};
+
+/// What only some records have.
+struct ClassData {
+  std::span<const Base> bases;
+  Index<Function> functions;
+  std::span<const Function> hooks;
+  // For a type whose objects know their type: `new`, `delete`, and the hook that asks.
+  void* (*create)() = nullptr;
+  void (*dispose)(void* object) = nullptr;
+  const Type& (*dynamic_type)(const void* object) = nullptr;
+  /// Also for such a type: where its Refs are, properties or not.
+  std::span<const Edge> edges{};
+};
+
+TAIN_DETAIL_TABLE inline constexpr ClassData no_family{};
+
+inline constexpr std::size_t least_lineage = 16;
+TAIN_DETAIL_TABLE inline constexpr std::uint64_t no_lineage[least_lineage]{};
+
+struct TypeData {
+  std::uint64_t key = 0;
+  /// The keys of the classes from the root of its hierarchy down to itself, if its objects know their type.
+  /// Zeros follow, so that a cast to a class in the first `least_lineage` levels need not look at `depth`.
+  const std::uint64_t* lineage = no_lineage;
+  std::uint32_t depth = 0;
+  Kind kind = Kind::opaque;
+  Shape shape = Shape::opaque;
+  Scalar scalar = Scalar::none;
+  std::uint16_t traits = 0;
+  std::uint32_t size = 0;
+  std::uint32_t alignment = 1;
+  Index<Property> properties;
+  std::string_view name;
+  std::uint64_t id = 0;
+  const Marks* marks = &marks_of<>;
+  void (*construct)(void* storage) = nullptr;  // null without a default constructor
+  void (*destroy)(void* object) = nullptr;     // null where there is nothing to do
+  const Ops* ops = nullptr;
+  const ClassData* family = &no_family;
+};
+
+/// Gives a public table class its data, which `raw` reaches and users do not.
+template <class Data>
+class Holds {
+ public:
+  constexpr Holds() noexcept = default;
+  constexpr explicit Holds(const Data& data) noexcept : data_(data) {}
+
+  friend constexpr const Data& raw(const Holds& holder) noexcept { return holder.data_; }
+  friend constexpr Data& raw(Holds& holder) noexcept { return holder.data_; }
+
+ protected:
+  Data data_;
+};
+
+}  // namespace tain::detail

@@ -1,0 +1,98 @@
+// Builds an enum's table, and finds enumerators in it by value.
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include <tain/detail/type/property_builder.hpp>
+
+namespace tain::detail {
+
+template <std::size_t Count>
+struct EnumTables {
+  IndexStorage<Enumerator, Count> enumerators;
+  std::uint16_t by_value[Count + 1]{};
+};
+
+/// A stable merge sort: a quadratic one passes the compiler's limit of operations on a large enum.
+constexpr void sort_by_value(const Enumerator* entries, std::uint16_t* order, std::uint16_t* spare,
+                             std::size_t count) noexcept {
+  if (count < 2) return;
+  const std::size_t half = count / 2;
+  sort_by_value(entries, order, spare, half);
+  sort_by_value(entries, order + half, spare, count - half);
+  const auto before = [&](std::uint16_t a, std::uint16_t b) {
+    return raw(entries[a]).bits < raw(entries[b]).bits;
+  };
+  if (!before(order[half], order[half - 1])) return;
+  for (std::size_t i = 0; i < half; ++i) spare[i] = order[i];
+  for (std::size_t left = 0, right = half, to = 0; left < half;) {
+    order[to++] = right < count && before(order[right], spare[left]) ? order[right++] : spare[left++];
+  }
+}
+
+template <std::size_t Count>
+struct EnumDraft {
+  constexpr explicit EnumDraft(const Outline& outline) noexcept : mistake(*outline.mistake) {
+    IndexBuilder<Enumerator> index = tables.enumerators.builder();
+    for (const Constant& constant : outline.constants) {
+      const char* const name = constant.marks->text(flag::named, constant.name);
+      const std::string_view text = name;
+      if (text.empty() || text.find('|') != std::string_view::npos || text.front() == ' ' ||
+          text.back() == ' ') {
+        mistake.note("@::% is named \"%\"; a name is not empty and has no | or outer space", constant.name,
+                     name);
+      }
+      named_bits |= constant.bits;
+      tables.by_value[index.count] = static_cast<std::uint16_t>(index.count);
+      if (!index.add(Enumerator({Name(name), constant.bits, constant.marks}))) {
+        mistake.note("@ has two enumerators called \"%\"; give one of them another with named(\"...\")",
+                     name);
+      }
+    }
+    check_former_names(index, *outline.marks, mistake);
+    std::uint16_t spare[Count + 1]{};
+    sort_by_value(index.entries, tables.by_value, spare, Count);
+  }
+  EnumTables<Count> tables;
+  std::uint64_t named_bits = 0;
+  Mistake mistake;
+};
+
+template <class T>
+struct EnumOf {
+  static constexpr const Outline& outline = OutlineOf<T>::value;
+  static constexpr EnumDraft<outline.constants.size> draft{outline};
+  static constexpr Mistake mistake = draft.mistake;
+  TAIN_DETAIL_TABLE static constexpr EnumTables<outline.constants.size> tables = draft.tables;
+
+  // Without a fixed underlying type, an enum has only the values that fit its enumerators' bits.
+  static constexpr bool is_fixed = requires { T{std::underlying_type_t<T>{}}; };
+  static constexpr std::uint64_t value_bits = is_fixed
+                                                  ? UINT64_MAX
+                                                  : UINT64_MAX >> std::countl_zero(draft.named_bits | 1U);
+
+  TAIN_DETAIL_TABLE static constexpr EnumOps value{
+      {nullptr}, tables.enumerators.index(), tables.by_value, draft.named_bits, value_bits};
+};
+
+/// The first enumerator with this value, or null.
+constexpr const Enumerator* find_enumerator(const EnumOps& table, std::uint64_t bits) noexcept {
+  const auto at = [&](std::size_t rank) -> const Enumerator& {
+    return table.enumerators.entries[table.by_value[rank]];
+  };
+  const std::size_t count = table.enumerators.count;
+  // Most enums count up from 0, so that a value is its own rank.
+  if (bits < count && raw(at(bits)).bits == bits && (bits == 0 || raw(at(bits - 1)).bits != bits))
+    return &at(bits);
+  std::size_t low = 0;
+  for (std::size_t high = count; low < high;) {
+    const std::size_t middle = (low + high) / 2;
+    raw(at(middle)).bits < bits ? low = middle + 1 : high = middle;
+  }
+  return low < count && raw(at(low)).bits == bits ? &at(low) : nullptr;
+}
+
+}  // namespace tain::detail

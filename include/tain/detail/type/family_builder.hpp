@@ -1,0 +1,265 @@
+// Builds what only some records have: bases, functions, hooks, and the lineage that casts read.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include <tain/detail/type/lifetime.hpp>
+#include <tain/detail/type/property_builder.hpp>
+#include <tain/detail/type/routine.hpp>
+#include <tain/detail/type/tracing.hpp>
+
+namespace tain::detail {
+
+struct FamilySize {
+  std::size_t bases, functions, hooks, depth, named_parameters;
+};
+
+constexpr FamilySize measure_family(const Outline& outline, bool dynamic) noexcept {
+  FamilySize size{outline.parents.size, count_methods(outline, flag::listed),
+                  count_methods(outline, flag::hooks), dynamic ? 1U : 0U, 0};
+  for (const Parent& parent : outline.parents) {
+    const TypeData& base = raw(*parent.field->type);
+    size.functions += base.family->functions.count;
+    size.hooks += base.family->hooks.size();
+    if (size.depth == 1) size.depth += base.depth;
+  }
+  for (const Method& method : outline.methods) {
+    if ((method.marks->flags & flag::parameter) != 0) size.named_parameters += method.routine->arity;
+  }
+  return size;
+}
+
+/// The parameters of the functions that use `with_parameter`, with those names filled in.
+template <std::size_t Count>
+struct NamedParameters {
+  constexpr explicit NamedParameters(const Outline& outline) noexcept {
+    Parameter* next = entries;
+    for (const Method& method : outline.methods) {
+      if ((method.marks->flags & flag::parameter) == 0) continue;
+      Parameter* named = next;
+      for (std::uint32_t i = 0; i < method.routine->arity; ++i) *next++ = method.routine->parameters[i];
+      for (const Mark& mark : method.marks->all()) {
+        if (mark.role == flag::parameter && named != next) raw(*named++).name = mark.text;
+      }
+    }
+  }
+  Parameter entries[Count + 1]{};
+};
+
+constexpr bool same_call(const FunctionData& a, const FunctionData& b) noexcept {
+  return a.name == b.name && a.routine->parameters_key == b.routine->parameters_key &&
+         a.routine->is_const == b.routine->is_const;
+}
+
+class FamilyBuilder {
+ public:
+  constexpr FamilyBuilder(const Outline& outline, TypeLink owner, const Parameter* named,
+                          Mistake& mistake) noexcept
+      : outline_(outline), owner_(owner), named_(named), mistake_(mistake) {}
+
+  /// Gives the traits that follow from the hooks.
+  constexpr std::uint16_t build(IndexBuilder<Function>& functions, Function* hooks) noexcept {
+    Function* const first_hook = hooks;
+    for (const Parent& parent : outline_.parents) {
+      const ClassData& base = *raw(*parent.field->type).family;
+      for (const Function& function : base.functions.all()) {
+        if (!is_replaced(raw(function))) add(functions, inherit(function, parent));
+      }
+      for (const Function& hook : base.hooks) *hooks++ = inherit(hook, parent);
+    }
+    Function* const first_own_hook = hooks;
+    for (const Method& method : outline_.methods) {
+      if (!method.routine->problem.empty()) {
+        mistake_.note("@::% takes or returns %; change its signature, or remove its annotation", method.name,
+                      method.routine->problem.data());
+        continue;
+      }
+      const FunctionData function = own(method);
+      if ((method.marks->flags & (flag::rpc | flag::unreliable)) != 0) check_rpc(method);
+      if ((method.marks->flags & flag::script_event) != 0 && method.routine->is_static)
+        mistake_.note("@::% is a script_event, so it needs an object and cannot be static", method.name);
+      if ((method.marks->flags & flag::parameter) != 0) take_names(method);
+      if ((method.marks->flags & flag::listed) != 0) add(functions, Function(function));
+      if ((method.marks->flags & flag::hooks) == 0) continue;
+      check_hook(method);
+      for (const Function* other = first_hook; other != hooks; ++other) {
+        check_repeat(method, raw(*other), other < first_own_hook);
+      }
+      *hooks++ = Function(function);
+    }
+    std::uint32_t roles = 0;
+    for (const Function* hook = first_hook; hook != hooks; ++hook) roles |= raw(*hook).marks->flags;
+    return static_cast<std::uint16_t>(((roles & flag::before_save) != 0 ? trait::before_save : 0) |
+                                      ((roles & flag::after_load) != 0 ? trait::after_load : 0));
+  }
+
+ private:
+  static constexpr void add(IndexBuilder<Function>& functions, const Function& function) noexcept {
+    if (!functions.add(function))
+      raw(functions.entries[functions.slot_for(raw(function).name) - 1]).overloaded = true;
+  }
+
+  [[nodiscard]] constexpr FunctionData own(const Method& method) const noexcept {
+    const CallData& routine = *method.routine;
+    return {.name = Name(method.marks->text(flag::named, method.name)),
+            .key = handle_key(outline_.key, routine.parameters_key + routine.result_key),
+            .needs = routine.needs,
+            .invoke = routine.invokers[routine.arity - routine.required],
+            .parameters = (method.marks->flags & flag::parameter) != 0 ? named_ : routine.parameters,
+            .routine = &routine,
+            .marks = method.marks,
+            .owner = owner_};
+  }
+
+  [[nodiscard]] constexpr Function inherit(const Function& function, const Parent& parent) const noexcept {
+    FunctionData data = raw(function);
+    data.offset += parent.offset;
+    data.key ^= raw(*parent.field->type).key ^ outline_.key;
+    data.inherited = true;
+    return Function(data);
+  }
+
+  [[nodiscard]] constexpr bool is_replaced(const FunctionData& inherited) const noexcept {
+    for (const Method& method : outline_.methods) {
+      const bool usable = (method.marks->flags & flag::listed) != 0 && method.routine->problem.empty();
+      if (usable && method.routine->parameters_key == inherited.routine->parameters_key &&
+          same_call(own(method), inherited)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  constexpr void take_names(const Method& method) noexcept {
+    named_ += method.routine->arity;
+    std::uint32_t names = 0;
+    for (const Mark& mark : method.marks->all()) names += mark.role == flag::parameter ? 1 : 0;
+    if (names > method.routine->arity)
+      mistake_.note("@::% has more with_parameter names than parameters; give one for each", method.name);
+  }
+
+  constexpr void check_rpc(const Method& method) noexcept {
+    const CallData& routine = *method.routine;
+    bool takes_values = true;
+    for (std::uint32_t i = 0; i < routine.arity; ++i)
+      takes_values = takes_values && (routine.parameters[i].passing() == Passing::in ||
+                                      routine.parameters[i].passing() == Passing::take);
+    if (!std::has_single_bit(method.marks->flags & flag::rpc)) {
+      mistake_.note("@::% needs exactly one of server_rpc, owner_rpc and multicast_rpc", method.name);
+    } else if (routine.is_static || routine.result_key != 0 || routine.is_fallible || !takes_values) {
+      mistake_.note(
+          "@::% is called remotely, so it must be a member function that returns void and takes values",
+          method.name);
+    }
+  }
+
+  constexpr void check_hook(const Method& method) noexcept {
+    const CallData& routine = *method.routine;
+    if ((method.marks->flags & flag::on_replicated) != 0) {
+      const bool takes_old = routine.arity == 1 && (method.marks->flags & flag::hooks) == flag::on_replicated;
+      if (routine.is_static || (routine.arity != 0 && !takes_old) || routine.result_key != 0 ||
+          routine.is_fallible)
+        mistake_.note("@::% is a hook, so it must be a member function void %(T old) or void %()",
+                      method.name, method.name, method.name);
+    } else if ((method.marks->flags & flag::migrates_from) == 0) {
+      if (routine.is_static || routine.arity != 0 || routine.result_key != 0 || routine.is_fallible) {
+        mistake_.note("@::% is a hook, so it must be a member function void %()", method.name, method.name);
+      }
+    } else if (!routine.is_static || routine.result_key != 0 ||
+               (routine.needs & need::mutable_argument(0)) == 0 ||
+               routine.parameters_key != next_parameter_key(0, tree_key)) {
+      mistake_.note("@::% is a migration, so it must be static void %(tain::Tree&)", method.name,
+                    method.name);
+    } else if (method.marks->number(flag::migrates_from) >= outline_.marks->number(flag::versioned)) {
+      mistake_.note("@::% migrates from a version that is not an old one; raise versioned(n) on @",
+                    method.name);
+    }
+  }
+
+  // Only reflection can tell an override from a new function, and an override would run twice.
+  constexpr void check_repeat(const Method& method, const FunctionData& other, bool inherited) noexcept {
+    const std::uint32_t shared = method.marks->flags & other.marks->flags;
+    if (inherited && (shared & flag::hooks & ~flag::migrates_from) != 0 && other.name == Name(method.name)) {
+      mistake_.note(
+          "@::% repeats a hook of its base; an override needs no annotation, and any other needs a new name",
+          method.name);
+    }
+    if (!inherited && (shared & flag::migrates_from) != 0 &&
+        method.marks->number(flag::migrates_from) == other.marks->number(flag::migrates_from)) {
+      mistake_.note("@::% migrates from the same version as %; keep one", method.name, other.name.text);
+    }
+  }
+
+  // tain::Tree is not defined yet, and must not be asked for its name before it is.
+  static constexpr std::uint64_t tree_key = hash_text("tain::Tree");
+
+  const Outline& outline_;
+  TypeLink owner_;
+  const Parameter* named_;
+  Mistake& mistake_;
+};
+
+template <FamilySize Size>
+struct FamilyTables {
+  IndexStorage<Function, Size.functions> functions;
+  Function hooks[Size.hooks + 1]{};
+  Base bases[Size.bases + 1]{};
+  std::uint64_t lineage[Size.depth == 0 ? 1 : std::max(Size.depth, least_lineage)]{};
+};
+
+template <FamilySize Size>
+struct FamilyDraft {
+  constexpr FamilyDraft(const Outline& outline, TypeLink owner, const Parameter* named) noexcept {
+    IndexBuilder<Function> index = tables.functions.builder();
+    traits = FamilyBuilder(outline, owner, named, mistake).build(index, tables.hooks);
+    function_count = index.count;
+    std::size_t depth = 0;
+    Base* next = tables.bases;
+    for (const Parent& parent : outline.parents) {
+      const TypeData& base = raw(*parent.field->type);
+      *next++ = Base({parent.field->type, parent.offset});
+      traits |= base.traits & trait::versioned;
+      if (base.depth != 0 && (Size.depth != base.depth + 1 || depth != 0)) {
+        mistake.note("@ inherits its dynamic type privately or twice; derive publicly from one such base");
+      } else {
+        for (std::uint32_t i = 0; i < base.depth; ++i) tables.lineage[depth++] = base.lineage[i];
+      }
+    }
+    if (depth < Size.depth) tables.lineage[depth] = outline.key;
+  }
+  FamilyTables<Size> tables;
+  std::uint32_t function_count = 0;
+  std::uint16_t traits = 0;
+  Mistake mistake;
+};
+
+template <class T>
+struct FamilyOf {
+  static constexpr const Outline& outline = OutlineOf<T>::value;
+  static constexpr FamilySize size = measure_family(outline, Dynamic<T>);
+  TAIN_DETAIL_TABLE static constexpr NamedParameters<size.named_parameters> named{outline};
+  static constexpr FamilyDraft<size> draft{outline, &link_to<T>, named.entries};
+  static constexpr Mistake mistake = draft.mistake;
+  TAIN_DETAIL_TABLE static constexpr FamilyTables<size> tables = draft.tables;
+
+  static constexpr ClassData make() noexcept {
+    ClassData family{
+        {tables.bases, size.bases}, tables.functions.index(draft.function_count), {tables.hooks, size.hooks}};
+    if constexpr (Dynamic<T>) {
+      family.edges = edges_of<T>();
+      family.dynamic_type = [](const void* object) -> const Type& {
+        return tain_dynamic_type(as<T>(object));
+      };
+      if constexpr (requires { T(); }) {
+        family.create = []() -> void* { return new_zeroed<T>(); };
+        family.dispose = [](void* object) { delete_exact(static_cast<T*>(object)); };
+      }
+    }
+    return family;
+  }
+  TAIN_DETAIL_TABLE static constexpr ClassData value = make();
+};
+
+}  // namespace tain::detail

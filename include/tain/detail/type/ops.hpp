@@ -1,0 +1,242 @@
+// Erases an adapter into the function pointers that a table holds, once for each type.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <new>
+#include <type_traits>
+#include <utility>
+
+#include <tain/detail/type/support.hpp>
+
+namespace tain::detail {
+
+template <class T>
+T& as(void* address) noexcept {
+  return *static_cast<T*>(address);
+}
+template <class T>
+const T& as(const void* address) noexcept {
+  return *static_cast<const T*>(address);
+}
+
+template <class T>
+void move_value(T& to, T& from) {
+  if constexpr (std::is_array_v<T>) {
+    for (std::size_t i = 0; i < std::extent_v<T>; ++i) move_value(to[i], from[i]);
+  } else if constexpr (std::is_move_assignable_v<T>) {
+    to = std::move(from);
+  } else {
+    std::destroy_at(&to);
+    std::construct_at(&to, std::move(from));
+  }
+}
+
+template <class T>
+inline constexpr Ops move_ops{[](void* to, void* from) { move_value(as<T>(to), as<T>(from)); }};
+
+/// An assignment that may throw could be a copy, which the compiler may report and then fail to compile.
+template <class T>
+bool move_record([[maybe_unused]] void* to, [[maybe_unused]] void* from) noexcept {
+  if constexpr (shape_of<T> == Shape::record && !__is_trivially_copyable(T)) {
+    if constexpr (std::is_nothrow_move_assignable_v<T>) return as<T>(to) = std::move(as<T>(from)), true;
+  }
+  return false;
+}
+
+/// Runs an adapter's function that may return a bool or nothing.
+template <class Call>
+bool succeeds(Call call) {
+  if constexpr (std::is_void_v<decltype(call())>) {
+    call();
+    return true;
+  } else {
+    return call();
+  }
+}
+
+template <class T, class A = AdapterFor<T>>
+consteval StringOps string_ops() noexcept {
+  StringOps ops{move_ops<T>, [](const void* string) -> std::string_view { return A::view(as<T>(string)); },
+                [](void* string, std::string_view text) {
+                  return succeeds([&] { return A::assign(as<T>(string), text); });
+                },
+                0};
+  if constexpr (std::is_array_v<T>) ops.capacity = A::capacity;
+  return ops;
+}
+
+template <class T, class A = AdapterFor<T>>
+consteval SequenceOps sequence_ops() noexcept {
+  SequenceOps ops{move_ops<T>,
+                  &link_to<typename A::Element>,
+                  [](const void* sequence) { return static_cast<std::size_t>(A::size(as<T>(sequence))); },
+                  [](void* sequence, std::size_t size) {
+                    return succeeds([&] { return A::resize(as<T>(sequence), size); });
+                  },
+                  [](void* sequence, std::size_t index) -> void* {
+                    return std::addressof(A::at(as<T>(sequence), index));
+                  },
+                  [](void* sequence, void** elements) {
+                    if constexpr (requires { A::list(as<T>(sequence), elements); }) {
+                      A::list(as<T>(sequence), elements);
+                    } else {
+                      const auto size = static_cast<std::size_t>(A::size(as<T>(sequence)));
+                      for (std::size_t i = 0; i < size; ++i)
+                        elements[i] = std::addressof(A::at(as<T>(sequence), i));
+                    }
+                  },
+                  &move_record<typename A::Element>,
+                  requires { requires A::contiguous; },
+                  requires { requires A::fixed; }};
+  if constexpr (requires(T& sequence) { A::append(sequence), A::remove_last(sequence); }) {
+    ops.change_end = [](void* sequence, bool appends) {
+      appends ? void(A::append(as<T>(sequence))) : void(A::remove_last(as<T>(sequence)));
+    };
+  }
+  return ops;
+}
+
+template <class T, class A = AdapterFor<T>>
+consteval TableOps table_ops() noexcept {
+  using Key = typename A::Key;
+  TableOps ops{move_ops<T>,
+               &link_to<Key>,
+               nullptr,
+               [](const void* table) { return static_cast<std::size_t>(A::size(as<T>(table))); },
+               [](void* table, Entry* entries) {
+                 A::for_each(as<T>(table), [&](const Key & key, auto & ... mapped) {
+                   *entries = {const_cast<Key*>(std::addressof(key)), nullptr};
+                   ((entries->value = std::addressof(mapped)), ...);
+                   ++entries;
+                 });
+               },
+               nullptr,
+               [](void* table, void* key) -> void* {
+                 if constexpr (MapAdapter<A>) {
+                   return A::insert(as<T>(table), std::move(as<Key>(key)));
+                 } else {
+                   return A::insert(as<T>(table), std::move(as<Key>(key))) ? table : nullptr;
+                 }
+               },
+               requires { requires A::ordered; },
+               requires { requires A::repeats; }};
+  if constexpr (MapAdapter<A>) {
+    ops.mapped = &link_to<typename A::Mapped>;
+    ops.find = [](void* map, const void* key) -> void* { return A::find(as<T>(map), as<Key>(key)); };
+    if constexpr (Adapted<T>) {
+      ops.move_mapped = &move_record<typename A::Mapped>;
+    } else if constexpr (!A::repeats) {
+      ops.erase = [](void* map, const void* key) { as<T>(map).erase(as<Key>(key)); };
+    }
+  } else if constexpr (!Adapted<T>) {
+    ops.find = [](void* set, const void* key) { return as<T>(set).contains(as<Key>(key)) ? set : nullptr; };
+    ops.erase = [](void* set, const void* key) { as<T>(set).erase(as<Key>(key)); };
+  }
+  return ops;
+}
+
+template <class T, class A = AdapterFor<T>>
+consteval HolderOps holder_ops() noexcept {
+  using Held = typename A::Held;
+  HolderOps ops{move_ops<T>, &link_to<Held>, [](void* holder) -> void* { return A::get(as<T>(holder)); },
+                nullptr, nullptr};
+  if constexpr (PointerAdapter<A, T> && Dynamic<Held>) {
+    ops.adopt = [](void* holder, void* object) { A::adopt(as<T>(holder), static_cast<Held*>(object)); };
+  } else {
+    ops.emplace = [](void* holder) { A::emplace(as<T>(holder)); };
+  }
+  return ops;
+}
+
+template <class... Alternative>
+TAIN_DETAIL_TABLE inline constexpr TypeLink alternative_links[] = {&link_to<Alternative>...};
+
+template <template <class...> class Variant, class... Alternative, std::size_t... Position>
+consteval VariantOps variant_ops(Variant<Alternative...>* /*unused*/,
+                                 std::index_sequence<Position...> /*unused*/) noexcept {
+  using T = Variant<Alternative...>;
+  return {move_ops<T>, alternative_links<Alternative...>,
+          [](const void* variant) { return as<T>(variant).index(); },
+          [](void* variant) {
+            void* held = nullptr;
+            (void)(((held = get_if<Position>(&as<T>(variant))) != nullptr) || ...);
+            return held;
+          },
+          [](void* variant, std::size_t index) {
+            void* held = nullptr;
+            ((index == Position ? held = std::addressof(as<T>(variant).template emplace<Position>()) : held),
+             ...);
+            return held;
+          }};
+}
+
+template <template <class...> class Variant, class... Alternative>
+consteval VariantOps variant_ops(Variant<Alternative...>* variant) noexcept {
+  return variant_ops(variant, std::index_sequence_for<Alternative...>{});
+}
+
+template <class T, class A = AdapterFor<T>>
+consteval FormOps form_ops() noexcept {
+  using Form = typename A::Form;
+  return {move_ops<T>, &link_to<Form>,
+          [](const void* object, void* form) { ::new (form) Form(A::to_form(as<T>(object))); },
+          [](void* form, void* object) -> Result<void> {
+            auto made = A::from_form(std::move(as<Form>(form)));
+            if constexpr (std::is_same_v<decltype(made), T>) {
+              move_value(as<T>(object), made);
+            } else {
+              if (!made) return failure(made);
+              move_value(as<T>(object), *made);
+            }
+            return {};
+          }};
+}
+
+template <class T>
+consteval auto make_ops() noexcept {
+  constexpr Shape shape = shape_of<T>;
+  if constexpr (shape == Shape::form) {
+    return form_ops<T>();
+  } else if constexpr (shape == Shape::sequence) {
+    return sequence_ops<T>();
+  } else if constexpr (shape == Shape::table) {
+    return table_ops<T>();
+  } else if constexpr (shape == Shape::holder) {
+    return holder_ops<T>();
+  } else if constexpr (shape == Shape::variant) {
+    return variant_ops(static_cast<T*>(nullptr));
+  } else {
+    return string_ops<T>();
+  }
+}
+
+template <class T>
+TAIN_DETAIL_TABLE inline constexpr auto ops_of = make_ops<T>();
+
+template <class Cell>
+struct BitsOf {
+  using Owner = typename Cell::Owner;
+  using Bits = typename Cell::Value;
+
+  TAIN_DETAIL_TABLE static constexpr Accessor value{
+      [](void* owner, void* const* /*unused*/, void* result) {
+        ::new (result) Bits(Cell::get(as<Owner>(owner)));
+      },
+      [](void* owner, void* const* arguments, void* /*unused*/) {
+        Cell::set(as<Owner>(owner), as<Bits>(arguments[0]));
+      },
+      // Only reflection knows a bit-field's width, but either backend can try the value.
+      [](void* owner, const void* wanted) {
+        const Bits before = Cell::get(as<Owner>(owner));
+        Cell::set(as<Owner>(owner), as<Bits>(wanted));
+        const bool fits = Cell::get(as<Owner>(owner)) == as<Bits>(wanted);
+        Cell::set(as<Owner>(owner), before);
+        return fits;
+      }};
+};
+
+/// Marks a packed member, which is copied in and out as bytes.
+TAIN_DETAIL_TABLE inline constexpr Accessor unaligned_accessor{};
+
+}  // namespace tain::detail

@@ -1,0 +1,146 @@
+// Runs the backend over a type and keeps what it says, for the table builders to read.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+#include <utility>
+
+#include <tain/detail/describe/name.hpp>
+#include <tain/detail/type/support.hpp>
+
+namespace tain::detail {
+
+template <class Entry>
+struct List {
+  const Entry* first;
+  std::size_t size;
+
+  [[nodiscard]] constexpr const Entry* begin() const noexcept { return first; }
+  [[nodiscard]] constexpr const Entry* end() const noexcept { return first + size; }
+};
+
+struct Outline {
+  List<Member> members;
+  List<Method> methods;
+  List<Parent> parents;
+  List<Constant> constants;
+  const Marks* marks;
+  std::uint64_t key;
+  std::size_t alignment;
+  const Mistake* mistake;
+};
+
+struct Room {
+  std::size_t members, methods, parents, constants;
+};
+
+template <Room Size>
+struct OutlineStorage {
+  consteval void fill(void (*backend)(OutlineBuilder&)) {
+    OutlineBuilder out{{members, Size.members},
+                       {methods, Size.methods},
+                       {parents, Size.parents},
+                       {constants, Size.constants},
+                       {}};
+    backend(out);
+    used = {out.members.count, out.methods.count, out.parents.count, out.constants.count};
+    const bool fits = used.members <= Size.members && used.methods <= Size.methods &&
+                      used.parents <= Size.parents && used.constants <= Size.constants;
+    enough = fits ? Size : used;
+    mistake = out.mistake;
+  }
+
+  [[nodiscard]] constexpr Outline view(const Marks* marks, std::uint64_t key,
+                                       std::size_t alignment) const noexcept {
+    return {{members, used.members},
+            {methods, used.methods},
+            {parents, used.parents},
+            {constants, used.constants},
+            marks,
+            key,
+            alignment,
+            &mistake};
+  }
+
+  Member members[Size.members + 1]{};
+  Method methods[Size.methods + 1]{};
+  Parent parents[Size.parents + 1]{};
+  Constant constants[Size.constants + 1]{};
+  Room used{};
+  Room enough{};
+  Mistake mistake;
+};
+
+/// Storage for a `T` that is never constructed, in which constant expressions can compare addresses.
+template <class T>
+union Unborn {
+  constexpr Unborn() noexcept : bytes{} {}
+  constexpr ~Unborn() {}
+  char bytes[sizeof(T)];
+  T object;
+};
+
+template <std::size_t Position>
+inline constexpr char position_name[] = {static_cast<char>('0' + (Position < 10 ? Position : Position / 10)),
+                                         Position < 10 ? '\0' : static_cast<char>('0' + Position % 10), '\0'};
+
+template <class T, std::size_t Position>
+consteval void outline_tuple_element(OutlineBuilder& out) noexcept {
+  static_assert(Position < 100, "a tuple has at most 100 elements");
+  using Element = std::tuple_element_t<Position, T>;
+  Unborn<T> unborn;
+  std::size_t offset = 0;
+  while (static_cast<const void*>(&get<Position>(unborn.object)) != &unborn.bytes[offset])
+    offset += alignof(Element);
+  const bool is_pair = standard_type<T>.spelled == "pair";
+  out.members.add({.name = !is_pair        ? position_name<Position>
+                           : Position == 0 ? "first"
+                                           : "second",
+                   .offset = offset,
+                   .marks = &marks_of<>,
+                   .field = &FieldOf<Element>::value,
+                   .implied_flags = flag::editable | flag::saved});
+}
+
+template <class T>
+consteval void outline_any(OutlineBuilder& out) {
+  if constexpr (standard_family<T> == Standard::tuple) {
+    [&]<std::size_t... Position>(std::index_sequence<Position...>) consteval {
+      (outline_tuple_element<T, Position>(out), ...);
+    }(std::make_index_sequence<std::tuple_size_v<T>>{});
+  } else if constexpr (standard_family<T> != Standard::monostate) {
+    outline<T>(out);
+  }
+}
+
+// As a constructor of OutlineStorage this crashes g++ 12.
+template <Room Size>
+consteval OutlineStorage<Size> run_backend(void (*backend)(OutlineBuilder&)) {
+  OutlineStorage<Size> storage;
+  storage.fill(backend);
+  return storage;
+}
+
+template <class T, Room Size>
+inline constexpr OutlineStorage<Size> walked = run_backend<Size>(outline_any<T>);
+
+inline constexpr Room usual_class{15, 7, 1, 0};
+inline constexpr Room usual_enum{0, 0, 0, 15};
+
+/// Most types fit the usual room, and so are walked only once.
+template <class T>
+struct OutlineOf {
+  static constexpr Outline value = walked<T, walked<T, __is_enum(T) ? usual_enum : usual_class>.enough>.view(
+      class_marks<T>(), NameOf<T>::value.key, alignof(T));
+};
+
+/// Ends compilation with one line if there is a mistake.
+template <class T, const Mistake& Found>
+consteval void report() noexcept {
+  if constexpr (Found.found) {
+    [[maybe_unused]] constexpr auto instantiated = &fail_compilation<Message(Found, NameOf<T>::value.text)>;
+  }
+}
+
+}  // namespace tain::detail

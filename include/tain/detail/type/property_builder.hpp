@@ -1,0 +1,314 @@
+// Turns a class's outline into its property table. Nothing here is a template on the class.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include <tain/detail/type/ops.hpp>
+#include <tain/detail/type/outline_of.hpp>
+#include <tain/detail/type/queries.hpp>
+
+namespace tain::detail {
+
+constexpr std::size_t count_methods(const Outline& outline, std::uint32_t roles) noexcept {
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < outline.methods.size; ++i) {
+    count += (outline.methods.first[i].marks->flags & roles) != 0 ? 1 : 0;
+  }
+  return count;
+}
+
+constexpr std::size_t count_properties(const Outline& outline) noexcept {
+  std::size_t count = outline.members.size + count_methods(outline, flag::getter);
+  for (const Parent& parent : outline.parents) count += raw(*parent.field->type).properties.count;
+  return count;
+}
+
+/// The position of the class's own function that is the `role` of `property`, or the number of functions.
+constexpr std::size_t find_method(const Outline& outline, std::uint32_t role,
+                                  std::string_view property) noexcept {
+  std::size_t at = 0;
+  while (at < outline.methods.size && !outline.methods.first[at].marks->says(role, property)) ++at;
+  return at;
+}
+
+template <std::size_t Count>
+struct AccessorTable {
+  constexpr explicit AccessorTable(const Outline& outline) noexcept {
+    Accessor* next = entries;
+    for (const Method& getter : outline.methods) {
+      if ((getter.marks->flags & flag::getter) == 0) continue;
+      Accessor& accessor = *next++;
+      if (getter.routine->problem.empty()) accessor.read = getter.routine->invokers[0];
+      const std::size_t at = find_method(outline, flag::setter, getter.marks->text(flag::getter));
+      if (at == outline.methods.size) continue;
+      const CallData& setter = *outline.methods.first[at].routine;
+      if (setter.problem.empty()) accessor.write = setter.invokers[setter.arity - setter.required];
+    }
+  }
+  Accessor entries[Count]{};
+};
+
+/// Checks the former and retired names of properties or enumerators against each other and the present ones.
+template <class Entry>
+constexpr void check_former_names(const IndexBuilder<Entry>& index, const Marks& owner,
+                                  Mistake& mistake) noexcept {
+  for (std::uint32_t i = 0; i < index.count; ++i) {
+    const auto& entry = raw(index.entries[i]);
+    if ((entry.marks->flags & flag::renamed_from) == 0) continue;
+    for (const Mark& mark : entry.marks->all()) {
+      if (mark.role != flag::renamed_from) continue;
+      if (index.slot_for(Name(mark.text)) != 0 || owner.says(flag::retired, mark.text)) {
+        mistake.note(
+            "@::% was renamed from \"%\", a name that is in use or retired; old saves could mean either",
+            entry.name.text, mark.text);
+      }
+      for (std::uint32_t earlier = 0; earlier < i; ++earlier) {
+        const auto& other = raw(index.entries[earlier]);
+        if (other.marks->says(flag::renamed_from, mark.text)) {
+          mistake.note("@::% and % were both renamed from \"%\"; keep that name on one of them",
+                       other.name.text, entry.name.text, mark.text);
+        }
+      }
+    }
+  }
+  if ((owner.flags & flag::retired) == 0) return;
+  for (const Mark& mark : owner.all()) {
+    if (mark.role == flag::retired && index.slot_for(Name(mark.text)) != 0) {
+      mistake.note("@::% uses a retired name, which old saves still hold; choose another", mark.text);
+    }
+  }
+}
+
+class PropertyBuilder {
+ public:
+  constexpr PropertyBuilder(const Outline& outline, const Accessor* accessors, IndexBuilder<Property> index,
+                            Mistake& mistake) noexcept
+      : outline_(outline),
+        accessors_(accessors),
+        index_(index),
+        mistake_(mistake),
+        handed_down_(outline.marks->flags & flag::class_wide) {}
+
+  /// Fills the table, and gives the traits that follow from it.
+  constexpr std::uint16_t build() noexcept {
+    if ((outline_.marks->flags & flag::not_for_classes) != 0) {
+      mistake_.note("@ has an annotation that does nothing on a class; move it to the member that it is for");
+    }
+    for (const Parent& parent : outline_.parents) inherit(parent);
+    const Method* method = outline_.methods.first;
+    const Method* const last = method + outline_.methods.size;
+    for (std::size_t i = 0; i <= outline_.members.size; ++i) {
+      for (; method != last && method->members_before == i; ++method) add_getter(*method);
+      if (i < outline_.members.size) add_member(outline_.members.first[i]);
+    }
+    for (const Method& other : outline_.methods) connect(other);
+    if (((seen_ | outline_.marks->flags) & (flag::renamed_from | flag::retired)) != 0) {
+      check_former_names(index_, *outline_.marks, mistake_);
+    }
+    if (index_.count != 0 && (seen_ & (flag::saved | flag::transient)) == 0) traits_ |= trait::hollow;
+    return traits_;
+  }
+
+ private:
+  static constexpr std::uint32_t checked = flag::owner_only | flag::initial_only | flag::named |
+                                           flag::getter | flag::bounded | flag::renamed_from |
+                                           flag::not_for_properties;
+
+  constexpr void inherit(const Parent& parent) noexcept {
+    const TypeData& base = raw(*parent.field->type);
+    if (!parent.field->problem.empty()) {
+      mistake_.note("@ has a base that is %; describe it, or leave it out of tain::bases",
+                    parent.field->problem.data());
+    } else if (base.shape != Shape::record) {
+      mistake_.note("@ derives from %, whose contents would not be saved; make that a member",
+                    base.name.data());
+    }
+    for (const Property& inherited : base.properties.all()) {
+      PropertyData property = raw(inherited);
+      property.offset += static_cast<std::uint32_t>(parent.offset);
+      property.key ^= base.key ^ outline_.key;
+      if (property.write_key != no_direct_write) property.write_key = property.key;
+      add(property);
+    }
+  }
+
+  constexpr void check_annotations(const char* name, const Marks& marks, const Field& field,
+                                   std::uint32_t flags) noexcept {
+    if (name[0] == '\0' || name[0] == '$') {
+      mistake_.note("@ has a property named \"%\"; a name is not empty and does not start with $", name);
+    }
+    if ((flags & flag::bitmask) != 0) {
+      mistake_.note("@::% is marked bitmask, which does nothing on a property; move it to the enum", name);
+    } else if ((flags & flag::not_for_properties) != 0) {
+      mistake_.note("@::% is marked exhaustive, versioned or retired; move that to the class", name);
+    }
+    if ((flags & (flag::owner_only | flag::initial_only)) != 0 && (flags & flag::replicated) == 0)
+      mistake_.note("@::% is owner_only or initial_only, but not replicated; mark it replicated", name);
+    if ((flags & flag::bounded) != 0) {
+      if (!field.holds_numbers) mistake_.note("@::% is bounded but holds no number; remove the bounds", name);
+      if (!(marks.bounds->minimum() <= marks.bounds->maximum())) {
+        mistake_.note("@::% has a minimum above its maximum; write bounded(minimum, maximum)", name);
+      }
+    }
+    if ((flags & (flag::renamed_from | flag::class_wide | flag::transient)) == flag::renamed_from) {
+      mistake_.note("@::% has a former name but is not saved; mark it saved", name);
+    }
+  }
+
+  constexpr PropertyData start(const char* name, const Marks* marks, const Field& field,
+                               std::uint32_t implied) noexcept {
+    std::uint32_t flags = marks->flags | implied | handed_down_;
+    if ((flags & flag::transient) != 0) flags &= ~flag::saved;
+    if ((flags & flag::read_only) != 0) flags &= ~flag::editable;
+    if ((flags & flag::named) != 0) name = marks->text(flag::named);
+    if ((flags & checked) != 0) check_annotations(name, *marks, field, flags);
+    const std::uint64_t key = handle_key(outline_.key, raw(*field.type).key);
+    const bool direct = (flags & (flag::bounded | flag::editable)) == flag::editable;
+    return {Name(name), key, direct ? key : no_direct_write, 0, flags, field.type, marks};
+  }
+
+  constexpr void add_member(const Member& member) noexcept {
+    const Field& field = *member.field;
+    const TypeData& type = raw(*field.type);
+    PropertyData property = start(member.name, member.marks, field, member.implied_flags);
+    property.offset = static_cast<std::uint32_t>(member.offset);
+    if ((member.marks->flags & flag::function_roles) != 0) {
+      mistake_.note("@::% is a data member; its annotation belongs on a function", member.name);
+    }
+    if (type.shape == Shape::opaque) {
+      // `transient` excuses the member from what its class hands down, but not from what it asks itself.
+      const bool excused = (property.flags & flag::transient) != 0;
+      if (!member.is_plain &&
+          ((excused ? member.marks->flags & ~flag::saved : property.flags) & flag::class_wide) != 0) {
+        mistake_.note(
+            has_advice(field.problem)
+                ? "@::% is or holds %"
+                : "@::% is or holds %; mark it transient, describe the type, or give it a tain::Adapter",
+            member.name, field.problem.data());
+      }
+      property.flags &= ~(flag::editable | flag::replicated);
+    } else if (member.is_bit_field) {
+      without_address(property, member.bits);
+    } else if ((member.offset % type.alignment != 0 || outline_.alignment < type.alignment) &&
+               (type.traits & trait::trivial) != 0) {
+      without_address(property, &unaligned_accessor);
+    }
+    add(property);
+  }
+
+  constexpr void add_getter(const Method& getter) noexcept {
+    if ((getter.marks->flags & flag::getter) == 0) return;
+    const Accessor* const accessor = accessors_++;
+    const CallData& routine = *getter.routine;
+    if (!routine.problem.empty()) return;
+    if (!routine.is_const || routine.arity != 0 || routine.result_key == 0 || routine.is_fallible) {
+      mistake_.note("@::% is a getter, so it must be const, take nothing and return the value", getter.name);
+      return;
+    }
+    const char* const name = getter.marks->text(flag::getter);
+    PropertyData property = start(name, getter.marks, *routine.value, 0);
+    if (find_method(outline_, flag::setter, name) == outline_.methods.size) {
+      if ((getter.marks->flags & (flag::editable | flag::saved | flag::replicated)) != 0) {
+        mistake_.note("@::% is editable or saved but has no setter(\"%\"); add one", name, name);
+      }
+      property.flags = (property.flags & ~flag::class_wide) | flag::read_only;
+    }
+    without_address(property, accessor);
+    add(property);
+  }
+
+  static constexpr void without_address(PropertyData& property, const Accessor* accessor) noexcept {
+    property.accessor = accessor;
+    property.key ^= 1U;
+    property.write_key = no_direct_write;
+  }
+
+  constexpr void add(const PropertyData& property) noexcept {
+    seen_ |= property.flags;
+    const TypeData& type = raw(*property.type);
+    if (type.kind > Kind::string) {
+      traits_ |= trait::nests;
+      if ((property.flags & flag::saved) != 0)
+        traits_ |= type.shape == Shape::opaque ? trait::unsavable : type.traits & trait::after_load;
+    }
+    if (!index_.add(Property(property))) {
+      mistake_.note("@ has two properties called \"%\"; give one of them another with named(\"...\")",
+                    property.name.text);
+    }
+  }
+
+  /// Checks the property names that a setter or an on_change hook gives, and ties them to their properties.
+  constexpr void connect(const Method& method) noexcept {
+    for (const Mark& mark : method.marks->all()) {
+      if (mark.role == flag::setter) check_setter(method, mark.text);
+      if (mark.role == flag::on_replicated) check_notified(method, mark.text);
+      if (mark.role != flag::on_change) continue;
+      if (const std::size_t slot = index_.slot_for(Name(mark.text)); slot != 0) {
+        raw(index_.entries[slot - 1]).write_key = no_direct_write;
+      } else {
+        mistake_.note("@::% watches \"%\", which is not a property of @; check the name", method.name,
+                      mark.text);
+      }
+    }
+  }
+
+  constexpr void check_notified(const Method& hook, const char* name) noexcept {
+    const std::size_t slot = index_.slot_for(Name(name));
+    if (slot == 0 || !index_.entries[slot - 1].has(replicated)) {
+      mistake_.note("@::% watches \"%\", which is not a replicated property of @; check the name", hook.name,
+                    name);
+    } else if (hook.routine->arity == 1 &&
+               hook.routine->parameters_key !=
+                   next_parameter_key(0, raw(index_.entries[slot - 1].type()).key)) {
+      mistake_.note("@::% gets the old value of \"%\", so it must take that property's type", hook.name,
+                    name);
+    }
+  }
+
+  constexpr void check_setter(const Method& setter, const char* name) noexcept {
+    const std::size_t getter = find_method(outline_, flag::getter, name);
+    if (getter == outline_.methods.size) {
+      mistake_.note("@::% sets \"%\", which no getter of @ defines; check the name", setter.name, name);
+      return;
+    }
+    const CallData& routine = *setter.routine;
+    const CallData& reader = *outline_.methods.first[getter].routine;
+    if (!routine.problem.empty() || !reader.problem.empty()) return;
+    if (routine.is_static || routine.arity != 1 || routine.result_key != 0 || routine.is_fallible ||
+        routine.parameters_key != next_parameter_key(0, reader.result_key)) {
+      mistake_.note(
+          "@::% is a setter, so it must return void and take the type that the getter of \"%\" returns",
+          setter.name, name);
+    }
+    if (&setter != outline_.methods.first + find_method(outline_, flag::setter, name)) {
+      mistake_.note("@::% is a second setter of \"%\"; keep one", setter.name, name);
+    }
+    if ((setter.marks->flags & (flag::class_wide | flag::bounded | flag::renamed_from | flag::transient)) !=
+        0) {
+      mistake_.note("@::% is a setter; the annotations of \"%\" belong on its getter", setter.name, name);
+    }
+  }
+
+  const Outline& outline_;
+  const Accessor* accessors_;
+  IndexBuilder<Property> index_;
+  Mistake& mistake_;
+  std::uint32_t handed_down_;
+  std::uint32_t seen_ = 0;
+  std::uint16_t traits_ = 0;
+};
+
+template <std::size_t Count>
+struct PropertyDraft {
+  constexpr PropertyDraft(const Outline& outline, const Accessor* accessors) noexcept
+      : mistake(*outline.mistake) {
+    traits = PropertyBuilder(outline, accessors, table.builder(), mistake).build();
+  }
+  IndexStorage<Property, Count> table;
+  Mistake mistake;
+  std::uint16_t traits = 0;
+};
+
+}  // namespace tain::detail

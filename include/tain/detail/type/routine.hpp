@@ -1,0 +1,288 @@
+// Builds a function's entry from its C++ type: its parameters and the thunks that call it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <new>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+#include <tain/detail/type/lifetime.hpp>
+#include <tain/detail/type/ops.hpp>
+#include <tain/detail/type/queries.hpp>
+
+namespace tain::detail {
+
+/// 0 outside a heap. Defined with tain::Object.
+inline Handle managed_handle(const Object& object) noexcept;
+
+template <class T>
+concept TextLike =
+    std::is_same_v<std::remove_cvref_t<T>, std::string_view> || std::is_same_v<std::decay_t<T>, const char*>;
+
+/// A standard container claims a copy constructor even where its elements have none.
+template <class T>
+inline constexpr bool is_copyable = std::is_copy_constructible_v<T>;
+template <template <class...> class Container, class... Part>
+  requires(standard_family<Container<Part...>> > Standard::duration &&
+           standard_family<Container<Part...>> != Standard::pointer)
+inline constexpr bool is_copyable<Container<Part...>> = (is_copyable<Part> && ...);
+template <template <class, std::size_t> class Array, class Element, std::size_t Size>
+  requires(standard_family<Array<Element, Size>> == Standard::array)
+inline constexpr bool is_copyable<Array<Element, Size>> = is_copyable<Element>;
+
+/// A parameter of C++ type `P`: the type of value that the caller supplies, and how it is handed over.
+template <class P>
+struct Handing {
+  using Bare = std::remove_cvref_t<P>;
+  static constexpr bool is_pointer = std::is_pointer_v<Bare> && !TextLike<P>;
+  using Stored =
+      std::conditional_t<TextLike<P>, std::string,
+                         std::conditional_t<is_pointer, std::remove_cv_t<std::remove_pointer_t<Bare>>, Bare>>;
+
+  static consteval Passing passing() noexcept {
+    if constexpr (std::is_same_v<Bare, View>) {
+      return Passing::any;
+    } else if constexpr (is_pointer) {
+      return std::is_const_v<std::remove_pointer_t<Bare>> ? Passing::const_pointer : Passing::pointer;
+    } else if constexpr (std::is_lvalue_reference_v<P>) {
+      return std::is_const_v<std::remove_reference_t<P>> ? Passing::in : Passing::out;
+    } else if constexpr (std::is_rvalue_reference_v<P>) {
+      return Passing::take;
+    } else {
+      return is_copyable<Bare> ? Passing::in : Passing::take;
+    }
+  }
+
+  static consteval std::uint64_t key() noexcept { return key_for<Stored>() + (is_pointer ? 1 : 0); }
+
+  static consteval std::string_view problem() noexcept {
+    if constexpr (std::is_same_v<Bare, View>) {
+      return "";
+    } else if constexpr ((is_pointer || TextLike<P>) && std::is_same_v<P, Bare&>) {
+      return "a reference to a pointer or string view";
+    } else {
+      return problem_with<Stored>;
+    }
+  }
+
+  static decltype(auto) from(void* argument) noexcept {
+    if constexpr (is_pointer) {
+      return static_cast<Bare>(argument);
+    } else if constexpr (std::is_same_v<Bare, std::string_view>) {
+      return std::string_view(as<std::string>(argument));
+    } else if constexpr (TextLike<P>) {
+      return as<std::string>(argument).c_str();
+    } else if constexpr (passing() == Passing::take) {
+      return std::move(as<Stored>(argument));
+    } else if constexpr (passing() == Passing::in) {
+      return std::as_const(as<Stored>(argument));
+    } else {
+      return as<Stored>(argument);
+    }
+  }
+};
+
+template <class R>
+struct Unwrapped {
+  using Payload = R;
+  static constexpr bool fallible = false;
+};
+template <class T>
+struct Unwrapped<Result<T>> {
+  using Payload = T;
+  static constexpr bool fallible = true;
+};
+
+/// A result of C++ type `R`. A getter's is always a copy, because its property is a value.
+template <class R, bool IsGetter>
+struct Returning : Unwrapped<R> {
+  using Payload = typename Unwrapped<R>::Payload;
+  using Bare = std::remove_cvref_t<Payload>;
+  using Target = std::remove_cv_t<std::remove_pointer_t<Bare>>;
+
+  static consteval bool is_view() noexcept {
+    if constexpr (IsGetter || TextLike<Payload> ||
+                  !(std::is_pointer_v<Bare> || std::is_reference_v<Payload>)) {
+      return false;
+    } else if constexpr (!problem_with<Target>.empty()) {
+      return false;
+    } else {
+      return std::is_pointer_v<Bare> || shape_of<Target> == Shape::record || !is_copyable<Target>;
+    }
+  }
+  using Stored =
+      std::conditional_t<TextLike<Payload>, std::string, std::conditional_t<is_view(), View, Bare>>;
+
+  static consteval std::string_view problem() noexcept {
+    if constexpr (std::is_void_v<Stored> || (std::is_same_v<Stored, View> && !IsGetter)) {
+      return "";
+    } else if constexpr (std::is_lvalue_reference_v<Payload> && problem_with<Stored>.empty()) {
+      return is_copyable<Stored> ? "" : "a reference to a value that cannot be copied";
+    } else {
+      return problem_with<Stored>;
+    }
+  }
+
+  template <class Call>
+  static void store(void* result, Call call) {
+    if constexpr (std::is_same_v<Bare, const char*>) {
+      const char* const text = call();
+      ::new (result) Stored(text != nullptr ? text : "");
+    } else if constexpr (std::is_pointer_v<Bare>) {
+      const Bare pointer = call();
+      pointer != nullptr ? ::new (result) Stored(*pointer) : ::new (result) Stored();
+    } else {
+      detail::give_type(::new (result) Stored(call()));
+    }
+  }
+};
+
+template <class Callee, std::uint32_t Roles, bool IsStatic, bool IsConst, class R, class... P>
+struct Caller {
+  using Self = std::conditional_t<IsConst, const typename Callee::Owner, typename Callee::Owner>;
+  using Return = Returning<R, (Roles & flag::getter) != 0>;
+  static constexpr std::size_t arity = sizeof...(P);
+
+  template <std::size_t Position>
+  using Nth = Handing<std::tuple_element_t<Position, std::tuple<P...>>>;
+
+  template <std::size_t... Position>
+  static consteval bool accepts(std::index_sequence<Position...> /*unused*/) noexcept {
+    return requires(Self* self, void* argument) {
+      Callee::call_with_defaults(self, Nth<Position>::from(argument)...);
+    };
+  }
+
+  template <std::size_t Count = arity>
+  static consteval std::size_t required() noexcept {
+    if constexpr (Count > 0 && (Roles & flag::listed) != 0) {
+      if constexpr (accepts(std::make_index_sequence<Count - 1>{})) return required<Count - 1>();
+    }
+    return Count;
+  }
+
+  template <std::size_t... Position>
+  static R call([[maybe_unused]] void* self, [[maybe_unused]] void* const* arguments,
+                std::index_sequence<Position...> /*unused*/) {
+    if constexpr (sizeof...(Position) < arity) {
+      return Callee::call_with_defaults(static_cast<Self*>(self),
+                                        Nth<Position>::from(arguments[Position])...);
+    } else if constexpr (IsStatic) {
+      return Callee::pointer(Nth<Position>::from(arguments[Position])...);
+    } else {
+      // GCC 16 checks access on a spliced call but not on a pointer to member.
+      return (static_cast<Self*>(self)->*Callee::pointer)(Nth<Position>::from(arguments[Position])...);
+    }
+  }
+
+  template <std::size_t Count>
+  static void invoke(void* self, void* const* arguments, [[maybe_unused]] void* result) {
+    const auto run = [&]() -> R { return call(self, arguments, std::make_index_sequence<Count>{}); };
+    if constexpr (Return::fallible) {
+      R returned = run();
+      if (!returned) {
+        as<Outcome>(result).status = failure(returned);
+      } else if constexpr (!std::is_void_v<typename Return::Stored>) {
+        Return::store(as<Outcome>(result).value, [&]() -> auto&& { return std::move(*returned); });
+      }
+    } else if constexpr (std::is_void_v<R>) {
+      run();
+    } else {
+      Return::store(result, run);
+    }
+  }
+
+  template <std::size_t... Extra>
+  TAIN_DETAIL_TABLE static constexpr Invoker invokers[] = {&invoke<required() + Extra>...};
+
+  template <std::size_t... Position>
+  TAIN_DETAIL_TABLE static constexpr Parameter parameters[] = {
+      Parameter({Callee::parameter(Position).name, &link_to<typename Nth<Position>::Stored>,
+                 Callee::parameter(Position).marks, Nth<Position>::passing(), Position >= required()})...};
+
+  static consteval std::string_view problem() noexcept {
+    std::string_view found = arity > need::max_parameters ? "more than 31 parameters" : Return::problem();
+    ((found = found.empty() ? Handing<P>::problem() : found), ...);
+    return found;
+  }
+
+  template <std::size_t... Position, std::size_t... Extra>
+  static consteval CallData make(std::index_sequence<Position...> /*unused*/,
+                                 std::index_sequence<Extra...> /*unused*/) {
+    CallData routine{
+        .invokers = invokers<Extra...>,
+        .arity = arity,
+        .required = static_cast<std::uint32_t>(required()),
+        .needs = (IsStatic || IsConst ? 0 : need::mutable_self) | (Return::fallible ? need::checks : 0),
+        .is_static = IsStatic,
+        .is_const = IsConst,
+        .is_fallible = Return::fallible,
+        .problem = {}};
+    if constexpr (arity > 0) routine.parameters = parameters<Position...>;
+    ((routine.parameters_key = next_parameter_key(routine.parameters_key, Handing<P>::key())), ...);
+    for (std::size_t i = 0; i != arity; ++i) {
+      const ParameterData& parameter = raw(routine.parameters[i]);
+      if (parameter.passing == Passing::out || parameter.passing == Passing::pointer) {
+        routine.needs |= need::mutable_argument(i);
+      }
+      if (parameter.passing == Passing::take) routine.needs |= need::expiring_argument(i);
+      if ((parameter.marks->flags & flag::bounded) != 0) routine.needs |= need::checks;
+    }
+    if constexpr (!std::is_void_v<typename Return::Stored>) {
+      routine.result = &link_to<typename Return::Stored>;
+      routine.result_key = key_for<typename Return::Stored>();
+    }
+    if constexpr ((Roles & flag::script_event) != 0) {
+      routine.needs |= need::checks;
+      if constexpr (std::is_convertible_v<const Self*, const Object*>)
+        routine.handle = [](const void* self) { return detail::managed_handle(as<Self>(self)); };
+    }
+    if constexpr (Return::is_view()) routine.referent = &link_to<typename Return::Target>;
+    if constexpr ((Roles & flag::getter) != 0) routine.value = &FieldOf<typename Return::Stored>::value;
+    if constexpr ((Roles & flag::setter) != 0 && arity == 1)
+      routine.value = &FieldOf<typename Nth<0>::Stored>::value;
+    return routine;
+  }
+
+  static consteval CallData make() {
+    if constexpr (!problem().empty()) {
+      return {.problem = problem()};
+    } else {
+      return make(std::make_index_sequence<arity>{}, std::make_index_sequence<arity - required() + 1>{});
+    }
+  }
+};
+
+// Deduction also matches the noexcept form of each.
+template <class Callee, std::uint32_t Roles>
+struct CallerFor {
+  template <class R, class... P>
+  static auto of(R (*)(P...)) -> Caller<Callee, Roles, true, false, R, P...>;
+  template <class R, class C, class... P>
+  static auto of(R (C::*)(P...)) -> Caller<Callee, Roles, false, false, R, P...>;
+  template <class R, class C, class... P>
+  static auto of(R (C::*)(P...) &) -> Caller<Callee, Roles, false, false, R, P...>;
+  template <class R, class C, class... P>
+  static auto of(R (C::*)(P...) const) -> Caller<Callee, Roles, false, true, R, P...>;
+  template <class R, class C, class... P>
+  static auto of(R (C::*)(P...) const&) -> Caller<Callee, Roles, false, true, R, P...>;
+
+  static consteval CallData make() {
+    if constexpr (requires { of(Callee::pointer); }) {
+      return decltype(of(Callee::pointer))::make();
+    } else {
+      return {.problem = "an rvalue or volatile object, or C varargs"};
+    }
+  }
+};
+
+template <class Callee, std::uint32_t Roles>
+struct RoutineOf {
+  TAIN_DETAIL_TABLE static constexpr CallData value = CallerFor<Callee, Roles>::make();
+};
+
+}  // namespace tain::detail

@@ -1,0 +1,291 @@
+// Sorts C++ types into the closed set of kinds, and says why one cannot be a property.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+#include <tain/detail/describe/name.hpp>
+#include <tain/detail/type/data.hpp>
+#include <tain/detail/type/standard_adapters.hpp>
+
+namespace tain::detail {
+
+/// The types of Kind::reference, each specialised by the layer that defines it.
+template <class T>
+struct ReferenceTraits;
+
+template <class T>
+concept Reference = requires { ReferenceTraits<T>::storable; };
+
+template <class T>
+inline constexpr bool is_internal = false;
+template <>
+inline constexpr bool is_internal<Bools> = true;
+template <>
+inline constexpr bool is_internal<AnonymousUnion> = true;
+template <>
+inline constexpr bool is_internal<VirtualBase> = true;
+
+template <class T>
+consteval bool has_adapter() noexcept {
+  return Adapted<T>;
+}
+
+/// A class that is nothing but a record.
+template <class T>
+concept OwnRecord = OwnClass<T> && !Adapted<T> && !Reference<T> && !is_internal<T>;
+
+template <class T>
+consteval Scalar scalar_for() noexcept {
+  if constexpr (std::is_same_v<T, char>) {
+    // Its sign differs between platforms, and a save must not.
+    return Scalar::i8;
+  } else if constexpr (std::is_enum_v<T>) {
+    using Underlying = std::underlying_type_t<T>;
+    constexpr bool is_unsigned_char = std::is_same_v<Underlying, char> && std::is_unsigned_v<char>;
+    return is_unsigned_char ? Scalar::u8 : scalar_for<Underlying>();
+  } else if constexpr (std::is_same_v<T, bool>) {
+    return Scalar::boolean;
+  } else if constexpr (std::is_same_v<T, float> || std::is_same_v<T, double>) {
+    return sizeof(T) == 4 ? Scalar::f32 : Scalar::f64;
+  } else if constexpr (std::is_integral_v<T>) {
+    if (sizeof(T) > 8) return Scalar::none;
+    const int rank = static_cast<int>(std::bit_width(sizeof(T))) - 1;
+    return static_cast<Scalar>(static_cast<int>(Scalar::i8) + 2 * rank + (std::is_signed_v<T> ? 0 : 1));
+  } else {
+    return Scalar::none;
+  }
+}
+
+template <class T>
+consteval Shape find_shape() noexcept {
+  using A = AdapterFor<T>;
+  if constexpr (FormAdapter<A>) {
+    return Shape::form;
+  } else if constexpr (SequenceAdapter<A>) {
+    return Shape::sequence;
+  } else if constexpr (TableAdapter<A>) {
+    return Shape::table;
+  } else if constexpr (HolderAdapter<A>) {
+    return Shape::holder;
+  } else if constexpr (StringAdapter<A, T>) {
+    return std::is_same_v<T, std::string> ? Shape::std_string : Shape::string;
+  } else if constexpr (scalar_for<T>() != Scalar::none) {
+    return std::is_enum_v<T> && !std::is_same_v<T, std::byte> ? Shape::enumeration : Shape::scalar;
+  } else if constexpr (Reference<T>) {
+    return Shape::reference;
+  } else if constexpr (!std::is_class_v<T> || Adapted<T>) {
+    return Shape::opaque;
+  } else {
+    return standard_family<T> == Standard::variant ? Shape::variant : Shape::record;
+  }
+}
+
+template <class T>
+inline constexpr Shape shape_of = find_shape<T>();
+template <OwnRecord T>
+inline constexpr Shape shape_of<T> = Shape::record;
+
+template <class T>
+consteval Kind kind_of() noexcept {
+  using A = AdapterFor<T>;
+  constexpr Shape shape = shape_of<T>;
+  if constexpr (shape == Shape::form) {
+    return kind_of<typename A::Form>();
+  } else if constexpr (shape == Shape::scalar) {
+    return std::is_same_v<T, bool>       ? Kind::boolean
+           : std::is_floating_point_v<T> ? Kind::floating
+                                         : Kind::integer;
+  } else if constexpr (shape == Shape::table) {
+    return MapAdapter<A> ? Kind::map : Kind::set;
+  } else if constexpr (shape == Shape::holder) {
+    return PointerAdapter<A, T> ? Kind::pointer : Kind::optional;
+  } else {
+    switch (shape) {
+      case Shape::enumeration:
+        return Kind::enumeration;
+      case Shape::std_string:
+      case Shape::string:
+        return Kind::string;
+      case Shape::record:
+        return Kind::record;
+      case Shape::sequence:
+        return Kind::sequence;
+      case Shape::variant:
+        return Kind::variant;
+      case Shape::reference:
+        return Kind::reference;
+      default:
+        return Kind::opaque;
+    }
+  }
+}
+
+template <class T>
+consteval std::string_view find_problem() noexcept;
+
+/// Why `T` cannot be a property, to follow "is or holds"; empty if it can. It looks through containers
+/// but not into records, which answer for their own members.
+template <class T>
+inline constexpr std::string_view problem_with = find_problem<T>();
+
+/// Such a problem says after a semicolon what to do, and the usual advice would mislead.
+constexpr bool has_advice(std::string_view problem) noexcept {
+  // Not `find`, which compares pointers with null; see Mistake::found.
+  bool found = false;
+  for (const char c : problem) found = found || c == ';';
+  return found;
+}
+
+/// Loading makes each of a container's parts anew.
+template <class... Part>
+consteval std::string_view problem_in_parts() noexcept {
+  std::string_view problem;
+  [[maybe_unused]] const auto check = [&]<class T>(std::type_identity<T> /*unused*/) {
+    if constexpr (!problem_with<T>.empty()) {
+      problem = problem_with<T>;
+    } else if constexpr (!std::is_default_constructible_v<T>) {
+      problem = "a container of a type with no default constructor";
+    }
+  };
+  (check(std::type_identity<Part>{}), ...);
+  return problem;
+}
+
+template <template <class...> class Template, class... Part>
+consteval std::string_view problem_in_arguments(Template<Part...>* /*unused*/) noexcept {
+  return problem_in_parts<Part...>();
+}
+
+template <class T>
+consteval std::string_view problem_in_holder() noexcept {
+  using Held = typename AdapterFor<T>::Held;
+  if constexpr (!PointerAdapter<AdapterFor<T>, T> || !problem_with<Held>.empty()) {
+    return problem_in_parts<Held>();
+  } else if constexpr (Dynamic<Held>) {
+    return std::has_virtual_destructor_v<Held> ? "" : "a pointer to a base without a virtual destructor";
+  } else if constexpr (std::is_polymorphic_v<Held> && !std::is_final_v<Held>) {
+    return "a pointer to a base that cannot tell its dynamic type, as a tain::Object can";
+  } else {
+    return problem_in_parts<Held>();
+  }
+}
+
+/// A standard map or set that calls a function pointer or a std::function, which is null in a new one.
+template <class T>
+concept StartsWithoutOrder = !Adapted<T> && (std::is_convertible_v<std::nullptr_t, typename T::key_compare> ||
+                                             std::is_convertible_v<std::nullptr_t, typename T::hasher> ||
+                                             std::is_convertible_v<std::nullptr_t, typename T::key_equal>);
+
+template <class T>
+consteval std::string_view problem_inside() noexcept {
+  using A = AdapterFor<T>;
+  if constexpr (StartsWithoutOrder<T>) {
+    return "a map or set whose order or hash is a function pointer or std::function, not a class";
+  } else if constexpr (FormAdapter<A>) {
+    return problem_in_parts<typename A::Form>();
+  } else if constexpr (SequenceAdapter<A>) {
+    return problem_in_parts<typename A::Element>();
+  } else if constexpr (MapAdapter<A>) {
+    return problem_in_parts<typename A::Key, typename A::Mapped>();
+  } else if constexpr (TableAdapter<A>) {
+    return problem_in_parts<typename A::Key>();
+  } else if constexpr (HolderAdapter<A>) {
+    return problem_in_holder<T>();
+  } else if constexpr (shape_of<T> == Shape::variant) {
+    return problem_in_arguments(static_cast<T*>(nullptr));
+  } else {
+    return "";
+  }
+}
+
+template <class T>
+consteval std::string_view problem_in_record() noexcept {
+  if constexpr (standard_family<T> == Standard::tuple) {
+    return problem_in_arguments(static_cast<T*>(nullptr));
+  } else if constexpr (standard_family<T> == Standard::monostate) {
+    return "";
+  } else if constexpr (standard_family<T> > Standard::other) {
+    return "a standard type that Tain does not know";
+  } else {
+    return undescribed<T>;
+  }
+}
+
+template <class T>
+consteval std::string_view find_problem() noexcept {
+  if constexpr (OwnRecord<T> && requires { sizeof(T); }) {
+    return undescribed<T>;
+  } else if constexpr (std::is_reference_v<T>) {
+    return "a reference";
+  } else if constexpr (std::is_const_v<T> || std::is_volatile_v<T>) {
+    return "a const or volatile value";
+  } else if constexpr (std::is_same_v<T, VirtualBase>) {
+    return "a virtual base";
+  } else if constexpr (std::is_same_v<T, AnonymousUnion> || (std::is_union_v<T> && !Adapted<T>)) {
+    return "a union";
+  } else if constexpr (std::is_pointer_v<T> && !Adapted<T>) {
+    return std::is_function_v<std::remove_pointer_t<T>> ? "a function pointer" : "a raw pointer";
+  } else if constexpr (!requires { sizeof(T); }) {
+    return "an incomplete type";
+  } else if constexpr (shape_of<T> == Shape::opaque) {
+    return Adapted<T>
+               ? "a type whose tain::Adapter has none of the known forms; it needs Element, Key, Held, "
+                 "Form or static view(const T&)"
+               : "a type that Tain does not know";
+  } else if constexpr (shape_of<T> == Shape::scalar) {
+    return "";
+  } else if constexpr (shape_of<T> == Shape::reference) {
+    return ReferenceTraits<T>::storable ? "" : "a tain::View";
+  } else if constexpr (shape_of<T> == Shape::enumeration) {
+    return undescribed<T>;
+  } else if constexpr (shape_of<T> == Shape::record) {
+    return problem_in_record<T>();
+  } else if constexpr (!problem_inside<T>().empty()) {
+    return problem_inside<T>();
+  } else {
+    using Item = std::remove_all_extents_t<T>;
+    const bool movable = std::is_move_assignable_v<Item> || std::is_move_constructible_v<Item>;
+    if (!movable || !std::is_default_constructible_v<T>)
+      return "a container that cannot be made empty and moved";
+    if constexpr (Adapted<T>) return lack_in_adapter<T>();
+    return "";
+  }
+}
+
+/// Whether `bounded` has a number to apply to.
+template <class T>
+consteval bool holds_numbers() noexcept {
+  using A = AdapterFor<T>;
+  if constexpr (FormAdapter<A>) {
+    return holds_numbers<typename A::Form>();
+  } else if constexpr (SequenceAdapter<A>) {
+    return holds_numbers<typename A::Element>();
+  } else if constexpr (MapAdapter<A>) {
+    return holds_numbers<typename A::Mapped>();
+  } else if constexpr (HolderAdapter<A>) {
+    return holds_numbers<typename A::Held>();
+  } else {
+    return shape_of<T> == Shape::scalar && !std::is_same_v<T, bool>;
+  }
+}
+
+/// What the table builder needs to know of a member's type.
+struct Field {
+  const Type* type;
+  std::string_view problem;
+  bool holds_numbers;
+};
+
+template <class T>
+struct TableOf;
+
+/// Not constexpr, so that naming it does not build the table there and then.
+template <class T>
+const Type& link_to() noexcept {
+  return TableOf<T>::value;
+}
+
+}  // namespace tain::detail

@@ -1,0 +1,113 @@
+// What receives the references that an object holds, and the part of a table that says where they are.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <string_view>
+
+#include <tain/detail/describe/compiler.hpp>
+
+namespace tain {
+
+class Tracer;
+
+namespace detail {
+
+/// A Ref's bits: the address of a slot and its generation. 0 is null.
+using Handle = std::uint64_t;
+
+using Trace = void (*)(const void* value, Tracer& tracer);
+
+/// A member that is, or may hold, a Ref.
+struct Edge {
+  Trace trace = nullptr;  // null where the member is a Ref
+  std::size_t offset = 0;
+  const char* name = "";
+};
+
+/// Tracing that has been put off: the rest of a long container, or a value that is nested deeply.
+struct Work {
+  void (*resume)(const Work& work, Tracer& tracer);
+  const void* value;
+  std::size_t index;
+  void* iterator[2];
+};
+
+/// The side of a Tracer that Tain's own code uses.
+class TracerBase {
+ public:
+  TracerBase(const TracerBase&) = delete;
+  TracerBase& operator=(const TracerBase&) = delete;
+
+  TAIN_DETAIL_INLINE void add(const void* ref) {
+    std::memcpy(next, ref, sizeof(Handle));
+    if (++next == end) [[unlikely]]
+      flush();
+  }
+
+  /// Takes the handles that have been added, and moves `next` back.
+  virtual void flush() = 0;
+  virtual void put_off(const Work& work) = 0;
+  /// Runs `trace`, and whatever it puts off, before it returns.
+  virtual void trace_now(Trace trace, const void* value) = 0;
+  /// False if the present object has led to this target already, through the same type of shared pointer.
+  virtual bool is_new_share(const void* target, Trace by) = 0;
+  /// Called only while `naming` is set, around each member (`.name`) and element (`[name]`).
+  virtual void enter(std::string_view /*name*/, bool /*bracketed*/) {}
+  virtual void leave() {}
+
+  Handle* next = nullptr;
+  Handle* end = nullptr;
+  std::size_t spent = 0;  // containers and elements that the present piece of work has traced
+  unsigned depth = 0;
+  bool in_share = false;
+  bool naming = false;
+
+ protected:
+  TracerBase() = default;
+  ~TracerBase() = default;
+};
+
+inline TracerBase& raw(Tracer& tracer) noexcept;
+
+}  // namespace detail
+
+/// Is handed to `void tain_trace(const T&, tain::Tracer&)`, which a class defines, as a friend or beside
+/// itself, to report references that the collector cannot see. The hook adds to what is found without it. It
+/// may run on another thread, and must not dereference a handle, change anything or throw.
+class Tracer : private detail::TracerBase {
+ public:
+  /// Reports a Ref, or every Ref in a struct or container.
+  template <class T>
+  void operator()(const T& value);
+
+ protected:
+  Tracer() = default;
+  ~Tracer() = default;
+
+ private:
+  friend detail::TracerBase& detail::raw(Tracer& tracer) noexcept;
+};
+
+namespace detail {
+
+inline TracerBase& raw(Tracer& tracer) noexcept { return tracer; }
+
+TAIN_DETAIL_INLINE void trace_edge(const Edge& edge, const void* object, Tracer& tracer) {
+  const void* const member = static_cast<const std::byte*>(object) + edge.offset;
+  edge.trace == nullptr ? raw(tracer).add(member) : edge.trace(member, tracer);
+}
+
+inline void trace_edges(std::span<const Edge> edges, const void* object, Tracer& tracer) {
+  for (const Edge& edge : edges) {
+    const bool named = raw(tracer).naming && edge.name[0] != '\0';
+    if (named) raw(tracer).enter(edge.name, false);
+    trace_edge(edge, object, tracer);
+    if (named) raw(tracer).leave();
+  }
+}
+
+}  // namespace detail
+}  // namespace tain

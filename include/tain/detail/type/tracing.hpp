@@ -1,0 +1,308 @@
+// Finds the Refs inside a type. It is part of the tables because an owning pointer reaches the Refs of its
+// object's dynamic type through them.
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+#include <memory>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+#include <tain/detail/describe/storage.hpp>
+#include <tain/detail/type/inside.hpp>
+#include <tain/detail/type/queries.hpp>
+#include <tain/detail/type/tracer.hpp>
+
+namespace tain {
+namespace detail {
+
+template <class T>
+struct EdgesOf;
+
+/// Like `might_hold_refs`, but it looks at a class's own members.
+template <class T>
+consteval bool needs_tracing() noexcept {
+  if constexpr (inside<T> == Inside::members) {
+    return EdgesOf<T>::count != 0;
+  } else {
+    return might_hold_refs<T>();
+  }
+}
+
+template <class T>
+void trace(const T& value, Tracer& tracer);
+
+template <class T>
+void trace_erased(const void* value, Tracer& tracer) {
+  detail::trace(*static_cast<const T*>(value), tracer);
+}
+
+/// Converts to `T` and not to its bases, so that only the class's own hook is found.
+template <class T>
+struct Exactly {
+  const T& value;
+  template <class Same>
+    requires std::is_same_v<Same, T>
+  operator const Same&() const noexcept {  // NOLINT(google-explicit-constructor)
+    return value;
+  }
+};
+
+template <class Base, auto Locate>
+void trace_virtual_base(const void* object, Tracer& tracer) {
+  trace_erased<Base>(Locate(object), tracer);
+}
+
+struct EdgeCollector {
+  Collector<Edge> edges;
+
+  template <class Stored, bool Untraced>
+  constexpr void member(const char* name, std::size_t offset) noexcept {
+    using Plain = std::remove_cv_t<Stored>;
+    if constexpr (!Untraced && is_ref<Plain>) {
+      edges.add({nullptr, offset, name});
+    } else if constexpr (!Untraced) {
+      if constexpr (needs_tracing<Plain>()) edges.add({&trace_erased<Plain>, offset, name});
+    }
+  }
+  template <class Stored, auto Locate>
+  constexpr void virtual_base() noexcept {
+    if constexpr (needs_tracing<Stored>()) edges.add({&trace_virtual_base<Stored, Locate>, 0, ""});
+  }
+};
+
+template <class T>
+void trace_by_hook(const void* value, Tracer& tracer) {
+  tain_trace(Exactly<T>{*static_cast<const T*>(value)}, tracer);
+}
+
+template <class T>
+consteval std::size_t collect_edges(Edge* edges, std::size_t room) {
+  EdgeCollector collector{{edges, room}};
+  visit_storage<T>(collector);
+  if constexpr (requires(Exactly<T> value, Tracer& tracer) { tain_trace(value, tracer); }) {
+    collector.edges.add({&trace_by_hook<T>, 0, ""});
+  }
+  return collector.edges.count;
+}
+
+template <std::size_t Count>
+struct EdgeTable {
+  Edge entries[Count + 1]{};
+};
+
+template <class T>
+struct EdgesOf {
+  static constexpr std::size_t count = collect_edges<T>(nullptr, 0);
+
+  static consteval EdgeTable<count> make() {
+    EdgeTable<count> made;
+    collect_edges<T>(made.entries, count);
+    return made;
+  }
+  TAIN_DETAIL_TABLE static constexpr EdgeTable<count> table = make();
+};
+
+template <class T>
+constexpr std::span<const Edge> edges_of() noexcept {
+  if constexpr (EdgesOf<T>::count == 0) {
+    return {};
+  } else {
+    return {EdgesOf<T>::table.entries, EdgesOf<T>::count};
+  }
+}
+
+/// How many elements are traced before the collector gets to look at its clock.
+inline constexpr std::size_t elements_at_once = 256;
+/// The same for many short containers together, or for those inside one another.
+inline constexpr std::size_t most_spent = 8 * elements_at_once;
+
+template <class Label, class T>
+void trace_element(const Label& label, const T& element, Tracer& tracer) {
+  if (!raw(tracer).naming) [[likely]]
+    return detail::trace(element, tracer);
+  if constexpr (std::is_convertible_v<const Label&, std::string_view>) {
+    raw(tracer).enter(label, true);
+  } else if constexpr (std::is_integral_v<Label>) {
+    const Number number(label);
+    const bool negative = number.form == Number::Form::negative;
+    raw(tracer).enter(join({negative ? "-" : "", negative ? 0 - number.bits : number.bits}), true);
+  } else {
+    raw(tracer).enter("...", true);
+  }
+  detail::trace(element, tracer);
+  raw(tracer).leave();
+}
+
+/// A reference in a tuple owns nothing, and its target may be only declared.
+template <class Part, class T>
+void trace_field(std::size_t position, const T& field, Tracer& tracer) {
+  if constexpr (!std::is_reference_v<Part>) trace_element(position, field, tracer);
+}
+
+/// Traces a stretch of a container that has indices, and puts off the rest.
+template <class T>
+void trace_indexed(const Work& work, Tracer& tracer) {
+  using A = AdapterFor<T>;
+  T& sequence = *static_cast<T*>(const_cast<void*>(work.value));
+  const auto size = static_cast<std::size_t>(A::size(sequence));
+  const std::size_t stop = raw(tracer).naming ? size : std::min(size, work.index + elements_at_once);
+  if (stop < size) raw(tracer).put_off({&trace_indexed<T>, work.value, stop, {}});
+  raw(tracer).spent += stop - work.index;
+  for (std::size_t i = work.index; i < stop; ++i) trace_element(i, A::at(sequence, i), tracer);
+}
+
+template <class Key, class... Mapped>
+void trace_entry(std::size_t position, Tracer& tracer, const Key& key, const Mapped&... mapped) {
+  if constexpr (needs_tracing<Key>()) trace_element(position, key, tracer);
+  (trace_element(key, mapped, tracer), ...);
+}
+
+/// The same for a standard container of nodes, whose iterator is carried over.
+template <class T>
+void trace_nodes(const Work& work, Tracer& tracer) {
+  const T& nodes = *static_cast<const T*>(work.value);
+  auto next = nodes.begin();
+  constexpr bool can_pause =
+      std::is_trivially_copyable_v<decltype(next)> && sizeof next <= sizeof work.iterator;
+  if constexpr (can_pause) {
+    if (work.index != 0)
+      std::memcpy(static_cast<void*>(&next), static_cast<const void*>(work.iterator), sizeof next);
+  }
+  for (std::size_t i = work.index; next != nodes.end(); ++next, ++i) {
+    if constexpr (can_pause) {
+      if (i == work.index + elements_at_once && !raw(tracer).naming) {
+        Work rest{&trace_nodes<T>, work.value, i, {}};
+        std::memcpy(static_cast<void*>(rest.iterator), static_cast<const void*>(&next), sizeof next);
+        return raw(tracer).put_off(rest);
+      }
+    }
+    ++raw(tracer).spent;
+    if constexpr (requires { typename T::mapped_type; }) {
+      trace_entry(i, tracer, (*next).first, (*next).second);
+    } else {
+      trace_entry(i, tracer, *next);
+    }
+  }
+}
+
+[[noreturn]] TAIN_DETAIL_COLD inline void stop_unseen(std::string_view type) noexcept {
+  stop({"a managed object owns a ", type,
+        ", which could not be looked into where its table was built; include the header that defines it, or "
+        "mark the member untraced"});
+}
+
+/// `is_whole` is false for the target of a pointer, which may be part of a derived object.
+template <class T>
+void trace_held(const T* held, bool is_whole, Tracer& tracer) {
+  if (held == nullptr) return;
+  if constexpr (is_undefined_class<T>()) {
+    stop_unseen(spelling<T>());
+  } else if constexpr (Dynamic<T>) {
+    if (is_whole) return detail::trace(*held, tracer);
+    const Type& type = tain_dynamic_type(*held);
+    const std::size_t offset = offset_of_base(type, key_for<T>());
+    if (offset == not_a_base) return detail::trace(*held, tracer);
+    trace_edges(raw(type).family->edges, reinterpret_cast<const std::byte*>(held) - offset, tracer);
+  } else {
+    detail::trace(*held, tracer);
+  }
+}
+
+template <class Pointer, class T>
+void trace_share(const T* held, Tracer& tracer) {
+  if (held == nullptr || !raw(tracer).is_new_share(held, &trace_erased<Pointer>)) return;
+  const bool outer = std::exchange(raw(tracer).in_share, true);
+  trace_held(held, false, tracer);
+  raw(tracer).in_share = outer;
+}
+
+template <class T>
+void trace_parts(const T& value, Tracer& tracer) {
+  constexpr Inside way = inside<T>;
+  using A = AdapterFor<T>;
+  if constexpr (way != Inside::pointee && way != Inside::held && has_undefined_part<T>()) {
+    stop_unseen(spelling<T>());
+  } else if constexpr (way == Inside::elements && (Adapted<T> || requires { value[0]; })) {
+    trace_indexed<T>({nullptr, std::addressof(value), 0, {}}, tracer);
+  } else if constexpr (way == Inside::entries && Adapted<T>) {
+    std::size_t position = 0;
+    A::for_each(const_cast<T&>(value),
+                [&](const auto&... entry) { trace_entry(position++, tracer, entry...); });
+  } else if constexpr (way == Inside::elements || way == Inside::entries) {
+    trace_nodes<T>({nullptr, std::addressof(value), 0, {}}, tracer);
+  } else if constexpr (way == Inside::held) {
+    const auto* const held = A::get(const_cast<T&>(value));
+    // An engine's own pointer may well be a shared one.
+    PointerAdapter<A, T> ? trace_share<T>(held, tracer) : trace_held(held, true, tracer);
+  } else if constexpr (way == Inside::pointee) {
+    if constexpr (requires { value.use_count(); }) {
+      trace_share<T>(value.get(), tracer);
+    } else if constexpr (std::is_pointer_v<decltype(value.get())> || requires { value.get().operator->(); }) {
+      trace_held(std::to_address(value.get()), false, tracer);
+    } else if (value) {
+      stop_unseen(spelling<T>());
+    }
+  } else if constexpr (way == Inside::form) {
+    tracer(A::to_form(value));
+  } else {
+    [&]<class... Part>(Parts<Part...>) {
+      [&]<std::size_t... Position>(std::index_sequence<Position...>) {
+        if constexpr (way == Inside::tuple) {
+          (trace_field<Part>(Position, get<Position>(value), tracer), ...);
+        } else {
+          (trace_held(get_if<Position>(&value), true, tracer), ...);
+        }
+      }(std::index_sequence_for<Part...>{});
+    }(parts_of<T>());
+  }
+}
+
+template <class Part>
+consteval bool part_needs_tracing() noexcept {
+  if constexpr (inside<Part> != Inside::members) {
+    return might_hold_refs<Part>();
+  } else if constexpr (!requires { sizeof(Part); }) {
+    return true;
+  } else {
+    return Dynamic<Part> || needs_tracing<Part>();
+  }
+}
+
+template <class... Part>
+consteval bool any_needs_tracing(Parts<Part...> /*unused*/) noexcept {
+  return (part_needs_tracing<Part>() || ...);
+}
+
+template <class T>
+void trace(const T& value, Tracer& tracer) {
+  TracerBase& base = raw(tracer);
+  if constexpr (inside<T> == Inside::ref) {
+    base.add(std::addressof(value));
+  } else if constexpr (inside<T> == Inside::members) {
+    trace_edges(edges_of<T>(), std::addressof(value), tracer);
+  } else if constexpr (detail::any_needs_tracing(parts_of<T>())) {
+    // A chain of owning pointers can be as long as the data likes, so past this depth it is queued.
+    constexpr unsigned deepest = 16;
+    if (base.depth == deepest || (++base.spent > most_spent && !base.naming)) {
+      return base.put_off({[](const Work& work, Tracer& later) { trace_erased<T>(work.value, later); },
+                           std::addressof(value),
+                           0,
+                           {}});
+    }
+    ++base.depth;
+    detail::trace_parts(value, tracer);
+    --base.depth;
+  }
+}
+
+}  // namespace detail
+
+template <class T>
+void Tracer::operator()(const T& value) {
+  trace_now(&detail::trace_erased<T>, std::addressof(value));
+}
+
+}  // namespace tain

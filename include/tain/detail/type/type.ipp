@@ -1,0 +1,59 @@
+// Defines what type.hpp declares.
+#pragma once
+
+#include <tain/type.hpp>
+
+namespace tain {
+
+TAIN_DETAIL_ONCE void detail::library_built_with(OwnLayout /*unused*/) noexcept {}
+
+TAIN_DETAIL_ONCE const Type* Type::element_type() const noexcept {
+  const Type& type = detail::stored_form(*this);
+  switch (type.data_.shape) {
+    case detail::Shape::sequence:
+      return &detail::ops<detail::SequenceOps>(type).element();
+    case detail::Shape::holder:
+      return &detail::ops<detail::HolderOps>(type).held();
+    case detail::Shape::table: {
+      const auto& table = detail::ops<detail::TableOps>(type);
+      return &(table.mapped != nullptr ? table.mapped() : table.key());
+    }
+    case detail::Shape::scalar:
+    case detail::Shape::enumeration:
+    case detail::Shape::std_string:
+    case detail::Shape::string:
+    case detail::Shape::record:
+    case detail::Shape::variant:
+    case detail::Shape::form:
+    case detail::Shape::reference:
+    case detail::Shape::opaque:
+      break;
+  }
+  return nullptr;
+}
+
+TAIN_DETAIL_ONCE const Type* Type::key_type() const noexcept {
+  return kind() == Kind::map ? &detail::ops<detail::TableOps>(detail::stored_form(*this)).key() : nullptr;
+}
+
+TAIN_DETAIL_ONCE const Type* Type::alternative(std::size_t index) const noexcept {
+  if (kind() != Kind::variant) return nullptr;
+  const auto alternatives = detail::ops<detail::VariantOps>(detail::stored_form(*this)).alternatives;
+  return index < alternatives.size() ? &alternatives[index]() : nullptr;
+}
+
+TAIN_DETAIL_ONCE std::string Function::signature() const {
+  std::string text =
+      detail::join({is_static() ? "static " : "", return_type() != nullptr ? return_type()->name() : "void",
+                    " ", data_.owner().name(), "::", name(), "("});
+  for (const Parameter& parameter : parameters()) {
+    constexpr const char* decorations[] = {"", "&", "&&", "*", " const*", ""};
+    text += detail::join({&parameter == parameters().data() ? "" : ", ", parameter.has_default() ? "[" : "",
+                          parameter.type().name(), decorations[static_cast<std::size_t>(parameter.passing())],
+                          parameter.name().empty() ? "" : " ", parameter.name(),
+                          parameter.has_default() ? "]" : ""});
+  }
+  return text + (is_const() ? ") const" : ")");
+}
+
+}  // namespace tain

@@ -1,0 +1,184 @@
+// Puts each type's table together. Include <tain/type.hpp>, which declares what this defines.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <type_traits>
+
+#include <tain/detail/type/enum_builder.hpp>
+#include <tain/detail/type/family_builder.hpp>
+#include <tain/detail/type/lifetime.hpp>
+#include <tain/detail/type/ops.hpp>
+#include <tain/detail/type/property_builder.hpp>
+
+namespace tain {
+namespace detail {
+
+TAIN_DETAIL_TABLE inline constexpr Type opaque_type{
+    {.key = hash_text("opaque"), .properties = {}, .name = "opaque", .id = hash_text("opaque")}};
+
+template <class T, std::size_t Getters>
+TAIN_DETAIL_TABLE inline constexpr AccessorTable<Getters> accessor_table{OutlineOf<T>::value};
+
+template <class T, std::size_t Getters = count_methods(OutlineOf<T>::value, flag::getter)>
+inline constexpr const Accessor* accessors_of = accessor_table<T, Getters>.entries;
+template <class T>
+inline constexpr const Accessor* accessors_of<T, 0> = nullptr;
+
+template <class T>
+struct RecordOf {
+  static constexpr PropertyDraft<count_properties(OutlineOf<T>::value)> draft{OutlineOf<T>::value,
+                                                                              accessors_of<T>};
+  static constexpr Mistake mistake = draft.mistake;
+  TAIN_DETAIL_TABLE static constexpr auto table = draft.table;
+};
+
+template <class T>
+consteval TypeData record_data() {
+  using Record = RecordOf<T>;
+  constexpr const Outline& outline = OutlineOf<T>::value;
+  TypeData data = basic_data<T>(Kind::record, Shape::record);
+  if constexpr (Record::draft.mistake.found) {
+    report<T, Record::mistake>();
+  } else {
+    data.properties = Record::table.index();
+  }
+  data.marks = outline.marks;
+  data.traits |= Record::draft.traits;
+  if (is_file_local<T>()) data.traits |= trait::file_local;
+  if (standard_family<T> == Standard::tuple) data.traits |= trait::positional;
+  if ((outline.marks->flags & flag::versioned) != 0) data.traits |= trait::versioned;
+  if constexpr (outline.methods.size + outline.parents.size != 0 || Dynamic<T>) {
+    if constexpr (!Record::draft.mistake.found) report<T, FamilyOf<T>::mistake>();
+    data.family = &FamilyOf<T>::value;
+    data.traits |= FamilyOf<T>::draft.traits | (Dynamic<T> ? trait::dynamic : 0);
+    if (Dynamic<T>) data.lineage = FamilyOf<T>::tables.lineage;
+    data.depth = FamilyOf<T>::size.depth;
+  }
+  return data;
+}
+
+template <class T>
+inline constexpr Mistake no_table{
+    std::is_pointer_v<T> ? "@ has no table: it is %; pass the object itself, or ask for text as a std::string"
+    : has_advice(problem_with<T>)
+        ? "@ has no table: it is or holds %"
+        : "@ has no table: it is or holds %; describe it, or give it a tain::Adapter",
+    {problem_with<T>.data()},
+    true};
+
+template <class T>
+consteval bool has_tree_form() noexcept {
+  if constexpr (shape_of<T> == Shape::form) {
+    return std::is_same_v<T, Tree> || has_tree_form<typename AdapterFor<T>::Form>();
+  } else {
+    return false;
+  }
+}
+
+/// After an error in a marker or a list, GCC would go on to report each use of the outline.
+template <class T>
+consteval bool has_broken_outline() noexcept {
+  if constexpr (shape_of<T> == Shape::record || shape_of<T> == Shape::enumeration) {
+    return !requires { typename std::bool_constant<OutlineOf<T>::value.alignment != 0>; };
+  } else {
+    return false;
+  }
+}
+
+template <class T>
+consteval TypeData make_type() {
+  if constexpr (!problem_with<T>.empty() && !std::is_same_v<T, View>) {
+    report<T, no_table<T>>();
+    return raw(opaque_type);
+  } else if constexpr (has_broken_outline<T>()) {
+    static_assert(sizeof(T) == 0, "this type's description does not compile; mend the first error above");
+    return raw(opaque_type);
+  } else if constexpr (shape_of<T> == Shape::record) {
+    return record_data<T>();
+  } else {
+    constexpr Shape shape = shape_of<T>;
+    TypeData data = basic_data<T>(kind_of<T>(), shape);
+    if constexpr (shape == Shape::scalar) {
+      data.scalar = scalar_for<T>();
+    } else if constexpr (shape == Shape::enumeration) {
+      report<T, EnumOf<T>::mistake>();
+      data.scalar = scalar_for<T>();
+      data.marks = OutlineOf<T>::value.marks;
+      data.ops = &EnumOf<T>::value;
+      if (is_file_local<T>()) data.traits |= trait::file_local;
+    } else if constexpr (shape == Shape::reference) {
+      data.ops = &ReferenceTraits<T>::ops;
+    } else {
+      data.ops = &ops_of<T>;
+      if (std::is_same_v<T, Tree>) data.traits |= trait::untyped;
+      if (has_tree_form<T>()) data.traits |= trait::tree_form;
+      // What a container holds is linked lazily, so whether it has a hook is known only at run time.
+      if (shape >= Shape::sequence && shape <= Shape::variant) data.traits |= trait::after_load;
+    }
+    return data;
+  }
+}
+
+template <class T>
+struct TableOf {
+  TAIN_DETAIL_TABLE static constexpr Type value{make_type<T>()};
+};
+
+template <class Stored>
+struct FieldOf {
+  static consteval Field make() {
+    if constexpr (!problem_with<Stored>.empty()) {
+      return {&opaque_type, problem_with<Stored>, false};
+    } else {
+      return {&TableOf<Stored>::value, {}, holds_numbers<Stored>()};
+    }
+  }
+  static constexpr Field value = make();
+};
+
+template <class Enum>
+constexpr const EnumOps& enum_ops() noexcept {
+  static_assert(shape_of<Enum> == Shape::enumeration, "an enum with a tain::Adapter has no names");
+  return ops<EnumOps>(TableOf<Enum>::value);
+}
+
+}  // namespace detail
+
+template <class T>
+constexpr const Type& type_of() noexcept {
+  return detail::TableOf<std::remove_cvref_t<T>>::value;
+}
+
+template <class Enum>
+  requires std::is_enum_v<Enum>
+constexpr std::string_view enum_name(Enum value) noexcept {
+  // Under -fsanitize=null, GCC cannot compare a table's address with null in a constant expression.
+  if consteval {
+    for (const Enumerator& enumerator : type_of<Enum>().enumerators()) {
+      if (raw(enumerator).bits == detail::bits_of(value)) return enumerator.name();
+    }
+    return {};
+  }
+  const Enumerator* const found = detail::find_enumerator(detail::enum_ops<Enum>(), detail::bits_of(value));
+  return found != nullptr ? found->name() : std::string_view();
+}
+
+template <class Enum>
+  requires std::is_enum_v<Enum>
+constexpr std::optional<Enum> enum_from_name(std::string_view name) noexcept {
+  const auto value_of = [](const Enumerator& enumerator) {
+    return static_cast<Enum>(static_cast<std::underlying_type_t<Enum>>(enumerator.value()));
+  };
+  if consteval {  // as in enum_name
+    for (const Enumerator& enumerator : type_of<Enum>().enumerators()) {
+      if (enumerator.name() == name) return value_of(enumerator);
+    }
+    return std::nullopt;
+  }
+  const Enumerator* const found = detail::enum_ops<Enum>().enumerators.find(name);
+  if (found == nullptr) return std::nullopt;
+  return value_of(*found);
+}
+
+}  // namespace tain

@@ -1,0 +1,30 @@
+// Deep copies, made from the tables, so that move-only and polymorphic members are copied too.
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+
+#include <tain/detail/value/parts.hpp>
+
+namespace tain::detail {
+
+/// Says which object a copied reference is to lead to.
+struct Remap {
+  const void* self = nullptr;
+  Handle (*map)(const void* self, Handle original) = nullptr;
+};
+
+/// Where a copy has got to.
+struct Descent {
+  std::size_t depth = 0;
+  bool in_transient = false;  // a transient member may be of any type, so nothing opaque in it is an error
+  const Remap* remap = nullptr;
+};
+
+/// Makes the existing value at `to` a copy of the one at `from`.
+Result<void> copy(const Type& type, void* to, const void* from, Descent descent = {});
+
+/// Makes an optional or pointer hold a copy of `held`, or nothing.
+Result<void> copy_held(const Type& type, void* to, View held, Descent descent);
+
+}  // namespace tain::detail

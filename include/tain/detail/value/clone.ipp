@@ -1,0 +1,125 @@
+// Defines what clone.hpp declares.
+#pragma once
+
+#include <tain/detail/value/clone.hpp>
+#include <tain/tain.hpp>
+
+namespace tain::detail {
+
+inline Result<void> copy_record(const Type& type, void* to, const void* from, Descent descent) {
+  const bool as_bytes = has_trait(type, trait::unsavable) && has_trait(type, trait::trivial);
+  if (as_bytes) std::memcpy(to, from, type.size());
+  if (as_bytes && descent.remap == nullptr) return {};
+  descent.in_transient = descent.in_transient || as_bytes;
+  for (const Property& property : type.properties()) {
+    if (shape(property.type()) == Shape::opaque && property.has(saved) && !descent.in_transient) {
+      return failure(ErrorCode::unsupported, {type.name(), ".", property.name(),
+                                              " is opaque and cannot be copied; describe it as transient"});
+    }
+    if (!holds_state(property)) continue;
+    const Cell target(property, to);
+    const Descent inner{descent.depth, descent.in_transient || property.has(transient), descent.remap};
+    if (auto done = copy(property.type(), target.address(), Cell(property, from).address(), inner); !done)
+      return done;
+    target.store();
+  }
+  return {};
+}
+
+inline Result<void> copy_sequence(const Type& type, void* to, const void* from, Descent descent) {
+  const Elements source(type, from);
+  Result<void> done = renew_sequence(type, to, source.size());
+  const Elements target(type, to);
+  for (std::size_t i = 0; done && i < source.size(); ++i)
+    done = copy(source.type(), target[i], source[i], descent);
+  return done;
+}
+
+inline Result<void> copy_table(const Type& type, void* to, const void* from, Descent descent) {
+  const auto& table = ops<TableOps>(type);
+  if (table.size(to) != 0) clear(type, to);
+  for (const Entry& entry : entries_in(type, from)) {
+    const Scratch key(table.key());
+    if (auto done = copy(table.key(), key.address(), entry.key, descent); !done) return done;
+    void* const value = table.insert(to, key.address());
+    if (value == nullptr) {
+      return failure(ErrorCode::unsupported,
+                     {type.name(), " has keys that differ only in members that are not properties"});
+    }
+    if (table.mapped == nullptr) continue;
+    if (auto done = copy(table.mapped(), value, entry.value, descent); !done) return done;
+  }
+  return {};
+}
+
+inline Result<void> copy_form(const Type& type, void* to, const void* from, Descent descent) {
+  const FormOf form(type, from);
+  if (descent.remap == nullptr || is_leaf(form.type())) return form.store(to);
+  const FormOf remapped(type, from);
+  const Result<void> done = copy(form.type(), remapped.address(), form.address(), descent);
+  return done ? remapped.store(to) : done;
+}
+
+inline void copy_reference(const ReferenceOps& reference, void* to, const void* from, const Remap* remap) {
+  if (remap == nullptr || reference.target == 0) return reference.copy(to, from);
+  const Handle mapped = remap->map(remap->self, reference.identity(from));
+  reference.copy(to, &mapped);
+}
+
+TAIN_DETAIL_ONCE Result<void> copy_held(const Type& type, void* to, View held, Descent descent) {
+  if (!held) {
+    clear(type, to);
+    return {};
+  }
+  Result<void*> target = renew_held(type, to, held.type());
+  return target ? copy(held.type(), *target, held.address(), descent) : failure(target);
+}
+
+TAIN_DETAIL_ONCE Result<void> copy(const Type& type, void* to, const void* from, Descent descent) {
+  if (++descent.depth > deepest_value) {
+    return failure(ErrorCode::limit,
+                   {type.name(), " is nested deeper than ", deepest_value, " levels, or contains itself"});
+  }
+  switch (shape(type)) {
+    case Shape::scalar:
+    case Shape::enumeration:
+      std::memcpy(to, from, type.size());
+      return {};
+    case Shape::std_string:
+    case Shape::string:
+      return assign_string(type, to, string_in(type, from));
+    case Shape::record:
+      return copy_record(type, to, from, descent);
+    case Shape::sequence:
+      return copy_sequence(type, to, from, descent);
+    case Shape::table:
+      return copy_table(type, to, from, descent);
+    case Shape::holder:
+      return copy_held(type, to, held_in(type, from), descent);
+    case Shape::variant: {
+      const View active = active_in(type, from);
+      if (!active) return failure(ErrorCode::unsupported, {type.name(), " holds no alternative"});
+      const auto& variant = ops<VariantOps>(type);
+      return copy(active.type(), variant.emplace(to, variant.index(from)), active.address(), descent);
+    }
+    case Shape::form:
+      return copy_form(type, to, from, descent);
+    case Shape::reference:
+      copy_reference(ops<ReferenceOps>(type), to, from, descent.remap);
+      return {};
+    case Shape::opaque:
+      break;
+  }
+  return failure(ErrorCode::unsupported, {"an opaque value cannot be copied"});
+}
+
+}  // namespace tain::detail
+
+TAIN_DETAIL_ONCE tain::Result<tain::Value> tain::clone(View object) {
+  if (!object) return detail::failure(ErrorCode::not_found, {"there is no object to clone"});
+  Result<Value> made = default_object(object.type());
+  if (!made) return made;
+  if (auto done = detail::copy(object.type(), detail::address_in(*made), object.address()); !done)
+    return detail::failure(done);
+  return made;
+}

@@ -1,0 +1,65 @@
+// The one write path: every edit passes the same checks, setters and hooks.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include <tain/detail/value/children.hpp>
+#include <tain/detail/value/convert.hpp>
+#include <tain/detail/value/walk.hpp>
+
+namespace tain::detail {
+
+/// Whether `wanted` may replace `present`, which is null for a new element of a container. What stays as it
+/// is needs no permission, and is not held to its bounds.
+Result<void> check_edit(const Place& wanted, const void* present, const Trail& trail, std::size_t depth = 0);
+
+Result<void> check_scalar(const Place& wanted, const Trail& trail);
+
+/// Replaces `target` with `wanted`, which it uses up, and gives whether that changed it. Of a record it
+/// writes the properties that differ, and then runs their hooks.
+bool assign(const Type& type, void* target, void* wanted, bool with_hooks = true);
+
+Result<bool> apply_edit(const Place& place, void* wanted, const Trail& trail);
+
+/// Applies the value that `fill(address)` makes of a default one.
+template <class Fill>
+Result<bool> edit_with(const Place& place, const Trail& trail, Fill fill) {
+  if (!place.type.is_default_constructible()) {
+    return trail.blame(ErrorCode::unsupported,
+                       {place.type.name(), " has no default constructor; set its properties one by one"});
+  }
+  const Scratch wanted(place.type);
+  if (Result<void> filled = fill(wanted.address()); !filled) return failure(filled);
+  return apply_edit(place, wanted.address(), trail);
+}
+
+/// The dynamic types of the objects inside a value. An edit has no registry, so these are the ones that its
+/// text can name.
+class TypesInside {
+ public:
+  /// False if the value is too deep, which ends the search.
+  bool add(View value, std::size_t depth = 0);
+
+  void add(const TypesInside& other);
+
+  [[nodiscard]] std::size_t size() const noexcept { return types_.size(); }
+  [[nodiscard]] TypeFinder finder() const noexcept { return {this, &find}; }
+
+ private:
+  static Match<Type> find(const void* self, std::string_view name);
+
+  std::vector<const Type*> types_;
+};
+
+/// What a typed value changes: the record inside an optional or pointer, if it gives that one's properties.
+Place place_changed_by(const Tree& tree, const Place& found);
+
+/// `{x=1}` keeps the other properties of a record.
+Result<bool> edit_from_tree(const Place& place, Tree& tree, const Trail& trail, TypeFinder types);
+
+Result<void> edit_text(View object, std::string_view path, std::string_view text);
+
+}  // namespace tain::detail

@@ -1,0 +1,244 @@
+// The state of one load, and the rules that every format's reader shares.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <tain/detail/value/enum_text.hpp>
+#include <tain/detail/value/links.hpp>
+#include <tain/detail/value/literal.hpp>
+#include <tain/detail/value/path.hpp>
+#include <tain/detail/value/rounding.hpp>
+#include <tain/detail/value/staging.hpp>
+#include <tain/saving.hpp>
+
+namespace tain::detail {
+
+/// Where a value that is being read goes.
+struct Place {
+  const Type& type;
+  void* address;
+  /// Part of the caller's object, which must not change before the commit. Anything else belongs to the
+  /// load, and is written directly.
+  bool live = false;
+  const bounded* bounds = nullptr;
+
+  /// A part of a container, which has been made anew.
+  [[nodiscard]] Place part(const Type& inner, void* at) const noexcept { return {inner, at, false, bounds}; }
+};
+
+/// Finds a type by a present or former name. The registry provides it.
+struct TypeFinder {
+  const void* registry = nullptr;
+  Match<Type> (*find)(const void* registry, std::string_view name) = nullptr;
+  std::string (*suggest)(const void* registry, std::string_view name) = nullptr;
+};
+
+/// Runs the `after_load` hooks of a value and of everything saved inside it, inner ones first. It passes
+/// over keys, forms and properties without an address: those are copies, whose hooks ran while they were.
+void run_after_load(const Type& type, void* address, std::size_t depth = 0);
+
+/// Readers return false once they have called `fail`, and give up.
+class Load {
+ public:
+  /// An edit reads every property and not only the saved ones. It leaves bounds and hooks to the write
+  /// path, and what a load would drop is an error. Restoring reads every property too, and puts back what
+  /// was there: it migrates and takes notes, but neither clamps nor runs hooks.
+  enum class Purpose : std::uint8_t { load, edit, restore };
+
+  /// What becomes of a property or dynamic type that this build does not know. Only a tree can keep one, so
+  /// with `ask` a reader gives up without an error, and `wants_tree` is set.
+  enum class Unknown : std::uint8_t { drop, ask, keep };
+
+  // What the reader of a scene sets and watches.
+  Linker* linker = nullptr;
+  std::vector<Handle>* links = nullptr;  // receives each strong reference that is stored
+  Unknown unknown = Unknown::drop;
+  bool wants_tree = false;
+  std::size_t kept = 0;
+  std::size_t null_references = 0;
+
+  /// `input` is the text that positions refer to, if there is one.
+  explicit Load(Purpose purpose, std::string_view input = {}, TypeFinder types = {}) noexcept
+      : input_(input), types_(types), purpose_(purpose) {}
+
+  [[nodiscard]] bool is_edit() const noexcept { return purpose_ == Purpose::edit; }
+  [[nodiscard]] bool is_load() const noexcept { return purpose_ == Purpose::load; }
+  [[nodiscard]] const TypeFinder& types() const noexcept { return types_; }
+  [[nodiscard]] LoadReport& report() noexcept { return report_; }
+  [[nodiscard]] std::vector<LoadNote>& notes() noexcept { return raw(report_); }
+
+  /// Where in the input the value that is being read starts.
+  void at(std::size_t position) noexcept { position_ = position; }
+
+  TAIN_DETAIL_COLD bool fail(const Error& error);
+  TAIN_DETAIL_COLD bool fail(const Trail& trail, const Error& error);
+  TAIN_DETAIL_COLD bool fail(const Trail& trail, ErrorCode code, Pieces message);
+  template <class T>
+  bool check(const Trail& trail, const Result<T>& result) {
+    return result.has_value() || fail(trail, result.error());
+  }
+
+  TAIN_DETAIL_COLD bool note(LoadChange change, const Trail& trail, Pieces message);
+
+  /// Says that something unknown is kept. Where that comes up again and again, one note stands for the rest.
+  TAIN_DETAIL_COLD void note_kept(const Trail& trail, Pieces message);
+
+  /// Storage for a new value of a place that is not a record. A live place gets a default one; any other
+  /// still holds what its constructor gave it.
+  void* renew(const Place& place) {
+    return place.live ? staging_.value(place.type, place.address) : place.address;
+  }
+
+  /// Stores the bool, number or enum in the low bytes of `bits`, within the place's bounds.
+  TAIN_DETAIL_INLINE bool put(const Place& place, std::uint64_t bits, const Trail& trail) {
+    if (place.bounds != nullptr && !clamp(place, &bits, trail)) [[unlikely]]
+      return false;
+    if (place.live) {
+      store_as(staging_.scalar(place.type, place.address), bits);
+    } else if (place.type.size() == 4) {
+      store_as(place.address, static_cast<std::uint32_t>(bits));
+    } else {
+      std::memcpy(place.address, &bits, place.type.size());
+    }
+    return true;
+  }
+
+  /// Parses and stores a bool or number.
+  bool put_number(const Place& place, std::string_view text, const Trail& trail) {
+    std::uint64_t bits = 0;
+    const Scalar scalar = raw(place.type).scalar;
+    if (const Fit fit = parse_scalar(scalar, text, &bits); fit != Fit::fits)
+      return fail(trail, misfit(fit, scalar, text).error());
+    if (is_rounded(scalar, &bits, text)) [[unlikely]]
+      note_rounding(scalar, bits, text, trail);
+    return put(place, bits, trail);
+  }
+
+  /// Parses and stores an enum.
+  bool put_enum(const Place& place, std::string_view text, const Trail& trail) {
+    const Enumerator* const exact = ops<EnumOps>(place.type).enumerators.find(text);
+    return exact != nullptr ? put(place, raw(*exact).bits, trail) : put_unusual_enum(place, text, trail);
+  }
+
+  bool put_string(const Place& place, std::string_view text, const Trail& trail) {
+    void* const target = renew(place);
+    if (shape(place.type) != Shape::std_string) return check(trail, assign_string(place.type, target, text));
+    as<std::string>(target).assign(text);
+    return true;
+  }
+
+  /// Stores a reference, if its object is of the right class. One that reads null fits anywhere.
+  bool put_reference(const Place& place, Handle handle, const Trail& trail) {
+    const auto& reference = ops<ReferenceOps>(place.type);
+    const View object = reference.get(&handle);
+    if (object && offset_of_base(object.type(), reference.target) == not_a_base) {
+      return fail(trail, ErrorCode::wrong_type,
+                  {"it refers to a ", object.type().name(), ", which a ", place.type.name(), " cannot hold"});
+    }
+    if (!object && handle != 0 && reference.is_weak && linker != nullptr) linker->note_weak(handle);
+    null_references += handle == 0 ? 1 : 0;
+    if (links != nullptr && !reference.is_weak) links->push_back(handle);
+    reference.copy(renew(place), &handle);
+    return true;
+  }
+
+  /// Calls `read(place)` for one property of a record, and deals with one that has no address.
+  template <class Read>
+  TAIN_DETAIL_INLINE bool into_property(const Property& property, const Place& record, const Trail& trail,
+                                        Read read) {
+    const PropertyData& data = raw(property);
+    if (data.accessor != nullptr) [[unlikely]]
+      return into_copy(property, record, trail, read);
+    return read(Place{*data.type, advance(record.address, data.offset), record.live, data.marks->bounds});
+  }
+
+  /// Calls `read(place)` for the form of a type with an adapter.
+  template <class Read>
+  bool into_form(const Place& place, const Trail& trail, Read read) {
+    const FormOf form(place.type, place.address);
+    if (!read(place.part(form.type(), form.address()))) return false;
+    finish_copy(form.type(), form.address());
+    return check(trail, form.store(renew(place)));
+  }
+
+  /// Adds a finished key to a map or set, and gives the new value.
+  void* insert(const Type& type, void* table, void* key, const Trail& trail, bool may_repeat = false);
+
+  /// The property that `key` of a saved record goes to: null if it is dropped, nothing after a failure.
+  std::optional<const Property*> match_property(const Type& type, std::string_view key, const Trail& record);
+
+  /// Ends the load: on success commits it and runs the hooks.
+  Result<LoadReport> finish(bool succeeded, View root) {
+    return finish(succeeded, root, [] {});
+  }
+
+  /// `committed()` runs between the two.
+  template <class Committed>
+  Result<LoadReport> finish(bool succeeded, View root, Committed committed) {
+    if (!succeeded) return std::unexpected(take_error());
+    staging_.commit();
+    committed();
+    finish_copy(root.type(), address_in(root));
+    return std::move(report_);
+  }
+
+  [[nodiscard]] Error take_error() noexcept;
+
+ private:
+  [[nodiscard]] bool is_read(const Property& property) const noexcept {
+    return holds_state(property) && (!is_load() || property.has(saved));
+  }
+
+  void finish_copy(const Type& type, void* address) const {
+    if (is_load()) run_after_load(type, address);
+  }
+
+  [[nodiscard]] std::string location() const;
+
+  TAIN_DETAIL_COLD void note_rounding(Scalar scalar, std::uint64_t bits, std::string_view text,
+                                      const Trail& trail);
+
+  bool clamp(const Place& place, std::uint64_t* bits, const Trail& trail);
+
+  bool put_unusual_enum(const Place& place, std::string_view text, const Trail& trail);
+
+  template <class Read>
+  TAIN_DETAIL_NOINLINE bool into_copy(const Property& property, const Place& record, const Trail& trail,
+                                      Read read) {
+    const PropertyData& data = raw(property);
+    Scratch local;
+    void* const copy =
+        record.live
+            ? staging_.property(data, record.address)
+            : local.make(*data.type, [&](void* storage) { read_property(data, record.address, storage); });
+    if (!read(Place{*data.type, copy, false, data.marks->bounds})) return false;
+    if (!fits_property(data, record.address, copy)) {
+      return fail(trail, ErrorCode::out_of_range,
+                  {scalar_text(raw(*data.type).scalar, copy), " does not fit the bit-field"});
+    }
+    finish_copy(*data.type, copy);
+    if (!record.live) write_property(data, record.address, copy);
+    return true;
+  }
+
+  struct Repeat {
+    std::string text;
+    std::size_t count = 0;
+  };
+
+  Staging staging_;
+  std::vector<Repeat> repeats_;
+  LoadReport report_;
+  std::optional<Error> error_;
+  std::string_view input_;
+  std::size_t position_ = nowhere;
+  TypeFinder types_;
+  Purpose purpose_;
+};
+
+}  // namespace tain::detail

@@ -1,0 +1,162 @@
+// Defines what load.hpp and saving.hpp declare.
+#pragma once
+
+#include <tain/detail/value/children.hpp>
+#include <tain/detail/value/load.hpp>
+
+TAIN_DETAIL_ONCE std::string tain::LoadReport::to_string() const {
+  constexpr const char* words[] = {"dropped", "renamed", "converted", "clamped", "kept"};
+  std::string text;
+  for (const LoadNote& note : notes()) {
+    text += detail::join({words[static_cast<std::size_t>(note.change)], note.path.empty() ? "" : " ",
+                          note.path, ": ", note.message, "\n"});
+  }
+  return text;
+}
+
+namespace tain::detail {
+
+TAIN_DETAIL_ONCE void run_after_load(const Type& type, void* address, std::size_t depth) {
+  if (!has_trait(type, trait::after_load) || ++depth > deepest_value) return;
+  const ChildFilter hooked{.flags = flag::saved, .traits = trait::after_load, .copies = false, .keys = false};
+  for_each_child(type, address, hooked, [&](const Child& child) {
+    run_after_load(child.type, child.address, depth);
+    return true;
+  });
+  run_hooks(type, address, flag::after_load);
+}
+
+TAIN_DETAIL_ONCE bool Load::fail(const Error& error) {
+  error_.emplace(error.code(), error.message() + location());
+  return false;
+}
+
+TAIN_DETAIL_ONCE bool Load::fail(const Trail& trail, const Error& error) {
+  return fail(trail.blame(error).error());
+}
+
+TAIN_DETAIL_ONCE bool Load::fail(const Trail& trail, ErrorCode code, Pieces message) {
+  return fail(trail, Error(code, join(message)));
+}
+
+TAIN_DETAIL_ONCE bool Load::note(LoadChange change, const Trail& trail, Pieces message) {
+  if (is_edit()) return change != LoadChange::dropped || fail(trail, ErrorCode::not_found, message);
+  notes().push_back({change, trail.path(), join(message)});
+  return true;
+}
+
+TAIN_DETAIL_ONCE void Load::note_kept(const Trail& trail, Pieces message) {
+  constexpr std::size_t one_by_one = 10;
+  ++kept;
+  const std::string text = join(message);
+  if (repeats_.empty()) repeats_.resize(1024);
+  Repeat& repeat = repeats_[hash_text(text.c_str()) % repeats_.size()];
+  if (repeat.text != text) repeat = {text, 0};
+  if (++repeat.count <= one_by_one + 1)
+    note(LoadChange::kept, repeat.count <= one_by_one ? trail : trail.everywhere(), {text});
+}
+
+TAIN_DETAIL_ONCE void* Load::insert(const Type& type, void* table, void* key, const Trail& trail,
+                                    bool may_repeat) {
+  finish_copy(ops<TableOps>(type).key(), key);
+  void* const value = ops<TableOps>(type).insert(table, key);
+  if (value == nullptr && !may_repeat) fail(trail, ErrorCode::ambiguous, {"the same key is given twice"});
+  return value;
+}
+
+TAIN_DETAIL_ONCE std::optional<const Property*> Load::match_property(const Type& type, std::string_view key,
+                                                                     const Trail& record) {
+  const Match<Property> match = match_name(raw(type).properties, key);
+  if (match.rival != nullptr && !is_retired(type, key))
+    return check(record, Result<void>(ambiguous_name(key, match))), std::nullopt;
+  const Property* const property = match.entry;
+  // Editors find a file's JSON Schema through this key.
+  if (key == "$schema" && record.is_root()) return nullptr;
+  if (key == scene_key && record.is_root())
+    return fail(record, ErrorCode::unsupported, {"this is a scene, which only JSON and binary hold"}),
+           std::nullopt;
+  const bool gone = (property == nullptr || property->name() != key) && is_retired(type, key);
+  if (!gone && property != nullptr && is_read(*property)) {
+    if (match.renamed)
+      note(LoadChange::renamed, record.field(property->name()), {"read from its former name ", excerpt(key)});
+    return property;
+  }
+  if (property != nullptr && !gone && is_edit() && !holds_state(*property)) return nullptr;
+  // The fields of a base that this build lacks would be migrated again without their version.
+  if (property == nullptr && !gone && unknown != Unknown::drop &&
+      (!key.starts_with('$') || key.starts_with("$version:"))) {
+    if (unknown == Unknown::ask) return wants_tree = true, std::nullopt;
+    note_kept(record.field(key), {type.name(), " has no property ", excerpt(key)});
+    return nullptr;
+  }
+  // Suggestions are slow, and a file from another tool can have thousands of unknown keys.
+  const bool suggests = !gone && property == nullptr && notes().size() < 100;
+  const bool noted = note(LoadChange::dropped, record.field(key),
+                          {type.name(),
+                           gone                  ? " has retired"
+                           : property != nullptr ? " does not save"
+                                                 : " has no",
+                           gone || property != nullptr ? " this property" : " such property",
+                           suggests ? suggest(type.properties(), key) : ""});
+  return noted ? std::optional<const Property*>(nullptr) : std::nullopt;
+}
+
+TAIN_DETAIL_ONCE Error Load::take_error() noexcept {
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access)
+  return std::move(*error_);
+}
+
+TAIN_DETAIL_ONCE std::string Load::location() const {
+  if (position_ > input_.size() || input_.empty()) return {};
+  std::size_t line = 1;
+  std::size_t column = 1;
+  for (std::size_t i = 0; i < position_; ++i) {
+    const bool ends_line = input_[i] == '\n' || (input_[i] == '\r' && !input_.substr(i).starts_with("\r\n"));
+    line += ends_line ? 1 : 0;
+    // A column is a character, so the later bytes of one do not count.
+    column = ends_line ? 1 : column + ((static_cast<unsigned char>(input_[i]) & 0xc0U) != 0x80 ? 1 : 0);
+  }
+  return join({" (line ", line, ", column ", column, ")"});
+}
+
+TAIN_DETAIL_ONCE void Load::note_rounding(Scalar scalar, std::uint64_t bits, std::string_view text,
+                                          const Trail& trail) {
+  note(LoadChange::converted, trail, {excerpt(text), " was rounded to ", scalar_text(scalar, &bits)});
+}
+
+TAIN_DETAIL_ONCE bool Load::clamp(const Place& place, std::uint64_t* bits, const Trail& trail) {
+  const Scalar scalar = raw(place.type).scalar;
+  Number nearest;
+  if (!is_load() || is_within(scalar, bits, *place.bounds, nearest)) return true;
+  const std::string given = scalar_text(scalar, bits);
+  if (store_number(scalar, nearest, bits) != Fit::fits) {
+    return fail(trail, ErrorCode::out_of_range,
+                {given, " is outside its bounds, ", bounds_text(*place.bounds)});
+  }
+  return note(LoadChange::clamped, trail,
+              {given, " is outside ", bounds_text(*place.bounds), " and became ", scalar_text(scalar, bits)});
+}
+
+TAIN_DETAIL_ONCE bool Load::put_unusual_enum(const Place& place, std::string_view text, const Trail& trail) {
+  const Result<EnumReading> reading = parse_enum(place.type, text);
+  if (!check(trail, reading)) return false;
+  if (!reading->retired_name.empty()) {
+    if (!note(LoadChange::dropped, trail,
+              {place.type.name(), " has retired ", excerpt(reading->retired_name)}))
+      return false;
+    if (!place.type.has(bitmask)) return true;
+  }
+  std::string spare;
+  const std::string_view now = enum_text(place.type, &reading->bits, spare);
+  if (!reading->former_name.empty())
+    note(LoadChange::renamed, trail, {excerpt(text), " is now ", excerpt(now)});
+  if (reading->by_number) {
+    note(LoadChange::converted, trail,
+         {excerpt(text), is_named_value(place.type, &reading->bits)
+                             ? join({" was read as ", excerpt(now)})
+                             : join({" has no name in ", place.type.name(), " and is kept"})});
+  }
+  return put(place, reading->bits, trail);
+}
+
+}  // namespace tain::detail

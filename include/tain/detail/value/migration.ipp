@@ -1,0 +1,111 @@
+// Defines what migration.hpp declares.
+#pragma once
+
+#include <tain/detail/value/migration.hpp>
+
+namespace tain::detail {
+
+inline Result<void> run_migration(const FunctionData& migration, Tree& tree) {
+  void* const argument = &tree;
+  Outcome outcome{nullptr, {}};
+  migration.invoke(nullptr, &argument, &outcome);
+  return std::move(outcome.status);
+}
+
+TAIN_DETAIL_ONCE Result<std::uint32_t> take_version(Tree& tree, const Type& type, std::string key) {
+  for (const Mark& mark : raw(type).marks->all()) {
+    if (mark.role == flag::renamed_from && key != version_key && tree.find(key) == nullptr)
+      key = join({version_key, ":", mark.text});
+  }
+  const Tree* const found = tree.find(key);
+  std::uint32_t version = 0;
+  if (found == nullptr) return version;
+  if (parse_scalar(Scalar::u32, raw(*found).text, &version) != Fit::fits) {
+    return failure(ErrorCode::bad_syntax,
+                   {key, " is ", excerpt(raw(*found).text), ", which is not a version"});
+  }
+  tree.erase(key);
+  return version;
+}
+
+TAIN_DETAIL_COLD inline bool fail_newer(Load& load, const Trail& trail, const Type& type,
+                                        std::uint32_t version) {
+  return load.fail(trail, ErrorCode::version,
+                   {"it was saved by a newer build, at version ", version, " of ", type.name(),
+                    "; this build has version ", type.version()});
+}
+
+/// The class above `type` that has or had this name, or null.
+inline const Type* find_ancestor(const Type& type, std::string_view name) noexcept {
+  for (const Base& base : type.bases()) {
+    if (base.type().name() == name || raw(base.type()).marks->says(flag::renamed_from, name))
+      return &base.type();
+    if (const Type* const above = find_ancestor(base.type(), name)) return above;
+  }
+  return nullptr;
+}
+
+/// A build from before a class or its base had a version must not misread what a later build saved.
+inline bool refuse_unknown_versions(Load& load, Tree& tree, const Type& record, const Trail& trail) {
+  for (std::size_t i = tree.items().size(); i-- > 0;) {
+    const std::string_view key = tree.items()[i].key();
+    if (!key.starts_with(version_key)) continue;
+    const std::string_view rest = key.substr(version_key.size());
+    const Type* const type = rest.empty()     ? &record
+                             : rest[0] == ':' ? find_ancestor(record, rest.substr(1))
+                                              : nullptr;
+    if (type == nullptr) continue;
+    if ((raw(*type).marks->flags & flag::versioned) != 0) {
+      return load.fail(trail, ErrorCode::ambiguous,
+                       {"the version of ", type->name(), " is given twice; remove one"});
+    }
+    const Result<std::uint32_t> saved_at = take_version(tree, *type, std::string(key));
+    if (!load.check(trail, saved_at)) return false;
+    if (*saved_at != 0) return fail_newer(load, trail, *type, *saved_at);
+  }
+  return true;
+}
+
+/// The first migration of `type` itself from `version` or a later one, or null.
+inline const FunctionData* next_migration(const Type& type, std::uint32_t version) noexcept {
+  const FunctionData* step = nullptr;
+  const auto from = [](const FunctionData& hook) { return hook.marks->number(flag::migrates_from); };
+  for (const Function& function : raw(type).family->hooks) {
+    const FunctionData& hook = raw(function);
+    if (hook.inherited || (hook.marks->flags & flag::migrates_from) == 0 || from(hook) < version) continue;
+    if (step == nullptr || from(hook) < from(*step)) step = &hook;
+  }
+  return step;
+}
+
+TAIN_DETAIL_ONCE bool migrate(Load& load, Tree& tree, const Type& record, const Trail& trail) {
+  struct Outdated {
+    const Type* type;
+    std::uint32_t version;
+  };
+  // Every version is taken out first, because a base's migration may replace the whole tree.
+  std::vector<Outdated> outdated;
+  auto take = [&](const Type& type, std::string key) {
+    const Result<std::uint32_t> saved_at = take_version(tree, type, std::move(key));
+    if (!load.check(trail, saved_at)) return false;
+    if (*saved_at < type.version()) outdated.push_back({&type, *saved_at});
+    return *saved_at <= type.version() || fail_newer(load, trail, type, *saved_at);
+  };
+  if (!for_each_version(record, take) || !refuse_unknown_versions(load, tree, record, trail)) return false;
+
+  for (auto [type, version] : outdated) {
+    while (const FunctionData* const step = next_migration(*type, version)) {
+      const std::uint32_t from = step->marks->number(flag::migrates_from);
+      version = from + 1;
+      if (const Result<void> done = run_migration(*step, tree); !done) {
+        return load.fail(trail, done.error().code(),
+                         {"migrating ", type->name(), " from version ", from, ": ", done.error().message()});
+      }
+      load.note(LoadChange::converted, trail,
+                {type->name(), " was migrated from version ", from, " to ", version});
+    }
+  }
+  return true;
+}
+
+}  // namespace tain::detail

@@ -1,0 +1,51 @@
+// The data of one value in a Tree.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <tain/detail/type/tracer.hpp>
+#include <tain/fwd.hpp>
+
+namespace tain {
+
+enum class TreeKind : std::uint8_t;
+
+namespace detail {
+
+inline constexpr std::size_t nowhere = SIZE_MAX;
+
+/// Whether a node is a live reference, which no file holds as it is.
+enum class Link : std::uint8_t { none, strong, weak };
+
+struct Node {
+  TreeKind kind{};
+  /// Typed without quotes, so that `text` is also good as a string, whatever it looks like.
+  bool bare = false;
+  /// A bare word that was followed by ` #`: a comment, unless the value is a string.
+  bool commented = false;
+  /// A list whose items came with their indices, and which could as well be a map from integers.
+  bool indexed = false;
+  /// No type of this build has a place for it, and it is to be written back as it is.
+  bool foreign = false;
+  /// Something inside it is foreign.
+  bool holds_foreign = false;
+  /// A list or object that cannot gain or lose an item, so a null stands for a foreign one.
+  bool fixed = false;
+  Link link = Link::none;
+  /// Of a link. It keeps nothing alive.
+  Handle handle = 0;
+  /// Where the value starts in the input, in bytes.
+  std::size_t position = nowhere;
+  std::string key;
+  std::string text;
+  std::vector<Tree> items;
+};
+
+inline Node& raw(Tree& tree) noexcept;
+inline const Node& raw(const Tree& tree) noexcept;
+
+}  // namespace detail
+}  // namespace tain

@@ -1,0 +1,204 @@
+// Gets at the parts of a value whose type is known only at run time.
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <tain/detail/value/scratch.hpp>
+
+namespace tain::detail {
+
+/// How deep clone, compare and edits follow nested values. It is also what ends a cycle of shared pointers.
+inline constexpr std::size_t deepest_value = 1000;
+
+inline bool is_scalar(const Type& type) noexcept { return raw(type).scalar != Scalar::none; }
+
+/// A bool, number, enum or string: what one word of text can hold.
+inline bool is_leaf(const Type& type) noexcept {
+  return type.kind() <= Kind::enumeration && !has_trait(type, trait::tree_form);
+}
+
+inline bool is_nullable(const Type& type) noexcept {
+  return type.kind() == Kind::optional || type.kind() == Kind::pointer || has_trait(type, trait::tree_form);
+}
+
+/// Whether an optional that holds one is saved as a list of one, to keep the two nulls apart.
+inline bool is_wrapped(const Type& held) noexcept {
+  return is_nullable(held) || held.kind() == Kind::reference;
+}
+
+inline std::string_view string_in(const Type& type, const void* address) {
+  return shape(type) == Shape::std_string ? as<std::string>(address) : ops<StringOps>(type).view(address);
+}
+
+Result<void> assign_string(const Type& type, void* address, std::string_view text);
+
+/// Replaces a value that is not a record.
+inline void move_into(const Type& type, void* to, void* from) {
+  is_scalar(type) ? void(std::memcpy(to, from, type.size())) : raw(type).ops->move(to, from);
+}
+
+/// Gives a value that is not a record its default: a container is emptied.
+inline void clear(const Type& type, void* address) { move_into(type, address, Scratch(type).address()); }
+
+/// Makes a sequence hold `size` default elements. A fixed array keeps its size, if that is enough.
+Result<void> renew_sequence(const Type& type, void* address, std::size_t size);
+
+/// The addresses of a sequence's elements.
+class Elements {
+ public:
+  Elements(const Type& type, const void* address) {
+    const auto& sequence = ops<SequenceOps>(type);
+    type_ = &sequence.element();
+    size_ = sequence.size(address);
+    if (size_ == 0) return;
+    if (sequence.contiguous) {
+      first_ = sequence.at(const_cast<void*>(address), 0);
+    } else {
+      scattered_.resize(size_);
+      sequence.list(const_cast<void*>(address), scattered_.data());
+    }
+  }
+
+  [[nodiscard]] const Type& type() const noexcept { return *type_; }
+  [[nodiscard]] std::size_t size() const noexcept { return size_; }
+  /// The first element if they are adjacent, or null.
+  [[nodiscard]] void* data() const noexcept { return first_; }
+  void* operator[](std::size_t index) const noexcept {
+    return first_ != nullptr ? advance(first_, index * type_->size()) : scattered_[index];
+  }
+
+ private:
+  const Type* type_;
+  std::size_t size_;
+  void* first_ = nullptr;
+  std::vector<void*> scattered_;
+};
+
+/// The entries of a map or set, in its own order.
+std::vector<Entry> entries_in(const Type& type, const void* address);
+
+/// Whether a map can be written with its keys as names. Any other is a list of `{key, value}` records.
+inline bool has_named_entries(const TableOps& table) noexcept {
+  return table.mapped != nullptr && !table.repeats && is_leaf(table.key());
+}
+
+/// What an optional or pointer holds, whole; or an empty view.
+inline View held_in(const Type& type, const void* address) {
+  const auto& holder = ops<HolderOps>(type);
+  void* const held = holder.get(const_cast<void*>(address));
+  if (held == nullptr) return {};
+  return holder.adopt != nullptr ? whole_object(View(holder.held(), held)) : View(holder.held(), held);
+}
+
+/// Puts a default `actual` into an optional or pointer, and gives its address. `actual` is the declared type
+/// or, where the pointer adopts, one derived from it.
+Result<void*> renew_held(const Type& type, void* address, const Type& actual);
+
+/// A variant's active alternative; an empty view if an exception left it with none.
+inline View active_in(const Type& type, const void* address) {
+  const auto& variant = ops<VariantOps>(type);
+  const std::size_t index = variant.index(address);
+  if (index >= variant.alternatives.size()) return {};
+  return {variant.alternatives[index](), variant.get(const_cast<void*>(address))};
+}
+
+/// An alternative is known by its type's name, so that adding or reordering them keeps old saves right.
+/// A second one of the same type is "i32:2".
+std::string alternative_name(const VariantOps& variant, std::size_t index);
+
+/// A type with an adapter, as its form.
+class FormOf {
+ public:
+  FormOf(const Type& type, const void* address) : ops_(ops<FormOps>(type)) {
+    form_.make(ops_.form(), [&](void* storage) { ops_.to_form(address, storage); });
+  }
+
+  [[nodiscard]] const Type& type() const noexcept { return ops_.form(); }
+  [[nodiscard]] void* address() const noexcept { return form_.address(); }
+  /// Uses the form up.
+  Result<void> store(void* object) const { return ops_.from_form(address(), object); }
+
+ private:
+  const FormOps& ops_;
+  Scratch form_;
+};
+
+/// Copies out a property that has no address.
+inline void read_property(const PropertyData& property, const void* object, void* storage) {
+  void* const owner = advance(object, property.offset);
+  if (property.accessor->read == nullptr) {
+    std::memcpy(storage, owner, property.type->size());
+  } else {
+    property.accessor->read(owner, nullptr, storage);
+  }
+}
+
+/// Writes a property that has no address, using `value` up.
+inline void write_property(const PropertyData& property, void* object, void* value) {
+  void* const owner = advance(object, property.offset);
+  if (property.accessor->read == nullptr) {
+    std::memcpy(owner, value, property.type->size());
+  } else {
+    property.accessor->write(owner, &value, nullptr);
+  }
+}
+
+/// A getter without a setter: it follows from the rest, so copying and comparing pass over it.
+inline bool is_computed(const PropertyData& property) noexcept {
+  return property.accessor != nullptr && property.accessor->read != nullptr &&
+         property.accessor->write == nullptr;
+}
+
+inline bool holds_state(const Property& property) noexcept {
+  return shape(property.type()) != Shape::opaque && !is_computed(raw(property));
+}
+
+inline bool fits_property(const PropertyData& property, void* object, const void* value) {
+  return property.accessor == nullptr || property.accessor->fits == nullptr ||
+         property.accessor->fits(advance(object, property.offset), value);
+}
+
+/// One property of one object: the member itself, or a copy where it has no address.
+class Cell {
+ public:
+  Cell(const Property& property, const void* object)
+      : property_(raw(property)), object_(const_cast<void*>(object)) {
+    if (property_.accessor == nullptr) {
+      address_ = advance(object, property_.offset);
+    } else {
+      address_ =
+          copy_.make(*property_.type, [&](void* storage) { read_property(property_, object, storage); });
+    }
+  }
+
+  [[nodiscard]] void* address() const noexcept { return address_; }
+  [[nodiscard]] bool fits() const { return fits_property(property_, object_, address_); }
+  /// Makes a change to the copy take effect.
+  void store() const {
+    if (property_.accessor != nullptr) write_property(property_, object_, address_);
+  }
+
+ private:
+  const PropertyData& property_;
+  void* object_;
+  void* address_;
+  Scratch copy_;
+};
+
+/// Runs a record's `before_save` or `after_load` hooks, those of its bases first.
+inline void run_hooks(const Type& type, void* object, std::uint32_t role) {
+  for (const Function& hook : raw(type).family->hooks) {
+    if ((raw(hook).marks->flags & role) != 0)
+      raw(hook).invoke(advance(object, raw(hook).offset), nullptr, nullptr);
+  }
+}
+
+inline bool is_polymorphic_member(const Type& type) noexcept {
+  return shape(type) == Shape::holder && ops<HolderOps>(type).adopt != nullptr;
+}
+
+}  // namespace tain::detail

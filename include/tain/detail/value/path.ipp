@@ -1,0 +1,99 @@
+// Defines what path.hpp declares.
+#pragma once
+
+#include <tain/detail/value/path.hpp>
+
+namespace tain::detail {
+
+TAIN_DETAIL_ONCE Result<Step> take_step(std::string_view& path, bool first, std::string& spare) {
+  const std::string_view whole = path;
+  Step step{.text = {}, .bracketed = skip(path, '[')};
+  if (!step.bracketed && !first && !skip(path, '.')) {
+    return failure(ErrorCode::bad_syntax, {"expected . or [ before ", excerpt(path)});
+  }
+  skip_blanks(path);
+  step.quoted = path.starts_with('"');
+  if (step.quoted) {
+    if (auto taken = take_quoted(path, spare); !taken) return failure(taken);
+    step.text = spare;
+  } else {
+    std::size_t length = 0;
+    for (std::size_t open = 0; length < path.size(); ++length) {
+      const char c = path[length];
+      if (step.bracketed ? c == ']' && open-- == 0 : c == '.' || c == '[' || c == '=') break;
+      open += c == '[' ? 1 : 0;
+    }
+    step.text = trimmed(path.substr(0, length));
+    path.remove_prefix(length);
+    if (step.text.empty())
+      return failure(ErrorCode::bad_syntax, {"a name or index is missing in ", excerpt(whole)});
+  }
+  if (step.bracketed && !skip(path, ']'))
+    return failure(ErrorCode::bad_syntax, {excerpt(whole), " has no closing ]"});
+  skip_blanks(path);
+  return step;
+}
+
+TAIN_DETAIL_ONCE std::size_t parse_index(std::string_view text) noexcept {
+  std::size_t index = 0;
+  const auto parsed = std::from_chars(text.data(), text.data() + text.size(), index);
+  return parsed.ec == std::errc() && parsed.ptr == text.data() + text.size() ? index : SIZE_MAX;
+}
+
+TAIN_DETAIL_ONCE TypeStep parse_type_step(std::string_view text) noexcept {
+  const std::size_t colon = text.rfind(':');
+  const std::size_t ordinal =
+      colon != std::string_view::npos ? parse_index(text.substr(colon + 1)) : SIZE_MAX;
+  return ordinal != SIZE_MAX ? TypeStep{text.substr(0, colon), ordinal} : TypeStep{text};
+}
+
+TAIN_DETAIL_ONCE void append_step(std::string& path, std::string_view text, bool bracketed) {
+  if (!bracketed) {
+    if (!path.empty()) path += '.';
+    append_name(path, text);
+    return;
+  }
+  bool plain = !text.empty();
+  for (const char c : text) plain = plain && (is_name_char(c) || std::string_view("<>,.+-|/").contains(c));
+  path += '[';
+  plain ? void(path += text) : append_quoted(path, text);
+  path += ']';
+}
+
+TAIN_DETAIL_ONCE std::string Trail::path() const {
+  std::string out;
+  append_to(out, false);
+  return out;
+}
+
+TAIN_DETAIL_ONCE std::string Trail::where() const {
+  std::string out;
+  append_to(out, true);
+  return out;
+}
+
+TAIN_DETAIL_ONCE std::unexpected<Error> Trail::blame(const Error& error) const {
+  return failure(error.code(), {where(), ": ", error.message()});
+}
+
+TAIN_DETAIL_ONCE std::unexpected<Error> Trail::blame(ErrorCode code, Pieces message) const {
+  return blame(Error(code, join(message)));
+}
+
+TAIN_DETAIL_ONCE void Trail::append_to(std::string& out, bool with_root, bool starred) const {
+  if (is_root()) {
+    if (with_root) out += text_;
+    return;
+  }
+  starred = starred || starred_;
+  parent_->append_to(out, with_root, starred);
+  if (starred && bracketed_) {
+    out += "[*]";
+  } else if (index_ != not_an_index) {
+    out += join({"[", index_, "]"});
+  } else {
+    append_step(out, text_.substr(0, longest_step), bracketed_);
+  }
+}
+
+}  // namespace tain::detail

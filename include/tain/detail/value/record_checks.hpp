@@ -1,0 +1,50 @@
+// What every reader checks of a record: that it can be saved at all, and that no property comes twice.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include <tain/detail/value/load.hpp>
+
+namespace tain::detail {
+
+/// Which properties of one record the input has given, so that none is given twice.
+class SeenProperties {
+ public:
+  explicit SeenProperties(const Type& type) : first_(type.properties().data()) {
+    if (type.properties().size() > 64) many_.resize(type.properties().size() / 64);
+  }
+
+  bool add(const Property& property, Load& load, const Trail& trail) {
+    const auto position = static_cast<std::size_t>(&property - first_);
+    std::uint64_t& word = position < 64 ? few_ : many_[position / 64 - 1];
+    const std::uint64_t bit = std::uint64_t{1} << (position % 64);
+    if ((word & bit) != 0) return load.fail(trail, ErrorCode::ambiguous, {"it is given twice; remove one"});
+    word |= bit;
+    return true;
+  }
+
+ private:
+  const Property* first_;
+  std::uint64_t few_ = 0;
+  std::vector<std::uint64_t> many_;
+};
+
+/// Why a record cannot be saved or loaded, if it cannot. One that is a whole file may be empty.
+inline Result<void> check_savable(const Type& type, const Trail& trail) {
+  if (!has_trait(type, trait::unsavable | trait::hollow)) [[likely]]
+    return {};
+  for (const Property& property : type.properties()) {
+    if (!property.has(saved) || shape(property.type()) != Shape::opaque) continue;
+    return trail.field(property.name())
+        .blame(ErrorCode::unsupported,
+               {"its type cannot be saved; describe ", type.name(),
+                " with TAIN_DESCRIBE and make it transient, or give the class a tain::Adapter"});
+  }
+  if (trail.is_root() || has_trait(type, trait::dynamic)) return {};
+  return trail.blame(ErrorCode::unsupported,
+                     {"it is saved, but no property of ", type.name(), " is; mark one saved or transient"});
+}
+
+}  // namespace tain::detail

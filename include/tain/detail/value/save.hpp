@@ -1,0 +1,108 @@
+// The state of one save, and the rules that every format's writer shares.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <tain/detail/value/children.hpp>
+#include <tain/detail/value/compare.hpp>
+#include <tain/detail/value/migration.hpp>
+#include <tain/detail/value/record_checks.hpp>
+
+namespace tain::detail {
+
+/// Whether `omit_defaults` leaves a property out. Its version, or a hook at any depth inside it, has its say
+/// even where nothing differs yet.
+bool can_omit(const Type& type, const void* value, const void* usual);
+
+/// What every writer needs: its limits, the class defaults that it has made, and its error.
+class Save {
+ public:
+  /// Only saving runs hooks. `saved_state` takes the saved properties, `all_state` all that hold state, and
+  /// showing every one.
+  enum class Purpose : std::uint8_t { save, saved_state, all_state, show };
+
+  // What the writer of a scene sets.
+  /// Orders the references among a container's keys in a way that outlives their addresses.
+  std::uint64_t (*rank)(Handle handle) = nullptr;
+  /// The names of properties that are written even if they hold their defaults, sorted.
+  std::span<const std::string_view> needed;
+
+  Save(Purpose purpose, bool writable, bool omit_defaults, std::size_t max_depth) noexcept
+      : max_depth_(max_depth), purpose_(purpose), writable_(writable), omit_defaults_(omit_defaults) {}
+
+  [[nodiscard]] bool is_show() const noexcept { return purpose_ == Purpose::show; }
+  [[nodiscard]] bool takes_unsaved() const noexcept { return purpose_ >= Purpose::all_state; }
+  [[nodiscard]] bool omits_defaults() const noexcept { return omit_defaults_; }
+  [[nodiscard]] std::size_t max_depth() const noexcept { return max_depth_; }
+
+  /// Goes on with the objects that the root refers to, which are never const.
+  void go_on_as(Purpose purpose) noexcept {
+    purpose_ = purpose;
+    writable_ = true;
+  }
+
+  [[nodiscard]] bool is_needed(std::string_view property) const noexcept {
+    const auto found = std::lower_bound(needed.begin(), needed.end(), property);
+    return found != needed.end() && *found == property;
+  }
+
+  /// A container's entries in the order in which they are saved.
+  [[nodiscard]] std::vector<Entry> entries_of(const Type& type, const void* address) const;
+
+  TAIN_DETAIL_COLD bool fail(std::unexpected<Error> error);
+  TAIN_DETAIL_COLD bool fail(const Trail& trail, ErrorCode code, Pieces message);
+
+  /// Goes into a list or an object. Loading counts levels in the same way, so what saves also loads.
+  bool enter(const Trail& trail) { return ++depth_ <= max_depth_ || fail_deep(trail); }
+  bool leave() noexcept {
+    --depth_;
+    return true;
+  }
+  bool check_depth(const Tree& tree, const Trail& trail) {
+    return depth_ + depth_of(tree) <= max_depth_ || fail_deep(trail);
+  }
+
+  /// Checks that a record can be saved, and runs its hooks.
+  TAIN_DETAIL_INLINE bool prepare(const Type& type, const void* address, const Trail& trail) {
+    return !has_trait(type, trait::unsavable | trait::hollow | trait::before_save) || takes_unsaved() ||
+           prepare_unusual(type, address, trail);
+  }
+
+  /// A string's text. A char array that is full to its end would not load again.
+  bool take_string(const Type& type, const void* address, std::string_view& text, const Trail& trail) {
+    text = string_in(type, address);
+    if (shape(type) == Shape::std_string || is_show()) return true;
+    const std::size_t capacity = ops<StringOps>(type).capacity;
+    return capacity == 0 || text.size() <= capacity ||
+           fail(trail, ErrorCode::out_of_range, {"the ", type.name(), " has no null character at its end"});
+  }
+
+  /// What a record that a load makes anew starts from, or null where everything is to be written.
+  const void* defaults_of(const Type& type);
+
+  Result<void> finish(bool succeeded) {
+    if (succeeded) return {};
+    return std::unexpected(std::move(*error_));  // NOLINT(bugprone-unchecked-optional-access)
+  }
+
+ private:
+  TAIN_DETAIL_COLD bool fail_deep(const Trail& trail);
+
+  bool prepare_unusual(const Type& type, const void* address, const Trail& trail);
+
+  std::vector<Value> defaults_;
+  std::optional<Error> error_;
+  std::size_t depth_ = 0;
+  std::size_t max_depth_;
+  Purpose purpose_;
+  bool writable_;
+  bool omit_defaults_;
+};
+
+}  // namespace tain::detail

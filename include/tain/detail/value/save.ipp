@@ -1,0 +1,74 @@
+// Defines what save.hpp declares.
+#pragma once
+
+#include <tain/detail/value/save.hpp>
+
+namespace tain::detail {
+
+/// Whether saving the value would run a `before_save` hook.
+inline bool runs_before_save(const Type& type, const void* address, std::size_t depth = 0) {
+  if (has_trait(type, trait::before_save) || ++depth > deepest_value) return true;
+  return !for_each_child(type, address, {.flags = flag::saved, .leaves = false}, [&](const Child& child) {
+    return !runs_before_save(child.type, child.address, depth);
+  });
+}
+
+TAIN_DETAIL_ONCE bool can_omit(const Type& type, const void* value, const void* usual) {
+  return !has_trait(type, trait::versioned) && compare(type, value, usual) == 0 &&
+         !runs_before_save(type, value);
+}
+
+TAIN_DETAIL_ONCE std::vector<Entry> Save::entries_of(const Type& type, const void* address) const {
+  const Type& key = ops<TableOps>(type).key();
+  std::vector<Entry> entries = sorted_entries(type, address);
+  if (rank == nullptr || shape(key) != Shape::reference) return entries;
+  std::vector<std::pair<std::uint64_t, std::size_t>> ranks;
+  ranks.reserve(entries.size());
+  for (const Entry& entry : entries)
+    ranks.emplace_back(rank(ops<ReferenceOps>(key).identity(entry.key)), ranks.size());
+  sort_items(ranks, [](const auto& a, const auto& b) { return a < b; });
+  std::vector<Entry> ranked;
+  ranked.reserve(entries.size());
+  for (const auto& position : ranks) ranked.push_back(entries[position.second]);
+  return ranked;
+}
+
+TAIN_DETAIL_ONCE bool Save::fail(std::unexpected<Error> error) {
+  error_ = std::move(error.error());
+  return false;
+}
+
+TAIN_DETAIL_ONCE bool Save::fail(const Trail& trail, ErrorCode code, Pieces message) {
+  return fail(trail.blame(code, message));
+}
+
+TAIN_DETAIL_ONCE const void* Save::defaults_of(const Type& type) {
+  if (!omit_defaults_ || (shape(type) != Shape::record && shape(type) != Shape::form)) return nullptr;
+  for (const Value& known : defaults_) {
+    if (&known.type() == &type) return known.view().address();
+  }
+  Result<Value> made = default_object(type);
+  return made ? defaults_.emplace_back(std::move(*made)).view().address() : nullptr;
+}
+
+TAIN_DETAIL_ONCE bool Save::fail_deep(const Trail& trail) {
+  std::string where = trail.where();
+  if (where.size() > 80) where = where.substr(0, where.find_last_of(".[", 80)) + "...";
+  return fail(failure(ErrorCode::limit, {where, ": ", too_deep(max_depth_).error().message(),
+                                         "; raise max_depth, or look for a cycle"}));
+}
+
+TAIN_DETAIL_ONCE bool Save::prepare_unusual(const Type& type, const void* address, const Trail& trail) {
+  if (Result<void> savable = check_savable(type, trail); !savable) return fail(failure(savable));
+  if (purpose_ != Purpose::save) return true;
+  for (const Function& hook : raw(type).family->hooks) {
+    if (writable_ || !hook.has(before_save) || hook.is_const()) continue;
+    return fail(
+        trail, ErrorCode::not_editable,
+        {"the object is const, but its before_save hook ", hook.name(), " is not; pass a mutable object"});
+  }
+  run_hooks(type, const_cast<void*>(address), flag::before_save);
+  return true;
+}
+
+}  // namespace tain::detail

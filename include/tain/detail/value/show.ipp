@@ -1,0 +1,151 @@
+// Defines what show.hpp declares.
+#pragma once
+
+#include <tain/detail/value/show.hpp>
+#include <tain/tain.hpp>
+
+namespace tain::detail {
+
+TAIN_DETAIL_ONCE Result<std::string> literal_text(const Type& type, const void* address, const Trail& trail) {
+  std::string text;
+  LiteralSink sink(text);
+  Save save(Save::Purpose::show, false, false, usual_depth);
+  if (auto done = save.finish(Writer(sink, save).write(type, address, nullptr, trail)); !done)
+    return failure(done);
+  return text;
+}
+
+TAIN_DETAIL_ONCE Result<std::string> typed_text(const Type& type, const void* address, const Trail& trail) {
+  if (is_leaf(type)) return leaf_text(type, address);
+  if (const View held = shape(type) == Shape::holder ? held_in(type, address) : View();
+      held && is_leaf(held.type())) {
+    std::string text = leaf_text(held.type(), held.address());
+    if (kind_of_word(text) != TreeKind::null && !trimmed(text).starts_with('"')) return text;
+  }
+  return literal_text(type, address, trail);
+}
+
+TAIN_DETAIL_ONCE Result<std::vector<std::string>> list_children(const Type& type, const void* address,
+                                                                std::string_view path, const Trail& trail) {
+  if (shape(type) == Shape::form)
+    return list_children(ops<FormOps>(type).form(), FormOf(type, address).address(), path, trail);
+  if (const View held = shape(type) == Shape::holder ? held_in(type, address) : View()) {
+    return list_children(held.type(), held.address(), path, trail);
+  }
+  std::vector<std::string> children;
+  const auto add = [&](std::string_view step, bool bracketed) {
+    append_step(children.emplace_back(path), step, bracketed);
+  };
+  for (const Property& property : type.properties()) add(property.name(), false);
+  if (shape(type) == Shape::variant && active_in(type, address)) {
+    add(alternative_name(ops<VariantOps>(type), ops<VariantOps>(type).index(address)), true);
+  } else if (type.kind() == Kind::map) {
+    for (const Entry& entry : sorted_entries(type, address)) {
+      Result<std::string> key = typed_text(*type.key_type(), entry.key, trail);
+      if (!key) return failure(key);
+      add(*key, true);
+      // A path reaches one entry of a key that a multimap repeats.
+      if (children.size() > 1 && children.back() == children[children.size() - 2]) children.pop_back();
+    }
+  } else if (type.kind() == Kind::sequence || type.kind() == Kind::set) {
+    const auto size = type.kind() == Kind::set ? ops<TableOps>(type).size : ops<SequenceOps>(type).size;
+    for (std::size_t i = 0, count = size(address); i < count; ++i) add(join({i}), true);
+  }
+  return children;
+}
+
+class DetailsPanel {
+ public:
+  std::string draw(View object) && {
+    out_ = object.type().name();
+    object ? value(object, nullptr, true, 1) : void(out_ += '\n');
+    return std::move(out_);
+  }
+
+ private:
+  static constexpr std::size_t deepest = 16;
+
+  /// Whether it reads better with a line for each part.
+  static bool is_tall(const Type& type) noexcept {
+    if (shape(type) == Shape::sequence) return type.element_type()->kind() >= Kind::record;
+    if (shape(type) != Shape::record) return false;
+    for (const Property& property : type.properties()) {
+      if (!is_scalar(property.type()) || raw(property).marks->flags != 0) return true;
+    }
+    return type.properties().size() > 4;
+  }
+
+  void line(std::size_t depth, std::string_view label) { out_.append(2 * depth, ' ').append(label); }
+
+  void remarks(const Property* property, bool is_editable) {
+    if (property != nullptr) {
+      if (const auto* bounds = property->annotation<bounded>())
+        out_ += join({" (", bounds_text(*bounds), ")"});
+      if (is_editable && !property->has(editable)) out_ += " (read-only)";
+      if (!property->tooltip().empty()) out_ += "  # ";
+      for (const char c : property->tooltip()) out_ += is_control(c) ? ' ' : c;
+    }
+    out_ += '\n';
+  }
+
+  /// Ends the current line, and adds the lines of the parts.
+  void value(View view, const Property* property, bool is_editable, std::size_t depth) {
+    const View held = shape(view.type()) == Shape::holder ? held_in(view.type(), view.address()) : View();
+    if (held && !is_nullable(held.type())) {
+      if (has_trait(held.type(), trait::dynamic)) out_ += join({" <", held.type().name(), ">"});
+      view = held;
+    }
+    for (std::size_t outer = 1; outer < depth; ++outer) {
+      if (open_[outer].address() != view.address() || open_[outer].type() != view.type()) continue;
+      out_ += " = <cycle>";
+      return remarks(property, is_editable);
+    }
+    open_[depth] = view;
+    const Type& type = view.type();
+    const bool is_root_record = depth == 1 && shape(type) == Shape::record;
+    if (!is_root_record &&
+        (depth > deepest || !is_tall(type) ||
+         (shape(type) == Shape::sequence && ops<SequenceOps>(type).size(view.address()) == 0))) {
+      const Result<std::string> text = literal_text(type, view.address(), Trail(type.name()));
+      out_ += " = " + (text ? *text : "...");
+      remarks(property, is_editable);
+      return;
+    }
+    remarks(property, is_editable);
+    is_editable = is_editable && (property == nullptr || property->has(editable));
+    if (shape(type) == Shape::record) return record(view, is_editable, depth);
+    const Elements elements(type, view.address());
+    for (std::size_t i = 0; i < elements.size(); ++i) {
+      line(depth, join({"[", i, "]"}));
+      value({elements.type(), elements[i]}, nullptr, is_editable, depth + 1);
+    }
+  }
+
+  /// Properties without a group come first, then each group in the order of its first property.
+  void record(View view, bool is_editable, std::size_t depth) {
+    const std::span<const Property> properties = view.type().properties();
+    const auto list = [&](std::string_view group) {
+      for (const Property& property : properties) {
+        if (property.group() != group) continue;
+        line(depth, property.name());
+        value({property.type(), Cell(property, view.address()).address()}, &property, is_editable, depth + 1);
+      }
+    };
+    list({});
+    for (const Property& property : properties) {
+      if (property.group().empty()) continue;
+      const Property* first = properties.data();
+      while (first->group() != property.group()) ++first;
+      if (first != &property) continue;
+      line(depth, join({"-- ", property.group(), " --\n"}));
+      list(property.group());
+    }
+  }
+
+  std::string out_;
+  View open_[deepest + 2];  // by depth, the values whose lines are being written
+};
+
+}  // namespace tain::detail
+
+TAIN_DETAIL_ONCE std::string tain::details(View object) { return detail::DetailsPanel().draw(object); }

@@ -1,0 +1,84 @@
+// Defines what tree.hpp declares.
+#pragma once
+
+#include <tain/detail/value/tree_reader.hpp>
+#include <tain/tree.hpp>
+
+namespace tain {
+
+TAIN_DETAIL_ONCE Tree::Tree(const Tree& other) = default;
+TAIN_DETAIL_ONCE Tree::Tree(Tree&& other) noexcept = default;
+TAIN_DETAIL_ONCE Tree::~Tree() = default;
+
+TAIN_DETAIL_ONCE Tree::Tree(detail::Scalar scalar, const void* address)
+    : Tree(scalar == detail::Scalar::boolean ? TreeKind::boolean : TreeKind::number,
+           detail::scalar_text(scalar, address)) {}
+
+TAIN_DETAIL_ONCE Result<void> Tree::read_into(const Type& type, void* address) const {
+  Tree copy = *this;
+  return detail::read_edit(copy, type, address, detail::Trail(key().empty() ? type.name() : key()));
+}
+
+TAIN_DETAIL_ONCE std::string Adapter<Tree>::to_form(const Tree& tree) {
+  std::string text;
+  detail::append_literal(text, tree);
+  return text;
+}
+
+TAIN_DETAIL_ONCE Result<Tree> Adapter<Tree>::from_form(const Form& text) {
+  return detail::parse_literal(text, detail::deepest_value);
+}
+
+TAIN_DETAIL_ONCE Tree& Tree::operator=(Tree other) noexcept {
+  other.node_.key.swap(node_.key);
+  node_ = std::move(other.node_);
+  return *this;
+}
+
+TAIN_DETAIL_ONCE const Tree* Tree::find(std::string_view name) const noexcept {
+  for (const Tree& item : node_.items) {
+    if (item.key() == name && (kind() == TreeKind::object || node_.indexed)) return &item;
+  }
+  return nullptr;
+}
+
+TAIN_DETAIL_ONCE Tree& Tree::set(std::string_view name, Tree value) {
+  if (Tree* const existing = find(name)) return *existing = std::move(value);
+  value.node_.key = name;
+  if (node_.indexed) become(TreeKind::object);
+  return add(TreeKind::object, std::move(value));
+}
+
+TAIN_DETAIL_ONCE Tree& Tree::push_back(Tree value) {
+  value.node_.key.clear();
+  return add(TreeKind::list, std::move(value));
+}
+
+TAIN_DETAIL_ONCE bool Tree::erase(std::string_view name) {
+  Tree* const found = find(name);
+  if (found == nullptr) return false;
+  for (Tree* item = found; item != &node_.items.back(); ++item) item->node_ = std::move(item[1].node_);
+  node_.items.pop_back();
+  become(TreeKind::object);
+  return true;
+}
+
+TAIN_DETAIL_ONCE Tree::Tree(TreeKind kind, std::string text) noexcept {
+  node_.kind = kind;
+  node_.text = std::move(text);
+}
+
+TAIN_DETAIL_ONCE void Tree::become(TreeKind wanted) noexcept {
+  node_.kind = wanted;
+  node_.bare = node_.indexed = false;
+  node_.link = detail::Link::none;
+  node_.text.clear();
+}
+
+TAIN_DETAIL_ONCE Tree& Tree::add(TreeKind wanted, Tree value) {
+  if (kind() != wanted) node_.items.clear();
+  become(wanted);
+  return node_.items.emplace_back(std::move(value));
+}
+
+}  // namespace tain

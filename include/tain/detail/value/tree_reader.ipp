@@ -1,0 +1,398 @@
+// The rules by which a Tree is read into each shape of value.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <tain/detail/value/tree_reader.hpp>
+
+namespace tain::detail {
+
+TAIN_DETAIL_ONCE bool is_change_to(View present, const Tree& tree) noexcept {
+  if (!present || shape(present.type()) != Shape::record || tree.kind() != TreeKind::object) return false;
+  const Tree* const name = tree.find(type_key);
+  return name == nullptr || raw(*name).text == present.type().name();
+}
+
+class TreeReader {
+ public:
+  explicit TreeReader(Load& load) noexcept : load_(load) {}
+
+  bool read(Tree& tree, const Place& place, const Trail& trail) {
+    Node& node = raw(tree);
+    if (node.position != nowhere) load_.at(node.position);
+    if (node.link != Link::none && place.type.kind() < Kind::optional &&
+        !has_trait(place.type, trait::untyped))
+      return mismatch(node, join({"a value of type ", place.type.name()}), trail);
+    if (has_trait(place.type, trait::untyped)) return read_untyped(tree, place, trail);
+    switch (shape(place.type)) {
+      case Shape::scalar:
+        return read_scalar(node, place, trail);
+      case Shape::enumeration:
+        return has_word(node) ? load_.put_enum(place, node.text, trail) : mismatch(node, "a name", trail);
+      case Shape::std_string:
+      case Shape::string:
+        return read_string(node, place, trail);
+      case Shape::record:
+        return read_record(tree, place, trail);
+      case Shape::sequence:
+        return read_sequence(node, place, trail);
+      case Shape::table:
+        return read_table(node, place, trail);
+      case Shape::holder:
+        return read_holder(tree, place, trail);
+      case Shape::variant:
+        return read_variant(tree, place, trail);
+      case Shape::form:
+        return load_.into_form(place, trail, [&](const Place& form) { return read(tree, form, trail); });
+      case Shape::reference:
+        if (ops<ReferenceOps>(place.type).target != 0) return read_reference(node, place, trail);
+        break;
+      case Shape::opaque:
+        break;
+    }
+    return load_.fail(trail, ErrorCode::unsupported,
+                      {place.type.name(), " cannot be read from text or a file"});
+  }
+
+ private:
+  [[nodiscard]] bool is_keeping() const noexcept { return load_.unknown == Load::Unknown::keep; }
+
+  static bool has_word(const Node& node) noexcept {
+    return node.bare || (node.kind != TreeKind::null && node.kind < TreeKind::list);
+  }
+
+  // Lines of text cannot tell an empty list from an empty object.
+  static bool is_list(const Node& node) noexcept {
+    return node.kind == TreeKind::list || (node.kind == TreeKind::object && node.items.empty());
+  }
+  static bool is_object(const Node& node) noexcept {
+    return node.kind == TreeKind::object ||
+           (node.kind == TreeKind::list && (node.indexed || node.items.empty()));
+  }
+
+  TAIN_DETAIL_COLD bool mismatch(const Node& node, std::string_view wanted, const Trail& trail) {
+    if (node.bare && node.kind == TreeKind::string &&
+        (node.text.starts_with('[') || node.text.starts_with('{'))) {
+      if (const Result<Tree> parsed = parse_literal(node.text); !parsed)
+        return load_.fail(trail, parsed.error());
+    }
+    const std::string found = node.link != Link::none || address_in(node) != nullptr ? "a reference"
+                              : node.kind == TreeKind::null                          ? "null"
+                              : node.kind == TreeKind::list                          ? "a list"
+                              : node.kind == TreeKind::object                        ? "an object"
+                                                                                     : excerpt(node.text);
+    return load_.fail(trail, ErrorCode::wrong_type, {"expected ", wanted, ", but found ", found});
+  }
+
+  bool read_untyped(Tree& tree, const Place& place, const Trail& trail) {
+    const Node& node = raw(tree);
+    if (node.kind == TreeKind::string && node.bare && !node.text.empty() &&
+        !load_.check(trail, parse_literal(node.text)))
+      return false;
+    bool has_link = false;
+    for_each_link(tree, [&](const Node& /*unused*/) { has_link = true; });
+    if (has_link) return load_.fail(trail, ErrorCode::wrong_type, {"a Tree cannot hold a reference"});
+    return load_.check(
+        trail, ops<FormOps>(place.type).from_form(FormOf(place.type, &tree).address(), load_.renew(place)));
+  }
+
+  bool read_reference(Node& node, const Place& place, const Trail& trail) {
+    if (node.link != Link::none || node.kind == TreeKind::null)
+      return load_.put_reference(place, node.link != Link::none ? node.handle : 0, trail);
+    const Node* const address = address_in(node);
+    if (address == nullptr) {
+      return mismatch(node,
+                      load_.is_load() ? R"(null or a reference, as in {"$ref": "id"})" : "an object or null",
+                      trail);
+    }
+    if (load_.linker == nullptr)
+      return load_.fail(trail, ErrorCode::not_found,
+                        {"it refers to an object, but the input is not a scene"});
+    const Result<Handle> found = load_.linker->find(address->key, address->text, trail);
+    if (!load_.check(trail, found)) return false;
+    // What is kept in a map is found again by its key.
+    if (is_in_kept_key_) make_link(node, *found, ops<ReferenceOps>(place.type).is_weak);
+    return load_.put_reference(place, *found, trail);
+  }
+
+  bool read_scalar(const Node& node, const Place& place, const Trail& trail) {
+    const Kind kind = place.type.kind();
+    const std::string_view wanted = kind == Kind::boolean   ? "true or false"
+                                    : kind == Kind::integer ? "an integer"
+                                                            : "a number";
+    if (!has_word(node)) return mismatch(node, wanted, trail);
+    if (!load_.put_number(place, node.text, trail)) return false;
+    // JSON has only strings for NaN and the infinities.
+    const bool natural = node.bare ||
+                         node.kind == (kind == Kind::boolean ? TreeKind::boolean : TreeKind::number) ||
+                         (kind == Kind::floating && lower(node.text.back()) >= 'a');
+    return natural || load_.note(LoadChange::converted, trail, {excerpt(node.text), " was read as ", wanted});
+  }
+
+  bool read_string(const Node& node, const Place& place, const Trail& trail) {
+    if (!has_word(node)) return mismatch(node, "a string", trail);
+    if (node.commented) {
+      return load_.fail(trail, ErrorCode::ambiguous,
+                        {"the # after ", excerpt(node.text),
+                         " could be text or start a comment; put the text in double quotes"});
+    }
+    if (!node.bare && node.kind != TreeKind::string)
+      load_.note(LoadChange::converted, trail, {node.text, " was read as a string"});
+    return load_.put_string(place, node.text, trail);
+  }
+
+  bool read_record(Tree& tree, const Place& place, const Trail& trail) {
+    Node& node = raw(tree);
+    if (load_.is_load()) {
+      if (const Result<void> savable = check_savable(place.type, trail); !savable)
+        return load_.fail(savable.error());
+    }
+    const std::span<const Property> properties = place.type.properties();
+    if (has_trait(place.type, trait::positional) && node.kind == TreeKind::list) {
+      for (std::size_t i = 0; i < node.items.size(); ++i) {
+        node.fixed = true;
+        raw(node.items[i]).key = i < properties.size() ? std::string(properties[i].name()) : join({i});
+      }
+    } else if (!is_object(node) || (load_.linker != nullptr && address_in(node) != nullptr)) {
+      return mismatch(node, join({"the properties of ", place.type.name()}), trail);
+    }
+    node.kind = TreeKind::object;
+    if (!load_.is_edit() && !migrate(load_, tree, place.type, trail)) return false;
+    if (node.kind != TreeKind::object) return mismatch(node, "an object from the migration", trail);
+
+    SeenProperties seen(place.type);
+    for (Tree& item : node.items) {
+      if (raw(item).position != nowhere) load_.at(raw(item).position);
+      if (item.key() == type_key && raw(item).text == place.type.name()) continue;
+      const std::size_t kept_before = load_.kept;
+      const std::optional<const Property*> property = load_.match_property(place.type, item.key(), trail);
+      if (!property) return false;
+      raw(item).foreign = load_.kept != kept_before;
+      if (*property == nullptr) continue;
+      if (is_keeping()) raw(item).key = (*property)->name();
+      const Trail inner = trail.field((*property)->name());
+      if (!seen.add(**property, load_, inner)) return false;
+      if (!load_.into_property(**property, place, inner,
+                               [&](const Place& part) { return read(item, part, inner); }))
+        return false;
+    }
+    return true;
+  }
+
+  bool expect_list(const Node& node, const Trail& trail) {
+    if (is_list(node)) return true;
+    if (node.kind != TreeKind::object || parse_index(node.items[0].key()) == SIZE_MAX)
+      return mismatch(node, "a list", trail);
+    std::string present(node.items.size() + 1, '\0');
+    const Node* last = &raw(node.items[0]);
+    for (const Tree& item : node.items) {
+      const std::size_t index = parse_index(item.key());
+      if (index < present.size()) present[index] = 1;
+      if (index > parse_index(last->key)) last = &raw(item);
+    }
+    const std::size_t missing = present.find('\0');
+    load_.at(last->position);
+    return load_.fail(trail, ErrorCode::out_of_range,
+                      {"there is an element ", excerpt(last->key), " but no element ", missing,
+                       "; number them from 0, without gaps"});
+  }
+
+  bool read_sequence(Node& node, const Place& place, const Trail& trail) {
+    if (!expect_list(node, trail)) return false;
+    void* const target = load_.renew(place);
+    const auto& sequence = ops<SequenceOps>(place.type);
+    // A list does without the objects that this build cannot make: code that walks it expects no nulls.
+    node.fixed = sequence.fixed;
+    std::size_t given = node.items.size();
+    for (std::size_t i = 0; is_keeping() && !sequence.fixed && i < node.items.size(); ++i)
+      given -= keep_if_foreign(node.items[i], sequence.element(), trail.index(i)) ? 1U : 0U;
+    const std::size_t room = sequence.fixed ? sequence.size(target) : given;
+    if (!load_.check(trail, renew_sequence(place.type, target, room))) return false;
+    const Elements elements(place.type, target);
+    for (std::size_t i = 0, next = 0; i < node.items.size(); ++i) {
+      if (given != node.items.size() && raw(node.items[i]).foreign) continue;
+      const bool done =
+          next < room ? read(node.items[i], place.part(elements.type(), elements[next++]), trail.index(i))
+                      : load_.note(LoadChange::dropped, trail.index(i),
+                                   {place.type.name(), " has only ", room, " elements"});
+      if (!done) return false;
+    }
+    return given >= room || load_.note(LoadChange::converted, trail,
+                                       {given, " of ", room, " elements were given; the rest are defaults"});
+  }
+
+  bool read_entry(Tree& key, Tree* value, const Place& table, const Trail& trail) {
+    const auto& entries = ops<TableOps>(table.type);
+    const Scratch made(entries.key());
+    if (raw(key).kind == TreeKind::string && shape(entries.key()) == Shape::enumeration &&
+        is_retired(entries.key(), raw(key).text)) {
+      return load_.note(LoadChange::dropped, trail,
+                        {entries.key().name(), " has retired ", excerpt(raw(key).text)});
+    }
+    const std::size_t nulls_before = load_.null_references;
+    // A key has only its value to be known by, so nothing can be kept inside one.
+    const Load::Unknown outside = load_.unknown;
+    const bool keeps = is_keeping();
+    if (keeps) load_.unknown = Load::Unknown::drop;
+    const bool was_in_key = std::exchange(is_in_kept_key_, is_in_kept_key_ || keeps);
+    const bool has_key = read(key, {entries.key(), made.address()}, trail);
+    is_in_kept_key_ = was_in_key;
+    load_.unknown = outside;
+    if (!has_key) return false;
+    // Keys that were different objects are all null once those are gone.
+    const bool may_repeat = load_.null_references != nulls_before;
+    void* const mapped = load_.insert(table.type, table.address, made.address(), trail, may_repeat);
+    if (mapped == nullptr && may_repeat)
+      return load_.note(LoadChange::dropped, trail,
+                        {"its key refers to an object that is gone, as another does"});
+    return mapped != nullptr &&
+           (value == nullptr || read(*value, table.part(entries.mapped(), mapped), trail));
+  }
+
+  bool read_table(Node& node, const Place& place, const Trail& trail) {
+    const auto& entries = ops<TableOps>(place.type);
+    const bool is_map = entries.mapped != nullptr;
+    const bool by_name = is_map && is_object(node) && (!node.indexed || has_named_entries(entries));
+    if (!by_name && !(is_map ? is_list(node) || mismatch(node, "a map", trail) : expect_list(node, trail)))
+      return false;
+    const Place table = place.part(place.type, load_.renew(place));
+    if (entries.size(table.address) != 0) clear(table.type, table.address);
+    for (std::size_t i = 0; i < node.items.size(); ++i) {
+      Tree& item = node.items[i];
+      Tree name;
+      Tree* key = by_name ? &name : is_map ? item.find("key") : &item;
+      Tree* value = by_name ? &item : is_map ? item.find("value") : nullptr;
+      if (by_name) {
+        make_bare(raw(name), item.key());
+        raw(name).position = raw(item).position;
+      } else if (is_map && (key == nullptr || value == nullptr || item.items().size() != 2)) {
+        load_.at(raw(item).position);
+        return mismatch(raw(item), R"(an object of exactly "key" and "value")", trail.index(i));
+      }
+      if (is_map && !by_name && is_keeping()) raw(item).fixed = true;
+      if (!read_entry(*key, value, table, by_name ? trail.key(item.key()) : trail.index(i))) return false;
+    }
+    return true;
+  }
+
+  /// Marks the saved form of a polymorphic member whose type this build does not know.
+  bool keep_if_foreign(Tree& tree, const Type& pointer, const Trail& trail) {
+    if (!is_polymorphic_member(pointer)) return false;
+    const Tree* const named = tree.find(type_key);
+    if (named == nullptr || named->kind() != TreeKind::string) return false;
+    const std::string_view name = raw(*named).text;
+    const Type& declared = ops<HolderOps>(pointer).held();
+    Matcher<Type> own(name);
+    own.consider(declared);
+    const TypeFinder& types = load_.types();
+    if (own.match().entry != nullptr || is_retired(declared, name) ||
+        types.find(types.registry, name).entry != nullptr)
+      return false;
+    load_.note_kept(trail, {"the type ", excerpt(name), " is not in the registry"});
+    return raw(tree).foreign = true;
+  }
+
+  bool read_holder(Tree& tree, const Place& place, const Trail& trail) {
+    const auto& holder = ops<HolderOps>(place.type);
+    void* const target = load_.renew(place);
+    if (tree.kind() == TreeKind::null || (is_keeping() && keep_if_foreign(tree, place.type, trail))) {
+      clear(place.type, target);
+      return true;
+    }
+    // An edit changes the record that is there, unless it names another type.
+    const View present = load_.is_edit() ? held_in(place.type, target) : View();
+    if (is_change_to(present, tree))
+      return read(tree, place.part(present.type(), address_in(present)), trail);
+    const Type* actual = &holder.held();
+    if (const Tree* const name = holder.adopt != nullptr ? tree.find(type_key) : nullptr) {
+      load_.at(raw(*name).position);
+      if (is_retired_type(load_, *actual, raw(*name).text)) {
+        clear(place.type, target);
+        return load_.note(LoadChange::dropped, trail,
+                          {actual->name(), " has retired the type ", excerpt(raw(*name).text)});
+      }
+      actual = find_dynamic_type(load_, raw(*name).text, *actual, trail);
+      if (actual == nullptr) return false;
+      tree.erase(type_key);
+    }
+    const Result<void*> held = renew_held(place.type, target, *actual);
+    if (!load_.check(trail, held)) return false;
+    // What can itself be null is wrapped in a list of one, to keep the two nulls apart.
+    const bool wrapped = is_wrapped(*actual) && tree.kind() == TreeKind::list && tree.items().size() == 1;
+    if (wrapped) raw(tree).fixed = true;
+    return read(wrapped ? tree.items()[0] : tree, place.part(*actual, *held), trail);
+  }
+
+  bool read_variant(Tree& tree, const Place& place, const Trail& trail) {
+    const auto& variant = ops<VariantOps>(place.type);
+    const TreeKind given = tree.kind();
+    const bool tagged = given == TreeKind::object && tree.items().size() == 1;
+    // Other tools write a bare value, which is clear as long as one alternative alone is of its kind.
+    const std::size_t index =
+        tagged ? find_alternative(load_, variant, tree.items()[0].key(), trail)
+               : only_alternative(variant, [&](const Type& type) {
+                   const Kind kind = type.kind();
+                   return given == TreeKind::number    ? kind == Kind::integer || kind == Kind::floating
+                          : given == TreeKind::boolean ? kind == Kind::boolean
+                          : given == TreeKind::string  ? kind == Kind::string || kind == Kind::enumeration
+                          : given == TreeKind::list ? kind == Kind::sequence || kind == Kind::set
+                                                    : given == TreeKind::null && type.name() == "monostate";
+                 });
+    if (index == SIZE_MAX) {
+      return tagged ? load_.fail(trail, ErrorCode::not_found,
+                                 {place.type.name(), " has no alternative ", excerpt(tree.items()[0].key())})
+                    : mismatch(raw(tree), join({"one alternative of ", place.type.name(), " by its name"}),
+                               trail);
+    }
+    const Place active =
+        place.part(variant.alternatives[index](), variant.emplace(load_.renew(place), index));
+    if (!tagged) return given == TreeKind::null || read(tree, active, trail);
+    if (is_keeping()) {
+      raw(tree).fixed = true;
+      raw(tree.items()[0]).key = alternative_name(variant, index);
+    }
+    return read(tree.items()[0], active, trail.key(tree.items()[0].key()));
+  }
+
+  Load& load_;
+  bool is_in_kept_key_ = false;
+};
+
+TAIN_DETAIL_ONCE bool read_tree(Load& load, Tree& tree, const Place& place, const Trail& trail) {
+  return TreeReader(load).read(tree, place, trail);
+}
+
+TAIN_DETAIL_ONCE Result<void> read_edit(Tree& tree, const Type& type, void* address, const Trail& trail,
+                                        TypeFinder types) {
+  Load load TAIN_DETAIL_UNZEROED(Load::Purpose::edit, {}, types);
+  if (read_tree(load, tree, {type, address}, trail)) return {};
+  return std::unexpected(load.take_error());
+}
+
+TAIN_DETAIL_ONCE Result<Tree> parse_typed(std::string_view text, const Type& type, const Trail& trail) {
+  const Type* inner = &type;
+  while (inner->kind() == Kind::optional || inner->kind() == Kind::pointer) inner = inner->element_type();
+  const std::string_view word = trimmed(text);
+  const bool is_quoted = word.starts_with('"') && (inner != &type || inner->kind() != Kind::string);
+  if (is_leaf(*inner) && !is_quoted && (inner == &type || !is_nullable(*type.element_type()))) {
+    Tree tree;
+    make_bare(raw(tree), inner->kind() == Kind::string ? text : word);
+    return tree;
+  }
+  Result<Tree> parsed = parse_literal(text);
+  if (!parsed) return trail.blame(parsed.error());
+  return parsed;
+}
+
+TAIN_DETAIL_ONCE Result<void> read_typed(std::string_view text, const Type& type, void* address,
+                                         const Trail& trail) {
+  Result<Tree> tree = parse_typed(text, type, trail);
+  return tree ? read_edit(*tree, type, address, trail) : failure(tree);
+}
+
+}  // namespace tain::detail

@@ -1,0 +1,252 @@
+// Walks a value and tells a sink what it finds. Every textual form is one such sink.
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <tain/detail/value/save.hpp>
+
+namespace tain::detail {
+
+/// As `enum_text`, but a group of flags is saved as those flags: a later build may add to the group.
+std::string_view saved_enum_text(const Type& type, const void* address, std::string& spare);
+
+/// The text of a bool, number, enum or string, as a map's key.
+std::string leaf_text(const Type& type, const void* address, bool is_saved = false);
+
+/// A sink has `null()`, `scalar(Scalar, address)`, `word(text)` for an enum, `tree(Tree)`, `open(is_list)`,
+/// `close(is_list, is_empty)`, and before each item one of `field(name, first)`, `key(text, first)` and
+/// `index(position)`. `string(text)` and `key` give false for text that the format cannot hold. One that can
+/// hold references has `reference(handle, is_weak)`, and one that passes over opaque values has `opaque()`.
+template <class Sink>
+class Writer {
+ public:
+  Writer(Sink& sink, Save& save) noexcept : sink_(sink), save_(save) {}
+
+  bool write_root(View root) { return write_new(root.type(), root.address(), Trail(root.type().name())); }
+
+  /// A managed object, with its type's name.
+  bool write_object(View object) {
+    return write_record(object.type(), object.address(), save_.defaults_of(object.type()), true,
+                        Trail(object.type().name()));
+  }
+
+  /// `defaults` is the value that a load would find in this place, or null to write all of it.
+  TAIN_DETAIL_INLINE bool write(const Type& type, const void* address, const void* defaults,
+                                const Trail& trail) {
+    if (shape(type) != Shape::scalar) return write_other(type, address, defaults, trail);
+    sink_.scalar(raw(type).scalar, address);
+    return true;
+  }
+
+ private:
+  bool write_new(const Type& type, const void* address, const Trail& trail) {
+    return write(type, address, save_.omits_defaults() ? save_.defaults_of(type) : nullptr, trail);
+  }
+
+  bool write_other(const Type& type, const void* address, const void* defaults, const Trail& trail) {
+    switch (shape(type)) {
+      case Shape::enumeration:
+        sink_.word(save_.is_show() ? enum_text(type, address, spare_)
+                                   : saved_enum_text(type, address, spare_));
+        return true;
+      case Shape::std_string:
+      case Shape::string: {
+        std::string_view text;
+        return save_.take_string(type, address, text, trail) && (sink_.string(text) || not_text(trail));
+      }
+      case Shape::record:
+        return write_record(type, address, defaults, false, trail);
+      case Shape::sequence:
+        return write_sequence(type, address, trail);
+      case Shape::table:
+        return write_table(type, address, trail);
+      case Shape::holder:
+        return write_holder(type, address, trail);
+      case Shape::variant:
+        return write_variant(type, address, trail);
+      case Shape::form:
+        return write_form(type, address, defaults, trail);
+      case Shape::scalar:  // `write` has taken it
+      case Shape::reference:
+      case Shape::opaque:
+        break;
+    }
+    return write_unsavable(type, address, trail);
+  }
+
+  TAIN_DETAIL_COLD bool not_text(const Trail& trail) {
+    return save_.fail(trail, ErrorCode::unsupported, {"its text is not UTF-8, which this format needs"});
+  }
+
+  bool open(bool is_list, const Trail& trail) {
+    sink_.open(is_list);
+    return save_.enter(trail);
+  }
+  bool close(bool is_list, bool is_empty) {
+    sink_.close(is_list, is_empty);
+    return save_.leave();
+  }
+
+  TAIN_DETAIL_NOINLINE bool write_unsavable(const Type& type, const void* address, const Trail& trail) {
+    if (shape(type) == Shape::reference && ops<ReferenceOps>(type).target != 0 && !save_.is_show()) {
+      if constexpr (requires { sink_.reference(Handle{}, true); }) {
+        const Handle handle = ops<ReferenceOps>(type).identity(address);
+        handle != 0 ? sink_.reference(handle, ops<ReferenceOps>(type).is_weak) : sink_.null();
+        return true;
+      } else {
+        return save_.fail(
+            trail, ErrorCode::unsupported,
+            {type.name(), " cannot be saved as text; use JSON or binary, or make it transient"});
+      }
+    }
+    if constexpr (requires { sink_.opaque(); }) {
+      sink_.opaque();
+      if (save_.takes_unsaved()) return true;
+    }
+    if (!save_.is_show())
+      return save_.fail(trail, ErrorCode::unsupported,
+                        {type.name(), " cannot be saved; make the property transient"});
+    const View target = shape(type) == Shape::reference ? ops<ReferenceOps>(type).get(address) : View();
+    shape(type) == Shape::reference && !target
+        ? sink_.null()
+        : sink_.word(join({"<", (target ? target.type() : type).name(), ">"}));
+    return true;
+  }
+
+  TAIN_DETAIL_NOINLINE bool write_form(const Type& type, const void* address, const void* defaults,
+                                       const Trail& trail) {
+    if (has_trait(type, trait::untyped)) {
+      return save_.check_depth(as<Tree>(address), trail) &&
+             (sink_.tree(as<Tree>(address)) || not_text(trail));
+    }
+    const FormOf form(type, address);
+    return write(form.type(), form.address(),
+                 defaults != nullptr ? FormOf(type, defaults).address() : nullptr, trail);
+  }
+
+  TAIN_DETAIL_NOINLINE void write_heading(const Type& type, bool names_type, std::size_t& count) {
+    if (names_type) {
+      sink_.field(type_key, count++ == 0);
+      sink_.word(type.name());
+    }
+    auto write_version = [&](const Type& part, const std::string& key) {
+      const std::uint32_t version = part.version();
+      sink_.field(key, count++ == 0);
+      sink_.scalar(Scalar::u32, &version);
+      return true;
+    };
+    if (!save_.is_show()) for_each_version(type, write_version);
+  }
+
+  /// A property that has no address, or that is left out if it holds its default.
+  TAIN_DETAIL_NOINLINE bool write_cell(const Property& property, const void* object, const void* defaults,
+                                       std::size_t& count, const Trail& trail) {
+    const Cell cell(property, object);
+    std::optional<Cell> usual;
+    if (defaults != nullptr) usual.emplace(property, defaults);
+    if (usual && can_omit(property.type(), cell.address(), usual->address()) &&
+        !save_.is_needed(property.name()))
+      return true;
+    sink_.field(property.name(), count++ == 0);
+    return write(property.type(), cell.address(), usual ? usual->address() : nullptr, trail);
+  }
+
+  bool write_record(const Type& type, const void* address, const void* defaults, bool names_type,
+                    const Trail& trail) {
+    const bool is_list = has_trait(type, trait::positional);
+    if (!save_.prepare(type, address, trail) || !open(is_list, trail)) return false;
+    std::size_t count = 0;
+    if (names_type || has_trait(type, trait::versioned)) write_heading(type, names_type, count);
+    const std::uint32_t needed = save_.takes_unsaved() ? 0 : flag::saved;
+    for (const Property& property : type.properties()) {
+      const PropertyData& data = raw(property);
+      if ((data.flags & needed) != needed || (needed == 0 && !save_.is_show() && !holds_state(property)))
+        continue;
+      const Trail inner = trail.field(property.name());
+      if (!is_list && (data.accessor != nullptr || defaults != nullptr)) [[unlikely]] {
+        if (!write_cell(property, address, defaults, count, inner)) return false;
+        continue;
+      }
+      is_list ? sink_.index(count) : sink_.field(property.name(), count == 0);
+      ++count;
+      if (!write(*data.type, advance(address, data.offset), nullptr, inner)) return false;
+    }
+    return close(is_list, count == 0);
+  }
+
+  TAIN_DETAIL_NOINLINE bool write_sequence(const Type& type, const void* address, const Trail& trail) {
+    const Elements elements(type, address);
+    if (!open(true, trail)) return false;
+    for (std::size_t i = 0; i < elements.size(); ++i) {
+      sink_.index(i);
+      if (!write_new(elements.type(), elements[i], trail.index(i))) return false;
+    }
+    return close(true, elements.size() == 0);
+  }
+
+  bool write_pair(const TableOps& table, Entry entry, const Trail& trail) {
+    if (!open(false, trail)) return false;
+    sink_.field("key", true);
+    if (!write(table.key(), entry.key, nullptr, trail)) return false;
+    sink_.field("value", false);
+    return write_new(table.mapped(), entry.value, trail) && close(false, false);
+  }
+
+  TAIN_DETAIL_NOINLINE bool write_table(const Type& type, const void* address, const Trail& trail) {
+    const auto& table = ops<TableOps>(type);
+    const std::vector<Entry> entries = save_.entries_of(type, address);
+    const bool is_list = !has_named_entries(table);
+    if (!open(is_list, trail)) return false;
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+      bool done = false;
+      if (is_list) {
+        sink_.index(i);
+        done = table.mapped != nullptr ? write_pair(table, entries[i], trail.index(i))
+                                       : write(table.key(), entries[i].key, nullptr, trail.index(i));
+      } else {
+        const std::string key = leaf_text(table.key(), entries[i].key, !save_.is_show());
+        done = (sink_.key(key, i == 0) || not_text(trail.key(key))) &&
+               write_new(table.mapped(), entries[i].value, trail.key(key));
+      }
+      if (!done) return false;
+    }
+    return close(is_list, entries.empty());
+  }
+
+  TAIN_DETAIL_NOINLINE bool write_holder(const Type& type, const void* address, const Trail& trail) {
+    const View held = held_in(type, address);
+    if (!held) {
+      sink_.null();
+      return true;
+    }
+    if (ops<HolderOps>(type).adopt != nullptr && shape(held.type()) == Shape::record) {
+      return write_record(held.type(), held.address(), save_.defaults_of(held.type()), true, trail);
+    }
+    if (save_.is_show() ? !is_nullable(held.type()) : !is_wrapped(held.type()))
+      return write_new(held.type(), held.address(), trail);
+    if (!open(true, trail)) return false;
+    sink_.index(0);
+    return write_new(held.type(), held.address(), trail) && close(true, false);
+  }
+
+  TAIN_DETAIL_NOINLINE bool write_variant(const Type& type, const void* address, const Trail& trail) {
+    const View active = active_in(type, address);
+    if (!active) return save_.fail(trail, ErrorCode::unsupported, {"the variant holds no alternative"});
+    const auto& variant = ops<VariantOps>(type);
+    const std::string name = alternative_name(variant, variant.index(address));
+    return open(false, trail) && sink_.key(name, true) &&
+           write_new(active.type(), active.address(), trail.key(name)) && close(false, false);
+  }
+
+  Sink& sink_;
+  Save& save_;
+  std::string spare_;
+};
+
+}  // namespace tain::detail

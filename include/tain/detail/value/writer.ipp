@@ -1,0 +1,33 @@
+// Defines what writer.hpp declares.
+#pragma once
+
+#include <tain/detail/value/writer.hpp>
+
+namespace tain::detail {
+
+TAIN_DETAIL_ONCE std::string_view saved_enum_text(const Type& type, const void* address, std::string& spare) {
+  if (!type.has(bitmask)) return enum_text(type, address, spare);
+  const std::uint64_t width = UINT64_MAX >> (64 - 8 * type.size());
+  std::uint64_t rest = load_number(raw(type).scalar, address).bits & width;
+  spare.clear();
+  for (const Enumerator& enumerator : type.enumerators()) {
+    const std::uint64_t bits = raw(enumerator).bits & width;
+    if (!std::has_single_bit(bits) || (bits & rest) == 0) continue;
+    spare.append(spare.empty() ? "" : "|").append(enumerator.name());
+    rest &= ~bits;
+  }
+  return rest == 0 && !spare.empty() ? spare : enum_text(type, address, spare);
+}
+
+TAIN_DETAIL_ONCE std::string leaf_text(const Type& type, const void* address, bool is_saved) {
+  if (shape(type) == Shape::form) {
+    const FormOf form(type, address);
+    return leaf_text(form.type(), form.address(), is_saved);
+  }
+  if (shape(type) == Shape::scalar) return scalar_text(raw(type).scalar, address);
+  if (shape(type) != Shape::enumeration) return std::string(string_in(type, address));
+  std::string spare;
+  return std::string(is_saved ? saved_enum_text(type, address, spare) : enum_text(type, address, spare));
+}
+
+}  // namespace tain::detail

@@ -1,0 +1,74 @@
+// What every format takes and gives: the options of a save or load, and the report of a load.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include <tain/detail/value/report.hpp>
+#include <tain/fwd.hpp>
+
+namespace tain {
+namespace detail {
+class PrefabSource;
+}  // namespace detail
+
+/// For every format's `save` and `save_file`.
+struct SaveOptions {
+  /// Leaves out what equals the class default, so that authored content follows a changed default. Load
+  /// such data into a new object: a field that the input lacks keeps its value.
+  bool omit_defaults = false;
+  /// JSON only: one value on each line, indented. Without it the text has no white space.
+  bool pretty = true;
+  /// The most lists and records around any value.
+  std::size_t max_depth = 256;
+};
+
+/// For every format's `load` and `load_file`. What they point to is used only during the call.
+struct LoadOptions {
+  /// Where a scene's objects are made.
+  Heap* heap = nullptr;
+  /// Where the types of polymorphic members, and of a scene's objects, are found.
+  const Registry* registry = nullptr;
+  /// A `tain::Prefabs`, for a scene that has instances.
+  detail::PrefabSource* prefabs = nullptr;
+  /// For a scene that refers to assets.
+  const AssetFinder* assets = nullptr;
+  /// The most lists and records around any value. Each level takes stack, and 1,000 is the most allowed.
+  std::size_t max_depth = 256;
+  /// Larger input is refused before it is looked at.
+  std::size_t max_bytes = std::size_t{1} << 30U;
+};
+
+/// What became of the subject of a LoadNote.
+enum class LoadChange : std::uint8_t {
+  dropped,    ///< the input holds something that the object has no place for
+  renamed,    ///< a former name was read as the present one
+  converted,  ///< a value changed type or form, or a migration ran
+  clamped,    ///< a number was moved into its bounds
+  kept,       ///< a scene holds something that this build has no place for, which the next save writes back
+};
+
+/// One line of a LoadReport.
+struct LoadNote {
+  /// What `message` says, for a program to act on.
+  LoadChange change;
+  /// As in `items[2].count`; empty for the object itself.
+  std::string path;
+  std::string message;
+};
+
+/// Every way in which a load that succeeded departed from its input. `clean()` says whether the object holds
+/// exactly what the input said, under the same names. `notes()` gives the LoadNotes; a binary load sums up
+/// those that hold for many elements.
+class LoadReport : public detail::Report<LoadNote> {
+ public:
+  /// A line for each note, such as `dropped helth: Player has no such property`.
+  [[nodiscard]] std::string to_string() const;
+};
+
+}  // namespace tain
+
+#ifndef TAIN_COMPILED
+#include <tain/tain.hpp>
+#endif
