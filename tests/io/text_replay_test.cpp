@@ -10,6 +10,10 @@
 #include <string>
 #include <vector>
 
+#include <tain/detail/object/formats.hpp>
+#include <tain/detail/text/parser.hpp>
+#include <tain/detail/text/replay.hpp>
+
 #include "support/outcome.hpp"
 #include "support/player.hpp"
 
