@@ -18,7 +18,7 @@ namespace tain::detail {
 
 /// Raise it with any change to what the tables, the heap or the prefabs mean by their bytes. The digest
 /// notices only sizes and offsets.
-inline constexpr std::uint32_t abi_version = 1;
+inline constexpr std::uint32_t abi_version = 2;
 
 /// Stands for the layouts of Heap, Prefabs and their parts, whose headers would triple the time that a
 /// module's entry point takes to compile. It is their digest with 64-bit libstdc++, and a test keeps it so.

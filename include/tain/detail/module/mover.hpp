@@ -248,7 +248,7 @@ class Mover {
     shares_.watch(succession_, *plan.from, from);
     const Result<void*> made = renew_held(*plan.to, to, *actual);
     if (!load_.check(trail, made)) return false;
-    if (is_shared) shares_.add(held, to, View(*actual, *made));
+    if (is_shared) shares_.add(held, owner_in(*plan.to, to), View(*actual, *made));
     const bool is_declared = &held.type() == plan.inner->from && actual == plan.inner->to;
     return move(is_declared ? *plan.inner : planner_.plan(held.type(), *actual), held.address(), *made,
                 trail);

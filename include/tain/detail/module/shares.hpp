@@ -44,7 +44,7 @@ class Shares {
     const View held = held_in(*plan.from, from);
     Shared shared{nullptr, held};
     if (!succession.holds_old(*plan.from, from, held) && same_type(held.type(), actual)) {
-      shared.owner = shared_in(from);
+      shared.owner = owner_in(*plan.from, from);
       note_staying(*plan.from, from);
     } else if (const auto known = copies_.find(identity_of(held)); known != copies_.end()) {
       shared = known->second;
@@ -53,18 +53,18 @@ class Shares {
     }
     const std::size_t offset = offset_of_base(shared.object.type(), raw(*plan.to->element_type()).key);
     if (offset == not_a_base) return false;
-    put_shared(*plan.to, to, shared.owner, advance(shared.object.address(), offset));
+    ops<HolderOps>(*plan.to).share(to, shared.owner, advance(shared.object.address(), offset));
     return true;
   }
 
-  void add(View old, const void* pointer, View copy) {
-    copies_.emplace(identity_of(old), Shared{shared_in(pointer), copy});
+  void add(View old, AnyShared owner, View copy) {
+    copies_.emplace(identity_of(old), Shared{std::move(owner), copy});
   }
 
   /// An object that stays may still own something of the old build's.
   void note_staying(const Type& pointer, const void* address) {
     const View held = held_in(pointer, address);
-    if (staying_.emplace(identity_of(held), shared_in(address)).second) unsearched_.push_back(held);
+    if (staying_.emplace(identity_of(held), owner_in(pointer, address)).second) unsearched_.push_back(held);
   }
   /// The next such object, or an empty view.
   View take_unsearched() noexcept {
@@ -78,7 +78,8 @@ class Shares {
   void watch(const Succession& succession, const Type& pointer, const void* address) {
     if (!is_shared_pointer(pointer)) return;
     const View held = held_in(pointer, address);
-    if (succession.holds_old(pointer, address, held)) watched_.emplace(shared_in(address), &held.type());
+    if (succession.holds_old(pointer, address, held))
+      watched_.emplace(owner_in(pointer, address), &held.type());
   }
 
   /// For a value whose shared pointers each get an object of their own, or none.
@@ -87,7 +88,7 @@ class Shares {
     if (is_shared_pointer(type) && held_in(type, address)) {
       watch(succession, type, address);
       // One of the owners is the copy that is asked.
-      if (shared_in(address).use_count() > 2)
+      if (owner_in(type, address).use_count() > 2)
         log.add({LoadChange::dropped, {}, join({"a ", type.name(), " in it no longer shares its object"})},
                 trail.where());
     }

@@ -3,9 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstring>
 #include <memory>
-#include <new>
 #include <unordered_map>
 #include <unordered_set>
 #include <vector>
@@ -15,49 +13,33 @@
 
 namespace tain::detail {
 
-// Every std::shared_ptr is the address of its object and that of a control block with virtual functions. The
-// tables have no operation to share one, since nothing else in Tain keeps sharing.
 using AnyShared = std::shared_ptr<void>;
-static_assert(sizeof(AnyShared) == 2 * sizeof(void*));
 
 inline bool is_shared_pointer(const Type& type) noexcept {
-  return shape(type) == Shape::holder && type.size() == sizeof(AnyShared) &&
-         type.name().starts_with("shared_ptr<");
+  return shape(type) == Shape::holder && ops<HolderOps>(type).share != nullptr;
 }
 
-inline AnyShared shared_in(const void* pointer) noexcept {
-  alignas(AnyShared) std::byte bits[sizeof(AnyShared)];
-  std::memcpy(bits, pointer, sizeof bits);
-  memory_barrier(bits);
-  return *std::launder(reinterpret_cast<AnyShared*>(bits));
+inline AnyShared owner_in(const Type& pointer, const void* address) noexcept {
+  return ops<HolderOps>(pointer).owner(address);
 }
 
-inline const void* control_block_in(const void* pointer) noexcept {
-  return load_as<const void*>(advance(pointer, sizeof(void*)));
+/// The standard has no way to ask whose code will free a shared object. Its control block has virtual
+/// functions, whose address tells.
+inline const void* control_block_of(const AnyShared& owner) noexcept {
+  static_assert(sizeof(AnyShared) == 2 * sizeof(void*));
+  return load_as<const void*>(advance(&owner, sizeof(void*)));
 }
 
-/// Tries out what the functions here rely on, since the standard promises none of it. The handshake then
-/// sees to it that a module has the same standard library.
+/// Tries out what `control_block_of` relies on. The handshake then sees to it that a module has the same
+/// standard library.
 inline bool has_usual_shared_layout() {
-  int object = 0;
-  const auto owner = std::make_shared<int>();
-  const std::shared_ptr<int> alias(owner, &object);
-  if (load_as<const void*>(&alias) != &object || control_block_in(&alias) == nullptr ||
-      control_block_in(&alias) != control_block_in(&owner))
+  const AnyShared owner = std::make_shared<int>();
+  if (control_block_of(owner) == nullptr || control_block_of({owner, nullptr}) != control_block_of(owner))
     return false;
   // A block starts with the address of its virtual functions, which goes by its type alone.
-  const auto code_of = [](const AnyShared& one) { return load_as<const void*>(control_block_in(&one)); };
-  const AnyShared copy = shared_in(&alias);
-  return copy.get() == &object && owner.use_count() == 3 &&
-         code_of(copy) == code_of(std::make_shared<int>()) &&
-         code_of(copy) != code_of(std::make_shared<char>());
-}
-
-inline void put_shared(const Type& type, void* pointer, const AnyShared& owner, void* object) {
-  clear(type, pointer);
-  alignas(AnyShared) std::byte bits[sizeof(AnyShared)];
-  ::new (bits) AnyShared(owner, object);
-  std::memcpy(pointer, bits, sizeof bits);
+  const auto code_of = [](const AnyShared& one) { return load_as<const void*>(control_block_of(one)); };
+  return code_of(owner) == code_of(std::make_shared<int>()) &&
+         code_of(owner) != code_of(std::make_shared<char>());
 }
 
 class Succession {
@@ -84,7 +66,8 @@ class Succession {
   /// Whether the old build made what a pointer holds, or the control block that will free it.
   [[nodiscard]] bool holds_old(const Type& pointer, const void* address, View held) const noexcept {
     if (is_polymorphic_member(pointer) && is_old(held.type(), held.address())) return true;
-    const void* const block = is_shared_pointer(pointer) ? control_block_in(address) : nullptr;
+    const void* const block =
+        is_shared_pointer(pointer) ? control_block_of(owner_in(pointer, address)) : nullptr;
     return block != nullptr && old_.has_code_of(block);
   }
 

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string_view>
 
@@ -112,6 +113,10 @@ struct HolderOps : Ops {
   /// Exactly one of these is set: `adopt`, where the object may be of a derived type.
   void (*emplace)(void* holder);
   void (*adopt)(void* holder, void* object);
+  /// Only a shared pointer has these. `owner` gives a share in its ownership, with no address; `share` makes
+  /// it point to `object`, which is of the held type and is kept alive by `owner`.
+  std::shared_ptr<void> (*owner)(const void* pointer) = nullptr;
+  void (*share)(void* pointer, const std::shared_ptr<void>& owner, void* object) = nullptr;
 };
 
 struct VariantOps : Ops {

@@ -146,6 +146,10 @@ consteval HolderOps holder_ops() noexcept {
   } else {
     ops.emplace = [](void* holder) { A::emplace(as<T>(holder)); };
   }
+  if constexpr (__is_same(T, std::shared_ptr<Held>) || __is_same(T, std::shared_ptr<const Held>)) {
+    ops.owner = &SharingAdapter<T>::owner;
+    ops.share = &SharingAdapter<T>::share;
+  }
   return ops;
 }
 

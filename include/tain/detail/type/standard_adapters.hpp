@@ -199,6 +199,17 @@ struct StandardAdapter<std::shared_ptr<Pointee>, Standard::pointer> {
   static void adopt(std::shared_ptr<Held>& pointer, Held* object) { pointer.reset(object); }
 };
 
+/// Apart from the adapter above, since a shared_ptr is still shared where a user's adapter fills it.
+template <class T>
+struct SharingAdapter {
+  static std::shared_ptr<void> owner(const void* pointer) noexcept {
+    return {*static_cast<const T*>(pointer), nullptr};
+  }
+  static void share(void* pointer, const std::shared_ptr<void>& owner, void* object) noexcept {
+    *static_cast<T*>(pointer) = T(owner, static_cast<typename T::element_type*>(object));
+  }
+};
+
 template <class T>
 consteval auto select_adapter() noexcept {
   if constexpr (Adapted<T>) {
