@@ -4,6 +4,8 @@
 #include <tain/net.hpp>
 #include <vector>
 
+#include <tain/detail/net/bits.hpp>
+
 #include "harness/timing.hpp"
 #include "topics/net/by_hand.hpp"
 
@@ -80,7 +82,7 @@ class Served {
     answers_.clear();
     if (ends_.empty()) return;
     const std::byte* const last = &bytes_[ends_.size() > 1 ? ends_[ends_.size() - 2] : 0];
-    tain::detail::repl::BitWriter out;
+    tain::detail::replication::BitWriter out;
     out.put(2, 2);
     out.put(tain::detail::load_as<std::uint32_t>(last) >> 1U & UINT16_MAX, 16);
     out.put_count(ends_.size() - 1, 1);

@@ -1,4 +1,5 @@
 // The adapter, with both ends in this process and real UDP between them.
+#include <enet/enet.h>
 #include <gtest/gtest.h>
 
 #include <chrono>

@@ -3,12 +3,15 @@
 #include <gtest/gtest.h>
 
 #include <limits>
+#include <tain/net.hpp>
+
+#include <tain/detail/net/bits.hpp>
 
 #include "net/link.hpp"
 
 namespace netgame::calls_test {
 
-namespace repl = tain::detail::repl;
+using tain::detail::replication::BitWriter;
 
 struct RemoteCalls : testing::Test, Match {
   RemoteCalls() {
@@ -109,7 +112,7 @@ struct Forgery : RemoteCalls {
   static constexpr unsigned request = 3;
 
   static std::string call(std::uint32_t index, unsigned function, int argument) {
-    repl::BitWriter out;
+    BitWriter out;
     out.put(5, 3);
     out.put_count(index + 1, 6);
     out.put(1, 8);
@@ -122,7 +125,7 @@ struct Forgery : RemoteCalls {
 
   /// Its first message is the one after the greeting.
   static std::string packet(unsigned number, const Lines& messages, unsigned first_message = 2) {
-    repl::BitWriter out;
+    BitWriter out;
     out.put(1, 1);
     out.put(number, 16);
     out.put(0, 1);

@@ -60,7 +60,7 @@ class Comparer {
     if (carried_ == Carried::all) return true;
     if (carried_ == Carried::saved) return property.has(saved);
     if (carried_ == Carried::scripted) return property.has(editable);
-    return repl::is_sent(property, record) &&
+    return replication::is_sent(property, record) &&
            !(is_root && carried_ == Carried::sent_again && property.has(initial_only));
   }
 

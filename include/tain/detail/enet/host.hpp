@@ -16,6 +16,7 @@
 #include <system_error>
 #include <utility>
 
+#include <tain/detail/type/function_ref.hpp>
 #include <tain/detail/value/quoting.hpp>
 
 namespace tain::detail::udp {
@@ -26,24 +27,25 @@ using Bytes = std::span<const std::byte>;
 inline constexpr std::size_t largest_packet = 1360;
 
 /// What a disconnection tells the other end. ENet itself gives 0 after a timeout.
-enum class Farewell : enet_uint32 { silence, on_purpose, corrupt, failed };
+enum class DisconnectReason : enet_uint32 { silence, on_purpose, corrupt, failed };
 
-inline Result<void> meaning_of(enet_uint32 farewell, std::string_view who) {
-  switch (static_cast<Farewell>(farewell)) {
-    case Farewell::on_purpose:
+inline Result<void> meaning_of(enet_uint32 reason, std::string_view who) {
+  switch (static_cast<DisconnectReason>(reason)) {
+    case DisconnectReason::on_purpose:
       return {};
-    case Farewell::silence:
+    case DisconnectReason::silence:
       return failure(ErrorCode::io, {"the ", who, " does not answer"});
-    case Farewell::corrupt:
+    case DisconnectReason::corrupt:
       return failure(ErrorCode::corrupt, {"the ", who, " could not read a packet, and has disconnected"});
     default:
       return failure(ErrorCode::io, {"the ", who, " has given up on the connection"});
   }
 }
 
-inline enet_uint32 farewell_for(const Result<void>& why) {
-  if (why) return std::to_underlying(Farewell::on_purpose);
-  return std::to_underlying(why.error().code() == ErrorCode::corrupt ? Farewell::corrupt : Farewell::failed);
+inline enet_uint32 reason_for(const Result<void>& why) {
+  if (why) return std::to_underlying(DisconnectReason::on_purpose);
+  return std::to_underlying(why.error().code() == ErrorCode::corrupt ? DisconnectReason::corrupt
+                                                                     : DisconnectReason::failed);
 }
 
 inline bool is_error(const Result<void>& result, ErrorCode code) {
@@ -54,8 +56,8 @@ inline bool is_error(const Result<void>& result, ErrorCode code) {
 class Host {
  public:
   /// Binds to `address` if it `listens`, and otherwise starts to connect to it as `first_peer`.
-  static Result<Host> open(std::string_view name, std::uint16_t port, bool listens, std::size_t peers,
-                           std::size_t packet_bytes) {
+  TAIN_DETAIL_COLD static Result<Host> open(std::string_view name, std::uint16_t port, bool listens,
+                                            std::size_t peers, std::size_t packet_bytes) {
     const auto refusal = [&](ErrorCode code, Pieces why) {
       return failure(code, {listens ? "cannot listen on " : "cannot connect to ", excerpt(name), ", port ",
                             std::size_t{port}, ": ", join(why)});
@@ -108,7 +110,7 @@ class Host {
   [[nodiscard]] std::uint64_t bytes_sent() const noexcept { return sent_ + host_->totalSentData; }
 
   /// Calls `handle(event, packet)` for what has come.
-  void poll(const std::function<void(const ENetEvent&, Bytes)>& handle) {
+  void poll(FunctionRef<void(const ENetEvent&, Bytes)> handle) {
     // The bound keeps a flood from holding up the game's frame.
     for (std::size_t left = 512 * host_->peerCount; left > 0; --left) {
       ENetEvent event{};
@@ -145,7 +147,7 @@ class Host {
   struct Close {
     void operator()(ENetHost* host) const {
       for (ENetPeer& peer : std::span(host->peers, host->peerCount))
-        enet_peer_disconnect_now(&peer, farewell_for({}));
+        enet_peer_disconnect_now(&peer, reason_for({}));
       enet_host_destroy(host);
       enet_deinitialize();
     }

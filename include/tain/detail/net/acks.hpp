@@ -8,9 +8,10 @@
 #include <deque>
 #include <vector>
 
-#include <tain/detail/net/bits.hpp>
+#include <tain/detail/net/schema.hpp>
+#include <tain/detail/type/function_ref.hpp>
 
-namespace tain::detail::repl {
+namespace tain::detail::replication {
 
 /// Counts from 1 and never wraps. Only its low 16 bits are sent.
 using Sequence = std::uint64_t;
@@ -26,13 +27,34 @@ constexpr Sequence widened(std::uint64_t low, Sequence known) noexcept {
              : known + static_cast<Sequence>(std::int64_t{ahead});
 }
 
-/// From `newest` backwards: how many have arrived, how many before those have not, and so on.
-struct Acks {
-  Sequence newest = 0;
-  std::vector<std::uint32_t> runs;
+/// What was in one packet. A client's have only messages.
+struct PacketLog {
+  struct Record {
+    std::uint32_t index;
+    /// Of the object's stay with this client, where `fields` has the header bit.
+    std::uint32_t epoch;
+    Mask fields;
+  };
+  struct CellRecord {
+    std::uint32_t index;
+    CellChange cell;
+  };
+
+  void clear() noexcept {
+    records.clear();
+    cells.clear();
+    messages.clear();
+    large_cells.clear();
+  }
+
+  std::vector<Record> records;
+  std::vector<CellRecord> cells;
+  // The numbers of segments.
+  std::vector<Sequence> messages;
+  std::vector<Sequence> large_cells;
 };
 
-class Arrivals {
+class ReceivedPackets {
  public:
   [[nodiscard]] Sequence newest() const noexcept { return newest_; }
   [[nodiscard]] bool owes_ack() const noexcept { return owes_ack_; }
@@ -79,9 +101,7 @@ class Arrivals {
   bool owes_ack_ = false;
 };
 
-/// The packets that have been sent, each with a `Log` of what was in it.
-template <class Log>
-class Departures {
+class SentPackets {
  public:
   [[nodiscard]] Sequence next() const noexcept { return first_ + sent_.size(); }
   [[nodiscard]] bool is_idle() const noexcept { return in_flight_ == 0; }
@@ -93,37 +113,36 @@ class Departures {
   }
 
   /// An empty log, with the room of an old one.
-  Log take_log() {
+  PacketLog take_log() {
     if (spare_.empty()) return {};
-    Log log = std::move(spare_.back());
+    PacketLog log = std::move(spare_.back());
     spare_.pop_back();
     return log;
   }
 
-  void add(Log log) {
+  void add(PacketLog log) {
     sent_.push_back({std::move(log), now_, State::flying});
     ++in_flight_;
     is_waiting_ = true;
   }
 
   /// False if they are malformed, or name a packet that was never sent.
-  [[nodiscard]] bool read(BitReader& in, Acks& acks) const {
-    acks.runs.clear();
+  [[nodiscard]] bool read_acks(BitReader& in) {
+    ack_runs_.clear();
     if (!in.take_flag()) return !in.failed();
-    acks.newest = widened(in.take(16), next());
+    newest_ack_ = widened(in.take(16), next());
     std::uint64_t covered = 0;
     do {
-      covered += acks.runs.emplace_back(static_cast<std::uint32_t>(in.take_count(1) + 1));
+      covered += ack_runs_.emplace_back(static_cast<std::uint32_t>(in.take_count(1) + 1));
     } while (in.take_flag() && covered <= window);
-    return !in.failed() && acks.newest < next() && covered <= std::min<std::uint64_t>(window, acks.newest);
+    return !in.failed() && newest_ack_ < next() && covered <= std::min<std::uint64_t>(window, newest_ack_);
   }
 
-  /// Calls `arrived(log)` once for each packet, even one that was given up.
-  template <class Arrived>
-  void apply(const Acks& acks, Arrived arrived) {
-    Sequence end = acks.newest + 1;
-    for (std::size_t i = 0; i < acks.runs.size() && end > first_; end -= acks.runs[i++]) {
-      for (Sequence number = std::max(end - acks.runs[i], first_); i % 2 == 0 && number < end; ++number) {
+  /// Applies what `read_acks` has read. Calls `arrived` once for each packet, even one that was given up.
+  void apply(FunctionRef<void(const PacketLog&)> arrived) {
+    Sequence end = newest_ack_ + 1;
+    for (std::size_t i = 0; i < ack_runs_.size() && end > first_; end -= ack_runs_[i++]) {
+      for (Sequence number = std::max(end - ack_runs_[i], first_); i % 2 == 0 && number < end; ++number) {
         Sent& sent = sent_[number - first_];
         if (sent.state == State::arrived) continue;
         in_flight_ -= std::exchange(sent.state, State::arrived) == State::flying ? 1U : 0U;
@@ -136,9 +155,8 @@ class Departures {
     is_waiting_ = is_waiting_ && in_flight_ != 0;
   }
 
-  /// Starts a tick, and calls `lost(log)` for each packet that is overdue.
-  template <class Lost>
-  void tick(Lost lost) {
+  /// Starts a tick, and calls `lost` for each packet that is overdue.
+  void tick(FunctionRef<void(const PacketLog&)> lost) {
     ++now_;
     silence_ += is_waiting_ ? 1U : 0U;
     for (judged_ = std::max(judged_, first_); judged_ < next(); ++judged_) {
@@ -163,7 +181,7 @@ class Departures {
   enum class State : std::uint8_t { flying, lost, arrived };
 
   struct Sent {
-    Log log;
+    PacketLog log;
     std::uint32_t tick;
     State state;
   };
@@ -179,7 +197,10 @@ class Departures {
   }
 
   std::deque<Sent> sent_;
-  std::vector<Log> spare_;
+  std::vector<PacketLog> spare_;
+  Sequence newest_ack_ = 0;
+  /// From `newest_ack_` backwards: how many have arrived, how many before those have not, and so on.
+  std::vector<std::uint32_t> ack_runs_;
   Sequence first_ = 1;
   Sequence judged_ = 1;
   std::size_t in_flight_ = 0;
@@ -190,4 +211,4 @@ class Departures {
   float swing_ = 2;
 };
 
-}  // namespace tain::detail::repl
+}  // namespace tain::detail::replication

@@ -11,7 +11,7 @@
 
 #include <tain/detail/value/number.hpp>
 
-namespace tain::detail::repl {
+namespace tain::detail::replication {
 
 static_assert(std::endian::native == std::endian::little, "tain::net needs a little-endian machine");
 
@@ -108,13 +108,16 @@ class BitWriter {
     return at_;
   }
 
-  TAIN_DETAIL_INLINE void put(std::uint64_t value, unsigned count) { room(16).put_wide(value, count); }
+  // Out of line, since they have many callers. The loops that must be fast use a cursor.
+  TAIN_DETAIL_NOINLINE void put(std::uint64_t value, unsigned count) { room(16).put_wide(value, count); }
 
   /// `count` is below 2^26.
-  void put_count(std::uint64_t count, unsigned order = 0) { room(8).put_count(count, order); }
+  TAIN_DETAIL_NOINLINE void put_count(std::uint64_t count, unsigned order = 0) {
+    room(8).put_count(count, order);
+  }
 
   /// `count` bits of `from`, starting at bit `first`.
-  void put_bits(std::string_view from, std::size_t first, std::size_t count) {
+  TAIN_DETAIL_NOINLINE void put_bits(std::string_view from, std::size_t first, std::size_t count) {
     BitCursor& at = room(count / 8 + 8);
     for (const std::size_t end = first + count; first < end; first += bits_at_once) {
       std::uint64_t word = 0;
@@ -146,6 +149,8 @@ class BitWriter {
 class BitReader {
  public:
   explicit BitReader(std::string_view bytes) noexcept : bytes_(bytes) {}
+  explicit BitReader(std::span<const std::byte> bytes) noexcept
+      : bytes_(reinterpret_cast<const char*>(bytes.data()), bytes.size()) {}
 
   [[nodiscard]] bool failed() const noexcept { return failed_; }
   [[nodiscard]] std::size_t left() const noexcept { return 8 * bytes_.size() - position_; }
@@ -160,7 +165,7 @@ class BitReader {
     return 0;
   }
 
-  std::uint64_t take(unsigned count) noexcept {
+  TAIN_DETAIL_NOINLINE std::uint64_t take(unsigned count) noexcept {
     if (count > left()) return fail();
     if (count > bits_at_once) {
       const std::uint64_t low = take(32);
@@ -175,7 +180,7 @@ class BitReader {
 
   bool take_flag() noexcept { return take(1) != 0; }
 
-  std::uint64_t take_count(unsigned order = 0) noexcept {
+  TAIN_DETAIL_NOINLINE std::uint64_t take_count(unsigned order = 0) noexcept {
     unsigned zeros = 0;
     while (!take_flag()) {
       if (++zeros > 27) return fail();
@@ -184,7 +189,7 @@ class BitReader {
     return ((std::uint64_t{1} << zeros | rest >> order) - 1) << order | (rest & low_bits(order));
   }
 
-  std::string take_text() {
+  TAIN_DETAIL_NOINLINE std::string take_text() {
     const std::uint64_t size = take_count(2);
     if (size > left() / 8) return fail(), std::string();
     std::string text(static_cast<std::size_t>(size), '\0');
@@ -202,12 +207,8 @@ class BitReader {
   bool failed_ = false;
 };
 
-inline std::string_view as_text(std::span<const std::byte> bytes) noexcept {
-  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
-
 TAIN_DETAIL_COLD inline std::unexpected<Error> malformed(Pieces what) {
   return failure(ErrorCode::corrupt, {"the packet is malformed: ", join(what)});
 }
 
-}  // namespace tain::detail::repl
+}  // namespace tain::detail::replication

@@ -1,4 +1,4 @@
-// Cuts a list, map or set into cells, which are compared and sent one by one.
+// Splits a list, map or set into cells, which are compared and sent one by one.
 #pragma once
 
 #include <algorithm>
@@ -9,9 +9,9 @@
 #include <utility>
 #include <vector>
 
-#include <tain/detail/net/coding.hpp>
+#include <tain/detail/net/encoding.hpp>
 
-namespace tain::detail::repl {
+namespace tain::detail::replication {
 
 /// The cells of a list, or of a map or set, whose entries keep their places and leave gaps.
 struct CellList {
@@ -22,14 +22,11 @@ struct CellList {
   std::vector<std::uint32_t> gaps;
 };
 
-struct CellChange {
-  std::uint32_t field;
-  std::uint32_t cell;
-};
-
-/// It calls `store(cell, bytes, place)` for each cell that may have changed.
-class CellCutter {
+/// It calls `store` for each cell that may have changed.
+class CellSplitter {
  public:
+  using Store = FunctionRef<void(std::string& cell, std::string_view bytes, std::size_t place)>;
+
   /// The bytes last until the next call.
   std::string_view encoded(const Codec& codec, const void* address, Encoder& encoder) {
     scratch_.clear();
@@ -37,7 +34,6 @@ class CellCutter {
     return scratch_.bytes();
   }
 
-  template <class Store>
   void refresh_list(CellList& list, const Codec& codec, const void* address, Encoder& encoder, Store store) {
     const Elements elements(*codec.type, address);
     if (elements.size() > most_elements) return encoder.too_large();
@@ -55,7 +51,6 @@ class CellCutter {
     list.bytes = now;
   }
 
-  template <class Store>
   void refresh_table(CellList& list, const Codec& codec, const void* address, Encoder& encoder, Store store) {
     const std::vector<EncodedEntry> entries = encoder.entries_of(codec, address);
     if (entries.size() > most_elements) encoder.too_large();
@@ -99,4 +94,4 @@ class CellCutter {
   BitWriter scratch_;
 };
 
-}  // namespace tain::detail::repl
+}  // namespace tain::detail::replication

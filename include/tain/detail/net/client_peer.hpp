@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include <tain/detail/net/packer.hpp>
+#include <tain/detail/net/scheduler.hpp>
 
-namespace tain::detail::repl {
+namespace tain::detail::replication {
 
 /// A call that the server has made, for any number of clients.
 struct OutgoingCall {
@@ -23,64 +23,61 @@ struct OutgoingCall {
   net::Connection owner;
 };
 
-class ClientPeer final : private Ids {
+class ClientPeer final : private ObjectIds {
  public:
-  ClientPeer(net::Connection id, World& world, const net::Settings& settings) noexcept
-      : audience(world, id),
+  TAIN_DETAIL_COLD ClientPeer(net::Connection id, ServerObjects& objects,
+                              const net::Settings& settings) noexcept
+      : client(objects, id),
         settings_(settings),
         id_(id),
-        world_(world),
+        objects_(objects),
+        link_(settings.packet_bytes),
         calls_left_(burst()),
         packets_left_(burst()) {}
-  ~ClientPeer() = default;
+  TAIN_DETAIL_COLD ~ClientPeer() = default;
 
-  Audience audience;
+  ClientState client;
   /// Whether the next tick must look at every object for it.
   bool is_new = false;
 
-  [[nodiscard]] const Result<void>& status() const noexcept { return status_; }
-  [[nodiscard]] bool is_welcome() const noexcept { return stage_ == Stage::welcome && status_; }
+  [[nodiscard]] const Result<void>& status() const noexcept { return link_.status; }
+  [[nodiscard]] bool is_welcome() const noexcept { return stage_ == Stage::welcome && link_.status; }
   [[nodiscard]] bool is_settled() const noexcept {
-    return is_welcome() && !is_new && !audience.has_queue() && link_.departures.is_idle() &&
-           link_.messages.empty() && link_.large_cells.empty() && waiting_.empty();
+    return is_welcome() && !is_new && !client.has_queue() && link_.sent.is_idle() && link_.messages.empty() &&
+           link_.large_cells.empty() && waiting_.empty();
   }
 
-  void fail(std::unexpected<Error> error) {
-    if (status_) status_ = std::move(error);
+  TAIN_DETAIL_COLD void fail(std::unexpected<Error> error) {
+    if (link_.status) link_.status = std::move(error);
   }
 
-  /// All of a packet is checked before any of it counts. `run(call)` makes one call that has passed.
-  template <class Run>
-  Result<void> receive(std::string_view bytes, Run run) {
-    if (!status_ && stage_ != Stage::refused) return status_;
-    if (bytes.size() > settings_.packet_bytes)
-      return malformed({"it has ", bytes.size(), " bytes, and the limit is ", settings_.packet_bytes});
+  /// All of a packet is checked before any of it counts.
+  Result<void> receive(std::span<const std::byte> bytes) {
+    if (!link_.status && stage_ != Stage::refused) return link_.status;
+    if (auto checked = link_.check_size(bytes.size()); !checked) return checked;
     if (packets_left_ == 0) return too_many("packets");
     --packets_left_;
-    Result<Incoming> packet = parse(bytes);
+    Result<Incoming> packet = parse(BitReader(bytes));
     if (!packet) return failure(packet);
     if (packet->calls > calls_left_) return too_many("calls");
     calls_left_ -= packet->calls;
-    link_.departures.apply(acks_, [&](const PacketLog& log) { confirm(log); });
-    if (packet->number == 0) return status_;
-    link_.arrivals.add(packet->number);
-    for (Segment& segment : packet->segments) messages_.add(std::move(segment));
-    Result<void> outcome;
-    const auto act = [&](std::string_view message) {
-      Result<void> done = status_ ? act_on(message, run) : status_;
-      if (outcome) outcome = std::move(done);
-    };
-    for (std::string message; messages_.take(message);) act(message);
-    for (const std::string& call : packet->loose_calls) act(call);
-    return outcome;
+    link_.sent.apply([&](const PacketLog& log) {
+      client.confirm(log);
+      link_.messages.confirm(log.messages, [&](std::uint32_t index) { client.unpin(index); });
+      link_.large_cells.confirm(log.large_cells);
+    });
+    if (packet->number == 0) return link_.status;
+    link_.received.add(packet->number);
+    for (Segment& segment : packet->segments) link_.incoming.add(std::move(segment));
+    return link_.deliver(packet->loose_calls, [&](std::string_view message) { return act_on(message); });
   }
 
   void queue(const std::shared_ptr<const OutgoingCall>& call) {
     if (call->function->has(unreliable)) {
-      if (audience.stage_of(call->index) == Audience::Stage::present) loose_.push_back(&call->message);
+      if (client.stage_of(call->index) == ClientState::Stage::present) loose_.push_back(&call->message);
       return;
     }
-    audience.pin(call->index);
+    client.pin(call->index);
     waiting_.push_back(call);
     waiting_bytes_ += call->message.size() + sizeof(OutgoingCall);
     if (waiting_bytes_ + link_.messages.bytes() + link_.messages.size() * sizeof(Segment) > most_queued_bytes)
@@ -92,26 +89,26 @@ class ClientPeer final : private Ids {
     calls_left_ = std::min(calls_left_ + settings_.calls_per_tick, burst());
     // One more, for a packet of nothing but acknowledgements.
     packets_left_ = std::min(packets_left_ + settings_.calls_per_tick + 1, burst());
-    audience.start_tick();
-    link_.departures.tick([&](const PacketLog& log) {
-      audience.lose(log);
-      for (const Sequence number : log.messages) link_.messages.lose(number);
-      for (const Sequence number : log.large_cells) link_.large_cells.lose(number);
+    client.start_tick();
+    link_.sent.tick([&](const PacketLog& log) {
+      client.lose(log);
+      link_.messages.lose(log.messages);
+      link_.large_cells.lose(log.large_cells);
     });
-    const std::uint32_t silence = stage_ == Stage::welcome ? link_.departures.silence() : audience.now();
+    const std::uint32_t silence = stage_ == Stage::welcome ? link_.sent.silence() : client.now();
     if (silence > settings_.timeout_ticks)
       fail(failure(ErrorCode::io, {"the client has not answered for ", settings_.timeout_ticks, " ticks"}));
     // It could otherwise answer now and then, and make the server keep every object that there ever was.
-    if (audience.longest_departure() > settings_.timeout_ticks)
+    if (client.longest_departure() > settings_.timeout_ticks)
       fail(failure(ErrorCode::io, {"the client has not acknowledged the end of an object for ",
                                    settings_.timeout_ticks, " ticks"}));
   }
 
-  void send(Packer::Buffers& buffers, const Packer::Send& send) {
+  void send(Scheduler::Buffers& buffers, const Scheduler::Send& send) {
     // One that is refused is still told why.
-    if (status_ || (stage_ == Stage::refused && audience.now() <= settings_.timeout_ticks)) {
+    if (link_.status || (stage_ == Stage::refused && client.now() <= settings_.timeout_ticks)) {
       release_calls();
-      Packer(id_, link_, audience, buffers, settings_, send).run(loose_, stage_ == Stage::welcome);
+      Scheduler(id_, link_, client, buffers, settings_, send).run(loose_, stage_ == Stage::welcome);
     }
     loose_.clear();
   }
@@ -133,28 +130,27 @@ class ClientPeer final : private Ids {
                    {"the client sends more than ", settings_.calls_per_tick, " ", what, " for each tick"});
   }
 
-  NetId id_of(Handle handle) override { return world_.id_of(handle); }
+  NetId id_of(Handle handle) override { return objects_.id_of(handle); }
 
   /// A client cannot name an object that it was never shown.
   Handle object_of(NetId id) override {
-    return audience.stage_of(index_of(id)) != Audience::Stage::absent ? world_.object_of(id) : 0;
+    return client.stage_of(index_of(id)) != ClientState::Stage::absent ? objects_.object_of(id) : 0;
   }
 
-  Result<Incoming> parse(std::string_view bytes) {
-    BitReader in(bytes);
+  Result<Incoming> parse(BitReader in) {
+    Result<std::optional<Sequence>> numbered = link_.read_header(in);
+    if (!numbered) return failure(numbered);
+    const bool is_numbered = numbered->has_value();
     Incoming packet;
-    const bool is_numbered = in.take_flag();
-    packet.number = is_numbered ? widened(in.take(16), link_.arrivals.newest()) : 0;
-    if (!link_.departures.read(in, acks_))
-      return malformed({"its acknowledgements are cut short, or of packets that were never sent"});
-    if (!link_.arrivals.is_new(packet.number) && is_numbered) return Incoming{};
+    packet.number = numbered->value_or(0);
+    if (is_numbered && !link_.received.is_new(packet.number)) return Incoming{};
     for (std::uint64_t item = 0; (item = in.take(item_bits)) != 0;) {
       const bool is_loose = item == static_cast<unsigned>(Item::loose_call) << 1U;
       if (!is_numbered || (!is_loose && item != static_cast<unsigned>(Item::message) << 1U))
         return malformed({"a client can send only calls"});
-      Segment segment = is_loose ? Segment{0, false, in.take_text()} : messages_.read(in);
+      Segment segment = is_loose ? Segment{0, false, in.take_text()} : link_.incoming.read(in);
       if (in.failed() || segment.has_more) return malformed({"a message is cut short, or out of its turn"});
-      if (!is_loose && !messages_.is_new(segment)) continue;
+      if (!is_loose && !link_.incoming.is_new(segment)) continue;
       if (++packet.calls > burst()) return too_many("calls");
       if (auto checked = check(segment.bytes, is_loose); !checked) return failure(checked);
       is_loose ? packet.loose_calls.push_back(std::move(segment.bytes))
@@ -169,7 +165,7 @@ class ClientPeer final : private Ids {
     const auto kind = static_cast<Message>(in.take(3));
     if (kind == Message::call && stage_ == Stage::welcome) {
       Decoder decoder(*this, false);
-      Result<DecodedCall> call = decode_call(in, world_.schema(), false, decoder);
+      Result<DecodedCall> call = decode_call(in, objects_.schema(), false, decoder);
       if (!call) return failure(call);
       return call->remote->function->has(unreliable) == is_loose
                  ? Result<void>()
@@ -186,21 +182,20 @@ class ClientPeer final : private Ids {
                : malformed({"it has a message that is out of place"});
   }
 
-  template <class Run>
-  Result<void> act_on(std::string_view message, Run& run) {
+  Result<void> act_on(std::string_view message) {
     BitReader in(message);
     const auto kind = static_cast<Message>(in.take(3));
     if (kind == Message::hello) return stage_ == Stage::greeting ? greet(in) : Result<void>();
     if (kind == Message::schema_line) return compare(in.take_text());
     Decoder decoder(*this, false);
-    Result<DecodedCall> call = decode_call(in, world_.schema(), false, decoder);
+    Result<DecodedCall> call = decode_call(in, objects_.schema(), false, decoder);
     if (!call) return failure(call);
     const Trail type(call->kind->type->name());
     const Trail trail = type.field(call->remote->function->name());
-    const Handle object = world_.object_of(call->id);
+    const Handle object = objects_.object_of(call->id);
     // It may have been made in good faith before the client heard of the change.
-    if (object == 0 || !audience.owns(index_of(call->id)) ||
-        &world_[index_of(call->id)].table->kind() != call->kind)
+    if (object == 0 || !client.owns(index_of(call->id)) ||
+        &objects_[index_of(call->id)].table->kind() != call->kind)
       return trail.blame(ErrorCode::not_editable, {"the client does not own the object"});
     if (decoder.met_unusual)
       return trail.blame(ErrorCode::out_of_range,
@@ -209,10 +204,10 @@ class ClientPeer final : private Ids {
       if (auto checked = check_edit({argument.type(), address_in(argument)}, nullptr, trail); !checked)
         return checked;
     }
-    return run(*call, object);
+    return call->run(*resolve(object));
   }
 
-  void tell(Message kind, std::string_view text = {}) {
+  TAIN_DETAIL_COLD void tell(Message kind, std::string_view text = {}) {
     BitWriter out;
     put_message(out, kind);
     if (kind == Message::welcome) out.put_count(settings_.calls_per_tick);
@@ -220,28 +215,27 @@ class ClientPeer final : private Ids {
     link_.messages.push(out.bytes(), largest_piece(settings_.packet_bytes, settings_.bytes_per_tick));
   }
 
-  Result<void> refuse(Pieces difference) {
+  TAIN_DETAIL_COLD Result<void> refuse(Pieces difference) {
     stage_ = Stage::refused;
-    status_ = failure(ErrorCode::clash, {"the client is of another build: ", join(difference)});
+    link_.status = failure(ErrorCode::clash, {"the client is of another build: ", join(difference)});
     tell(Message::refusal, join(difference));
-    return status_;
+    return link_.status;
   }
 
-  Result<void> greet(BitReader& in) {
+  TAIN_DETAIL_COLD Result<void> greet(BitReader& in) {
     if (const std::uint64_t version = in.take(16); version != protocol_version)
       return refuse({"the server has protocol version ", protocol_version, ", and the client ", version});
     if (const std::uint64_t size = in.take(16); size != settings_.packet_bytes)
       return refuse({"the server's packet_bytes is ", settings_.packet_bytes, ", and the client's ", size});
-    is_new = in.take(64) == world_.schema().digest();
+    is_new = in.take(64) == objects_.schema().digest();
     stage_ = is_new ? Stage::welcome : Stage::comparing;
     tell(is_new ? Message::welcome : Message::send_schema);
     return {};
   }
 
   /// The client's lines come in order, and then an empty one.
-  Result<void> compare(const std::string& theirs) {
-    const std::span<const std::string> lines = world_.schema().lines();
-    const std::string ours = next_line_ < lines.size() ? line_to_send(lines[next_line_++]) : "";
+  TAIN_DETAIL_COLD Result<void> compare(const std::string& theirs) {
+    const std::string ours = next_line_ != objects_.schema().lines().end() ? line_to_send(*next_line_++) : "";
     if (ours == theirs && !ours.empty()) return {};
     const auto subject = [](std::string_view line) {
       return line.substr(0, std::min({line.find(": "), line.find('('), line.find(" = "), line.find(" is ")}));
@@ -257,23 +251,15 @@ class ClientPeer final : private Ids {
     return refuse({"only the ", is_ours ? "server" : "client", " has ", quoted(is_ours ? ours : theirs)});
   }
 
-  void confirm(const PacketLog& log) {
-    audience.confirm(log);
-    for (const Sequence number : log.messages)
-      link_.messages.confirm(number, [&](std::uint32_t index) { audience.unpin(index); });
-    for (const Sequence number : log.large_cells)
-      link_.large_cells.confirm(number, [](std::uint32_t /*no tag*/) {});
-  }
-
   /// A reliable call goes once its object is with the client, and those in its arguments are not on their
   /// way.
   void release_calls() {
     const auto is_arriving = [&](NetId id) {
-      return audience.stage_of(index_of(id)) == Audience::Stage::arriving;
+      return client.stage_of(index_of(id)) == ClientState::Stage::arriving;
     };
     for (; !waiting_.empty(); waiting_.pop_front()) {
       const OutgoingCall& call = *waiting_.front();
-      if (audience.stage_of(call.index) != Audience::Stage::present ||
+      if (client.stage_of(call.index) != ClientState::Stage::present ||
           std::ranges::any_of(call.mentioned, is_arriving))
         return;
       link_.messages.push(call.message, largest_piece(settings_.packet_bytes, settings_.bytes_per_tick),
@@ -284,13 +270,10 @@ class ClientPeer final : private Ids {
 
   net::Settings settings_;
   net::Connection id_;
-  World& world_;
+  ServerObjects& objects_;
   ServerLink link_;
-  StreamIn messages_;
-  Acks acks_;
   Stage stage_ = Stage::greeting;
-  Result<void> status_;
-  std::size_t next_line_ = 0;
+  std::set<std::string>::const_iterator next_line_ = objects_.schema().lines().begin();
   std::uint32_t calls_left_;
   std::uint32_t packets_left_;
   std::deque<std::shared_ptr<const OutgoingCall>> waiting_;
@@ -298,4 +281,4 @@ class ClientPeer final : private Ids {
   std::vector<const std::string*> loose_;
 };
 
-}  // namespace tain::detail::repl
+}  // namespace tain::detail::replication

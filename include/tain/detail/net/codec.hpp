@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <deque>
 #include <map>
 #include <set>
 #include <string>
@@ -10,9 +9,10 @@
 #include <vector>
 
 #include <tain/detail/net/packing.hpp>
-#include <tain/detail/object/registry_state.hpp>
+#include <tain/detail/value/compare.hpp>
+#include <tain/registry.hpp>
 
-namespace tain::detail::repl {
+namespace tain::detail::replication {
 
 struct Codec {
   struct Member {
@@ -38,6 +38,10 @@ inline bool is_sent(const Property& property, const Type& record) noexcept {
   return !chooses && !property.has(transient) && !is_computed(raw(property));
 }
 
+TAIN_DETAIL_COLD inline void sort_by_name(std::vector<const Type*>& types) {
+  sort_items(types, [](const Type* a, const Type* b) { return a->name() < b->name(); });
+}
+
 class Codecs {
  public:
   explicit Codecs(const Registry& registry) noexcept : registry_(registry) {}
@@ -46,17 +50,20 @@ class Codecs {
   /// Of every class and enum that has been met, sorted.
   [[nodiscard]] const std::set<std::string>& lines() const noexcept { return lines_; }
 
-  void fail(const Trail& trail, ErrorCode code, Pieces message) {
+  TAIN_DETAIL_COLD void add_line(Pieces line) { lines_.insert(join(line)); }
+
+  TAIN_DETAIL_COLD void fail(const Trail& trail, ErrorCode code, Pieces message) {
     if (status_) status_ = trail.blame(code, message);
   }
 
   /// `grid` is what the properties around it ask for.
-  const Codec& of(const Property& property, const quantized* grid, const Trail& trail) {
+  TAIN_DETAIL_COLD const Codec& of(const Property& property, const quantized* grid, const Trail& trail) {
     const auto* const own = property.annotation<quantized>();
     return of(property.type(), property.annotation<bounded>(), own != nullptr ? own : grid, trail);
   }
 
-  const Codec& of(const Type& type, const bounded* bounds, const quantized* grid, const Trail& trail) {
+  TAIN_DETAIL_COLD const Codec& of(const Type& type, const bounded* bounds, const quantized* grid,
+                                   const Trail& trail) {
     if (shape(type) == Shape::record) bounds = nullptr;
     const auto [position, is_new] = codecs_.try_emplace({raw(type).key, bounds, grid});
     Codec& codec = position->second;
@@ -75,7 +82,7 @@ class Codecs {
     return names[static_cast<std::size_t>(raw(type).scalar)];
   }
 
-  void plan(Codec& codec, const bounded* bounds, const quantized* grid, const Trail& trail) {
+  TAIN_DETAIL_COLD void plan(Codec& codec, const bounded* bounds, const quantized* grid, const Trail& trail) {
     const Type& type = *codec.type;
     const auto add = [&](const Type& part, bool is_key = false) -> const std::string& {
       const Codec& planned = of(part, is_key ? nullptr : bounds, is_key ? nullptr : grid, trail);
@@ -117,13 +124,14 @@ class Codecs {
         codec.text = join({"variant<", text, ">"});
         return;
       }
-      default:
+      case Shape::opaque:
         fail(trail, ErrorCode::unsupported,
              {"its type cannot be sent; describe its class with TAIN_DESCRIBE and make it transient"});
     }
   }
 
-  void plan_scalar(Codec& codec, const bounded* bounds, const quantized* grid, const Trail& trail) {
+  TAIN_DETAIL_COLD void plan_scalar(Codec& codec, const bounded* bounds, const quantized* grid,
+                                    const Trail& trail) {
     const Type& type = *codec.type;
     Result<Packing> packing = Packing::of(type, bounds, grid);
     if (!packing) return fail(trail, packing.error().code(), {packing.error().message()});
@@ -132,14 +140,13 @@ class Codecs {
       codec.text = join({scalar_name(type), codec.packing.text()});
       return;
     }
-    lines_.insert(
-        join({type.name(), " is ", type.has(bitmask) ? "a bitmask of " : "an enum of ", scalar_name(type)}));
+    add_line({type.name(), " is ", type.has(bitmask) ? "a bitmask of " : "an enum of ", scalar_name(type)});
     for (const Enumerator& enumerator : type.enumerators())
-      lines_.insert(join({type.name(), "::", enumerator.name(), " = ",
-                          scalar_text(raw(type).scalar, &raw(enumerator).bits)}));
+      add_line({type.name(), "::", enumerator.name(), " = ",
+                scalar_text(raw(type).scalar, &raw(enumerator).bits)});
   }
 
-  void plan_record(Codec& codec, const quantized* grid, const Trail& trail) {
+  TAIN_DETAIL_COLD void plan_record(Codec& codec, const quantized* grid, const Trail& trail) {
     const Type& type = *codec.type;
     if (grid != nullptr)
       codec.text += join({" in steps of ", number_text(Number(grid->step())), " from ",
@@ -151,22 +158,22 @@ class Codecs {
         fail(inner, ErrorCode::unsupported,
              {"owner_only and initial_only are for the properties of the object itself"});
       codec.members.push_back({&property, &of(property, grid, inner)});
-      lines_.insert(join({codec.text, ".", property.name(), ": ", codec.members.back().codec->text,
-                          ", member ", codec.members.size()}));
+      add_line({codec.text, ".", property.name(), ": ", codec.members.back().codec->text, ", member ",
+                codec.members.size()});
     }
   }
 
-  void plan_pointer(Codec& codec, const quantized* grid, const Trail& trail) {
+  TAIN_DETAIL_COLD void plan_pointer(Codec& codec, const quantized* grid, const Trail& trail) {
     const Type& base = *codec.type->element_type();
     codec.text = join({"pointer<", base.name(), ">"});
     std::vector<const Type*> classes = registry_.derived_from(base);
     classes.push_back(&base);
     std::erase_if(classes, [](const Type* type) { return !type->is_default_constructible(); });
-    std::ranges::sort(classes, {}, &Type::name);
+    sort_by_name(classes);
     for (const Type* type : classes) {
       const Codec& part = of(*type, nullptr, grid, trail);
       codec.parts.push_back(&part);
-      lines_.insert(join({codec.text, " may hold ", type->name()}));
+      add_line({codec.text, " may hold ", type->name()});
     }
   }
 
@@ -176,4 +183,4 @@ class Codecs {
   Result<void> status_;
 };
 
-}  // namespace tain::detail::repl
+}  // namespace tain::detail::replication

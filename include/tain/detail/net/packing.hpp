@@ -7,11 +7,12 @@
 #include <vector>
 
 #include <tain/detail/net/bits.hpp>
+#include <tain/detail/value/compare.hpp>
 #include <tain/detail/value/enum_text.hpp>
 #include <tain/detail/value/number_text.hpp>
 #include <tain/detail/value/parts.hpp>
 
-namespace tain::detail::repl {
+namespace tain::detail::replication {
 
 /// A value's place among the usual ones; or, with `Packing::escape` as its code, its own bits.
 struct Packed {
@@ -27,7 +28,7 @@ class Packing {
  public:
   Packing() = default;
 
-  static Result<Packing> of(const Type& type, const bounded* bounds, const quantized* grid) {
+  TAIN_DETAIL_COLD static Result<Packing> of(const Type& type, const bounded* bounds, const quantized* grid) {
     Packing made;
     made.scalar_ = raw(type).scalar;
     made.whole_bits_ = made.scalar_ == Scalar::boolean ? 1 : static_cast<unsigned>(8 * type.size());
@@ -97,7 +98,7 @@ class Packing {
     if (escapes(packed)) [[unlikely]]
       out.put_wide(packed.whole, whole_bits_);
   }
-  void write(BitWriter& out, Packed packed) const { write(out.room(16), packed); }
+  TAIN_DETAIL_NOINLINE void write(BitWriter& out, Packed packed) const { write(out.room(16), packed); }
 
   Packed read(BitReader& in) const noexcept {
     const std::uint64_t code = in.take(bits_);
@@ -106,7 +107,7 @@ class Packing {
   }
 
   /// For the schema.
-  [[nodiscard]] std::string text() const {
+  [[nodiscard]] TAIN_DETAIL_COLD std::string text() const {
     if (way_ == Way::range) return join({" in ", escape_, " values from ", scalar_text(scalar_, &low_)});
     if (way_ != Way::grid) return {};
     return join(
@@ -129,7 +130,7 @@ class Packing {
     for (const Enumerator& enumerator : type.enumerators())
       values_.push_back(raw(enumerator).bits & low_bits(whole_bits_));
     if (values_.empty()) return;
-    std::ranges::sort(values_);
+    sort_items(values_, [](std::uint64_t a, std::uint64_t b) { return a < b; });
     values_.erase(std::unique(values_.begin(), values_.end()), values_.end());
     way_ = type.has(bitmask) ? Way::range : Way::listed;
     escape_ =
@@ -168,4 +169,4 @@ class Packing {
   std::vector<std::uint64_t> values_;
 };
 
-}  // namespace tain::detail::repl
+}  // namespace tain::detail::replication

@@ -1,41 +1,12 @@
-// The settings of either end, and the pieces of the protocol that both know. docs/wire-format.md specifies
-// it.
+// The pieces of the protocol that both ends know. docs/wire-format.md specifies it.
 #pragma once
 
-#include <cstdint>
-#include <functional>
-#include <span>
-#include <string>
-#include <vector>
-
 #include <tain/detail/net/schema.hpp>
-#include <tain/detail/net/stream.hpp>
 #include <tain/detail/value/binding.hpp>
 #include <tain/detail/value/show.hpp>
+#include <tain/net.hpp>
 
-namespace tain {
-namespace net {
-
-/// A server's name for one client. None is used twice.
-enum class Connection : std::uint64_t { none };
-
-/// The limits of a Server or Client.
-struct Settings {
-  /// The largest packet that is made or taken, from 256 to 65,000. Both ends must have the same.
-  std::size_t packet_bytes = 1200;
-  /// The most that a server sends to each client in one tick; at least 256.
-  std::size_t bytes_per_tick = 65'536;
-  /// The most calls that a server takes from each client for each tick; it takes one packet more than that.
-  /// Four times as many may come at once. A client keeps to the server's number.
-  std::uint32_t calls_per_tick = 16;
-  /// A connection fails once its packets have gone unanswered, or the end of an object unacknowledged, for
-  /// this many ticks.
-  std::uint32_t timeout_ticks = 1800;
-};
-
-}  // namespace net
-
-namespace detail::repl {
+namespace tain::detail::replication {
 
 inline constexpr std::uint32_t protocol_version = 1;
 inline constexpr std::size_t smallest_packet = 256;
@@ -59,27 +30,30 @@ enum class Message : std::uint8_t { hello, welcome, send_schema, schema_line, re
 
 inline void put_message(BitWriter& out, Message kind) { out.put(static_cast<unsigned>(kind), 3); }
 
-inline Result<void> check_settings(const net::Settings& settings) {
+/// What either end starts with.
+TAIN_DETAIL_COLD inline Result<std::unique_ptr<Schema>> checked_schema(const Registry& registry,
+                                                                       const net::Settings& settings) {
   if (settings.packet_bytes >= smallest_packet && settings.packet_bytes <= 65'000 &&
       settings.bytes_per_tick >= smallest_packet && settings.calls_per_tick - 1 < 65'536 &&
       settings.timeout_ticks != 0)
-    return {};
+    return Schema::of(registry);
   return failure(ErrorCode::out_of_range,
                  {"packet_bytes is from ", smallest_packet, " to 65000, bytes_per_tick at least ",
                   smallest_packet, ", calls_per_tick from 1 to 65536, and timeout_ticks at least 1"});
 }
 
 /// A line that is too long keeps its start, and a hash of the whole.
-inline std::string line_to_send(const std::string& line) {
+TAIN_DETAIL_COLD inline std::string line_to_send(const std::string& line) {
   return line.size() <= longest_line
              ? line
              : join({std::string_view(line).substr(0, longest_line - 25), "... ", hash_text(line.c_str())});
 }
 
-inline Result<const Remote*> find_remote(const NetClass& kind, std::string_view name, bool from_server) {
+inline Result<const RemoteFunction*> find_remote(const NetClass& kind, std::string_view name,
+                                                 bool from_server) {
   const Trail trail(kind.type->name());
   Suggestion suggestion(name);
-  for (const Remote& remote : kind.remotes) {
+  for (const RemoteFunction& remote : kind.remotes) {
     suggestion.consider(remote.function->name());
     if (remote.function->name() != name) continue;
     if (remote.function->has(server_rpc) != from_server) return &remote;
@@ -92,8 +66,9 @@ inline Result<const Remote*> find_remote(const NetClass& kind, std::string_view 
 }
 
 /// Converts and checks the arguments as a local call would, and writes the message.
-inline Result<std::string> encode_call(NetId id, const NetClass& kind, const Remote& remote, View object,
-                                       const ArgumentList& arguments, Encoder& encoder) {
+inline Result<std::string> encode_call(NetId id, const NetClass& kind, const RemoteFunction& remote,
+                                       View object, std::span<const Argument> given, Encoder& encoder) {
+  const ArgumentList arguments{.size = given.size(), .typed = given.data()};
   Binding binding(*remote.function);
   if (auto bound = binding.bind(object, arguments, nullptr); !bound) return failure(bound);
   BitWriter out;
@@ -113,7 +88,7 @@ inline Result<std::string> encode_call(NetId id, const NetClass& kind, const Rem
 struct DecodedCall {
   NetId id = 0;
   const NetClass* kind = nullptr;
-  const Remote* remote = nullptr;
+  const RemoteFunction* remote = nullptr;
   std::vector<Value> arguments;
 
   Result<void> run(View object) {
@@ -158,14 +133,4 @@ inline Result<DecodedCall> decode_call(BitReader& in, const Schema& schema, bool
   return call;
 }
 
-/// Calls `send(list)` with the arguments as a checked call takes them.
-template <class Send, class... A>
-Result<void> with_arguments(Send send, A&&... arguments) {
-  const auto run = [&](std::initializer_list<Argument> list) {
-    return send(ArgumentList{.size = list.size(), .typed = list.begin()});
-  };
-  return run({as_argument(hold_argument(std::forward<A>(arguments)))...});
-}
-
-}  // namespace detail::repl
-}  // namespace tain
+}  // namespace tain::detail::replication

@@ -6,12 +6,11 @@
 #include <cstdint>
 #include <memory>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
-#include <tain/detail/net/coding.hpp>
+#include <tain/detail/net/encoding.hpp>
 
-namespace tain::detail::repl {
+namespace tain::detail::replication {
 
 /// A bit for each of a class's fields.
 using Mask = std::uint64_t;
@@ -46,13 +45,23 @@ struct NetField {
   [[nodiscard]] std::uint32_t offset() const noexcept { return record + raw(*property).offset; }
 };
 
+struct CellChange {
+  std::uint32_t field;
+  std::uint32_t cell;
+};
+
+/// One number for a field of the object with this index.
+constexpr std::uint32_t field_key(std::uint32_t index, std::size_t field) noexcept {
+  return index << 8U | static_cast<std::uint32_t>(field);
+}
+
 /// For a field without cells.
-TAIN_DETAIL_INLINE void write_number(BitWriter& out, const NetField& field, Packed number) {
+inline void write_number(BitWriter& out, const NetField& field, Packed number) {
   field.sort == NetField::Sort::scalar ? field.codec->packing.write(out, number)
                                        : put_id(out, static_cast<NetId>(number.code));
 }
 
-struct Remote {
+struct RemoteFunction {
   const Function* function;
   std::vector<const Codec*> parameters;
 };
@@ -73,7 +82,7 @@ struct NetClass {
   std::uint32_t numbers = 0;
   std::uint32_t singles = 0;
   std::uint32_t lists = 0;
-  std::vector<Remote> remotes;
+  std::vector<RemoteFunction> remotes;
 };
 
 template <class Visit>
@@ -84,19 +93,16 @@ TAIN_DETAIL_INLINE void for_each_bit(Mask mask, Visit visit) {
 /// Classes are numbered in the order of their names, so the order of registration makes no difference.
 class Schema {
  public:
-  static Result<std::unique_ptr<Schema>> of(const Registry& registry) {
+  TAIN_DETAIL_COLD static Result<std::unique_ptr<Schema>> of(const Registry& registry) {
     std::vector<const Type*> types;
     for (const Type* type : registry.types()) {
       if (is_replicated(*type) && type->is_default_constructible()) types.push_back(type);
     }
-    std::ranges::sort(types, {}, &Type::name);
+    sort_by_name(types);
     auto schema = std::make_unique<Schema>(registry);
     for (const Type* type : types) schema->add(*type);
     if (!schema->codecs_.status()) return std::unexpected(schema->codecs_.status().error());
-    schema->lines_.insert(schema->lines_.end(), schema->codecs_.lines().begin(),
-                          schema->codecs_.lines().end());
-    std::ranges::sort(schema->lines_);
-    for (const std::string& line : schema->lines_)
+    for (const std::string& line : schema->lines())
       schema->digest_ = hash_step(schema->digest_ ^ hash_text(line.c_str()), '\n');
     return schema;
   }
@@ -105,12 +111,13 @@ class Schema {
 
   [[nodiscard]] std::span<const NetClass> classes() const noexcept { return classes_; }
   /// One fact each, sorted.
-  [[nodiscard]] std::span<const std::string> lines() const noexcept { return lines_; }
+  [[nodiscard]] const std::set<std::string>& lines() const noexcept { return codecs_.lines(); }
   [[nodiscard]] std::uint64_t digest() const noexcept { return digest_; }
 
   [[nodiscard]] const NetClass* find(const Type& type) const noexcept {
-    const auto found = by_key_.find(raw(type).key);
-    return found != by_key_.end() ? &classes_[found->second] : nullptr;
+    const auto found = std::ranges::lower_bound(classes_, type.name(), {},
+                                                [](const NetClass& kind) { return kind.type->name(); });
+    return found != classes_.end() && same_type(*found->type, type) ? &*found : nullptr;
   }
 
  private:
@@ -127,19 +134,20 @@ class Schema {
     return raw(property).accessor == nullptr && shape(*codec.type) == Shape::record;
   }
 
-  static std::size_t count_fields(const Property& property, const Codec& codec) noexcept {
+  TAIN_DETAIL_COLD static std::size_t count_fields(const Property& property, const Codec& codec) noexcept {
     std::size_t count = can_split(property, codec) ? 0 : 1;
     for (std::size_t i = 0; can_split(property, codec) && i < codec.members.size(); ++i)
       count += count_fields(*codec.members[i].property, *codec.members[i].codec);
     return count;
   }
 
-  static bool may_refer(const Codec& codec, std::set<const Codec*>& seen) {
-    if (!seen.insert(&codec).second) return false;
-    return shape(*codec.type) == Shape::reference ||
-           std::ranges::any_of(codec.parts, [&](const Codec* part) { return may_refer(*part, seen); }) ||
-           std::ranges::any_of(codec.members,
-                               [&](const Codec::Member& member) { return may_refer(*member.codec, seen); });
+  TAIN_DETAIL_COLD static bool may_refer(const Codec& codec, std::vector<const Codec*>& seen) {
+    if (std::ranges::find(seen, &codec) != seen.end()) return false;
+    seen.push_back(&codec);
+    bool refers = shape(*codec.type) == Shape::reference;
+    for (const Codec* part : codec.parts) refers = refers || may_refer(*part, seen);
+    for (const Codec::Member& member : codec.members) refers = refers || may_refer(*member.codec, seen);
+    return refers;
   }
 
   static NetField::Sort sort_of(const Property& property, const Type& type) noexcept {
@@ -151,8 +159,8 @@ class Schema {
     return shape(type) == Shape::sequence ? Sort::list : Sort::whole;
   }
 
-  static void add_fields(NetClass& made, const Property& outermost, const Property& property,
-                         const Codec& codec, std::uint32_t record, bool splits) {
+  TAIN_DETAIL_COLD static void add_fields(NetClass& made, const Property& outermost, const Property& property,
+                                          const Codec& codec, std::uint32_t record, bool splits) {
     if (splits && can_split(property, codec)) {
       for (const auto& [inner, part] : codec.members)
         add_fields(made, outermost, *inner, *part, record + raw(property).offset, true);
@@ -168,19 +176,18 @@ class Schema {
     made.initial |= outermost.has(initial_only) ? bit : 0;
     made.with_cells |= field.has_cells() ? bit : 0;
     made.with_many_cells |= field.has_many_cells() ? bit : 0;
-    std::set<const Codec*> seen;
+    std::vector<const Codec*> seen;
     made.refers |= may_refer(codec, seen) ? bit : 0;
     made.fields.push_back(field);
   }
 
-  void add(const Type& type) {
+  TAIN_DETAIL_COLD void add(const Type& type) {
     const Trail trail(type.name());
-    by_key_.emplace(raw(type).key, classes_.size());
     NetClass& made = classes_.emplace_back();
     made.type = &type;
     made.number = static_cast<std::uint32_t>(classes_.size() - 1);
     made.object_offset = offset_of_base(type, key_for<Object>());
-    lines_.push_back(join({type.name(), " is a replicated class"}));
+    codecs_.add_line({type.name(), " is a replicated class"});
     auto left = static_cast<std::size_t>(
         std::ranges::count_if(type.properties(), [](const Property& one) { return one.has(replicated); }));
     if (left > most_fields)
@@ -194,20 +201,22 @@ class Schema {
       // A struct is sent whole where there are not enough bits for its members.
       add_fields(made, property, property, codec, 0,
                  made.fields.size() + count_fields(property, codec) + --left <= most_fields);
-      lines_.push_back(join({type.name(), ".", property.name(), ": ", codec.text,
-                             property.has(owner_only) ? ", owner only" : "",
-                             property.has(initial_only) ? ", initial only" : "", ", property ", ++position,
-                             ", up to field ", made.fields.size()}));
+      codecs_.add_line({type.name(), ".", property.name(), ": ", codec.text,
+                        property.has(owner_only) ? ", owner only" : "",
+                        property.has(initial_only) ? ", initial only" : "", ", property ", ++position,
+                        ", up to field ", made.fields.size()});
     }
     add_remotes(made, trail);
   }
 
-  void add_remotes(NetClass& made, const Trail& trail) {
+  TAIN_DETAIL_COLD void add_remotes(NetClass& made, const Trail& trail) {
     for (const Function& function : made.type->functions()) {
       if (is_remote(function)) made.remotes.push_back({&function, {}});
     }
-    std::ranges::sort(made.remotes, {}, [](const Remote& remote) { return remote.function->name(); });
-    for (Remote& remote : made.remotes) {
+    sort_items(made.remotes, [](const RemoteFunction& a, const RemoteFunction& b) {
+      return a.function->name() < b.function->name();
+    });
+    for (RemoteFunction& remote : made.remotes) {
       const Function& function = *remote.function;
       const Trail inner = trail.field(function.name());
       if (&remote != made.remotes.data() && (&remote)[-1].function->name() == function.name())
@@ -220,23 +229,25 @@ class Schema {
         parameters += join({parameters.empty() ? "" : ", ", remote.parameters.back()->text,
                             parameter.has_default() ? " with a default" : ""});
       }
-      lines_.push_back(join({made.type->name(), ".", function.name(), "(", parameters, "): ",
-                             function.has(server_rpc)  ? "server_rpc"
-                             : function.has(owner_rpc) ? "owner_rpc"
-                                                       : "multicast_rpc",
-                             function.has(unreliable) ? ", unreliable" : ""}));
+      codecs_.add_line({made.type->name(), ".", function.name(), "(", parameters, "): ",
+                        function.has(server_rpc)  ? "server_rpc"
+                        : function.has(owner_rpc) ? "owner_rpc"
+                                                  : "multicast_rpc",
+                        function.has(unreliable) ? ", unreliable" : ""});
     }
   }
 
   Codecs codecs_;
   std::vector<NetClass> classes_;
-  std::unordered_map<std::uint64_t, std::size_t> by_key_;
-  std::vector<std::string> lines_;
   std::uint64_t digest_ = hash_seed;
 };
 
-/// A hash of what every client gets of an object and goes on getting, from the object itself.
-inline std::uint64_t digest_of(NetId id, const NetClass& kind, const void* object, Ids& ids) {
+/// A hash of what every client gets of an object and goes on getting, from the object itself. It is 0 for one
+/// that is gone.
+inline std::uint64_t digest_of(Handle handle, const NetClass& kind, ObjectIds& ids) {
+  const NetId id = ids.id_of(handle);
+  if (id == 0) return 0;
+  const void* const object = View(*resolve(handle)).address();
   BitWriter out;
   Encoder encoder(ids);
   put_id(out, id);
@@ -250,4 +261,4 @@ inline std::uint64_t digest_of(NetId id, const NetClass& kind, const void* objec
   return (hash ^ hash >> 32U) * hash_prime;
 }
 
-}  // namespace tain::detail::repl
+}  // namespace tain::detail::replication

@@ -13,12 +13,12 @@
 #include <tain/detail/net/cells.hpp>
 #include <tain/detail/net/schema.hpp>
 
-namespace tain::detail::repl {
+namespace tain::detail::replication {
 
 /// The objects of one class, side by side so that comparing them walks through memory.
 class ShadowTable {
  public:
-  explicit ShadowTable(const NetClass& kind) : kind_(kind) {
+  TAIN_DETAIL_COLD explicit ShadowTable(const NetClass& kind) : kind_(kind) {
     for (std::size_t i = 0; i < kind.fields.size(); ++i) {
       const NetField& field = kind.fields[i];
       if (field.sort == NetField::Sort::text) {
@@ -69,10 +69,8 @@ class ShadowTable {
   void watch(std::uint32_t row, Handle object) noexcept { watched_[row] = object; }
 
   void free_row(std::uint32_t row) {
-    std::fill_n(singles_.begin() + static_cast<std::ptrdiff_t>(std::size_t{row} * kind_.singles),
-                kind_.singles, std::string());
-    std::fill_n(lists_.begin() + static_cast<std::ptrdiff_t>(std::size_t{row} * kind_.lists), kind_.lists,
-                CellList());
+    for (std::size_t i = 0; i < kind_.singles; ++i) singles_[std::size_t{row} * kind_.singles + i].clear();
+    for (std::size_t i = 0; i < kind_.lists; ++i) lists_[std::size_t{row} * kind_.lists + i] = {};
     spare_.push_back(row);
   }
 
@@ -151,7 +149,7 @@ class ShadowTable {
   }
 
   /// Brings these fields of a row up to date, and gives those that a client would see change.
-  Mask refresh(std::uint32_t row, const Object& object, Mask fields, Encoder& encoder, Ids& ids,
+  Mask refresh(std::uint32_t row, const Object& object, Mask fields, Encoder& encoder, ObjectIds& ids,
                std::vector<CellChange>& changes) {
     const void* const start = reinterpret_cast<const char*>(&object) - kind_.object_offset;
     Mask changed = 0;
@@ -242,7 +240,7 @@ class ShadowTable {
     return static_cast<std::size_t>(next - first);
   }
 
-  bool refresh_field(std::uint32_t row, std::uint32_t i, const void* start, Encoder& encoder, Ids& ids,
+  bool refresh_field(std::uint32_t row, std::uint32_t i, const void* start, Encoder& encoder, ObjectIds& ids,
                      std::vector<CellChange>& changes) {
     const NetField& field = kind_.fields[i];
     const Cell cell(*field.property, advance(start, field.record));
@@ -267,13 +265,13 @@ class ShadowTable {
       CellList& list = lists_[std::size_t{row} * kind_.lists + field.position];
       const std::size_t size = list.cells.size();
       field.sort == NetField::Sort::list
-          ? cutter_.refresh_list(list, *field.codec, cell.address(), encoder, store)
-          : cutter_.refresh_table(list, *field.codec, cell.address(), encoder, store);
+          ? splitter_.refresh_list(list, *field.codec, cell.address(), encoder, store)
+          : splitter_.refresh_table(list, *field.codec, cell.address(), encoder, store);
       is_resized = list.cells.size() != size;
     } else {
       store(singles_[std::size_t{row} * kind_.singles + field.position],
             field.sort == NetField::Sort::text ? as<std::string>(cell.address())
-                                               : cutter_.encoded(*field.codec, cell.address(), encoder),
+                                               : splitter_.encoded(*field.codec, cell.address(), encoder),
             0);
     }
     if (earlier) {
@@ -300,7 +298,7 @@ class ShadowTable {
   std::vector<std::string> singles_;
   std::vector<CellList> lists_;
   std::vector<std::uint32_t> spare_;
-  CellCutter cutter_;
+  CellSplitter splitter_;
 };
 
-}  // namespace tain::detail::repl
+}  // namespace tain::detail::replication

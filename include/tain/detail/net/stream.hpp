@@ -10,7 +10,7 @@
 
 #include <tain/detail/net/acks.hpp>
 
-namespace tain::detail::repl {
+namespace tain::detail::replication {
 
 /// How many segments may be on their way.
 inline constexpr std::size_t stream_window = 256;
@@ -62,12 +62,16 @@ class StreamOut {
     return segment.number;
   }
 
-  void lose(Sequence number) { lost_.push_back(number); }
+  void lose(std::span<const Sequence> numbers) {
+    for (const Sequence number : numbers) lost_.push_back(number);
+  }
 
   /// Calls `delivered(tag)` for each tagged message that has now arrived, with all before it.
-  template <class Delivered>
-  void confirm(Sequence number, Delivered delivered) {
-    if (number >= first_) segments_[number - first_].has_arrived = true;
+  void confirm(
+      std::span<const Sequence> numbers, FunctionRef<void(std::uint32_t)> delivered = [](std::uint32_t) {}) {
+    for (const Sequence number : numbers) {
+      if (number >= first_) segments_[number - first_].has_arrived = true;
+    }
     for (; !segments_.empty() && segments_.front().has_arrived; ++first_) {
       const std::uint32_t tag = segments_.front().tag;
       bytes_ -= segments_.front().segment.bytes.size();
@@ -134,4 +138,4 @@ class StreamIn {
   Sequence next_ = 1;
 };
 
-}  // namespace tain::detail::repl
+}  // namespace tain::detail::replication

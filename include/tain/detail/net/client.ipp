@@ -1,49 +1,37 @@
-// A client's workings: the handshake, reading the server's packets, and sending calls.
+// A client: the handshake, reading the server's packets, and sending calls.
 #pragma once
 
-#include <functional>
-#include <memory>
-#include <optional>
-#include <string>
-#include <utility>
-#include <vector>
+#include <tain/detail/net/client_objects.hpp>
+#include <tain/detail/net/link.hpp>
 
-#include <tain/detail/net/mirror.hpp>
+namespace tain::detail::replication {
 
-namespace tain::detail::repl {
-
-class ServerPeer {
+class ClientImpl {
  public:
-  ServerPeer(Heap& heap, std::unique_ptr<Schema> schema, const net::Settings& settings)
-      : mirror(heap), schema_(std::move(schema)), settings_(settings) {
+  TAIN_DETAIL_COLD ClientImpl(Heap& heap, std::unique_ptr<Schema> schema, const net::Settings& settings)
+      : objects_(heap), schema_(std::move(schema)), settings_(settings), link_(settings.packet_bytes) {
     BitWriter out;
     put_message(out, Message::hello);
     out.put(protocol_version, 16);
     out.put(settings.packet_bytes, 16);
     out.put(schema_->digest(), 64);
-    messages_out_.push(out.bytes(), settings.packet_bytes);
+    link_.messages.push(out.bytes(), settings.packet_bytes);
   }
 
-  Mirror mirror;
+ private:
+  friend net::Client;
 
-  [[nodiscard]] const Result<void>& status() const noexcept { return status_; }
-  [[nodiscard]] bool is_welcome() const noexcept { return is_welcome_ && status_; }
-  [[nodiscard]] bool is_settled() const noexcept {
-    return is_welcome() && messages_out_.empty() && loose_.empty();
-  }
+  static constexpr std::size_t most_waiting = 4096;
 
-  Result<void> receive(std::string_view bytes) {
+  Result<void> receive(std::span<const std::byte> bytes) {
     if (is_busy_) stop({"Client::receive was called from a remote call or a hook"});
-    if (!status_) return status_;
-    if (bytes.size() > settings_.packet_bytes)
-      return malformed({"it has ", bytes.size(), " bytes, and the limit is ", settings_.packet_bytes});
-    Result<Incoming> packet = parse(bytes);
+    if (!link_.status) return link_.status;
+    if (auto checked = link_.check_size(bytes.size()); !checked) return checked;
+    Result<Incoming> packet = parse(BitReader(bytes));
     if (!packet) return failure(packet);
-    departures_.apply(acks_, [&](const Log& log) {
-      for (const Sequence number : log) messages_out_.confirm(number, [](std::uint32_t /*no tag*/) {});
-    });
+    link_.sent.apply([&](const PacketLog& log) { link_.messages.confirm(log.messages); });
     if (packet->number == 0) return {};
-    arrivals_.add(packet->number);
+    link_.received.add(packet->number);
     struct Busy {
       bool& flag;
       ~Busy() { flag = false; }
@@ -51,52 +39,45 @@ class ServerPeer {
     return act_on(*packet);
   }
 
-  Result<void> call(Identity object, std::string_view name, const ArgumentList& arguments) {
-    if (!status_) return status_;
-    const NetId id = mirror.id_of(raw(object));
+  Result<void> call(Identity object, std::string_view name, std::span<const Argument> arguments) {
+    if (!link_.status) return link_.status;
+    const NetId id = objects_.id_of(raw(object));
     if (id == 0) return failure(ErrorCode::not_found, {"the object did not come from the server"});
-    const Mirror::Copy& copy = *mirror.find(index_of(id), UINT64_MAX);
-    Result<const Remote*> remote = find_remote(*copy.kind, name, false);
+    const ClientObjects::Copy& copy = *objects_.find(index_of(id), UINT64_MAX);
+    Result<const RemoteFunction*> remote = find_remote(*copy.kind, name, false);
     if (!remote) return failure(remote);
-    const auto refusal = [&](ErrorCode code, Pieces why) {
-      return Trail(copy.kind->type->name()).field(name).blame(code, why);
-    };
-    if (!copy.is_owned) return refusal(ErrorCode::not_editable, {"this client does not own the object"});
-    Encoder encoder(mirror);
+    const Trail type(copy.kind->type->name());
+    const Trail trail = type.field(name);
+    if (!copy.is_owned) return trail.blame(ErrorCode::not_editable, {"this client does not own the object"});
+    Encoder encoder(objects_);
     Result<std::string> message = encode_call(id, *copy.kind, **remote, *copy.object, arguments, encoder);
     if (!message) return failure(message);
     if (const std::size_t most = settings_.packet_bytes - packet_overhead; message->size() > most)
-      return refusal(ErrorCode::limit,
-                     {"a client's call has at most ", most, " bytes, and this has ", message->size()});
-    if (messages_out_.size() + loose_.size() >= most_waiting)
-      return refusal(ErrorCode::limit, {most_waiting, " calls are waiting for the server already"});
+      return trail.blame(ErrorCode::limit,
+                         {"a client's call has at most ", most, " bytes, and this has ", message->size()});
+    if (link_.messages.size() + loose_.size() >= most_waiting)
+      return trail.blame(ErrorCode::limit, {most_waiting, " calls are waiting for the server already"});
     (*remote)->function->has(unreliable) ? loose_.push_back(std::move(*message))
-                                         : messages_out_.push(*message, settings_.packet_bytes);
+                                         : link_.messages.push(*message, settings_.packet_bytes);
     return {};
   }
 
   Result<void> tick(const std::function<void(std::span<const std::byte>)>& send) {
-    departures_.tick([&](const Log& log) {
-      for (const Sequence number : log) messages_out_.lose(number);
-    });
-    if (departures_.silence() > settings_.timeout_ticks && status_)
-      status_ =
+    link_.sent.tick([&](const PacketLog& log) { link_.messages.lose(log.messages); });
+    if (link_.sent.silence() > settings_.timeout_ticks && link_.status)
+      link_.status =
           failure(ErrorCode::io, {"the server has not answered for ", settings_.timeout_ticks, " ticks"});
     // Its last acknowledgement tells a server that has refused it to stop.
-    if (!status_) loose_.clear();
-    std::uint32_t allowed = status_ ? calls_per_tick_ : 0;
+    if (!link_.status) loose_.clear();
+    std::uint32_t allowed = link_.status ? calls_per_tick_ : 0;
     // Many acknowledgements would leave no room for a call.
-    if (arrivals_.owes_ack() && unacknowledged_ > 8) send_packet(0, send);
+    if (link_.received.owes_ack() && unacknowledged_ > 8) send_packet(0, send);
     for (std::uint32_t sent = 1; sent != 0 && allowed != 0; allowed -= sent)
       sent = send_packet(allowed, send);
-    if (arrivals_.owes_ack()) send_packet(0, send);
+    if (link_.received.owes_ack()) send_packet(0, send);
     loose_.clear();
-    return status_;
+    return link_.status;
   }
-
- private:
-  using Log = std::vector<Sequence>;
-  static constexpr std::size_t most_waiting = 4096;
 
   struct Incoming {
     Sequence number = 0;  // 0 for one with nothing to take but its acknowledgements
@@ -109,23 +90,20 @@ class ServerPeer {
   /// With up to `allowed` calls, or with none only acknowledgements. Gives how many it had.
   std::uint32_t send_packet(std::uint32_t allowed,
                             const std::function<void(std::span<const std::byte>)>& send) {
-    if (allowed != 0 && ((messages_out_.peek() == nullptr && loose_.empty()) || !departures_.may_send()))
+    if (allowed != 0 && ((link_.messages.peek() == nullptr && loose_.empty()) || !link_.sent.may_send()))
       return 0;
-    out_.clear();
-    out_.put(allowed != 0 ? 1 : 0, 1);
-    if (allowed != 0) out_.put(departures_.next() & UINT16_MAX, 16);
     // A run takes at most 20 bits.
-    arrivals_.write(out_, allowed != 0 ? 17 : settings_.packet_bytes / 3 - 4);
+    link_.write_header(out_, allowed != 0, allowed != 0 ? 17 : settings_.packet_bytes / 3 - 4);
     unacknowledged_ = 0;
     const auto fits = [&](std::size_t bits) {
       return out_.bits() + bits + std::size_t{2} * item_bits <= 8 * settings_.packet_bytes;
     };
-    Log log = departures_.take_log();
+    PacketLog log = link_.sent.take_log();
     std::uint32_t count = 0;
     for (const Segment* next = nullptr;
-         count < allowed && (next = messages_out_.peek()) != nullptr && fits(next->bits()); ++count) {
+         count < allowed && (next = link_.messages.peek()) != nullptr && fits(next->bits()); ++count) {
       put_item(out_, Item::message);
-      log.push_back(messages_out_.write(out_));
+      log.messages.push_back(link_.messages.write(out_));
     }
     for (; count < allowed && !loose_.empty() && fits(BitWriter::text_bits(loose_.front().size()));
          ++count, loose_.pop_front()) {
@@ -133,7 +111,7 @@ class ServerPeer {
       out_.put_text(loose_.front());
     }
     put_item(out_, Item::end);
-    if (allowed != 0) departures_.add(std::move(log));
+    if (allowed != 0) link_.sent.add(std::move(log));
     send(std::as_bytes(std::span(out_.bytes())));
     return count;
   }
@@ -159,21 +137,20 @@ class ServerPeer {
     });
   }
 
-  Result<Incoming> parse(std::string_view bytes) {
-    BitReader in(bytes);
+  Result<Incoming> parse(BitReader in) {
+    Result<std::optional<Sequence>> numbered = link_.read_header(in);
+    if (!numbered) return failure(numbered);
+    const bool is_numbered = numbered->has_value();
     Incoming packet;
-    const bool is_numbered = in.take_flag();
-    packet.number = is_numbered ? widened(in.take(16), arrivals_.newest()) : 0;
-    if (!departures_.read(in, acks_))
-      return malformed({"its acknowledgements are cut short, or of packets that were never sent"});
-    if (is_numbered && !arrivals_.is_new(packet.number)) return Incoming{};
+    packet.number = numbered->value_or(0);
+    if (is_numbered && !link_.received.is_new(packet.number)) return Incoming{};
     std::uint64_t index = 0;
     for (;;) {
       const bool is_plain = in.take_flag();
       const auto item = is_plain ? Item::end : static_cast<Item>(in.take(item_bits - 1));
       if (!is_plain && item == Item::end) break;
       if (!is_numbered || item > Item::loose_call) return malformed({"it has an item of an unknown kind"});
-      if (item == Item::message) packet.messages.push_back(messages_in_.read(in));
+      if (item == Item::message) packet.messages.push_back(link_.incoming.read(in));
       if (item == Item::large_cell) packet.large_cells.push_back(large_cells_.read(in));
       if (item == Item::loose_call) packet.loose_calls.push_back(in.take_text());
       if (item > Item::departure) continue;
@@ -189,7 +166,7 @@ class ServerPeer {
         update.generation = static_cast<std::uint8_t>(in.take(8));
         update.is_owned = in.take_flag();
       } else if (is_plain) {
-        const Mirror::Copy* const copy = mirror.find(update.index, packet.number);
+        const ClientObjects::Copy* const copy = objects_.find(update.index, packet.number);
         // Without its object's class the rest cannot be read. It counts as lost, and what still matters is
         // sent again.
         if (copy == nullptr) return Incoming{};
@@ -201,25 +178,20 @@ class ServerPeer {
     return packet;
   }
 
-  Result<void> fail(std::unexpected<Error> error) { return status_ = std::move(error); }
+  TAIN_DETAIL_COLD Result<void> fail(std::unexpected<Error> error) { return link_.status = std::move(error); }
 
   Result<void> act_on(Incoming& packet) {
     ++unacknowledged_;
-    for (Update& update : packet.updates) mirror.take(std::move(update), packet.number);
+    for (Update& update : packet.updates) objects_.take(std::move(update), packet.number);
     for (Segment& segment : packet.large_cells) large_cells_.add(std::move(segment));
-    for (Segment& segment : packet.messages) messages_in_.add(std::move(segment));
+    for (Segment& segment : packet.messages) link_.incoming.add(std::move(segment));
     bool is_sound = true;
     for (std::string message; large_cells_.take(message);) is_sound = take_large_cell(message) && is_sound;
-    if (!mirror.write() || !is_sound)
+    if (!objects_.write() || !is_sound)
       return fail(malformed({"it has a value that does not fit its property"}));
-    Result<void> outcome;
-    const auto act = [&](std::string_view message) {
-      Result<void> done = status_ ? act_on(message) : status_;
-      if (outcome) outcome = std::move(done);
-    };
-    for (std::string message; messages_in_.take(message);) act(message);
-    for (const std::string& call : packet.loose_calls) act(call);
-    if (std::max(messages_in_.partial_bytes(), large_cells_.partial_bytes()) >
+    Result<void> outcome =
+        link_.deliver(packet.loose_calls, [&](std::string_view message) { return act_on(message); });
+    if (std::max(link_.incoming.partial_bytes(), large_cells_.partial_bytes()) >
         largest_value + packet_overhead)
       return fail(malformed({"it has a value of more than ", largest_value, " bytes"}));
     return outcome;
@@ -237,11 +209,11 @@ class ServerPeer {
     const auto cell = static_cast<std::uint32_t>(in.take_count());
     part.cells.emplace_back(cell, in.take_text());
     if (!in.ends_here() || cell >= part.size || part.size > most_elements) return false;
-    const Mirror::Copy* const copy = mirror.find(update.index, number);
+    const ClientObjects::Copy* const copy = objects_.find(update.index, number);
     if (copy == nullptr) return true;
     update.kind = copy->kind;
     if (part.field >= copy->fields.size() || !update.kind->fields[part.field].has_cells()) return false;
-    mirror.take(std::move(update), number);
+    objects_.take(std::move(update), number);
     return true;
   }
 
@@ -260,10 +232,10 @@ class ServerPeer {
       case Message::refusal:
         return fail(failure(ErrorCode::clash, {"the server is of another build: ", in.take_text()}));
       case Message::call: {
-        Decoder decoder(mirror, true);
+        Decoder decoder(objects_, true);
         Result<DecodedCall> call = decode_call(in, *schema_, true, decoder);
         if (!call) return fail(failure(call));
-        const Handle object = mirror.object_of(call->id);
+        const Handle object = objects_.object_of(call->id);
         return object != 0 ? call->run(*resolve(object)) : Result<void>();
       }
       default:
@@ -272,24 +244,20 @@ class ServerPeer {
     return fail(malformed({"it has a message that is out of place"}));
   }
 
-  void send_line(std::string_view line) {
+  TAIN_DETAIL_COLD void send_line(std::string_view line) {
     BitWriter out;
     put_message(out, Message::schema_line);
     out.put_text(line);
-    messages_out_.push(out.bytes(), settings_.packet_bytes);
+    link_.messages.push(out.bytes(), settings_.packet_bytes);
   }
 
+  ClientObjects objects_;
   std::unique_ptr<Schema> schema_;
   net::Settings settings_;
-  Arrivals arrivals_;
-  Departures<Log> departures_;
-  Acks acks_;
-  StreamOut messages_out_;
-  StreamIn messages_in_;
+  Link link_;
   StreamIn large_cells_;
   std::deque<std::string> loose_;
   BitWriter out_;
-  Result<void> status_;
   std::uint32_t calls_per_tick_ = settings_.calls_per_tick;
   std::uint32_t unacknowledged_ = 0;
   bool is_welcome_ = false;
@@ -297,4 +265,72 @@ class ServerPeer {
   bool is_busy_ = false;
 };
 
-}  // namespace tain::detail::repl
+}  // namespace tain::detail::replication
+
+namespace tain::net {
+
+TAIN_DETAIL_ONCE Result<Client> Client::create(Heap& heap, const Registry& registry,
+                                               const Settings& settings) {
+  auto schema = detail::replication::checked_schema(registry, settings);
+  if (!schema) return detail::failure(schema);
+  return Client(std::make_unique<Impl>(heap, std::move(*schema), settings));
+}
+
+TAIN_DETAIL_ONCE Client::Client(std::unique_ptr<Impl> impl) noexcept : impl_(std::move(impl)) {}
+TAIN_DETAIL_ONCE Client::Client(Client&&) noexcept = default;
+TAIN_DETAIL_ONCE Client& Client::operator=(Client&&) noexcept = default;
+TAIN_DETAIL_ONCE Client::~Client() = default;
+
+TAIN_DETAIL_ONCE Result<void> Client::receive(std::span<const std::byte> packet) {
+  return impl_->receive(packet);
+}
+
+TAIN_DETAIL_ONCE Result<void> Client::tick(const std::function<void(std::span<const std::byte>)>& send) {
+  return impl_->tick(send);
+}
+
+TAIN_DETAIL_ONCE Result<void> Client::status() const { return impl_->link_.status; }
+
+TAIN_DETAIL_ONCE bool Client::is_connected() const noexcept {
+  return impl_->is_welcome_ && impl_->link_.status;
+}
+
+TAIN_DETAIL_ONCE bool Client::is_settled() const noexcept {
+  return is_connected() && impl_->link_.messages.empty() && impl_->loose_.empty();
+}
+
+TAIN_DETAIL_ONCE void Client::on_spawn(std::function<void(Ref<Object>)> hook) {
+  impl_->objects_.on_spawn = std::move(hook);
+}
+
+TAIN_DETAIL_ONCE void Client::on_despawn(std::function<void(Ref<Object>)> hook) {
+  impl_->objects_.on_despawn = std::move(hook);
+}
+
+TAIN_DETAIL_ONCE std::vector<Ref<Object>> Client::objects() const {
+  std::vector<Ref<Object>> found;
+  for (const auto& [index, copy] : impl_->objects_.copies()) {
+    if (copy.object) found.push_back(copy.object.ref());
+  }
+  return found;
+}
+
+TAIN_DETAIL_ONCE bool Client::owns(Weak<const Object> object) const {
+  const detail::replication::NetId id = impl_->objects_.id_of(raw(object));
+  return id != 0 && impl_->objects_.find(detail::replication::index_of(id), UINT64_MAX)->is_owned;
+}
+
+TAIN_DETAIL_ONCE Result<void> Client::call_with(Weak<const Object> object, std::string_view name,
+                                                std::initializer_list<detail::Argument> arguments) {
+  return impl_->call(object, name, arguments);
+}
+
+TAIN_DETAIL_ONCE std::uint64_t Client::digest() const {
+  std::uint64_t sum = 0;
+  for (const auto& [index, copy] : impl_->objects_.copies()) {
+    if (copy.object) sum += digest_of(copy.handle, *copy.kind, impl_->objects_);
+  }
+  return sum;
+}
+
+}  // namespace tain::net

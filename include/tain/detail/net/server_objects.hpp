@@ -9,7 +9,7 @@
 #include <tain/detail/net/protocol.hpp>
 #include <tain/detail/net/shadow.hpp>
 
-namespace tain::detail::repl {
+namespace tain::detail::replication {
 
 /// Its row outlives the object for as long as any connection still has to tell its client.
 struct Replica {
@@ -37,12 +37,12 @@ struct ObjectChange {
   std::uint32_t cells_end = 0;
 };
 
-class World final : public Ids {
+class ServerObjects final : public ObjectIds {
  public:
-  explicit World(std::unique_ptr<Schema> schema) : schema_(std::move(schema)) {
-    for (const NetClass& kind : schema_->classes()) tables_.emplace_back(kind);
+  TAIN_DETAIL_COLD explicit ServerObjects(std::unique_ptr<Schema> schema) : schema_(std::move(schema)) {
+    for (const NetClass& kind : schema_->classes()) tables_.push_back(std::make_unique<ShadowTable>(kind));
   }
-  ~World() = default;
+  TAIN_DETAIL_COLD ~ServerObjects() = default;
 
   [[nodiscard]] const Schema& schema() const noexcept { return *schema_; }
   [[nodiscard]] std::uint32_t size() const noexcept { return static_cast<std::uint32_t>(replicas_.size()); }
@@ -56,8 +56,8 @@ class World final : public Ids {
   /// The most that the ready-made updates take together.
   [[nodiscard]] std::size_t ready_bits() const noexcept { return ready_bits_; }
 
-  /// The objects that have come or gone since this was last emptied.
-  std::vector<std::uint32_t> comings_and_goings;
+  /// The objects that have come, gone or changed their owner since this was last emptied.
+  std::vector<std::uint32_t> to_review;
 
   NetId id_of(Handle handle) override {
     const std::uint32_t place = handle != 0 ? places_.find(handle) : 0;
@@ -77,7 +77,8 @@ class World final : public Ids {
     return failure(ErrorCode::not_found, {"the object is not replicated; add it to the server first"});
   }
 
-  Result<std::uint32_t> add(Handle handle, bool is_pushed) {
+  Result<void> add(Handle handle, const net::ObjectOptions& options) {
+    const bool is_pushed = options.is_pushed;
     if (!is_alive(handle)) return no_object();
     const Type& type = tain_dynamic_type(*slot_of(handle).object);
     if (id_of(handle) != 0)
@@ -99,7 +100,9 @@ class World final : public Ids {
     spare_.pop_front();
     Replica& replica = replicas_[index];
     replica = {.object = handle,
-               .table = &tables_[kind->number],
+               .table = tables_[kind->number].get(),
+               .owner = options.owner,
+               .priority = options.priority,
                .generation = static_cast<std::uint8_t>(replica.generation + 1),
                .is_pushed = is_pushed};
     replica.row = replica.table->add_row(index);
@@ -110,10 +113,11 @@ class World final : public Ids {
     // A call may be sent for an object that is gone before the next scan.
     std::vector<CellChange> unsent;
     replica.table->refresh(replica.row, *slot_of(handle).object, kind->all, encoder_, *this, unsent);
-    comings_and_goings.push_back(index);
+    to_review.push_back(index);
     relinks_ = true;
     Result<void> encoded = take_failure(*replica.table);
-    return encoded ? Result<std::uint32_t>(index) : (remove(index), failure(encoded));
+    if (!encoded) remove(index);
+    return encoded;
   }
 
   void mark(std::uint32_t index) {
@@ -126,7 +130,7 @@ class World final : public Ids {
     if (places_.find(replica.object) != 0) places_.set(replica.object, 0);
     replica.object = 0;
     replica.table->watch(replica.row, 0);
-    comings_and_goings.push_back(index);
+    to_review.push_back(index);
     // It is held until every connection has been told.
     ++replica.holders;
     ended_.push_back(index);
@@ -140,9 +144,9 @@ class World final : public Ids {
     spare_.push_back(index);
   }
 
-  /// Once every connection has seen `comings_and_goings`.
+  /// Once every connection has seen `to_review`.
   void end_tick() {
-    comings_and_goings.clear();
+    to_review.clear();
     for (const std::uint32_t index : std::exchange(ended_, {})) release(index);
   }
 
@@ -167,7 +171,7 @@ class World final : public Ids {
       (void)replica.table->differences(replica.row, *slot_of(replica.object).object);
       compare(index, replica.table->kind().all);
     }
-    for (ShadowTable& table : tables_) scan(table, relinks);
+    for (const std::unique_ptr<ShadowTable>& table : tables_) scan(*table, relinks);
     return std::exchange(status_, {});
   }
 
@@ -197,7 +201,7 @@ class World final : public Ids {
               changed & ~kind.for_owner & ~kind.initial,
               static_cast<std::uint32_t>(chunks_.size()),
               static_cast<std::uint32_t>(cells_.size())};
-    // Each audience must hear of a change to an `initial_only` list.
+    // Each client must hear of a change to an `initial_only` list.
     if ((changed & ~kind.for_owner & kind.with_cells) == 0 && change.shared_fields != 0)
       make_ready(change, table, replica.row);
   }
@@ -267,7 +271,7 @@ class World final : public Ids {
   }
 
   std::unique_ptr<Schema> schema_;
-  std::deque<ShadowTable> tables_;
+  std::vector<std::unique_ptr<ShadowTable>> tables_;
   std::vector<Replica> replicas_;
   /// The longest unused first, so that an id comes round again as late as it can.
   std::deque<std::uint32_t> spare_;
@@ -286,4 +290,4 @@ class World final : public Ids {
   BitWriter scratch_;
 };
 
-}  // namespace tain::detail::repl
+}  // namespace tain::detail::replication

@@ -1,22 +1,55 @@
 // Opens, closes and sends the packets that one client gets in one tick, and keeps them within its budget.
 #pragma once
 
-#include <algorithm>
-#include <functional>
-#include <span>
-#include <utility>
+#include <set>
 
-#include <tain/detail/net/server_link.hpp>
+#include <tain/detail/net/link.hpp>
 
-namespace tain::detail::repl {
+namespace tain::detail::replication {
 
-class PacketRun {
+/// The fields that wait to send a large cell, in turn, so that one which keeps changing shuts no other out.
+class LargeCellQueue {
+ public:
+  [[nodiscard]] bool empty() const noexcept { return order_.empty(); }
+
+  void join(std::uint32_t index, std::size_t field) {
+    if (members_.insert(field_key(index, field)).second) order_.push_back(field_key(index, field));
+  }
+
+  /// An object's index and one of its fields.
+  std::pair<std::uint32_t, std::size_t> take() {
+    const std::uint32_t first = order_.front();
+    order_.pop_front();
+    members_.erase(first);
+    return {first >> 8U, first & 0xffU};
+  }
+
+ private:
+  std::deque<std::uint32_t> order_;
+  std::set<std::uint64_t> members_;
+};
+
+struct ServerLink : Link {
+  using Link::Link;
+
+  /// Cells that no packet can hold. They have a stream of their own, so that calls do not wait behind them.
+  StreamOut large_cells;
+  LargeCellQueue large_queue;
+};
+
+/// The largest segment or cell that goes in a packet. Two fit the smallest budget, so that messages and state
+/// can share it.
+constexpr std::size_t largest_piece(std::size_t packet_bytes, std::size_t budget) noexcept {
+  return (std::min(packet_bytes, budget) - packet_overhead) / 2 - 16;
+}
+
+class PacketWriter {
  public:
   using Send = std::function<void(net::Connection, std::span<const std::byte>)>;
 
  protected:
-  PacketRun(net::Connection id, ServerLink& link, BitWriter& out, const net::Settings& settings,
-            const Send& send) noexcept
+  PacketWriter(net::Connection id, ServerLink& link, BitWriter& out, const net::Settings& settings,
+               const Send& send) noexcept
       : id_(id),
         link_(link),
         out_(out),
@@ -26,10 +59,7 @@ class PacketRun {
         left_(budget_) {}
 
   void start_packet(bool is_numbered) {
-    out_.clear();
-    out_.put(is_numbered ? 1 : 0, 1);
-    if (is_numbered) out_.put(link_.departures.next() & UINT16_MAX, 16);
-    link_.arrivals.write(out_, most_ack_runs);
+    link_.write_header(out_, is_numbered, most_ack_runs);
     limit_ = 8 * std::min(packet_bytes_, left_) - item_bits;
     last_index_ = 0;
   }
@@ -42,7 +72,7 @@ class PacketRun {
 
   void close() {
     if (!std::exchange(is_open_, false)) return;
-    link_.departures.add(std::move(log_));
+    link_.sent.add(std::move(log_));
     finish_packet();
   }
 
@@ -53,13 +83,13 @@ class PacketRun {
     const std::size_t used = is_open_ ? out_.bytes().size() + 1 : 0;
     if (bits <= room()) return used + bits / 8 + spared <= left_;
     // A packet's number, its acknowledgements and its end.
-    const std::size_t needed = bits / 8 + (link_.arrivals.owes_ack() ? 32 : 5);
+    const std::size_t needed = bits / 8 + (link_.received.owes_ack() ? 32 : 5);
     if (needed > packet_bytes_ || used + needed + spared > left_ + (spared != 0 && used == 0 ? 32 : 0))
       return false;
     close();
-    if (!link_.departures.may_send()) return false;
+    if (!link_.sent.may_send()) return false;
     start_packet(true);
-    log_ = link_.departures.take_log();
+    log_ = link_.sent.take_log();
     return is_open_ = true;
   }
 
@@ -79,4 +109,4 @@ class PacketRun {
   PacketLog log_;
 };
 
-}  // namespace tain::detail::repl
+}  // namespace tain::detail::replication

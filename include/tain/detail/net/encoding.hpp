@@ -11,7 +11,7 @@
 #include <tain/detail/net/codec.hpp>
 #include <tain/detail/scene/patch_containers.hpp>
 
-namespace tain::detail::repl {
+namespace tain::detail::replication {
 
 inline constexpr std::size_t deepest_sent = 32;
 /// Of one string, one element of a list or map, any other value that is sent whole, or the arguments of a
@@ -41,17 +41,17 @@ inline NetId take_id(BitReader& in) noexcept {
 }
 
 /// Which objects are replicated. Either direction gives 0 for one that is not.
-class Ids {
+class ObjectIds {
  public:
-  Ids(const Ids&) = delete;
-  Ids& operator=(const Ids&) = delete;
+  ObjectIds(const ObjectIds&) = delete;
+  ObjectIds& operator=(const ObjectIds&) = delete;
 
   virtual NetId id_of(Handle handle) = 0;
   virtual Handle object_of(NetId id) = 0;
 
  protected:
-  Ids() = default;
-  ~Ids() = default;
+  ObjectIds() = default;
+  ~ObjectIds() = default;
 };
 
 /// An entry of a map or set. The first `key_size` bytes tell it from the others.
@@ -64,7 +64,7 @@ struct EncodedEntry {
 
 class Encoder {
  public:
-  explicit Encoder(Ids& ids) noexcept : ids_(ids) {}
+  explicit Encoder(ObjectIds& ids) noexcept : ids_(ids) {}
 
   /// Why a value could not be written. Asking clears it.
   std::optional<Error> take_error() noexcept { return std::exchange(error_, std::nullopt); }
@@ -115,10 +115,15 @@ class Encoder {
         if (mentioned != nullptr && id != 0) mentioned->push_back(id);
         return put_id(out, id);
       }
-      default: {
+      case Shape::std_string:
+      case Shape::string: {
         const std::string_view text = string_in(type, address);
         return text.size() <= largest_value ? out.put_text(text) : too_large();
       }
+      case Shape::scalar:
+      case Shape::enumeration:
+      case Shape::opaque:  // no schema has one
+        return;
     }
   }
 
@@ -138,22 +143,27 @@ class Encoder {
     }
     const auto& table = ops<TableOps>(*codec.type);
     // A multimap keeps the order of the values of one key.
-    table.repeats&& codec.type->name().starts_with("multimap")
-        ? void(std::ranges::stable_sort(entries, {}, &EncodedEntry::key))
-        : void(std::ranges::sort(entries, {}, &EncodedEntry::bytes));
-    if (!table.repeats)
-      entries.erase(std::ranges::unique(entries, {}, &EncodedEntry::key).begin(), entries.end());
-    return entries;
+    const bool keeps_order = table.repeats && codec.type->name().starts_with("multimap");
+    std::vector<std::pair<std::string_view, std::size_t>> order(entries.size());
+    for (std::size_t i = 0; i < entries.size(); ++i)
+      order[i] = {keeps_order ? entries[i].key() : entries[i].bytes, i};
+    std::sort(order.begin(), order.end());
+    std::vector<EncodedEntry> sorted;
+    for (const auto& [text, i] : order) {
+      if (table.repeats || sorted.empty() || sorted.back().key() != entries[i].key())
+        sorted.push_back(std::move(entries[i]));
+    }
+    return sorted;
   }
 
-  void too_large() {
+  TAIN_DETAIL_COLD void too_large() {
     fail(failure(ErrorCode::limit,
                  {"a value has more than ", largest_value, " bytes or ", most_elements, " elements"})
              .error());
   }
 
  private:
-  void fail(const Error& error) {
+  TAIN_DETAIL_COLD void fail(const Error& error) {
     if (!error_) error_ = error;
   }
 
@@ -171,7 +181,7 @@ class Encoder {
     write(out, **part, held.address(), depth);
   }
 
-  Ids& ids_;
+  ObjectIds& ids_;
   std::optional<Error> error_;
 };
 
@@ -180,7 +190,7 @@ class Decoder {
  public:
   /// From a sender that is not trusted it takes no NaN or infinity, no float outside its grid and no unnamed
   /// value of an enum.
-  Decoder(Ids& ids, bool is_trusted) noexcept : ids_(ids), is_trusted_(is_trusted) {}
+  Decoder(ObjectIds& ids, bool is_trusted) noexcept : ids_(ids), is_trusted_(is_trusted) {}
 
   /// If set, gets the id of each reference.
   std::vector<NetId>* mentioned = nullptr;
@@ -190,8 +200,7 @@ class Decoder {
   /// Writes over what is there, and keeps the parts that are not sent.
   bool read(BitReader& in, const Codec& codec, void* address, std::size_t depth = 0) {
     const Type& type = *codec.type;
-    if (is_scalar(type)) return read_scalar(in, codec, address);
-    if (++depth > deepest_sent) return false;
+    if (!is_scalar(type) && ++depth > deepest_sent) return false;
     switch (shape(type)) {
       case Shape::record:
         for (const auto& [property, part] : codec.members) {
@@ -232,9 +241,16 @@ class Decoder {
       case Shape::reference:
         link(type, address, take_id(in));
         return !in.failed();
-      default:
+      case Shape::std_string:
+      case Shape::string:
         return assign_string(type, address, in.take_text()) && !in.failed();
+      case Shape::scalar:
+      case Shape::enumeration:
+        return read_scalar(in, codec, address);
+      case Shape::opaque:
+        break;
     }
+    return false;
   }
 
   /// Adds one entry, unless the table has its key.
@@ -299,8 +315,8 @@ class Decoder {
     return made && read(in, part, *made, depth);
   }
 
-  Ids& ids_;
+  ObjectIds& ids_;
   bool is_trusted_;
 };
 
-}  // namespace tain::detail::repl
+}  // namespace tain::detail::replication

@@ -7,13 +7,14 @@
 #include <string>
 #include <vector>
 
-#include <tain/detail/net/packet_run.hpp>
+#include <tain/detail/net/client_state.hpp>
+#include <tain/detail/net/packet_writer.hpp>
 
-namespace tain::detail::repl {
+namespace tain::detail::replication {
 
-class Packer : PacketRun {
+class Scheduler : PacketWriter {
  public:
-  using PacketRun::Send;
+  using PacketWriter::Send;
 
   /// What is reused from one connection to the next.
   struct Buffers {
@@ -21,11 +22,11 @@ class Packer : PacketRun {
     BitWriter values;
   };
 
-  Packer(net::Connection id, ServerLink& link, Audience& audience, Buffers& buffers,
-         const net::Settings& settings, const Send& send) noexcept
-      : PacketRun(id, link, buffers.packet, settings, send),
-        audience_(audience),
-        world_(audience.world()),
+  Scheduler(net::Connection id, ServerLink& link, ClientState& client, Buffers& buffers,
+            const net::Settings& settings, const Send& send) noexcept
+      : PacketWriter(id, link, buffers.packet, settings, send),
+        client_(client),
+        objects_(client.objects()),
         values_(buffers.values),
         piece_(largest_piece(packet_bytes_, budget_)) {}
 
@@ -40,12 +41,12 @@ class Packer : PacketRun {
     }
     if (is_welcome) {
       pack_state();
-    } else if (audience_.has_queue()) {
-      for (const ObjectChange& change : world_.changes()) owe(change);
+    } else if (client_.has_queue()) {
+      for (const ObjectChange& change : objects_.changes()) owe(change);
     }
     pack_streams(0);
     close();
-    if (link_.arrivals.owes_ack()) {
+    if (link_.received.owes_ack()) {
       start_packet(false);
       finish_packet();
     }
@@ -64,7 +65,7 @@ class Packer : PacketRun {
       return true;
     };
     // They take turns to go first, since there may be room for only one.
-    const bool cells_first = audience_.now() % 2 == 0;
+    const bool cells_first = client_.now() % 2 == 0;
     for (bool going = true; going;) {
       going = cells_first && pack_one(link_.large_cells, Item::large_cell);
       going = pack_one(link_.messages, Item::message) || going;
@@ -73,31 +74,31 @@ class Packer : PacketRun {
   }
 
   void pack_state() {
-    const std::span<const ObjectChange> changes = world_.changes();
+    const std::span<const ObjectChange> changes = objects_.changes();
     // Priorities matter only where not everything fits.
     const std::size_t used = is_open_ ? out_.bytes().size() : 0;
-    const bool has_room = !audience_.has_queue() && used + world_.ready_bits() / 7 + packet_overhead < left_;
+    const bool has_room = !client_.has_queue() && used + objects_.ready_bits() / 7 + packet_overhead < left_;
     const std::span<const ObjectChange> later = has_room ? pack_ready(changes) : changes;
     for (const ObjectChange& change : later) owe(change);
-    while (!link_.large_line.empty() && takes_large_cell()) {
-      const auto [index, field] = link_.large_line.take();
-      has_turn_ = ((audience_[index].owed & audience_.allowed(index)) >> field & 1U) != 0;
+    while (!link_.large_queue.empty() && takes_large_cell()) {
+      const auto [index, field] = link_.large_queue.take();
+      has_turn_ = ((client_[index].owed & client_.allowed(index)) >> field & 1U) != 0;
       if (has_turn_) least_bits(index, field);
       has_turn_ = false;
     }
-    if (audience_.has_queue()) audience_.serve([&](std::uint32_t index) { return pack_object(index); });
+    if (client_.has_queue()) client_.serve([&](std::uint32_t index) { return pack_object(index); });
   }
 
   TAIN_DETAIL_NOINLINE void owe(const ObjectChange& change) {
-    const std::uint32_t first = &change == world_.changes().data() ? 0 : (&change)[-1].cells_end;
-    audience_.take(change, world_.cells().subspan(first, change.cells_end - first));
+    const std::uint32_t first = &change == objects_.changes().data() ? 0 : (&change)[-1].cells_end;
+    client_.take(change, objects_.cells().subspan(first, change.cells_end - first));
   }
 
   /// Gives those that it has not got to.
   std::span<const ObjectChange> pack_ready(std::span<const ObjectChange> changes) {
     while (!changes.empty()) {
       const ObjectChange& change = changes.front();
-      if (change.bits == 0 || !audience_.is_plain(change.index)) {
+      if (change.bits == 0 || !client_.is_up_to_date(change.index)) {
         owe(change);
         changes = changes.subspan(1);
       } else if (make_room(change.bits + longest_step)) {
@@ -113,13 +114,13 @@ class Packer : PacketRun {
   TAIN_DETAIL_NOINLINE std::size_t fill_with_ready(std::span<const ObjectChange> changes) {
     BitCursor& kept = out_.room(packet_bytes_);
     BitCursor at = kept;
-    const std::uint64_t* const chunks = world_.chunks();
+    const std::uint64_t* const chunks = objects_.chunks();
     std::uint32_t last = last_index_;
     const std::size_t limit = limit_ - longest_step;
     std::size_t count = 0;
     for (; count < changes.size(); ++count) {
       const ObjectChange& change = changes[count];
-      if (change.bits == 0 || !audience_.is_plain(change.index) || out_.bits_to(at) + change.bits > limit)
+      if (change.bits == 0 || !client_.is_up_to_date(change.index) || out_.bits_to(at) + change.bits > limit)
         break;
       at.put(1, 1);
       at.put_count(step_code(std::exchange(last, change.index), change.index), step_order);
@@ -143,32 +144,32 @@ class Packer : PacketRun {
 
   /// False once the budget is spent.
   bool pack_object(std::uint32_t index) {
-    Audience::Standing& standing = audience_[index];
-    if (standing.stage == Audience::Stage::departing) {
+    ClientState::ObjectState& state = client_[index];
+    if (state.stage == ClientState::Stage::departing) {
       if (!make_room(item_bits + longest_step)) return false;
       put_item(out_, Item::departure);
       put_step(index);
-      log_.records.push_back({index, standing.epoch, std::exchange(standing.owed, 0)});
+      log_.records.push_back({index, state.epoch, std::exchange(state.owed, 0)});
       return true;
     }
-    standing.owed &= header_bit | audience_.allowed(index);
+    state.owed &= header_bit | client_.allowed(index);
     for (;;) {
       const std::size_t needed = next_piece(index);
-      if (needed == 0 && (standing.owed & header_bit) == 0) return true;
-      const std::size_t overhead = heading_bits + world_[index].table->kind().fields.size();
+      if (needed == 0 && (state.owed & header_bit) == 0) return true;
+      const std::size_t overhead = heading_bits + objects_[index].table->kind().fields.size();
       // An object that one packet can hold is not split, so that a client sees its changes together.
       const std::size_t whole = overhead + bits_owed(index);
       if (!(whole <= 8 * piece_ && make_room(whole)) &&
-          !((whole > 8 * piece_ || standing.since != audience_.now()) && make_room(overhead + needed)))
+          !((whole > 8 * piece_ || state.since != client_.now()) && make_room(overhead + needed)))
         return false;
       pack_record(index, room() - overhead);
-      standing.since = audience_.now();
+      state.since = client_.now();
     }
   }
 
   /// The first field that is owed, counting from where the last record stopped.
-  static std::size_t first_owed(const Audience::Standing& standing, Mask fields) noexcept {
-    const Mask later = fields & ~low_bits(standing.next_field);
+  static std::size_t first_owed(const ClientState::ObjectState& state, Mask fields) noexcept {
+    const Mask later = fields & ~low_bits(state.next_field);
     return static_cast<std::size_t>(std::countr_zero(later != 0 ? later : fields));
   }
 
@@ -180,17 +181,17 @@ class Packer : PacketRun {
   /// The least that a field needs to get on, or 0 if it can only wait. Large cells leave for their stream
   /// here.
   std::size_t least_bits(std::uint32_t index, std::size_t i) {
-    const Replica& replica = world_[index];
+    const Replica& replica = objects_[index];
     const NetField& field = replica.table->kind().fields[i];
     if (!field.has_cells()) return number_bits(field, replica.table->number(replica.row, field));
     const std::span<const std::string> cells = replica.table->cells(replica.row, field);
     if (!field.has_many_cells()) {
       if (cells[0].size() <= piece_) return BitWriter::text_bits(cells[0].size());
-      if (stream_cell(index, i, 0, cells)) audience_[index].owed &= ~(Mask{1} << i);
+      if (stream_cell(index, i, 0, cells)) client_[index].owed &= ~(Mask{1} << i);
       return 0;
     }
     const std::size_t frame = count_bits(cells.size(), 1) + 1;
-    OwedCells* const owed = audience_.owed_cells(index, i);
+    OwedCells* const owed = client_.owed_cells(index, i);
     for (; owed != nullptr && !owed->empty(); owed->pop()) {
       if (owed->front() >= cells.size()) continue;
       if (cells[owed->front()].size() <= piece_)
@@ -202,12 +203,12 @@ class Packer : PacketRun {
 
   /// The same for the first of an object's fields that can get on, which becomes the one to start with.
   std::size_t next_piece(std::uint32_t index) {
-    Audience::Standing& standing = audience_[index];
-    for (Mask fields = standing.owed & ~header_bit; fields != 0;) {
-      const std::size_t i = first_owed(standing, fields);
+    ClientState::ObjectState& state = client_[index];
+    for (Mask fields = state.owed & ~header_bit; fields != 0;) {
+      const std::size_t i = first_owed(state, fields);
       fields &= ~(Mask{1} << i);
       if (const std::size_t bits = least_bits(index, i)) {
-        standing.next_field = static_cast<std::uint8_t>(i);
+        state.next_field = static_cast<std::uint8_t>(i);
         return bits;
       }
     }
@@ -217,7 +218,7 @@ class Packer : PacketRun {
   /// Of a list it counts one cell.
   std::size_t bits_owed(std::uint32_t index) {
     std::size_t bits = 0;
-    for_each_bit(audience_[index].owed & ~header_bit, [&](std::size_t i) { bits += least_bits(index, i); });
+    for_each_bit(client_[index].owed & ~header_bit, [&](std::size_t i) { bits += least_bits(index, i); });
     return bits;
   }
 
@@ -228,13 +229,13 @@ class Packer : PacketRun {
 
   bool stream_cell(std::uint32_t index, std::size_t field, std::uint32_t cell,
                    std::span<const std::string> cells) {
-    if (audience_[index].stage != Audience::Stage::present) return false;
-    if (!std::exchange(has_turn_, false) && !(link_.large_line.empty() && takes_large_cell())) {
-      link_.large_line.join({index, field});
+    if (client_[index].stage != ClientState::Stage::present) return false;
+    if (!std::exchange(has_turn_, false) && !(link_.large_queue.empty() && takes_large_cell())) {
+      link_.large_queue.join(index, field);
       return false;
     }
     BitWriter message;
-    message.put(link_.departures.next(), 48);
+    message.put(link_.sent.next(), 48);
     message.put_count(index);
     message.put_count(field);
     message.put_count(cells.size());
@@ -246,11 +247,11 @@ class Packer : PacketRun {
 
   /// Gives whether the list is owed nothing more.
   bool write_cells(std::uint32_t index, std::size_t i, std::size_t end) {
-    const Replica& replica = world_[index];
+    const Replica& replica = objects_[index];
     const std::span<const std::string> cells =
         replica.table->cells(replica.row, replica.table->kind().fields[i]);
     values_.put_count(cells.size(), 1);
-    OwedCells* const owed = audience_.owed_cells(index, i);
+    OwedCells* const owed = client_.owed_cells(index, i);
     for (std::uint64_t last = UINT64_MAX; owed != nullptr && !owed->empty(); owed->pop()) {
       const std::uint32_t cell = owed->front();
       if (cell >= cells.size()) continue;
@@ -266,23 +267,23 @@ class Packer : PacketRun {
     }
     values_.put(0, 1);
     if (owed != nullptr && !owed->empty()) return false;
-    audience_.forget_cells(index, i);
+    client_.forget_cells(index, i);
     return true;
   }
 
   /// Writes as much as fits in `space` bits of values.
   void pack_record(std::uint32_t index, std::size_t space) {
-    Audience::Standing& standing = audience_[index];
-    const Replica& replica = world_[index];
+    ClientState::ObjectState& state = client_[index];
+    const Replica& replica = objects_[index];
     const NetClass& kind = replica.table->kind();
     std::array<std::pair<std::uint32_t, std::uint32_t>, most_fields> spans;
     Mask written = 0;
     values_.clear();
     // Lists come last, since they take whatever room there is; but the field whose turn it is comes first.
-    const Mask turn = standing.owed & (Mask{1} << standing.next_field) & ~header_bit;
+    const Mask turn = state.owed & (Mask{1} << state.next_field) & ~header_bit;
     const bool is_small = bits_owed(index) <= space;
     for (const Mask group : {is_small ? 0 : turn, ~kind.with_many_cells, kind.with_many_cells}) {
-      for_each_bit(standing.owed & group & ~written & ~header_bit, [&](std::size_t i) {
+      for_each_bit(state.owed & group & ~written & ~header_bit, [&](std::size_t i) {
         const std::size_t first = values_.bits();
         const std::size_t least = least_bits(index, i);
         if (least == 0 || first + least > space) return;
@@ -290,36 +291,36 @@ class Packer : PacketRun {
         if (!field.has_cells()) write_number(values_, field, replica.table->number(replica.row, field));
         if (field.has_cells() && !field.has_many_cells())
           values_.put_text(replica.table->cells(replica.row, field)[0]);
-        if (!field.has_many_cells() || write_cells(index, i, space)) standing.owed &= ~(Mask{1} << i);
+        if (!field.has_many_cells() || write_cells(index, i, space)) state.owed &= ~(Mask{1} << i);
         spans[i] = {static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(values_.bits() - first)};
         written |= Mask{1} << i;
       });
     }
-    standing.next_field = static_cast<std::uint8_t>((standing.next_field + 1) % most_fields);
-    const bool has_header = standing.stage == Audience::Stage::arriving || (standing.owed & header_bit) != 0;
-    standing.owed &= ~header_bit;
-    standing.is_announced = true;
+    state.next_field = static_cast<std::uint8_t>((state.next_field + 1) % most_fields);
+    const bool has_header = state.stage == ClientState::Stage::arriving || (state.owed & header_bit) != 0;
+    state.owed &= ~header_bit;
+    state.is_announced = true;
     has_header ? put_item(out_, Item::arrival) : out_.put(1, 1);
     put_step(index);
     if (has_header) {
       out_.put_count(kind.number, 2);
-      out_.put(replica.generation | (audience_.owns(index) ? 256U : 0U), 9);
+      out_.put(replica.generation | (client_.owns(index) ? 256U : 0U), 9);
     }
     out_.put(written, static_cast<unsigned>(kind.fields.size()));
     for_each_bit(written,
                  [&](std::size_t i) { out_.put_bits(values_.bytes(), spans[i].first, spans[i].second); });
-    log_.records.push_back({index, standing.epoch, written | (has_header ? header_bit : 0)});
+    log_.records.push_back({index, state.epoch, written | (has_header ? header_bit : 0)});
   }
 
   static constexpr std::size_t longest_step = 1 + count_bits(2 * std::uint64_t{most_objects}, step_order);
   static constexpr std::size_t longest_cell_step = 1 + count_bits(2 * most_elements + 2);
 
-  Audience& audience_;
-  World& world_;
+  ClientState& client_;
+  ServerObjects& objects_;
   BitWriter& values_;
   std::size_t piece_;
-  /// Whether the field in hand has just come from the front of the line for large cells.
+  /// Whether the field in hand has just come from the front of the queue for large cells.
   bool has_turn_ = false;
 };
 
-}  // namespace tain::detail::repl
+}  // namespace tain::detail::replication

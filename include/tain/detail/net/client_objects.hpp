@@ -10,14 +10,15 @@
 #include <map>
 #include <set>
 #include <string>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
+#include <tain/detail/heap/handle_map.hpp>
 #include <tain/detail/heap/heap.hpp>
+#include <tain/detail/net/acks.hpp>
 #include <tain/detail/net/protocol.hpp>
 
-namespace tain::detail::repl {
+namespace tain::detail::replication {
 
 /// What one item of a packet says of one object.
 struct Update {
@@ -36,7 +37,7 @@ struct Update {
   std::vector<Part> parts;
 };
 
-class Mirror final : public Ids {
+class ClientObjects final : public ObjectIds {
  public:
   struct KeptCell {
     std::string bytes;
@@ -53,7 +54,7 @@ class Mirror final : public Ids {
     std::uint32_t shown = 0;
     std::map<std::uint32_t, KeptCell> cells;
     std::vector<std::uint32_t> changed_cells;
-    std::set<NetId> mentioned;
+    std::vector<NetId> mentioned;
     bool reads_all = false;
   };
 
@@ -64,14 +65,16 @@ class Mirror final : public Ids {
     NetId id = 0;
     /// The packet that brought it or, while it is absent, the last that took it away.
     Sequence since = 0;
+    /// The packet that took away the object that had its index before.
+    Sequence last_departure = 0;
     Sequence owner_set_by = 0;
     bool is_owned = false;
     Mask changed = 0;
     std::vector<KeptField> fields;
   };
 
-  explicit Mirror(Heap& heap) noexcept : heap_(heap) {}
-  ~Mirror() = default;
+  explicit ClientObjects(Heap& heap) noexcept : heap_(heap) {}
+  TAIN_DETAIL_COLD ~ClientObjects() = default;
 
   std::function<void(Ref<Object>)> on_spawn;
   std::function<void(Ref<Object>)> on_despawn;
@@ -86,10 +89,7 @@ class Mirror final : public Ids {
                : nullptr;
   }
 
-  NetId id_of(Handle handle) override {
-    const auto found = ids_.find(handle);
-    return found != ids_.end() && is_alive(handle) ? found->second : 0;
-  }
+  NetId id_of(Handle handle) override { return is_alive(handle) ? ids_.find(handle) : 0; }
 
   Handle object_of(NetId id) override {
     const Copy* const copy = find(index_of(id), UINT64_MAX);
@@ -107,7 +107,7 @@ class Mirror final : public Ids {
     }
     if (update.item == Item::arrival) {
       if (copy.kind == nullptr && number > copy.since) arrive(copy, update, number);
-      if (copy.kind != update.kind || number <= departed_[update.index]) return;
+      if (copy.kind != update.kind || number <= copy.last_departure) return;
       if (number >= copy.owner_set_by) copy.is_owned = update.is_owned;
       copy.owner_set_by = std::max(copy.owner_set_by, number);
     }
@@ -120,7 +120,7 @@ class Mirror final : public Ids {
   /// Writes what has been taken in, and then tells the game. False if a value could not be read.
   bool write() {
     bool is_sound = true;
-    std::vector<Notice> notices;
+    std::vector<PendingHook> pending;
     for (const std::uint32_t index : std::exchange(changed_, {})) {
       Copy& copy = copies_[index];
       const Mask fields = std::exchange(copy.changed, 0);
@@ -131,10 +131,10 @@ class Mirror final : public Ids {
       const View object = *copy.object;
       for_each_bit(fields, [&](std::size_t i) {
         const Property& property = *copy.kind->fields[i].outermost;
-        const bool is_noted = !notices.empty() && notices.back().object == copy.object.ref() &&
-                              notices.back().property == &property;
+        const bool is_noted = !pending.empty() && pending.back().object == copy.object.ref() &&
+                              pending.back().property == &property;
         if (!is_noted && is_watched(*copy.kind->type, property))
-          notices.push_back({copy.object.ref(), &property,
+          pending.push_back({copy.object.ref(), &property,
                              copy_of({property.type(), Cell(property, object.address()).address()})});
         is_sound = write_field(index, copy, i, address_in(object)) && is_sound;
       });
@@ -146,18 +146,21 @@ class Mirror final : public Ids {
     for (const Weak<Object> object : std::exchange(arrived_, {})) {
       if (object && on_spawn) on_spawn(object.lock());
     }
-    for (Notice& notice : notices) notify(notice);
+    for (PendingHook& change : pending) notify(change);
     return is_sound;
   }
 
  private:
-  struct Notice {
+  struct PendingHook {
     Weak<Object> object;
     const Property* property;
     Value old;
   };
 
-  using Referrer = std::pair<std::uint32_t, std::uint32_t>;
+  /// Says that a field names an object. Those that name the same one sort together.
+  static std::uint64_t mention(NetId named, std::uint32_t index, std::size_t field) noexcept {
+    return std::uint64_t{named} << 32U | field_key(index, field);
+  }
 
   /// Empty if it cannot be copied.
   static Value copy_of(View value) {
@@ -174,16 +177,16 @@ class Mirror final : public Ids {
                                [&](const Function& hook) { return watches(hook, property); });
   }
 
-  static void notify(Notice& notice) {
-    if (!notice.object || !notice.old) return;
-    const View object = *notice.object.lock();
-    const Property& property = *notice.property;
-    if (compare(property.type(), address_in(notice.old), Cell(property, object.address()).address()) == 0)
+  static void notify(PendingHook& change) {
+    if (!change.object || !change.old) return;
+    const View object = *change.object.lock();
+    const Property& property = *change.property;
+    if (compare(property.type(), address_in(change.old), Cell(property, object.address()).address()) == 0)
       return;
     for (const Function& hook : raw(object.type()).family->hooks) {
-      if (!notice.object || !watches(hook, property)) continue;
+      if (!change.object || !watches(hook, property)) continue;
       // Each gets its own, which it may take.
-      Value old = copy_of(notice.old);
+      Value old = copy_of(change.old);
       void* const argument = address_in(old);
       raw(hook).invoke(advance(object.address(), raw(hook).offset), &argument, nullptr);
     }
@@ -196,32 +199,28 @@ class Mirror final : public Ids {
 
   /// Has every value that names the object read again.
   void relink(NetId id) {
-    const auto found = referrers_.find(id);
-    if (found == referrers_.end()) return;
-    for (const auto& [index, field] : found->second) {
+    for (auto next = mentions_.lower_bound(mention(id, 0, 0)); next != mentions_.end() && *next >> 32U == id;
+         ++next) {
+      const std::uint32_t index = static_cast<std::uint32_t>(*next) >> 8U;
+      const std::size_t field = *next & 0xffU;
       copies_[index].fields[field].reads_all = true;
       mark(index, copies_[index], field);
     }
   }
 
-  void forget_mentions(std::uint32_t index, std::uint32_t field, KeptField& kept) {
-    for (const NetId id : std::exchange(kept.mentioned, {})) {
-      const auto found = referrers_.find(id);
-      found->second.erase({index, field});
-      if (found->second.empty()) referrers_.erase(found);
-    }
+  void forget_mentions(std::uint32_t index, std::size_t field, KeptField& kept) {
+    for (const NetId id : std::exchange(kept.mentioned, {})) mentions_.erase(mention(id, index, field));
   }
 
   void arrive(Copy& copy, const Update& update, Sequence number) {
-    departed_[update.index] = copy.since;
-    copy = {};
+    copy.last_departure = copy.since;
     copy.handle = HeapAccess::create(heap_, *update.kind->type, update.kind->object_offset);
     copy.object = Ref<Object>(FromHandle{}, copy.handle);
     copy.kind = update.kind;
     copy.id = net_id(update.index, update.generation);
     copy.since = number;
     copy.fields.resize(update.kind->fields.size());
-    ids_[copy.handle] = copy.id;
+    ids_.set(copy.handle, copy.id);
     arrived_.emplace_back(copy.object.ref());
     relink(copy.id);
   }
@@ -229,7 +228,8 @@ class Mirror final : public Ids {
   void depart(std::uint32_t index, Copy& copy) {
     for (std::uint32_t field = 0; field < copy.fields.size(); ++field)
       forget_mentions(index, field, copy.fields[field]);
-    ids_.erase(copy.handle);
+    // Another object may have its slot by now.
+    if (ids_.find(copy.handle) != 0) ids_.set(copy.handle, 0);
     departed_objects_.push_back(std::move(copy.object));
     const NetId id = copy.id;
     copy = {};
@@ -285,14 +285,17 @@ class Mirror final : public Ids {
 
   /// A key may be in two cells for a while, if it has moved. The newer one counts.
   static bool write_table(Decoder& decoder, const Codec& codec, const KeptField& kept, void* address) {
-    std::vector<const KeptCell*> cells;
-    for (const auto& [place, cell] : kept.cells) {
-      if (!cell.bytes.empty()) cells.push_back(&cell);
+    using Placed = std::pair<const std::uint32_t, KeptCell>;
+    std::vector<const Placed*> cells;
+    for (const Placed& placed : kept.cells) {
+      if (!placed.second.bytes.empty()) cells.push_back(&placed);
     }
-    std::ranges::stable_sort(cells, std::greater<>(), &KeptCell::set_by);
+    sort_items(cells, [](const Placed* a, const Placed* b) {
+      return a->second.set_by != b->second.set_by ? a->second.set_by > b->second.set_by : a->first < b->first;
+    });
     clear(*codec.type, address);
-    return std::ranges::all_of(cells, [&](const KeptCell* cell) {
-      BitReader in(cell->bytes);
+    return std::ranges::all_of(cells, [&](const Placed* cell) {
+      BitReader in(cell->second.bytes);
       return decoder.read_entry(in, codec, address) && in.ends_here();
     });
   }
@@ -323,9 +326,9 @@ class Mirror final : public Ids {
       is_read = read_cell(decoder, *field.codec, kept.cells[0].bytes, cell.address());
     }
     kept.changed_cells.clear();
-    if (reads_all) forget_mentions(index, static_cast<std::uint32_t>(i), kept);
+    if (reads_all) forget_mentions(index, i, kept);
     for (const NetId id : mentioned) {
-      if (kept.mentioned.insert(id).second) referrers_[id].emplace(index, i);
+      if (mentions_.insert(mention(id, index, i)).second) kept.mentioned.push_back(id);
     }
     if (!is_read || !cell.fits()) return false;
     cell.store();
@@ -334,14 +337,12 @@ class Mirror final : public Ids {
 
   Heap& heap_;
   std::map<std::uint32_t, Copy> copies_;
-  /// For a copy that is present: the packet that took away the one before it.
-  std::unordered_map<std::uint32_t, Sequence> departed_;
-  std::unordered_map<Handle, NetId> ids_;
-  std::unordered_map<NetId, std::set<Referrer>> referrers_;
+  HandleMap ids_;
+  std::set<std::uint64_t> mentions_;
   // Since the last `write`.
   std::vector<std::uint32_t> changed_;
   std::vector<Weak<Object>> arrived_;
   std::vector<Root<Object>> departed_objects_;
 };
 
-}  // namespace tain::detail::repl
+}  // namespace tain::detail::replication

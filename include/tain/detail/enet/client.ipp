@@ -1,0 +1,92 @@
+// Takes a client through its one connection over ENet.
+#pragma once
+
+#include <tain/detail/enet/host.hpp>
+#include <tain/enet.hpp>
+
+namespace tain::enet {
+
+struct Client::State {
+  enum class Stage : std::uint8_t { dialling, greeting, welcome, over };
+
+  void end(const Result<void>& why) {
+    if (std::exchange(stage, Stage::over) == Stage::over) return;
+    enet_peer_disconnect_now(&host.first_peer(), detail::udp::reason_for(why));
+    ending = why;
+    if (why) ending = detail::failure(ErrorCode::io, {"the connection has been closed"});
+    if (on_disconnect) on_disconnect(why);
+  }
+
+  Result<void> poll() {
+    Result<void> outcome;
+    host.poll([&](const ENetEvent& event, detail::udp::Bytes packet) {
+      if (event.type == ENET_EVENT_TYPE_CONNECT) stage = Stage::greeting;
+      if (event.type == ENET_EVENT_TYPE_DISCONNECT) end(detail::udp::meaning_of(event.data, "server"));
+      if (event.type != ENET_EVENT_TYPE_RECEIVE) return;
+      const Result<void> taken = core.receive(packet);
+      if (outcome) outcome = taken;
+      if (!core.status() || detail::udp::is_error(taken, ErrorCode::corrupt)) {
+        end(core.status() ? taken : core.status());
+      } else if (stage == Stage::greeting && core.is_connected()) {
+        stage = Stage::welcome;
+        if (on_connect) on_connect();
+      }
+    });
+    return stage == Stage::over ? ending : outcome;
+  }
+
+  Result<void> tick() {
+    if (stage == Stage::dialling && dialling_ticks++ == timeout_ticks) {
+      end(detail::failure(ErrorCode::io, {"no server has answered for ", timeout_ticks,
+                                          " ticks: none is there, or it is full"}));
+    } else if (stage == Stage::greeting || stage == Stage::welcome) {
+      const Result<void> status =
+          core.tick([&](detail::udp::Bytes packet) { host.send(host.first_peer(), packet); });
+      if (!status) end(status);
+    }
+    host.flush();
+    return ending;
+  }
+
+  net::Client core;
+  detail::udp::Host host;
+  std::uint32_t timeout_ticks;
+  std::uint32_t dialling_ticks = 0;
+  Stage stage = Stage::dialling;
+  Result<void> ending{};
+  std::function<void()> on_connect{};
+  std::function<void(const Result<void>&)> on_disconnect{};
+};
+
+TAIN_DETAIL_ONCE Result<Client> Client::connect(Heap& heap, const Registry& registry,
+                                                std::string_view address, std::uint16_t port,
+                                                const net::Settings& settings) {
+  Result<net::Client> core = net::Client::create(heap, registry, settings);
+  if (!core) return detail::failure(core);
+  auto host = detail::udp::Host::open(address, port, false, 1, settings.packet_bytes);
+  if (!host) return detail::failure(host);
+  return Client(std::make_unique<State>(std::move(*core), std::move(*host), settings.timeout_ticks));
+}
+
+TAIN_DETAIL_ONCE Client::Client(std::unique_ptr<State> state) noexcept : state_(std::move(state)) {}
+TAIN_DETAIL_ONCE Client::Client(Client&&) noexcept = default;
+TAIN_DETAIL_ONCE Client& Client::operator=(Client&&) noexcept = default;
+TAIN_DETAIL_ONCE Client::~Client() = default;
+
+TAIN_DETAIL_ONCE net::Client& Client::core() noexcept { return state_->core; }
+TAIN_DETAIL_ONCE const net::Client& Client::core() const noexcept { return state_->core; }
+TAIN_DETAIL_ONCE std::uint64_t Client::bytes_sent() const noexcept { return state_->host.bytes_sent(); }
+TAIN_DETAIL_ONCE bool Client::is_connected() const noexcept { return state_->stage == State::Stage::welcome; }
+TAIN_DETAIL_ONCE Result<void> Client::poll() { return state_->poll(); }
+TAIN_DETAIL_ONCE Result<void> Client::tick() { return state_->tick(); }
+TAIN_DETAIL_ONCE void Client::disconnect() { state_->end({}); }
+
+TAIN_DETAIL_ONCE void Client::on_connect(std::function<void()> hook) { state_->on_connect = std::move(hook); }
+TAIN_DETAIL_ONCE void Client::on_disconnect(std::function<void(const Result<void>&)> hook) {
+  state_->on_disconnect = std::move(hook);
+}
+TAIN_DETAIL_ONCE void Client::drop_if(std::function<bool(std::span<const std::byte>)> drops) {
+  state_->host.drops = std::move(drops);
+}
+
+}  // namespace tain::enet

@@ -1,0 +1,263 @@
+// A server: its objects, its clients, and the order of things in a tick.
+#pragma once
+
+#include <map>
+
+#include <tain/detail/net/client_peer.hpp>
+
+namespace tain::detail::replication {
+
+class ServerImpl {
+ public:
+  TAIN_DETAIL_COLD ServerImpl(std::unique_ptr<Schema> schema, const net::Settings& settings)
+      : objects_(std::move(schema)), settings_(settings) {}
+
+ private:
+  friend net::Server;
+
+  class Busy {
+   public:
+    Busy(ServerImpl& server, const char* function, net::Connection caller) noexcept : server_(server) {
+      if (std::exchange(server.is_busy_, true))
+        stop({"Server::", function, " was called from a remote call, or from a function that tick called"});
+      server.caller_ = caller;
+    }
+    Busy(const Busy&) = delete;
+    Busy& operator=(const Busy&) = delete;
+    ~Busy() {
+      server_.is_busy_ = false;
+      server_.caller_ = net::Connection::none;
+    }
+
+   private:
+    ServerImpl& server_;
+  };
+
+  static std::unexpected<Error> no_connection() {
+    return failure(ErrorCode::not_found, {"there is no such connection"});
+  }
+
+  static Result<void> check_priority(float priority) {
+    if (priority > 0 && is_finite(priority)) return {};
+    return failure(ErrorCode::out_of_range, {"a priority is a finite number above 0"});
+  }
+
+  [[nodiscard]] ClientPeer* find(net::Connection id) const {
+    const auto found = peers_.find(id);
+    return found != peers_.end() ? found->second.get() : nullptr;
+  }
+
+  Result<void> with_index(Identity object, FunctionRef<void(std::uint32_t)> act) {
+    Result<std::uint32_t> index = objects_.find(object);
+    if (!index) return failure(index);
+    act(*index);
+    return {};
+  }
+
+  Result<void> call(Identity object, std::string_view name, std::span<const Argument> arguments) {
+    Result<std::uint32_t> index = objects_.find(object);
+    if (!index) return failure(index);
+    const Replica& replica = objects_[*index];
+    const NetClass& kind = replica.table->kind();
+    Result<const RemoteFunction*> remote = find_remote(kind, name, true);
+    if (!remote) return failure(remote);
+    auto call = std::make_shared<OutgoingCall>(*index, (*remote)->function, std::string(),
+                                               std::vector<NetId>(), replica.owner);
+    const Trail type(kind.type->name());
+    const Trail trail = type.field(name);
+    if (call->function->has(owner_rpc)) {
+      const ClientPeer* const owner = find(replica.owner);
+      if (owner == nullptr) return trail.blame(ErrorCode::not_found, {"no client owns the object"});
+      if (!owner->status()) return trail.blame(owner->status().error());
+    }
+    Encoder encoder(objects_);
+    encoder.mentioned = &call->mentioned;
+    Result<std::string> message =
+        encode_call(objects_.id_of(raw(object)), kind, **remote, *resolve(raw(object)), arguments, encoder);
+    if (!message) return failure(message);
+    if (const std::size_t most = settings_.packet_bytes - packet_overhead;
+        call->function->has(unreliable) && message->size() > most)
+      return trail.blame(ErrorCode::limit,
+                         {"an unreliable call has at most ", most, " bytes, and this has ", message->size()});
+    call->message = std::move(*message);
+    calls_.push_back(std::move(call));
+    return {};
+  }
+
+  Result<void> tick(const Scheduler::Send& send) {
+    const Busy busy(*this, "tick", net::Connection::none);
+    Result<void> scanned = objects_.scan();
+    // Whatever `send` asks of the server is for the next tick.
+    const std::vector<std::shared_ptr<const OutgoingCall>> calls = std::exchange(calls_, {});
+    turn_.clear();
+    for (const auto& [id, peer] : peers_) {
+      turn_.push_back(peer);
+      peer->start_tick();
+      if (peer->status()) queue_calls(id, *peer, calls);
+      if (peer->is_welcome()) update_relevancy(id, *peer);
+    }
+    objects_.end_tick();
+    for (const std::shared_ptr<ClientPeer>& peer : turn_) peer->send(buffers_, send);
+    turn_.clear();
+    return scanned;
+  }
+
+  [[nodiscard]] bool wants(net::Connection id, std::uint32_t index) {
+    const Replica& replica = objects_[index];
+    return is_alive(replica.object) &&
+           (!is_relevant_ || replica.owner == id || is_relevant_(id, *resolve(replica.object)));
+  }
+
+  /// A call comes before its object's end. One that came and went within this tick is shown unless a filter
+  /// might have hidden it. A client that is still in its handshake hears only of what it owns.
+  [[nodiscard]] bool hears(net::Connection id, ClientPeer& peer, const OutgoingCall& call) {
+    if (call.owner == id) return true;
+    if (call.function->has(owner_rpc) || !peer.is_welcome()) return false;
+    return is_alive(objects_[call.index].object) ? wants(id, call.index)
+                                                 : !is_relevant_ || peer.client[call.index].is_wanted;
+  }
+
+  void queue_calls(net::Connection id, ClientPeer& peer,
+                   std::span<const std::shared_ptr<const OutgoingCall>> calls) {
+    for (const std::shared_ptr<const OutgoingCall>& call : calls) {
+      if (hears(id, peer, *call)) peer.queue(call);
+    }
+  }
+
+  void update_relevancy(net::Connection id, ClientPeer& peer) {
+    ClientState& client = peer.client;
+    // The clients take turns, so that the filter's cost is spread.
+    if (std::exchange(peer.is_new, false) ||
+        (is_relevant_ && (client.now() + static_cast<std::uint32_t>(id)) % relevancy_ticks_ == 0)) {
+      for (std::uint32_t index = 0; index < objects_.size(); ++index) client.want(index, wants(id, index));
+    } else {
+      for (const std::uint32_t index : objects_.to_review) client.want(index, wants(id, index));
+    }
+  }
+
+  ServerObjects objects_;
+  net::Settings settings_;
+  std::function<bool(net::Connection, const Object&)> is_relevant_;
+  std::uint32_t relevancy_ticks_ = 1;
+  net::Connection caller_ = net::Connection::none;
+  /// Shared, since a call or a send that is running may disconnect its own peer.
+  std::map<net::Connection, std::shared_ptr<ClientPeer>> peers_;
+  std::vector<std::shared_ptr<ClientPeer>> turn_;
+  std::uint64_t connections_ = 0;
+  std::vector<std::shared_ptr<const OutgoingCall>> calls_;
+  Scheduler::Buffers buffers_;
+  bool is_busy_ = false;
+};
+
+}  // namespace tain::detail::replication
+
+namespace tain::net {
+
+TAIN_DETAIL_ONCE Result<Server> Server::create(const Registry& registry, const Settings& settings) {
+  auto schema = detail::replication::checked_schema(registry, settings);
+  if (!schema) return detail::failure(schema);
+  return Server(std::make_unique<Impl>(std::move(*schema), settings));
+}
+
+TAIN_DETAIL_ONCE Server::Server(std::unique_ptr<Impl> impl) noexcept : impl_(std::move(impl)) {}
+TAIN_DETAIL_ONCE Server::Server(Server&&) noexcept = default;
+TAIN_DETAIL_ONCE Server& Server::operator=(Server&&) noexcept = default;
+TAIN_DETAIL_ONCE Server::~Server() = default;
+
+TAIN_DETAIL_ONCE Connection Server::connect(std::size_t bytes_per_tick) {
+  const auto id = static_cast<Connection>(++impl_->connections_);
+  Settings own = impl_->settings_;
+  if (bytes_per_tick != 0)
+    own.bytes_per_tick = std::max(bytes_per_tick, detail::replication::smallest_packet);
+  impl_->peers_[id] = std::make_shared<detail::replication::ClientPeer>(id, impl_->objects_, own);
+  return id;
+}
+
+TAIN_DETAIL_ONCE void Server::disconnect(Connection connection) {
+  if (const auto gone = impl_->peers_.extract(connection)) gone.mapped()->fail(Impl::no_connection());
+}
+
+TAIN_DETAIL_ONCE Result<void> Server::receive(Connection connection, std::span<const std::byte> packet) {
+  const Impl::Busy busy(*impl_, "receive", connection);
+  const auto found = impl_->peers_.find(connection);
+  if (found == impl_->peers_.end()) return Impl::no_connection();
+  const auto kept = found->second;
+  return kept->receive(packet);
+}
+
+TAIN_DETAIL_ONCE Result<void> Server::tick(
+    const std::function<void(Connection, std::span<const std::byte>)>& send) {
+  return impl_->tick(send);
+}
+
+TAIN_DETAIL_ONCE Result<void> Server::status(Connection connection) const {
+  const auto* const peer = impl_->find(connection);
+  return peer != nullptr ? peer->status() : Impl::no_connection();
+}
+
+TAIN_DETAIL_ONCE bool Server::is_connected(Connection connection) const {
+  const auto* const peer = impl_->find(connection);
+  return peer != nullptr && peer->is_welcome();
+}
+
+TAIN_DETAIL_ONCE bool Server::is_settled(Connection connection) const {
+  const auto* const peer = impl_->find(connection);
+  return peer != nullptr && peer->is_settled();
+}
+
+TAIN_DETAIL_ONCE Result<void> Server::add(Ref<Object> object, const ObjectOptions& options) {
+  if (auto checked = Impl::check_priority(options.priority); !checked) return checked;
+  return impl_->objects_.add(raw(object), options);
+}
+
+TAIN_DETAIL_ONCE bool Server::has(Weak<const Object> object) const {
+  return impl_->objects_.id_of(raw(object)) != 0;
+}
+
+TAIN_DETAIL_ONCE Result<void> Server::remove(Weak<const Object> object) {
+  return impl_->with_index(object, [&](std::uint32_t index) { impl_->objects_.remove(index); });
+}
+
+TAIN_DETAIL_ONCE Result<void> Server::mark(Weak<const Object> object) {
+  return impl_->with_index(object, [&](std::uint32_t index) { impl_->objects_.mark(index); });
+}
+
+TAIN_DETAIL_ONCE Result<void> Server::set_owner(Weak<const Object> object, Connection owner) {
+  return impl_->with_index(object, [&](std::uint32_t index) {
+    const Connection before = std::exchange(impl_->objects_[index].owner, owner);
+    if (before == owner) return;
+    for (const Connection id : {before, owner}) {
+      if (auto* const peer = impl_->find(id)) peer->client.change_owner(index);
+    }
+    impl_->objects_.to_review.push_back(index);
+  });
+}
+
+TAIN_DETAIL_ONCE Result<void> Server::set_priority(Weak<const Object> object, float priority) {
+  if (auto checked = Impl::check_priority(priority); !checked) return checked;
+  return impl_->with_index(object, [&](std::uint32_t index) { impl_->objects_[index].priority = priority; });
+}
+
+TAIN_DETAIL_ONCE void Server::set_relevancy(std::function<bool(Connection, const Object&)> is_relevant,
+                                            std::uint32_t every_ticks) {
+  impl_->is_relevant_ = std::move(is_relevant);
+  impl_->relevancy_ticks_ = std::max(every_ticks, 1U);
+  for (const auto& [id, peer] : impl_->peers_) peer->is_new = peer->is_welcome();
+}
+
+TAIN_DETAIL_ONCE Result<void> Server::call_with(Weak<const Object> object, std::string_view name,
+                                                std::initializer_list<detail::Argument> arguments) {
+  return impl_->call(object, name, arguments);
+}
+
+TAIN_DETAIL_ONCE Connection Server::caller() const noexcept { return impl_->caller_; }
+
+TAIN_DETAIL_ONCE std::uint64_t Server::digest() const {
+  detail::replication::ServerObjects& objects = impl_->objects_;
+  std::uint64_t sum = 0;
+  for (std::uint32_t index = 0; index < objects.size(); ++index)
+    sum += digest_of(objects[index].object, objects[index].table->kind(), objects);
+  return sum;
+}
+
+}  // namespace tain::net
