@@ -10,6 +10,9 @@
 #include <string>
 #include <string_view>
 #include <tain/binary.hpp>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 #include <vector>
 
 #include "support/corpus.hpp"

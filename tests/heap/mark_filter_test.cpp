@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include <cstdint>
-#include <tain/heap.hpp>
+#include <tain/detail/heap/mark_filter.hpp>
 
 namespace heap_mark_filter_test {
 

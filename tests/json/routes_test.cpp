@@ -1,6 +1,8 @@
 // The direct reader is only a short cut: it must do exactly what TreeReader does with the whole text.
 
 #include <random>
+#include <tain/detail/json/fault.hpp>
+#include <tain/detail/json/routes.hpp>
 
 #include "json/fixtures.hpp"
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include <tain/detail/file/file.hpp>
-#include <tain/detail/graph/parts.hpp>
+#include <tain/assets.hpp>
+#include <tain/detail/value/quoting.hpp>
 
 namespace tain::detail {
 

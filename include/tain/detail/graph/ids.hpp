@@ -4,9 +4,7 @@
 // base 37. So one that a person typed, such as "boss", costs no more than one that was handed out.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
-#include <random>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -38,19 +36,7 @@ class IdText {
 };
 
 /// In either letter case, and with any blanks around it.
-inline Result<ObjectId> parse_id(std::string_view text) {
-  const std::string_view word = trimmed(text);
-  ObjectId id = 0;
-  bool is_id = !word.empty() && word.size() <= longest_id;
-  for (std::size_t i = 0; is_id && i < word.size(); ++i) {
-    const std::size_t digit = id_letters.find(lower(word[i]));
-    is_id = digit != std::string_view::npos;
-    id = id * id_letters.size() + digit + 1;
-  }
-  if (is_id) return id;
-  return failure(ErrorCode::bad_syntax, {excerpt(text), " is not an id, which is 1 to ", longest_id,
-                                         " letters, digits and underscores"});
-}
+Result<ObjectId> parse_id(std::string_view text);
 
 /// An id of full length that follows from two numbers, and is as good as random.
 constexpr ObjectId mixed_id(std::uint64_t a, std::uint64_t b) noexcept {
@@ -59,10 +45,7 @@ constexpr ObjectId mixed_id(std::uint64_t a, std::uint64_t b) noexcept {
   return first_long_id + (bits ^ (bits >> 32U)) % (last_id - first_long_id);
 }
 
-TAIN_DETAIL_NOINLINE inline ObjectId random_id() {
-  std::random_device source;
-  return mixed_id(source(), source());
-}
+ObjectId random_id();
 
 /// Ids count up from a random start. So what one person adds stands together in the file, and somewhere else
 /// than what another adds, which is what lets their changes merge.
@@ -78,9 +61,9 @@ inline void pass_over_id(HeapInterface& heap, ObjectId id) noexcept {
 
 /// For a current handle. The object gets one if it has none.
 inline ObjectId id_of(Handle handle) {
-  SceneInfo& note = scene_info_of(handle);
-  if (note.id == 0) note.id = take_id(heap_of(handle));
-  return note.id;
+  SceneInfo& info = scene_info_of(handle);
+  if (info.id == 0) info.id = take_id(heap_of(handle));
+  return info.id;
 }
 
 /// Finds the position of an id. Ids mostly come in runs, which take one entry each.
@@ -94,21 +77,10 @@ class IdIndex {
   }
 
   /// Ends the adding. Gives an id that was added twice, or 0.
-  ObjectId seal() {
-    std::sort(runs_.begin(), runs_.end(), [](const Run& a, const Run& b) { return a.first < b.first; });
-    for (std::size_t i = 1; i < runs_.size(); ++i) {
-      if (runs_[i].first - runs_[i - 1].first < runs_[i - 1].count) return runs_[i].first;
-    }
-    return 0;
-  }
+  ObjectId seal();
 
   /// `nowhere` if it was not added.
-  [[nodiscard]] std::size_t find(ObjectId id) const noexcept {
-    const auto after = std::upper_bound(runs_.begin(), runs_.end(), id,
-                                        [](ObjectId wanted, const Run& run) { return wanted < run.first; });
-    if (after == runs_.begin() || id - after[-1].first >= after[-1].count) return nowhere;
-    return after[-1].position + static_cast<std::size_t>(id - after[-1].first);
-  }
+  [[nodiscard]] std::size_t find(ObjectId id) const noexcept;
 
  private:
   struct Run {
@@ -121,3 +93,7 @@ class IdIndex {
 };
 
 }  // namespace tain::detail
+
+#ifndef TAIN_COMPILED
+#include <tain/detail/graph/ids.ipp>
+#endif

@@ -1,49 +1,19 @@
 // What saving and loading a graph share: assets, stand-ins, and the little that they know of prefabs.
 #pragma once
 
-#include <functional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include <tain/assets.hpp>
 #include <tain/detail/describe/list_macros.hpp>
 #include <tain/detail/graph/ids.hpp>
 #include <tain/detail/heap/heap.hpp>
 #include <tain/detail/object/formats.hpp>
 #include <tain/detail/value/tree_writer.hpp>
 
-namespace tain {
-
-/// Gives the asset of a name. A null Ref means that it is missing for now: references to it read null, are
-/// reported, and are saved again under that name. An error fails the load.
-struct AssetFinder : std::function<Result<Ref<Object>>(std::string_view name)> {
-  using function::function;
-};
-
-/// Makes an object an asset: saving, cloning and prefabs stop at it, and refer to it by this name. An empty
-/// name makes it an ordinary object again. A load names each asset that it finds.
-inline void set_asset_name(Ref<const Object> object, std::string_view name) {
-  if (object) detail::make_extras(raw(object)).asset = name;
-}
-
-/// Empty unless the object is an asset.
-[[nodiscard]] inline std::string_view asset_name(Weak<const Object> object) noexcept {
-  const detail::SceneExtras* const extras =
-      detail::is_present(raw(object)) ? detail::extras_of(raw(object)) : nullptr;
-  return extras != nullptr ? std::string_view(extras->asset) : std::string_view();
-}
-
-/// Reads and writes the files of prefabs, by their names. See `json::prefab_folder`.
-struct PrefabStore {
-  /// Loads the scene of this name into `root`, with exactly these options.
-  std::function<Result<LoadReport>(std::string_view name, Ref<Object>& root, const LoadOptions& options)>
-      load;
-  /// Only `Prefabs::apply` needs it.
-  std::function<Result<void>(std::string_view name, Ref<Object> root)> save;
-};
-
-namespace detail {
+namespace tain::detail {
 
 inline constexpr std::uint32_t scene_version = 1;
 inline constexpr std::string_view prefab_key = "$prefab";
@@ -77,12 +47,7 @@ struct SavedLink {
   std::string text;
 };
 
-inline void put_saved_link(Node& node, SavedLink link) {
-  make_link(node, 0, false);
-  if (link.key.empty()) return;
-  node.kind = TreeKind::object;
-  raw(node.items.emplace_back(std::move(link.text))).key = link.key;
-}
+void put_saved_link(Node& node, SavedLink link);
 
 class GraphSave;
 class GraphLoad;
@@ -127,18 +92,32 @@ class PrefabSource {
 
 /// The root of the instance that a present object is a member of, or 0.
 inline Handle instance_of(Handle handle) noexcept {
-  const SceneInfo* const note = find_scene_info(handle);
-  return note != nullptr && note->instance != 0 && is_present(note->instance) ? note->instance : 0;
+  const SceneInfo* const info = find_scene_info(handle);
+  return info != nullptr && info->instance != 0 && is_present(info->instance) ? info->instance : 0;
 }
 
 /// A number for an object that is the same after each load, as its handle is not. 0 for one that is gone.
-inline ObjectId lasting_id(Handle handle) {
-  if (!is_present(handle)) return 0;
-  if (is_asset(handle)) return mixed_id(hash_text(extras_of(handle)->asset.c_str()), 0);
-  const Handle root = instance_of(handle);
-  if (root == 0 || root == handle) return id_of(handle);
-  return mixed_id(id_of(root), extras_of(root)->prefab->ids[scene_info_of(handle).member]);
-}
+ObjectId lasting_id(Handle handle);
 
-}  // namespace detail
-}  // namespace tain
+/// The place of one object in messages: `scene.objects[id]`.
+class ObjectTrail {
+ public:
+  explicit ObjectTrail(ObjectId id) noexcept : id_(id) {}
+  ObjectTrail(const ObjectTrail&) = delete;
+  ObjectTrail& operator=(const ObjectTrail&) = delete;
+  ~ObjectTrail() = default;
+
+  operator const Trail&() const noexcept { return object_; }  // NOLINT(google-explicit-constructor)
+
+ private:
+  IdText id_;
+  Trail root_{"scene"};
+  Trail objects_ = root_.field("objects");
+  Trail object_ = objects_.key(id_.view());
+};
+
+}  // namespace tain::detail
+
+#ifndef TAIN_COMPILED
+#include <tain/detail/graph/parts.ipp>
+#endif

@@ -1,11 +1,8 @@
 // Finds the objects that a value's references lead to, and decides how each is saved. The formats write them.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
-#include <optional>
 #include <unordered_map>
-#include <unordered_set>
 #include <vector>
 
 #include <tain/detail/graph/kept.hpp>
@@ -82,8 +79,8 @@ class GraphSave {
       const Handle handle = objects_[i].handle;
       const View object = view_of(handle);
       if (!object) return fail_destroyed();
-      const SceneInfo& note = scene_info_of(handle);
-      if (note.extras != nullptr || note.instance != 0) [[unlikely]] {
+      const SceneInfo& info = scene_info_of(handle);
+      if (info.extras != nullptr || info.instance != 0) [[unlikely]] {
         if (!take_unusual(i, object)) return false;
         if (objects_[i].role != Role::plain) continue;
       }
@@ -99,125 +96,22 @@ class GraphSave {
     return trees_.find(position)->second;
   }
 
-  [[nodiscard]] SavedLink link_to(std::uint32_t number, bool is_weak) const {
-    if (number == 0) return {};
-    const Saved& saved = objects_[number - 1];
-    if (saved.role == Role::asset) return {asset_key, extras_of(saved.handle)->asset};
-    if (saved.role != Role::member)
-      return {is_weak ? weak_key : ref_key, std::string(IdText(saved.id).view())};
-    return link_to_member(instance_of(saved.handle), scene_info_of(saved.handle).member, is_weak);
-  }
+  [[nodiscard]] SavedLink link_to(std::uint32_t number, bool is_weak) const;
 
   /// `root` is that of an instance which is saved.
-  [[nodiscard]] SavedLink link_to_member(Handle root, std::size_t member, bool is_weak) const {
-    const IdText instance(objects_[number_of(root) - 1].id);
-    if (member == 0) return {is_weak ? weak_key : ref_key, std::string(instance.view())};
-    return {is_weak ? weak_key : ref_key,
-            join({instance.view(), "/", IdText(extras_of(root)->prefab->ids[member]).view()})};
-  }
+  [[nodiscard]] SavedLink link_to_member(Handle root, std::size_t member, bool is_weak) const;
 
  private:
-  TAIN_DETAIL_COLD bool fail_destroyed() {
-    return save_.fail(
-        failure(ErrorCode::not_found, {"a before_save hook destroyed an object that was being saved"}));
-  }
+  TAIN_DETAIL_COLD bool fail_destroyed();
 
-  TAIN_DETAIL_NOINLINE bool take_unusual(std::size_t position, View object) {
-    const Handle handle = objects_[position].handle;
-    const SceneExtras* const extras = extras_of(handle);
-    if (is_asset(handle) && (handle != subject_ || is_hidden(handle))) {
-      objects_[position].role = Role::asset;
-      return true;
-    }
-    const bool keeps = extras != nullptr && extras->kept.kind() != TreeKind::null;
-    if (!keeps && instance_of(handle) == 0) return true;
-    // Whether an instance's root is saved shows only at the end. If not, its members are saved on their own.
-    objects_[position].role = Role::tree;
-    Tree& tree = trees_[position];
-    if (is_hidden(handle)) {
-      tree = extras->kept;
-    } else if (!write_tree(object, keeps ? &extras->kept : nullptr, tree)) {
-      return false;
-    }
-    const auto follow = [&](const Node& link) {
-      if (number_of(link.handle) != 0) return;
-      const std::uint32_t added = link.link == Link::weak ? add_weak(link.handle) : add(link.handle);
-      if (added != 0) objects_[added - 1].is_only_named = true;
-    };
-    for_each_link(tree, follow);
-    for (std::size_t i = 0; extras != nullptr && i < extras->lost.size(); ++i)
-      for_each_link(extras->lost[i], follow);
-    return true;
-  }
+  bool take_unusual(std::size_t position, View object);
 
-  bool write_tree(View object, const Tree* kept, Tree& tree) {
-    std::vector<std::string_view> needed;
-    if (kept != nullptr) add_keys_to_foreign(*kept, needed);
-    std::sort(needed.begin(), needed.end());
-    save_.needed = needed;
-    TreeSink sink(tree);
-    const bool written = Writer(sink, save_).write_object(object);
-    save_.needed = {};
-    if (!written || kept == nullptr) return written;
-    Result<Tree> whole = object_tree(object, save_.rank);
-    if (!whole) return save_.fail(failure(whole));
-    Graft::apply(*kept, *whole, tree, false);
-    return true;
-  }
+  bool write_tree(View object, const Tree* kept, Tree& tree);
 
-  bool finish() {
-    if (objects_.size() >= UINT32_MAX)
-      return save_.fail(failure(ErrorCode::limit, {"a scene has fewer than ", UINT32_MAX, " objects"}));
-    if (is_present(unwrapped_) && !is_asset(unwrapped_) && (has_weak_to_root_ || number_of(unwrapped_) != 0))
-      return save_.fail(Trail(root_.type().name()), ErrorCode::unsupported,
-                        {"a reference leads back to this object; save a Ref to it, not the object itself"});
-    IdIndex ids;
-    for (Saved& saved : objects_) {
-      if (saved.role != Role::plain && !is_present(saved.handle)) [[unlikely]]
-        return fail_destroyed();
-      if (saved.role == Role::tree) [[unlikely]] {
-        const Handle root = instance_of(saved.handle);
-        if (root != 0 && root != saved.handle && number_of(root) != 0 &&
-            objects_[number_of(root) - 1].role != Role::asset) {
-          saved.role = Role::member;
-        } else {
-          saved.id = id_of(saved.handle);
-        }
-      }
-      if (saved.id != 0) ids.add(saved.id, static_cast<std::size_t>(&saved - objects_.data()));
-    }
-    if (ids.seal() != 0) renumber_repeats();
-    for (auto& [position, tree] : trees_) {
-      const Saved& saved = objects_[position];
-      if (saved.role == Role::member) continue;
-      if (instance_of(saved.handle) == saved.handle) {
-        Result<Tree> record = extras_of(saved.handle)->prefab->describe(saved.handle, *this);
-        if (!record) return save_.fail(failure(record));
-        tree = std::move(*record);
-      }
-      for_each_link(tree, [&](Node& link) {
-        put_saved_link(link, link_to(number_of(link.handle), link.link == Link::weak));
-      });
-      // What is kept may have been loaded under a higher limit. JSON has two levels around each object.
-      if (depth_of(tree) + 2 > save_.max_depth() + scene_levels)
-        return save_.fail(Trail("scene").field("objects").key(IdText(saved.id).view()), ErrorCode::limit,
-                          {too_deep(save_.max_depth()).error().message(), "; raise max_depth"});
-    }
-    return true;
-  }
+  bool finish();
 
   /// A scene that was loaded twice gives two objects of each id. The one that is met first keeps it.
-  TAIN_DETAIL_COLD void renumber_repeats() {
-    std::unordered_set<ObjectId> used;
-    std::vector<Saved*> repeats;
-    for (Saved& saved : objects_) {
-      if (saved.id != 0 && !used.insert(saved.id).second) repeats.push_back(&saved);
-    }
-    for (Saved* const saved : repeats) {
-      while (!used.insert(saved->id).second) saved->id = take_id(heap_of(saved->handle));
-      if (is_present(saved->handle)) scene_info_of(saved->handle).id = saved->id;
-    }
-  }
+  TAIN_DETAIL_COLD void renumber_repeats();
 
   Save& save_;
   View root_;
@@ -231,3 +125,7 @@ class GraphSave {
 };
 
 }  // namespace tain::detail
+
+#ifndef TAIN_COMPILED
+#include <tain/detail/graph/save.ipp>
+#endif

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <tain/detail/heap/collector.hpp>
+#include <tain/detail/heap/scanner.hpp>
 
 namespace tain::detail {
 

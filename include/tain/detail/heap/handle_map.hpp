@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include <tain/detail/heap/marker.hpp>
+#include <tain/detail/heap/scanner.hpp>
 
 namespace tain::detail {
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <type_traits>
 
-#include <tain/detail/heap/ref.hpp>
+#include <tain/ref.hpp>
 #include <tain/type.hpp>
 
 namespace tain::detail {

@@ -7,18 +7,11 @@
 #include <deque>
 #include <vector>
 
+#include <tain/detail/heap/collector.hpp>
 #include <tain/detail/heap/mark_filter.hpp>
 #include <tain/detail/heap/scanner.hpp>
 
 namespace tain::detail {
-
-/// Objects that live and die as one. Marking it scans only its open members.
-struct Cluster {
-  /// The members that refer out of it, or that have been touched since it was made and so might.
-  std::vector<Handle> open;
-  std::size_t size = 0;
-  std::uint8_t mark = 0;
-};
 
 class HeapMarker final : public Scanner {
  public:

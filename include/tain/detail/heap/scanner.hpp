@@ -12,9 +12,6 @@
 
 namespace tain::detail {
 
-/// The start of the whole object. This cast needs no RTTI.
-inline void* start_of(Object& object) noexcept { return dynamic_cast<void*>(&object); }
-
 /// A tracer that leaves only `flush` to be written.
 class Scanner : public Tracer {
  public:

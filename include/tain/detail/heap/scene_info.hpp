@@ -59,50 +59,31 @@ struct SceneInfo {
 /// For a current handle. Null if there is nothing to know.
 inline SceneInfo* find_scene_info(Handle handle) noexcept {
   Chunk& chunk = chunk_of(handle);
-  return chunk.notes != nullptr ? chunk.notes + (&slot_of(handle) - chunk.slots) : nullptr;
+  return chunk.infos != nullptr ? chunk.infos + (&slot_of(handle) - chunk.slots) : nullptr;
 }
 
 inline SceneInfo& scene_info_of(Handle handle) noexcept {
   Chunk& chunk = chunk_of(handle);
-  if (chunk.notes == nullptr) [[unlikely]] {
+  if (chunk.infos == nullptr) [[unlikely]] {
     // Unlike `new`, this leaves the pages of unused slots untouched.
-    chunk.notes = static_cast<SceneInfo*>(std::calloc(Chunk::capacity, sizeof(SceneInfo)));
-    if (chunk.notes == nullptr) stop({"there is no memory for the ids of a heap's objects"});
+    chunk.infos = static_cast<SceneInfo*>(std::calloc(Chunk::capacity, sizeof(SceneInfo)));
+    if (chunk.infos == nullptr) stop({"there is no memory for the ids of a heap's objects"});
   }
-  return chunk.notes[&slot_of(handle) - chunk.slots];
+  return chunk.infos[&slot_of(handle) - chunk.slots];
 }
 
 inline SceneExtras* extras_of(Handle handle) noexcept {
-  const SceneInfo* const note = find_scene_info(handle);
-  return note != nullptr ? note->extras : nullptr;
+  const SceneInfo* const info = find_scene_info(handle);
+  return info != nullptr ? info->extras : nullptr;
 }
 
-inline SceneExtras& make_extras(Handle handle) {
-  SceneInfo& note = scene_info_of(handle);
-  if (note.extras == nullptr) note.extras = new SceneExtras;
-  return *note.extras;
-}
+SceneExtras& make_extras(Handle handle);
 
 /// Replaces what an object keeps alive beside its own Refs.
-inline void hold(Handle owner, std::vector<Handle> held) {
-  // As for any change to an object, a running cycle first sees what was there.
-  resolve_any(owner);
-  SceneExtras& extras = make_extras(owner);
-  chunk_of(owner).holders += (held.empty() ? 0U : 1U);
-  chunk_of(owner).holders -= (extras.held.empty() ? 0U : 1U);
-  extras.held = std::move(held);
-}
-
-/// Forgets an object that is being destroyed, and gives what is left to `dispose` of.
-TAIN_DETAIL_INLINE SceneExtras* clear_scene_info(Handle handle) noexcept {
-  SceneInfo* const note = find_scene_info(handle);
-  if (note == nullptr) [[likely]]
-    return nullptr;
-  SceneExtras* const extras = std::exchange(*note, {}).extras;
-  if (extras != nullptr && !extras->held.empty()) --chunk_of(handle).holders;
-  return extras;
-}
-
-TAIN_DETAIL_NOINLINE inline void dispose(SceneExtras* extras) noexcept { delete extras; }
+void hold(Handle owner, std::vector<Handle> held);
 
 }  // namespace tain::detail
+
+#ifndef TAIN_COMPILED
+#include <tain/detail/heap/scene_info.ipp>
+#endif

@@ -1,6 +1,7 @@
 // The stable slots that handles point to, and the check that every use of a handle makes.
 #pragma once
 
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -95,8 +96,8 @@ struct Chunk {
 
   HeapBase* heap;
   std::size_t used;
-  SceneInfo* notes;     // one for each slot, once a scene has needed any
-  std::size_t holders;  // how many of them keep other objects alive
+  SceneInfo* infos;     // one for each slot, once a scene has needed any
+  std::size_t holders;  // how many of those keep other objects alive
   HeapSlot slots[capacity];
 };
 
@@ -116,10 +117,7 @@ TAIN_DETAIL_INLINE bool is_plainly_alive(Handle handle) noexcept {
   return handle != 0 && slot_of(handle).stamp == generation_of(handle);
 }
 
-TAIN_DETAIL_NOINLINE inline Object* resolve_unusual(Handle handle) noexcept {
-  if (handle == 0 || !is_current(handle) || (slot_of(handle).stamp & stamp::reads_null) != 0) return nullptr;
-  return heap_of(handle).touch(handle);
-}
+Object* resolve_unusual(Handle handle) noexcept;
 
 /// Like `resolve`, but it gives a hidden or suspended object too.
 inline Object* resolve_allocated(Handle handle) noexcept {
@@ -139,16 +137,7 @@ TAIN_DETAIL_INLINE Object* resolve(Handle handle) noexcept {
   return resolve_unusual(handle);
 }
 
-TAIN_DETAIL_NOINLINE inline Object& resolve_or_stop(Handle handle, const char* type) noexcept {
-  Object* const object = resolve_unusual(handle);
-  if (object == nullptr)
-    stop({"a handle to ", type, " was dereferenced, but ",
-          handle == 0                               ? "it is null"
-          : is_current(handle) && is_hidden(handle) ? "its object is one that the load reported as kept: its "
-                                                      "class is not in the registry, or it is a missing asset"
-                                                    : "its object was destroyed or collected"});
-  return *object;
-}
+Object& resolve_or_stop(Handle handle, const char* type) noexcept;
 
 /// Whether the slot holds the handle's object, even a hidden or suspended one.
 inline bool is_allocated(Handle handle) noexcept {
@@ -165,4 +154,30 @@ inline bool is_alive(Handle handle) noexcept {
   return is_plainly_alive(handle) || (is_present(handle) && !is_hidden(handle));
 }
 
+/// What Ref and Weak share. They compare and hash by the object that they were made for, even once it is
+/// gone, so a container keyed by them stays valid.
+class Identity {
+ public:
+  friend constexpr bool operator==(Identity a, Identity b) noexcept { return a.handle_ == b.handle_; }
+  friend constexpr std::strong_ordering operator<=>(Identity a, Identity b) noexcept {
+    return a.handle_ <=> b.handle_;
+  }
+  friend constexpr Handle raw(Identity identity) noexcept { return identity.handle_; }
+
+ protected:
+  constexpr Identity() noexcept = default;
+  constexpr explicit Identity(Handle handle) noexcept : handle_(handle) {}
+
+  Handle handle_ = 0;
+};
+
+struct FromHandle {};
+
+/// The start of the whole object. This cast needs no RTTI.
+inline void* start_of(Object& object) noexcept { return dynamic_cast<void*>(&object); }
+
 }  // namespace tain::detail
+
+#ifndef TAIN_COMPILED
+#include <tain/detail/heap/slot.ipp>
+#endif

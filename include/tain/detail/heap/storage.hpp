@@ -8,18 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include <tain/detail/heap/scene_info.hpp>
 #include <tain/detail/heap/slot.hpp>
-#include <tain/detail/type/huge_pages.hpp>
-
-#if __has_include(<sanitizer/asan_interface.h>)
-#include <sanitizer/asan_interface.h>
-#define TAIN_DETAIL_POISON(address, size) ASAN_POISON_MEMORY_REGION(address, size)
-#define TAIN_DETAIL_UNPOISON(address, size) ASAN_UNPOISON_MEMORY_REGION(address, size)
-#else
-#define TAIN_DETAIL_POISON(address, size) ((void)(address), (void)(size))
-#define TAIN_DETAIL_UNPOISON(address, size) ((void)(address), (void)(size))
-#endif
 
 namespace tain::detail {
 
@@ -29,31 +18,11 @@ class Pages {
   Pages() noexcept = default;
   Pages(const Pages&) = delete;
   Pages& operator=(const Pages&) = delete;
-  ~Pages() {
-    for (std::byte* const block : blocks_) ::operator delete(block, std::align_val_t{Chunk::bytes});
-  }
+  ~Pages();
 
-  TAIN_DETAIL_NOINLINE std::byte* take() {
-    if (next_ == end_) add_block();
-    return std::exchange(next_, next_ + Chunk::bytes);
-  }
+  std::byte* take();
 
  private:
-  // Aligning a block wastes up to a page, and the last block is partly unused, so blocks double up to a
-  // limit.
-  void add_block() {
-    const std::size_t bytes = std::min(std::max(total_, 2 * Chunk::bytes), 4 * huge_page);
-    blocks_.reserve(blocks_.size() + 1);
-    next_ =
-        blocks_.emplace_back(static_cast<std::byte*>(::operator new(bytes, std::align_val_t{Chunk::bytes})));
-    end_ = next_ + bytes;
-    total_ += bytes;
-    if (Handle{reinterpret_cast<std::uintptr_t>(end_)} >> 48U != 0)
-      stop({"a heap needs addresses of at most 48 bits"});
-    // Marking jumps about, and with small pages it spends much of its time on misses of the TLB.
-    prefer_huge_pages(next_, bytes);
-  }
-
   std::vector<std::byte*> blocks_;
   std::byte* next_ = nullptr;
   std::byte* end_ = nullptr;
@@ -64,7 +33,7 @@ class Pages {
 /// object.
 class CellPool {
  public:
-  explicit CellPool(Pages& pages) noexcept : pages_(pages) {}
+  explicit CellPool(Pages& pages) noexcept;
 
   /// The size in words, or 0 for what comes from `operator new`.
   static constexpr std::uint8_t class_for(std::size_t size, std::size_t alignment) noexcept {
@@ -77,21 +46,22 @@ class CellPool {
     const std::uint8_t size_class = class_for(size, alignment);
     if (size_class == 0) return ::operator new(size, std::align_val_t{alignment});
     Cells& cells = cells_[size_class];
-    void* cell = cells.spare;
-    if (cell == nullptr) {
-      if (cells.fresh == cells.end) [[unlikely]]
-        add_page(cells, size_class * word);
-      cell = std::exchange(cells.fresh, cells.fresh + size_class * word);
+    if (void* const cell = cells.spare) {
+      if (unpoison_ != nullptr) [[unlikely]]
+        unpoison_(cell, size_class * word);
+      cells.spare = *static_cast<void**>(cell);
+      return cell;
     }
-    TAIN_DETAIL_UNPOISON(cell, size_class * word);
-    if (cell == cells.spare) cells.spare = *static_cast<void**>(cell);
-    return cell;
+    if (cells.fresh == cells.end) [[unlikely]]
+      return take_fresh(cells, size_class * word);
+    return std::exchange(cells.fresh, cells.fresh + size_class * word);
   }
 
   TAIN_DETAIL_INLINE void give_back(void* cell, std::uint8_t size_class, std::size_t alignment) noexcept {
     if (size_class == 0) return ::operator delete(cell, std::align_val_t{alignment});
     cells_[size_class].spare = ::new (cell) void*(cells_[size_class].spare);
-    TAIN_DETAIL_POISON(cell, size_class * word);
+    if (poison_ != nullptr) [[unlikely]]
+      poison_(cell, size_class * word);
   }
 
  private:
@@ -101,18 +71,18 @@ class CellPool {
   struct Cells {
     void* spare = nullptr;  // each spare cell starts with the address of the next
     std::byte* fresh = nullptr;
-    std::byte* end = nullptr;
+    std::byte* end = nullptr;  // of the fresh cells that are not poisoned
+    std::byte* page_end = nullptr;
   };
 
-  TAIN_DETAIL_NOINLINE void add_page(Cells& cells, std::size_t cell_bytes) {
-    const std::size_t bytes = Chunk::bytes / cell_bytes * cell_bytes;
-    cells.fresh = pages_.take();
-    cells.end = cells.fresh + bytes;
-    TAIN_DETAIL_POISON(cells.fresh, bytes);
-  }
+  void* take_fresh(Cells& cells, std::size_t cell_bytes);
 
   Cells cells_[largest / word + 1];
   Pages& pages_;
+  // ASan's, if the program has it. No macro can say so: one file may make an object and another, built
+  // without ASan, free it.
+  void (*poison_)(const volatile void*, std::size_t) = nullptr;
+  void (*unpoison_)(const volatile void*, std::size_t) = nullptr;
 };
 
 class SlotTable {
@@ -120,16 +90,14 @@ class SlotTable {
   SlotTable(HeapInterface& heap, Pages& pages) noexcept : heap_(heap), pages_(pages) {}
   SlotTable(const SlotTable&) = delete;
   SlotTable& operator=(const SlotTable&) = delete;
-  ~SlotTable() {
-    for (const Chunk* chunk : chunks_) std::free(chunk->notes);
-  }
+  ~SlotTable();
 
   /// A slot that is still stamped vacant.
   TAIN_DETAIL_INLINE HeapSlot& take() {
     if (vacant_ != nullptr) return *std::exchange(vacant_, vacant_->next_vacant);
-    if (chunks_.empty() || chunks_.back()->used == Chunk::capacity) [[unlikely]]
+    if (last_ == nullptr || last_->used == Chunk::capacity) [[unlikely]]
       add_chunk();
-    HeapSlot& slot = chunks_.back()->slots[chunks_.back()->used++];
+    HeapSlot& slot = last_->slots[last_->used++];
     slot.stamp = stamp::vacant;
     return slot;
   }
@@ -137,20 +105,22 @@ class SlotTable {
   /// Makes every handle to the slot stale. One that has used up its generations is never taken again.
   TAIN_DETAIL_INLINE void give_back(HeapSlot& slot) noexcept {
     const std::uint32_t generation = slot.stamp & stamp::generation;
-    slot.stamp = stamp::vacant | std::min(generation + 1, stamp::generation);
-    if (generation != stamp::generation) slot.next_vacant = std::exchange(vacant_, &slot);
+    slot.stamp = stamp::vacant | stamp::generation;
+    if (generation == stamp::generation) return;
+    slot.stamp = stamp::vacant | (generation + 1);
+    slot.next_vacant = std::exchange(vacant_, &slot);
   }
 
   /// The slots that have ever been used.
   [[nodiscard]] std::size_t size() const noexcept {
-    return chunks_.empty() ? 0 : (chunks_.size() - 1) * Chunk::capacity + chunks_.back()->used;
+    return last_ == nullptr ? 0 : (chunks_.size() - 1) * Chunk::capacity + last_->used;
   }
 
   /// At most `most` adjacent slots, from the one at `position`.
   [[nodiscard]] std::span<HeapSlot> stretch(std::size_t position, std::size_t most) const noexcept {
     Chunk& chunk = *chunks_[position / Chunk::capacity];
     const std::size_t first = position % Chunk::capacity;
-    return {chunk.slots + first, std::min(most, chunk.used - first)};
+    return {chunk.slots + first, most < chunk.used - first ? most : chunk.used - first};
   }
 
   /// Visits each slot that holds an object, even one that the visit itself adds at the end.
@@ -166,17 +136,89 @@ class SlotTable {
   }
 
  private:
-  TAIN_DETAIL_NOINLINE void add_chunk() {
-    Chunk& chunk = *chunks_.emplace_back(::new (pages_.take()) Chunk);
-    chunk.heap = &heap_;
-    chunk.used = chunk.holders = 0;
-    chunk.notes = nullptr;
-  }
+  void add_chunk();
 
   HeapInterface& heap_;
   Pages& pages_;
   HeapSlot* vacant_ = nullptr;
+  Chunk* last_ = nullptr;
   std::vector<Chunk*> chunks_;
+};
+
+/// The part of the collector that making an object needs. `Heap::create` has it inline.
+class ObjectStore {
+ public:
+  enum class Phase : std::uint8_t { idle, arming, marking, sweeping };
+
+  /// Refuses a collection while a constructor or destructor runs: its object is in no state to be traced.
+  class Busy {
+   public:
+    explicit Busy(ObjectStore& store) noexcept : count_(++store.busy_) {}
+    Busy(const Busy&) = delete;
+    Busy& operator=(const Busy&) = delete;
+    ~Busy() { --count_; }
+
+   private:
+    unsigned& count_;
+  };
+
+  /// Without the suspended objects.
+  [[nodiscard]] std::size_t size() const noexcept { return size_ - suspended_; }
+  [[nodiscard]] Phase phase() const noexcept { return phase_; }
+  [[nodiscard]] const SlotTable& slots() const noexcept { return slots_; }
+
+  /// `construct(storage)` makes the object and gives its address.
+  template <class Construct>
+  TAIN_DETAIL_INLINE Handle create(std::size_t size, std::size_t alignment, Construct construct) {
+    ++created;
+    struct Cell {
+      CellPool& pool;
+      void* address;
+      std::uint8_t size_class;
+      std::size_t alignment;
+      ~Cell() {
+        if (address != nullptr) pool.give_back(address, size_class, alignment);
+      }
+    } cell{cells_, cells_.take(size, alignment), CellPool::class_for(size, alignment), alignment};
+    const Busy busy(*this);
+    Object* const object = construct(cell.address);
+    cell.address = nullptr;
+    HeapSlot& slot = slots_.take();
+    slot.object = object;
+    // Until marking begins a new object is one like any other. After that it is born marked.
+    slot.stamp = (slot.stamp & stamp::generation) | (phase_ == Phase::arming ? stamp::armed : 0);
+    slot.cluster = 0;
+    slot.mark = cycle_;
+    slot.size_class = cell.size_class;
+    ++size_;
+    set_managed_handle(*object, handle_of(slot));
+    return handle_of(slot);
+  }
+
+  /// A default object of a type whose tain::Object starts at this offset.
+  TAIN_DETAIL_INLINE Handle create(const Type& type, std::size_t object_offset) {
+    return create(type.size(), type.alignment(), [&](void* storage) {
+      raw(type).construct(storage);
+      return static_cast<Object*>(advance(storage, object_offset));
+    });
+  }
+
+  /// Since the last cycle started.
+  std::size_t created = 0;
+
+ protected:
+  explicit ObjectStore(HeapInterface& heap) noexcept : slots_(heap, pages_) {}
+
+  Pages pages_;
+  CellPool cells_{pages_};
+  SlotTable slots_;
+  std::size_t size_ = 0;
+  std::size_t suspended_ = 0;
+  unsigned busy_ = 0;
+  Phase phase_ = Phase::idle;
+  // Heaps use different pairs of marks, so that a Ref into another one does not pass for marked and go
+  // unnoticed.
+  std::uint8_t cycle_ = static_cast<std::uint8_t>(2 + reinterpret_cast<std::uintptr_t>(this) % 127 * 2);
 };
 
 }  // namespace tain::detail

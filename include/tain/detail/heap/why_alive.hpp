@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <tain/detail/heap/collector.hpp>
+#include <tain/detail/heap/scanner.hpp>
 #include <tain/detail/value/path.hpp>
 
 namespace tain::detail {

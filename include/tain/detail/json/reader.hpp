@@ -7,7 +7,6 @@
 #include <string>
 #include <string_view>
 
-#include <tain/detail/json/fault.hpp>
 #include <tain/detail/json/input.hpp>
 #include <tain/detail/json/number.hpp>
 #include <tain/detail/object/formats.hpp>
@@ -234,36 +233,5 @@ class JsonReader {
   std::string spare_;
   bool needs_tree_ = false;
 };
-
-inline Result<void> check_capacity(const JsonInput& input, std::string_view text) {
-  if (input.error() != simdjson::CAPACITY && input.error() != simdjson::MEMALLOC) return {};
-  return failure(ErrorCode::limit, {"the input has ", text.size(), " bytes, more than can be parsed"});
-}
-
-enum class JsonRoute : std::uint8_t { direct, tree };
-
-/// `text` has no byte order mark. Both routes give the same result.
-inline Result<LoadReport> load_json(View object, std::string_view text, const LoadOptions& options,
-                                    JsonRoute route) {
-  Load load TAIN_DETAIL_UNZEROED = start_load(text, options);
-  const Place place{object.type(), address_in(object), true};
-  const Trail root(object.type().name());
-  bool done = false;
-  bool needs_tree = false;
-  {
-    JsonInput input(text, options.max_depth);
-    if (auto parsed = check_capacity(input, text); !parsed) return failure(parsed);
-    JsonReader reader(load, input);
-    done = input.error() == simdjson::SUCCESS &&
-           (route == JsonRoute::direct ? reader.read(place, root) : reader.read_as_tree(place, root)) &&
-           input.expect_end();
-    needs_tree = reader.needs_tree();
-    if (input.error() != simdjson::SUCCESS) load.fail(root, ErrorCode::bad_syntax, {"the text is not JSON"});
-  }
-  if (needs_tree) return load_json(object, text, options, JsonRoute::tree);
-  // Bad syntax replaces any other error, which it may well have caused.
-  if (!done) JsonFaultFinder(load, text, options.max_depth).check(root);
-  return load.finish(done, object);
-}
 
 }  // namespace tain::detail

@@ -1,13 +1,13 @@
-// The binary form of a value with references: a table of objects, and then their values.
+// Loads a binary file. One with references is a scene: a table of objects, and then their values.
 #pragma once
 
 #include <algorithm>
-#include <deque>
-#include <string_view>
-#include <vector>
 
+#include <tain/binary.hpp>
+#include <tain/detail/binary/frame.hpp>
 #include <tain/detail/binary/reader.hpp>
-#include <tain/detail/binary/writer.hpp>
+#include <tain/detail/file/file.hpp>
+#include <tain/detail/file/prefab_folder.hpp>
 #include <tain/detail/graph/load.hpp>
 
 namespace tain::detail::wire {
@@ -162,7 +162,7 @@ inline bool decode_scene(const FileSchema& schema, Decoder& in, const Sections& 
   if (!table.count(count)) return false;
   std::vector<std::uint64_t> numbers;
   std::vector<ObjectId> ids;
-  std::deque<Tree> trees;
+  std::vector<Tree> trees;
   Row row;
   for (std::size_t i = 0; i < count; ++i) {
     trees.emplace_back();
@@ -210,3 +210,38 @@ TAIN_DETAIL_NOINLINE inline Result<LoadReport> load_scene(View object, const Fil
 }
 
 }  // namespace tain::detail::wire
+
+namespace tain::binary {
+
+TAIN_DETAIL_ONCE Result<LoadReport> load(View object, std::span<const std::byte> bytes,
+                                         const LoadOptions& options) {
+  namespace wire = detail::wire;
+  if (auto checked = detail::check_load(object, bytes.size(), options); !checked)
+    return detail::failure(checked);
+  const detail::Trail root(object.type().name());
+  const auto sections = wire::open_file({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+  if (!sections) return root.blame(sections.error());
+  const auto schema = wire::SchemaParser(sections->schema).parse();
+  if (!schema) return root.blame(schema.error());
+
+  if (sections->table.next != nullptr)
+    return wire::load_scene(object, *schema, *sections, bytes.size(), options);
+  detail::Load load TAIN_DETAIL_UNZEROED = detail::start_load({}, options);
+  wire::Decoder in(load, *schema, sections->value, bytes.size(), options.max_depth);
+  const detail::Place place{object.type(), detail::address_in(object), true};
+  return load.finish(wire::FileReader(load, *schema, in).read_root(schema->root, place, root), object);
+}
+
+TAIN_DETAIL_ONCE Result<LoadReport> load_file(View object, const std::filesystem::path& path,
+                                              const LoadOptions& options) {
+  return detail::load_saved(object, path, options,
+                            [](View into, std::string_view bytes, const LoadOptions& given) {
+                              return load(into, std::as_bytes(std::span(bytes)), given);
+                            });
+}
+
+TAIN_DETAIL_ONCE PrefabStore prefab_folder(const std::filesystem::path& folder) {
+  return detail::prefab_folder(folder, ".bin", &load_file, &save_file);
+}
+
+}  // namespace tain::binary

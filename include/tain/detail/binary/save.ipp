@@ -8,7 +8,9 @@
 #include <string_view>
 #include <vector>
 
+#include <tain/binary.hpp>
 #include <tain/detail/binary/write_plan.hpp>
+#include <tain/detail/file/file.hpp>
 #include <tain/detail/graph/save.hpp>
 #include <tain/detail/value/writer.hpp>
 
@@ -315,3 +317,24 @@ class FileWriter {
 };
 
 }  // namespace tain::detail::wire
+
+namespace tain::binary {
+
+TAIN_DETAIL_ONCE Result<void> save(View object, std::vector<std::byte>& out, const SaveOptions& options) {
+  return detail::save_into(object, out, options, [&](detail::Save& save) {
+    return save.finish(detail::wire::FileWriter(out, save, object).write_file());
+  });
+}
+
+TAIN_DETAIL_ONCE Result<std::vector<std::byte>> save(View object, const SaveOptions& options) {
+  std::vector<std::byte> out;
+  if (auto done = save(object, out, options); !done) return detail::failure(done);
+  return out;
+}
+
+TAIN_DETAIL_ONCE Result<void> save_file(View object, const std::filesystem::path& path,
+                                        const SaveOptions& options) {
+  return detail::write_saved(path, save(object, options));
+}
+
+}  // namespace tain::binary

@@ -7,8 +7,10 @@
 #include <string_view>
 #include <vector>
 
+#include <tain/detail/file/file.hpp>
 #include <tain/detail/schema/fit.hpp>
 #include <tain/detail/schema/text.hpp>
+#include <tain/schema.hpp>
 
 namespace tain::detail::lock {
 
@@ -300,3 +302,34 @@ class LockCheck {
 };
 
 }  // namespace tain::detail::lock
+
+namespace tain::schema {
+
+TAIN_DETAIL_ONCE std::string write(const Registry& registry) {
+  return detail::lock::lock_text(detail::lock::facts_of(registry));
+}
+
+TAIN_DETAIL_ONCE Result<void> check(const Registry& registry, std::string_view locked_text) {
+  Result<detail::lock::Facts> locked = detail::lock::LockReader().read(locked_text);
+  if (!locked) return detail::failure(locked);
+  return detail::lock::LockCheck(*locked, detail::lock::facts_of(registry)).run();
+}
+
+TAIN_DETAIL_ONCE Result<bool> update_file(const Registry& registry, const std::filesystem::path& path) {
+  namespace lock = detail::lock;
+  const lock::Facts present = lock::facts_of(registry);
+  const std::string text = lock::lock_text(present);
+  if (std::error_code unknown; std::filesystem::exists(path, unknown) || unknown) {
+    Result<std::string> old_text = detail::read_file(path, LoadOptions().max_bytes);
+    if (!old_text) return detail::failure(old_text);
+    Result<lock::Facts> locked = lock::LockReader().read(*old_text);
+    const Result<void> held = locked ? lock::LockCheck(*locked, present).run() : detail::failure(locked);
+    if (!held) return detail::failure_in(path, held.error());
+    // Line ends and comments are no reason to rewrite it.
+    if (lock::lock_text(*locked) == text) return false;
+  }
+  if (Result<void> written = detail::write_file(path, text); !written) return detail::failure(written);
+  return true;
+}
+
+}  // namespace tain::schema

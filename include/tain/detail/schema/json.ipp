@@ -11,6 +11,7 @@
 #include <tain/detail/schema/facts.hpp>
 #include <tain/detail/schema/tree.hpp>
 #include <tain/detail/value/record_checks.hpp>
+#include <tain/schema.hpp>
 
 namespace tain::detail {
 
@@ -337,3 +338,11 @@ class JsonSchema {
 };
 
 }  // namespace tain::detail
+
+namespace tain::schema {
+
+TAIN_DETAIL_ONCE Result<std::string> json_schema(const Type& type, const Registry& registry) {
+  return detail::JsonSchema(registry).document(type);
+}
+
+}  // namespace tain::schema

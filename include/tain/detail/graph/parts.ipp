@@ -1,0 +1,23 @@
+// Defines what parts.hpp declares.
+#pragma once
+
+#include <tain/detail/graph/parts.hpp>
+
+namespace tain::detail {
+
+TAIN_DETAIL_ONCE void put_saved_link(Node& node, SavedLink link) {
+  make_link(node, 0, false);
+  if (link.key.empty()) return;
+  node.kind = TreeKind::object;
+  raw(node.items.emplace_back(std::move(link.text))).key = link.key;
+}
+
+TAIN_DETAIL_ONCE ObjectId lasting_id(Handle handle) {
+  if (!is_present(handle)) return 0;
+  if (is_asset(handle)) return mixed_id(hash_text(extras_of(handle)->asset.c_str()), 0);
+  const Handle root = instance_of(handle);
+  if (root == 0 || root == handle) return id_of(handle);
+  return mixed_id(id_of(root), extras_of(root)->prefab->ids[scene_info_of(handle).member]);
+}
+
+}  // namespace tain::detail

@@ -1,0 +1,24 @@
+// What using a handle does when its check fails.
+#pragma once
+
+#include <tain/detail/heap/slot.hpp>
+
+namespace tain::detail {
+
+TAIN_DETAIL_NOINLINE TAIN_DETAIL_ONCE Object* resolve_unusual(Handle handle) noexcept {
+  if (handle == 0 || !is_current(handle) || (slot_of(handle).stamp & stamp::reads_null) != 0) return nullptr;
+  return heap_of(handle).touch(handle);
+}
+
+TAIN_DETAIL_NOINLINE TAIN_DETAIL_ONCE Object& resolve_or_stop(Handle handle, const char* type) noexcept {
+  Object* const object = resolve_unusual(handle);
+  if (object == nullptr)
+    stop({"a handle to ", type, " was dereferenced, but ",
+          handle == 0                               ? "it is null"
+          : is_current(handle) && is_hidden(handle) ? "its object is one that the load reported as kept: its "
+                                                      "class is not in the registry, or it is a missing asset"
+                                                    : "its object was destroyed or collected"});
+  return *object;
+}
+
+}  // namespace tain::detail

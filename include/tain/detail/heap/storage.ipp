@@ -1,0 +1,72 @@
+// How a heap gets its memory from the system.
+#pragma once
+
+#include <algorithm>
+#include <cstdlib>
+
+#include <tain/detail/heap/storage.hpp>
+#include <tain/detail/type/huge_pages.hpp>
+
+#if __has_include(<sanitizer/asan_interface.h>) && (defined(__ELF__) || defined(__SANITIZE_ADDRESS__))
+#include <sanitizer/asan_interface.h>
+#define TAIN_DETAIL_MAY_HAVE_ASAN
+// Null in a program that has no ASan.
+#pragma weak __asan_poison_memory_region
+#pragma weak __asan_unpoison_memory_region
+#endif
+
+namespace tain::detail {
+
+TAIN_DETAIL_ONCE Pages::~Pages() {
+  for (std::byte* const block : blocks_) ::operator delete(block, std::align_val_t{Chunk::bytes});
+}
+
+TAIN_DETAIL_ONCE std::byte* Pages::take() {
+  if (next_ == end_) {
+    // Aligning a block wastes up to a page, and the last block is partly unused, so blocks double up to a
+    // limit.
+    const std::size_t bytes = std::min(std::max(total_, 2 * Chunk::bytes), 4 * huge_page);
+    blocks_.reserve(blocks_.size() + 1);
+    next_ =
+        blocks_.emplace_back(static_cast<std::byte*>(::operator new(bytes, std::align_val_t{Chunk::bytes})));
+    end_ = next_ + bytes;
+    total_ += bytes;
+    if (Handle{reinterpret_cast<std::uintptr_t>(end_)} >> 48U != 0)
+      stop({"a heap needs addresses of at most 48 bits"});
+    // Marking jumps about, and with small pages it spends much of its time on misses of the TLB.
+    prefer_huge_pages(next_, bytes);
+  }
+  return std::exchange(next_, next_ + Chunk::bytes);
+}
+
+TAIN_DETAIL_ONCE CellPool::CellPool(Pages& pages) noexcept : pages_(pages) {
+#if defined(TAIN_DETAIL_MAY_HAVE_ASAN)
+  poison_ = &__asan_poison_memory_region;
+  unpoison_ = &__asan_unpoison_memory_region;
+#endif
+}
+
+TAIN_DETAIL_NOINLINE TAIN_DETAIL_ONCE void* CellPool::take_fresh(Cells& cells, std::size_t cell_bytes) {
+  if (cells.fresh == cells.page_end) {
+    const std::size_t bytes = Chunk::bytes / cell_bytes * cell_bytes;
+    cells.fresh = pages_.take();
+    cells.page_end = cells.fresh + bytes;
+    if (poison_ != nullptr) poison_(cells.fresh, bytes);
+  }
+  if (unpoison_ != nullptr) unpoison_(cells.fresh, cell_bytes);
+  cells.end = unpoison_ != nullptr ? cells.fresh + cell_bytes : cells.page_end;
+  return std::exchange(cells.fresh, cells.fresh + cell_bytes);
+}
+
+TAIN_DETAIL_ONCE SlotTable::~SlotTable() {
+  for (const Chunk* chunk : chunks_) std::free(chunk->infos);
+}
+
+TAIN_DETAIL_NOINLINE TAIN_DETAIL_ONCE void SlotTable::add_chunk() {
+  last_ = chunks_.emplace_back(::new (pages_.take()) Chunk);
+  last_->heap = &heap_;
+  last_->used = last_->holders = 0;
+  last_->infos = nullptr;
+}
+
+}  // namespace tain::detail
