@@ -6,18 +6,19 @@ set(CMAKE_BUILD_TYPE Release)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Where a loop of under a nanosecond falls in a cache line can matter more than what is in it.
+# Loops get less than functions because an inner loop runs through its padding on every entry.
+add_compile_options(-falign-functions=64 -falign-loops=32)
 add_subdirectory(.. tain)
 
 find_package(benchmark REQUIRED)
 find_package(EnTT REQUIRED)
 
 add_library(tain_bench_harness STATIC
-  harness/main.cpp harness/suite.cpp harness/timing.cpp workload/character.cpp)
+  harness/main.cpp harness/process.cpp harness/suite.cpp harness/timing.cpp workload/character.cpp)
 target_include_directories(tain_bench_harness PUBLIC .)
 target_link_libraries(tain_bench_harness PUBLIC tain::tain EnTT::EnTT PRIVATE benchmark::benchmark)
-# Where a loop of under a nanosecond falls in a cache line can matter more than what is in it.
-# Loops get less than functions because an inner loop runs through its padding on every entry.
-target_compile_options(tain_bench_harness PUBLIC -Wall -Wextra -Werror -falign-functions=64 -falign-loops=32)
+target_compile_options(tain_bench_harness PUBLIC -Wall -Wextra -Werror)
 
 # RTTR's own CMake package names absolute paths, which are wrong in a private prefix.
 set(BENCH_RTTR_PREFIX "" CACHE PATH "A folder that holds RTTR's include/ and lib/")
@@ -40,12 +41,23 @@ foreach(source IN LISTS topics)
 endforeach()
 
 cmake_path(GET TAIN_XXHASH_INCLUDE_DIR PARENT_PATH library_prefix)
+foreach(topic compile project)
+  target_compile_definitions(bench_${topic} PRIVATE
+    BENCH_COMPILER="${CMAKE_CXX_COMPILER}"
+    BENCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+    BENCH_SCRATCH_DIR="${PROJECT_BINARY_DIR}/generated")
+endforeach()
+target_compile_definitions(bench_project PRIVATE BENCH_CMAKE="${CMAKE_COMMAND}" BENCH_STRIP="${CMAKE_STRIP}")
 target_compile_definitions(bench_compile PRIVATE
   BENCH_LIBRARY_PREFIX="${library_prefix}"
-  BENCH_COMPILER="${CMAKE_CXX_COMPILER}"
   BENCH_READELF="${CMAKE_READELF}"
-  BENCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-  BENCH_SCRATCH_DIR="${PROJECT_BINARY_DIR}/generated")
+  BENCH_CORE_LIBRARY="$<TARGET_FILE:tain_tain>"
+  "BENCH_GAME_LIBRARIES=\"$<TARGET_FILE:tain_json>\",\"$<TARGET_FILE:tain_binary>\",\"$<TARGET_FILE:tain_imgui>\"")
+add_dependencies(bench_compile tain_json tain_binary tain_imgui)
+
+# Never built here. It shows clang-tidy the part of that project which needs no reflection.
+add_library(bench_project_baseline OBJECT EXCLUDE_FROM_ALL topics/project/files/macro_json.cpp)
+target_compile_features(bench_project_baseline PRIVATE cxx_std_23)
 
 find_package(cereal REQUIRED)
 target_link_libraries(bench_saves PRIVATE tain::binary cereal::cereal)

@@ -1,17 +1,16 @@
 // What tables cost to build: compile time, stripped size and start-up code, for annotated classes
-// and for a macro list with an accessor for each member.
+// for a macro list with an accessor for each member, and for a bare table of offsets.
 
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <optional>
-#include <sstream>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "harness/process.hpp"
 #include "harness/suite.hpp"
-#include "topics/compile/process.hpp"
 
 namespace bench {
 namespace {
@@ -22,12 +21,6 @@ constexpr const char* library_headers = BENCH_LIBRARY_PREFIX "/include";
 constexpr const char* tain_small = "Tain, 100 classes";
 constexpr const char* tain_large = "Tain, 1,000 classes";
 constexpr const char* macro_small = "macro list, 100 classes";
-
-std::string read_file(const std::filesystem::path& path) {
-  std::ostringstream text;
-  text << std::ifstream{path}.rdbuf();
-  return text.str();
-}
 
 /// One generated program. After any step fails, it has no figures.
 class Program {
@@ -40,12 +33,12 @@ class Program {
 
   void compile() {
     // A compiler that is really a link to ccache would time the cache.
-    const auto usage =
-        run({"env", "CCACHE_DISABLE=1", BENCH_COMPILER, "-std=c++26", "-freflection", "-O2", "-DNDEBUG", "-I",
-             include_folder, "-isystem", library_headers, "-c", stem_ + ".cpp", "-o", stem_ + ".o"},
-            ".log");
+    const auto usage = run({"env", "CCACHE_DISABLE=1", BENCH_COMPILER, "-std=c++26", "-freflection", "-O2",
+                            "-DNDEBUG", "-DTAIN_COMPILED", "-I", include_folder, "-isystem", library_headers,
+                            "-c", stem_ + ".cpp", "-o", stem_ + ".o"},
+                           ".log");
     if (!usage) return;
-    best_seconds_ = std::min(usage->user_seconds, best_seconds_.value_or(usage->user_seconds));
+    best_seconds_ = std::min(usage->seconds, best_seconds_.value_or(usage->seconds));
     peak_megabytes_ = usage->peak_megabytes;
   }
 
@@ -53,6 +46,7 @@ class Program {
   std::string link_and_run(const std::vector<std::string>& libraries = {}) {
     std::vector<std::string> command{BENCH_COMPILER, "-s", stem_ + ".o", "-o", stem_};
     command.insert(command.end(), libraries.begin(), libraries.end());
+    command.insert(command.end(), {BENCH_CORE_LIBRARY, "-Wl,--gc-sections"});
     run(std::move(command), ".log");
     return run({stem_}, ".out") ? read_file(stem_ + ".out") : "";
   }
@@ -107,14 +101,15 @@ void verify(Suite& suite, Program& tain, Program& macro) {
 void game_rows(Suite& suite) {
   Program small{"1 class", "game", 1};
   Program large{"1,000 classes", "game", 1000};
-  const std::vector<std::string> libraries{
-      "-L" BENCH_LIBRARY_PREFIX "/lib", "-Wl,-rpath," BENCH_LIBRARY_PREFIX "/lib", "-lsimdjson", "-limgui"};
+  const std::vector<std::string> libraries{BENCH_GAME_LIBRARIES, "-L" BENCH_LIBRARY_PREFIX "/lib",
+                                           "-Wl,-rpath," BENCH_LIBRARY_PREFIX "/lib", "-lsimdjson",
+                                           "-limgui"};
   small.compile();
   large.compile();
   if (small.link_and_run(libraries) != "1\n" || large.link_and_run(libraries) != "1000\n")
     suite.fail("the games in " BENCH_SCRATCH_DIR " failed, or lost an edit");
   const std::string title = " to compile a game with saving, the heap and the editor, as one file";
-  suite.report({"game-time", "user time" + title, "s", {large.seconds(), small.seconds()}});
+  suite.report({"game-time", "CPU time" + title, "s", {large.seconds(), small.seconds()}});
   suite.report({"game-memory", "peak memory" + title, "MB", {large.megabytes(), small.megabytes()}});
 }
 
@@ -130,16 +125,19 @@ void run_topic(Suite& suite) {
 
   Program tain{tain_small, "tain", 100};
   Program macro{macro_small, "macro", 100};
+  Program offsets{"offsetof table, 100 classes", "offsets", 100};
   for (int round = 0; round != (timed ? rounds : 1); ++round) {
     tain.compile();
     macro.compile();
+    offsets.compile();
   }
+  verify(suite, offsets, macro);
   verify(suite, tain, macro);
 
   report({.id = "time",
-          .title = "user time to compile tables for 100 classes of 10 members",
+          .title = "CPU time to compile tables for 100 classes of 10 members",
           .unit = "s",
-          .figures = {tain.seconds(), macro.seconds()},
+          .figures = {tain.seconds(), macro.seconds(), offsets.seconds()},
           .targets = {at_most(tain_small, 1.25, {macro_small})}});
   report({.id = "size",
           .title = "stripped program with tables for 100 classes",
@@ -159,7 +157,7 @@ void run_topic(Suite& suite) {
   large_macro.compile();
   verify(suite, large_tain, large_macro);
   report({.id = "scaling",
-          .title = "user time to compile 100 classes, and 1,000 in one round",
+          .title = "CPU time to compile 100 classes, and 1,000 in one round",
           .unit = "s",
           .figures = {tain.seconds(), macro.seconds(), large_tain.seconds(), large_macro.seconds()},
           .targets = {at_most(tain_large, 12, {tain_small})}});

@@ -4,10 +4,18 @@
 function(tain_compile_alone target header)
   set(source "${CMAKE_CURRENT_BINARY_DIR}/${target}.cpp")
   file(CONFIGURE OUTPUT "${source}" CONTENT "#include <${header}>\n// Again.\n#include <${header}>  // NOLINT\n")
-  add_library(${target} OBJECT ${ARGN} "${source}")
+  add_library(${target} OBJECT "${source}")
+  target_link_libraries(${target} PRIVATE ${ARGN})
+  # clang-tidy sees every header through the tests.
+  set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endfunction()
 
-file(GLOB headers CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/include/tain/*.hpp")
+if(TAIN_TEST_HEADERS)
+  # It links every header's object, so a definition that is not inline would be there twice.
+  file(CONFIGURE OUTPUT main.cpp CONTENT "int main() {}\n")
+  add_executable(all_headers "${CMAKE_CURRENT_BINARY_DIR}/main.cpp")
+  file(GLOB headers CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/include/tain/*.hpp")
+endif()
 foreach(header IN LISTS headers)
   cmake_path(GET header STEM name)
   set(needs "")
@@ -15,11 +23,9 @@ foreach(header IN LISTS headers)
     set(needs ${name})
   endif()
   tain_resolve_needs(libraries lacking ${needs})
-  if(TAIN_TEST_HEADERS AND NOT lacking)
-    tain_compile_alone(alone_${name} tain/${name}.hpp)
-    target_link_libraries(alone_${name} PRIVATE ${libraries})
-    # clang-tidy sees every header through the tests.
-    set_target_properties(alone_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  if(NOT lacking)
+    tain_compile_alone(alone_${name} tain/${name}.hpp ${libraries})
+    target_link_libraries(all_headers PRIVATE alone_${name} ${libraries})
   endif()
 endforeach()
 
@@ -58,5 +64,9 @@ foreach(script checks packaging scripts)
     set_tests_properties(build.${script}.${case} PROPERTIES
       SKIP_RETURN_CODE 77
       ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};BEST_BACKEND=${TAIN_BACKEND}")
+    # These compile the same libraries, which the compiler's cache has only once the first is done.
+    if(script STREQUAL "packaging")
+      set_tests_properties(build.${script}.${case} PROPERTIES RESOURCE_LOCK consumer COST 200)
+    endif()
   endforeach()
 endforeach()

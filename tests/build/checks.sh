@@ -6,13 +6,15 @@ source "$(dirname -- "${BASH_SOURCE[0]}")/common.sh"
 test_layers_reports_each_breach() {
   local layers=(cmake "-DINCLUDE_DIR=$PWD" -P "$root/tests/build/layers.cmake")
   write tain/annotations.hpp '#include <cstddef>'
-  write tain/markers.hpp '#if __cpp_impl_reflection' '#include <tain/describe/a.hpp>' '#endif'
-  write tain/describe/a.hpp '#include <tain/annotations.hpp>' '#ifdef __cpp_impl_reflection' '#endif'
-  write tain/type/b.hpp '#include "../describe/a.hpp"' '// #include <tain/value/c.hpp>'
-  write tain/value/c.hpp '#include "tain/type/b.hpp"'
-  write tain/io/d.hpp '#include <simdjson.h>'
-  write tain/check/f.hpp '#include <tain/tain.hpp>'
-  write tain/tain.hpp '#include "value/c.hpp"'
+  write tain/markers.hpp '#if __cpp_impl_reflection' '#include <tain/detail/describe/a.hpp>' '#endif'
+  write tain/detail/describe/a.hpp '#include <tain/annotations.hpp>' '#ifdef __cpp_impl_reflection' '#endif'
+  write tain/detail/type/b.hpp '#include "../describe/a.hpp"' '// #include <tain/detail/value/c.hpp>'
+  write tain/detail/value/c.hpp '#include "tain/detail/type/b.hpp"'
+  write tain/detail/json/d.hpp '#include <simdjson.h>'
+  write tain/detail/json/d.ipp '#include <tain/detail/json/d.hpp>' '#include <tain/json.hpp>'
+  write tain/detail/check/f.hpp '#include <tain/json.hpp>'
+  write tain/tain.hpp '#include "detail/value/c.hpp"'
+  write tain/json.hpp '#include <tain/tain.hpp>' '#ifndef TAIN_COMPILED' '#include <tain/detail/json/d.ipp>' '#endif'
   succeeds "${layers[@]}"
 
   # Adds the line $2 to the header $1, expects the complaint $3, and takes the line out again.
@@ -23,17 +25,22 @@ test_layers_reports_each_breach() {
     said "$3"
     mv original "tain/$1"
   }
-  breach type/b.hpp '#include <tain/value/c.hpp>' 'tain/type/b.hpp includes tain/value/c.hpp'
-  breach type/b.hpp '#  include "../value/c.hpp"' 'tain/type/b.hpp includes tain/value/c.hpp'
-  breach io/d.hpp '#include <tain/tain.hpp>' 'tain/io/d.hpp includes tain/tain.hpp'
-  breach io/d.hpp '#include <tain/check/f.hpp>' 'tain/io/d.hpp includes tain/check/f.hpp'
-  breach annotations.hpp '#include <tain/type/b.hpp>' 'tain/annotations.hpp reaches the tables'
-  breach markers.hpp '#include "tain.hpp"' 'tain/markers.hpp reaches the tables in tain/type/b.hpp'
-  breach tain.hpp '#include <tain/io/d.hpp>' 'third-party header simdjson.h through tain/io/d.hpp'
-  breach value/c.hpp '#if __cpp_impl_reflection' 'tain/value/c.hpp tests for reflection'
-  write tain/misc/e.hpp ''
+  breach detail/type/b.hpp '#include <tain/detail/value/c.hpp>' 'type/b.hpp includes tain/detail/value/c.hpp'
+  breach detail/type/b.hpp '#  include "../value/c.hpp"' 'type/b.hpp includes tain/detail/value/c.hpp'
+  breach detail/value/c.hpp '#include <tain/json.hpp>' 'value/c.hpp includes tain/json.hpp'
+  breach detail/json/d.hpp '#include <tain/detail/check/f.hpp>' 'json/d.hpp includes tain/detail/check/f.hpp'
+  breach annotations.hpp '#include <tain/detail/type/b.hpp>' 'tain/annotations.hpp reaches the tables'
+  breach markers.hpp '#include "tain.hpp"' 'tain/markers.hpp reaches the tables in tain/detail/type/b.hpp'
+  breach tain.hpp '#include <tain/detail/json/d.hpp>' 'third-party header simdjson.h through tain/detail/json/d.hpp'
+  breach tain.hpp '#include <tain/detail/json/d.hpp>' 'tain/tain.hpp reaches tain/detail/json/d.hpp but not its def'
+  breach detail/value/c.hpp '#include <windows.h>' 'tain/json.hpp reaches windows.h through tain/detail/value/c.hpp'
+  breach tain.hpp '#include <tain/detail/json/d.ipp>' 'reaches tain/detail/json/d.ipp even with TAIN_COMPILED'
+  breach detail/value/c.hpp '#if __cpp_impl_reflection' 'value/c.hpp tests for reflection'
+  write tain/detail/json/e.ipp ''
+  write tain/detail/misc/e.hpp ''
   fails "${layers[@]}"
-  said 'tain/misc/e.hpp is in a folder that has no place'
+  said 'tain/json.hpp does not reach tain/detail/json/e.ipp'
+  said 'tain/detail/misc/e.hpp has no place'
 }
 
 test_a_header_that_cannot_stand_alone_fails_the_build() {
@@ -49,6 +56,21 @@ test_a_header_that_cannot_stand_alone_fails_the_build() {
   said 'unused-parameter'
   fails cmake --build tree --target alone_unguarded
   said 'redefinition'
+}
+
+# A switch with a default would swallow the new shape, and so would be missing from the errors.
+test_a_new_shape_is_an_error_in_every_switch_over_shapes() {
+  [[ -n ${TAIN_ENV:-} ]] || skip 'only the pinned environment is sure to have the libraries'
+  local switches errors
+  cp -R "$root/include" .
+  sed -i '/^enum class Shape /a\  novel,' include/tain/detail/type/data.hpp
+  # Where each switch is, whose next line is a case of a shape.
+  switches=$(grep -rnE -B1 '^ *case (detail::)?Shape::' include | sed -n 's/^\(.*pp\)-\([0-9]*\)- *switch .*/\1:\2/p' | sort)
+  printf '#include <tain/%s.hpp>\n' binary check edit file imgui json lua module net schema >all.cpp
+  fails "$CXX" -std=c++23 -fsyntax-only -Werror=switch -Iinclude -isystem "$TAIN_ENV/include" \
+    -DTAIN_CHECK_{JSON,BINARY,IMGUI,LUA,MODULE} all.cpp
+  errors=$(sed -n 's/^\([^:]*:[0-9]*\):[0-9]*: error: .*novel.*/\1/p' <<<"$output" | sort -u)
+  [[ -n $switches && $errors == "$switches" ]] || fail "$(diff <(echo "$switches") <(echo "$errors"))"
 }
 
 test_compile_fail_accepts_only_the_one_expected_error() {

@@ -118,6 +118,13 @@ foreach(header IN LISTS headers)
   endforeach()
 
   reached_from(${header} alone reached)
+  cmake_path(GET header STEM name)
+  file(GLOB own_definitions RELATIVE "${root}" "${root}/detail/${name}/*.ipp")
+  foreach(definitions IN LISTS own_definitions)
+    if(NOT definitions IN_LIST reached AND NOT name MATCHES "^(value|object)$")
+      breach(${header} "does not reach tain/${definitions}")
+    endif()
+  endforeach()
   foreach(included IN LISTS reached)
     # Without it, a program would compile and then fail to link.
     string(REGEX REPLACE "\\.hpp$" ".ipp" definitions "${included}")

@@ -9,6 +9,9 @@ no_libraries=(
   -DCMAKE_FIND_ROOT_PATH_MODE_{PACKAGE,INCLUDE,LIBRARY}"=ONLY"
 )
 
+# Every test builds in a folder of its own, and should still find what an earlier one compiled.
+export CCACHE_BASEDIR=$PWD
+
 # Installs to ./prefix, by way of another folder to show that the package can be moved.
 install_tain() {
   succeeds cmake -S "$root" -B tain-build -DBUILD_TESTING=OFF "${no_libraries[@]}" "$@"
@@ -27,23 +30,38 @@ consumer_runs_on() {
   [[ $output == "$expected" ]] || fail "expected the $1 backend, but the consumer printed: $output"
 }
 
+# Prints whether the consumer's own file compiled Tain's code, or leaves it to the library.
+where_the_code_is() {
+  local symbols
+  symbols=$(nm --demangle consumer/CMakeFiles/consumer.dir/main.cpp.o)
+  case $symbols in
+    *' U tain::text::save'*) echo library ;;
+    *' W tain::text::save'*) echo file ;;
+  esac
+}
+
 test_find_package_chooses_the_backend_in_the_consumers_build() {
   install_tain -DTAIN_REFLECTION=OFF
   succeeds configure_consumer "${no_libraries[@]}"
   consumer_runs_on "$BEST_BACKEND"
+  [[ $(where_the_code_is) == library ]] || fail "the consumer's file compiled Tain's code"
+  [[ -z $(find prefix -name '*.a' -o -name '*.so' -o -name '*.o') ]] || fail 'the package holds a binary'
 }
 
-test_an_older_compiler_gets_the_macro_backend() {
+test_an_older_compiler_gets_the_macro_backend_and_can_do_without_the_libraries() {
   command -v g++-12 >/dev/null || skip 'there is no g++-12'
   install_tain
-  succeeds configure_consumer "${no_libraries[@]}" -DCMAKE_CXX_COMPILER=g++-12
+  succeeds configure_consumer "${no_libraries[@]}" -DCMAKE_CXX_COMPILER=g++-12 -DTAIN_COMPILED=OFF
   consumer_runs_on macro
+  [[ $(where_the_code_is) == file ]] || fail "the consumer still uses the library"
 }
 
-test_the_macro_backend_can_be_forced() {
+test_the_macro_backend_can_be_forced_and_another_layout_fails_to_link() {
   install_tain
   succeeds configure_consumer -DTAIN_REFLECTION=OFF
   consumer_runs_on macro
+  fails cmake --build consumer --target mismatched
+  said 'tain::detail::library_built_with'
 }
 
 test_a_missing_component_says_what_it_needs() {
@@ -74,6 +92,7 @@ test_fetch_content_brings_the_library_and_nothing_else() {
   if [[ $(cmake --version) == *' 3.25.'* ]]; then standard=(); fi
   succeeds configure_consumer "${no_libraries[@]}" "-DTAIN_GIT_URL=file://$PWD/origin" "${standard[@]}"
   consumer_runs_on "$BEST_BACKEND"
+  [[ $(where_the_code_is) == library ]] || fail "the consumer's file compiled Tain's code"
   succeeds cmake --install consumer --prefix "$PWD/installed"
   [[ ! -e installed ]] || fail 'Tain installed itself along with its consumer'
 }

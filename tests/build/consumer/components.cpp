@@ -1,11 +1,36 @@
-// Links only if the optional targets bring their libraries with them.
+// Links only if the optional targets bring their own code and their libraries with them.
 
 #include <imgui.h>
 #include <simdjson.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <tain/binary.hpp>
+#include <tain/imgui.hpp>
+#include <tain/json.hpp>
+
+struct Enemy {
+  int health = 100;
+};
+TAIN_DESCRIBE(Enemy, health)
+
 int main() {
   if (!IMGUI_CHECKVERSION()) return 1;
-  return simdjson::validate_utf8("tain", 4) && XXH64("", 0, 0) == 0xEF46DB3751D8E999 ? 0 : 1;
+  if (!simdjson::validate_utf8("tain", 4) || XXH64("", 0, 0) != 0xEF46DB3751D8E999) return 2;
+
+  Enemy first;
+  Enemy second;
+  if (!tain::json::load(first, R"({"health": 75})")) return 3;
+  const auto bytes = tain::binary::save(first);
+  if (!bytes || !tain::binary::load(second, *bytes)) return 4;
+
+  ImGui::CreateContext();
+  ImGui::GetIO().IniFilename = nullptr;
+  ImGui::GetIO().DisplaySize = {800, 600};
+  ImGui::GetIO().BackendFlags |= ImGuiBackendFlags_RendererHasTextures;
+  ImGui::NewFrame();
+  const bool edited = tain::imgui::inspect(second);
+  ImGui::EndFrame();
+  ImGui::DestroyContext();
+  return !edited && second.health == 75 ? 0 : 5;
 }

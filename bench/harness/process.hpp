@@ -10,12 +10,14 @@ namespace bench {
 
 /// Of a program and its children.
 struct Usage {
-  double user_seconds = 0;
+  double seconds = 0;  ///< of the processor: user and system
   double peak_megabytes = 0;
 };
 
 /// Runs `command` with its standard output in `output`. Gives nothing if it failed.
 [[nodiscard]] std::optional<Usage> run_process(std::vector<std::string> command,
                                                const std::filesystem::path& output);
+
+[[nodiscard]] std::string read_file(const std::filesystem::path& path);
 
 }  // namespace bench

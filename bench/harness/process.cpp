@@ -1,10 +1,13 @@
-#include "topics/compile/process.hpp"
+#include "harness/process.hpp"
 
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include <fstream>
+#include <sstream>
 
 namespace bench {
 
@@ -26,9 +29,17 @@ std::optional<Usage> run_process(std::vector<std::string> command, const std::fi
   int status = 0;
   rusage usage{};
   if (error != 0 || wait4(child, &status, 0, &usage) != child || status != 0) return std::nullopt;
-  return Usage{
-      static_cast<double>(usage.ru_utime.tv_sec) + (static_cast<double>(usage.ru_utime.tv_usec) / 1e6),
-      static_cast<double>(usage.ru_maxrss) / 1000};
+  const auto seconds = [](const timeval& time) {
+    return static_cast<double>(time.tv_sec) + (static_cast<double>(time.tv_usec) / 1e6);
+  };
+  return Usage{seconds(usage.ru_utime) + seconds(usage.ru_stime),
+               static_cast<double>(usage.ru_maxrss) / 1000};
+}
+
+std::string read_file(const std::filesystem::path& path) {
+  std::ostringstream text;
+  text << std::ifstream{path}.rdbuf();
+  return text.str();
 }
 
 }  // namespace bench
