@@ -11,16 +11,28 @@ void for_each_declared(const Type& type, const Visit& visit) {
   const auto inside = [&](const Type* part) {
     if (part != nullptr) for_each_declared(*part, visit);
   };
-  if (shape(type) == Shape::enumeration ||
-      (shape(type) == Shape::record && !has_trait(type, trait::positional))) {
-    if (type.name() != "monostate") visit(type);
-  } else if (shape(type) == Shape::form) {
-    inside(&ops<FormOps>(type).form());
-  } else if (shape(type) >= Shape::record) {
-    for (const Property& property : type.properties()) inside(&property.type());
-    for (std::size_t i = 0; type.alternative(i) != nullptr; ++i) inside(type.alternative(i));
-    inside(type.key_type());
-    inside(type.element_type());
+  switch (shape(type)) {
+    case Shape::enumeration:
+    case Shape::record:
+      if (!has_trait(type, trait::positional)) return type.name() != "monostate" ? visit(type) : void();
+      for (const Property& property : type.properties()) inside(&property.type());
+      break;
+    case Shape::form:
+      return inside(&ops<FormOps>(type).form());
+    case Shape::variant:
+      for (std::size_t i = 0; type.alternative(i) != nullptr; ++i) inside(type.alternative(i));
+      break;
+    case Shape::sequence:
+    case Shape::table:
+    case Shape::holder:
+      inside(type.key_type());
+      return inside(type.element_type());
+    case Shape::scalar:
+    case Shape::std_string:
+    case Shape::string:
+    case Shape::reference:
+    case Shape::opaque:
+      break;
   }
 }
 

@@ -1,9 +1,7 @@
 // Compares values property by property. The order exists so that hash maps are always saved alike.
 #pragma once
 
-#include <bit>
 #include <cstddef>
-#include <cstdint>
 #include <vector>
 
 #include <tain/detail/value/number.hpp>

@@ -1,7 +1,6 @@
 // Enums and bitmasks as text.
 #pragma once
 
-#include <bit>
 #include <cstdint>
 #include <string>
 #include <string_view>

@@ -1,11 +1,9 @@
 // Brings the saved form of a versioned record up to date.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include <tain/detail/value/load.hpp>
 

@@ -4,8 +4,6 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
-#include <limits>
-#include <type_traits>
 
 #include <tain/type.hpp>
 

@@ -37,17 +37,6 @@ std::string number_text(Number number);
 /// Takes a sign, `0x`, and a fraction or exponent that leaves the number whole.
 Fit parse_whole(std::string_view text, Number& number) noexcept;
 
-template <class Real>
-Fit parse_real(std::string_view text, void* address) noexcept {
-  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  Real value = 0;
-  const auto parsed = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (parsed.ptr != text.data() + text.size() || text.empty()) return Fit::not_a_number;
-  if (parsed.ec != std::errc()) return Fit::out_of_range;
-  store_as(address, value);
-  return Fit::fits;
-}
-
 /// Stores only a value that fits.
 Fit parse_scalar(Scalar scalar, std::string_view text, void* address) noexcept;
 

@@ -71,6 +71,17 @@ TAIN_DETAIL_ONCE Fit parse_whole(std::string_view text, Number& number) noexcept
   return Fit::fits;
 }
 
+template <class Real>
+Fit parse_real(std::string_view text, void* address) noexcept {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  Real value = 0;
+  const auto parsed = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (parsed.ptr != text.data() + text.size() || text.empty()) return Fit::not_a_number;
+  if (parsed.ec != std::errc()) return Fit::out_of_range;
+  store_as(address, value);
+  return Fit::fits;
+}
+
 inline Fit parse_bool(std::string_view text, void* address) noexcept {
   constexpr std::string_view words[] = {"false", "true", "0", "1", "no", "yes", "off", "on"};
   for (std::size_t i = 0; i < std::size(words); ++i) {

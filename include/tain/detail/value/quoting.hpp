@@ -1,9 +1,7 @@
 // Quoted strings, and the other small rules of text that paths, values and files share.
 #pragma once
 
-#include <charconv>
 #include <cstddef>
-#include <cstdint>
 #include <string>
 #include <string_view>
 

@@ -2,8 +2,6 @@
 #pragma once
 
 #include <bit>
-#include <charconv>
-#include <cstddef>
 #include <cstdint>
 #include <string_view>
 

@@ -27,31 +27,30 @@ TAIN_DETAIL_ONCE Result<std::string> typed_text(const Type& type, const void* ad
 
 TAIN_DETAIL_ONCE Result<std::vector<std::string>> list_children(const Type& type, const void* address,
                                                                 std::string_view path, const Trail& trail) {
-  if (shape(type) == Shape::form)
-    return list_children(ops<FormOps>(type).form(), FormOf(type, address).address(), path, trail);
-  if (const View held = shape(type) == Shape::holder ? held_in(type, address) : View()) {
-    return list_children(held.type(), held.address(), path, trail);
-  }
-  std::vector<std::string> children;
+  Result<std::vector<std::string>> paths;
   const auto add = [&](std::string_view step, bool bracketed) {
-    append_step(children.emplace_back(path), step, bracketed);
+    append_step(paths->emplace_back(path), step, bracketed);
   };
+  // A path also reaches the properties that hold no state, and so are no children.
   for (const Property& property : type.properties()) add(property.name(), false);
-  if (shape(type) == Shape::variant && active_in(type, address)) {
-    add(alternative_name(ops<VariantOps>(type), ops<VariantOps>(type).index(address)), true);
-  } else if (type.kind() == Kind::map) {
-    for (const Entry& entry : sorted_entries(type, address)) {
-      Result<std::string> key = typed_text(*type.key_type(), entry.key, trail);
-      if (!key) return failure(key);
+  if (shape(type) == Shape::record) return paths;
+  for_each_child(type, address, {.sorted = true}, [&](const Child& child) {
+    if (child.role == Child::Role::form || child.role == Child::Role::held) {
+      paths = list_children(child.type, child.address, path, trail);
+    } else if (child.role == Child::Role::alternative) {
+      add(alternative_name(ops<VariantOps>(type), child.index), true);
+    } else if (child.role == Child::Role::mapped) {
+      Result<std::string> key = typed_text(*type.key_type(), child.key, trail);
+      if (!key) return paths = failure(key), false;
       add(*key, true);
       // A path reaches one entry of a key that a multimap repeats.
-      if (children.size() > 1 && children.back() == children[children.size() - 2]) children.pop_back();
+      if (paths->size() > 1 && paths->back() == paths->end()[-2]) paths->pop_back();
+    } else if (type.kind() != Kind::map) {
+      add(join({child.index}), true);
     }
-  } else if (type.kind() == Kind::sequence || type.kind() == Kind::set) {
-    const auto size = type.kind() == Kind::set ? ops<TableOps>(type).size : ops<SequenceOps>(type).size;
-    for (std::size_t i = 0, count = size(address); i < count; ++i) add(join({i}), true);
-  }
-  return children;
+    return true;
+  });
+  return paths;
 }
 
 class DetailsPanel {

@@ -1,7 +1,6 @@
 // Walks a value and tells a sink what it finds. Every textual form is one such sink.
 #pragma once
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
