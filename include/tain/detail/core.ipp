@@ -23,6 +23,7 @@
 #include <tain/detail/value/parts.ipp>
 #include <tain/detail/value/path.ipp>
 #include <tain/detail/value/quoting.ipp>
+#include <tain/detail/value/resolver.ipp>
 #include <tain/detail/value/rounding.ipp>
 #include <tain/detail/value/save.ipp>
 #include <tain/detail/value/show.ipp>
@@ -31,4 +32,5 @@
 #include <tain/detail/value/tree_writer.ipp>
 #include <tain/detail/value/type_choice.ipp>
 #include <tain/detail/value/view.ipp>
+#include <tain/detail/value/walk.ipp>
 #include <tain/detail/value/writer.ipp>

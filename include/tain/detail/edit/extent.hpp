@@ -2,12 +2,8 @@
 #pragma once
 
 #include <algorithm>
-#include <cstddef>
-#include <span>
 #include <string>
 #include <string_view>
-#include <utility>
-#include <vector>
 
 #include <tain/detail/edit/holds.hpp>
 #include <tain/detail/scene/patch_paths.hpp>
@@ -28,113 +24,61 @@ class ExtentFinder {
  public:
   static Result<Extent> find(View object, std::string_view path) {
     if (!object) return no_object();
-    Result<std::vector<PathStep>> steps = std::vector<PathStep>{{std::string(path), false}};
-    if (object.type().find_property(path) == nullptr) steps = split_path(path, Trail(object.type().name()));
-    if (!steps) return failure(steps);
     ExtentFinder finder;
     finder.extent_.object = handle_in(object);
-    if (steps->size() <= deepest_value && finder.go(object, *steps)) return std::move(finder.extent_);
-    // Reading the path gives the same words for what is wrong with it as everywhere else.
-    const auto nothing = [](const Place& /*unused*/, const Trail& /*unused*/) { return Result<bool>(false); };
-    if (auto read = Walk(Walk::Purpose::read, nothing).follow(object, path); !read) return failure(read);
+    const auto note = [&](const Place& from, const StepTarget& to) { return finder.note(from.type, to); };
+    if (auto surveyed = Walk::survey(object, path, note); !surveyed) return failure(surveyed);
     return std::move(finder.extent_);
   }
 
  private:
-  using Steps = std::span<const PathStep>;
-
   static bool has_on_change(const Type& type, std::string_view name) noexcept {
     return std::ranges::any_of(raw(type).family->hooks, [&](const Function& hook) {
       return raw(hook).marks->says(flag::on_change, name);
     });
   }
 
-  bool enter(std::string_view step, bool bracketed, View part, Steps steps) {
+  bool lengthen(std::string_view step, bool bracketed) {
     if (!is_closed_) append_step(extent_.path, step, bracketed);
-    return go(part, steps.subspan(1));
+    return true;
   }
 
-  /// False where the path leads nowhere.
-  bool go(View value, Steps steps) {
-    if (steps.empty()) return true;
-    if (!value) return false;
-    const Type& type = value.type();
-    switch (shape(type)) {
-      case Shape::record:
-        return into_record(value, steps);
-      case Shape::sequence:
-        return into_sequence(value, steps);
-      case Shape::table:
-        return into_table(value, steps);
-      case Shape::holder:
-        extent_.may_leave = extent_.may_leave || type.kind() == Kind::pointer;
-        return go(held_in(type, value.address()), steps);
-      case Shape::variant:
-        return into_variant(value, steps);
-      case Shape::form: {
+  /// Gives whether the rest of the path can still matter.
+  bool note(const Type& outer, const StepTarget& to) {
+    switch (to.kind) {
+      case StepKind::property:
+        // A setter or a hook may change any other part of its record.
+        is_closed_ |= raw(*to.property).accessor != nullptr || has_on_change(outer, to.property->name());
+        return lengthen(to.property->name(), false);
+      case StepKind::element:
+        return lengthen(join({to.index}), true);
+      case StepKind::entry: {
+        // An edit adds a key that is missing.
+        if (to.address == nullptr) return extent_.may_leave = true, false;
+        const Result<std::string> step = step_for_key(outer, to.key.view().address(), to.trail);
+        is_closed_ |= !step || !is_keyed_map(outer);
+        return lengthen(step.value_or(""), true);
+      }
+      case StepKind::alternative:
+      case StepKind::active:
+        // An edit switches to another alternative.
+        is_closed_ = extent_.may_leave = true;
+        return to.address != nullptr;
+      case StepKind::held:
+        extent_.may_leave |= outer.kind() == Kind::pointer;
+        return true;
+      case StepKind::form:
         is_closed_ = true;
-        const FormOf form(type, value.address());
-        return go({form.type(), form.address()}, steps);
-      }
-      case Shape::reference: {
-        const View target = ops<ReferenceOps>(type).get(value.address());
-        extent_ = {handle_in(target), {}, true};
+        return true;
+      case StepKind::reference:
+        extent_ = {handle_in({*to.type, to.address}), {}, true};
         is_closed_ = false;
-        return go(target, steps);
-      }
-      default:
-        return false;
+        return true;
+      case StepKind::set_element:
+      case StepKind::none:
+        break;
     }
-  }
-
-  bool into_record(View value, Steps steps) {
-    const Type& type = value.type();
-    const Property* property = type.find_property(steps[0].text);
-    if (const std::size_t index = parse_index(steps[0].text);
-        has_trait(type, trait::positional) && index < type.properties().size())
-      property = &type.properties()[index];
-    if (property == nullptr) return false;
-    // A setter or a hook may change any other part of its record.
-    is_closed_ = is_closed_ || raw(*property).accessor != nullptr || has_on_change(type, property->name());
-    return enter(property->name(), false, {property->type(), Cell(*property, value.address()).address()},
-                 steps);
-  }
-
-  bool into_sequence(View value, Steps steps) {
-    const Type& type = value.type();
-    const auto& sequence = ops<SequenceOps>(type);
-    const std::string_view step = steps[0].text;
-    const std::size_t index =
-        is_type_step(step) && has_typed_elements(type)
-            ? find_by_type(types_held_in(Elements(type, value.address())), step, false, Trail(""))
-                  .value_or(SIZE_MAX)
-            : parse_index(step);
-    return index < sequence.size(value.address()) &&
-           enter(join({index}), true, {sequence.element(), sequence.at(address_in(value), index)}, steps);
-  }
-
-  bool into_table(View value, Steps steps) {
-    const Type& type = value.type();
-    const auto& table = ops<TableOps>(type);
-    const Trail trail(type.name());
-    if (table.mapped == nullptr) return is_closed_ = true;
-    Result<Value> key = key_in_step(type, steps[0].text, trail);
-    void* const found = key ? table.find(address_in(value), address_in(*key)) : nullptr;
-    // An edit adds a key that is missing.
-    if (found == nullptr) return is_closed_ = extent_.may_leave = true;
-    const Result<std::string> step = step_for_key(type, address_in(*key), trail);
-    is_closed_ = is_closed_ || !step || !is_keyed_map(type);
-    return enter(step.value_or(""), true, {table.mapped(), found}, steps);
-  }
-
-  bool into_variant(View value, Steps steps) {
-    is_closed_ = extent_.may_leave = true;
-    const auto& variant = ops<VariantOps>(value.type());
-    const View active = active_in(value.type(), value.address());
-    if (!steps[0].bracketed) return go(active, steps);
-    // An edit switches to another alternative.
-    if (!active || alternative_name(variant, variant.index(value.address())) != steps[0].text) return true;
-    return go(active, steps.subspan(1));
+    return false;
   }
 
   Extent extent_;

@@ -10,6 +10,7 @@
 #include <tain/detail/lua/leaves.hpp>
 #include <tain/detail/lua/scripts.hpp>
 #include <tain/detail/value/show.hpp>
+#include <tain/detail/value/walk.hpp>
 
 namespace tain::detail::script {
 
@@ -48,9 +49,9 @@ TAIN_DETAIL_COLD inline std::unexpected<Error> no_member(const Type& type, std::
     if (is_for_scripts(function)) suggestion.consider(function.name());
   }
   consider_all(suggestion, type.properties());
-  return failure(ErrorCode::not_found,
-                 {trail.where(), trail.is_root() ? "" : join({" is a ", type.name(), ", which"}),
-                  " has no property ", excerpt(name), suggestion.text()});
+  return no_property(
+      trail.is_root() ? trail.where() : join({trail.where(), " is a ", type.name(), ", which"}), name,
+      suggestion.text());
 }
 
 /// For a record or a sequence.
@@ -62,18 +63,17 @@ inline Result<Slot> find_slot(const Type& type, const Atom& key, const Trail& tr
     if (is_index) return slot;
     return mismatch(key, "the number of an element", trail);
   }
-  if (is_index && has_trait(type, trait::positional) && slot.is_among(type.properties().size()))
-    return Slot{&type.properties()[static_cast<std::size_t>(slot.position - 1)]};
+  if (is_index && slot.is_among(type.properties().size()))
+    slot.property = property_at(type, static_cast<std::size_t>(slot.position - 1));
+  if (slot.property != nullptr) return slot;
   if (key.type != LUA_TSTRING) return mismatch(key, "the name of a property", trail);
   slot.property = type.find_property(key.text);
   if (slot.property == nullptr) return no_member(type, key.text, trail);
   return slot;
 }
 
-TAIN_DETAIL_COLD inline std::unexpected<Error> no_position(const Slot& slot, std::size_t size,
-                                                           const Trail& trail) {
-  return failure(ErrorCode::not_found, {trail.where(), " has no element ", number_text(Number(slot.position)),
-                                        "; its size is ", size});
+inline std::unexpected<Error> no_position(const Slot& slot, std::size_t size, const Trail& trail) {
+  return no_element(number_text(Number(slot.position)), size, trail, false);
 }
 
 class Route {
@@ -100,33 +100,26 @@ class Route {
     if (slot.property != nullptr) {
       is_writable_ = is_writable_ && slot.property->has(editable);
       is_stable_ = is_stable_ && raw(*slot.property).accessor == nullptr;
-      return Walk(purpose_, visit).step(*slot.property, place, trail);
+      StepTarget to{StepKind::property, trail.field(slot.property->name()), slot.property};
+      return Walk(purpose_, visit).enter(place, to);
     }
-    if (shape(place.type) == Shape::sequence) {
-      const auto& sequence = ops<SequenceOps>(place.type);
-      const std::size_t size = sequence.size(place.address);
-      if (!slot.is_among(size)) return no_position(slot, size, trail);
-      const auto position = static_cast<std::size_t>(slot.position);
-      return visit(place.part(sequence.element(), sequence.at(place.address, position - 1)),
-                   trail.index(position));
-    }
-    const auto& table = ops<TableOps>(place.type);
-    const std::string text = key_text(slot, trail);
-    void* const found = table.find(place.address, slot.key.view().address());
-    if (found == nullptr)
-      return failure(ErrorCode::not_found, {trail.where(), " has no key ", excerpt(text)});
-    return visit(place.part(table.mapped(), found), trail.key(text));
+    const std::string text = slot.key ? key_text(slot, trail) : std::string();
+    StepTarget to{step_kind(place.type, true), trail};
+    const StepQuery step{.text = text, .position = slot.position, .key = slot.key.view().address()};
+    if (auto found = resolve_step(place, step, trail, to); !found) return failure(found);
+    return Walk(purpose_, visit).enter(place, to);
   }
 
   /// Visits what is behind optionals, pointers, variants and forms. An empty one is visited itself.
   Result<bool> open(const Place& place, const Trail& trail, Visit visit) {
-    const View inner = shape(place.type) == Shape::holder    ? held_in(place.type, place.address)
-                       : shape(place.type) == Shape::variant ? active_in(place.type, place.address)
-                                                             : View();
-    if (inner) return open(place.part(inner.type(), address_in(inner)), trail, visit);
-    if (shape(place.type) != Shape::form) return visit(place, trail);
-    is_stable_ = false;
-    return through_form(place, trail, [&](const Place& form) { return open(form, trail, visit); });
+    const StepKind kind = step_kind(place.type, false);
+    if (is_spelled(kind) || kind == StepKind::reference) return visit(place, trail);
+    StepTarget to{kind, trail};
+    if (auto found = resolve_step(place, {.may_be_missing = true}, trail, to); !found) return failure(found);
+    if (kind != StepKind::form && to.address == nullptr) return visit(place, trail);
+    is_stable_ = is_stable_ && kind != StepKind::form;
+    const auto go_on = [&](const Place& inner, const Trail& below) { return open(inner, below, visit); };
+    return Walk(purpose_, go_on).enter(place, to);
   }
 
   // What has been found on the way so far.
@@ -157,7 +150,8 @@ class Route {
   static Result<Slot> held_slot(const Type& type, const Atom& key, const Trail& trail) {
     if (shape(type) == Shape::record && key.type == LUA_TSTRING) {
       const Match<Property> match = match_name(raw(type).properties, key.text);
-      if (match.renamed) return Slot{match.entry};
+      if (match.renamed || (match.entry != nullptr && match.entry->name() == key.text))
+        return Slot{match.entry};
     }
     if (shape(type) != Shape::table) return find_slot(type, key, trail);
     const auto& table = ops<TableOps>(type);

@@ -73,17 +73,6 @@ inline bool is_keyed_map(const Type& type) noexcept {
   return shape(type) == Shape::table && type.kind() == Kind::map && !ops<TableOps>(type).repeats;
 }
 
-/// The key that a step of a path names.
-inline Result<Value> key_in_step(const Type& map, std::string_view text, const Trail& trail) {
-  const Type& type = ops<TableOps>(map).key();
-  Result<Value> key = default_object(type);
-  if (!key) return trail.blame(key.error());
-  if (auto parsed = read_typed(text, type, address_in(*key), trail); !parsed) return failure(parsed);
-  if (is_real(raw(type).scalar) && is_nan(load_number(raw(type).scalar, address_in(*key)).real))
-    return trail.blame(ErrorCode::out_of_range, {"NaN cannot be a key"});
-  return key;
-}
-
 /// The step for a key; an error if no text leads back to it, as for a Ref.
 inline Result<std::string> step_for_key(const Type& map, const void* key, const Trail& trail) {
   const Type& type = ops<TableOps>(map).key();
@@ -180,16 +169,6 @@ inline Result<void> change_set(const Type& type, void* set, View key, bool adds)
 TAIN_DETAIL_COLD inline std::unexpected<Error> cannot_grow(const Type& type, const Trail& trail) {
   return trail.blame(ErrorCode::unsupported,
                      {"nothing can be added to or removed from ", type.name(), "; set it whole"});
-}
-
-TAIN_DETAIL_COLD inline std::unexpected<Error> no_element(std::string_view step, std::size_t size,
-                                                          const Trail& trail) {
-  return failure(ErrorCode::not_found,
-                 {trail.where(), " has no element ", excerpt(step), "; its size is ", size});
-}
-
-TAIN_DETAIL_COLD inline std::unexpected<Error> no_key(std::string_view step, const Trail& trail) {
-  return failure(ErrorCode::not_found, {trail.where(), " has no key ", excerpt(step)});
 }
 
 /// Visits what a place holds behind adapters' forms, optionals and pointers: the first value that is a

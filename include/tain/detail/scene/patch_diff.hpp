@@ -202,8 +202,10 @@ class Differ {
   static std::vector<std::string> type_steps(const Elements& elements) {
     std::unordered_map<std::string_view, std::size_t> counts;
     std::vector<std::string> steps;
-    for (const Type* type : types_held_in(elements))
-      steps.push_back(type_step_text({name_in_step(type), ++counts[name_in_step(type)]}));
+    for (std::size_t i = 0; i < elements.size(); ++i) {
+      const std::string_view name = name_in_step(type_held_in(elements.type(), elements[i]));
+      steps.push_back(type_step_text({name, ++counts[name]}));
+    }
     return steps;
   }
 

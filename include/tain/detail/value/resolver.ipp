@@ -1,0 +1,204 @@
+// Defines what resolver.hpp declares.
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <tain/detail/value/compare.hpp>
+#include <tain/detail/value/resolver.hpp>
+#include <tain/detail/value/tree_reader.hpp>
+
+namespace tain::detail {
+
+TAIN_DETAIL_ONCE std::unexpected<Error> no_property(std::string_view subject, std::string_view name,
+                                                    std::string_view advice) {
+  return failure(ErrorCode::not_found, {subject, " has no property ", excerpt(name), advice});
+}
+
+TAIN_DETAIL_ONCE std::unexpected<Error> no_element(std::string_view step, std::size_t size,
+                                                   const Trail& trail, bool is_quoted) {
+  return failure(ErrorCode::not_found, {trail.where(), " has no element ", is_quoted ? excerpt(step) : step,
+                                        "; its size is ", size});
+}
+
+TAIN_DETAIL_ONCE std::unexpected<Error> no_key(std::string_view step, const Trail& trail) {
+  return failure(ErrorCode::not_found, {trail.where(), " has no key ", excerpt(step)});
+}
+
+TAIN_DETAIL_ONCE std::unexpected<Error> too_many_steps() {
+  return failure(ErrorCode::limit, {"a path has at most ", deepest_value, " steps"});
+}
+
+TAIN_DETAIL_ONCE Result<Value> key_in_step(const Type& map, std::string_view text, const Trail& trail) {
+  const Type& type = ops<TableOps>(map).key();
+  Result<Value> key = default_object(type);
+  if (!key) return trail.blame(key.error());
+  if (auto parsed = read_typed(text, type, address_in(*key), trail); !parsed) return failure(parsed);
+  // A map takes NaN for whichever key it meets first.
+  if (is_real(raw(type).scalar) && is_nan(load_number(raw(type).scalar, address_in(*key)).real))
+    return trail.blame(ErrorCode::out_of_range, {"NaN cannot be a key"});
+  return key;
+}
+
+inline bool was_called(const Type& type, std::string_view name) noexcept {
+  return raw(type).marks->says(flag::renamed_from, name);
+}
+
+inline Result<void> resolve_property(const Type& type, const StepQuery& step, const Trail& trail,
+                                     StepTarget& to) {
+  to.property = has_trait(type, trait::positional) ? property_at(type, parse_index(step.text)) : nullptr;
+  if (to.property == nullptr) to.property = type.find_property(step.text);
+  if (to.property == nullptr && step.accepts_former) {
+    if (is_retired(type, step.text))
+      return failure(ErrorCode::not_found, {trail.where(), " has retired the property ", excerpt(step.text)});
+    const Match<Property> match = match_name(raw(type).properties, step.text);
+    if (match.rival != nullptr) return trail.blame(ambiguous_name(step.text, match).error());
+    to.property = match.entry;
+    to.is_renamed = match.renamed;
+  }
+  if (to.property == nullptr)
+    return no_property(trail.where(), step.text, suggest(type.properties(), step.text));
+  to.trail = trail.field(to.property->name());
+  return {};
+}
+
+/// Finds the index for a step such as `game::Light:2` or `Light`.
+inline Result<void> find_by_type(const Elements& own, const StepQuery& step, const Trail& trail,
+                                 StepTarget& to) {
+  const auto [wanted, ordinal] = parse_type_step(step.text);
+  enum Likeness : std::uint8_t { exact, former, shortened, unlike };
+  Likeness best = unlike;
+  std::string_view chosen;
+  std::string_view rival;
+  std::vector<const Type*> types(step.elements != nullptr ? step.elements->size : own.size());
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    types[i] = type_held_in(own.type(), step.elements != nullptr ? step.elements->at(i) : own[i]);
+    const std::string_view name = name_in_step(types[i]);
+    const Likeness likeness =
+        name == wanted                                                                          ? exact
+        : step.accepts_former && types[i] != nullptr && was_called(*types[i], wanted)           ? former
+        : name.ends_with(wanted) && name.substr(0, name.size() - wanted.size()).ends_with("::") ? shortened
+                                                                                                : unlike;
+    if (likeness < best) {
+      best = likeness;
+      chosen = name;
+      rival = {};
+    } else if (likeness == best && best != unlike && name != chosen) {
+      rival = name;
+    }
+  }
+  if (!rival.empty()) {
+    return trail.blame(ErrorCode::ambiguous, {excerpt(wanted), " could be \"", chosen, "\" or \"", rival,
+                                              "\"; write it as one of those"});
+  }
+  to.is_renamed = best == former;
+  std::size_t count = 0;
+  for (to.index = 0; to.index < types.size(); ++to.index) {
+    if (name_in_step(types[to.index]) == chosen && ++count == ordinal) return {};
+  }
+  return failure(ErrorCode::not_found, {trail.where(), " has no element ", excerpt(step.text), "; it has ",
+                                        count, " of that type"});
+}
+
+inline Result<void> resolve_element(const Place& list, const StepQuery& step, const Trail& trail,
+                                    StepTarget& to) {
+  const auto& sequence = ops<SequenceOps>(list.type);
+  if (is_type_step(step.text) && has_typed_elements(list.type)) {
+    if (auto found = find_by_type(Elements(list.type, list.address), step, trail, to); !found) return found;
+  } else {
+    const std::size_t size = step.elements != nullptr ? step.elements->size : sequence.size(list.address);
+    const std::uint64_t index =
+        step.position ? static_cast<std::uint64_t>(*step.position) - 1 : parse_index(step.text);
+    if (index >= size && step.position)
+      return no_element(number_text(Number(*step.position)), size, trail, false);
+    if (index >= size) return no_element(step.text, size, trail);
+    to.index = static_cast<std::size_t>(index);
+  }
+  to.type = &sequence.element();
+  to.address = step.elements != nullptr ? step.elements->at(to.index) : sequence.at(list.address, to.index);
+  to.trail = trail.index(step.position ? to.index + 1 : to.index);
+  return {};
+}
+
+inline Result<void> resolve_entry(const Place& map, const StepQuery& step, const Trail& trail,
+                                  StepTarget& to) {
+  const auto& table = ops<TableOps>(map.type);
+  to.trail = trail.key(step.text);
+  if (step.key == nullptr) {
+    Result<Value> key = key_in_step(map.type, step.text, to.trail);
+    if (!key) return failure(key);
+    to.key = std::move(*key);
+  }
+  to.type = &table.mapped();
+  to.address = table.find(map.address, step.key != nullptr ? step.key : address_in(to.key));
+  return to.address != nullptr || step.may_be_missing ? Result<void>() : no_key(step.text, trail);
+}
+
+inline Result<void> resolve_set_element(const Place& set, const StepQuery& step, const Trail& trail,
+                                        StepTarget& to) {
+  const auto& table = ops<TableOps>(set.type);
+  const std::size_t size = table.size(set.address);
+  to.trail = trail.key(step.text);
+  to.type = &table.key();
+  to.index = parse_index(step.text);
+  if (to.index < size) to.address = sorted_entries(set.type, set.address)[to.index].key;
+  return to.address != nullptr || step.may_be_missing ? Result<void>() : no_element(step.text, size, trail);
+}
+
+inline Result<void> resolve_alternative(const Place& place, const StepQuery& step, const Trail& trail,
+                                        StepTarget& to) {
+  const auto& variant = ops<VariantOps>(place.type);
+  const std::size_t count = variant.alternatives.size();
+  const std::size_t active = variant.index(place.address);
+  while (to.index < count && alternative_name(variant, to.index) != step.text) ++to.index;
+  to.is_renamed = to.index == count && step.accepts_former && active < count &&
+                  was_called(variant.alternatives[active](), step.text);
+  if (to.is_renamed) to.index = active;
+  if (to.index == count || (to.index != active && !step.may_be_missing)) {
+    return failure(ErrorCode::not_found,
+                   {trail.where(), " does not hold the alternative ", excerpt(step.text)});
+  }
+  to.trail = trail.key(step.text);
+  to.type = &variant.alternatives[to.index]();
+  to.address = to.index == active ? variant.get(place.address) : nullptr;
+  return {};
+}
+
+TAIN_DETAIL_ONCE Result<void> resolve_step(const Place& from, const StepQuery& step, const Trail& trail,
+                                           StepTarget& to) {
+  View inner;
+  switch (to.kind) {
+    case StepKind::none:
+      return trail.blame(ErrorCode::not_found,
+                         {"a value of type ", from.type.name(), " has no part ", excerpt(step.text)});
+    case StepKind::property:
+      return resolve_property(from.type, step, trail, to);
+    case StepKind::element:
+      return resolve_element(from, step, trail, to);
+    case StepKind::entry:
+      return resolve_entry(from, step, trail, to);
+    case StepKind::set_element:
+      return resolve_set_element(from, step, trail, to);
+    case StepKind::alternative:
+      return resolve_alternative(from, step, trail, to);
+    case StepKind::form:
+      return {};
+    case StepKind::active:
+      to.index = ops<VariantOps>(from.type).index(from.address);
+      inner = active_in(from.type, from.address);
+      break;
+    case StepKind::held:
+      inner = held_in(from.type, from.address);
+      break;
+    case StepKind::reference:
+      inner = ops<ReferenceOps>(from.type).get(from.address);
+      break;
+  }
+  to.type = &inner.type();
+  to.address = address_in(inner);
+  if (inner || step.may_be_missing) return {};
+  return failure(ErrorCode::not_found, {trail.where(), " is null"});
+}
+
+}  // namespace tain::detail
