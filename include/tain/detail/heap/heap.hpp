@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tain/detail/heap/collector.hpp>
+#include <tain/detail/value/path.hpp>
 #include <tain/heap.hpp>
 
 namespace tain::detail {
