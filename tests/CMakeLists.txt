@@ -1,4 +1,4 @@
-# One executable for each folder that holds *_test.cpp files. docs/building.md has the conventions.
+# One executable for each folder that holds *_test.cpp files. docs/contributing.md has the conventions.
 
 option(TAIN_UNITY_TESTS "Compile each test area as one translation unit" ON)
 option(TAIN_MERGE_AREAS "Build and run several areas as one program, for a quicker full build" OFF)

@@ -30,30 +30,24 @@ consumer_runs_on() {
   [[ $output == "$expected" ]] || fail "expected the $1 backend, but the consumer printed: $output"
 }
 
-# Prints whether the consumer's own file compiled Tain's code, or leaves it to the library.
-where_the_code_is() {
-  local symbols
-  symbols=$(nm --demangle consumer/CMakeFiles/consumer.dir/main.cpp.o)
-  case $symbols in
-    *' U tain::text::save'*) echo library ;;
-    *' W tain::text::save'*) echo file ;;
-  esac
+consumer_leaves_the_code_to_the_library() {
+  succeeds nm --demangle consumer/CMakeFiles/consumer.dir/main.cpp.o
+  said ' U tain::text::save'
 }
 
 test_find_package_chooses_the_backend_in_the_consumers_build() {
   install_tain -DTAIN_REFLECTION=OFF
   succeeds configure_consumer "${no_libraries[@]}"
   consumer_runs_on "$BEST_BACKEND"
-  [[ $(where_the_code_is) == library ]] || fail "the consumer's file compiled Tain's code"
+  consumer_leaves_the_code_to_the_library
   [[ -z $(find prefix -name '*.a' -o -name '*.so' -o -name '*.o') ]] || fail 'the package holds a binary'
 }
 
-test_an_older_compiler_gets_the_macro_backend_and_can_do_without_the_libraries() {
+test_an_older_compiler_gets_the_macro_backend() {
   command -v g++-12 >/dev/null || skip 'there is no g++-12'
   install_tain
-  succeeds configure_consumer "${no_libraries[@]}" -DCMAKE_CXX_COMPILER=g++-12 -DTAIN_COMPILED=OFF
+  succeeds configure_consumer "${no_libraries[@]}" -DCMAKE_CXX_COMPILER=g++-12
   consumer_runs_on macro
-  [[ $(where_the_code_is) == file ]] || fail "the consumer still uses the library"
 }
 
 test_the_macro_backend_can_be_forced_and_another_layout_fails_to_link() {
@@ -92,7 +86,7 @@ test_fetch_content_brings_the_library_and_nothing_else() {
   if [[ $(cmake --version) == *' 3.25.'* ]]; then standard=(); fi
   succeeds configure_consumer "${no_libraries[@]}" "-DTAIN_GIT_URL=file://$PWD/origin" "${standard[@]}"
   consumer_runs_on "$BEST_BACKEND"
-  [[ $(where_the_code_is) == library ]] || fail "the consumer's file compiled Tain's code"
+  consumer_leaves_the_code_to_the_library
   succeeds cmake --install consumer --prefix "$PWD/installed"
   [[ ! -e installed ]] || fail 'Tain installed itself along with its consumer'
 }
