@@ -52,31 +52,30 @@ class CellSplitter {
   }
 
   void refresh_table(CellList& list, const Codec& codec, const void* address, Encoder& encoder, Store store) {
-    const std::vector<EncodedEntry> entries = encoder.entries_of(codec, address);
+    const std::vector<EncodedEntry> entries = encoder.entries_of(scratch_, codec, address);
     if (entries.size() > most_elements) encoder.too_large();
     if (encoder.failed()) return;
     std::unordered_map<std::string, std::uint32_t> places;
-    std::vector<std::pair<std::string, const EncodedEntry*>> added;
+    std::vector<const EncodedEntry*> added;
     for (const EncodedEntry& entry : entries) {
-      std::string key(entry.key());
-      if (auto known = list.places.extract(key)) {
+      if (auto known = list.places.extract(std::string(entry.key()))) {
         store(list.cells[known.mapped()], entry.bytes, known.mapped());
         places.insert(std::move(known));
       } else {
-        added.emplace_back(std::move(key), &entry);
+        added.push_back(&entry);
       }
     }
     for (const auto& [key, place] : list.places) {
       store(list.cells[place], {}, place);
       list.gaps.push_back(place);
     }
-    for (auto& [key, entry] : added) {
+    for (const EncodedEntry* entry : added) {
       if (list.gaps.empty()) list.gaps.push_back(static_cast<std::uint32_t>(list.cells.size()));
       const std::uint32_t place = list.gaps.back();
       list.gaps.pop_back();
       list.cells.resize(std::max<std::size_t>(list.cells.size(), place + 1));
       store(list.cells[place], entry->bytes, place);
-      places.emplace(std::move(key), place);
+      places.emplace(entry->key(), place);
     }
     list.places = std::move(places);
   }

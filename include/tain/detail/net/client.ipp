@@ -23,20 +23,25 @@ class ClientImpl {
 
   static constexpr std::size_t most_waiting = 4096;
 
+  struct Incoming : IncomingPacket {
+    std::vector<Update> updates;
+    std::vector<Segment> large_cells;
+  };
+
   Result<void> receive(std::span<const std::byte> bytes) {
     if (is_busy_) stop({"Client::receive was called from a remote call or a hook"});
     if (!link_.status) return link_.status;
     if (auto checked = link_.check_size(bytes.size()); !checked) return checked;
-    Result<Incoming> packet = parse(BitReader(bytes));
-    if (!packet) return failure(packet);
+    Incoming packet;
+    if (auto parsed = parse(BitReader(bytes), packet); !parsed) return parsed;
     link_.sent.apply([&](const PacketLog& log) { link_.messages.confirm(log.messages); });
-    if (packet->number == 0) return {};
-    link_.received.add(packet->number);
+    if (packet.number == 0) return {};
+    link_.received.add(packet.number);
     struct Busy {
       bool& flag;
       ~Busy() { flag = false; }
     } const busy{is_busy_ = true};
-    return act_on(*packet);
+    return act_on(packet);
   }
 
   Result<void> call(Identity object, std::string_view name, std::span<const Argument> arguments) {
@@ -79,14 +84,6 @@ class ClientImpl {
     return link_.status;
   }
 
-  struct Incoming {
-    Sequence number = 0;  // 0 for one with nothing to take but its acknowledgements
-    std::vector<Update> updates;
-    std::vector<Segment> messages;
-    std::vector<Segment> large_cells;
-    std::vector<std::string> loose_calls;
-  };
-
   /// With up to `allowed` calls, or with none only acknowledgements. Gives how many it had.
   std::uint32_t send_packet(std::uint32_t allowed,
                             const std::function<void(std::span<const std::byte>)>& send) {
@@ -125,34 +122,33 @@ class ClientImpl {
         part.number =
             field.sort == NetField::Sort::scalar ? field.codec->packing.read(in) : Packed{take_id(in), 0};
       } else if (!field.has_many_cells()) {
-        part.cells.emplace_back(0, in.take_text());
+        part.read_cell(0, in);
       } else {
         part.size = static_cast<std::uint32_t>(in.take_count(1));
         for (std::uint64_t next = 0; in.take_flag();) {
           next = after_step(next, in.take_count());
           if (next - 1 >= part.size || part.size > most_elements) in.fail();
-          part.cells.emplace_back(static_cast<std::uint32_t>(next - 1), in.take_text());
+          part.read_cell(static_cast<std::uint32_t>(next - 1), in);
         }
       }
     });
   }
 
-  Result<Incoming> parse(BitReader in) {
+  /// It gives the packet its number only if there is more to take than its acknowledgements.
+  Result<void> parse(BitReader in, Incoming& packet) {
     Result<std::optional<Sequence>> numbered = link_.read_header(in);
     if (!numbered) return failure(numbered);
     const bool is_numbered = numbered->has_value();
-    Incoming packet;
-    packet.number = numbered->value_or(0);
-    if (is_numbered && !link_.received.is_new(packet.number)) return Incoming{};
+    if (is_numbered && !link_.received.is_new(**numbered)) return {};
     std::uint64_t index = 0;
     for (;;) {
       const bool is_plain = in.take_flag();
       const auto item = is_plain ? Item::end : static_cast<Item>(in.take(item_bits - 1));
       if (!is_plain && item == Item::end) break;
       if (!is_numbered || item > Item::loose_call) return malformed({"it has an item of an unknown kind"});
-      if (item == Item::message) packet.messages.push_back(link_.incoming.read(in));
-      if (item == Item::large_cell) packet.large_cells.push_back(large_cells_.read(in));
-      if (item == Item::loose_call) packet.loose_calls.push_back(in.take_text());
+      if (item == Item::message) link_.incoming.read(in, packet.messages);
+      if (item == Item::large_cell) large_cells_.read(in, packet.large_cells);
+      if (item == Item::loose_call) packet.read_loose_call(in);
       if (item > Item::departure) continue;
       index = after_step(index, in.take_count(step_order));
       if (index >= most_objects) return malformed({"it names an object past the last"});
@@ -166,38 +162,37 @@ class ClientImpl {
         update.generation = static_cast<std::uint8_t>(in.take(8));
         update.is_owned = in.take_flag();
       } else if (is_plain) {
-        const ClientObjects::Copy* const copy = objects_.find(update.index, packet.number);
+        const ClientObjects::Copy* const copy = objects_.find(update.index, **numbered);
         // Without its object's class the rest cannot be read. It counts as lost, and what still matters is
         // sent again.
-        if (copy == nullptr) return Incoming{};
+        if (copy == nullptr) return {};
         update.kind = copy->kind;
       }
       if (update.kind != nullptr) parse_parts(in, update);
     }
     if (!in.ends_here()) return malformed({"it is cut short, or goes on after its end"});
-    return packet;
+    packet.number = numbered->value_or(0);
+    return {};
   }
 
   TAIN_DETAIL_COLD Result<void> fail(std::unexpected<Error> error) { return link_.status = std::move(error); }
 
   Result<void> act_on(Incoming& packet) {
     ++unacknowledged_;
-    for (Update& update : packet.updates) objects_.take(std::move(update), packet.number);
-    for (Segment& segment : packet.large_cells) large_cells_.add(std::move(segment));
-    for (Segment& segment : packet.messages) link_.incoming.add(std::move(segment));
+    for (Update& update : packet.updates) objects_.take(update, packet.number);
+    large_cells_.add(packet.large_cells);
     bool is_sound = true;
     for (std::string message; large_cells_.take(message);) is_sound = take_large_cell(message) && is_sound;
     if (!objects_.write() || !is_sound)
       return fail(malformed({"it has a value that does not fit its property"}));
-    Result<void> outcome =
-        link_.deliver(packet.loose_calls, [&](std::string_view message) { return act_on(message); });
+    Result<void> outcome = link_.deliver(packet, [&](std::string_view message) { return act_on(message); });
     if (std::max(link_.incoming.partial_bytes(), large_cells_.partial_bytes()) >
         largest_value + packet_overhead)
       return fail(malformed({"it has a value of more than ", largest_value, " bytes"}));
     return outcome;
   }
 
-  bool take_large_cell(std::string_view message) {
+  TAIN_DETAIL_COLD bool take_large_cell(std::string_view message) {
     BitReader in(message);
     const Sequence number = in.take(48);
     Update update;
@@ -207,13 +202,13 @@ class ClientImpl {
     part.field = static_cast<std::uint32_t>(in.take_count());
     part.size = static_cast<std::uint32_t>(in.take_count());
     const auto cell = static_cast<std::uint32_t>(in.take_count());
-    part.cells.emplace_back(cell, in.take_text());
+    part.read_cell(cell, in);
     if (!in.ends_here() || cell >= part.size || part.size > most_elements) return false;
     const ClientObjects::Copy* const copy = objects_.find(update.index, number);
     if (copy == nullptr) return true;
     update.kind = copy->kind;
     if (part.field >= copy->fields.size() || !update.kind->fields[part.field].has_cells()) return false;
-    objects_.take(std::move(update), number);
+    objects_.take(update, number);
     return true;
   }
 

@@ -27,6 +27,10 @@ struct Update {
     Packed number;
     std::uint32_t size = 1;
     std::vector<std::pair<std::uint32_t, std::string>> cells;
+
+    TAIN_DETAIL_NOINLINE void read_cell(std::uint32_t place, BitReader& in) {
+      cells.emplace_back(place, in.take_text());
+    }
   };
 
   Item item = Item::end;  // `end` for a plain update
@@ -97,7 +101,7 @@ class ClientObjects final : public ObjectIds {
   }
 
   /// Takes it in, to be written to the object by `write`.
-  void take(Update update, Sequence number) {
+  void take(Update& update, Sequence number) {
     Copy& copy = copies_[update.index];
     if (update.item == Item::departure) {
       if (number <= copy.since) return;
@@ -248,8 +252,11 @@ class ClientObjects final : public ObjectIds {
       mark(index, copy, part.field);
     }
     for (auto& [place, bytes] : part.cells) {
-      if (place >= kept.size || order < kept.cells[place].set_by) continue;
-      kept.cells[place] = {std::move(bytes), order};
+      if (place >= kept.size) continue;
+      KeptCell& cell = kept.cells[place];
+      if (order < cell.set_by) continue;
+      cell.bytes = std::move(bytes);
+      cell.set_by = order;
       kept.changed_cells.push_back(place);
       mark(index, copy, part.field);
     }

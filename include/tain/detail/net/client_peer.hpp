@@ -57,19 +57,19 @@ class ClientPeer final : private ObjectIds {
     if (auto checked = link_.check_size(bytes.size()); !checked) return checked;
     if (packets_left_ == 0) return too_many("packets");
     --packets_left_;
-    Result<Incoming> packet = parse(BitReader(bytes));
-    if (!packet) return failure(packet);
-    if (packet->calls > calls_left_) return too_many("calls");
-    calls_left_ -= packet->calls;
+    IncomingPacket packet;
+    if (auto parsed = parse(BitReader(bytes), packet); !parsed) return parsed;
+    const std::size_t calls = packet.messages.size() + packet.loose_calls.size();
+    if (calls > calls_left_) return too_many("calls");
+    calls_left_ -= static_cast<std::uint32_t>(calls);
     link_.sent.apply([&](const PacketLog& log) {
       client.confirm(log);
       link_.messages.confirm(log.messages, [&](std::uint32_t index) { client.unpin(index); });
       link_.large_cells.confirm(log.large_cells);
     });
-    if (packet->number == 0) return link_.status;
-    link_.received.add(packet->number);
-    for (Segment& segment : packet->segments) link_.incoming.add(std::move(segment));
-    return link_.deliver(packet->loose_calls, [&](std::string_view message) { return act_on(message); });
+    if (packet.number == 0) return link_.status;
+    link_.received.add(packet.number);
+    return link_.deliver(packet, [&](std::string_view message) { return act_on(message); });
   }
 
   void queue(const std::shared_ptr<const OutgoingCall>& call) {
@@ -116,13 +116,6 @@ class ClientPeer final : private ObjectIds {
  private:
   enum class Stage : std::uint8_t { greeting, comparing, refused, welcome };
 
-  struct Incoming {
-    Sequence number = 0;  // 0 for one with nothing new but its acknowledgements
-    std::vector<Segment> segments;
-    std::vector<std::string> loose_calls;
-    std::uint32_t calls = 0;
-  };
-
   [[nodiscard]] std::uint32_t burst() const noexcept { return 4 * settings_.calls_per_tick; }
 
   [[nodiscard]] std::unexpected<Error> too_many(std::string_view what) const {
@@ -137,27 +130,29 @@ class ClientPeer final : private ObjectIds {
     return client.stage_of(index_of(id)) != ClientState::Stage::absent ? objects_.object_of(id) : 0;
   }
 
-  Result<Incoming> parse(BitReader in) {
+  Result<void> parse(BitReader in, IncomingPacket& packet) {
     Result<std::optional<Sequence>> numbered = link_.read_header(in);
     if (!numbered) return failure(numbered);
     const bool is_numbered = numbered->has_value();
-    Incoming packet;
+    if (is_numbered && !link_.received.is_new(**numbered)) return {};
     packet.number = numbered->value_or(0);
-    if (is_numbered && !link_.received.is_new(packet.number)) return Incoming{};
     for (std::uint64_t item = 0; (item = in.take(item_bits)) != 0;) {
       const bool is_loose = item == static_cast<unsigned>(Item::loose_call) << 1U;
       if (!is_numbered || (!is_loose && item != static_cast<unsigned>(Item::message) << 1U))
         return malformed({"a client can send only calls"});
-      Segment segment = is_loose ? Segment{0, false, in.take_text()} : link_.incoming.read(in);
-      if (in.failed() || segment.has_more) return malformed({"a message is cut short, or out of its turn"});
-      if (!is_loose && !link_.incoming.is_new(segment)) continue;
-      if (++packet.calls > burst()) return too_many("calls");
-      if (auto checked = check(segment.bytes, is_loose); !checked) return failure(checked);
-      is_loose ? packet.loose_calls.push_back(std::move(segment.bytes))
-               : packet.segments.push_back(std::move(segment));
+      const Segment* const segment = is_loose ? nullptr : &link_.incoming.read(in, packet.messages);
+      const std::string& message = is_loose ? packet.read_loose_call(in) : segment->bytes;
+      if (in.failed() || (!is_loose && segment->has_more))
+        return malformed({"a message is cut short, or out of its turn"});
+      if (!is_loose && !link_.incoming.is_new(*segment)) {
+        packet.messages.pop_back();
+        continue;
+      }
+      if (packet.messages.size() + packet.loose_calls.size() > burst()) return too_many("calls");
+      if (auto checked = check(message, is_loose); !checked) return checked;
     }
     if (!in.ends_here()) return malformed({"it is cut short, or goes on after its end"});
-    return packet;
+    return {};
   }
 
   Result<void> check(std::string_view message, bool is_loose) {

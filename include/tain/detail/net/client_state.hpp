@@ -20,12 +20,11 @@ class OwedCells {
 
   void add(std::uint32_t cell) {
     if (cell >= is_owed_.size()) is_owed_.resize(std::size_t{cell} + 1);
-    if (!is_owed_[cell]) queue_.push_back(cell);
-    is_owed_[cell] = true;
+    if (std::exchange(is_owed_[cell], 1) == 0) queue_.push_back(cell);
   }
 
   void pop() {
-    is_owed_[queue_[next_++]] = false;
+    is_owed_[queue_[next_++]] = 0;
     if (2 * next_ >= queue_.size())
       queue_.erase(queue_.begin(), queue_.begin() + static_cast<std::ptrdiff_t>(std::exchange(next_, 0)));
   }
@@ -33,7 +32,7 @@ class OwedCells {
  private:
   std::vector<std::uint32_t> queue_;
   std::size_t next_ = 0;
-  std::vector<bool> is_owed_;
+  std::vector<std::uint8_t> is_owed_;
 };
 
 /// An object arrives, stays and departs, and each step waits for the client's acknowledgement of the one

@@ -10,6 +10,7 @@
 
 #include <tain/detail/net/packing.hpp>
 #include <tain/detail/value/compare.hpp>
+#include <tain/detail/value/path.hpp>
 #include <tain/registry.hpp>
 
 namespace tain::detail::replication {

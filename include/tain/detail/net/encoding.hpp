@@ -56,10 +56,10 @@ class ObjectIds {
 
 /// An entry of a map or set. The first `key_size` bytes tell it from the others.
 struct EncodedEntry {
-  std::string bytes;
+  std::string_view bytes;
   std::size_t key_size;
 
-  [[nodiscard]] std::string_view key() const noexcept { return std::string_view(bytes).substr(0, key_size); }
+  [[nodiscard]] std::string_view key() const noexcept { return {bytes.data(), key_size}; }
 };
 
 class Encoder {
@@ -94,7 +94,8 @@ class Encoder {
         return;
       }
       case Shape::table: {
-        const std::vector<EncodedEntry> entries = entries_of(codec, address, depth);
+        BitWriter buffer;
+        const std::vector<EncodedEntry> entries = entries_of(buffer, codec, address, depth);
         put_size(out, entries.size());
         for (const EncodedEntry& entry : entries) out.put_bits(entry.bytes, 0, 8 * entry.bytes.size());
         return;
@@ -129,31 +130,37 @@ class Encoder {
 
   /// Sorted by their bytes, since both ends must agree and the order of Refs is that of their addresses. A
   /// key and a value are each padded to a whole byte. Of keys that are sent alike, as those of objects that
-  /// are not replicated are, one is taken.
-  std::vector<EncodedEntry> entries_of(const Codec& codec, const void* address, std::size_t depth = 0) {
-    std::vector<EncodedEntry> entries;
-    BitWriter out;
-    for (const Entry& entry : entries_in(*codec.type, address)) {
-      out.clear();
-      write(out, *codec.parts[0], entry.key, depth);
-      const std::size_t key_size = out.bytes().size();
-      out.put(0, static_cast<unsigned>(8 * key_size - out.bits()));
-      if (entry.value != nullptr) write(out, *codec.parts[1], entry.value, depth);
-      entries.push_back({std::string(out.bytes()), key_size});
+  /// are not replicated are, one is taken. Their bytes are in `out`.
+  std::vector<EncodedEntry> entries_of(BitWriter& out, const Codec& codec, const void* address,
+                                       std::size_t depth = 0) {
+    out.clear();
+    const auto write_padded = [&](const Codec& part, const void* value) {
+      const std::size_t before = out.bytes().size();
+      write(out, part, value, depth);
+      out.put(0, static_cast<unsigned>(8 * out.bytes().size() - out.bits()));
+      return out.bytes().size() - before;
+    };
+    const std::vector<Entry> listed = entries_in(*codec.type, address);
+    std::vector<EncodedEntry> entries(listed.size());
+    std::vector<std::size_t> ends(listed.size());
+    for (std::size_t i = 0; i < listed.size(); ++i) {
+      entries[i].key_size = write_padded(*codec.parts[0], listed[i].key);
+      if (listed[i].value != nullptr) write_padded(*codec.parts[1], listed[i].value);
+      ends[i] = out.bytes().size();
     }
+    // The buffer has stopped moving.
+    for (std::size_t i = 0, start = 0; i < listed.size(); start = ends[i++])
+      entries[i].bytes = {out.bytes().data() + start, ends[i] - start};
     const auto& table = ops<TableOps>(*codec.type);
     // A multimap keeps the order of the values of one key.
     const bool keeps_order = table.repeats && codec.type->name().starts_with("multimap");
-    std::vector<std::pair<std::string_view, std::size_t>> order(entries.size());
-    for (std::size_t i = 0; i < entries.size(); ++i)
-      order[i] = {keeps_order ? entries[i].key() : entries[i].bytes, i};
-    std::sort(order.begin(), order.end());
-    std::vector<EncodedEntry> sorted;
-    for (const auto& [text, i] : order) {
-      if (table.repeats || sorted.empty() || sorted.back().key() != entries[i].key())
-        sorted.push_back(std::move(entries[i]));
-    }
-    return sorted;
+    std::sort(entries.begin(), entries.end(), [keeps_order](const EncodedEntry& a, const EncodedEntry& b) {
+      const int order = keeps_order ? a.key().compare(b.key()) : a.bytes.compare(b.bytes);
+      return order != 0 ? order < 0 : a.bytes.data() < b.bytes.data();
+    });
+    if (!table.repeats)
+      entries.erase(std::ranges::unique(entries, {}, &EncodedEntry::key).begin(), entries.end());
+    return entries;
   }
 
   TAIN_DETAIL_COLD void too_large() {

@@ -6,6 +6,17 @@
 
 namespace tain::detail::replication {
 
+/// The calls and reliable messages in a packet that has been read.
+struct IncomingPacket {
+  Sequence number = 0;  // 0 for one with nothing new but its acknowledgements
+  std::vector<Segment> messages;
+  std::vector<std::string> loose_calls;
+
+  TAIN_DETAIL_NOINLINE const std::string& read_loose_call(BitReader& in) {
+    return loose_calls.emplace_back(in.take_text());
+  }
+};
+
 struct Link {
   explicit Link(std::size_t most_bytes) : packet_bytes(most_bytes) {}
 
@@ -30,16 +41,17 @@ struct Link {
     return malformed({"its acknowledgements are cut short, or of packets that were never sent"});
   }
 
-  /// Acts on each message that is now whole, and then on a packet's unreliable calls. Gives the first error.
-  Result<void> deliver(std::span<const std::string> loose_calls,
-                       FunctionRef<Result<void>(std::string_view)> act) {
+  /// Acts on each message that is now whole, and then on the packet's unreliable calls. Gives the first
+  /// error.
+  Result<void> deliver(IncomingPacket& packet, FunctionRef<Result<void>(std::string_view)> act) {
     Result<void> outcome;
     const auto act_on = [&](std::string_view message) {
       Result<void> done = status ? act(message) : status;
       if (outcome) outcome = std::move(done);
     };
+    incoming.add(packet.messages);
     for (std::string message; incoming.take(message);) act_on(message);
-    for (const std::string& call : loose_calls) act_on(call);
+    for (const std::string& call : packet.loose_calls) act_on(call);
     return outcome;
   }
 

@@ -227,8 +227,8 @@ class Scheduler : PacketWriter {
     return link_.large_cells.size() < stream_window && link_.large_cells.unsent() * piece_ < budget_;
   }
 
-  bool stream_cell(std::uint32_t index, std::size_t field, std::uint32_t cell,
-                   std::span<const std::string> cells) {
+  TAIN_DETAIL_COLD bool stream_cell(std::uint32_t index, std::size_t field, std::uint32_t cell,
+                                    std::span<const std::string> cells) {
     if (client_[index].stage != ClientState::Stage::present) return false;
     if (!std::exchange(has_turn_, false) && !(link_.large_queue.empty() && takes_large_cell())) {
       link_.large_queue.join(index, field);

@@ -244,7 +244,7 @@ class Schema {
 
 /// A hash of what every client gets of an object and goes on getting, from the object itself. It is 0 for one
 /// that is gone.
-inline std::uint64_t digest_of(Handle handle, const NetClass& kind, ObjectIds& ids) {
+TAIN_DETAIL_COLD inline std::uint64_t digest_of(Handle handle, const NetClass& kind, ObjectIds& ids) {
   const NetId id = ids.id_of(handle);
   if (id == 0) return 0;
   const void* const object = View(*resolve(handle)).address();

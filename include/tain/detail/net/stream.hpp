@@ -100,14 +100,13 @@ class StreamOut {
 
 class StreamIn {
  public:
-  /// Fails the reader for one that is further ahead than a sender may be.
-  [[nodiscard]] Segment read(BitReader& in) const {
-    Segment segment;
-    segment.number = widened(in.take(16), next_);
-    segment.has_more = in.take_flag();
-    segment.bytes = in.take_text();
-    if (segment.number == 0 || segment.number >= next_ + stream_window) in.fail();
-    return segment;
+  /// Appends one to `segments`. Fails the reader for one that is further ahead than a sender may be.
+  TAIN_DETAIL_NOINLINE const Segment& read(BitReader& in, std::vector<Segment>& segments) const {
+    const Sequence number = widened(in.take(16), next_);
+    const bool has_more = in.take_flag();
+    segments.push_back({number, has_more, in.take_text()});
+    if (number == 0 || number >= next_ + stream_window) in.fail();
+    return segments.back();
   }
 
   [[nodiscard]] bool is_new(const Segment& segment) const noexcept {
@@ -115,17 +114,20 @@ class StreamIn {
   }
   [[nodiscard]] std::size_t partial_bytes() const noexcept { return partial_.size(); }
 
-  void add(Segment segment) {
-    if (is_new(segment)) early_.emplace(segment.number, std::move(segment));
+  /// Takes the bytes of those that are new.
+  TAIN_DETAIL_NOINLINE void add(std::span<Segment> segments) {
+    for (Segment& segment : segments) {
+      if (is_new(segment)) early_.emplace(segment.number, std::move(segment));
+    }
   }
 
   /// Gives false if the next message is not whole yet.
-  bool take(std::string& message) {
+  TAIN_DETAIL_NOINLINE bool take(std::string& message) {
     while (!early_.empty() && early_.begin()->first == next_) {
-      const Segment segment = std::move(early_.extract(early_.begin()).mapped());
+      const auto first = early_.extract(early_.begin());
       ++next_;
-      partial_ += segment.bytes;
-      if (segment.has_more) continue;
+      partial_ += first.mapped().bytes;
+      if (first.mapped().has_more) continue;
       message = std::exchange(partial_, {});
       return true;
     }
