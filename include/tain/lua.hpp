@@ -3,37 +3,32 @@
 // Nothing here raises a Lua error, and a function that fails leaves the stack as it was.
 #pragma once
 
+#include <functional>
+#include <lua.hpp>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
 
-#include <tain/tain.hpp>
-
-#include <tain/detail/lua/definitions.hpp>
-#include <tain/detail/lua/install.hpp>
 #include <tain/heap.hpp>
+
+namespace tain::detail::script {
+Result<ScriptHost*> script_host_of(lua_State* state);
+Result<void> read_into(lua_State* state, int index, View target);
+}  // namespace tain::detail::script
 
 namespace tain::lua {
 
+/// What `open` keeps for a state.
+struct Settings {
+  /// Runs before a script changes a managed object, or calls a function that may: the place for
+  /// `History::watch` or `Server::mark`. An error refuses the change.
+  std::function<Result<void>(Ref<Object> object)> before_change{};
+};
+
 /// Gives the state's scripts the table `tain`, once. They create objects in `heap`, and handle the events of
 /// its objects. The registry must last while the heap does; the state and the heap may end in either order.
-inline Result<void> open(lua_State* state, Heap& heap, const Registry& registry, Settings settings = {}) {
-  using namespace detail::script;
-  Result<Scripts*> scripts = find_scripts(state);
-  if (!scripts) return detail::failure(scripts);
-  if (*scripts != nullptr)
-    return detail::failure(ErrorCode::clash, {"tain::lua::open was called twice on one state"});
-  Result<void> installed = protect(state, 0, [&](lua_State* inner) {
-    *scripts = &Installer::install(inner, settings.before_change != nullptr);
-    return 0;
-  });
-  if (!installed) return installed;
-  (*scripts)->registry = &registry;
-  (*scripts)->settings = std::move(settings);
-  (*scripts)->join_heap(heap);
-  return {};
-}
+Result<void> open(lua_State* state, Heap& heap, const Registry& registry, Settings settings = {});
 
 /// Lets scripts use an object outside the heap for as long as this lasts. After that, using it is a Lua
 /// error.
@@ -57,16 +52,10 @@ class Loan {
 };
 
 /// Pushes the object itself, for the time of the loan.
-inline Result<void> push(lua_State* state, const Loan& loan) {
-  using detail::script::Output;
-  return detail::script::push_made(state, [&]() -> Result<Output> { return Output::of_loan(loan.object_); });
-}
+Result<void> push(lua_State* state, const Loan& loan);
 
 /// Pushes a managed object, or a handle to one, as itself, and anything else as a copy.
-inline Result<void> push(lua_State* state, View value) {
-  return detail::script::push_made(
-      state, [&] { return detail::script::copy_out(value, detail::script::Origin::own); });
-}
+Result<void> push(lua_State* state, View value);
 
 /// The value at this index of the stack, converted as for an assignment. It stays on the stack.
 template <class T>
@@ -81,14 +70,16 @@ template <class T>
 /// other way to find them.
 template <class Returned = void, class... Argument>
 Result<Returned> call(lua_State* state, View object, std::string_view name, Argument&&... arguments) {
-  Result<detail::script::Scripts*> scripts = detail::script::open_scripts(state);
+  Result<detail::ScriptHost*> scripts = detail::script::script_host_of(state);
   if (!scripts) return detail::failure(scripts);
   return detail::call_converting<Returned>(name, *scripts, object, std::forward<Argument>(arguments)...);
 }
 
 /// The text of a definition file for the Lua Language Server, with the registry's types and their tooltips.
-[[nodiscard]] inline std::string definitions(const Registry& registry) {
-  return detail::script::Definitions(registry).write();
-}
+[[nodiscard]] std::string definitions(const Registry& registry);
 
 }  // namespace tain::lua
+
+#ifndef TAIN_COMPILED
+#include <tain/detail/lua/lua.ipp>
+#endif

@@ -1,24 +1,47 @@
 tain_area_needs(module binary lua)
 
-foreach(name game_1 game_2 extra wrong)
-  string(REGEX REPLACE "_.*" "" source ${name})
-  string(REPLACE wrong extra source ${source})
+function(module_fixture name source)
   tain_add_module(module_${name} "${area_dir}/fixtures/${source}.cpp")
   target_link_libraries(module_${name} PRIVATE tain_test_support)
+  target_compile_definitions(module_${name} PRIVATE ${ARGN})
   add_dependencies(${area_target} module_${name})
-endforeach()
-target_compile_definitions(module_game_1 PRIVATE BUILD=1)
-target_compile_definitions(module_game_2 PRIVATE BUILD=2)
-target_compile_definitions(module_wrong PRIVATE WRONG _GLIBCXX_DEBUG)
+endfunction()
 
-# Without tain::tain, which may bring -freflection.
+# Tain's library without tain::tain, which may bring -freflection.
 function(module_uses_macros target)
-  set_target_properties(${target} PROPERTIES LINK_LIBRARIES tain_test_support)
+  set_target_properties(${target} PROPERTIES
+    LINK_LIBRARIES "tain_test_support;tain_headers;$<TARGET_NAME_IF_EXISTS:tain_tain>")
+endfunction()
+
+# As with `-I include` alone.
+function(module_uses_headers_alone target)
+  set_target_properties(${target} PROPERTIES LINK_LIBRARIES "tain_test_support;${CMAKE_DL_LIBS}")
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/include")
   target_compile_features(${target} PRIVATE cxx_std_23)
 endfunction()
+
+module_fixture(game_1 game BUILD=1)
+module_fixture(game_2 game BUILD=2)
+module_fixture(extra extra)
+
+module_fixture(alone extra)
+module_uses_headers_alone(module_alone)
+add_executable(module_host_alone "${area_dir}/fixtures/host.cpp")
+module_uses_headers_alone(module_host_alone)
+# It compiles all that a reload needs, and runs for a moment.
+target_compile_options(module_host_alone PRIVATE -O0 -g0)
+add_dependencies(${area_target} module_host_alone)
+
+# The sources of these two differ from the host's, while the library that they link does not.
+module_fixture(wrong extra WRONG _GLIBCXX_DEBUG)
 # GCC 16's reflection does not compile with debug containers.
 module_uses_macros(module_wrong)
+module_fixture(other_sanitizer extra WRONG)
+if("${TAIN_FLAGS} ${CMAKE_CXX_FLAGS}" MATCHES "-fsanitize=[^ ]*(address|thread)")
+  target_compile_options(module_other_sanitizer PRIVATE -fno-sanitize=all)
+else()
+  target_compile_options(module_other_sanitizer PRIVATE -fsanitize=address)
+endif()
 
 # Neither the backend nor RTTI and exceptions may matter, so the second build differs from its host in them.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 16)

@@ -2,6 +2,8 @@
 
 #include <chrono>
 #include <cstddef>
+#include <cstdlib>
+#include <tain/detail/module/image.hpp>
 
 #include "module/host.hpp"
 
@@ -9,6 +11,8 @@ namespace module_load_test {
 
 using namespace module_host;
 using tain::detail::Handshake;
+using tain::detail::HandshakeSections;
+using tain::detail::ModuleImage;
 
 class ModuleLoad : public Host {
  protected:
@@ -18,9 +22,9 @@ class ModuleLoad : public Host {
   }
 
   /// A real module, as if it had been built with another value of one field.
-  static std::string with_changed(std::size_t field) {
+  static std::string with_changed(std::string_view HandshakeSections::* section, std::size_t field) {
     std::string bytes = build_of("extra");
-    const std::string_view handshake = tain::detail::ModuleImage::check(bytes).value();
+    const std::string_view handshake = ModuleImage::check(bytes).value().*section;
     ++bytes[static_cast<std::size_t>(handshake.data() - bytes.data()) + field];
     return bytes;
   }
@@ -57,22 +61,59 @@ TEST_F(ModuleLoad, TheHandshakeNamesEachReason) {
       {offsetof(Handshake, sanitizer), "the sanitizer is"},
       {offsetof(Handshake, layouts), "Tain's layouts"},
       {offsetof(Handshake, keys), "how types are named"}};
-  for (const auto& [field, reason] : reasons)
-    EXPECT_TRUE(fails(load(with_changed(field)), ErrorCode::version, reason));
+  for (const auto& [field, reason] : reasons) {
+    for (const auto section : {&HandshakeSections::library, &HandshakeSections::sources})
+      EXPECT_TRUE(fails(load(with_changed(section, field)), ErrorCode::version, reason));
+  }
   EXPECT_EQ(registry.find("extra::Turret"), nullptr);
   EXPECT_EQ(mapped().size(), 1U);
 }
 
-#if defined(__GLIBCXX__) && defined(__x86_64__)
-TEST(ModuleHandshake, FollowsTheLayoutsOfTheHeapAndThePrefabs) {
-  using namespace tain::detail;
-  constexpr std::uint64_t digest =
-      digest_of_sizes<tain::Heap, tain::HeapSettings, GarbageCollector, tain::Prefabs, tain::PrefabStore,
-                      PrefabCache, Prefab, Blueprint, Recipe>();
-  EXPECT_EQ(heap_and_prefab_layouts, digest)
-      << "so that older modules are refused, set it in module/handshake.hpp to 0x" << std::hex << digest;
+TEST_F(ModuleLoad, SourcesWithAnotherSanitizerThanTheirLibraryAreRefused) {
+  EXPECT_TRUE(fails(load(build_of("other_sanitizer")), ErrorCode::version, "the sanitizer is"));
 }
-#endif
+
+TEST(ModuleHandshake, TheSectionHoldsThatOfTheLibraryOnce) {
+  const std::string_view own(reinterpret_cast<const char*>(&tain::detail::library_handshake),
+                             sizeof(Handshake));
+  for (const char* name : {"game_1", "game_2", "alone"})
+    EXPECT_EQ(count_of(ModuleImage::check(build_of(name)).value().library, own), 1U) << name;
+}
+
+TEST_F(ModuleLoad, AModuleThatHasRunItsOwnCopyOfTainStillUnloads) {
+  const Ref<Entity> holder = heap.create<Entity>();
+  const Ref<Entity> tower = spawn("game::Tower");
+  equip(tower, holder);
+  EXPECT_EQ(holder->name, "model gold=0\nowner=null\n");
+  heap.destroy(tower);
+  ASSERT_TRUE(succeeds(game().unload(options)));
+  EXPECT_TRUE(mapped().empty());
+}
+
+TEST_F(ModuleLoad, AModuleBuiltFromTheHeadersAloneLoadsAndUnloads) {
+  tain::Result<tain::Module> alone = load(build_of("alone"));
+  ASSERT_TRUE(succeeds(alone));
+  const Ref<Entity> turret = spawn("extra::Turret");
+  EXPECT_EQ(text_of(alone->reload(options)), "moved 1 object\n");
+  EXPECT_EQ(turret->build(), 7);
+  ASSERT_TRUE(succeeds(alone->unload(options)));
+  EXPECT_EQ(mapped().size(), 1U);
+}
+
+// It has the macro backend, so wherever there is reflection one of the two builds has the other.
+TEST_F(ModuleLoad, AHostBuiltFromTheHeadersAloneRunsCompiledModules) {
+  for (const char* build : {"game_1", "game_2"}) {
+    put(build_of(build), "copy");
+    const std::string command = "'" TAIN_TEST_MODULES "/module_host_alone' '" + file("copy").native() +
+                                "' > '" + (folder / "log").native() + "'";
+    ASSERT_EQ(std::system(command.c_str()),
+              0);  // NOLINT(bugprone-command-processor, cert-env33-c, concurrency-mt-unsafe)
+    const std::string log = read_all(folder / "log");
+    EXPECT_TRUE(log.starts_with("moved 1 object\nmodel ")) << log;
+    EXPECT_TRUE(log.ends_with("moved 0 objects\n")) << log;
+    EXPECT_FALSE(log.contains("mapped")) << log;
+  }
+}
 
 TEST_F(ModuleLoad, WhatIsNoModuleIsRefused) {
   EXPECT_TRUE(

@@ -1,6 +1,7 @@
 // Reloading and unloading beside scenes, prefabs and an undo history.
 
 #include <tain/binary.hpp>
+#include <tain/edit.hpp>
 
 #include "module/host.hpp"
 

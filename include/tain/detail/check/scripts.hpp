@@ -6,8 +6,10 @@
 #include <string>
 #include <string_view>
 
-#include <tain/detail/check/trial.hpp>
 #include <tain/lua.hpp>
+
+#include <tain/detail/check/trial.hpp>
+#include <tain/detail/lua/protect.hpp>
 
 namespace tain::detail::checking {
 

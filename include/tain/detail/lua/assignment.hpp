@@ -5,8 +5,7 @@
 #include <string>
 #include <utility>
 
-#include <tain/detail/lua/handlers.hpp>
-#include <tain/detail/lua/held_part.hpp>
+#include <tain/detail/lua/indexing.hpp>
 #include <tain/detail/scene/patch_containers.hpp>
 
 namespace tain::detail::script {
@@ -42,7 +41,7 @@ class Assignment {
                                                  : write_member(*slot, place, trail);
     };
     const Result<void> done = route_.follow(self_of(state_), write);
-    return done ? done : with_key(self_of(state_), scripts_.atom_at(state_, 2), has_arrived, done.error());
+    return done ? done : with_key(self_of(state_), scripts_.value_at(state_, 2), has_arrived, done.error());
   }
 
  private:
@@ -115,7 +114,7 @@ class Assignment {
   }
 
   Result<bool> write_member(Slot& slot, const Place& place, const Trail& trail) {
-    const Atom given = scripts_.atom_at(state_, value);
+    const LuaValue given = scripts_.value_at(state_, value);
     if (given.type != LUA_TBOOLEAN && !given.is_nil()) return mismatch(given, "true, false or nil", trail);
     const bool repeats = ops<TableOps>(place.type).repeats;
     if (given.flag == has_slot(slot, place) && !(repeats && given.flag)) return false;
@@ -132,12 +131,109 @@ class Assignment {
   Reader reader_;
 };
 
+/// A part that the script still holds keeps the value that an assignment replaces, as a table would.
+/// Otherwise `a.position, b.position = b.position, a.position` and `table.sort` would lose values.
+class HeldPart {
+ public:
+  HeldPart(Scripts& scripts, lua_State* state) noexcept : state_(state), scripts_(scripts) {}
+
+  /// Before the assignment. It may leave values on the stack.
+  Result<void> find() {
+    if (lua_getiuservalue(state_, 1, anchor::parts) != LUA_TTABLE) return {};
+    const auto name = [&](const Place& place, const Trail& trail) -> Result<bool> {
+      Result<Slot> slot = slot_for_key(scripts_, state_, place.type, trail);
+      Result<Output> key = slot ? key_of(*slot, trail) : failure(slot);
+      if (!key) return failure(key);
+      key_ = std::move(*key);
+      return false;
+    };
+    // The assignment itself reports whatever is wrong here.
+    if (!Route(scripts_, Walk::Purpose::read).follow(self_of(state_), name)) return {};
+    const Result<void> looked = protect(state_, parts, [&](lua_State* inner) {
+      Pusher(scripts_, inner).push_part_key(key_);
+      lua_rawget(inner, parts);
+      return 1;
+    });
+    if (!looked || lua_isnil(state_, held) || lua_rawequal(state_, held, 3) != 0) return looked;
+    if (Result<Located> old = locate(scripts_, as<Proxy>(lua_touserdata(state_, held)), true))
+      old_ = Output::of_value(std::move(old->copy), Origin::replaced);
+    return {};
+  }
+
+  /// After it.
+  Result<void> detach() {
+    if (!old_.value) return {};
+    return protect(state_, held, [&](lua_State* inner) {
+      Pusher pusher(scripts_, inner);
+      pusher.push(old_);
+      auto& part = as<PartProxy>(lua_touserdata(inner, held));
+      part.parent = static_cast<const Proxy*>(lua_touserdata(inner, -1));
+      part.is_detached = true;
+      lua_setiuservalue(inner, held, anchor::origin);
+      pusher.push_part_key(key_);
+      lua_pushnil(inner);
+      lua_rawset(inner, parts);
+      return 0;
+    });
+  }
+
+ private:
+  static constexpr int parts = 4;
+  static constexpr int held = 5;
+
+  lua_State* state_;
+  Scripts& scripts_;
+  Output key_;
+  Output old_;
+};
+
+/// Nil removes it.
+inline Result<void> set_handler(Scripts& scripts, lua_State* state, const Type& type,
+                                std::string_view event) {
+  const Proxy& self = self_of(state);
+  const Trail root(type.name());
+  const Trail trail = root.field(event);
+  if (!has_function(type, event, script_event)) {
+    if (has_method(type, event))
+      return trail.blame(ErrorCode::not_editable, {"only a script_event can have a handler"});
+    if (type.find_property(event) != nullptr) return needs_object(type, event);
+    return failure(ErrorCode::not_found, {type.name(), " has no script event ", excerpt(event),
+                                          suggest_function(type, event, script_event)});
+  }
+  if (self.role != Role::type && (self.role != Role::managed || self.is_const)) {
+    return trail.blame(
+        ErrorCode::unsupported,
+        {"only an object of a heap, if it is not const, has handlers of its own; set it on the class"});
+  }
+  if (!lua_isnil(state, 3) && !lua_isfunction(state, 3))
+    return mismatch(scripts.value_at(state, 3), "a function or nil", trail);
+  Scripts::Handlers& handlers = self.role == Role::type ? scripts.class_handlers : scripts.object_handlers;
+  const Scripts::HandlerKey key{
+      self.role == Role::type ? type.id() : raw(static_cast<const ObjectProxy&>(self).object), event};
+  int handler = LUA_NOREF;
+  Result<void> stored = protect(state, 3, [&](lua_State* inner) {
+    handler = luaL_ref(inner, LUA_REGISTRYINDEX);
+    return 0;
+  });
+  if (!stored) return stored;
+  const auto forget = [&](std::uint64_t owner) {
+    if (const auto old = handlers.extract({owner, key.second}))
+      luaL_unref(state, LUA_REGISTRYINDEX, old.mapped());
+  };
+  forget(key.first);
+  for (const Mark& mark : raw(type).marks->all()) {
+    if (self.role == Role::type && mark.role == flag::renamed_from) forget(hash_text(mark.text));
+  }
+  if (handler != LUA_REFNIL) handlers.emplace(key, handler);
+  return {};
+}
+
 inline Result<Outputs> new_index(Scripts& scripts, lua_State* state) {
   const Proxy& self = self_of(state);
-  const Atom key = scripts.atom_at(state, 2);
+  const LuaValue key = scripts.value_at(state, 2);
   const Type* handled = nullptr;
   if (self.role == Role::type) {
-    Result<const Type*> type = type_of_class(scripts, static_cast<const Class&>(self));
+    Result<const Type*> type = type_of_class(scripts, static_cast<const TypeProxy&>(self));
     if (!type) return failure(type);
     handled = *type;
   } else if (key.type == LUA_TSTRING && (lua_isnil(state, 3) || lua_isfunction(state, 3))) {

@@ -33,7 +33,7 @@ class Call {
   Result<void> bind(const Type& type) {
     const Trail root(type.name());
     if (self_.proxy == nullptr && !function_.is_static()) {
-      return mismatch(scripts_.atom_at(state_, 1), "its object as the first argument",
+      return mismatch(scripts_.value_at(state_, 1), "its object as the first argument",
                       root.field(function_.name()));
     }
     if (self_.proxy != nullptr) {
@@ -112,14 +112,14 @@ class Call {
     const bool by_pointer = passing == Passing::pointer || passing == Passing::const_pointer;
     Given& given = given_[position];
     given.index = first_ + static_cast<int>(position);
-    const Atom atom = given.index <= last_ ? scripts_.atom_at(state_, given.index) : Atom{};
+    const LuaValue input = given.index <= last_ ? scripts_.value_at(state_, given.index) : LuaValue{};
     argument.form = by_pointer ? Argument::Form::pointer : Argument::Form::value;
-    if (atom.is_nil() && passing != Passing::out && takes_nil(parameter)) return {};
-    if (atom.proxy != nullptr && (has_parts(type) || passing == Passing::any) && passing != Passing::take) {
+    if (input.is_nil() && passing != Passing::out && takes_nil(parameter)) return {};
+    if (input.proxy != nullptr && (has_parts(type) || passing == Passing::any) && passing != Passing::take) {
       // A handler could free a part while it has it on loan.
-      Result<Located> found = locate(scripts_, *atom.proxy, function_.has(script_event));
+      Result<Located> found = locate(scripts_, *input.proxy, function_.has(script_event));
       if (!found) return trail.blame(found.error());
-      given = {given.index, atom.proxy, std::move(*found), may_change(parameter) || passing == Passing::any};
+      given = {given.index, input.proxy, std::move(*found), may_change(parameter) || passing == Passing::any};
       given.is_changed = given.is_changed && given.located.view.is_writable();
       argument.value = given.located.view;
       return {};
@@ -127,30 +127,30 @@ class Call {
     if ((passing == Passing::pointer && has_parts(type)) ||
         (has_trait(type, trait::dynamic) && passing == Passing::out) ||
         (passing != Passing::any && !type.is_default_constructible()))
-      return mismatch(atom, join({"a ", type.name()}), trail);
-    if (passing == Passing::any && (atom.type < LUA_TBOOLEAN || atom.type > LUA_TSTRING))
-      return mismatch(atom, "an object, a boolean, a number or a string", trail);
+      return mismatch(input, join({"a ", type.name()}), trail);
+    if (passing == Passing::any && (input.type < LUA_TBOOLEAN || input.type > LUA_TSTRING))
+      return mismatch(input, "an object, a boolean, a number or a string", trail);
     Reader reader(scripts_, state_);
     Result<Value> made =
-        atom.is_nil() && (passing == Passing::out) ? default_object(type)
+        input.is_nil() && (passing == Passing::out) ? default_object(type)
         : given.index > last_
-            ? mismatch(atom, type.name(), trail)
-            : reader.make(given.index, passing == Passing::any ? natural_type(atom) : type, trail);
+            ? mismatch(input, type.name(), trail)
+            : reader.make(given.index, passing == Passing::any ? natural_type(input) : type, trail);
     if (!made) return failure(made);
     given.located.copy = std::move(*made);
     argument.value = given.located.copy;
     if (passing == Passing::take) argument.form = Argument::Form::expiring;
     cost_ += reader.cost();
     // The default of an out-parameter is not the script's doing.
-    return atom.is_nil() ? Result<void>()
-                         : check_edit({argument.value.type(), address_in(argument.value)}, nullptr, trail);
+    return input.is_nil() ? Result<void>()
+                          : check_edit({argument.value.type(), address_in(argument.value)}, nullptr, trail);
   }
 
-  static const Type& natural_type(const Atom& atom) noexcept {
-    return atom.type == LUA_TBOOLEAN  ? type_of<bool>()
-           : atom.type != LUA_TNUMBER ? type_of<std::string>()
-           : atom.is_integer()        ? type_of<std::int64_t>()
-                                      : type_of<double>();
+  static const Type& natural_type(const LuaValue& input) noexcept {
+    return input.type == LUA_TBOOLEAN  ? type_of<bool>()
+           : input.type != LUA_TNUMBER ? type_of<std::string>()
+           : input.is_integer()        ? type_of<std::int64_t>()
+                                       : type_of<double>();
   }
 
   Result<void> for_each_changed(Result<void> (Call::*act)(Given&) const) {

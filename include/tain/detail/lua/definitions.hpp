@@ -120,7 +120,9 @@ class Definitions {
         for (std::size_t i = 0; type.alternative(i) != nullptr; ++i)
           text += join({i == 0 ? "(" : "|", name_of(*type.alternative(i))});
         return text + ")";
-      default:
+      case Kind::enumeration:
+      case Kind::record:
+      case Kind::opaque:
         break;
     }
     if (const auto found = names_.find(type.id()); found != names_.end()) return found->second;

@@ -87,13 +87,13 @@ class HandlerCall {
     const CallData& routine = *raw(event_).routine;
     if (routine.result_key != key_for<View>())
       return Reader(scripts_, state_).make(index, routine.result(), trail);
-    const Atom atom = scripts_.atom_at(state_, index);
-    const View object = atom.proxy != nullptr && atom.proxy->role == Role::managed
-                            ? view_of(static_cast<const Managed&>(*atom.proxy))
+    const LuaValue input = scripts_.value_at(state_, index);
+    const View object = input.proxy != nullptr && input.proxy->role == Role::managed
+                            ? view_of(static_cast<const ObjectProxy&>(*input.proxy))
                             : View();
-    if (!atom.is_nil() &&
+    if (!input.is_nil() &&
         (!object || (routine.referent != nullptr && !object.type().derives_from(routine.referent()))))
-      return mismatch(atom, "nil, or a live object of a heap that the function may return", trail);
+      return mismatch(input, "nil, or a live object of a heap that the function may return", trail);
     return ValueAccess::make(routine.result(), [&](void* storage) { ::new (storage) View(object); });
   }
 

@@ -5,7 +5,6 @@
 #include <string>
 #include <utility>
 
-#include <tain/detail/lua/operation.hpp>
 #include <tain/detail/lua/reader.hpp>
 
 namespace tain::detail::script {
@@ -16,7 +15,7 @@ inline const Proxy& self_of(lua_State* state) noexcept { return as<Proxy>(lua_to
 /// The part that the key at index 2 names.
 inline Result<Slot> slot_for_key(const Scripts& scripts, lua_State* state, const Type& type,
                                  const Trail& trail) {
-  if (shape(type) != Shape::table) return find_slot(type, scripts.atom_at(state, 2), trail);
+  if (shape(type) != Shape::table) return find_slot(type, scripts.value_at(state, 2), trail);
   if (type.kind() == Kind::map && ops<TableOps>(type).repeats) {
     return trail.blame(ErrorCode::unsupported,
                        {"a key of a multimap names no one value; use pairs, or assign all of it"});
@@ -59,7 +58,7 @@ TAIN_DETAIL_COLD inline std::unexpected<Error> needs_object(const Type& type, st
                  {type.name(), " is a class, and only its objects have the property ", excerpt(property)});
 }
 
-inline Result<Output> index_class(const Scripts& scripts, const Class& proxy, const Atom& key) {
+inline Result<Output> index_class(const Scripts& scripts, const TypeProxy& proxy, const LuaValue& key) {
   Result<const Type*> found = type_of_class(scripts, proxy);
   if (!found) return failure(found);
   const Type& type = **found;
@@ -77,16 +76,16 @@ inline Result<Output> index_class(const Scripts& scripts, const Class& proxy, co
 }
 
 /// An error about a whole object, with the name that the script asked for.
-TAIN_DETAIL_COLD inline std::unexpected<Error> with_key(const Proxy& self, const Atom& key, bool has_arrived,
-                                                        const Error& error) {
+TAIN_DETAIL_COLD inline std::unexpected<Error> with_key(const Proxy& self, const LuaValue& key,
+                                                        bool has_arrived, const Error& error) {
   if (has_arrived || self.role == Role::type) return std::unexpected(error);
   return failure(error.code(), {"cannot reach ", shown(key), ": ", error.message()});
 }
 
 inline Result<Outputs> index(Scripts& scripts, lua_State* state) {
   const Proxy& self = self_of(state);
-  const Atom key = scripts.atom_at(state, 2);
-  if (self.role == Role::type) return only(index_class(scripts, static_cast<const Class&>(self), key));
+  const LuaValue key = scripts.value_at(state, 2);
+  if (self.role == Role::type) return only(index_class(scripts, static_cast<const TypeProxy&>(self), key));
   Output found;
   bool has_arrived = false;
   Route route(scripts, Walk::Purpose::read);
@@ -163,7 +162,7 @@ inline Result<Outputs> entries(Scripts& scripts, lua_State* state) {
     return false;
   };
   if (self_of(state).role == Role::type) {
-    Result<const Type*> type = type_of_class(scripts, static_cast<const Class&>(self_of(state)));
+    Result<const Type*> type = type_of_class(scripts, static_cast<const TypeProxy&>(self_of(state)));
     if (!type) return failure(type);
     outputs[0].form = Output::Form::list;
     for (const Enumerator& enumerator : (*type)->enumerators()) {
@@ -208,7 +207,7 @@ inline int pairs(lua_State* state) {
   return 1;
 }
 
-/// Managed objects are equal by identity, and all else by value.
+/// ObjectProxy objects are equal by identity, and all else by value.
 inline Result<Outputs> equals(Scripts& scripts, lua_State* state) {
   const Proxy* const a = scripts.proxy_at(state, 1);
   const Proxy* const b = scripts.proxy_at(state, 2);
@@ -217,10 +216,11 @@ inline Result<Outputs> equals(Scripts& scripts, lua_State* state) {
       ((either_is(Role::managed) || either_is(Role::type)) && a->role != b->role))
     return only(Output::of_flag(false));
   if (a->role == Role::managed)
-    return only(Output::of_flag(raw(static_cast<const Managed*>(a)->object) ==
-                                raw(static_cast<const Managed*>(b)->object)));
+    return only(Output::of_flag(raw(static_cast<const ObjectProxy*>(a)->object) ==
+                                raw(static_cast<const ObjectProxy*>(b)->object)));
   if (a->role == Role::type)
-    return only(Output::of_flag(static_cast<const Class*>(a)->name == static_cast<const Class*>(b)->name));
+    return only(
+        Output::of_flag(static_cast<const TypeProxy*>(a)->name == static_cast<const TypeProxy*>(b)->name));
   Result<Located> left = locate(scripts, *a);
   Result<Located> right = locate(scripts, *b);
   if (!left || !right) return failure(left ? right : left);
@@ -230,7 +230,7 @@ inline Result<Outputs> equals(Scripts& scripts, lua_State* state) {
 /// It never fails, so that a log line can show anything.
 inline Result<Outputs> to_string(Scripts& scripts, lua_State* state) {
   const Proxy& self = self_of(state);
-  if (self.role == Role::type) return only(Output::of_text(static_cast<const Class&>(self).name));
+  if (self.role == Role::type) return only(Output::of_text(static_cast<const TypeProxy&>(self).name));
   const Result<Located> found = locate(scripts, self);
   if (!found) return only(Output::of_text(join({"<", found.error().message(), ">"})));
   const Type& type = found->view.type();

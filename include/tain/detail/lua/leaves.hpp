@@ -8,39 +8,39 @@
 
 namespace tain::detail::script {
 
-TAIN_DETAIL_COLD inline std::string shown(const Atom& atom) {
-  if (atom.proxy != nullptr && atom.proxy->role == Role::managed)
-    return join({"a ", static_cast<const Managed*>(atom.proxy)->type_name});
-  if (atom.proxy != nullptr) return atom.proxy->role == Role::type ? "a class" : "a value outside the heap";
-  switch (atom.type) {
+TAIN_DETAIL_COLD inline std::string shown(const LuaValue& input) {
+  if (input.proxy != nullptr && input.proxy->role == Role::managed)
+    return join({"a ", static_cast<const ObjectProxy*>(input.proxy)->type_name});
+  if (input.proxy != nullptr) return input.proxy->role == Role::type ? "a class" : "a value outside the heap";
+  switch (input.type) {
     case LUA_TNIL:
       return "nil";
     case LUA_TBOOLEAN:
-      return atom.flag ? "true" : "false";
+      return input.flag ? "true" : "false";
     case LUA_TNUMBER:
-      return number_text(atom.number);
+      return number_text(input.number);
     case LUA_TSTRING:
-      return excerpt(atom.text);
+      return excerpt(input.text);
     case LUA_TTABLE:
       return "a table";
     case LUA_TFUNCTION:
       return "a function";
     default:
-      return atom.type == LUA_TTHREAD ? "a coroutine" : "a userdata";
+      return input.type == LUA_TTHREAD ? "a coroutine" : "a userdata";
   }
 }
 
-TAIN_DETAIL_COLD inline std::unexpected<Error> mismatch(const Atom& atom, std::string_view wanted,
+TAIN_DETAIL_COLD inline std::unexpected<Error> mismatch(const LuaValue& input, std::string_view wanted,
                                                         const Trail& trail) {
-  return trail.blame(ErrorCode::wrong_type, {"expected ", wanted, ", but found ", shown(atom)});
+  return trail.blame(ErrorCode::wrong_type, {"expected ", wanted, ", but found ", shown(input)});
 }
 
-TAIN_DETAIL_COLD inline std::unexpected<Error> destroyed(const Managed& object) {
+TAIN_DETAIL_COLD inline std::unexpected<Error> destroyed(const ObjectProxy& object) {
   return failure(ErrorCode::not_found, {"this ", object.type_name, " has been destroyed"});
 }
 
 /// The object, or an empty view.
-inline View view_of(const Managed& proxy) noexcept {
+inline View view_of(const ObjectProxy& proxy) noexcept {
   Object* const object = proxy.object.lock().get();
   if (object == nullptr) return {};
   return proxy.is_const ? View(std::as_const(*object)) : View(*object);
@@ -48,14 +48,14 @@ inline View view_of(const Managed& proxy) noexcept {
 
 // These give what the fit counts against an overload or an alternative.
 
-inline Result<unsigned> read_number(const Atom& atom, const Place& place, const Trail& trail) {
+inline Result<unsigned> read_number(const LuaValue& input, const Place& place, const Trail& trail) {
   const Scalar scalar = raw(place.type).scalar;
-  Number number = atom.number;
+  Number number = input.number;
   // Lua has no integer above 2^63 - 1, so those go both ways as digits.
-  const bool is_digits = atom.type == LUA_TSTRING && scalar == Scalar::u64 &&
-                         parse_whole(atom.text, number) == Fit::fits && number.bits > INT64_MAX;
-  if (atom.type != LUA_TNUMBER && !is_digits)
-    return mismatch(atom, is_real(scalar) ? "a number" : "an integer", trail);
+  const bool is_digits = input.type == LUA_TSTRING && scalar == Scalar::u64 &&
+                         parse_whole(input.text, number) == Fit::fits && number.bits > INT64_MAX;
+  if (input.type != LUA_TNUMBER && !is_digits)
+    return mismatch(input, is_real(scalar) ? "a number" : "an integer", trail);
   const bool from_real = number.form == Number::Form::real;
   // A script computes in doubles, so a speed that it damps on every frame must be able to reach 0.
   if (from_real && scalar == Scalar::f32 && number.real > -1 && number.real < 1)
@@ -72,32 +72,32 @@ inline Result<unsigned> read_number(const Atom& atom, const Place& place, const 
   return (from_real || is_digits ? cost::other_kind : 0) + 2 * (7 - (position ^ 1U));
 }
 
-inline Result<unsigned> read_enum(const Atom& atom, const Place& place, const Trail& trail) {
-  if (atom.type != LUA_TSTRING && !atom.is_integer())
-    return mismatch(atom, join({"a name of ", place.type.name()}), trail);
-  const std::string digits = atom.is_integer() ? number_text(atom.number) : "";
-  const Result<EnumReading> reading = parse_enum(place.type, atom.is_integer() ? digits : atom.text);
+inline Result<unsigned> read_enum(const LuaValue& input, const Place& place, const Trail& trail) {
+  if (input.type != LUA_TSTRING && !input.is_integer())
+    return mismatch(input, join({"a name of ", place.type.name()}), trail);
+  const std::string digits = input.is_integer() ? number_text(input.number) : "";
+  const Result<EnumReading> reading = parse_enum(place.type, input.is_integer() ? digits : input.text);
   if (!reading) return trail.blame(reading.error());
   if (!reading->retired_name.empty())
     return trail.blame(ErrorCode::not_found,
                        {place.type.name(), " has retired ", excerpt(reading->retired_name)});
   std::memcpy(place.address, &reading->bits, place.type.size());
-  return atom.is_integer() ? cost::other_kind : cost::same_kind;
+  return input.is_integer() ? cost::other_kind : cost::same_kind;
 }
 
-inline Result<unsigned> read_reference(const Atom& atom, const Place& place, const Trail& trail) {
+inline Result<unsigned> read_reference(const LuaValue& input, const Place& place, const Trail& trail) {
   const auto& reference = ops<ReferenceOps>(place.type);
   if (reference.target == 0 ||
-      (!atom.is_nil() && (atom.proxy == nullptr || atom.proxy->role != Role::managed)))
-    return mismatch(atom, "an object of a heap, or nil", trail);
+      (!input.is_nil() && (input.proxy == nullptr || input.proxy->role != Role::managed)))
+    return mismatch(input, "an object of a heap, or nil", trail);
   Handle handle = 0;
   unsigned steps = 0;
-  if (!atom.is_nil()) {
-    const auto& proxy = static_cast<const Managed&>(*atom.proxy);
+  if (!input.is_nil()) {
+    const auto& proxy = static_cast<const ObjectProxy&>(*input.proxy);
     const View object = view_of(proxy);
     if (!object) return trail.blame(destroyed(proxy).error());
     if (offset_of_base(object.type(), reference.target) == not_a_base)
-      return mismatch(atom, place.type.name(), trail);
+      return mismatch(input, place.type.name(), trail);
     if (proxy.is_const && !reference.is_const)
       return trail.blame(ErrorCode::not_editable, {"this ", object.type().name(), " is const"});
     const auto& own = raw(object.type());
@@ -115,18 +115,18 @@ inline bool is_atomic(const Type& type) noexcept {
   return shape(type) <= Shape::string || shape(type) == Shape::reference;
 }
 
-inline Result<unsigned> read_leaf(const Atom& atom, const Place& place, const Trail& trail) {
-  if (shape(place.type) == Shape::reference) return read_reference(atom, place, trail);
+inline Result<unsigned> read_leaf(const LuaValue& input, const Place& place, const Trail& trail) {
+  if (shape(place.type) == Shape::reference) return read_reference(input, place, trail);
   if (place.type.kind() == Kind::string) {
-    if (atom.type != LUA_TSTRING) return mismatch(atom, "a string", trail);
-    const Result<void> assigned = assign_string(place.type, place.address, atom.text);
+    if (input.type != LUA_TSTRING) return mismatch(input, "a string", trail);
+    const Result<void> assigned = assign_string(place.type, place.address, input.text);
     return assigned ? Result<unsigned>(0) : trail.blame(assigned.error());
   }
   if (place.type.kind() != Kind::boolean)
-    return shape(place.type) == Shape::enumeration ? read_enum(atom, place, trail)
-                                                   : read_number(atom, place, trail);
-  if (atom.type != LUA_TBOOLEAN) return mismatch(atom, "true or false", trail);
-  store_as(place.address, atom.flag);
+    return shape(place.type) == Shape::enumeration ? read_enum(input, place, trail)
+                                                   : read_number(input, place, trail);
+  if (input.type != LUA_TBOOLEAN) return mismatch(input, "true or false", trail);
+  store_as(place.address, input.flag);
   return 0;
 }
 

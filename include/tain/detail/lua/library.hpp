@@ -13,16 +13,17 @@ inline Output class_output(const Type& type) { return {Output::Form::type, 0, st
 /// A class, or its name.
 inline Result<const Type*> type_at(const Scripts& scripts, lua_State* state, int index,
                                    std::string_view function) {
-  const Atom atom = scripts.atom_at(state, index);
-  if (atom.type == LUA_TSTRING) return find_short_type(*scripts.registry, atom.text);
-  if (atom.proxy != nullptr && atom.proxy->role == Role::type)
-    return type_of_class(scripts, static_cast<const Class&>(*atom.proxy));
-  return mismatch(atom, "a class or its name", Trail(function));
+  const LuaValue input = scripts.value_at(state, index);
+  if (input.type == LUA_TSTRING) return find_short_type(*scripts.registry, input.text);
+  if (input.proxy != nullptr && input.proxy->role == Role::type)
+    return type_of_class(scripts, static_cast<const TypeProxy&>(*input.proxy));
+  return mismatch(input, "a class or its name", Trail(function));
 }
 
 inline Result<Located> object_at(const Scripts& scripts, lua_State* state, std::string_view function) {
-  const Atom atom = scripts.atom_at(state, 1);
-  return atom.proxy != nullptr ? locate(scripts, *atom.proxy) : mismatch(atom, "an object", Trail(function));
+  const LuaValue input = scripts.value_at(state, 1);
+  return input.proxy != nullptr ? locate(scripts, *input.proxy)
+                                : mismatch(input, "an object", Trail(function));
 }
 
 inline Result<Outputs> find_class(Scripts& scripts, lua_State* state) {
@@ -95,7 +96,7 @@ inline Result<Outputs> has_flags(Scripts& scripts, lua_State* state) {
     return trail.blame(ErrorCode::wrong_type, {(*type)->name(), " is not a bitmask"});
   std::uint64_t bits[2]{};
   for (const int i : {0, 1}) {
-    if (auto read = read_enum(scripts.atom_at(state, i + 2), {**type, &bits[i]}, trail); !read)
+    if (auto read = read_enum(scripts.value_at(state, i + 2), {**type, &bits[i]}, trail); !read)
       return failure(read);
   }
   return only(Output::of_flag((bits[0] & bits[1]) == bits[1]));

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <tain/detail/lua/route.hpp>
+#include <tain/detail/value/children.hpp>
 
 namespace tain::detail::script {
 
@@ -76,31 +77,19 @@ inline Result<Output> copy_out(View view, Origin origin, std::size_t depth = 0);
 
 inline Result<Output> copy_container_out(View view, Origin origin, std::size_t depth) {
   const Type& type = view.type();
-  Output made{Output::Form::list};
+  const bool has_keys = shape(type) == Shape::table && !ops<TableOps>(type).repeats;
+  const bool is_pairs = type.kind() == Kind::map && !has_keys;
+  Output made{has_keys ? Output::Form::table : Output::Form::list};
+  if (shape(type) == Shape::sequence) made.items.reserve(ops<SequenceOps>(type).size(view.address()));
   Result<void> status;
-  const auto add = [&](Output& to, View item) {
-    if (!status) return;
-    Result<Output> copied = copy_out(item, origin, depth);
-    copied ? to.items.push_back(std::move(*copied)) : void(status = failure(copied));
-  };
-  if (shape(type) == Shape::sequence) {
-    const Elements elements(type, view.address());
-    made.items.reserve(elements.size());
-    for (std::size_t i = 0; i < elements.size(); ++i) add(made, {elements.type(), elements[i]});
-  } else if (shape(type) == Shape::record) {
-    for (const Property& property : type.properties())
-      add(made, {property.type(), Cell(property, view.address()).address()});
-  } else {
-    const auto& table = ops<TableOps>(type);
-    if (!table.repeats) made.form = Output::Form::table;
-    for (const Entry& entry : sorted_entries(type, view.address())) {
-      const bool is_pair = table.repeats && table.mapped != nullptr;
-      Output& to = is_pair ? made.items.emplace_back(Output{Output::Form::list}) : made;
-      add(to, {table.key(), entry.key});
-      if (table.mapped != nullptr) add(to, {table.mapped(), entry.value});
-      if (table.mapped == nullptr && !table.repeats) to.items.push_back(Output::of_flag(true));
-    }
-  }
+  for_each_child(type, view.address(), {.sorted = true}, [&](const Child& child) {
+    Result<Output> copied = copy_out(child.view(), origin, depth);
+    if (!copied) return status = failure(copied), false;
+    if (is_pairs && child.role == Child::Role::key) made.items.push_back({Output::Form::list});
+    (is_pairs ? made.items.back() : made).items.push_back(std::move(*copied));
+    if (has_keys && type.kind() == Kind::set) made.items.push_back(Output::of_flag(true));
+    return true;
+  });
   if (!status) return failure(status);
   return made;
 }
@@ -135,7 +124,9 @@ inline Result<Output> copy_out(View view, Origin origin, std::size_t depth) {
       return copy_out(ops<ReferenceOps>(type).get(address), origin, depth);
     case Shape::opaque:
       return failure(ErrorCode::unsupported, {"a script cannot read a value of type ", type.name()});
-    default:
+    case Shape::sequence:
+    case Shape::table:
+    case Shape::record:
       break;
   }
   if (handle_in(view) != 0) return Output::of_managed(view);

@@ -30,7 +30,7 @@ inline constexpr int key = 3;
 }  // namespace anchor
 
 /// A Lua value, short of what is in a table. It lasts as long as the value does.
-struct Atom {
+struct LuaValue {
   int type = LUA_TNIL;
   bool flag = false;
   Number number{};
@@ -44,15 +44,15 @@ struct Atom {
 };
 
 /// One with a finalizer. Lua finalizes nothing that is made while it closes, so they are also in a list.
-struct Holder : Proxy {
-  Holder* next = nullptr;
-  Holder** from = nullptr;
+struct OwningProxy : Proxy {
+  OwningProxy* next = nullptr;
+  OwningProxy** from = nullptr;
 
   inline void release() noexcept;
 };
 
 /// An object of a heap.
-struct Managed : Holder {
+struct ObjectProxy : OwningProxy {
   Root<Object> root{};
   std::string_view type_name{};
   /// It outlasts the root, for a script's finalizer that runs after this proxy's. Only while the heap lasts.
@@ -66,7 +66,7 @@ struct Managed : Holder {
 enum class Origin : std::uint8_t { own, copy, replaced };
 
 /// A value that the script owns, or one that it has been lent.
-struct Kept : Holder {
+struct ValueProxy : OwningProxy {
   Origin origin = Origin::own;
   Value value{};
   std::shared_ptr<View> loan{};
@@ -77,30 +77,37 @@ struct Kept : Holder {
   }
 };
 
-void Holder::release() noexcept {
+void OwningProxy::release() noexcept {
   if (from != nullptr) *from = next;
   if (next != nullptr) next->from = from;
   next = nullptr;
   from = nullptr;
   if (role == Role::managed) {
-    static_cast<Managed*>(this)->root = nullptr;
+    static_cast<ObjectProxy*>(this)->root = nullptr;
   } else {
-    static_cast<Kept*>(this)->loan.reset();
-    static_cast<Kept*>(this)->value = {};
+    static_cast<ValueProxy*>(this)->loan.reset();
+    static_cast<ValueProxy*>(this)->value = {};
   }
 }
 
 /// A property or element of another proxy, which is found anew on each use.
-struct Part : Proxy {
+struct PartProxy : Proxy {
   const Proxy* parent = nullptr;
-  Atom key{};
+  LuaValue key{};
   /// A script has replaced the value, and the parent is now a copy of the old one.
   bool is_detached = false;
 };
 
 /// A class or enum of the registry.
-struct Class : Proxy {
+struct TypeProxy : Proxy {
   std::string_view name{};
 };
+
+// As route.hpp spells them.
+using Atom = LuaValue;
+using Managed = ObjectProxy;
+using Kept = ValueProxy;
+using Part = PartProxy;
+using Class = TypeProxy;
 
 }  // namespace tain::detail::script

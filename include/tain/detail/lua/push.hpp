@@ -1,4 +1,4 @@
-// Puts values and proxies on the stack.
+// Puts values and proxies on the stack, and with them the results of the C++ that scripts call.
 #pragma once
 
 #include <cstddef>
@@ -32,7 +32,7 @@ class Pusher {
       case managed:
         return push_managed(output);
       case kept:
-        return push_kept(output);
+        return push_held_value(output);
       case list:
       case table:
         return push_table(output);
@@ -96,7 +96,7 @@ class Pusher {
     lua_rawgeti(state_, LUA_REGISTRYINDEX, scripts_.objects);
     if (lua_rawgeti(state_, -1, key) == LUA_TNIL) {
       lua_pop(state_, 1);
-      auto& proxy = make<Managed>(Role::managed);
+      auto& proxy = make<ObjectProxy>(Role::managed);
       proxy.is_const = output.is_const;
       hold(proxy, static_cast<Handle>(output.integer));
       proxy.type_name = anchor_text(output.text);
@@ -111,7 +111,7 @@ class Pusher {
     push_text(name);
     if (lua_rawget(state_, -2) == LUA_TNIL) {
       lua_pop(state_, 1);
-      auto& proxy = make<Class>(Role::type);
+      auto& proxy = make<TypeProxy>(Role::type);
       proxy.name = anchor_text(name);
       push_text(name);
       lua_pushvalue(state_, -2);
@@ -120,14 +120,14 @@ class Pusher {
     lua_remove(state_, -2);
   }
 
-  void hold(Managed& proxy, Handle handle) const noexcept {
+  void hold(ObjectProxy& proxy, Handle handle) const noexcept {
     proxy.root = Root<Object>({FromHandle{}, handle}, root_name);
     proxy.object = proxy.root;
     scripts_.keep(proxy);
   }
 
-  void push_kept(Output& output) {
-    auto& proxy = make<Kept>(Role::kept);
+  void push_held_value(Output& output) {
+    auto& proxy = make<ValueProxy>(Role::kept);
     proxy.is_const = output.is_const;
     proxy.origin = output.origin;
     proxy.value = std::move(output.value);
@@ -160,12 +160,12 @@ class Pusher {
     lua_pushvalue(state_, -1);
     if (lua_rawget(state_, parent + 1) == LUA_TNIL) {
       lua_pop(state_, 1);
-      auto& part = make<Part>(Role::part);
+      auto& part = make<PartProxy>(Role::part);
       part.parent = static_cast<const Proxy*>(lua_touserdata(state_, parent));
       lua_pushvalue(state_, parent);
       lua_setiuservalue(state_, -2, anchor::origin);
       push(key);
-      part.key = scripts_.atom_at(state_, -1);
+      part.key = scripts_.value_at(state_, -1);
       lua_setiuservalue(state_, -2, anchor::key);
       lua_pushvalue(state_, parent + 2);
       lua_pushvalue(state_, -2);
@@ -178,8 +178,9 @@ class Pusher {
   void push_method(std::string_view name, int owner) {
     void* const memory = lua_newuserdatauv(state_, sizeof(Method), anchor::origin);
     const std::string_view own = anchor_text(name);
-    ::new (memory) Method{&scripts_, Name(own.data(), own.size()),
-                          owner != 0 ? static_cast<const Class*>(lua_touserdata(state_, owner)) : nullptr};
+    ::new (memory)
+        Method{&scripts_, Name(own.data(), own.size()),
+               owner != 0 ? static_cast<const TypeProxy*>(lua_touserdata(state_, owner)) : nullptr};
     if (owner != 0) {
       lua_pushvalue(state_, owner);
       lua_setiuservalue(state_, -2, anchor::parts);
@@ -205,6 +206,36 @@ inline Result<void> push_outputs(Scripts& scripts, lua_State* state, std::span<O
     return Pusher::push_simple(state, outputs[0]), Result<void>();
   return protect(state, arguments,
                  [&](lua_State* inner) { return Pusher(scripts, inner).push_all(outputs); });
+}
+
+/// The C++ half of a function that scripts call.
+using Operation = Result<Outputs> (*)(Scripts& scripts, lua_State* state);
+
+TAIN_DETAIL_COLD inline std::unexpected<Error> no_heap() {
+  return failure(ErrorCode::not_found, {"the heap that these scripts work on has ended"});
+}
+
+/// The whole of such a function. The error is raised once every destructor has run.
+TAIN_DETAIL_NOINLINE inline int run(Scripts& scripts, lua_State* state, Operation operation) {
+  int count = 0;
+  const bool is_done = contain(state, [&] {
+    const int arguments = lua_gettop(state);
+    Result<Outputs> outputs = scripts.heap != nullptr ? operation(scripts, state) : no_heap();
+    const Result<void> pushed =
+        outputs ? push_outputs(scripts, state, *outputs, arguments) : failure(outputs);
+    pushed ? void(count = static_cast<int>(outputs->size())) : leave_error(state, pushed.error().message());
+    return pushed.has_value();
+  });
+  return is_done ? count : lua_error(state);
+}
+
+inline Scripts& scripts_of_function(lua_State* state) noexcept {
+  return as<Scripts>(lua_touserdata(state, lua_upvalueindex(1)));
+}
+
+template <Operation Work>
+int function_for(lua_State* state) {
+  return run(scripts_of_function(state), state, Work);
 }
 
 }  // namespace tain::detail::script

@@ -13,7 +13,7 @@
 namespace tain::detail::script {
 
 /// A record that only plain members lead to, or a null type.
-struct Direct {
+struct DirectPlace {
   const Type* type = nullptr;
   void* address = nullptr;
   /// Whether a change to it needs no hook of anything above it.
@@ -31,22 +31,24 @@ TAIN_DETAIL_INLINE bool is_unwatched(const Type& type, const PropertyData& prope
   return (property.flags & flag::editable) != 0 && property.accessor == nullptr;
 }
 
-TAIN_DETAIL_INLINE Direct direct_of_managed(const Proxy& proxy) noexcept {
-  Object* const object = resolve(static_cast<const Managed&>(proxy).handle());
+TAIN_DETAIL_INLINE DirectPlace direct_place_of_object(const Proxy& proxy) noexcept {
+  Object* const object = resolve(static_cast<const ObjectProxy&>(proxy).handle());
   if (object == nullptr) [[unlikely]]
     return {};
   return {&tain_dynamic_type(*object), start_of(*object), !proxy.is_const};
 }
 
-TAIN_DETAIL_NOINLINE inline Direct direct_of_other(const Proxy& proxy, std::size_t depth) noexcept {
+TAIN_DETAIL_NOINLINE inline DirectPlace direct_place_of_other(const Proxy& proxy,
+                                                              std::size_t depth) noexcept {
   if (proxy.role == Role::kept) {
-    const View view = static_cast<const Kept&>(proxy).view();
-    return view ? Direct{&view.type(), address_in(view), view.is_writable()} : Direct{};
+    const View view = static_cast<const ValueProxy&>(proxy).view();
+    return view ? DirectPlace{&view.type(), address_in(view), view.is_writable()} : DirectPlace{};
   }
-  if (proxy.role != Role::part || depth > 8 || static_cast<const Part&>(proxy).is_detached) return {};
-  const auto& part = static_cast<const Part&>(proxy);
-  const Direct parent = part.parent->role == Role::managed ? direct_of_managed(*part.parent)
-                                                           : direct_of_other(*part.parent, depth + 1);
+  if (proxy.role != Role::part || depth > 8 || static_cast<const PartProxy&>(proxy).is_detached) return {};
+  const auto& part = static_cast<const PartProxy&>(proxy);
+  const DirectPlace parent = part.parent->role == Role::managed
+                                 ? direct_place_of_object(*part.parent)
+                                 : direct_place_of_other(*part.parent, depth + 1);
   if (parent.type == nullptr) return {};
   if (shape(*parent.type) == Shape::sequence && part.key.is_integer()) {
     const auto& sequence = ops<SequenceOps>(*parent.type);
@@ -60,10 +62,10 @@ TAIN_DETAIL_NOINLINE inline Direct direct_of_other(const Proxy& proxy, std::size
           parent.is_open && is_unwatched(*parent.type, raw(*property))};
 }
 
-TAIN_DETAIL_INLINE Direct direct_of(const Proxy& proxy) noexcept {
+TAIN_DETAIL_INLINE DirectPlace direct_place_of(const Proxy& proxy) noexcept {
   if (proxy.role != Role::managed) [[unlikely]]
-    return direct_of_other(proxy, 0);
-  return direct_of_managed(proxy);
+    return direct_place_of_other(proxy, 0);
+  return direct_place_of_object(proxy);
 }
 
 /// The name at index 2, or an empty one.
@@ -135,7 +137,7 @@ TAIN_DETAIL_INLINE bool push_value(lua_State* state, const Type& type, const voi
   return true;
 }
 
-inline bool push_element(lua_State* state, const Direct& self) {
+inline bool push_element(lua_State* state, const DirectPlace& self) {
   if (shape(*self.type) != Shape::sequence || lua_isinteger(state, 2) == 0) return false;
   const auto& sequence = ops<SequenceOps>(*self.type);
   const std::size_t position = static_cast<std::size_t>(lua_tointeger(state, 2)) - 1;
@@ -145,7 +147,7 @@ inline bool push_element(lua_State* state, const Direct& self) {
 
 /// Its upvalues are the Scripts and their table of methods.
 inline int quick_index(lua_State* state) {
-  const Direct self = direct_of(self_of(state));
+  const DirectPlace self = direct_place_of(self_of(state));
   if (self.type != nullptr) [[likely]] {
     const std::string_view name = name_in_key(state);
     if (const Property* const property = self.type->find_property(name)) [[likely]] {
@@ -176,7 +178,7 @@ TAIN_DETAIL_INLINE bool store_scalar(lua_State* state, const PropertyData& prope
 
 /// For scripts without `before_change`.
 inline int quick_new_index(lua_State* state) {
-  const Direct self = direct_of(self_of(state));
+  const DirectPlace self = direct_place_of(self_of(state));
   if (self.is_open) [[likely]] {
     const Property* const property = self.type->find_property(name_in_key(state));
     if (property != nullptr && is_unwatched(*self.type, raw(*property)) &&
@@ -195,7 +197,7 @@ TAIN_DETAIL_INLINE int try_call(lua_State* state, const Method& method, int coun
   if (memory == nullptr || lua_getmetatable(state, 1) == 0 ||
       !method.scripts->is_metatable(lua_topointer(state, -1)))
     return -1;
-  const Direct self = direct_of(as<Proxy>(memory));
+  const DirectPlace self = direct_place_of(as<Proxy>(memory));
   const Function* const found = self.type != nullptr ? self.type->find_function(method.name.view()) : nullptr;
   if (found == nullptr || method.owner != nullptr) return -1;
   const FunctionData& function = raw(*found);

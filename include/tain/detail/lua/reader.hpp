@@ -24,8 +24,8 @@ class Reader {
   Result<void> read(int index, const Place& place, const Trail& trail) {
     if (count_ > most_values) return fail_for_good({"the table holds more than ", most_values, " values"});
     if (lua_checkstack(state_, 4) == 0) return no_room();
-    const Atom atom = scripts_.atom_at(state_, index);
-    if (atom.type != LUA_TTABLE || !has_parts(place.type)) return read_value(index, atom, place, trail);
+    const LuaValue input = scripts_.value_at(state_, index);
+    if (input.type != LUA_TTABLE || !has_parts(place.type)) return read_value(index, input, place, trail);
     if (depth_ == deepest_table)
       return fail_for_good(
           {"the table is nested deeper than ", deepest_table, " levels, or contains itself"});
@@ -74,7 +74,7 @@ class Reader {
     /// The greatest key, if all are positive integers; otherwise `nowhere`.
     std::size_t length = 0;
     bool has_only_flags = true;
-    Atom odd_key{};
+    LuaValue odd_key{};
   };
 
   std::unexpected<Error> fail_for_good(Pieces message) {
@@ -87,7 +87,7 @@ class Reader {
     Layout layout;
     for (lua_pushnil(state_); lua_next(state_, index) != 0; lua_pop(state_, 1), ++layout.count) {
       const bool is_position = lua_isinteger(state_, -2) != 0 && lua_tointeger(state_, -2) >= 1;
-      if (!is_position) layout.odd_key = scripts_.atom_at(state_, -2);
+      if (!is_position) layout.odd_key = scripts_.value_at(state_, -2);
       layout.length = std::max(layout.length,
                                is_position ? static_cast<std::size_t>(lua_tointeger(state_, -2)) : nowhere);
       layout.has_only_flags = layout.has_only_flags && lua_isboolean(state_, -1);
@@ -116,10 +116,10 @@ class Reader {
   }
 
   /// Pushing the key would allocate, so this looks at each.
-  Atom field_of(int index, std::string_view key) {
+  LuaValue field_of(int index, std::string_view key) {
     const StackMark mark(state_);
     for (lua_pushnil(state_); lua_next(state_, index) != 0; lua_pop(state_, 1)) {
-      if (scripts_.atom_at(state_, -2).text == key) return scripts_.atom_at(state_, -1);
+      if (scripts_.value_at(state_, -2).text == key) return scripts_.value_at(state_, -1);
     }
     return {};
   }
@@ -133,20 +133,24 @@ class Reader {
     return !field_of(mark.top() + 1, "__pairs").is_nil() || !field_of(mark.top() + 1, "__len").is_nil();
   }
 
-  Result<void> read_value(int index, const Atom& atom, const Place& place, const Trail& trail) {
-    if (is_atomic(place.type)) {
-      Result<unsigned> fit = read_leaf(atom, place, trail);
-      if (!fit) return failure(fit);
-      cost_ += *fit;
-      return place.bounds != nullptr && is_scalar(place.type) ? check_scalar(place, trail) : Result<void>();
-    }
+  Result<void> read_value(int index, const LuaValue& input, const Place& place, const Trail& trail) {
     switch (shape(place.type)) {
+      case Shape::scalar:
+      case Shape::enumeration:
+      case Shape::std_string:
+      case Shape::string:
+      case Shape::reference: {
+        Result<unsigned> fit = read_leaf(input, place, trail);
+        if (!fit) return failure(fit);
+        cost_ += *fit;
+        return place.bounds != nullptr && is_scalar(place.type) ? check_scalar(place, trail) : Result<void>();
+      }
       case Shape::holder:
         cost_ += cost::indirection;
-        return read_holder(index, atom, place, trail);
+        return read_holder(index, input, place, trail);
       case Shape::variant:
         cost_ += cost::indirection;
-        return read_variant(index, atom, place, trail);
+        return read_variant(index, input, place, trail);
       case Shape::form: {
         cost_ += cost::indirection;
         const FormOf form(place.type, place.address);
@@ -154,12 +158,15 @@ class Reader {
         const Result<void> stored = form.store(place.address);
         return stored ? stored : trail.blame(stored.error());
       }
-      default:
+      case Shape::record:
+      case Shape::sequence:
+      case Shape::table:
+      case Shape::opaque:
         break;
     }
-    if (atom.is_nil() && is_nothing(place.type)) return {};
-    if (atom.proxy == nullptr) return mismatch(atom, join({"a ", place.type.name(), " or a table"}), trail);
-    const Result<Located> source = locate(scripts_, *atom.proxy);
+    if (input.is_nil() && is_nothing(place.type)) return {};
+    if (input.proxy == nullptr) return mismatch(input, join({"a ", place.type.name(), " or a table"}), trail);
+    const Result<Located> source = locate(scripts_, *input.proxy);
     if (!source) return trail.blame(source.error());
     cost_ += cost::of_upcast(source->view.type(), place.type);
     const Result<void> converted = convert(source->view, place.type, place.address);
@@ -193,7 +200,7 @@ class Reader {
     // The index of each property's value. Setters then run in the order of the class, not of Lua's hashes.
     std::vector<int> given(properties.size());
     Result<void> done = for_each_entry(index, layout, [&](int key_index, int value) -> Result<void> {
-      const Atom key = scripts_.atom_at(state_, key_index);
+      const LuaValue key = scripts_.value_at(state_, key_index);
       if (key.text == type_key && is_named(value, place.type)) return {};
       Result<Slot> slot =
           is_list ? Slot{&properties[key.number.bits - 1]} : find_slot(place.type, key, trail);
@@ -209,7 +216,7 @@ class Reader {
 
   bool is_named(int index, const Type& type) {
     const Result<const Type*> named =
-        find_short_type(*scripts_.registry, scripts_.atom_at(state_, index).text);
+        find_short_type(*scripts_.registry, scripts_.value_at(state_, index).text);
     return named && **named == type;
   }
 
@@ -276,7 +283,7 @@ class Reader {
       if (!is_map) {
         done = read_entry(item, 0, place, trail.index(i));
       } else if (!lua_istable(state_, item) || layout_of(item).length > 2) {
-        done = mismatch(scripts_.atom_at(state_, item), "a list of a key and a value", trail.index(i));
+        done = mismatch(scripts_.value_at(state_, item), "a list of a key and a value", trail.index(i));
       } else {
         lua_rawgeti(state_, item, 1);
         lua_rawgeti(state_, item, 2);
@@ -286,13 +293,13 @@ class Reader {
     return done;
   }
 
-  Result<void> read_holder(int index, const Atom& atom, const Place& place, const Trail& trail) {
-    if (atom.is_nil()) return clear(place.type, place.address), Result<void>();
+  Result<void> read_holder(int index, const LuaValue& input, const Place& place, const Trail& trail) {
+    if (input.is_nil()) return clear(place.type, place.address), Result<void>();
     if (const View present = held_in(place.type, place.address); is_change_to(present, index))
       return read(index, place.part(present.type(), address_in(present)), trail);
     const Type& declared = ops<HolderOps>(place.type).held();
     Result<const Type*> actual =
-        ops<HolderOps>(place.type).adopt != nullptr ? class_of(index, atom, declared) : &declared;
+        ops<HolderOps>(place.type).adopt != nullptr ? class_of(index, input, declared) : &declared;
     if (!actual) return trail.blame(actual.error());
     if (!(*actual)->derives_from(declared)) return trail.blame(wrong_type(**actual, declared).error());
     cost_ += cost::of_upcast(**actual, declared);
@@ -302,16 +309,16 @@ class Reader {
   }
 
   /// Of the object that a polymorphic pointer is to get.
-  Result<const Type*> class_of(int index, const Atom& atom, const Type& declared) {
-    if (atom.proxy != nullptr) {
-      Result<Located> source = locate(scripts_, *atom.proxy);
+  Result<const Type*> class_of(int index, const LuaValue& input, const Type& declared) {
+    if (input.proxy != nullptr) {
+      Result<Located> source = locate(scripts_, *input.proxy);
       return source ? Result<const Type*>(&source->view.type()) : failure(source);
     }
-    const Atom name = atom.type == LUA_TTABLE ? field_of(index, type_key) : Atom{};
+    const LuaValue name = input.type == LUA_TTABLE ? field_of(index, type_key) : LuaValue{};
     return name.is_nil() ? &declared : find_short_type(*scripts_.registry, name.text);
   }
 
-  Result<void> read_variant(int index, const Atom& atom, const Place& place, const Trail& trail) {
+  Result<void> read_variant(int index, const LuaValue& input, const Place& place, const Trail& trail) {
     const auto& variant = ops<VariantOps>(place.type);
     const std::uint64_t before = cost_;
     Value best;
@@ -338,10 +345,10 @@ class Reader {
       }
     }
     if (chosen == nullptr)
-      return trail.blame(ErrorCode::wrong_type, {shown(atom), " fits no alternative", reasons});
+      return trail.blame(ErrorCode::wrong_type, {shown(input), " fits no alternative", reasons});
     if (rival != nullptr) {
       return trail.blame(ErrorCode::ambiguous,
-                         {shown(atom), " fits both ", chosen->name(), " and ", rival->name()});
+                         {shown(input), " fits both ", chosen->name(), " and ", rival->name()});
     }
     cost_ = least;
     move_into(place.type, place.address, address_in(best));

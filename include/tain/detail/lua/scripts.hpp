@@ -3,27 +3,18 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <map>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include <tain/lua.hpp>
+
 #include <tain/detail/heap/heap.hpp>
 #include <tain/detail/lua/proxy.hpp>
 #include <tain/detail/object/registry_state.hpp>
 #include <tain/detail/scene/references.hpp>
-
-namespace tain::lua {
-
-/// What `open` keeps for a state.
-struct Settings {
-  /// Runs before a script changes a managed object, or calls a function that may: the place for
-  /// `History::watch` or `Server::mark`. An error refuses the change.
-  std::function<Result<void>(Ref<Object> object)> before_change{};
-};
-
-}  // namespace tain::lua
+#include <tain/detail/value/script_host.hpp>
 
 namespace tain::detail::script {
 
@@ -69,30 +60,30 @@ class Scripts final : public ScriptHost {
     return table == metatable_addresses[0] || table == metatable_addresses[1];
   }
 
-  [[nodiscard]] Atom atom_at(lua_State* state, int index) const noexcept {
-    Atom atom{lua_type(state, index)};
-    if (atom.type == LUA_TNONE) {
-      atom.type = LUA_TNIL;
-    } else if (atom.type == LUA_TBOOLEAN) {
-      atom.flag = lua_toboolean(state, index) != 0;
-    } else if (atom.type == LUA_TNUMBER) {
-      atom.number = lua_isinteger(state, index) != 0 ? Number(lua_tointeger(state, index))
-                                                     : Number(lua_tonumber(state, index));
-    } else if (atom.type == LUA_TSTRING) {
+  [[nodiscard]] LuaValue value_at(lua_State* state, int index) const noexcept {
+    LuaValue input{lua_type(state, index)};
+    if (input.type == LUA_TNONE) {
+      input.type = LUA_TNIL;
+    } else if (input.type == LUA_TBOOLEAN) {
+      input.flag = lua_toboolean(state, index) != 0;
+    } else if (input.type == LUA_TNUMBER) {
+      input.number = lua_isinteger(state, index) != 0 ? Number(lua_tointeger(state, index))
+                                                      : Number(lua_tonumber(state, index));
+    } else if (input.type == LUA_TSTRING) {
       std::size_t size = 0;
       const char* const text = lua_tolstring(state, index, &size);
-      atom.text = {text, size};
-    } else if (atom.type == LUA_TUSERDATA) {
-      atom.proxy = proxy_at(state, index);
+      input.text = {text, size};
+    } else if (input.type == LUA_TUSERDATA) {
+      input.proxy = proxy_at(state, index);
     }
-    return atom;
+    return input;
   }
 
-  void keep(Holder& holder) noexcept {
-    Holder*& first = holders_[holder.role == Role::kept ? 0 : 1];
-    holder.next = std::exchange(first, &holder);
-    holder.from = &first;
-    if (holder.next != nullptr) holder.next->from = &holder.next;
+  void keep(OwningProxy& proxy) noexcept {
+    OwningProxy*& first = owners_[proxy.role == Role::kept ? 0 : 1];
+    proxy.next = std::exchange(first, &proxy);
+    proxy.from = &first;
+    if (proxy.next != nullptr) proxy.next->from = &proxy.next;
   }
 
   /// The object's own handler, or else that of its nearest class; or LUA_NOREF.
@@ -124,8 +115,8 @@ class Scripts final : public ScriptHost {
 
   std::vector<Value*> values() override {
     std::vector<Value*> all;
-    for (Holder* kept = holders_[0]; kept != nullptr; kept = kept->next) {
-      if (Value& value = static_cast<Kept*>(kept)->value) all.push_back(&value);
+    for (OwningProxy* kept = owners_[0]; kept != nullptr; kept = kept->next) {
+      if (Value& value = static_cast<ValueProxy*>(kept)->value) all.push_back(&value);
     }
     return all;
   }
@@ -136,7 +127,7 @@ class Scripts final : public ScriptHost {
       while (*link != this) link = &(*link)->next;
       *link = next;
     }
-    for (Holder*& first : holders_) {
+    for (OwningProxy*& first : owners_) {
       while (first != nullptr) first->release();
     }
     roots_ = std::vector<Root<Object>>();
@@ -178,7 +169,7 @@ class Scripts final : public ScriptHost {
     return LUA_NOREF;
   }
 
-  Holder* holders_[2]{};  // the kept, and the managed
+  OwningProxy* owners_[2]{};  // the kept, and the managed
   std::vector<Root<Object>> roots_;
 };
 
@@ -187,10 +178,10 @@ struct Method {
   Scripts* scripts;
   Name name;
   /// For one that was taken from a class and not from an object.
-  const Class* owner;
+  const TypeProxy* owner;
 };
 
-inline Result<const Type*> type_of_class(const Scripts& scripts, const Class& proxy) {
+inline Result<const Type*> type_of_class(const Scripts& scripts, const TypeProxy& proxy) {
   if (const Type* const type = scripts.registry->find(proxy.name)) return type;
   const Match<Type> match = type_finder(*scripts.registry).find(scripts.registry, proxy.name);
   if (match.entry != nullptr && match.renamed) return match.entry;

@@ -29,47 +29,39 @@ class PartSearch {
     const Type& type = within.type();
     if (!within || is_leaf(type) || ++depth > deepest_value) return false;
     if (within.address() == wanted_.address() && same_type(type, wanted_.type())) return true;
-    const auto step = [&](View part, const auto& make_slot) {
-      if (!find(part, keys, depth)) return false;
-      Result<Output> key = key_of(make_slot(), Trail(type.name()));
-      if (key) keys.push_back(std::move(*key));
-      return key.has_value();
-    };
-    if (shape(type) == Shape::holder) return find(held_in(type, within.address()), keys, depth);
-    if (shape(type) == Shape::variant) return find(active_in(type, within.address()), keys, depth);
-    if (shape(type) == Shape::sequence && !is_leaf(*type.element_type())) {
-      const Elements elements(type, within.address());
-      const auto step_to = [&](std::size_t i) {
-        return step({elements.type(), elements[i]},
-                    [&] { return Slot{.position = static_cast<std::int64_t>(i) + 1}; });
-      };
+    if (shape(type) == Shape::sequence && ops<SequenceOps>(type).contiguous) {
       // Most often it lies in the list's own storage, where the address says which element it is in.
+      const Elements elements(type, within.address());
       const std::size_t guess = (reinterpret_cast<std::uintptr_t>(wanted_.address()) -
                                  reinterpret_cast<std::uintptr_t>(elements.data())) /
                                 elements.type().size();
-      if (elements.data() != nullptr && guess < elements.size()) return step_to(guess);
-      for (std::size_t i = 0; scans_ && i < elements.size(); ++i) {
-        if (step_to(i)) return true;
-      }
-    } else if (scans_ && shape(type) == Shape::table && type.kind() == Kind::map &&
-               !ops<TableOps>(type).repeats) {
-      const auto& table = ops<TableOps>(type);
-      for (const Entry& entry : entries_in(type, within.address())) {
-        const auto slot = [&] { return Slot{.key = clone({table.key(), entry.key}).value_or(Value())}; };
-        if (step({table.mapped(), entry.value}, slot)) return true;
-      }
+      if (elements.data() != nullptr && guess < elements.size())
+        return find_in(type, {Child::Role::element, elements.type(), elements[guess], guess}, keys, depth);
     }
+    if (shape(type) == Shape::sequence && !scans_) return false;
+    if (shape(type) == Shape::table && (!scans_ || ops<TableOps>(type).repeats)) return false;
     const bool is_inside = shape(type) == Shape::record && lies_in(within.address(), type.size());
     bool is_in_property = false;
-    for (const Property& property : type.properties()) {
-      if (raw(property).accessor != nullptr) continue;
-      const void* const address = advance(within.address(), raw(property).offset);
-      if (is_inside && !lies_in(address, property.type().size())) continue;
+    const auto misses = [&](const Child& child) {
+      if (is_inside && !lies_in(child.address, child.type.size())) return true;
       is_in_property = true;
-      if (step({property.type(), address}, [&] { return Slot{&property}; })) return true;
-    }
+      return !find_in(type, child, keys, depth);
+    };
+    if (!for_each_child(type, within.address(), {.leaves = is_inside, .copies = false, .keys = false},
+                        misses))
+      return true;
     is_hidden_ = is_hidden_ || (is_inside && !is_in_property);
     return false;
+  }
+
+  bool find_in(const Type& parent, const Child& child, Outputs& keys, std::size_t depth) {
+    if (!find(child.view(), keys, depth)) return false;
+    if (child.role == Child::Role::held || child.role == Child::Role::alternative) return true;
+    Slot slot{child.property, static_cast<std::int64_t>(child.index) + 1};
+    if (child.key != nullptr) slot = {.key = clone({*parent.key_type(), child.key}).value_or(Value())};
+    Result<Output> key = key_of(slot, Trail(parent.name()));
+    if (key) keys.push_back(std::move(*key));
+    return key.has_value();
   }
 
   View wanted_;

@@ -10,7 +10,7 @@
 #include <string>
 #include <string_view>
 
-#include <tain/detail/module/handshake.hpp>
+#include <tain/module_entry.hpp>
 
 namespace tain::detail {
 
@@ -19,12 +19,17 @@ inline std::unexpected<Error> mismatched_build(std::string_view what, Piece modu
                                       " in the module and ", host, " in the host; build both alike"});
 }
 
-/// Gives the bytes of the handshake, which are none if the library is not a module.
+/// The bytes of a module's two sections, which are none if the library is not a module.
+struct HandshakeSections {
+  std::string_view library;
+  std::string_view sources;
+};
+
 class ModuleImage {
  public:
   /// Mapping a file that is shorter than its headers say ends in SIGBUS. Some linkers give the file its whole
   /// size first, so the parts that they write last must be there too.
-  static Result<std::string_view> check(std::string_view file) { return ModuleImage(file).find_handshake(); }
+  static Result<HandshakeSections> check(std::string_view file) { return ModuleImage(file).find_handshake(); }
 
  private:
   using Header = ElfW(Ehdr);
@@ -64,7 +69,7 @@ class ModuleImage {
     return is_dynamic;
   }
 
-  [[nodiscard]] Result<std::string_view> find_handshake() const {
+  [[nodiscard]] Result<HandshakeSections> find_handshake() const {
     if (!has(0, sizeof(Header)) || file_[0] == '\0') return incomplete();
     const auto header = at<Header>(0);
     if (!file_.starts_with(ELFMAG) || header.e_type != ET_DYN)
@@ -76,30 +81,33 @@ class ModuleImage {
       return incomplete();
     const auto names = at<Section>(header.e_shoff, header.e_shstrndx);
     if (!has(names.sh_offset, names.sh_size)) return incomplete();
-    constexpr std::string_view wanted(TAIN_DETAIL_HANDSHAKE_SECTION, sizeof TAIN_DETAIL_HANDSHAKE_SECTION);
-    std::string_view handshake;
+    HandshakeSections found;
     for (std::size_t i = 1; i < header.e_shnum; ++i) {
       const auto section = at<Section>(header.e_shoff, i);
       if (section.sh_type == SHT_NOBITS) continue;
       if (section.sh_type == SHT_NULL || !has(section.sh_offset, section.sh_size) ||
           section.sh_name >= names.sh_size)
         return incomplete();
-      const std::string_view name = file_.substr(names.sh_offset + section.sh_name);
-      if (name.starts_with('\0')) return incomplete();
-      if (name.starts_with(wanted)) handshake = file_.substr(section.sh_offset, section.sh_size);
+      std::string_view name = file_.substr(names.sh_offset + section.sh_name);
+      name = name.substr(0, name.find('\0'));
+      if (name.empty()) return incomplete();
+      const std::string_view bytes = file_.substr(section.sh_offset, section.sh_size);
+      if (name == TAIN_DETAIL_HANDSHAKE_SECTION) found.library = bytes;
+      if (name == TAIN_DETAIL_SOURCES_SECTION) found.sources = bytes;
     }
-    return handshake;
+    return found;
   }
 
   std::string_view file_;
 };
 
-inline Result<void> check_handshake(std::string_view bytes) {
-  if (bytes.empty())
-    return failure(ErrorCode::not_found, {"it is not a module: none of its sources has TAIN_MODULE(...)"});
-  constexpr Handshake host = own_handshake();
-  Handshake module{};
-  bytes.copy(reinterpret_cast<char*>(&module), sizeof module);
+inline Handshake handshake_in(std::string_view bytes) noexcept {
+  Handshake handshake{};
+  bytes.copy(reinterpret_cast<char*>(&handshake), sizeof handshake);
+  return handshake;
+}
+
+inline Result<void> check_alike(const Handshake& module, const Handshake& host) {
   const auto library = [](const Handshake& side) {
     return side.library == StandardLibrary::libstdcxx ? "libstdc++"
            : side.library == StandardLibrary::libcxx  ? "libc++"
@@ -133,6 +141,21 @@ inline Result<void> check_handshake(std::string_view bytes) {
   if (module.keys != host.keys)
     return mismatched_build("the digest of how types are named", module.keys, host.keys);
   return {};
+}
+
+/// Sources are compared with sources, and one copy of Tain's library with the other.
+inline Result<void> check_handshake(const HandshakeSections& module, const Handshake& host_sources) {
+  const Handshake library = handshake_in(module.library);
+  // Another version need not have both sections.
+  if (!module.library.empty() && library.version != abi_version)
+    return check_alike(library, library_handshake);
+  // A host has the first section too.
+  if (module.library.empty() || module.sources.empty())
+    return failure(ErrorCode::not_found, {"it is not a module: none of its sources has TAIN_MODULE(...)"});
+  if (Result<void> alike = check_alike(handshake_in(module.sources), host_sources); !alike) return alike;
+  const Result<void> alike = check_alike(library, library_handshake);
+  return alike ? alike
+               : failure(ErrorCode::version, {alike.error().message(), ", with their copies of Tain"});
 }
 
 }  // namespace tain::detail

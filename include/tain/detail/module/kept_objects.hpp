@@ -5,7 +5,7 @@
 #include <utility>
 
 #include <tain/detail/graph/kept.hpp>
-#include <tain/detail/module/report.hpp>
+#include <tain/detail/module/reload_log.hpp>
 #include <tain/detail/value/tree_reader.hpp>
 
 namespace tain::detail {

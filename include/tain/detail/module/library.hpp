@@ -75,12 +75,13 @@ class Library {
   /// Destroying one leaves it mapped: only `close` knows that nothing points into it any more.
   Library() noexcept = default;
 
-  static Result<Library> open(const std::filesystem::path& path, const BuildStamp& stamp) {
+  static Result<Library> open(const std::filesystem::path& path, const BuildStamp& stamp,
+                              const Handshake& host) {
     Result<std::string> bytes = read_build(path, stamp);
     if (!bytes) return failure(bytes);
-    Result<std::string_view> handshake = ModuleImage::check(*bytes);
+    Result<HandshakeSections> handshake = ModuleImage::check(*bytes);
     if (!handshake) return failure(handshake);
-    if (auto agreed = check_handshake(*handshake); !agreed) return failure(agreed);
+    if (auto agreed = check_handshake(*handshake, host); !agreed) return failure(agreed);
     // Beside the original, $ORIGIN still finds the libraries that it needs.
     Result<std::string> copy = write_copy(path.parent_path(), path, *bytes);
     std::error_code ignored;

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include <tain/detail/module/kept_objects.hpp>
-#include <tain/detail/module/report.hpp>
+#include <tain/detail/module/reload_log.hpp>
 #include <tain/detail/module/world.hpp>
 
 namespace tain::detail {

@@ -6,8 +6,8 @@
 #include <unordered_set>
 #include <vector>
 
-#include <tain/detail/module/report.hpp>
-#include <tain/detail/module/succession.hpp>
+#include <tain/detail/module/reload_log.hpp>
+#include <tain/detail/module/replacement_map.hpp>
 
 namespace tain::detail {
 
@@ -55,15 +55,15 @@ inline void note_type_changes(ReloadLog& log, const Type& from, const Type& to) 
 }
 
 /// Gives whether any class has another version.
-inline bool note_table_changes(ReloadLog& log, Succession& succession, std::span<const Type* const> olds,
-                               std::span<const Type* const> news) {
+inline bool note_table_changes(ReloadLog& log, ReplacementMap& replacements,
+                               std::span<const Type* const> olds, std::span<const Type* const> news) {
   std::unordered_set<std::uint64_t> continued;
   bool has_new_version = false;
   for (const Type* const old : olds) {
-    if (const Type* const heir = succession.heir_of(*old).type) {
-      continued.insert(heir->id());
-      note_type_changes(log, *old, *heir);
-      has_new_version = has_new_version || old->version() != heir->version();
+    if (const Type* const new_class = replacements.new_class_of(*old).type) {
+      continued.insert(new_class->id());
+      note_type_changes(log, *old, *new_class);
+      has_new_version = has_new_version || old->version() != new_class->version();
     } else {
       log.add(ReloadChange::removed, std::string(old->name()), {});
     }

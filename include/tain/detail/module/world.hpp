@@ -81,18 +81,18 @@ class ReloadWorld {
 
 /// Makes every handle read null, as it does when a heap is destroyed. The destructors of one build must not
 /// reach the objects of the other: they would misread their layouts, or destroy what they take for their own.
-class Blindfold {
+class NullHandleScope {
  public:
-  explicit Blindfold(const ReloadWorld& world) : world_(world) {
+  explicit NullHandleScope(const ReloadWorld& world) : world_(world) {
     world.for_each([&](HeapSlot& slot) {
       if ((slot.stamp & stamp::hidden) != 0) hidden_.push_back(handle_of(slot));
       slot.stamp |= stamp::hidden;
     });
   }
-  Blindfold(const Blindfold&) = delete;
-  Blindfold& operator=(const Blindfold&) = delete;
+  NullHandleScope(const NullHandleScope&) = delete;
+  NullHandleScope& operator=(const NullHandleScope&) = delete;
 
-  ~Blindfold() {
+  ~NullHandleScope() {
     world_.for_each([](HeapSlot& slot) { slot.stamp &= ~stamp::hidden; });
     for (const Handle handle : hidden_) {
       if (is_current(handle)) slot_of(handle).stamp |= stamp::hidden;

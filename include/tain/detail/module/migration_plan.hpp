@@ -11,13 +11,13 @@
 #include <utility>
 #include <vector>
 
-#include <tain/detail/module/report.hpp>
-#include <tain/detail/module/succession.hpp>
+#include <tain/detail/module/reload_log.hpp>
+#include <tain/detail/module/replacement_map.hpp>
 #include <tain/detail/value/record_checks.hpp>
 
 namespace tain::detail {
 
-struct MovePlan {
+struct MigrationPlan {
   enum class Way : std::uint8_t {
     tree,
     bytes,
@@ -38,7 +38,7 @@ struct MovePlan {
     std::uint32_t from = 0;
     std::uint32_t to = 0;
     std::uint32_t size = 0;
-    const MovePlan* plan = nullptr;
+    const MigrationPlan* plan = nullptr;
     const Property* source = nullptr;
     const Property* target = nullptr;
   };
@@ -49,21 +49,22 @@ struct MovePlan {
   /// A record that is finished, and whose steps are all runs.
   bool is_flat = false;
   std::vector<Step> steps;
-  const MovePlan* key = nullptr;
-  const MovePlan* inner = nullptr;
+  const MigrationPlan* key = nullptr;
+  const MigrationPlan* inner = nullptr;
   /// For each alternative of the old variant, its position in the new one and its plan.
-  std::vector<std::pair<std::size_t, const MovePlan*>> alternatives;
+  std::vector<std::pair<std::size_t, const MigrationPlan*>> alternatives;
   /// The members that may hold Refs and are not carried over, until one has been reported.
   mutable std::vector<Edge> left_behind;
 };
 
-class MovePlanner {
+class MigrationPlanner {
  public:
-  MovePlanner(Succession& succession, ReloadLog& log) noexcept : succession_(succession), log_(log) {}
+  MigrationPlanner(ReplacementMap& replacements, ReloadLog& log) noexcept
+      : replacements_(replacements), log_(log) {}
 
-  const MovePlan& plan(const Type& from, const Type& to) {
+  const MigrationPlan& plan(const Type& from, const Type& to) {
     const auto [known, is_new] = plans_.try_emplace({&from, &to});
-    MovePlan& made = known->second;
+    MigrationPlan& made = known->second;
     if (!is_new) return made;
     made.from = &from;
     made.to = &to;
@@ -83,7 +84,7 @@ class MovePlanner {
   }
 
  private:
-  using Way = MovePlan::Way;
+  using Way = MigrationPlan::Way;
 
   static bool is_map(const Type& table) noexcept { return ops<TableOps>(table).mapped != nullptr; }
 
@@ -108,7 +109,7 @@ class MovePlanner {
 
   [[nodiscard]] Way choose_for_handles(const Type& from, const Type& to) const noexcept {
     const std::uint64_t target = ops<ReferenceOps>(to).target;
-    const bool fits = ops<ReferenceOps>(from).target == target && !succession_.is_lost_base(target);
+    const bool fits = ops<ReferenceOps>(from).target == target && !replacements_.is_lost_base(target);
     return fits && has_trait(from, trait::trivial) && has_trait(to, trait::trivial) ? Way::bytes
                                                                                     : Way::reference;
   }
@@ -143,38 +144,40 @@ class MovePlanner {
         return Way::variant;
       case Shape::form:
         return Way::form;
-      default:
-        return Way::tree;
+      case Shape::opaque:
+        break;
     }
+    return Way::tree;
   }
 
   static bool same_names(const Type& from, const Type& to) {
     return std::ranges::equal(from.properties(), to.properties(), {}, &Property::name, &Property::name);
   }
 
-  static void add_run(MovePlan& record, std::uint32_t from, std::uint32_t to, std::uint32_t size) {
-    const MovePlan::Step* const last = record.steps.empty() ? nullptr : &record.steps.back();
+  static void add_run(MigrationPlan& record, std::uint32_t from, std::uint32_t to, std::uint32_t size) {
+    const MigrationPlan::Step* const last = record.steps.empty() ? nullptr : &record.steps.back();
     if (last == nullptr || last->plan != nullptr || last->from + last->size != from ||
         last->to + last->size != to)
       record.steps.push_back({from, to});
     record.steps.back().size += size;
   }
 
-  void add_property(MovePlan& record, const Property& source, const Property& target) {
-    const MovePlan& value = plan(source.type(), target.type());
+  void add_property(MigrationPlan& record, const Property& source, const Property& target) {
+    const MigrationPlan& value = plan(source.type(), target.type());
     const std::uint32_t from = raw(source).offset;
     const std::uint32_t to = raw(target).offset;
     const bool has_addresses = raw(source).accessor == nullptr && raw(target).accessor == nullptr;
     if (has_addresses && value.way == Way::bytes) {
       add_run(record, from, to, static_cast<std::uint32_t>(source.type().size()));
     } else if (has_addresses && value.is_flat && value.left_behind.empty()) {
-      for (const MovePlan::Step& run : value.steps) add_run(record, from + run.from, to + run.to, run.size);
+      for (const MigrationPlan::Step& run : value.steps)
+        add_run(record, from + run.from, to + run.to, run.size);
     } else {
       record.steps.push_back({from, to, 0, &value, &source, &target});
     }
   }
 
-  void plan_record(MovePlan& record) {
+  void plan_record(MigrationPlan& record) {
     const Type& to = *record.to;
     Load load TAIN_DETAIL_UNZEROED(Load::Purpose::restore);
     SeenProperties seen(to);
@@ -188,14 +191,14 @@ class MovePlanner {
       if (*target != nullptr) add_property(record, source, **target);
     }
     for (const LoadNote& note : load.notes()) log_.add(note, join({to.name(), ".", note.path}));
-    record.is_flat =
-        std::ranges::all_of(record.steps, [](const MovePlan::Step& step) { return step.plan == nullptr; });
+    record.is_flat = std::ranges::all_of(
+        record.steps, [](const MigrationPlan::Step& step) { return step.plan == nullptr; });
     if (record.is_flat && record.steps.size() == 1 && record.steps[0].size == to.size() &&
         record.from->size() == to.size())
       record.way = Way::bytes;
   }
 
-  void plan_variant(MovePlan& variant) {
+  void plan_variant(MigrationPlan& variant) {
     const auto& from = ops<VariantOps>(*variant.from);
     const auto& to = ops<VariantOps>(*variant.to);
     for (std::size_t i = 0; i < from.alternatives.size(); ++i) {
@@ -208,7 +211,7 @@ class MovePlanner {
   }
 
   /// `part` is the record or one of its bases, which starts at `start`.
-  static void find_left_behind(MovePlan& record, const Type& part, std::size_t start) {
+  static void find_left_behind(MigrationPlan& record, const Type& part, std::size_t start) {
     for (const Base& base : part.bases()) find_left_behind(record, base.type(), start + raw(base).offset);
     for (Edge edge : raw(part).family->edges) {
       edge.offset += start;
@@ -228,9 +231,9 @@ class MovePlanner {
     return std::string_view(member.name).contains(getter.name());
   }
 
-  Succession& succession_;
+  ReplacementMap& replacements_;
   ReloadLog& log_;
-  std::map<std::pair<const Type*, const Type*>, MovePlan> plans_;
+  std::map<std::pair<const Type*, const Type*>, MigrationPlan> plans_;
 };
 
 }  // namespace tain::detail

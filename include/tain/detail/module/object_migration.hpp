@@ -10,18 +10,18 @@
 #include <utility>
 #include <vector>
 
-#include <tain/detail/module/guest_values.hpp>
+#include <tain/detail/module/script_values.hpp>
 
 namespace tain::detail {
 
-class Transplant {
+class ObjectMigration {
  public:
-  Transplant(const ReloadWorld& world, Succession& succession, ReloadLog& log)
+  ObjectMigration(const ReloadWorld& world, ReplacementMap& replacements, ReloadLog& log)
       : world_(world),
-        succession_(succession),
+        replacements_(replacements),
         log_(log),
-        mover_(succession, log),
-        parts_(succession, mover_) {
+        values_(replacements, log),
+        parts_(replacements, values_) {
     for (GarbageCollector* const heap : world.heaps()) busy_.emplace_back(*heap);
   }
 
@@ -32,8 +32,8 @@ class Transplant {
     std::vector<Handle> staying;
     world_.for_each([&](const HeapSlot& slot) {
       const Type& type = tain_dynamic_type(*slot.object);
-      succession_.is_old(type, slot.object) ? moves_.push_back({handle_of(slot), 0, &class_of(type)})
-                                            : staying.push_back(handle_of(slot));
+      replacements_.is_old(type, slot.object) ? moves_.push_back({handle_of(slot), 0, &class_of(type)})
+                                              : staying.push_back(handle_of(slot));
     });
     // Handles are checked against the new objects, so all of those come first.
     for (Move& move : moves_) {
@@ -45,13 +45,13 @@ class Transplant {
     for (const Handle handle : staying) {
       if (!is_current(handle)) continue;
       const std::size_t parts = parts_.count();
-      const std::size_t taken = mover_.taken_away();
+      const std::size_t taken = values_.taken_away();
       const View object = peek_at(handle);
-      if (!parts_.search(object)) return std::unexpected(mover_.load().take_error());
+      if (!parts_.search(object)) return std::unexpected(values_.load().take_error());
       if (parts_.count() != parts) patched_.push_back(handle);
       if (auto kept = keep_parts(handle, object.type(), taken); !kept) return kept;
     }
-    return guest_values_.prepare(world_, succession_, mover_, parts_, log_);
+    return script_values_.prepare(world_, replacements_, values_, parts_, log_);
   }
 
   void commit() {
@@ -62,11 +62,11 @@ class Transplant {
       HeapSlot& slot = slot_of(move.handle);
       std::swap(slot.object, slot_of(move.spare).object);
       std::swap(slot.size_class, slot_of(move.spare).size_class);
-      if (move.kind->heir.type == nullptr) slot.stamp |= stamp::hidden;
+      if (move.kind->new_class.type == nullptr) slot.stamp |= stamp::hidden;
     }
     for (const Handle handle : patched_) resolve_allocated(handle);
     parts_.commit();
-    guest_values_.commit();
+    script_values_.commit();
     for (auto& [handle, tree] : kept_) {
       make_extras(handle).kept = std::move(tree);
       hold_kept(handle);
@@ -75,13 +75,13 @@ class Transplant {
     for (const Move& move : moves_) {
       if (move.spare == 0) slot_of(move.handle).stamp |= stamp::hidden;
     }
-    mover_.run_setters();
+    values_.run_setters();
     world_.plan_prefabs();
     is_committed_ = true;
   }
 
-  /// Destroys the old objects after a commit, and otherwise the new. Call it under a Blindfold. It gives the
-  /// class of an old object that is still shared, or null.
+  /// Destroys the old objects after a commit, and otherwise the new. Call it under a NullHandleScope. It
+  /// gives the class of an old object that is still shared, or null.
   const Type* discard(AddressRange library) {
     std::size_t expected = size_of_world();
     for (const Move& move : moves_) {
@@ -91,11 +91,11 @@ class Transplant {
       destroy_managed(unwanted);
     }
     blanks_.clear();
-    guest_values_.release();
+    script_values_.release();
     parts_.release();
-    mover_.release();
+    values_.release();
     if (!is_committed_ || expected != size_of_world()) destroy_strays(world_, library);
-    return mover_.shares().take_survivor();
+    return values_.shared_pointers().take_survivor();
   }
 
   /// In the order of a load. A hook of the host's may have to find its new parts again.
@@ -119,9 +119,9 @@ class Transplant {
  private:
   struct Class {
     const Type* type = nullptr;
-    Succession::Heir heir;
+    ReplacementMap::NewClass new_class;
     std::size_t object_offset = not_a_base;
-    const MovePlan* plan = nullptr;
+    const MigrationPlan* plan = nullptr;
     bool has_hooks = false;
     bool is_checked = false;
   };
@@ -151,7 +151,7 @@ class Transplant {
         if (is_new) {
           known->second = holds_any(type, true, [&](const Type& part) {
             return is_polymorphic_member(part) ||
-                   (has_trait(part, trait::before_save) && succession_.old().contains(&type));
+                   (has_trait(part, trait::before_save) && replacements_.old().contains(&type));
           });
         }
         is_hooked = known->second;
@@ -167,7 +167,7 @@ class Transplant {
 
   Class& class_of(const Type& type) {
     const auto [known, is_new] = classes_.try_emplace(&type);
-    if (is_new) known->second = {.type = &type, .heir = succession_.heir_of(type)};
+    if (is_new) known->second = {.type = &type, .new_class = replacements_.new_class_of(type)};
     return known->second;
   }
 
@@ -184,14 +184,14 @@ class Transplant {
   }
 
   Result<void> check(Class& kind) {
-    const Type& to = *kind.heir.type;
+    const Type& to = *kind.new_class.type;
     kind.object_offset = offset_of_base(to, key_for<Object>());
     if (kind.object_offset == not_a_base || !to.is_default_constructible()) {
       return failure(ErrorCode::unsupported, {"the objects of ", to.name(),
                                               " cannot be built anew: it must be a tain::Object with a "
                                               "public default constructor"});
     }
-    succession_.note_bases(*kind.type, to);
+    replacements_.note_bases(*kind.type, to);
     kind.has_hooks = may_run_after_load(to);
     kind.is_checked = true;
     return check_bases(*kind.type, to);
@@ -210,11 +210,11 @@ class Transplant {
 
   Result<void> make(Move& move) {
     Class& kind = *move.kind;
-    if (kind.heir.type == nullptr) return make_absent(move);
+    if (kind.new_class.type == nullptr) return make_absent(move);
     if (!kind.is_checked) {
       if (auto checked = check(kind); !checked) return checked;
     }
-    succession_.replace(move.handle, make_spare(move, *kind.heir.type, kind.object_offset));
+    replacements_.replace(move.handle, make_spare(move, *kind.new_class.type, kind.object_offset));
     return {};
   }
 
@@ -222,15 +222,15 @@ class Transplant {
   TAIN_DETAIL_COLD Result<void> make_absent(Move& move) {
     const Type& type = *move.kind->type;
     const bool is_pattern = heap_of(move.handle).is_dormant;
-    succession_.replace(move.handle, nullptr);
-    mover_.shares().watch_inside(succession_, type, peek_at(move.handle).address());
+    replacements_.replace(move.handle, nullptr);
+    values_.shared_pointers().watch_inside(replacements_, type, peek_at(move.handle).address());
     if (is_suspended(move.handle)) {
       log_.add(ReloadChange::dropped, std::string(type.name()),
                {"undo can no longer bring its objects back"});
       return {};
     }
-    if (!is_pattern && !succession_.is_unload()) {
-      if (!move.kind->heir.is_retired) return Succession::no_heir(type);
+    if (!is_pattern && !replacements_.is_unload()) {
+      if (!move.kind->new_class.is_retired) return ReplacementMap::missing_class(type);
       log_.add(ReloadChange::dropped, std::string(type.name()),
                {"it is retired, so its objects are destroyed"});
       return {};
@@ -257,20 +257,20 @@ class Transplant {
 
   Result<void> fill(const Move& move) {
     Class& kind = *move.kind;
-    if (kind.heir.type == nullptr) return {};
-    if (kind.plan == nullptr) kind.plan = &mover_.plan(*kind.type, *kind.heir.type);
+    if (kind.new_class.type == nullptr) return {};
+    if (kind.plan == nullptr) kind.plan = &values_.plan(*kind.type, *kind.new_class.type);
     if (!is_current(move.handle))
       return failure(ErrorCode::not_found,
                      {"a ", kind.type->name(), " was destroyed while it was being moved"});
-    const std::size_t taken = mover_.taken_away();
-    if (!mover_.move(*kind.plan, start_of(*slot_of(move.handle).object),
-                     start_of(*slot_of(move.spare).object), Trail(kind.heir.type->name())) ||
+    const std::size_t taken = values_.taken_away();
+    if (!values_.move(*kind.plan, start_of(*slot_of(move.handle).object),
+                      start_of(*slot_of(move.spare).object), Trail(kind.new_class.type->name())) ||
         !parts_.search({}))
-      return std::unexpected(mover_.load().take_error());
+      return std::unexpected(values_.load().take_error());
     if (!heap_of(move.handle).is_dormant && is_alive(move.handle)) log_.count_moved();
     if (const SceneExtras* const extras = extras_of(move.handle))
-      note_outdated(extras->kept, *kind.heir.type);
-    return keep_parts(move.handle, *kind.heir.type, taken);
+      note_outdated(extras->kept, *kind.new_class.type);
+    return keep_parts(move.handle, *kind.new_class.type, taken);
   }
 
   void note_outdated(const Tree& kept, const Type& type) {
@@ -282,17 +282,17 @@ class Transplant {
     }
   }
 
-  /// `before` is what the mover had taken away before it came to this object.
+  /// `before` is how many had been taken away before this object.
   Result<void> keep_parts(Handle handle, const Type& type, std::size_t before) {
-    if (mover_.taken_away() == before) [[likely]]
+    if (values_.taken_away() == before) [[likely]]
       return {};
     if (auto allowed = check_not_instance(handle); !allowed) return allowed;
     Result<Value> blank = default_object(type);
     if (!blank) return failure(blank);
     Result<Tree> kept =
-        kept_parts_of(handle, blanks_.emplace_back(std::move(*blank)), succession_.registry());
+        kept_parts_of(handle, blanks_.emplace_back(std::move(*blank)), replacements_.registry());
     if (!kept) return failure(kept);
-    if (mark_foreign(*kept) < mover_.taken_away() - before)
+    if (mark_foreign(*kept) < values_.taken_away() - before)
       log_.add(ReloadChange::dropped, std::string(type.name()),
                {"some objects of the module's that it owned were in properties that are not saved"});
     kept_.emplace_back(handle, std::move(*kept));
@@ -300,13 +300,13 @@ class Transplant {
   }
 
   const ReloadWorld& world_;
-  Succession& succession_;
+  ReplacementMap& replacements_;
   ReloadLog& log_;
   const Registry* others_ = nullptr;
   std::deque<GarbageCollector::Busy> busy_;
-  Mover mover_;
-  OldParts parts_;
-  GuestValues guest_values_;
+  ValueMigration values_;
+  PartMigration parts_;
+  ScriptValues script_values_;
   std::unordered_map<const Type*, Class> classes_;
   std::vector<Move> moves_;
   std::vector<Handle> patched_;

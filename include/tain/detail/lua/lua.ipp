@@ -1,16 +1,24 @@
-// Sets a state up, and finds its scripts again for the host's calls.
+// Defines what lua.hpp declares: it sets a state up, and finds its scripts again for the host's calls.
 #pragma once
 
 #include <new>
 #include <utility>
 
+#include <tain/lua.hpp>
+
+// The scene layer needs this first.
+#include <tain/detail/value/clone.hpp>
+
+#include <tain/scene.hpp>
+
+#include <tain/detail/lua/definitions.hpp>
 #include <tain/detail/lua/library.hpp>
 #include <tain/detail/lua/quick.hpp>
 
 namespace tain::detail::script {
 
 inline int finalize_proxy(lua_State* state) {
-  as<Holder>(lua_touserdata(state, 1)).release();
+  as<OwningProxy>(lua_touserdata(state, 1)).release();
   return 0;
 }
 
@@ -115,14 +123,9 @@ inline Result<Scripts*> open_scripts(lua_State* state) {
   return found && (*found)->heap == nullptr ? no_heap() : std::move(found);
 }
 
-template <class Make>
-Result<void> push_made(lua_State* state, const Make& make) {
-  Result<Scripts*> scripts = open_scripts(state);
-  Result<Output> output = scripts ? make() : failure(scripts);
-  return output ? push_outputs(**scripts, state, {&*output, 1}, 0) : failure(output);
-}
+TAIN_DETAIL_ONCE Result<ScriptHost*> script_host_of(lua_State* state) { return open_scripts(state); }
 
-inline Result<void> read_into(lua_State* state, int index, View target) {
+TAIN_DETAIL_ONCE Result<void> read_into(lua_State* state, int index, View target) {
   Result<Scripts*> scripts = open_scripts(state);
   if (!scripts) return failure(scripts);
   const Place place{target.type(), address_in(target)};
@@ -132,3 +135,43 @@ inline Result<void> read_into(lua_State* state, int index, View target) {
 }
 
 }  // namespace tain::detail::script
+
+namespace tain::lua {
+
+TAIN_DETAIL_ONCE Result<void> open(lua_State* state, Heap& heap, const Registry& registry,
+                                   Settings settings) {
+  using namespace detail::script;
+  Result<Scripts*> scripts = find_scripts(state);
+  if (!scripts) return detail::failure(scripts);
+  if (*scripts != nullptr)
+    return detail::failure(ErrorCode::clash, {"tain::lua::open was called twice on one state"});
+  Result<void> installed = protect(state, 0, [&](lua_State* inner) {
+    *scripts = &Installer::install(inner, settings.before_change != nullptr);
+    return 0;
+  });
+  if (!installed) return installed;
+  (*scripts)->registry = &registry;
+  (*scripts)->settings = std::move(settings);
+  (*scripts)->join_heap(heap);
+  return {};
+}
+
+TAIN_DETAIL_ONCE Result<void> push(lua_State* state, const Loan& loan) {
+  using namespace detail::script;
+  Result<Scripts*> scripts = open_scripts(state);
+  Output output = Output::of_loan(loan.object_);
+  return scripts ? push_outputs(**scripts, state, {&output, 1}, 0) : detail::failure(scripts);
+}
+
+TAIN_DETAIL_ONCE Result<void> push(lua_State* state, View value) {
+  using namespace detail::script;
+  Result<Scripts*> scripts = open_scripts(state);
+  Result<Output> output = scripts ? copy_out(value, Origin::own) : detail::failure(scripts);
+  return output ? push_outputs(**scripts, state, {&*output, 1}, 0) : detail::failure(output);
+}
+
+TAIN_DETAIL_ONCE std::string definitions(const Registry& registry) {
+  return detail::script::Definitions(registry).write();
+}
+
+}  // namespace tain::lua

@@ -10,28 +10,30 @@
 #include <vector>
 
 #include <tain/detail/module/kept_objects.hpp>
-#include <tain/detail/module/move_plan.hpp>
-#include <tain/detail/module/shares.hpp>
+#include <tain/detail/module/migration_plan.hpp>
+#include <tain/detail/module/shared_pointers.hpp>
 #include <tain/detail/value/tree_reader.hpp>
 
 namespace tain::detail {
 
 /// Every function that gives a bool gives false once it has failed the reload.
-class Mover {
+class ValueMigration {
  public:
-  Mover(Succession& succession, ReloadLog& log) noexcept
-      : succession_(succession),
+  ValueMigration(ReplacementMap& replacements, ReloadLog& log) noexcept
+      : replacements_(replacements),
         log_(log),
-        planner_(succession, log),
-        load_(Load::Purpose::restore, {}, type_finder(succession.registry())) {}
+        planner_(replacements, log),
+        load_(Load::Purpose::restore, {}, type_finder(replacements.registry())) {}
 
-  [[nodiscard]] const MovePlan& plan(const Type& from, const Type& to) { return planner_.plan(from, to); }
+  [[nodiscard]] const MigrationPlan& plan(const Type& from, const Type& to) {
+    return planner_.plan(from, to);
+  }
   [[nodiscard]] Load& load() noexcept { return load_; }
-  [[nodiscard]] Shares& shares() noexcept { return shares_; }
+  [[nodiscard]] SharedPointers& shared_pointers() noexcept { return shared_; }
   /// How many owned objects an unload has taken away so far.
   [[nodiscard]] std::size_t taken_away() const noexcept { return taken_away_; }
 
-  bool move(const MovePlan& plan, const void* from, void* to, const Trail& trail) {
+  bool move(const MigrationPlan& plan, const void* from, void* to, const Trail& trail) {
     if (++depth_ > deepest_value)
       return load_.fail(trail, ErrorCode::limit, {"it is nested deeper than ", deepest_value, " levels"});
     if (!plan.left_behind.empty()) [[unlikely]]
@@ -42,7 +44,7 @@ class Mover {
   }
 
   /// For a value that will not stay where it is, so that no setter inside it can wait.
-  bool move_now(const MovePlan& plan, const void* from, void* to, const Trail& trail) {
+  bool move_now(const MigrationPlan& plan, const void* from, void* to, const Trail& trail) {
     const bool outer = std::exchange(is_settled_, false);
     const bool moved = move(plan, from, to, trail);
     is_settled_ = outer;
@@ -61,11 +63,11 @@ class Mover {
   /// Lets go of every new value.
   void release() noexcept {
     setters_.clear();
-    shares_.release();
+    shared_.release();
   }
 
  private:
-  using Way = MovePlan::Way;
+  using Way = MigrationPlan::Way;
 
   struct Setter {
     const PropertyData* property;
@@ -73,7 +75,7 @@ class Mover {
     Value value;
   };
 
-  bool follow(const MovePlan& plan, const void* from, void* to, const Trail& trail) {
+  bool follow(const MigrationPlan& plan, const void* from, void* to, const Trail& trail) {
     switch (plan.way) {
       case Way::bytes:
         std::memcpy(to, from, plan.to->size());
@@ -87,7 +89,7 @@ class Mover {
       case Way::whole_number:
         return move_exactly(plan, from, to) || convert(plan, from, to, trail);
       case Way::reference:
-        if (!load_.check(trail, succession_.check_handle(*plan.to, load_handle(from)))) return false;
+        if (!load_.check(trail, replacements_.check_handle(*plan.to, load_handle(from)))) return false;
         ops<ReferenceOps>(*plan.to).copy(to, from);
         return true;
       case Way::record:
@@ -105,13 +107,14 @@ class Mover {
         return move_now(*plan.inner, FormOf(*plan.from, from).address(), form.address(), trail) &&
                load_.check(trail, form.store(to));
       }
-      default:
-        return convert(plan, from, to, trail);
+      case Way::tree:
+        break;
     }
+    return convert(plan, from, to, trail);
   }
 
   /// False if the number would not come back the same.
-  static bool move_exactly(const MovePlan& plan, const void* from, void* to) noexcept {
+  static bool move_exactly(const MigrationPlan& plan, const void* from, void* to) noexcept {
     const Scalar old = raw(*plan.from).scalar;
     const Scalar now = raw(*plan.to).scalar;
     std::uint64_t back = 0;
@@ -120,9 +123,9 @@ class Mover {
            std::memcmp(&back, from, plan.from->size()) == 0;
   }
 
-  bool move_record(const MovePlan& plan, const void* from, void* to) {
+  bool move_record(const MigrationPlan& plan, const void* from, void* to) {
     const Trail record(plan.to->name());
-    for (const MovePlan::Step& step : plan.steps) {
+    for (const MigrationPlan::Step& step : plan.steps) {
       if (step.plan == nullptr) {
         std::memcpy(advance(to, step.to), advance(from, step.from), step.size);
         continue;
@@ -137,7 +140,7 @@ class Mover {
     return true;
   }
 
-  TAIN_DETAIL_NOINLINE bool move_cell(const MovePlan::Step& step, const void* from, void* to,
+  TAIN_DETAIL_NOINLINE bool move_cell(const MigrationPlan::Step& step, const void* from, void* to,
                                       const Trail& trail) {
     const Cell source(*step.source, from);
     const PropertyData& target = raw(*step.target);
@@ -151,18 +154,18 @@ class Mover {
     if (!fits_property(target, to, address_in(value)))
       return load_.fail(trail, ErrorCode::out_of_range, {"its value does not fit the bit-field"});
     const bool is_setter = target.accessor->write != nullptr && target.accessor->fits == nullptr;
-    is_setter&& is_settled_ ? set_later(target, to, std::move(value))
-                            : write_property(target, to, address_in(value));
+    (is_setter && is_settled_) ? set_later(target, to, std::move(value))
+                               : write_property(target, to, address_in(value));
     return true;
   }
 
-  bool move_sequence(const MovePlan& plan, const void* from, void* to, const Trail& trail) {
+  bool move_sequence(const MigrationPlan& plan, const void* from, void* to, const Trail& trail) {
     const Elements source(*plan.from, from);
     const auto& sequence = ops<SequenceOps>(*plan.to);
     if (sequence.fixed && sequence.size(to) != source.size()) return convert(plan, from, to, trail);
-    const bool may_shrink = succession_.is_unload() && !sequence.fixed;
+    const bool may_shrink = replacements_.is_unload() && !sequence.fixed;
     const auto leaves = [&](std::size_t i) {
-      return may_shrink && succession_.leaves_list(source.type(), source[i]);
+      return may_shrink && replacements_.leaves_list(source.type(), source[i]);
     };
     std::size_t size = source.size();
     for (std::size_t i = 0; may_shrink && i < source.size(); ++i) size -= leaves(i) ? 1U : 0U;
@@ -183,7 +186,7 @@ class Mover {
     return true;
   }
 
-  bool move_table(const MovePlan& plan, const void* from, void* to, const Trail& trail) {
+  bool move_table(const MigrationPlan& plan, const void* from, void* to, const Trail& trail) {
     const auto& table = ops<TableOps>(*plan.to);
     if (table.size(to) != 0) clear(*plan.to, to);
     std::size_t position = 0;
@@ -199,7 +202,7 @@ class Mover {
     return true;
   }
 
-  bool move_variant(const MovePlan& plan, const void* from, void* to, const Trail& trail) {
+  bool move_variant(const MigrationPlan& plan, const void* from, void* to, const Trail& trail) {
     const View active = active_in(*plan.from, from);
     if (!active) return convert(plan, from, to, trail);
     const auto [index, inner] = plan.alternatives[ops<VariantOps>(*plan.from).index(from)];
@@ -210,23 +213,23 @@ class Mover {
   void take_away(const Type& pointer, const void* address) {
     ++taken_away_;
     const View held = held_in(pointer, address);
-    shares_.watch(succession_, pointer, address);
+    shared_.watch(replacements_, pointer, address);
     note_kept_type(log_, held.type());
   }
 
   /// An owned object whose class the new build lacks.
-  bool move_gone(const MovePlan& plan, const void* from, void* to, View held, const Trail& trail) {
+  bool move_gone(const MigrationPlan& plan, const void* from, void* to, View held, const Trail& trail) {
     clear(*plan.to, to);
-    if (succession_.is_unload()) return take_away(*plan.from, from), true;
-    if (!succession_.heir_of(held.type()).is_retired)
-      return load_.fail(trail, Succession::no_heir(held.type()).error());
-    shares_.watch(succession_, *plan.from, from);
+    if (replacements_.is_unload()) return take_away(*plan.from, from), true;
+    if (!replacements_.new_class_of(held.type()).is_retired)
+      return load_.fail(trail, ReplacementMap::missing_class(held.type()).error());
+    shared_.watch(replacements_, *plan.from, from);
     log_.add({LoadChange::dropped, {}, join({"the type ", held.type().name(), " is retired"})},
              trail.where());
     return true;
   }
 
-  bool move_holder(const MovePlan& plan, const void* from, void* to, const Trail& trail) {
+  bool move_holder(const MigrationPlan& plan, const void* from, void* to, const Trail& trail) {
     const auto& holder = ops<HolderOps>(*plan.to);
     const View held = held_in(*plan.from, from);
     if (!held) {
@@ -235,20 +238,20 @@ class Mover {
     }
     const Type* actual = &holder.held();
     if (holder.adopt != nullptr && is_polymorphic_member(*plan.from)) {
-      actual = succession_.heir_of(held.type()).type;
+      actual = replacements_.new_class_of(held.type()).type;
       if (actual == nullptr) return move_gone(plan, from, to, held, trail);
       if (!actual->derives_from(holder.held()))
         return load_.fail(trail, ErrorCode::wrong_type,
                           {actual->name(), " does not derive from ", holder.held().name()});
     }
     const bool is_shared = is_shared_pointer(*plan.from) && is_shared_pointer(*plan.to);
-    if (is_shared && shares_.share(succession_, plan, from, to, *actual)) return true;
+    if (is_shared && shared_.share(replacements_, plan, from, to, *actual)) return true;
     if (is_shared_pointer(*plan.from) && !is_shared)
-      shares_.part_with(succession_, *plan.from, from, trail, log_);
-    shares_.watch(succession_, *plan.from, from);
+      shared_.note_unshared(replacements_, *plan.from, from, trail, log_);
+    shared_.watch(replacements_, *plan.from, from);
     const Result<void*> made = renew_held(*plan.to, to, *actual);
     if (!load_.check(trail, made)) return false;
-    if (is_shared) shares_.add(held, owner_in(*plan.to, to), View(*actual, *made));
+    if (is_shared) shared_.add(held, owner_in(*plan.to, to), View(*actual, *made));
     const bool is_declared = &held.type() == plan.inner->from && actual == plan.inner->to;
     return move(is_declared ? *plan.inner : planner_.plan(held.type(), *actual), held.address(), *made,
                 trail);
@@ -256,19 +259,20 @@ class Mover {
 
   /// While the reader runs, the handles in the tree lead to the new objects, so that it checks them against
   /// their new classes.
-  TAIN_DETAIL_NOINLINE bool convert(const MovePlan& plan, const void* from, void* to, const Trail& trail) {
+  TAIN_DETAIL_NOINLINE bool convert(const MigrationPlan& plan, const void* from, void* to,
+                                    const Trail& trail) {
     Result<Tree> tree = tree_of(*plan.from, from, Save::Purpose::all_state);
     if (!load_.check(trail, tree)) return false;
     std::vector<std::pair<Handle, Object*>> lent;
     for_each_link(*tree, [&](Node& link) {
-      if (!succession_.is_replaced(link.handle)) return;
-      Object* const made = succession_.replacement(link.handle);
+      if (!replacements_.is_replaced(link.handle)) return;
+      Object* const made = replacements_.replacement(link.handle);
       if (made == nullptr) return make_link(link, 0, false);
       lent.emplace_back(link.handle, std::exchange(slot_of(link.handle).object, made));
     });
     const bool is_read = read_tree(load_, *tree, {*plan.to, to}, trail);
     for (std::size_t i = lent.size(); i-- > 0;) slot_of(lent[i].first).object = lent[i].second;
-    if (!is_leaf(*plan.from)) shares_.part_with(succession_, *plan.from, from, trail, log_);
+    if (!is_leaf(*plan.from)) shared_.note_unshared(replacements_, *plan.from, from, trail, log_);
     for (const LoadNote& note : load_.notes()) {
       const std::string_view rest =
           std::string_view(note.path).substr(std::min(trail.path().size(), note.path.size()));
@@ -278,7 +282,7 @@ class Mover {
     return is_read;
   }
 
-  TAIN_DETAIL_NOINLINE void note_left_behind(const MovePlan& plan, const void* from) {
+  TAIN_DETAIL_NOINLINE void note_left_behind(const MigrationPlan& plan, const void* from) {
     std::erase_if(plan.left_behind, [&](const Edge& edge) {
       if (!holds_a_ref(edge, from)) return false;
       log_.add(ReloadChange::dropped, join({plan.to->name(), ".", edge.name}),
@@ -296,11 +300,11 @@ class Mover {
     return found;
   }
 
-  Succession& succession_;
+  ReplacementMap& replacements_;
   ReloadLog& log_;
-  MovePlanner planner_;
+  MigrationPlanner planner_;
   Load load_;
-  Shares shares_;
+  SharedPointers shared_;
   std::vector<Setter> setters_;
   std::size_t depth_ = 0;
   std::size_t taken_away_ = 0;

@@ -8,11 +8,14 @@
 #include <string>
 #include <vector>
 
-#include <tain/detail/heap/scene_info.hpp>
-#include <tain/detail/object/registry_state.hpp>
+#include <tain/object.hpp>
+#include <tain/type.hpp>
 
-// The host reads the handshake from the file, so not even a static constructor of a wrong build runs.
+// The host reads these from the file, so not even a static constructor of a wrong build runs. A module's copy
+// of Tain's library and its own sources may have been compiled with different flags, so each describes
+// itself.
 #define TAIN_DETAIL_HANDSHAKE_SECTION ".tain_handshake"
+#define TAIN_DETAIL_SOURCES_SECTION ".tain_sources"
 
 namespace tain::detail {
 
@@ -20,14 +23,10 @@ namespace tain::detail {
 /// notices only sizes and offsets.
 inline constexpr std::uint32_t abi_version = 2;
 
-/// Stands for the layouts of Heap, Prefabs and their parts, whose headers would triple the time that a
-/// module's entry point takes to compile. It is their digest with 64-bit libstdc++, and a test keeps it so.
-inline constexpr std::uint64_t heap_and_prefab_layouts = 0xf6353654936f0957;
-
 enum class StandardLibrary : std::uint32_t { other, libstdcxx, libcxx };
 enum class Sanitizer : std::uint32_t { none, address, thread };
 
-/// Plain data. Every version of Tain starts it with `version`.
+/// How a file was compiled, as plain data. Every version of Tain starts it with `version`.
 struct Handshake {
   std::uint32_t version;
   std::uint32_t pointer_size;
@@ -39,8 +38,13 @@ struct Handshake {
   std::uint64_t keys;
 };
 
+/// That of Tain's library, with all the layouts that a host and a module share.
+TAIN_DETAIL_TABLE extern const Handshake library_handshake;
+
 struct ModuleEntry {
-  const Handshake* handshake;
+  /// Nothing reads these two. They keep the linker from dropping their sections.
+  const Handshake* library;
+  const Handshake* sources;
   const Type* const* types;
   std::size_t count;
 };
@@ -62,47 +66,19 @@ consteval std::uint64_t digest_of_sizes() noexcept {
   return digest_of_numbers({(sizeof(T) << 8U | alignof(T))...});
 }
 
-consteval std::uint64_t digest_of_layouts() noexcept {
-  return digest_of_numbers(
-      {digest_of_sizes<TypeData, PropertyData, FunctionData, ParameterData, EnumeratorData, BaseData,
-                       ClassData, CallData, Accessor, Outcome, Marks, Mark, bounded, Edge, Work,
-                       TracerBase>(),
-       digest_of_sizes<EnumOps, StringOps, SequenceOps, TableOps, HolderOps, VariantOps, FormOps,
-                       ReferenceOps>(),
-       digest_of_sizes<Object, View, Value, Error, Result<void>, Node, Registry, Handle, HeapSlot, RootLink,
-                       HeapInterface, Chunk, SceneInfo, SceneExtras>(),
-       heap_and_prefab_layouts,
-       digest_of_sizes<std::string, std::vector<int>, std::shared_ptr<int>, long, long double, wchar_t,
-                       std::max_align_t>(),
-       offsetof(TypeData, traits),
-       offsetof(TypeData, properties),
-       offsetof(TypeData, id),
-       offsetof(TypeData, ops),
-       offsetof(TypeData, family),
-       offsetof(PropertyData, offset),
-       offsetof(PropertyData, type),
-       offsetof(FunctionData, invoke),
-       offsetof(ClassData, edges),
-       offsetof(HeapSlot, stamp),
-       offsetof(HeapSlot, mark),
-       offsetof(Chunk, slots),
-       offsetof(SceneInfo, extras),
-       Chunk::bytes,
-       stamp::generation,
-       stamp::hidden,
-       least_lineage,
-       __STDCPP_DEFAULT_NEW_ALIGNMENT__,
-       static_cast<char>(-1) < 0 ? 1U : 0U});
-}
-
-consteval Handshake own_handshake() noexcept {
+/// Describes the file that calls it. `layouts` is a digest of more types than the few that show its flags.
+consteval Handshake describe_build(std::uint64_t layouts = 0) noexcept {
   Handshake own{.version = abi_version,
                 .pointer_size = sizeof(void*),
                 .library = StandardLibrary::other,
                 .library_abi = 0,
                 .debug_containers = 0,
                 .sanitizer = Sanitizer::none,
-                .layouts = digest_of_layouts(),
+                .layouts = digest_of_numbers(
+                    {layouts,
+                     digest_of_sizes<TypeData, PropertyData, Object, std::string, std::vector<int>,
+                                     std::shared_ptr<int>, long, long double, wchar_t, std::max_align_t>(),
+                     __STDCPP_DEFAULT_NEW_ALIGNMENT__, static_cast<char>(-1) < 0 ? 1U : 0U}),
                 .keys = digest_of_numbers({key_for<Object>(), key_for<std::vector<std::string>>(),
                                            key_for<unsigned long>(), Name("a_property_name").hash()})};
 #if defined(_LIBCPP_VERSION)

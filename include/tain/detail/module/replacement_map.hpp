@@ -42,15 +42,15 @@ inline bool has_usual_shared_layout() {
          code_of(owner) != code_of(std::make_shared<char>());
 }
 
-class Succession {
+class ReplacementMap {
  public:
-  struct Heir {
+  struct NewClass {
     const Type* type = nullptr;  // null if the class is gone
     bool is_retired = false;
   };
 
   /// `registry` is as it will be afterwards.
-  Succession(AddressRange old, const Registry& registry, bool is_unload) noexcept
+  ReplacementMap(AddressRange old, const Registry& registry, bool is_unload) noexcept
       : old_(old), registry_(registry), is_unload_(is_unload) {}
 
   [[nodiscard]] AddressRange old() const noexcept { return old_; }
@@ -74,16 +74,16 @@ class Succession {
   /// Whether an unload takes this element out of its list. Code that walks a list expects no nulls.
   bool leaves_list(const Type& element, const void* address) {
     const View held = is_unload_ && is_polymorphic_member(element) ? held_in(element, address) : View();
-    return held && heir_of(held.type()).type == nullptr;
+    return held && new_class_of(held.type()).type == nullptr;
   }
 
-  const Heir& heir_of(const Type& type) {
-    const auto [known, is_new] = heirs_.try_emplace(&type);
-    if (is_new) known->second = find_heir(type);
+  const NewClass& new_class_of(const Type& type) {
+    const auto [known, is_new] = new_classes_.try_emplace(&type);
+    if (is_new) known->second = find_new_class(type);
     return known->second;
   }
 
-  [[nodiscard]] static std::unexpected<Error> no_heir(const Type& type) {
+  [[nodiscard]] static std::unexpected<Error> missing_class(const Type& type) {
     return failure(ErrorCode::not_found,
                    {"there are objects of ", type.name(),
                     ", which the new build lacks; list it in TAIN_MODULE, give its new name renamed_from(\"",
@@ -118,7 +118,7 @@ class Succession {
   }
 
  private:
-  [[nodiscard]] Heir find_heir(const Type& type) const {
+  [[nodiscard]] NewClass find_new_class(const Type& type) const {
     if (!old_.contains(&type)) return {&type};
     if (type == type_of<StandIn>()) return {&type_of<StandIn>()};
     if (const Type* const same = registry_.find(type.name())) return {same};
@@ -133,7 +133,7 @@ class Succession {
 
   AddressRange old_;
   const Registry& registry_;
-  std::unordered_map<const Type*, Heir> heirs_;
+  std::unordered_map<const Type*, NewClass> new_classes_;
   std::unordered_set<std::uint64_t> lost_bases_;
   HandleMap positions_;
   std::vector<Object*> made_;

@@ -7,43 +7,19 @@
 #include <utility>
 #include <vector>
 
-#include <tain/detail/module/move_plan.hpp>
+#include <tain/detail/module/migration_plan.hpp>
+#include <tain/detail/value/children.hpp>
 
 namespace tain::detail {
 
-/// Calls `visit(type, address)` for each value directly inside one. An address may be that of a copy.
-template <class Visit>
-void for_each_inner(const Type& type, const void* address, const Visit& visit) {
-  if (shape(type) == Shape::record) {
-    for (const Property& property : type.properties()) {
-      if (holds_state(property) && !is_leaf(property.type()))
-        visit(property.type(), Cell(property, address).address());
-    }
-  } else if (shape(type) == Shape::sequence && !is_leaf(*type.element_type())) {
-    const Elements elements(type, address);
-    for (std::size_t i = 0; i < elements.size(); ++i) visit(elements.type(), elements[i]);
-  } else if (shape(type) == Shape::table) {
-    for (const Entry& entry : entries_in(type, address)) {
-      visit(ops<TableOps>(type).key(), entry.key);
-      if (entry.value != nullptr) visit(ops<TableOps>(type).mapped(), entry.value);
-    }
-  } else if (shape(type) == Shape::holder || shape(type) == Shape::variant) {
-    if (const View held = shape(type) == Shape::holder ? held_in(type, address) : active_in(type, address))
-      visit(held.type(), held.address());
-  } else if (shape(type) == Shape::form && !has_trait(type, trait::untyped)) {
-    const FormOf form(type, address);
-    visit(form.type(), form.address());
-  }
-}
-
-class Shares {
+class SharedPointers {
  public:
   /// Makes `to` share an object that stays, or the copy that an earlier pointer got. False if there is none.
-  bool share(const Succession& succession, const MovePlan& plan, const void* from, void* to,
+  bool share(const ReplacementMap& replacements, const MigrationPlan& plan, const void* from, void* to,
              const Type& actual) {
     const View held = held_in(*plan.from, from);
     Shared shared{nullptr, held};
-    if (!succession.holds_old(*plan.from, from, held) && same_type(held.type(), actual)) {
+    if (!replacements.holds_old(*plan.from, from, held) && same_type(held.type(), actual)) {
       shared.owner = owner_in(*plan.from, from);
       note_staying(*plan.from, from);
     } else if (const auto known = copies_.find(identity_of(held)); known != copies_.end()) {
@@ -75,40 +51,42 @@ class Shares {
   }
 
   /// For a pointer that is not empty.
-  void watch(const Succession& succession, const Type& pointer, const void* address) {
+  void watch(const ReplacementMap& replacements, const Type& pointer, const void* address) {
     if (!is_shared_pointer(pointer)) return;
     const View held = held_in(pointer, address);
-    if (succession.holds_old(pointer, address, held))
+    if (replacements.holds_old(pointer, address, held))
       watched_.emplace(owner_in(pointer, address), &held.type());
   }
 
   /// For a value whose shared pointers each get an object of their own, or none.
-  void part_with(const Succession& succession, const Type& type, const void* address, const Trail& trail,
-                 ReloadLog& log, std::size_t depth = 0) {
+  void note_unshared(const ReplacementMap& replacements, const Type& type, const void* address,
+                     const Trail& trail, ReloadLog& log, std::size_t depth = 0) {
     if (is_shared_pointer(type) && held_in(type, address)) {
-      watch(succession, type, address);
+      watch(replacements, type, address);
       // One of the owners is the copy that is asked.
       if (owner_in(type, address).use_count() > 2)
         log.add({LoadChange::dropped, {}, join({"a ", type.name(), " in it no longer shares its object"})},
                 trail.where());
     }
     if (depth == deepest_value) return;
-    for_each_inner(type, address, [&](const Type& inner, const void* at) {
-      part_with(succession, inner, at, trail, log, depth + 1);
+    for_each_child(type, address, {.leaves = false}, [&](const Child& child) {
+      note_unshared(replacements, child.type, child.address, trail, log, depth + 1);
+      return true;
     });
   }
 
   /// Watches the shared pointers in an object that is not carried over.
-  void watch_inside(const Succession& succession, const Type& type, const void* address,
+  void watch_inside(const ReplacementMap& replacements, const Type& type, const void* address,
                     std::size_t depth = 0) {
     if (is_shared_pointer(type) && held_in(type, address)) {
       const std::size_t known = watched_.size();
-      watch(succession, type, address);
+      watch(replacements, type, address);
       if (watched_.size() == known) return;
     }
     if (depth == deepest_value) return;
-    for_each_inner(type, address, [&](const Type& inner, const void* at) {
-      watch_inside(succession, inner, at, depth + 1);
+    for_each_child(type, address, {.leaves = false}, [&](const Child& child) {
+      watch_inside(replacements, child.type, child.address, depth + 1);
+      return true;
     });
   }
 

@@ -8,19 +8,20 @@
 #include <vector>
 
 #include <tain/detail/graph/order.hpp>
-#include <tain/detail/module/mover.hpp>
+#include <tain/detail/module/value_migration.hpp>
 
 namespace tain::detail {
 
-class OldParts {
+class PartMigration {
  public:
-  OldParts(Succession& succession, Mover& mover) noexcept : succession_(succession), mover_(mover) {}
+  PartMigration(ReplacementMap& replacements, ValueMigration& values) noexcept
+      : replacements_(replacements), values_(values) {}
 
   /// Builds the replacements for one object, or for none, and for the shared ones that have turned up.
   bool search(View object) {
     if (object) pending_.push_back(object);
     while (!has_failed_) {
-      const View next = pending_.empty() ? mover_.shares().take_unsearched() : pending_.back();
+      const View next = pending_.empty() ? values_.shared_pointers().take_unsearched() : pending_.back();
       if (!next) break;
       if (!pending_.empty()) pending_.pop_back();
       visit(next.type(), address_in(next), Trail(next.type().name()), 0);
@@ -61,17 +62,17 @@ class OldParts {
 
   static Value blank(const Type& type) { return ValueAccess::make(type, raw(type).construct); }
 
-  [[nodiscard]] bool is_suspect(const Type& type) const noexcept {
+  [[nodiscard]] bool may_be_old(const Type& type) const noexcept {
     return has_trait(type, trait::dynamic) || is_polymorphic_member(type) || is_shared_pointer(type) ||
-           (shape(type) == Shape::reference && succession_.is_lost_base(ops<ReferenceOps>(type).target));
+           (shape(type) == Shape::reference && replacements_.is_lost_base(ops<ReferenceOps>(type).target));
   }
 
   [[nodiscard]] bool may_hold_old(const Type& root) const {
-    return holds_any(root, false, [&](const Type& type) { return is_suspect(type); });
+    return holds_any(root, false, [&](const Type& type) { return may_be_old(type); });
   }
 
-  const std::vector<const Property*>& suspects_in(const Type& record) {
-    const auto [known, is_new] = suspects_.try_emplace(&record);
+  const std::vector<const Property*>& properties_to_search(const Type& record) {
+    const auto [known, is_new] = properties_.try_emplace(&record);
     for (std::size_t i = 0; is_new && i < record.properties().size(); ++i) {
       const Property& property = record.properties()[i];
       if (holds_state(property) && may_hold_old(property.type())) known->second.push_back(&property);
@@ -80,34 +81,34 @@ class OldParts {
   }
 
   /// Whether there is anything old in a value that cannot be changed in place, such as a key.
-  bool is_tainted(const Type& type, const void* address, const Trail& trail, std::size_t depth) {
-    const bool outer = std::exchange(is_asking_, true);
+  bool holds_old(const Type& type, const void* address, const Trail& trail, std::size_t depth) {
+    const bool outer = std::exchange(only_looks_, true);
     const bool found = visit(type, const_cast<void*>(address), trail, depth);
-    is_asking_ = outer;
+    only_looks_ = outer;
     return found;
   }
 
   Value rebuilt(const Type& type, const void* address, const Trail& trail) {
     ++count_;
     Value made = blank(type);
-    const MovePlan& plan = mover_.plan(type, type);
+    const MigrationPlan& plan = values_.plan(type, type);
     has_failed_ = has_failed_ || (type.kind() == Kind::pointer && shape(type) == Shape::holder
-                                      ? !mover_.move(plan, address, address_in(made), trail)
-                                      : !mover_.move_now(plan, address, address_in(made), trail));
+                                      ? !values_.move(plan, address, address_in(made), trail)
+                                      : !values_.move_now(plan, address, address_in(made), trail));
     return made;
   }
 
   bool replace(const Type& type, void* address, const Trail& trail) {
-    if (!is_asking_) parts_.push_back({address, rebuilt(type, address, trail), blank(type)});
-    return is_asking_;
+    if (!only_looks_) parts_.push_back({address, rebuilt(type, address, trail), blank(type)});
+    return only_looks_;
   }
 
   /// True if whatever holds this value must be replaced.
   bool visit(const Type& type, void* address, const Trail& trail, std::size_t depth) {
     if (has_failed_ || is_leaf(type) || has_trait(type, trait::tree_form)) return false;
     if (++depth > deepest_value) {
-      has_failed_ = !mover_.load().fail(trail, ErrorCode::limit,
-                                        {"it is nested deeper than ", deepest_value, " levels"});
+      has_failed_ = !values_.load().fail(trail, ErrorCode::limit,
+                                         {"it is nested deeper than ", deepest_value, " levels"});
       return false;
     }
     bool is_old = false;
@@ -115,7 +116,7 @@ class OldParts {
       case Shape::record:
         return visit_record(type, address, depth);
       case Shape::reference:
-        has_failed_ = !mover_.load().check(trail, succession_.check_handle(type, load_handle(address)));
+        has_failed_ = !values_.load().check(trail, replacements_.check_handle(type, load_handle(address)));
         return false;
       case Shape::holder:
         is_old = visit_held(type, address, trail, depth);
@@ -124,31 +125,36 @@ class OldParts {
         is_old = visit_elements(type, address, trail, depth);
         break;
       case Shape::table:
-        for (const Entry& entry : entries_in(type, address)) {
-          is_old |= is_tainted(ops<TableOps>(type).key(), entry.key, trail, depth);
-          if (entry.value != nullptr) is_old |= visit(*type.element_type(), entry.value, trail, depth);
-        }
-        break;
-      default:
-        for_each_inner(type, address, [&](const Type& inner, const void* at) {
-          is_old = shape(type) == Shape::form ? is_tainted(inner, at, trail, depth)
-                                              : visit(inner, const_cast<void*>(at), trail, depth);
+      case Shape::variant:
+      case Shape::form:
+        for_each_child(type, address, {.leaves = false}, [&](const Child& child) {
+          is_old |= child.role == Child::Role::key || child.role == Child::Role::form
+                        ? holds_old(child.type, child.address, trail, depth)
+                        : visit(child.type, child.address, trail, depth);
+          return true;
         });
+        break;
+      case Shape::scalar:
+      case Shape::enumeration:
+      case Shape::std_string:
+      case Shape::string:
+      case Shape::opaque:
+        break;
     }
     return is_old && replace(type, address, trail);
   }
 
   bool visit_record(const Type& type, void* address, std::size_t depth) {
-    if (has_trait(type, trait::dynamic) && succession_.is_old(type, address)) return true;
+    if (has_trait(type, trait::dynamic) && replacements_.is_old(type, address)) return true;
     const Trail record(type.name());
     bool is_old = false;
-    for (const Property* const property : suspects_in(type)) {
+    for (const Property* const property : properties_to_search(type)) {
       const Trail trail = record.field(property->name());
       const Cell cell(*property, address);
-      if (raw(*property).accessor == nullptr || is_asking_) {
+      if (raw(*property).accessor == nullptr || only_looks_) {
         is_old |= visit(property->type(), cell.address(), trail, depth);
-      } else if (is_tainted(property->type(), cell.address(), trail, depth)) {
-        mover_.set_later(raw(*property), address, rebuilt(property->type(), cell.address(), trail));
+      } else if (holds_old(property->type(), cell.address(), trail, depth)) {
+        values_.set_later(raw(*property), address, rebuilt(property->type(), cell.address(), trail));
       }
     }
     return is_old;
@@ -157,36 +163,36 @@ class OldParts {
   bool visit_held(const Type& type, void* address, const Trail& trail, std::size_t depth) {
     const View held = held_in(type, address);
     if (!held) return false;
-    if (succession_.holds_old(type, address, held)) return true;
-    if (is_shared_pointer(type)) return mover_.shares().note_staying(type, address), false;
+    if (replacements_.holds_old(type, address, held)) return true;
+    if (is_shared_pointer(type)) return values_.shared_pointers().note_staying(type, address), false;
     // A chain of pointers can be as long as the data likes.
-    if (is_polymorphic_member(type) && !is_asking_) return pending_.push_back(held), false;
+    if (is_polymorphic_member(type) && !only_looks_) return pending_.push_back(held), false;
     return visit(held.type(), address_in(held), trail, depth);
   }
 
   bool visit_elements(const Type& type, void* address, const Trail& trail, std::size_t depth) {
     const Elements elements(type, address);
-    const bool may_shrink = succession_.is_unload() && !is_asking_ && !ops<SequenceOps>(type).fixed;
+    const bool may_shrink = replacements_.is_unload() && !only_looks_ && !ops<SequenceOps>(type).fixed;
     std::vector<std::size_t> survivors;
     bool is_old = false;
     for (std::size_t i = 0; i < elements.size(); ++i) {
-      if (may_shrink && !succession_.leaves_list(elements.type(), elements[i])) survivors.push_back(i);
+      if (may_shrink && !replacements_.leaves_list(elements.type(), elements[i])) survivors.push_back(i);
       is_old |= visit(elements.type(), elements[i], trail.index(i), depth);
     }
     if (!may_shrink || survivors.size() == elements.size() || has_failed_) return is_old;
     Value shorter = blank(type);
-    has_failed_ = !mover_.load().check(trail, renew_sequence(type, address_in(shorter), survivors.size()));
+    has_failed_ = !values_.load().check(trail, renew_sequence(type, address_in(shorter), survivors.size()));
     parts_.push_back({address, std::move(shorter), blank(type), std::move(survivors), true});
     return false;
   }
 
-  Succession& succession_;
-  Mover& mover_;
-  std::unordered_map<const Type*, std::vector<const Property*>> suspects_;
+  ReplacementMap& replacements_;
+  ValueMigration& values_;
+  std::unordered_map<const Type*, std::vector<const Property*>> properties_;
   std::vector<View> pending_;
   std::vector<Part> parts_;
   std::size_t count_ = 0;
-  bool is_asking_ = false;
+  bool only_looks_ = false;
   bool has_failed_ = false;
 };
 
