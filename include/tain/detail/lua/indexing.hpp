@@ -1,6 +1,7 @@
 // What reading a proxy gives: its parts, its length, its entries and its text.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <utility>

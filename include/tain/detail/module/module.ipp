@@ -1,6 +1,7 @@
 // Defines what module.hpp declares, and orders the steps that replace a loaded module.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <utility>
 #include <vector>

@@ -1,6 +1,7 @@
 // Fills a new value from an old one, which it leaves as it is.
 #pragma once
 
+#include <algorithm>
 #include <cstring>
 #include <map>
 #include <memory>
