@@ -33,5 +33,5 @@ struct PrefabStore {
 }  // namespace tain
 
 #ifndef TAIN_COMPILED
-#include <tain/detail/graph/assets.ipp>
+#include <tain/detail/graph/ids.ipp>
 #endif

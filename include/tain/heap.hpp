@@ -12,8 +12,8 @@
 #include <tain/ref.hpp>
 #include <tain/tain.hpp>
 
-#include <tain/detail/heap/hiding.hpp>
 #include <tain/detail/heap/storage.hpp>
+#include <tain/detail/heap/untraced_refs.hpp>
 
 namespace tain {
 namespace detail {
@@ -70,7 +70,7 @@ class Heap {
   template <class T, class... Argument>
     requires std::is_base_of_v<Object, T>
   [[nodiscard]] Ref<T> create(Argument&&... arguments) {
-    detail::check_hiding<T>();
+    detail::check_traceable<T>();
     return {detail::FromHandle{}, store_->create(sizeof(T), alignof(T), [&](void* storage) {
               return detail::construct_zeroed<T>(storage, std::forward<Argument>(arguments)...);
             })};
@@ -121,7 +121,6 @@ class Heap {
 
   [[nodiscard]] detail::GarbageCollector& collector() const noexcept;
   void end_cycle() noexcept;
-
   [[nodiscard]] bool holds(detail::Identity object) const noexcept;
 
   HeapSettings settings_;

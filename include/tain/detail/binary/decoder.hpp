@@ -115,7 +115,7 @@ class Decoder : public ValueInput {
 
   bool decode_record(const FileType& file, Node* node, const Trail& trail) {
     const bool is_list = file.has(record_is_positional);
-    Presence present;
+    PresentFields present;
     if (!open(node, is_list ? TreeKind::list : TreeKind::object, trail) || !presence(file, present, trail))
       return false;
     if (node != nullptr && !add_versions(file, node, trail)) return false;

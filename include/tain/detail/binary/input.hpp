@@ -16,10 +16,10 @@
 namespace tain::detail::wire {
 
 /// Which fields of one record value follow.
-class Presence {
+class PresentFields {
  public:
-  Presence() noexcept = default;
-  explicit Presence(const char* bitmap) noexcept : bitmap_(bitmap) {}
+  PresentFields() noexcept = default;
+  explicit PresentFields(const char* bitmap) noexcept : bitmap_(bitmap) {}
 
   bool operator[](std::size_t field) const noexcept {
     return bitmap_ == nullptr || ((static_cast<unsigned char>(bitmap_[field / 8]) >> (field % 8)) & 1U) != 0;
@@ -30,7 +30,7 @@ class Presence {
 };
 
 /// What the references in a scene mean, by the row of its table that they give.
-struct Links {
+struct SceneLinks {
   std::span<const ObjectId> ids;
   std::map<std::size_t, SavedLink> names;  // of the rows without an id
   // Once the objects exist.
@@ -56,7 +56,7 @@ class ValueInput {
     std::size_t depth;
   };
 
-  Links links;
+  SceneLinks links;
 
   [[nodiscard]] Mark mark() const noexcept { return {in_, unclaimed_, depth_}; }
   void go_back(const Mark& mark) noexcept {
@@ -129,9 +129,9 @@ class ValueInput {
   }
 
   /// Takes what comes before a record's fields.
-  bool presence(const FileType& file, Presence& present, const Trail& trail) {
+  bool presence(const FileType& file, PresentFields& present, const Trail& trail) {
     if (!file.has(record_is_sparse) && !file.members.empty()) return true;
-    present = Presence(in_.next);
+    present = PresentFields(in_.next);
     if (!in_.skip(file.least)) return fail_short(trail);
     const std::size_t used = file.members.size() - 8 * (file.least - 1);
     return static_cast<unsigned char>(in_.next[-1]) >> used == 0 ||
@@ -212,7 +212,7 @@ class ValueInput {
   /// Whether single flags make up the value, so that the name of a group is not needed.
   static bool is_only_flags(const FileType& file, std::uint64_t bits) noexcept {
     std::uint64_t flags = 0;
-    for (const Named& one : file.members) flags |= std::has_single_bit(one.number) ? one.number : 0;
+    for (const SchemaEntry& one : file.members) flags |= std::has_single_bit(one.number) ? one.number : 0;
     return bits != 0 && (bits & ~flags) == 0;
   }
 

@@ -20,7 +20,7 @@ namespace tain::detail::wire {
 
 struct ReadPlan {
   /// `by_tree` is for every change that the others do not cover: `read_tree` has the rules for those.
-  enum class Way : std::uint8_t {
+  enum class Method : std::uint8_t {
     by_tree,
     number,
     enumeration,
@@ -38,7 +38,7 @@ struct ReadPlan {
   struct Member {
     const Property* property = nullptr;  // null if the field is dropped
     ReadPlan* plan = nullptr;
-    Site site = 0;
+    PathHash path_hash = 0;
     bool noted = false;
     /// Reads this field and those after it, `covers` in all.
     ReadRun run{};
@@ -54,13 +54,13 @@ struct ReadPlan {
   const FileType* file = nullptr;
   const Type* type = nullptr;
   const bounded* bounds = nullptr;
-  Way way = Way::by_tree;
+  Method method = Method::by_tree;
   std::vector<Member> fields;
   /// A container's parts are planned when the data first needs them, so that a type can hold itself.
   ReadPlan* key = nullptr;
   ReadPlan* element = nullptr;
   std::map<std::uint64_t, Choice> choices;
-  Meanings meanings;
+  EnumTranslations translations;
   bool has_retired_enumerator = false;
   /// Of a reference: a bit for each of the first types in the file that it has been found to accept.
   std::uint64_t accepted = 0;
@@ -80,54 +80,56 @@ class ReadPlanner {
     plan.file = &schema_.types[number];
     plan.type = &type;
     plan.bounds = bounds;
-    plan.way = choose_way(plan, number);
+    plan.method = choose_method(plan, number);
     return plan;
   }
 
  private:
-  using Way = ReadPlan::Way;
+  using Method = ReadPlan::Method;
   using Op = ReadStep::Op;
 
-  static Way way_if(bool fits, Way way) noexcept { return fits ? way : Way::by_tree; }
+  static Method method_if(bool fits, Method method) noexcept { return fits ? method : Method::by_tree; }
 
-  Way choose_way(ReadPlan& plan, std::uint64_t number) {
+  Method choose_method(ReadPlan& plan, std::uint64_t number) {
     const FileType& file = *plan.file;
     const Type& type = *plan.type;
     switch (shape(type)) {
       case Shape::scalar:
-        return way_if(plan_number(plan), Way::number);
+        return method_if(plan_number(plan), Method::number);
       case Shape::enumeration:
-        return way_if(plan_enum(plan), Way::enumeration);
+        return method_if(plan_enum(plan), Method::enumeration);
       case Shape::std_string:
         if (file.code == Code::string) plan.run.add({.op = Op::string});
         [[fallthrough]];
       case Shape::string:
-        return way_if(file.code == Code::string, Way::string);
+        return method_if(file.code == Code::string, Method::string);
       case Shape::record:
-        return way_if(plan_record(plan), Way::record);
+        return method_if(plan_record(plan), Method::record);
       case Shape::sequence:
-        return way_if(ops<SequenceOps>(type).fixed ? plan_array(plan) : file.code == Code::list,
-                      Way::sequence);
+        return method_if(ops<SequenceOps>(type).fixed ? plan_array(plan) : file.code == Code::list,
+                         Method::sequence);
       case Shape::table:
-        return way_if(fits_table(file, ops<TableOps>(type)), Way::table);
+        return method_if(fits_table(file, ops<TableOps>(type)), Method::table);
       case Shape::holder:
-        if (file.code == Code::dynamic) return way_if(ops<HolderOps>(type).adopt != nullptr, Way::dynamic);
-        return way_if(file.code == Code::optional && schema_.types[file.element].code != Code::tree &&
-                          schema_.types[file.element].is_nullable() == is_wrapped(*type.element_type()),
-                      Way::optional);
+        if (file.code == Code::dynamic)
+          return method_if(ops<HolderOps>(type).adopt != nullptr, Method::dynamic);
+        return method_if(file.code == Code::optional && schema_.types[file.element].code != Code::tree &&
+                             schema_.types[file.element].is_nullable() == is_wrapped(*type.element_type()),
+                         Method::optional);
       case Shape::variant:
-        return way_if(file.code == Code::variant, Way::variant);
+        return method_if(file.code == Code::variant, Method::variant);
       case Shape::form:
-        if (has_trait(type, trait::untyped)) return Way::by_tree;
+        if (has_trait(type, trait::untyped)) return Method::by_tree;
         plan.element = &this->plan(number, ops<FormOps>(type).form(), plan.bounds);
-        return Way::form;
+        return Method::form;
       case Shape::reference:
-        return way_if(
+        return method_if(
             (file.code == Code::ref || file.code == Code::weak) && ops<ReferenceOps>(type).target != 0,
-            Way::link);
-      default:
-        return Way::by_tree;
+            Method::link);
+      case Shape::opaque:
+        break;
     }
+    return Method::by_tree;
   }
 
   static bool holds_number(const FileType& file, const Type& type) noexcept {
@@ -197,7 +199,7 @@ class ReadPlanner {
   static bool plan_enum(ReadPlan& plan) {
     if (plan.file->code != Code::enumeration) return false;
     plan.has_retired_enumerator = std::ranges::any_of(
-        plan.file->members, [&](const Named& one) { return is_retired(*plan.type, one.name); });
+        plan.file->members, [&](const SchemaEntry& one) { return is_retired(*plan.type, one.name); });
     const Scalar from = plan.file->scalar;
     const std::optional<ReadStep> check = check_for(*plan.file, *plan.type);
     if (check && plan.bounds == nullptr) {
@@ -209,7 +211,7 @@ class ReadPlanner {
                     .to = raw(*plan.type).scalar,
                     .size = width_of(from),
                     .bounds = plan.bounds,
-                    .meanings = &plan.meanings});
+                    .translations = &plan.translations});
     }
     return true;
   }
@@ -225,7 +227,8 @@ class ReadPlanner {
   static bool is_current(const FileType& file, const Type& type) {
     std::size_t matched = 0;
     auto check = [&](const Type& part, const std::string& /*key*/) {
-      const auto found = std::ranges::find(file.versions, &part == &type ? "" : part.name(), &Named::name);
+      const auto found =
+          std::ranges::find(file.versions, &part == &type ? "" : part.name(), &SchemaEntry::name);
       const std::uint64_t saved_at = found != file.versions.end() ? found->number : 0;
       matched += found != file.versions.end() ? 1U : 0U;
       return saved_at == part.version() ||
@@ -256,7 +259,7 @@ class ReadPlanner {
                              .plan = property != nullptr
                                          ? &this->plan(number, property->type(), raw(*property).marks->bounds)
                                          : nullptr,
-                             .site = scrambled(++sites_),
+                             .path_hash = scrambled(++fields_planned_),
                              .noted = property == nullptr || (!positional && property->name() != name)});
     }
     if (!file.has(record_is_sparse)) plan_runs(plan);
@@ -268,7 +271,7 @@ class ReadPlanner {
     if (field.property != nullptr) {
       if (!field.plan->run || !field.plan->run.is_short() || raw(*field.property).accessor != nullptr)
         return false;
-      run.add(field.plan->run, raw(*field.property).offset, field.site);
+      run.add(field.plan->run, raw(*field.property).offset, field.path_hash);
     } else if (file.code == Code::string) {
       run.add({.op = Op::skip_string});
     } else if (file.fixed && file.least <= UINT32_MAX) {
@@ -330,7 +333,7 @@ class ReadPlanner {
 
   const FileSchema& schema_;
   std::map<std::tuple<std::uint64_t, const Type*, const bounded*>, ReadPlan> plans_;
-  std::uint64_t sites_ = 0;
+  std::uint64_t fields_planned_ = 0;
   bool in_scene_;
 };
 

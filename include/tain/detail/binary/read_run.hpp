@@ -20,59 +20,61 @@
 namespace tain::detail::wire {
 
 /// Stands for a path with its indices and keys left out. A field adds its own; a container scrambles it.
-using Site = std::uint64_t;
+using PathHash = std::uint64_t;
 
-constexpr Site scrambled(Site site, std::uint64_t salt = 0) noexcept {
-  site = (site + 1 + salt * 0x9e3779b97f4a7c15) * 0xbf58476d1ce4e5b9;
-  site = (site ^ (site >> 29U)) * 0x94d049bb133111eb;
-  return site ^ (site >> 32U);
+constexpr PathHash scrambled(PathHash path_hash, std::uint64_t salt = 0) noexcept {
+  path_hash = (path_hash + 1 + salt * 0x9e3779b97f4a7c15) * 0xbf58476d1ce4e5b9;
+  path_hash = (path_hash ^ (path_hash >> 29U)) * 0x94d049bb133111eb;
+  return path_hash ^ (path_hash >> 32U);
 }
 
 /// Counts how often each note has come up, so that a long list does not repeat it for every element.
-class Tally {
+class NoteCounter {
  public:
-  enum class Turn : std::uint8_t { here, everywhere, silent };
+  enum class Verdict : std::uint8_t { here, everywhere, silent };
 
-  Turn next(Site site) {
-    std::size_t& count = counts_[site];
+  Verdict next(PathHash path_hash) {
+    std::size_t& count = counts_[path_hash];
     ++count;
-    return count <= one_by_one ? Turn::here : count == one_by_one + 1 ? Turn::everywhere : Turn::silent;
+    return count <= one_by_one       ? Verdict::here
+           : count == one_by_one + 1 ? Verdict::everywhere
+                                     : Verdict::silent;
   }
 
-  [[nodiscard]] bool is_silent(Site site) const {
-    const auto found = counts_.find(site);
+  [[nodiscard]] bool is_silent(PathHash path_hash) const {
+    const auto found = counts_.find(path_hash);
     return found != counts_.end() && found->second > one_by_one;
   }
 
  private:
   static constexpr std::size_t one_by_one = 10;
-  std::map<Site, std::size_t> counts_;
+  std::map<PathHash, std::size_t> counts_;
 };
 
 /// What the values of a file's enum have turned out to be in this build.
-class Meanings {
+class EnumTranslations {
  public:
-  struct Meaning {
+  struct Translation {
     std::uint64_t bits = 0;
     bool known = false;
     bool noted = false;    // or refused
     bool retired = false;  // the place keeps its value
   };
 
-  [[nodiscard]] Meaning find(std::uint64_t saved_bits) const {
+  [[nodiscard]] Translation find(std::uint64_t saved_bits) const {
     if (saved_bits < small_.size()) return small_[saved_bits];
     const auto found = others_.find(saved_bits);
-    return found != others_.end() ? found->second : Meaning{};
+    return found != others_.end() ? found->second : Translation{};
   }
 
-  void add(std::uint64_t saved_bits, Meaning meaning) {
+  void add(std::uint64_t saved_bits, Translation translation) {
     if (saved_bits < 64 && saved_bits >= small_.size()) small_.resize(saved_bits + 1);
-    (saved_bits < 64 ? small_[saved_bits] : others_[saved_bits]) = meaning;
+    (saved_bits < 64 ? small_[saved_bits] : others_[saved_bits]) = translation;
   }
 
  private:
-  std::vector<Meaning> small_;
-  std::map<std::uint64_t, Meaning> others_;
+  std::vector<Translation> small_;
+  std::map<std::uint64_t, Translation> others_;
 };
 
 /// `convert_number`, where either side is a float.
@@ -125,8 +127,8 @@ struct ReadStep {
   std::uint64_t low = 0;
   std::uint64_t high = 0;
   const bounded* bounds = nullptr;
-  const Meanings* meanings = nullptr;
-  Site site = 0;
+  const EnumTranslations* translations = nullptr;
+  PathHash path_hash = 0;
 };
 
 /// Objects that are read together, a step at a time, so that what a step does is decided once for them all.
@@ -140,7 +142,8 @@ struct Batch {
   /// A step that meets something unusual lowers this to the objects before it.
   std::size_t count;
 
-  TAIN_DETAIL_INLINE void take(const ReadStep& step, const char* end, Site site, const Tally& tally) {
+  TAIN_DETAIL_INLINE void take(const ReadStep& step, const char* end, PathHash path_hash,
+                               const NoteCounter& note_counter) {
     switch (step.op) {
       case Op::check:
         return each(step,
@@ -158,7 +161,7 @@ struct Batch {
       case Op::convert:
         return convert(step);
       case Op::translate:
-        return translate(step, site + step.site, tally);
+        return translate(step, path_hash + step.path_hash, note_counter);
       default:
         return take_strings(step, end);
     }
@@ -239,13 +242,15 @@ struct Batch {
     });
   }
 
-  TAIN_DETAIL_NOINLINE void translate(const ReadStep& step, Site site, const Tally& tally) {
+  TAIN_DETAIL_NOINLINE void translate(const ReadStep& step, PathHash path_hash,
+                                      const NoteCounter& note_counter) {
     each(step, [&, mask = mask_of(step.from)](const char* in, char* out) {
       const std::uint64_t saved_bits = load_as<std::uint64_t>(in) & mask;
-      const Meanings::Meaning meaning = step.meanings->find(saved_bits);
-      if (!meaning.known || (meaning.noted && !tally.is_silent(scrambled(site, saved_bits + 1))))
+      const EnumTranslations::Translation translation = step.translations->find(saved_bits);
+      if (!translation.known ||
+          (translation.noted && !note_counter.is_silent(scrambled(path_hash, saved_bits + 1))))
         return false;
-      return meaning.retired || store(step, meaning.bits, out);
+      return translation.retired || store(step, translation.bits, out);
     });
   }
 };
@@ -274,11 +279,11 @@ class ReadRun {
     tail_ += step.size;
   }
 
-  void add(const ReadRun& part, std::size_t offset, Site site) {
+  void add(const ReadRun& part, std::size_t offset, PathHash path_hash) {
     for (ReadStep step : part.steps_) {
       step.at += tail_;
       step.offset += offset;
-      step.site += site;
+      step.path_hash += path_hash;
       place(step);
     }
     tail_ += part.tail_;
@@ -290,7 +295,7 @@ class ReadRun {
   /// whole one. Later ones may be partly written, but only with values that reading them again will also
   /// give.
   TAIN_DETAIL_NOINLINE std::size_t read(Cursor& cursor, void* first, std::size_t count, std::size_t stride,
-                                        Site site, const Tally& tally) const {
+                                        PathHash path_hash, const NoteCounter& note_counter) const {
     const char* starts TAIN_DETAIL_UNZEROED[Batch::most + 1];
     const char* inputs TAIN_DETAIL_UNZEROED[Batch::most];
     std::size_t done = 0;
@@ -299,7 +304,7 @@ class ReadRun {
       const std::size_t wanted = std::min({count - done, done + 1, Batch::most});
       Batch batch{inputs, static_cast<char*>(first) + done * stride, stride, wanted};
       measure(cursor, batch, starts);
-      for (const ReadStep& step : steps_) batch.take(step, cursor.end, site, tally);
+      for (const ReadStep& step : steps_) batch.take(step, cursor.end, path_hash, note_counter);
       cursor.next = starts[batch.count];
       done += batch.count;
       if (batch.count < wanted) break;

@@ -25,23 +25,23 @@ class FileReader {
 
   ReadPlan& plan(std::uint64_t number, const Type& type) { return planner_.plan(number, type, nullptr); }
 
-  bool read(ReadPlan& plan, const Place& place, const Trail& trail, Site site) {
-    return try_run(plan.run, place, site) || read_slowly(plan, place, trail, site);
+  bool read(ReadPlan& plan, const Place& place, const Trail& trail, PathHash path_hash) {
+    return try_run(plan.run, place, path_hash) || read_slowly(plan, place, trail, path_hash);
   }
 
  private:
-  using Way = ReadPlan::Way;
+  using Method = ReadPlan::Method;
 
   /// Whether a run may take the place of the slower way, which gives notes and refuses deep values.
-  bool can_use(const ReadRun& run, Site site) {
+  bool can_use(const ReadRun& run, PathHash path_hash) {
     if (!run || !in_.has_levels(run.levels)) return false;
-    return !run.noted ||
-           tally_.next(scrambled(site, reinterpret_cast<std::uintptr_t>(&run))) == Tally::Turn::silent;
+    return !run.noted || note_counter_.next(scrambled(path_hash, reinterpret_cast<std::uintptr_t>(&run))) ==
+                             NoteCounter::Verdict::silent;
   }
 
-  bool try_run(const ReadRun& run, const Place& place, Site site) {
-    return !place.live && can_use(run, site) &&
-           run.read(in_.cursor(), place.address, 1, 0, site, tally_) == 1;
+  bool try_run(const ReadRun& run, const Place& place, PathHash path_hash) {
+    return !place.live && can_use(run, path_hash) &&
+           run.read(in_.cursor(), place.address, 1, 0, path_hash, note_counter_) == 1;
   }
 
   /// The class of a row's object is checked once for each of the file's types, so that the object is not
@@ -72,32 +72,32 @@ class FileReader {
     return load_.check(trail, found) && load_.put_reference(place, *found, trail);
   }
 
-  bool read_slowly(ReadPlan& plan, const Place& place, const Trail& trail, Site site) {
-    switch (plan.way) {
-      case Way::number:
+  bool read_slowly(ReadPlan& plan, const Place& place, const Trail& trail, PathHash path_hash) {
+    switch (plan.method) {
+      case Method::number:
         return read_number(*plan.file, place, trail);
-      case Way::enumeration:
-        return read_enum(plan, place, trail, site);
-      case Way::string: {
+      case Method::enumeration:
+        return read_enum(plan, place, trail, path_hash);
+      case Method::string: {
         std::string_view text;
         return in_.string(text, trail) && load_.put_string(place, text, trail);
       }
-      case Way::record:
-        return read_record(plan, place, trail, site);
-      case Way::sequence:
-        return read_sequence(plan, place, trail, scrambled(site));
-      case Way::table:
-        return read_table(plan, place, trail, scrambled(site));
-      case Way::optional:
-        return read_optional(plan, place, trail, scrambled(site));
-      case Way::dynamic:
-        return read_dynamic(plan, place, trail, site);
-      case Way::variant:
-        return read_variant(plan, place, trail, site);
-      case Way::link:
+      case Method::record:
+        return read_record(plan, place, trail, path_hash);
+      case Method::sequence:
+        return read_sequence(plan, place, trail, scrambled(path_hash));
+      case Method::table:
+        return read_table(plan, place, trail, scrambled(path_hash));
+      case Method::optional:
+        return read_optional(plan, place, trail, scrambled(path_hash));
+      case Method::dynamic:
+        return read_dynamic(plan, place, trail, path_hash);
+      case Method::variant:
+        return read_variant(plan, place, trail, path_hash);
+      case Method::link:
         return read_link(plan, place, trail);
-      case Way::form:
-        return read_form(plan, place, trail, site);
+      case Method::form:
+        return read_form(plan, place, trail, path_hash);
       default:
         return read_by_tree(plan, place, trail);
     }
@@ -114,9 +114,9 @@ class FileReader {
   }
 
   TAIN_DETAIL_NOINLINE bool read_form(const ReadPlan& plan, const Place& place, const Trail& trail,
-                                      Site site) {
+                                      PathHash path_hash) {
     return load_.into_form(place, trail,
-                           [&](const Place& form) { return read(*plan.element, form, trail, site); });
+                           [&](const Place& form) { return read(*plan.element, form, trail, path_hash); });
   }
 
   TAIN_DETAIL_NOINLINE bool read_number(const FileType& file, const Place& place, const Trail& trail) {
@@ -128,62 +128,65 @@ class FileReader {
     return load_.put_number(place, scalar_text(file.scalar, &saved_bits), trail);
   }
 
-  TAIN_DETAIL_NOINLINE bool read_enum(ReadPlan& plan, const Place& place, const Trail& trail, Site site) {
+  TAIN_DETAIL_NOINLINE bool read_enum(ReadPlan& plan, const Place& place, const Trail& trail,
+                                      PathHash path_hash) {
     std::uint64_t saved_bits = 0;
     if (!in_.scalar(*plan.file, saved_bits, trail)) return false;
-    Meanings::Meaning meaning = plan.meanings.find(saved_bits);
+    EnumTranslations::Translation translation = plan.translations.find(saved_bits);
     std::string word;
-    if (!meaning.known) {
+    if (!translation.known) {
       if (!in_.enum_word(*plan.file, saved_bits, word, trail)) return false;
       const Result<EnumReading> reading = parse_enum(place.type, word);
       if (!reading) return load_.put_enum(place, word, trail);
       const bool retires = !reading->retired_name.empty();
-      meaning = {.bits = reading->bits,
-                 .known = true,
-                 .noted = retires || reading->by_number || !reading->former_name.empty(),
-                 .retired = retires && !place.type.has(bitmask)};
-      plan.meanings.add(saved_bits, meaning);
+      translation = {.bits = reading->bits,
+                     .known = true,
+                     .noted = retires || reading->by_number || !reading->former_name.empty(),
+                     .retired = retires && !place.type.has(bitmask)};
+      plan.translations.add(saved_bits, translation);
     }
-    const Tally::Turn turn =
-        meaning.noted ? tally_.next(scrambled(site, saved_bits + 1)) : Tally::Turn::silent;
-    if (turn == Tally::Turn::silent) return meaning.retired || load_.put(place, meaning.bits, trail);
+    const NoteCounter::Verdict verdict = translation.noted
+                                             ? note_counter_.next(scrambled(path_hash, saved_bits + 1))
+                                             : NoteCounter::Verdict::silent;
+    if (verdict == NoteCounter::Verdict::silent)
+      return translation.retired || load_.put(place, translation.bits, trail);
     return in_.enum_word(*plan.file, saved_bits, word, trail) &&
-           load_.put_enum(place, word, path_for(turn, trail));
+           load_.put_enum(place, word, path_for(verdict, trail));
   }
 
-  static Trail path_for(Tally::Turn turn, const Trail& trail) noexcept {
-    return turn == Tally::Turn::here ? trail : trail.everywhere();
+  static Trail path_for(NoteCounter::Verdict verdict, const Trail& trail) noexcept {
+    return verdict == NoteCounter::Verdict::here ? trail : trail.everywhere();
   }
 
   TAIN_DETAIL_NOINLINE bool note_field(const Type& type, std::string_view name, const Trail& record,
-                                       Site site) {
-    const Tally::Turn turn = tally_.next(site);
-    return turn == Tally::Turn::silent ||
-           (in_.spend(name.size(), record) && load_.match_property(type, name, path_for(turn, record)));
+                                       PathHash path_hash) {
+    const NoteCounter::Verdict verdict = note_counter_.next(path_hash);
+    return verdict == NoteCounter::Verdict::silent ||
+           (in_.spend(name.size(), record) && load_.match_property(type, name, path_for(verdict, record)));
   }
 
-  bool read_field(const ReadPlan::Member& field, const Named& saved_as, const Place& record,
-                  const Trail& trail, Site site) {
-    if (field.noted && !note_field(record.type, saved_as.name, trail, site)) return false;
+  bool read_field(const ReadPlan::Member& field, const SchemaEntry& saved_as, const Place& record,
+                  const Trail& trail, PathHash path_hash) {
+    if (field.noted && !note_field(record.type, saved_as.name, trail, path_hash)) return false;
     if (field.property == nullptr) return in_.skip(in_.type(saved_as.number), trail.field(saved_as.name));
     const Trail inner = trail.field(field.property->name());
     return load_.into_property(*field.property, record, inner,
-                               [&](const Place& part) { return read(*field.plan, part, inner, site); });
+                               [&](const Place& part) { return read(*field.plan, part, inner, path_hash); });
   }
 
   TAIN_DETAIL_NOINLINE bool read_record(const ReadPlan& plan, const Place& place, const Trail& trail,
-                                        Site site) {
+                                        PathHash path_hash) {
     if (const Result<void> savable = check_savable(place.type, trail); !savable)
       return load_.fail(savable.error());
-    Presence present;
+    PresentFields present;
     if (!in_.enter(trail) || !in_.presence(*plan.file, present, trail)) return false;
     for (std::size_t i = 0; i < plan.fields.size();) {
       const ReadPlan::Member& field = plan.fields[i];
-      if (try_run(field.run, place, site)) {
+      if (try_run(field.run, place, path_hash)) {
         i += field.covers;
         continue;
       }
-      if (present[i] && !read_field(field, plan.file->members[i], place, trail, site + field.site))
+      if (present[i] && !read_field(field, plan.file->members[i], place, trail, path_hash + field.path_hash))
         return false;
       ++i;
     }
@@ -196,7 +199,8 @@ class FileReader {
     return *plan.element;
   }
 
-  TAIN_DETAIL_NOINLINE bool read_sequence(ReadPlan& plan, const Place& place, const Trail& trail, Site site) {
+  TAIN_DETAIL_NOINLINE bool read_sequence(ReadPlan& plan, const Place& place, const Trail& trail,
+                                          PathHash path_hash) {
     std::size_t size = 0;
     if (!in_.enter(trail) || !in_.count(*plan.file, size, trail)) return false;
     void* const target = load_.renew(place);
@@ -205,40 +209,42 @@ class FileReader {
     const Elements elements(place.type, target);
     ReadPlan& element = element_of(plan);
     for (std::size_t i = 0; i < size; ++i) {
-      if (can_use(element.run, site)) {
+      if (can_use(element.run, path_hash)) {
         const std::size_t adjacent = elements.data() != nullptr ? size - i : 1;
-        const std::size_t done = read_adjacent(element, elements[i], adjacent, site);
+        const std::size_t done = read_adjacent(element, elements[i], adjacent, path_hash);
         if (done == adjacent) {
           i += done - 1;
           continue;
         }
         i += done;
       }
-      if (!read_slowly(element, place.part(elements.type(), elements[i]), trail.index(i), site)) return false;
+      if (!read_slowly(element, place.part(elements.type(), elements[i]), trail.index(i), path_hash))
+        return false;
     }
     return in_.leave();
   }
 
-  std::size_t read_adjacent(const ReadPlan& element, void* first, std::size_t count, Site site) {
+  std::size_t read_adjacent(const ReadPlan& element, void* first, std::size_t count, PathHash path_hash) {
     Cursor& cursor = in_.cursor();
     const char* const start = cursor.next;
     const std::size_t stride = element.type->size();
     if (!element.run.copies_all_of(*element.type) || !cursor.skip(count * stride))
-      return element.run.read(cursor, first, count, stride, site, tally_);
+      return element.run.read(cursor, first, count, stride, path_hash, note_counter_);
     std::memcpy(first, start, count * stride);
     return count;
   }
 
-  bool read_entry(ReadPlan& plan, const Place& table, const Trail& trail, Site site) {
+  bool read_entry(ReadPlan& plan, const Place& table, const Trail& trail, PathHash path_hash) {
     const Scratch key(*plan.key->type);
-    if (!read(*plan.key, {*plan.key->type, key.address()}, trail, ~site)) return false;
+    if (!read(*plan.key, {*plan.key->type, key.address()}, trail, ~path_hash)) return false;
     void* const mapped = load_.insert(table.type, table.address, key.address(), trail);
     if (mapped == nullptr || plan.file->code != Code::map) return mapped != nullptr;
     ReadPlan& element = element_of(plan);
-    return read(element, table.part(*element.type, mapped), trail, site);
+    return read(element, table.part(*element.type, mapped), trail, path_hash);
   }
 
-  TAIN_DETAIL_NOINLINE bool read_table(ReadPlan& plan, const Place& place, const Trail& trail, Site site) {
+  TAIN_DETAIL_NOINLINE bool read_table(ReadPlan& plan, const Place& place, const Trail& trail,
+                                       PathHash path_hash) {
     const FileType& file = *plan.file;
     const auto& entries = ops<TableOps>(place.type);
     std::size_t size = 0;
@@ -256,11 +262,11 @@ class FileReader {
         std::string_view name;
         if (!in_.word(in_.type(file.key), name, spare, at)) return false;
         in_.cursor() = start;
-        done = read_entry(plan, table, trail.key(name), site);
+        done = read_entry(plan, table, trail.key(name), path_hash);
       } else if (file.code == Code::map) {
-        done = in_.enter(at) && read_entry(plan, table, at, site) && in_.leave();
+        done = in_.enter(at) && read_entry(plan, table, at, path_hash) && in_.leave();
       } else {
-        done = read_entry(plan, table, at, site);
+        done = read_entry(plan, table, at, path_hash);
       }
       if (!done) return false;
     }
@@ -272,40 +278,43 @@ class FileReader {
     return true;
   }
 
-  bool read_held(ReadPlan& held, const Place& place, const Trail& trail, Site site) {
+  bool read_held(ReadPlan& held, const Place& place, const Trail& trail, PathHash path_hash) {
     const Result<void*> made = renew_held(place.type, load_.renew(place), *held.type);
-    return load_.check(trail, made) && read(held, place.part(*held.type, *made), trail, site);
+    return load_.check(trail, made) && read(held, place.part(*held.type, *made), trail, path_hash);
   }
 
-  TAIN_DETAIL_NOINLINE bool read_optional(ReadPlan& plan, const Place& place, const Trail& trail, Site site) {
+  TAIN_DETAIL_NOINLINE bool read_optional(ReadPlan& plan, const Place& place, const Trail& trail,
+                                          PathHash path_hash) {
     bool is_held = false;
     if (!in_.is_held(is_held, trail)) return false;
     if (!is_held) return read_null(place);
     ReadPlan& held = element_of(plan);
-    if (!held.file->is_nullable()) return read_held(held, place, trail, site);
-    return in_.enter(trail) && read_held(held, place, trail, site) && in_.leave();
+    if (!held.file->is_nullable()) return read_held(held, place, trail, path_hash);
+    return in_.enter(trail) && read_held(held, place, trail, path_hash) && in_.leave();
   }
 
-  TAIN_DETAIL_NOINLINE bool read_dynamic(ReadPlan& plan, const Place& place, const Trail& trail, Site site) {
+  TAIN_DETAIL_NOINLINE bool read_dynamic(ReadPlan& plan, const Place& place, const Trail& trail,
+                                         PathHash path_hash) {
     const Cursor start = in_.cursor();
     std::uint64_t number = 0;
     if (!in_.dynamic_type(number, trail)) return false;
     if (number == 0) return read_null(place);
-    site = scrambled(site, number);
+    path_hash = scrambled(path_hash, number);
     const std::string_view name = in_.type(number).name;
     ReadPlan*& held = plan.choices[number].plan;
     if (held == nullptr && is_retired(*place.type.element_type(), name))
       return read_again_by_tree(start, plan, place, trail);
     // A type that is found under another name is asked for again, for the sake of its note.
-    const Tally::Turn turn =
-        held == nullptr || held->type->name() != name ? tally_.next(site) : Tally::Turn::silent;
-    if (held == nullptr || turn != Tally::Turn::silent) {
+    const NoteCounter::Verdict verdict = held == nullptr || held->type->name() != name
+                                             ? note_counter_.next(path_hash)
+                                             : NoteCounter::Verdict::silent;
+    if (held == nullptr || verdict != NoteCounter::Verdict::silent) {
       const Type* const actual =
-          find_dynamic_type(load_, name, *place.type.element_type(), path_for(turn, trail));
+          find_dynamic_type(load_, name, *place.type.element_type(), path_for(verdict, trail));
       if (actual == nullptr) return false;
       held = &planner_.plan(number, *actual, plan.bounds);
     }
-    return read_held(*held, place, trail, site);
+    return read_held(*held, place, trail, path_hash);
   }
 
   const ReadPlan::Choice& choose_alternative(ReadPlan& plan, std::uint64_t saved_index) {
@@ -319,7 +328,8 @@ class FileReader {
     return position->second;
   }
 
-  TAIN_DETAIL_NOINLINE bool read_variant(ReadPlan& plan, const Place& place, const Trail& trail, Site site) {
+  TAIN_DETAIL_NOINLINE bool read_variant(ReadPlan& plan, const Place& place, const Trail& trail,
+                                         PathHash path_hash) {
     const Cursor start = in_.cursor();
     std::uint64_t index = 0;
     if (!in_.alternative(*plan.file, index, trail)) return false;
@@ -328,14 +338,14 @@ class FileReader {
     void* const active = ops<VariantOps>(place.type).emplace(load_.renew(place), choice.index);
     return in_.enter(trail) &&
            read(*choice.plan, place.part(*choice.plan->type, active),
-                trail.key(plan.file->members[index].name), scrambled(site, index)) &&
+                trail.key(plan.file->members[index].name), scrambled(path_hash, index)) &&
            in_.leave();
   }
 
   Load& load_;
   Decoder& in_;
   ReadPlanner planner_;
-  Tally tally_;
+  NoteCounter note_counter_;
 };
 
 }  // namespace tain::detail::wire

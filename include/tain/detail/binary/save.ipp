@@ -135,7 +135,6 @@ class FileWriter {
       plan.run.write(out_, address);
       return true;
     }
-    if (plan.code == Code::ref || plan.code == Code::weak) return write_link(plan, address);
     switch (shape(*plan.type)) {
       case Shape::string:
         return write_string(*plan.type, address, trail);
@@ -151,10 +150,18 @@ class FileWriter {
         return write_variant(plan, address, trail);
       case Shape::form:
         return write_form(plan, address, defaults, trail);
-      default:
-        return save_.fail(trail, ErrorCode::unsupported,
-                          {plan.type->name(), " cannot be saved; make the property transient"});
+      case Shape::reference:
+        if (plan.code != Code::nothing) return write_link(plan, address);
+        break;
+      // A number, an enum and a std::string always have a run.
+      case Shape::scalar:
+      case Shape::enumeration:
+      case Shape::std_string:
+      case Shape::opaque:
+        break;
     }
+    return save_.fail(trail, ErrorCode::unsupported,
+                      {plan.type->name(), " cannot be saved; make the property transient"});
   }
 
   bool write_string(const Type& type, const void* address, const Trail& trail) {

@@ -13,7 +13,7 @@
 
 namespace tain::detail::wire {
 
-struct Named {
+struct SchemaEntry {
   std::string_view name;
   std::uint64_t number = 0;
 };
@@ -24,9 +24,9 @@ struct FileType {
   std::uint8_t flags = 0;
   std::string_view name;
   /// Fields or alternatives with their type numbers, or enumerators with their bits.
-  std::vector<Named> members;
+  std::vector<SchemaEntry> members;
   /// By the name of a base, or by no name for the record's own.
-  std::vector<Named> versions;
+  std::vector<SchemaEntry> versions;
   /// An enum's bits and the positions of its enumerators, sorted.
   std::vector<std::pair<std::uint64_t, std::size_t>> by_value;
   std::uint64_t key = 0;
@@ -130,11 +130,11 @@ class SchemaParser {
   }
 
   template <class Take>
-  bool take_named(std::vector<Named>& list, Take take) {
+  bool take_named(std::vector<SchemaEntry>& list, Take take) {
     std::uint64_t count = 0;
     if (!in_.varint(count) || count > in_.left() / 2) return false;
     list.resize(count);
-    for (Named& item : list) {
+    for (SchemaEntry& item : list) {
       if (!in_.string(item.name) || !take(item.number)) return false;
     }
     return true;
@@ -170,7 +170,7 @@ class SchemaParser {
     if (!take_named(type.members, [&](std::uint64_t& bits) { return in_.scalar(type.scalar, bits); }))
       return false;
     type.by_value.reserve(type.members.size());
-    for (const Named& enumerator : type.members)
+    for (const SchemaEntry& enumerator : type.members)
       type.by_value.emplace_back(enumerator.number, type.by_value.size());
     std::sort(type.by_value.begin(), type.by_value.end());
     return true;
@@ -186,7 +186,7 @@ class SchemaParser {
       return false;
     if (type.has(record_is_positional) && (type.has(record_is_sparse) || !type.versions.empty()))
       return false;
-    for (const Named& field : type.members)
+    for (const SchemaEntry& field : type.members)
       type.holds_link = type.holds_link || schema_.types[field.number].holds_link;
     if (type.has(record_is_sparse)) {
       type.least = type.bitmap_size();
@@ -195,7 +195,7 @@ class SchemaParser {
     type.fixed = true;
     type.least = type.members.empty() ? 1 : 0;
     type.levels = 1;
-    for (const Named& field : type.members) {
+    for (const SchemaEntry& field : type.members) {
       const FileType& part = schema_.types[field.number];
       type.least = std::min(type.least + part.least, too_many_bytes);
       type.fixed = type.fixed && part.fixed;

@@ -170,9 +170,10 @@ class WritePlanner {
         return ops<ReferenceOps>(type).target == 0 ? Code::nothing
                : ops<ReferenceOps>(type).is_weak   ? Code::weak
                                                    : Code::ref;
-      default:
-        return Code::nothing;
+      case Shape::opaque:
+        break;
     }
+    return Code::nothing;
   }
 
   void plan_record(WritePlan& plan, const Type& type) {

@@ -1,9 +1,10 @@
-// Defines what ids.hpp declares.
+// The ids and asset names by which a scene refers to objects.
 #pragma once
 
 #include <algorithm>
 #include <random>
 
+#include <tain/assets.hpp>
 #include <tain/detail/graph/ids.hpp>
 
 namespace tain::detail {
@@ -43,3 +44,17 @@ TAIN_DETAIL_ONCE std::size_t IdIndex::find(ObjectId id) const noexcept {
 }
 
 }  // namespace tain::detail
+
+namespace tain {
+
+TAIN_DETAIL_ONCE void set_asset_name(Ref<const Object> object, std::string_view name) {
+  if (object) detail::make_extras(raw(object)).asset = name;
+}
+
+TAIN_DETAIL_ONCE std::string_view asset_name(Weak<const Object> object) noexcept {
+  const detail::SceneExtras* const extras =
+      detail::is_present(raw(object)) ? detail::extras_of(raw(object)) : nullptr;
+  return extras != nullptr ? std::string_view(extras->asset) : std::string_view();
+}
+
+}  // namespace tain

@@ -29,7 +29,6 @@ struct SceneClass {
 class GraphLoad final : public Linker {
  public:
   GraphLoad(Load& load, const LoadOptions& options);
-
   ~GraphLoad();
 
   [[nodiscard]] Load& load() noexcept { return load_; }
@@ -83,38 +82,20 @@ class GraphLoad final : public Linker {
       load_.notes().resize(notes);
     }
     Tree tree;
-    return as_tree(raw(tree), trail) && read_tree(handle, tree, trail);
+    return as_tree(raw(tree), trail) && read_object_tree(handle, tree, trail);
   }
 
   bool read_trees();
 
-  /// Reads the file's root value with `read(place, trail)`.
-  template <class Read>
-  bool read_root(View root, Read read) {
-    const Trail scene("scene");
-    const Trail trail = scene.field("root");
-    load_.unknown = Load::Unknown::drop;
-    load_.links = &roots_;
-    reading_ = 0;
-    if (!read(Place{root.type(), address_in(root), true}, trail)) return false;
-    // A level that reads null would be of no use, and saving it again would be the only thing left to do.
-    if (shape(root.type()) != Shape::reference || roots_.empty() || !is_present(roots_[0]) ||
-        !is_hidden(roots_[0]) || is_asset(roots_[0]))
-      return true;
-    const std::string& name = raw(*extras_of(roots_[0])->kept.find(type_key)).text;
-    return load_.fail(trail, ErrorCode::not_found,
-                      {"its type ", excerpt(name), " is not in the registry",
-                       load_.types().suggest(load_.types().registry, name)});
-  }
+  /// Reads the file's root value.
+  bool read_root(View root, FunctionRef<bool(const Place&, const Trail&)> read);
 
   /// Destroys the object once the load has succeeded, before any hook runs.
   void remove_later(Handle handle) { removed_.push_back(handle); }
 
   /// `is_typed` says that a person may have edited the file, and so left objects that nothing refers to.
   Result<LoadReport> finish(bool succeeded, View root, bool is_typed);
-
   Result<Handle> find(std::string_view key, std::string_view name, const Trail& trail) override;
-
   void note_weak(Handle handle) override;
 
   /// Makes live links of the saved references in a tree that no type has read. One that leads nowhere stays
@@ -143,17 +124,11 @@ class GraphLoad final : public Linker {
   }
 
   TAIN_DETAIL_COLD bool declare_absent(ObjectId id, SceneClass& kind);
-
   bool declare_instance(ObjectId id, std::string_view name, const Trail& trail);
-
-  bool read_tree(Handle handle, Tree& tree, const Trail& trail);
-
+  bool read_object_tree(Handle handle, Tree& tree, const Trail& trail);
   bool keep(Handle handle, Tree kept, const Trail& trail);
-
   Result<Handle> find_object(std::string_view name, const Trail& trail);
-
   Result<Handle> find_asset(std::string_view name, const Trail& trail);
-
   void visit_in_order();
 
   Load& load_;

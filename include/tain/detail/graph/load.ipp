@@ -90,11 +90,28 @@ TAIN_DETAIL_ONCE bool GraphLoad::read_trees() {
     reading_ = handles_[position];
     load_.unknown = Load::Unknown::drop;
     if (is_instance ? !options_.prefabs->restore(handles_[position], tree, *this, trail)
-                    : !read_tree(handles_[position], tree, trail))
+                    : !read_object_tree(handles_[position], tree, trail))
       return false;
   }
   trees_.clear();
   return true;
+}
+
+TAIN_DETAIL_ONCE bool GraphLoad::read_root(View root, FunctionRef<bool(const Place&, const Trail&)> read) {
+  const Trail scene("scene");
+  const Trail trail = scene.field("root");
+  load_.unknown = Load::Unknown::drop;
+  load_.links = &roots_;
+  reading_ = 0;
+  if (!read(Place{root.type(), address_in(root), true}, trail)) return false;
+  // A level that reads null would be of no use, and saving it again would be the only thing left to do.
+  if (shape(root.type()) != Shape::reference || roots_.empty() || !is_present(roots_[0]) ||
+      !is_hidden(roots_[0]) || is_asset(roots_[0]))
+    return true;
+  const std::string& name = raw(*extras_of(roots_[0])->kept.find(type_key)).text;
+  return load_.fail(trail, ErrorCode::not_found,
+                    {"its type ", excerpt(name), " is not in the registry",
+                     load_.types().suggest(load_.types().registry, name)});
 }
 
 TAIN_DETAIL_ONCE Result<LoadReport> GraphLoad::finish(bool succeeded, View root, bool is_typed) {
@@ -171,7 +188,7 @@ TAIN_DETAIL_ONCE bool GraphLoad::declare_instance(ObjectId id, std::string_view 
   return add(id, *root);
 }
 
-TAIN_DETAIL_ONCE bool GraphLoad::read_tree(Handle handle, Tree& tree, const Trail& trail) {
+TAIN_DETAIL_ONCE bool GraphLoad::read_object_tree(Handle handle, Tree& tree, const Trail& trail) {
   if (handle == 0) return true;
   const View object = view_of(handle);
   if (!object) return load_.fail(trail, ErrorCode::not_found, {"it was destroyed while it was being loaded"});
@@ -185,7 +202,7 @@ TAIN_DETAIL_ONCE bool GraphLoad::read_tree(Handle handle, Tree& tree, const Trai
     return load_.fail(trail.field(type_key), ErrorCode::ambiguous, {"it is given twice; remove one"});
   }
   load_.unknown = Load::Unknown::keep;
-  if (!detail::read_tree(load_, tree, {object.type(), address_in(object)}, trail)) return false;
+  if (!read_tree(load_, tree, {object.type(), address_in(object)}, trail)) return false;
   const std::size_t count = mark_foreign(tree);
   if (count == 0) return true;
   Result<Tree> understood = object_tree(object);

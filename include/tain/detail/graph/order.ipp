@@ -1,4 +1,4 @@
-// Defines what order.hpp declares.
+// Asks what a type holds, and orders new objects for their hooks.
 #pragma once
 
 #include <algorithm>

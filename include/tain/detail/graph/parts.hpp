@@ -3,7 +3,6 @@
 
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include <tain/assets.hpp>
@@ -24,11 +23,7 @@ inline constexpr std::size_t scene_levels = 6;
 struct StandIn final : Object {};
 TAIN_DETAIL_LIST(TAIN_DETAIL_MEMBER_ITEM, (StandIn, Bases<Object>{}, named("tain::StandIn")))
 
-inline Handle make_stand_in(Heap& heap) {
-  const Handle handle = raw(heap.create<StandIn>());
-  slot_of(handle).stamp |= stamp::hidden;
-  return handle;
-}
+Handle make_stand_in(Heap& heap);
 
 /// The whole of a managed object, hidden or not; or an empty view.
 TAIN_DETAIL_INLINE View view_of(Handle handle) noexcept {

@@ -1,4 +1,4 @@
-// Defines what parts.hpp declares.
+// Makes stand-ins, saved links and lasting ids.
 #pragma once
 
 #include <tain/detail/graph/parts.hpp>
@@ -18,6 +18,12 @@ TAIN_DETAIL_ONCE ObjectId lasting_id(Handle handle) {
   const Handle root = instance_of(handle);
   if (root == 0 || root == handle) return id_of(handle);
   return mixed_id(id_of(root), extras_of(root)->prefab->ids[scene_info_of(handle).member]);
+}
+
+TAIN_DETAIL_ONCE Handle make_stand_in(Heap& heap) {
+  const Handle handle = raw(heap.create<StandIn>());
+  slot_of(handle).stamp |= stamp::hidden;
+  return handle;
 }
 
 }  // namespace tain::detail

@@ -103,11 +103,8 @@ class GraphSave {
 
  private:
   TAIN_DETAIL_COLD bool fail_destroyed();
-
   bool take_unusual(std::size_t position, View object);
-
   bool write_tree(View object, const Tree* kept, Tree& tree);
-
   bool finish();
 
   /// A scene that was loaded twice gives two objects of each id. The one that is met first keeps it.

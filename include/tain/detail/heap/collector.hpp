@@ -28,7 +28,6 @@ class HeapMarker;
 class GarbageCollector final : public HeapInterface, public ObjectStore {
  public:
   GarbageCollector() noexcept;
-
   ~GarbageCollector();
 
   [[nodiscard]] const RootLink& roots() const noexcept { return roots_; }
@@ -54,7 +53,6 @@ class GarbageCollector final : public HeapInterface, public ObjectStore {
 
   /// Like `destroy`, for a suspended object too.
   void discard(Handle handle) noexcept;
-
   void collect(unsigned threads);
 
   void start_cycle() noexcept { begin(Phase::arming); }
@@ -64,15 +62,10 @@ class GarbageCollector final : public HeapInterface, public ObjectStore {
 
   /// Gives up a cycle that has not finished marking. It frees nothing.
   void abandon_marking() noexcept;
-
   [[nodiscard]] bool survives(Handle handle) const noexcept override;
-
   Object* touch(Handle handle) noexcept override;
-
   void keep(Handle handle) noexcept override;
-
   void link(RootLink& root) noexcept override;
-
   void unlink(RootLink& root) noexcept override;
 
  private:
@@ -96,9 +89,7 @@ class GarbageCollector final : public HeapInterface, public ObjectStore {
 
   // Arming each slot is what lets a dereference be a single comparison when no cycle is running.
   void arm_some();
-
   void mark_some();
-
   void sweep_some();
 
   /// The slot goes first, so that the destructor finds every handle to its own object null.

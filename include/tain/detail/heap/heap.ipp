@@ -1,4 +1,4 @@
-// Defines what heap.hpp declares.
+// When a heap collects, and what it tells about its objects.
 #pragma once
 
 #include <algorithm>

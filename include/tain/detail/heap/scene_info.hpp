@@ -83,7 +83,3 @@ SceneExtras& make_extras(Handle handle);
 void hold(Handle owner, std::vector<Handle> held);
 
 }  // namespace tain::detail
-
-#ifndef TAIN_COMPILED
-#include <tain/detail/heap/scene_info.ipp>
-#endif

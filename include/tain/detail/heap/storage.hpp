@@ -19,7 +19,6 @@ class Pages {
   Pages(const Pages&) = delete;
   Pages& operator=(const Pages&) = delete;
   ~Pages();
-
   std::byte* take();
 
  private:

@@ -82,7 +82,9 @@ class JsonReader {
       case Shape::form:
         if (!has_trait(place.type, trait::untyped)) return read_form(place, trail);
         break;
-      default:
+      case Shape::variant:
+      case Shape::reference:
+      case Shape::opaque:
         break;
     }
     return read_as_tree(place, trail);

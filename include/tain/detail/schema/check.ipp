@@ -43,8 +43,8 @@ class Breaks {
 /// Compares the members of one locked class or enum, inherited ones too, with those that it has now.
 class MemberCheck {
  public:
-  MemberCheck(const Declared& before, const Declared& now, const Facts& locked, const Facts& present,
-              Breaks& breaks)
+  MemberCheck(const DeclaredType& before, const DeclaredType& now, const DeclaredTypes& locked,
+              const DeclaredTypes& present, Breaks& breaks)
       : before_(lineage_of(before, locked)),
         now_(lineage_of(now, present)),
         present_(present),
@@ -52,8 +52,8 @@ class MemberCheck {
         breaks_(breaks) {}
 
   void run() {
-    for (const Declared* part : before_) {
-      const Declared* const kept = find_type(present_, part->name);
+    for (const DeclaredType* part : before_) {
+      const DeclaredType* const kept = find_type(present_, part->name);
       // The members of a base that the class has left are now its own concern.
       owner_ = holds(now_, kept) ? kept : now_.front();
       migrates_ = gains_migration(*before_.front(), *now_.front()) ||
@@ -64,15 +64,15 @@ class MemberCheck {
   }
 
  private:
-  static bool gains_migration(const Declared& before, const Declared& now) {
+  static bool gains_migration(const DeclaredType& before, const DeclaredType& now) {
     return std::any_of(now.migrations.begin(), now.migrations.end(),
                        [&](std::uint32_t from) { return from >= before.version; });
   }
 
   /// The member that a name in an old save leads to, or null.
-  static const Member* find_member(const std::vector<const Declared*>& lineage, std::string_view name) {
+  static const Member* find_member(const std::vector<const DeclaredType*>& lineage, std::string_view name) {
     const Member* renamed = nullptr;
-    for (const Declared* part : lineage) {
+    for (const DeclaredType* part : lineage) {
       for (const Member& member : part->members) {
         if (member.name == name) return &member;
         if (holds(member.former, name)) renamed = &member;
@@ -81,32 +81,33 @@ class MemberCheck {
     return renamed;
   }
 
-  [[nodiscard]] bool lists(std::vector<std::string> Declared::* names, std::string_view name) const {
+  [[nodiscard]] bool lists(std::vector<std::string> DeclaredType::* names, std::string_view name) const {
     return std::any_of(now_.begin(), now_.end(),
-                       [&](const Declared* part) { return holds(part->*names, name); });
+                       [&](const DeclaredType* part) { return holds(part->*names, name); });
   }
 
   [[nodiscard]] const Member* find_present(std::string_view name) const {
     const Member* const member = find_member(now_, name);
-    return member == nullptr || (member->name != name && lists(&Declared::retired, name)) ? nullptr : member;
+    return member == nullptr || (member->name != name && lists(&DeclaredType::retired, name)) ? nullptr
+                                                                                              : member;
   }
 
   [[nodiscard]] std::string path(std::string_view member) const { return join({owner_->name, ".", member}); }
 
   [[nodiscard]] std::string or_migrate() const {
-    if (owner_->sort != Sort::record) return {};
+    if (owner_->kind != DeclaredKind::record) return {};
     return join({", or give ", owner_->name, " versioned(", std::uint64_t{owner_->version} + 1,
                  ") and a migrates_from(", owner_->version, ") function"});
   }
 
   void check_member(const Member& old) {
     const Member* const member = find_present(old.name);
-    if (member == nullptr && !lists(&Declared::retired, old.name)) {
+    if (member == nullptr && !lists(&DeclaredType::retired, old.name)) {
       report_missing(old);
       return;
     }
     for (const std::string& former : old.former) check_former_name(old, former, member);
-    if (member == nullptr || owner_->sort != Sort::record || migrates_) return;
+    if (member == nullptr || owner_->kind != DeclaredKind::record || migrates_) return;
     if (holds(taken_, member)) {
       breaks_.add({path(member->name),
                    " takes over two fields, and a save that holds both cannot load; keep one "
@@ -129,7 +130,7 @@ class MemberCheck {
 
   void report_missing(const Member& old) {
     const std::string retire = join({annotation("retired", old.name), " to ", owner_->name});
-    if (lists(&Declared::unsaved, old.name)) {
+    if (lists(&DeclaredType::unsaved, old.name)) {
       breaks_.add({path(old.name),
                    " is no longer saved; mark it saved again, or give it another name with "
                    "named(...) and add ",
@@ -150,7 +151,7 @@ class MemberCheck {
 
   void check_former_name(const Member& old, const std::string& former, const Member* member) {
     const Member* const reached = find_present(former);
-    if (reached == nullptr && !lists(&Declared::retired, former)) {
+    if (reached == nullptr && !lists(&DeclaredType::retired, former)) {
       breaks_.add({path(old.name), " has lost its former name \"", former, "\", which old saves hold; add ",
                    annotation(member != nullptr ? "renamed_from" : "retired", former), " to ",
                    member != nullptr ? member->name : owner_->name});
@@ -167,34 +168,35 @@ class MemberCheck {
       breaks_.add({path(member->name), " reuses the retired name \"", name,
                    "\", which old saves hold; choose another name and keep ", annotation("retired", name),
                    or_migrate()});
-    } else if (member == nullptr && !lists(&Declared::retired, name)) {
+    } else if (member == nullptr && !lists(&DeclaredType::retired, name)) {
       breaks_.add({path(name), " is no longer retired, though old saves hold it; add ",
                    annotation("retired", name), " to ", owner_->name});
     }
   }
 
-  std::vector<const Declared*> before_;
-  std::vector<const Declared*> now_;
+  std::vector<const DeclaredType*> before_;
+  std::vector<const DeclaredType*> now_;
   std::vector<const Member*> taken_;
-  const Facts& present_;
+  const DeclaredTypes& present_;
   TypeFit fit_;
   Breaks& breaks_;
-  const Declared* owner_ = nullptr;  // where an annotation would mend the members being checked
+  const DeclaredType* owner_ = nullptr;  // where an annotation would mend the members being checked
   bool migrates_ = false;
 };
 
 class LockCheck {
  public:
-  LockCheck(const Facts& locked, const Facts& present) noexcept : locked_(locked), present_(present) {}
+  LockCheck(const DeclaredTypes& locked, const DeclaredTypes& present) noexcept
+      : locked_(locked), present_(present) {}
 
   Result<void> run() {
     for (const auto& [name, type] : locked_) {
       for (const Member& member : type.members) find_pointers(member.type);
     }
     for (const auto& [name, before] : locked_) {
-      const Declared* const now = find_type(present_, name);
+      const DeclaredType* const now = find_type(present_, name);
       check_names(before, now);
-      if (now == nullptr || !check_sort(before, *now)) continue;
+      if (now == nullptr || !check_kind(before, *now)) continue;
       check_versions(before, *now);
       check_lineage(before, *now);
       MemberCheck(before, *now, locked_, present_, breaks_).run();
@@ -209,15 +211,15 @@ class LockCheck {
   }
 
   /// Loading drops an object of a retired type only if the pointer's own class knows of it.
-  void check_retirement(const Declared& before, const std::string& name) {
+  void check_retirement(const DeclaredType& before, const std::string& name) {
     std::string keeper = "any registered class";
     bool is_known = is_type_retired(present_, name);
-    for (const Declared* part : lineage_of(before, locked_)) {
-      const Declared* const base = find_type(present_, part->name);
+    for (const DeclaredType* part : lineage_of(before, locked_)) {
+      const DeclaredType* const base = find_type(present_, part->name);
       if (base == nullptr || !holds(pointed_to_, part->name)) continue;
-      const std::vector<const Declared*> above = lineage_of(*base, present_);
+      const std::vector<const DeclaredType*> above = lineage_of(*base, present_);
       is_known &= std::any_of(above.begin(), above.end(),
-                              [&](const Declared* one) { return holds(one->retired, name); });
+                              [&](const DeclaredType* one) { return holds(one->retired, name); });
       keeper = base->name;
     }
     if (is_known) return;
@@ -226,10 +228,10 @@ class LockCheck {
                  annotation("retired", name), " to ", keeper});
   }
 
-  void check_names(const Declared& before, const Declared* now) {
+  void check_names(const DeclaredType& before, const DeclaredType* now) {
     if (now == nullptr) check_retirement(before, before.name);
     for (const std::string& former : before.former) {
-      const Declared* const reached = find_type(present_, former);
+      const DeclaredType* const reached = find_type(present_, former);
       if (reached != nullptr && reached != now) {
         breaks_.add({reached->name, " reuses the name \"", former, "\", which in old saves means ",
                      before.name, "; choose another name and keep ", annotation("renamed_from", former),
@@ -242,7 +244,7 @@ class LockCheck {
       }
     }
     for (const std::string& name : before.retired) {
-      const Declared* const reached = find_type(present_, name);
+      const DeclaredType* const reached = find_type(present_, name);
       // A retired field may well have shared its name with a type all along.
       if (reached == nullptr || !reached->reaches_files || find_type(locked_, name) != nullptr) continue;
       breaks_.add({reached->name, " reuses the retired name \"", name,
@@ -250,17 +252,19 @@ class LockCheck {
     }
   }
 
-  bool check_sort(const Declared& before, const Declared& now) {
-    if (before.sort == now.sort || (before.sort == Sort::enumeration && now.sort == Sort::flags)) return true;
-    constexpr std::string_view sorts[] = {"a class", "an enum", "a bitmask"};
-    breaks_.add({now.name, " was ", sorts[static_cast<std::size_t>(before.sort)], " and is now ",
-                 sorts[static_cast<std::size_t>(now.sort)],
+  bool check_kind(const DeclaredType& before, const DeclaredType& now) {
+    if (before.kind == now.kind ||
+        (before.kind == DeclaredKind::enumeration && now.kind == DeclaredKind::flags))
+      return true;
+    constexpr std::string_view kinds[] = {"a class", "an enum", "a bitmask"};
+    breaks_.add({now.name, " was ", kinds[static_cast<std::size_t>(before.kind)], " and is now ",
+                 kinds[static_cast<std::size_t>(now.kind)],
                  "; change it back, or give it another name and add ", annotation("retired", before.name),
                  " to any registered class"});
     return false;
   }
 
-  void check_versions(const Declared& before, const Declared& now) {
+  void check_versions(const DeclaredType& before, const DeclaredType& now) {
     if (now.version < before.version) {
       breaks_.add({now.name, " went from version ", before.version, " to ", now.version,
                    ", so it would refuse its own saves; restore versioned(", before.version, ")"});
@@ -272,10 +276,10 @@ class LockCheck {
     }
   }
 
-  void check_lineage(const Declared& before, const Declared& now) {
-    const std::vector<const Declared*> above = lineage_of(now, present_);
-    for (const Declared* part : lineage_of(before, locked_)) {
-      const Declared* const base = find_type(present_, part->name);
+  void check_lineage(const DeclaredType& before, const DeclaredType& now) {
+    const std::vector<const DeclaredType*> above = lineage_of(now, present_);
+    for (const DeclaredType* part : lineage_of(before, locked_)) {
+      const DeclaredType* const base = find_type(present_, part->name);
       if (now.is_abstract && !before.is_abstract && holds(pointed_to_, part->name)) {
         breaks_.add({now.name,
                      " can no longer be created, so a saved one cannot load; keep it concrete and "
@@ -295,8 +299,8 @@ class LockCheck {
     }
   }
 
-  const Facts& locked_;
-  const Facts& present_;
+  const DeclaredTypes& locked_;
+  const DeclaredTypes& present_;
   std::vector<std::string> pointed_to_;
   Breaks breaks_;
 };
@@ -306,23 +310,23 @@ class LockCheck {
 namespace tain::schema {
 
 TAIN_DETAIL_ONCE std::string write(const Registry& registry) {
-  return detail::lock::lock_text(detail::lock::facts_of(registry));
+  return detail::lock::lock_text(detail::lock::declared_types_of(registry));
 }
 
 TAIN_DETAIL_ONCE Result<void> check(const Registry& registry, std::string_view locked_text) {
-  Result<detail::lock::Facts> locked = detail::lock::LockReader().read(locked_text);
+  Result<detail::lock::DeclaredTypes> locked = detail::lock::LockReader().read(locked_text);
   if (!locked) return detail::failure(locked);
-  return detail::lock::LockCheck(*locked, detail::lock::facts_of(registry)).run();
+  return detail::lock::LockCheck(*locked, detail::lock::declared_types_of(registry)).run();
 }
 
 TAIN_DETAIL_ONCE Result<bool> update_file(const Registry& registry, const std::filesystem::path& path) {
   namespace lock = detail::lock;
-  const lock::Facts present = lock::facts_of(registry);
+  const lock::DeclaredTypes present = lock::declared_types_of(registry);
   const std::string text = lock::lock_text(present);
   if (std::error_code unknown; std::filesystem::exists(path, unknown) || unknown) {
     Result<std::string> old_text = detail::read_file(path, LoadOptions().max_bytes);
     if (!old_text) return detail::failure(old_text);
-    Result<lock::Facts> locked = lock::LockReader().read(*old_text);
+    Result<lock::DeclaredTypes> locked = lock::LockReader().read(*old_text);
     const Result<void> held = locked ? lock::LockCheck(*locked, present).run() : detail::failure(locked);
     if (!held) return detail::failure_in(path, held.error());
     // Line ends and comments are no reason to rewrite it.

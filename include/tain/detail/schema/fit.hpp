@@ -7,21 +7,21 @@
 #include <string>
 #include <string_view>
 
-#include <tain/detail/schema/facts.hpp>
+#include <tain/detail/schema/saved_types.hpp>
 
 namespace tain::detail::lock {
 
 /// The type that a name in an old save leads to, or null.
-inline const Declared* find_type(const Facts& facts, std::string_view name) {
-  if (const auto exact = facts.find(name); exact != facts.end()) return &exact->second;
-  for (const auto& [present, type] : facts) {
+inline const DeclaredType* find_type(const DeclaredTypes& types, std::string_view name) {
+  if (const auto exact = types.find(name); exact != types.end()) return &exact->second;
+  for (const auto& [present, type] : types) {
     if (holds(type.former, name)) return &type;
   }
   return nullptr;
 }
 
-inline bool is_type_retired(const Facts& facts, std::string_view name) {
-  return std::any_of(facts.begin(), facts.end(),
+inline bool is_type_retired(const DeclaredTypes& types, std::string_view name) {
+  return std::any_of(types.begin(), types.end(),
                      [&](const auto& entry) { return holds(entry.second.retired, name); });
 }
 
@@ -68,7 +68,8 @@ inline bool is_tightened(const SavedType& type, const std::optional<Bounds>& bef
 /// It follows what `read_tree` accepts, less what depends on the values or changes their meaning.
 class TypeFit {
  public:
-  TypeFit(const Facts& locked, const Facts& present) noexcept : locked_(locked), present_(present) {}
+  TypeFit(const DeclaredTypes& locked, const DeclaredTypes& present) noexcept
+      : locked_(locked), present_(present) {}
 
   [[nodiscard]] bool fits(const SavedType& from, const SavedType& to) const {
     if (is_holder(to)) return fits_holder(from, to);
@@ -112,7 +113,7 @@ class TypeFit {
   }
 
   [[nodiscard]] bool is_same(const SavedType& from, const SavedType& to) const {
-    if (const Declared* const now = find_type(present_, from.word)) return now->name == to.word;
+    if (const DeclaredType* const now = find_type(present_, from.word)) return now->name == to.word;
     // A type that seems renamed without an alias is reported once, and not again for each use.
     return from.word == to.word || (locked_.contains(from.word) && !locked_.contains(to.word) &&
                                     !is_type_retired(present_, from.word));
@@ -128,7 +129,7 @@ class TypeFit {
   }
 
   [[nodiscard]] bool is_below(const SavedType& derived, const SavedType& base) const {
-    const Declared* const now = find_type(present_, derived.word);
+    const DeclaredType* const now = find_type(present_, derived.word);
     if (now == nullptr) return false;
     const auto above = present_.find(base.word);
     if (above == present_.end()) return base.word == type_of<Object>().name();
@@ -152,8 +153,8 @@ class TypeFit {
     return count == 1 ? found : nullptr;
   }
 
-  const Facts& locked_;
-  const Facts& present_;
+  const DeclaredTypes& locked_;
+  const DeclaredTypes& present_;
 };
 
 }  // namespace tain::detail::lock

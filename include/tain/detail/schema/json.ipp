@@ -2,13 +2,12 @@
 #pragma once
 
 #include <cstddef>
-#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include <tain/detail/schema/facts.hpp>
+#include <tain/detail/schema/saved_types.hpp>
 #include <tain/detail/schema/tree.hpp>
 #include <tain/detail/value/record_checks.hpp>
 #include <tain/schema.hpp>
@@ -49,20 +48,15 @@ class JsonSchema {
   }
 
   static Tree typed(std::string_view kind) { return object_of({{"type", kind}}); }
-  static Tree any_of(Tree choices) {
-    Tree schema;
-    schema.set("anyOf", std::move(choices));
-    return schema;
+  static Tree any_of(const Tree& choices) { return object_of({{"anyOf", choices}}); }
+  static Tree list_of(const Tree& items) { return object_of({{"type", "array"}, {"items", items}}); }
+  static Tree closed_object(const Tree& properties) {
+    return object_of({{"type", "object"}, {"properties", properties}, {"additionalProperties", false}});
   }
-  static Tree list_of(Tree items) {
-    Tree schema = typed("array");
-    schema.set("items", std::move(items));
-    return schema;
-  }
-  static Tree closed_object(Tree properties) {
-    Tree schema = typed("object");
-    schema.set("properties", std::move(properties));
-    schema.set("additionalProperties", false);
+  /// `what` is "Items" or "Properties".
+  static Tree with_exactly(Tree schema, std::size_t count, std::string_view what) {
+    schema.set(join({"min", what}), count);
+    schema.set(join({"max", what}), count);
     return schema;
   }
   static Tree deprecated(Tree schema, Pieces why) {
@@ -105,11 +99,8 @@ class JsonSchema {
         return has_trait(type, trait::positional) ? describe_tuple(type, trail) : refer_to(type);
       case Shape::sequence: {
         Tree schema = list_of(describe(*type.element_type(), bounds, trail));
-        if (ops<SequenceOps>(type).fixed) {
-          schema.set("minItems", lock::fixed_length(type));
-          schema.set("maxItems", lock::fixed_length(type));
-        }
-        return schema;
+        return ops<SequenceOps>(type).fixed ? with_exactly(schema, lock::fixed_length(type), "Items")
+                                            : schema;
       }
       case Shape::table:
         return describe_table(ops<TableOps>(type), bounds, trail);
@@ -121,10 +112,11 @@ class JsonSchema {
         return describe(ops<FormOps>(type).form(), bounds, trail);
       case Shape::reference:
         return describe_reference();
-      default:
-        if (status_) status_ = trail.blame(ErrorCode::unsupported, {type.name(), " cannot be saved"});
-        return Tree::object();
+      case Shape::opaque:
+        break;
     }
+    if (status_) status_ = trail.blame(ErrorCode::unsupported, {type.name(), " cannot be saved"});
+    return Tree::object();
   }
 
   Tree describe_reference() {
@@ -132,16 +124,13 @@ class JsonSchema {
     Tree schema = closed_object(
         object_of({{ref_key, typed("string")}, {weak_key, typed("string")}, {asset_key, typed("string")}}));
     schema.set("type", items_of({"object", "null"}));
-    schema.set("minProperties", 1);
-    schema.set("maxProperties", 1);
-    return schema;
+    return with_exactly(schema, 1, "Properties");
   }
 
   Tree describe_scene(const Tree& root) {
     Tree choices = items_of({object_of({{"type", "object"}, {"required", items_of({"$prefab"})}})});
     add_derived(type_of<Object>(), choices);
-    const Tree objects =
-        object_of({{"type", "object"}, {"additionalProperties", any_of(std::move(choices))}});
+    const Tree objects = object_of({{"type", "object"}, {"additionalProperties", any_of(choices)}});
     Tree schema = closed_object(object_of({{"$schema", typed("string")},
                                            {scene_key, object_of({{"const", 1}})},
                                            {"root", root},
@@ -170,7 +159,8 @@ class JsonSchema {
                        &limit) == Fit::fits &&
           is_finite(load_number(scalar, &limit).as_double());
       if (is_bounded || !is_real(scalar))
-        schema.set(is_lower ? "minimum" : "maximum", scalar_tree(scalar, &limit));
+        schema.set(is_lower ? "minimum" : "maximum",
+                   with_scalar(scalar, [&]<class T>(T) { return Tree(load_as<T>(&limit)); }));
     }
     if (is_real(scalar) && (schema.find("minimum") == nullptr || schema.find("maximum") == nullptr)) {
       schema.set("type", items_of({"number", "string"}));
@@ -201,7 +191,7 @@ class JsonSchema {
       Tree entry =
           closed_object(object_of({{"key", describe(table.key(), nullptr, trail)}, {"value", value}}));
       entry.set("required", items_of({"key", "value"}));
-      return list_of(std::move(entry));
+      return list_of(entry);
     }
     Tree schema = object_of({{"type", "object"}, {"additionalProperties", value}});
     const Kind key = table.key().kind();
@@ -215,18 +205,13 @@ class JsonSchema {
     const Type& declared = holder.held();
     Tree choices = items_of({typed("null")});
     if (holder.adopt == nullptr) {
-      Tree held = describe(declared, bounds, trail);
-      if (is_wrapped(declared)) {
-        held = list_of(std::move(held));
-        held.set("minItems", 1);
-        held.set("maxItems", 1);
-      }
-      choices.push_back(std::move(held));
-      return any_of(std::move(choices));
+      const Tree held = describe(declared, bounds, trail);
+      choices.push_back(is_wrapped(declared) ? with_exactly(list_of(held), 1, "Items") : held);
+      return any_of(choices);
     }
     if (lock::can_be_made(declared)) choices.push_back(refer_to(declared));
     add_derived(declared, choices);
-    return any_of(std::move(choices));
+    return any_of(choices);
   }
 
   void add_derived(const Type& declared, Tree& choices) {
@@ -250,10 +235,7 @@ class JsonSchema {
       for (const std::string& former : former_names(*raw(type).marks))
         properties.set(former, deprecated(alternative, {"Now ", type.name()}));
     }
-    Tree schema = closed_object(std::move(properties));
-    schema.set("minProperties", 1);
-    schema.set("maxProperties", 1);
-    return schema;
+    return with_exactly(closed_object(properties), 1, "Properties");
   }
 
   static Tree define_enum(const Type& type) {
@@ -279,7 +261,7 @@ class JsonSchema {
         type.has(bitmask) ? join({"^((", words, ")( *\\| *(", words, "))*)?$"}) : std::string(whole_number);
     choices.push_back(object_of({{"type", "string"}, {"pattern", pattern}}));
     choices.push_back(typed("integer"));
-    return any_of(std::move(choices));
+    return any_of(choices);
   }
 
   Tree define_record(const Type& type, bool is_root) {
@@ -315,7 +297,7 @@ class JsonSchema {
       const bool names_a_type = name.contains("::");
       if (!names_a_type) properties.set(name, deprecated({}, {"Retired"}));
     }
-    Tree schema = closed_object(std::move(properties));
+    Tree schema = closed_object(properties);
     if (!required.items().empty()) schema.set("required", std::move(required));
     return schema;
   }

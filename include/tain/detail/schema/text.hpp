@@ -8,14 +8,14 @@
 #include <string_view>
 #include <vector>
 
-#include <tain/detail/schema/facts.hpp>
+#include <tain/detail/schema/saved_types.hpp>
 
 namespace tain::detail::lock {
 
 inline constexpr std::uint32_t format_version = 1;
 
-/// In the order of `Sort`.
-inline constexpr std::string_view sort_words[] = {"class", "enum", "bitmask"};
+/// In the order of `DeclaredKind`.
+inline constexpr std::string_view kind_words[] = {"class", "enum", "bitmask"};
 
 /// A type that the format has a word for. In `parts`, `t` is a type, `n` a number and `*` any number of
 /// types.
@@ -73,15 +73,15 @@ std::vector<Item> sorted(std::vector<Item> items) {
   return items;
 }
 
-inline void write_declared(std::string& out, const Declared& type, const Facts& facts) {
+inline void write_declared(std::string& out, const DeclaredType& type, const DeclaredTypes& types) {
   const std::string name = spelled(type.name);
   const auto line = [&](Pieces pieces) { out.append(join(pieces)).append("\n"); };
-  line({"\n", sort_words[static_cast<std::size_t>(type.sort)], " ", name});
+  line({"\n", kind_words[static_cast<std::size_t>(type.kind)], " ", name});
   for (const std::string& former : sorted(type.former)) line({"was ", name, " ", spelled(former)});
   for (const std::string& base : sorted(type.bases)) {
     // The macro backend may leave out a base that has nothing to save, and both must write the same.
-    const auto found = facts.find(base);
-    if (found != facts.end() && found->second.reaches_files) line({"base ", name, " ", spelled(base)});
+    const auto found = types.find(base);
+    if (found != types.end() && found->second.reaches_files) line({"base ", name, " ", spelled(base)});
   }
   if (type.is_abstract) line({"abstract ", name});
   if (type.version != 0) line({"version ", name, " ", type.version});
@@ -91,7 +91,8 @@ inline void write_declared(std::string& out, const Declared& type, const Facts& 
   for (const Member& member : type.members) by_name.emplace(member.name, &member);
   for (const auto& [key, member] : by_name) {
     const std::string path = join({name, ".", spelled(key)});
-    type.sort == Sort::record ? line({"field ", path, " ", type_text(member->type)}) : line({"value ", path});
+    type.kind == DeclaredKind::record ? line({"field ", path, " ", type_text(member->type)})
+                                      : line({"value ", path});
     if (const auto& bounds = member->bounds)
       line({"bounds ", path, " ", number_text(bounds->lower), " ", number_text(bounds->upper)});
     for (const std::string& former : sorted(member->former)) line({"was ", path, " ", spelled(former)});
@@ -100,12 +101,12 @@ inline void write_declared(std::string& out, const Declared& type, const Facts& 
 }
 
 /// Sorted by name, so that neither the order of registration nor that of declaration shows in a diff.
-inline std::string lock_text(const Facts& facts) {
+inline std::string lock_text(const DeclaredTypes& types) {
   std::string out =
       join({"# What existing saves depend on. Tain writes this file; keep it in version control.\n",
             "format ", format_version, "\n"});
-  for (const auto& [name, type] : facts) {
-    if (type.reaches_files) write_declared(out, type, facts);
+  for (const auto& [name, type] : types) {
+    if (type.reaches_files) write_declared(out, type, types);
   }
   return out;
 }
@@ -113,15 +114,15 @@ inline std::string lock_text(const Facts& facts) {
 /// Its functions return false once they have called `fail`.
 class LockReader {
  public:
-  Result<Facts> read(std::string_view text) {
-    if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  Result<DeclaredTypes> read(std::string_view text) {
+    text = without_mark(text);
     for (std::size_t line = 1; !text.empty(); ++line) {
       rest_ = text.substr(0, text.find('\n'));
       text.remove_prefix(std::min(rest_.size() + 1, text.size()));
       if (!at_end() && !(read_fact() && (at_end() || expected("the end of the line"))))
         return failure(code_, {"the schema lock cannot be read: ", problem_, " (line ", line, ")"});
     }
-    if (has_format_) return std::move(facts_);
+    if (has_format_) return std::move(types_);
     return failure(code_, {"the schema lock is empty; fill it with the text of tain::schema::write"});
   }
 
@@ -222,17 +223,17 @@ class LockReader {
     if (!has_format_) return read_format(fact);
     constexpr std::string_view details[] = {"was",   "base",  "abstract", "version", "migration",
                                             "field", "value", "bounds",   "retired"};
-    const auto* const sort = std::find(std::begin(sort_words), std::end(sort_words), fact);
-    const bool declares = sort != std::end(sort_words);
+    const auto* const kind = std::find(std::begin(kind_words), std::end(kind_words), fact);
+    const bool declares = kind != std::end(kind_words);
     if (!declares && std::find(std::begin(details), std::end(details), fact) == std::end(details))
       return fail({excerpt(fact), " is not a kind of line that a lock has"});
     std::string name;
     if (!take_name(name)) return false;
-    const auto [entry, is_new] = facts_.try_emplace(name);
-    Declared& type = entry->second;
+    const auto [entry, is_new] = types_.try_emplace(name);
+    DeclaredType& type = entry->second;
     if (declares) {
       type.name = name;
-      type.sort = static_cast<Sort>(sort - std::begin(sort_words));
+      type.kind = static_cast<DeclaredKind>(kind - std::begin(kind_words));
       type.reaches_files = true;
       return is_new || fail({name, " is listed twice"});
     }
@@ -240,7 +241,7 @@ class LockReader {
     return skip(rest_, '.') ? read_member_fact(fact, type) : read_type_fact(fact, type);
   }
 
-  bool read_type_fact(std::string_view fact, Declared& type) {
+  bool read_type_fact(std::string_view fact, DeclaredType& type) {
     if (fact == "was") return take_name(type.former.emplace_back());
     if (fact == "base") return take_name(type.bases.emplace_back());
     if (fact == "retired") return take_name(type.retired.emplace_back());
@@ -250,15 +251,15 @@ class LockReader {
     return type.version == 0 ? take_count(type.version) : fail({type.name, " has two versions"});
   }
 
-  bool read_member_fact(std::string_view fact, Declared& type) {
+  bool read_member_fact(std::string_view fact, DeclaredType& type) {
     std::string name;
     if (!take_name(name)) return false;
     const auto member = std::find_if(type.members.begin(), type.members.end(),
                                      [&](const Member& one) { return one.name == name; });
-    if (fact == (type.sort == Sort::record ? "field" : "value")) {
+    if (fact == (type.kind == DeclaredKind::record ? "field" : "value")) {
       if (member != type.members.end()) return fail({type.name, ".", name, " is listed twice"});
       type.members.push_back({{name, {}}, {}, {}});
-      return type.sort != Sort::record || take_type(type.members.back().type);
+      return type.kind != DeclaredKind::record || take_type(type.members.back().type);
     }
     if (fact != "was" && fact != "bounds")
       return fail({"a ", fact, " line cannot be about ", type.name, ".", name});
@@ -270,7 +271,7 @@ class LockReader {
     return take_limit(bounds.lower) && take_limit(bounds.upper);
   }
 
-  Facts facts_;
+  DeclaredTypes types_;
   std::string_view rest_;  // of the line
   std::string problem_;
   ErrorCode code_ = ErrorCode::bad_syntax;

@@ -23,12 +23,6 @@ inline Tree items_of(std::initializer_list<Tree> items) {
   return list;
 }
 
-inline Tree scalar_tree(Scalar scalar, const void* address) {
-  if (const double real = load_number(scalar, address).as_double(); !is_finite(real))
-    return is_nan(real) ? "NaN" : real < 0 ? "-Infinity" : "Infinity";
-  return with_scalar(scalar, [&]<class T>(T) { return Tree(load_as<T>(address)); });
-}
-
 inline void append_hex(std::string& out, char c) {
   out += "0123456789ABCDEF"[static_cast<unsigned char>(c) >> 4U];
   out += "0123456789ABCDEF"[static_cast<unsigned char>(c) & 15U];

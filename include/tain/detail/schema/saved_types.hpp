@@ -24,7 +24,7 @@ struct SavedType {
   bool is_declared = false;
   /// For an alternative of a variant: its name in files.
   std::string label;
-  /// For what a reference leads to, until `facts_of` has found that class's name.
+  /// For what a reference leads to, until `declared_types_of` has found that class's name.
   std::uint64_t key = 0;
 
   [[nodiscard]] bool is(std::string_view built_in) const noexcept { return !is_declared && word == built_in; }
@@ -61,11 +61,11 @@ struct Member : Named {
   std::optional<Bounds> bounds;
 };
 
-enum class Sort : std::uint8_t { record, enumeration, flags };
+enum class DeclaredKind : std::uint8_t { record, enumeration, flags };
 
 /// A class or an enum. What it inherits is listed only under its base.
-struct Declared : Named {
-  Sort sort = Sort::record;
+struct DeclaredType : Named {
+  DeclaredKind kind = DeclaredKind::record;
   /// A polymorphic class that a load cannot create.
   bool is_abstract = false;
   std::uint32_t version = 0;
@@ -78,7 +78,7 @@ struct Declared : Named {
   bool reaches_files = false;
 };
 
-using Facts = std::map<std::string, Declared, std::less<>>;
+using DeclaredTypes = std::map<std::string, DeclaredType, std::less<>>;
 
 template <class Item, class Wanted>
 bool holds(const std::vector<Item>& items, const Wanted& wanted) {
@@ -86,12 +86,12 @@ bool holds(const std::vector<Item>& items, const Wanted& wanted) {
 }
 
 /// The class, then every class above it, each once.
-inline std::vector<const Declared*> lineage_of(const Declared& type, const Facts& facts) {
-  std::vector<const Declared*> lineage{&type};
+inline std::vector<const DeclaredType*> lineage_of(const DeclaredType& type, const DeclaredTypes& types) {
+  std::vector<const DeclaredType*> lineage{&type};
   for (std::size_t i = 0; i < lineage.size(); ++i) {
     for (const std::string& name : lineage[i]->bases) {
-      const auto base = facts.find(name);
-      if (base != facts.end() && !holds(lineage, &base->second)) lineage.push_back(&base->second);
+      const auto base = types.find(name);
+      if (base != types.end() && !holds(lineage, &base->second)) lineage.push_back(&base->second);
     }
   }
   return lineage;
@@ -174,9 +174,10 @@ inline SavedType saved_type(const Type& type) {
       return saved_form(type);
     case Shape::reference:
       return saved_reference(type);
-    default:
-      return built_in("opaque");
+    case Shape::opaque:
+      break;
   }
+  return built_in("opaque");
 }
 
 inline std::vector<std::string> texts_of(const Marks& marks, std::uint32_t role) {
@@ -205,12 +206,12 @@ inline bool can_be_made(const Type& type) noexcept {
   return raw(type).family->create != nullptr || type.is_default_constructible();
 }
 
-inline Declared declared_from(const Type& type) {
-  Declared declared;
+inline DeclaredType declared_from(const Type& type) {
+  DeclaredType declared;
   static_cast<Named&>(declared) = names_of(type);
-  declared.sort = type.kind() == Kind::record ? Sort::record
-                  : type.has(bitmask)         ? Sort::flags
-                                              : Sort::enumeration;
+  declared.kind = type.kind() == Kind::record ? DeclaredKind::record
+                  : type.has(bitmask)         ? DeclaredKind::flags
+                                              : DeclaredKind::enumeration;
   declared.is_abstract = has_trait(type, trait::dynamic) && !can_be_made(type);
   declared.version = type.version();
   declared.retired = texts_of(*raw(type).marks, flag::retired);
@@ -239,10 +240,10 @@ inline Declared declared_from(const Type& type) {
   return declared;
 }
 
-inline void mark_used(const SavedType& type, Facts& facts) {
-  for (const SavedType& part : type.parts) mark_used(part, facts);
+inline void mark_used(const SavedType& type, DeclaredTypes& types) {
+  for (const SavedType& part : type.parts) mark_used(part, types);
   if (!type.is_declared) return;
-  if (const auto used = facts.find(type.word); used != facts.end()) used->second.reaches_files = true;
+  if (const auto used = types.find(type.word); used != types.end()) used->second.reaches_files = true;
 }
 
 /// A handle knows its class by the name that it has in C++.
@@ -253,18 +254,18 @@ inline void name_targets(SavedType& type, const Registry& registry) {
   }
 }
 
-inline Facts facts_of(const Registry& registry) {
-  Facts facts;
+inline DeclaredTypes declared_types_of(const Registry& registry) {
+  DeclaredTypes types;
   for (const Type* type : registry.types()) {
-    if (!is_object_root(*type)) facts.emplace(type->name(), declared_from(*type));
+    if (!is_object_root(*type)) types.emplace(type->name(), declared_from(*type));
   }
-  for (auto& [name, type] : facts) {
+  for (auto& [name, type] : types) {
     for (Member& member : type.members) {
       name_targets(member.type, registry);
-      mark_used(member.type, facts);
+      mark_used(member.type, types);
     }
   }
-  return facts;
+  return types;
 }
 
 }  // namespace tain::detail::lock

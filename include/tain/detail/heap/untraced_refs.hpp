@@ -92,7 +92,7 @@ consteval bool plainly_holds_refs() {
   }
 }
 
-enum class Hiding : std::uint8_t {
+enum class Untraceable : std::uint8_t {
   no,
   raw_pointer,
   reference,
@@ -108,12 +108,12 @@ template <class T>
 inline constexpr Parts<std::remove_cv_t<T>> overlaid_parts<Overlaid<T>>{};
 
 template <class T>
-consteval Hiding hiding_in();
+consteval Untraceable untraceable_in();
 
 template <class... Part>
-consteval Hiding hiding_among(Parts<Part...> /*unused*/) {
-  Hiding found = Hiding::no;
-  ((found = found != Hiding::no ? found : hiding_in<Part>()), ...);
+consteval Untraceable untraceable_among(Parts<Part...> /*unused*/) {
+  Untraceable found = Untraceable::no;
+  ((found = found != Untraceable::no ? found : untraceable_in<Part>()), ...);
   return found;
 }
 
@@ -128,79 +128,81 @@ consteval bool is_held_object() {
 
 /// For a class that is not a container that Tain knows, but whose template arguments say that it may be one.
 template <class T, class... Argument>
-consteval Hiding hiding_in_template(Parts<Argument...> arguments) {
+consteval Untraceable untraceable_in_template(Parts<Argument...> arguments) {
   if constexpr (((Managed<Argument> &&
                   std::is_same_v<std::remove_cv_t<std::remove_reference_t<std::unwrap_reference_t<T>>>,
                                  Argument>) ||
                  ...)) {
-    return Hiding::reference;
+    return Untraceable::reference;
   } else if constexpr (((std::is_pointer_v<Argument> && Managed<std::remove_pointer_t<Argument>>) || ...)) {
-    return hiding_among(arguments);
+    return untraceable_among(arguments);
   } else {
     constexpr bool suspect = (argument_holds_refs<T, Argument, search_depth>() || ...);
     if constexpr (standard_family<T> == Standard::none) {
-      return suspect && !needs_tracing<T>() ? Hiding::container : Hiding::no;
+      return suspect && !needs_tracing<T>() ? Untraceable::container : Untraceable::no;
     } else if constexpr (suspect) {
       // The library's own members are not checked, so its arguments stand in for them. A `stack` or an
       // `atomic` keeps them in its members, but a `future` does not.
       constexpr bool is_open =
           requires { typename T::container_type; } || std::is_trivially_destructible_v<T>;
-      return is_open && needs_tracing<T>() ? hiding_among(arguments) : Hiding::container;
+      return is_open && needs_tracing<T>() ? untraceable_among(arguments) : Untraceable::container;
     } else {
-      return !needs_tracing<T>() && (is_held_object<T, Argument>() || ...) ? Hiding::container
-                                                                           : hiding_among(arguments);
+      return !needs_tracing<T>() && (is_held_object<T, Argument>() || ...) ? Untraceable::container
+                                                                           : untraceable_among(arguments);
     }
   }
 }
 
 template <class T>
-consteval Hiding hiding_in_pointee() {
+consteval Untraceable untraceable_in_pointee() {
   using Pointee = std::remove_cv_t<typename T::element_type>;
   if constexpr (!std::is_class_v<Pointee>) {
-    return hiding_in<Pointee>();
+    return untraceable_in<Pointee>();
   } else if constexpr (!requires { sizeof(Pointee); }) {
-    return Hiding::incomplete;
+    return Untraceable::incomplete;
   } else if constexpr (requires(T pointer) { pointer[0]; }) {
-    return plainly_holds_refs<Pointee>() ? Hiding::container : Hiding::no;
+    return plainly_holds_refs<Pointee>() ? Untraceable::container : Untraceable::no;
   } else if constexpr (std::is_polymorphic_v<Pointee> && !std::is_final_v<Pointee> && !Dynamic<Pointee>) {
-    return Hiding::untyped_pointer;
+    return Untraceable::untyped_pointer;
   } else {
-    return hiding_in<Pointee>();
+    return untraceable_in<Pointee>();
   }
 }
 
 /// Looks through containers, but not into classes, which answer for their own members.
 template <class T>
-consteval Hiding hiding_in() {
+consteval Untraceable untraceable_in() {
   if constexpr (std::is_reference_v<T>) {
-    return Managed<std::remove_cvref_t<T>> ? Hiding::reference : Hiding::no;
+    return Managed<std::remove_cvref_t<T>> ? Untraceable::reference : Untraceable::no;
   } else if constexpr (std::is_pointer_v<T>) {
     using Pointee = std::remove_cv_t<std::remove_pointer_t<T>>;
     if constexpr (std::is_pointer_v<Pointee>) {
-      return hiding_in<Pointee>();
+      return untraceable_in<Pointee>();
     } else {
-      return Managed<Pointee> ? Hiding::raw_pointer : is_ref<Pointee> ? Hiding::container : Hiding::no;
+      return Managed<Pointee>  ? Untraceable::raw_pointer
+             : is_ref<Pointee> ? Untraceable::container
+                               : Untraceable::no;
     }
   } else if constexpr (std::is_union_v<T>) {
-    return plainly_holds_refs<T>() ? Hiding::in_union : hiding_among(overlaid_parts<T>);
+    return plainly_holds_refs<T>() ? Untraceable::in_union : untraceable_among(overlaid_parts<T>);
   } else if constexpr (is_other_handle<T>) {
-    return Hiding::no;
+    return Untraceable::no;
   } else if constexpr (is_undefined_class<T>()) {
-    return Hiding::incomplete;
+    return Untraceable::incomplete;
   } else if constexpr (standard_family<T> == Standard::optional && !Adapted<T>) {
     // Its value_type does not show whether it holds a reference.
-    return hiding_among(typename OwnArguments<T>::type{});
+    return untraceable_among(typename OwnArguments<T>::type{});
   } else if constexpr (inside<T> == Inside::pointee) {
-    return hiding_in_pointee<T>();
+    return untraceable_in_pointee<T>();
   } else if constexpr (inside<T> == Inside::members) {
-    return hiding_in_template<T>(possible_parts_of<T>());
+    return untraceable_in_template<T>(possible_parts_of<T>());
   } else {
-    return hiding_among(parts_of<T>());
+    return untraceable_among(parts_of<T>());
   }
 }
 
 template <class T>
-void check_hiding() noexcept;
+void check_traceable() noexcept;
 
 /// Has the classes inside `T` checked. Functions are instantiated late, so a class may contain itself.
 template <class T>
@@ -209,7 +211,7 @@ constexpr void check_later() noexcept {
     return;
   } else if constexpr (inside<T> == Inside::members || std::is_union_v<T>) {
     if constexpr (standard_family<T> == Standard::none) {
-      [[maybe_unused]] constexpr auto instantiated = &check_hiding<T>;
+      [[maybe_unused]] constexpr auto instantiated = &check_traceable<T>;
     } else {
       []<class... Part>(Parts<Part...>) { (check_later<Part>(), ...); }(possible_parts_of<T>());
     }
@@ -218,13 +220,13 @@ constexpr void check_later() noexcept {
   }
 }
 
-struct HidingSearch {
+struct UntraceableSearch {
   Mistake mistake;
 
   template <class Stored, bool Untraced>
   constexpr void member([[maybe_unused]] const char* name, std::size_t /*offset*/) noexcept {
     if constexpr (!Untraced) {
-      constexpr Hiding hiding = hiding_in<std::remove_cv_t<Stored>>();
+      constexpr Untraceable why = untraceable_in<std::remove_cv_t<Stored>>();
       constexpr const char* sentences[] = {
           "",
           "@::% is a raw pointer to a managed object; use tain::Ref or tain::Weak",
@@ -236,10 +238,10 @@ struct HidingSearch {
           "untraced",
           "@::% holds Refs that cannot be seen; give its type a tain::Adapter, or mark it untraced and write "
           "tain_trace"};
-      if constexpr (hiding == Hiding::no) {
+      if constexpr (why == Untraceable::no) {
         check_later<std::remove_cv_t<Stored>>();
       } else {
-        mistake.note(sentences[static_cast<std::size_t>(hiding)], name[0] != '\0' ? name : "(base)");
+        mistake.note(sentences[static_cast<std::size_t>(why)], name[0] != '\0' ? name : "(base)");
       }
     }
   }
@@ -251,18 +253,18 @@ struct HidingSearch {
 };
 
 template <class T>
-consteval Mistake find_hiding() {
-  HidingSearch search;
+consteval Mistake find_untraceable() {
+  UntraceableSearch search;
   visit_storage<T>(search);
   return search.mistake;
 }
 
 template <class T>
-inline constexpr Mistake hiding_mistake = find_hiding<T>();
+inline constexpr Mistake untraceable_mistake = find_untraceable<T>();
 
 template <class T>
-void check_hiding() noexcept {
-  report<T, hiding_mistake<T>>();
+void check_traceable() noexcept {
+  report<T, untraceable_mistake<T>>();
 }
 
 }  // namespace tain::detail
