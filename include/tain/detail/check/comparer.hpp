@@ -9,9 +9,10 @@
 #include <utility>
 #include <vector>
 
-#include <tain/detail/check/report.hpp>
+#include <tain/detail/check/report_builder.hpp>
 #include <tain/detail/heap/ref.hpp>
 #include <tain/detail/net/codec.hpp>
+#include <tain/detail/value/children.hpp>
 #include <tain/detail/value/show.hpp>
 
 namespace tain::detail::checking {
@@ -69,11 +70,25 @@ class Comparer {
     if (carried_ != Carried::scripted) return false;
     const Type& type = value.type();
     if (!value || type.name() == "monostate") return true;
-    if (shape(type) == Shape::holder) return is_nil(held_in(type, value.address()));
-    if (shape(type) == Shape::variant) return is_nil(active_in(type, value.address()));
-    if (shape(type) == Shape::form)
-      return is_nil({ops<FormOps>(type).form(), FormOf(type, value.address()).address()});
-    return shape(type) == Shape::reference && !is_alive(load_handle(value.address()));
+    switch (shape(type)) {
+      case Shape::holder:
+      case Shape::variant:
+      case Shape::form:
+        return for_each_child(type, value.address(), {},
+                              [&](const Child& child) { return is_nil(child.view()); });
+      case Shape::reference:
+        return !is_alive(load_handle(value.address()));
+      case Shape::scalar:
+      case Shape::enumeration:
+      case Shape::std_string:
+      case Shape::string:
+      case Shape::record:
+      case Shape::sequence:
+      case Shape::table:
+      case Shape::opaque:
+        break;
+    }
+    return false;
   }
 
   static std::string shown(View value) {
@@ -86,7 +101,7 @@ class Comparer {
   }
 
   bool differ(const Trail& trail, Pieces message) {
-    if (!is_quiet_) differences.push_back(Log::note({}, trail, message));
+    if (!is_quiet_) differences.push_back(note_at({}, trail, message));
     return false;
   }
   bool differ(View was, View is, const Trail& trail) {
@@ -121,10 +136,15 @@ class Comparer {
                     trail);
       case Shape::reference:
         return same_targets(type, was, is, trail);
-      default:
-        return compare(type, was, is) == 0 || is_near(raw(type).scalar, was, is, rule) ||
-               differ({type, was}, {type, is}, trail);
+      case Shape::scalar:
+      case Shape::enumeration:
+      case Shape::std_string:
+      case Shape::string:
+      case Shape::opaque:
+        break;
     }
+    return compare(type, was, is) == 0 || is_near(raw(type).scalar, was, is, rule) ||
+           differ({type, was}, {type, is}, trail);
   }
 
   static bool is_near(Scalar scalar, const void* was, const void* is, const Rule& rule) noexcept {
@@ -183,8 +203,8 @@ class Comparer {
     if (carried_ != Carried::scripted) return differ({type, was}, {type, is}, trail);
     if (!is_quiet_) {
       other_alternatives.push_back(
-          Log::note({}, trail,
-                    {"a script cannot tell ", name, " from ", alternative_name(variant, variant.index(is))}));
+          note_at({}, trail,
+                  {"a script cannot tell ", name, " from ", alternative_name(variant, variant.index(is))}));
     }
     return true;
   }

@@ -5,22 +5,22 @@
 
 #include <tain/module.hpp>
 
-#include <tain/detail/check/trial.hpp>
+#include <tain/detail/check/test_case.hpp>
 #include <tain/detail/module/value_migration.hpp>
 
 namespace tain::detail::checking {
 
-inline void through_reload(Trial& trial) {
+inline void through_reload(TestCase& test) {
   // As if everything were the old library's, so that nothing stays where it is.
-  ReplacementMap replacements({0, UINTPTR_MAX}, trial.stock.registry, false);
+  ReplacementMap replacements({0, UINTPTR_MAX}, test.context.registry, false);
   ReloadLog log;
-  Value moved = *default_object(trial.type);
+  Value moved = *default_object(test.type);
   ValueMigration values(replacements, log);
-  if (!values.move(values.plan(trial.type, trial.type), trial.subject().address(), address_in(moved),
-                   Trail(trial.type.name())))
-    return trial.fail("moving", values.load().take_error());
+  if (!values.move(values.plan(test.type, test.type), test.subject().address(), address_in(moved),
+                   Trail(test.type.name())))
+    return test.fail("moving", values.load().take_error());
   values.run_setters();
-  trial.expect_same("moving", trial.subject(), moved);
+  test.expect_same("moving", test.subject(), moved);
 }
 
 }  // namespace tain::detail::checking

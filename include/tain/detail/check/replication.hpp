@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include <tain/detail/check/trial.hpp>
+#include <tain/detail/check/test_case.hpp>
 #include <tain/net.hpp>
 
 namespace tain::detail::checking {
@@ -15,23 +15,23 @@ namespace tain::detail::checking {
 inline bool is_replicated(const Type& type) noexcept { return is_managed(type) && has_any(type, replicated); }
 
 /// One connection serves every class, since a handshake costs as much as the registry is large.
-class Replication {
+class ReplicationCheck {
  public:
-  void operator()(Trial& trial) {
-    if (!server_ && !connect(trial)) return;
-    if (!carry(trial)) server_.reset();
+  void run(TestCase& test) {
+    if (!server_ && !connect(test)) return;
+    if (!carry(test)) server_.reset();
   }
 
  private:
   static constexpr std::size_t most_ticks = 1000;
 
-  bool connect(Trial& trial) {
-    const Registry& registry = trial.stock.registry;
+  bool connect(TestCase& test) {
+    const Registry& registry = test.context.registry;
     Result<net::Server> server = refusal_ ? std::unexpected(*refusal_) : net::Server::create(registry);
     Result<net::Client> client = server ? net::Client::create(heap_, registry) : failure(server);
     if (!client) {
-      if (!refusal_) trial.fail("starting a server", refusal_.emplace(client.error()));
-      return trial.pass_over({"no server can be made for this registry"}), false;
+      if (!refusal_) test.fail("starting a server", refusal_.emplace(client.error()));
+      return test.pass_over({"no server can be made for this registry"}), false;
     }
     server_.emplace(std::move(*server));
     client_.emplace(std::move(*client));
@@ -63,27 +63,26 @@ class Replication {
     return failure(ErrorCode::limit, {"the client has not caught up after ", most_ticks, " ticks"});
   }
 
-  bool carry(Trial& trial) {
-    const std::vector<Ref<Object>> objects = trial.objects();
+  bool carry(TestCase& test) {
+    const std::vector<Ref<Object>> objects = test.objects();
     for (const Ref<Object> object : objects) {
-      if (!trial.succeeds("adding", server_->add(object))) return false;
+      if (!test.succeeds("adding", server_->add(object))) return false;
     }
     Comparer first(Carried::sent);
     for (const Ref<Object> object : objects) {
       arrived_ = nullptr;
-      if (!trial.succeeds("adding", server_->set_owner(object, connection_)) ||
-          !trial.succeeds("sending", settle()))
+      if (!test.succeeds("adding", server_->set_owner(object, connection_)) ||
+          !test.succeeds("sending", settle()))
         return false;
-      if (!arrived_)
-        return trial.find(Trail(type_of(*object).name()), {"it never reaches the client"}), false;
+      if (!arrived_) return test.find(Trail(type_of(*object).name()), {"it never reaches the client"}), false;
       first.copies[raw(object)] = raw(arrived_);
     }
     const auto compare_all = [&](std::string_view step, Comparer& comparer) {
       for (const Ref<Object> object : objects)
-        trial.expect_same(step, comparer, *object, view_of(first.copies[raw(object)]));
+        test.expect_same(step, comparer, *object, view_of(first.copies[raw(object)]));
     };
     compare_all("sending", first);
-    if (!trial.change() || !trial.succeeds("sending a change", settle())) return false;
+    if (!test.change() || !test.succeeds("sending a change", settle())) return false;
     Comparer second(Carried::sent_again);
     second.copies = first.copies;
     compare_all("sending a change", second);

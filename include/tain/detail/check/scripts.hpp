@@ -8,25 +8,25 @@
 
 #include <tain/lua.hpp>
 
-#include <tain/detail/check/trial.hpp>
+#include <tain/detail/check/test_case.hpp>
 #include <tain/detail/lua/protect.hpp>
 
 namespace tain::detail::checking {
 
-class Scripting {
+class ScriptCheck {
  public:
-  explicit Scripting(Stock& stock) : state_(luaL_newstate(), &lua_close) {
+  explicit ScriptCheck(Context& context) : state_(luaL_newstate(), &lua_close) {
     lua_State* const state = state_.get();
     if (state == nullptr) {
       status_ = failure(ErrorCode::limit, {"Lua has no memory for a state"});
       return;
     }
     luaL_openlibs(state);
-    status_ = lua::open(state, stock.heap, stock.registry);
+    status_ = lua::open(state, context.heap, context.registry);
     if (status_ && luaL_dostring(state, source)) status_ = take_error();
     lua_settop(state, 0);
     lua_newtable(state);
-    for (const Type* type : stock.registry.types()) {
+    for (const Type* type : context.registry.types()) {
       if (shape(*type) != Shape::record) continue;
       lua_newtable(state);
       for (const Property& property : type->properties()) {
@@ -40,30 +40,29 @@ class Scripting {
     lua_setglobal(state, "classes");
   }
 
-  void operator()(Trial& trial) {
-    if (!trial.succeeds("starting Lua", status_)) return;
+  void run(TestCase& test) {
+    if (!test.succeeds("starting Lua", status_)) return;
     lua_State* const state = state_.get();
     const script::StackMark mark(state);
-    Value assigned = *default_object(trial.type);
-    const lua::Loan from(trial.subject());
+    Value assigned = *default_object(test.type);
+    const lua::Loan from(test.subject());
     const lua::Loan to(assigned);
     lua_newtable(state);
-    for (const Ref<Object> object : trial.objects()) {
-      if (!trial.succeeds("pushing", lua::push(state, object))) return;
+    for (const Ref<Object> object : test.objects()) {
+      if (!test.succeeds("pushing", lua::push(state, object))) return;
       lua_pushboolean(state, 1);
       lua_rawset(state, -3);
     }
     lua_setglobal(state, "managed");
-    if (!trial.succeeds("lending", lua::push(state, from)) ||
-        !trial.succeeds("lending", lua::push(state, to)))
+    if (!test.succeeds("lending", lua::push(state, from)) || !test.succeeds("lending", lua::push(state, to)))
       return;
 
     Comparer comparer(Carried::scripted);
-    for (const Property& property : trial.type.properties()) {
-      if (shape(property.type()) != Shape::opaque && !carry(trial, property, mark.top() + 1))
+    for (const Property& property : test.type.properties()) {
+      if (shape(property.type()) != Shape::opaque && !carry(test, property, mark.top() + 1))
         comparer.left_out.push_back(&property);
     }
-    trial.expect_same("a script's assignment", comparer, trial.subject(), assigned);
+    test.expect_same("a script's assignment", comparer, test.subject(), assigned);
   }
 
  private:
@@ -108,7 +107,7 @@ class Scripting {
   }
 
   /// The two objects are on the stack, from `first` up.
-  bool carry(Trial& trial, const Property& property, int first) {
+  bool carry(TestCase& test, const Property& property, int first) {
     lua_State* const state = state_.get();
     lua_getglobal(state, "carry");
     lua_pushvalue(state, first);
@@ -117,12 +116,12 @@ class Scripting {
     lua_pushboolean(state, property.has(editable) && holds_state(property) ? 1 : 0);
     if (lua_pcall(state, 4, 0, 0) == LUA_OK) return true;
     const Error error = take_error().error();
-    Log& log = trial.stock.log;
-    const Trail root(trial.type.name());
-    CheckNote note =
-        log.note_error(trial.layer, root.field(property.name()), "a script's assignment", error.message());
+    ReportBuilder& report = test.context.report;
+    const Trail root(test.type.name());
+    const CheckNote note =
+        report.note_error(test.layer, root.field(property.name()), "a script's assignment", error.message());
     // That a Lua value may fit two alternatives of a variant is a limit of Lua's, and no fault of the class.
-    error.message().contains(" fits both ") ? log.pass_over(std::move(note)) : log.find(std::move(note));
+    error.message().contains(" fits both ") ? report.pass_over(note) : report.find(note);
     return false;
   }
 

@@ -8,21 +8,21 @@
 #include <vector>
 
 #include <tain/detail/check/comparer.hpp>
-#include <tain/detail/check/dice.hpp>
-#include <tain/detail/check/stock.hpp>
+#include <tain/detail/check/random.hpp>
+#include <tain/detail/check/samples.hpp>
 #include <tain/detail/scene/references.hpp>
 
 namespace tain::detail::checking {
 
 using TypeFilter = bool (*)(const Type& type);
 
-class Maker {
+class ValueGenerator {
  public:
   /// References lead only to the classes that `admits` takes. In round 0, nothing that can hold a value is
   /// left empty, and a change reaches every property.
-  Maker(Stock& stock, const Type& type, std::size_t round, TypeFilter admits) noexcept
-      : stock_(stock),
-        dice_(Dice(stock.seed).next() ^ Dice(type.id() + round).next()),
+  ValueGenerator(Context& context, const Type& type, std::size_t round, TypeFilter admits) noexcept
+      : context_(context),
+        random_(Random(context.options.seed).next() ^ Random(type.id() + round).next()),
         admits_(admits),
         next_sample_(round),
         is_full_(round == 0) {}
@@ -32,7 +32,7 @@ class Maker {
   /// False once an adapter or setter has misbehaved. No layer can then be trusted with the values.
   bool is_sound = true;
 
-  Handle create(const Type& type) { return raw(objects.emplace_back(*stock_.heap.create(type)).ref()); }
+  Handle create(const Type& type) { return raw(objects.emplace_back(*context_.heap.create(type)).ref()); }
 
   /// A partial change makes no new objects.
   void fill_one(View root, bool is_partial) {
@@ -60,66 +60,68 @@ class Maker {
   static constexpr std::size_t most_objects = 12;
 
   void fault(const Trail& trail, Pieces message) {
-    if (std::exchange(is_sound, false)) stock_.log.find(Log::note(making, trail, message));
+    if (std::exchange(is_sound, false)) context_.report.find(note_at(values_layer, trail, message));
   }
 
-  void note_outcome(bool has_changed, std::string what, const Trail& trail) {
-    if (has_changed) return stock_.note_change(std::move(what));
-    const CheckNote finding = Log::note(
-        making, trail,
-        {what, " took none of the values that it was given; if it is meant to refuse them, give a sample"});
-    stock_.note_refusal(std::move(what), finding);
+  void note_outcome(bool has_changed, const std::string& what, const Trail& trail) {
+    if (has_changed) return context_.report.note_change(what);
+    context_.report.note_refusal(
+        what,
+        note_at(
+            values_layer, trail,
+            {what,
+             " took none of the values that it was given; if it is meant to refuse them, give a sample"}));
   }
 
   /// How many elements a container gets, or whether a pointer holds anything.
-  std::size_t count(const Wish& wish) {
-    if (wish.depth >= deepest_container || (wish.depth != 0 && budget_ == 0)) return 0;
-    budget_ -= wish.depth != 0 ? 1 : 0;
-    if (!is_full_ && dice_.one_in(4)) return 0;
-    return 1 + dice_.below(wish.depth == 0 ? 3 : 2);
+  std::size_t count(const Constraints& wanted) {
+    if (wanted.depth >= deepest_container || (wanted.depth != 0 && budget_ == 0)) return 0;
+    budget_ -= wanted.depth != 0 ? 1 : 0;
+    if (!is_full_ && random_.one_in(4)) return 0;
+    return 1 + random_.below(wanted.depth == 0 ? 3 : 2);
   }
 
-  static Wish inside(Wish wish, bool is_new = true) noexcept {
-    ++wish.depth;
-    wish.is_partial = wish.is_partial && !is_new;
-    return wish;
+  static Constraints inside(Constraints wanted, bool is_new = true) noexcept {
+    ++wanted.depth;
+    wanted.is_partial = wanted.is_partial && !is_new;
+    return wanted;
   }
 
-  void fill(const Type& type, void* address, const Wish& wish, const Trail& trail) {
+  void fill(const Type& type, void* address, const Constraints& wanted, const Trail& trail) {
     if (!is_sound) return;
-    if (const std::span<const View> samples = stock_.samples_of(type); !samples.empty())
+    if (const std::span<const View> samples = context_.samples.of(type); !samples.empty())
       return fill_from(samples[next_sample_++ % samples.size()], address, trail);
-    if (has_trait(type, trait::untyped)) return void(as<Tree>(address) = dice_.tree());
+    if (has_trait(type, trait::untyped)) return void(as<Tree>(address) = random_.tree());
     switch (shape(type)) {
       case Shape::scalar:
       case Shape::enumeration:
-        return dice_.fill_scalar(type, address, wish);
+        return random_.fill_scalar(type, address, wanted);
       case Shape::std_string:
-        return void(as<std::string>(address) = dice_.text(wish.is_tame));
+        return void(as<std::string>(address) = random_.text(wanted.is_ordinary));
       case Shape::string:
-        return fill_string(type, address, wish, trail);
+        return fill_string(type, address, wanted, trail);
       case Shape::record:
-        return fill_record(type, address, wish, trail);
+        return fill_record(type, address, wanted, trail);
       case Shape::sequence:
-        return fill_sequence(type, address, wish, trail);
+        return fill_sequence(type, address, wanted, trail);
       case Shape::table:
-        return fill_table(type, address, wish, trail);
+        return fill_table(type, address, wanted, trail);
       case Shape::holder:
-        return fill_holder(type, address, wish, trail);
+        return fill_holder(type, address, wanted, trail);
       case Shape::variant: {
         const auto& variant = ops<VariantOps>(type);
-        const std::size_t index = dice_.below(variant.alternatives.size());
+        const std::size_t index = random_.below(variant.alternatives.size());
         const std::string name = alternative_name(variant, index);
-        return fill(variant.alternatives[index](), variant.emplace(address, index), inside(wish),
+        return fill(variant.alternatives[index](), variant.emplace(address, index), inside(wanted),
                     trail.key(name));
       }
       case Shape::form:
-        return fill_form(type, address, wish, trail);
+        return fill_form(type, address, wanted, trail);
       case Shape::reference: {
         const Handle target = pick_object(type, ops<ReferenceOps>(type).target, !is_full_, trail);
         return ops<ReferenceOps>(type).copy(address, &target);
       }
-      default:
+      case Shape::opaque:
         return;
     }
   }
@@ -136,34 +138,34 @@ class Maker {
   }
 
   void no_class(const Type& type, const Trail& trail) {
-    stock_.log.find(Log::note(making, trail,
-                              {"the registry has no class that can be created for a ", type.name(),
-                               "; register every class that it may lead to"}));
+    context_.report.find(note_at(values_layer, trail,
+                                 {"the registry has no class that can be created for a ", type.name(),
+                                  "; register every class that it may lead to"}));
   }
 
   /// Objects are used again, so that there are cycles and sharing.
-  Handle pick_object(const Type& wanted, std::uint64_t key, bool may_be_null, const Trail& trail) {
-    const std::span<const Type* const> classes = stock_.classes_of(key);
-    if (classes.empty()) return no_class(wanted, trail), 0;
-    if (may_be_null && dice_.one_in(5)) return 0;
+  Handle pick_object(const Type& declared, std::uint64_t key, bool may_be_null, const Trail& trail) {
+    const std::span<const Type* const> classes = context_.samples.classes_of(key);
+    if (classes.empty()) return no_class(declared, trail), 0;
+    if (may_be_null && random_.one_in(5)) return 0;
     std::vector<Handle> fitting;
     for (const Root<Object>& object : objects) {
       if (object && offset_of_base(type_of(*object), key) != not_a_base) fitting.push_back(raw(object.ref()));
     }
-    const bool wants_new = fitting.empty() || (objects.size() < usual_objects && dice_.one_in(2));
+    const bool wants_new = fitting.empty() || (objects.size() < usual_objects && random_.one_in(2));
     if (wants_new && may_create_ && objects.size() < most_objects) {
-      for (std::size_t i = 0, first = dice_.below(classes.size()); i < classes.size(); ++i) {
+      for (std::size_t i = 0, first = random_.below(classes.size()); i < classes.size(); ++i) {
         const Type& type = *classes[(first + i) % classes.size()];
         if (admits_(type)) return create(type);
       }
     }
-    return fitting.empty() ? 0 : fitting[dice_.below(fitting.size())];
+    return fitting.empty() ? 0 : fitting[random_.below(fitting.size())];
   }
 
-  void fill_string(const Type& type, void* address, const Wish& wish, const Trail& trail) {
+  void fill_string(const Type& type, void* address, const Constraints& wanted, const Trail& trail) {
     const std::string before(string_in(type, address));
     for (std::size_t i = 0; i < attempts && string_in(type, address) == before; ++i) {
-      if (!assign_string(type, address, dice_.text(wish.is_tame || i != 0))) continue;
+      if (!assign_string(type, address, random_.text(wanted.is_ordinary || i != 0))) continue;
       // A string may fold letter case, say, but only once.
       const std::string held(string_in(type, address));
       if (!assign_string(type, address, held) || string_in(type, address) != held)
@@ -174,18 +176,18 @@ class Maker {
       note_outcome(string_in(type, address) != before, join({"the adapter of ", type.name()}), trail);
   }
 
-  void fill_record(const Type& type, void* address, Wish wish, const Trail& trail) {
+  void fill_record(const Type& type, void* address, Constraints wanted, const Trail& trail) {
     constexpr std::uint32_t settling = flag::on_change | flag::before_save | flag::after_load;
     const std::span<const Property> properties = type.properties();
-    wish.is_tame =
-        wish.is_tame || !raw(type).family->hooks.empty() || std::ranges::any_of(properties, has_setter);
+    wanted.is_ordinary =
+        wanted.is_ordinary || !raw(type).family->hooks.empty() || std::ranges::any_of(properties, has_setter);
     const auto fill_each = [&](bool with_setter) {
       for (const Property& property : properties) {
         if (shape(property.type()) == Shape::opaque && !property.has(transient))
-          stock_.log.pass_over(Log::note(making, trail.field(property.name()), {"it is opaque"}));
+          context_.report.pass_over(note_at(values_layer, trail.field(property.name()), {"it is opaque"}));
         if (!holds_state(property) || has_setter(property) != with_setter) continue;
-        if (wish.is_partial && !wish.changes_each && dice_.one_in(3)) continue;
-        Wish inner = wish;
+        if (wanted.is_partial && !wanted.changes_each && random_.one_in(3)) continue;
+        Constraints inner = wanted;
         inner.bounds = raw(property).marks->bounds;
         if (const auto* const grid = property.annotation<quantized>()) inner.grid = grid;
         with_setter ? fill_by_setter(type, property, address, inner, trail.field(property.name()))
@@ -195,17 +197,17 @@ class Maker {
     fill_each(false);
     // A setter may hold its value to a member, or to what a later setter gives.
     fill_each(true);
-    if (wish.depth == 0 && std::ranges::count_if(properties, has_setter) > 1) fill_each(true);
+    if (wanted.depth == 0 && std::ranges::count_if(properties, has_setter) > 1) fill_each(true);
     // What a hook derives or repairs is then already as the layers will leave it.
     if (is_sound) run_hooks(type, address, settling);
   }
 
-  void fill_member(const Property& property, void* object, const Wish& wish, const Trail& trail) {
+  void fill_member(const Property& property, void* object, const Constraints& wanted, const Trail& trail) {
     const Scalar scalar = raw(property.type()).scalar;
     for (std::size_t i = 0; i < attempts; ++i) {
       const Cell cell(property, object);
-      fill(property.type(), cell.address(), wish, trail);
-      while (property.type().kind() == Kind::integer && wish.bounds == nullptr && !cell.fits())
+      fill(property.type(), cell.address(), wanted, trail);
+      while (property.type().kind() == Kind::integer && wanted.bounds == nullptr && !cell.fits())
         with_scalar(scalar, [&]<class T>(T) {
           store_as(cell.address(), static_cast<T>(load_as<T>(cell.address()) / 2));
         });
@@ -214,7 +216,7 @@ class Maker {
   }
 
   /// A setter may clamp or round, but what its getter then gives must survive being set.
-  void fill_by_setter(const Type& owner, const Property& property, void* object, const Wish& wish,
+  void fill_by_setter(const Type& owner, const Property& property, void* object, const Constraints& wanted,
                       const Trail& trail) {
     const Type& type = property.type();
     const Cell before(property, object);
@@ -222,7 +224,7 @@ class Maker {
     bool was_asked = false;
     for (std::size_t i = 0; i < attempts; ++i) {
       const Cell given(property, object);
-      fill(type, given.address(), wish, trail);
+      fill(type, given.address(), wanted, trail);
       if (!is_sound) return;
       if (compare(type, given.address(), before.address()) == 0) continue;
       was_asked = true;
@@ -239,18 +241,18 @@ class Maker {
   }
 
   /// The same goes for an adapter, which may also refuse a form.
-  void fill_form(const Type& type, void* address, Wish wish, const Trail& trail) {
+  void fill_form(const Type& type, void* address, Constraints wanted, const Trail& trail) {
     const std::string what = join({"the adapter of ", type.name()});
-    wish.is_tame = true;
-    wish.changes_each = false;
+    wanted.is_ordinary = true;
+    wanted.changes_each = false;
     bool was_asked = false;
     for (std::size_t i = 0; i < attempts; ++i) {
       const FormOf form(type, address);
-      wish.is_partial = i % 2 != 0;
-      if (wish.is_partial && shape(form.type()) == Shape::std_string) {
-        as<std::string>(form.address()) = dice_.with_other_digits(as<std::string>(form.address()), i);
+      wanted.is_partial = i % 2 != 0;
+      if (wanted.is_partial && shape(form.type()) == Shape::std_string) {
+        as<std::string>(form.address()) = random_.with_other_digits(as<std::string>(form.address()), i);
       } else {
-        fill(form.type(), form.address(), wish, trail);
+        fill(form.type(), form.address(), wanted, trail);
       }
       if (!is_sound) return;
       if (compare(form.type(), form.address(), FormOf(type, address).address()) == 0) continue;
@@ -269,10 +271,10 @@ class Maker {
     if (was_asked) note_outcome(false, what, trail);
   }
 
-  void fill_sequence(const Type& type, void* address, const Wish& wish, const Trail& trail) {
+  void fill_sequence(const Type& type, void* address, const Constraints& wanted, const Trail& trail) {
     const auto& sequence = ops<SequenceOps>(type);
-    const bool is_new = !sequence.fixed && (!wish.is_partial || dice_.one_in(2));
-    std::size_t size = is_new ? count(wish) : sequence.size(address);
+    const bool is_new = !sequence.fixed && (!wanted.is_partial || random_.one_in(2));
+    std::size_t size = is_new ? count(wanted) : sequence.size(address);
     while (is_new && !renew_sequence(type, address, size) && size > 0) --size;
     if (sequence.size(address) != size)
       return fault(trail, {"the adapter of ", type.name(), " was resized to ", size, " elements, and has ",
@@ -284,22 +286,23 @@ class Maker {
                              sequence.contiguous ? "contiguous, as it says" : "distinct"});
     }
     for (std::size_t i = 0; i < size; ++i)
-      fill(elements.type(), elements[i], sequence.fixed ? wish : inside(wish, is_new), trail.index(i));
+      fill(elements.type(), elements[i], sequence.fixed ? wanted : inside(wanted, is_new), trail.index(i));
   }
 
-  void fill_table(const Type& type, void* address, const Wish& wish, const Trail& trail) {
+  void fill_table(const Type& type, void* address, const Constraints& wanted, const Trail& trail) {
     const auto& table = ops<TableOps>(type);
-    if (!wish.is_partial || dice_.one_in(2)) clear(type, address);
+    if (!wanted.is_partial || random_.one_in(2)) clear(type, address);
     std::size_t size = table.size(address);
-    for (std::size_t left = count(wish); left > 0; --left) {
+    for (std::size_t left = count(wanted); left > 0; --left) {
       const Scratch key(table.key());
       const bool is_text = table.key().kind() == Kind::string;
       const bool is_whole = table.key().kind() == Kind::integer && !table.repeats;
       fill(table.key(), key.address(),
-           {.is_tame = wish.is_tame || !(is_text || is_whole), .depth = wish.depth + 1}, trail.index(size));
+           {.is_ordinary = wanted.is_ordinary || !(is_text || is_whole), .depth = wanted.depth + 1},
+           trail.index(size));
       void* const value = is_sound ? table.insert(address, key.address()) : nullptr;
       if (value != nullptr && table.mapped != nullptr)
-        fill(table.mapped(), value, inside(wish), trail.index(size));
+        fill(table.mapped(), value, inside(wanted), trail.index(size));
       size += value != nullptr ? 1 : 0;
     }
     if (table.size(address) != size)
@@ -313,25 +316,25 @@ class Maker {
     }
   }
 
-  void fill_holder(const Type& type, void* address, const Wish& wish, const Trail& trail) {
+  void fill_holder(const Type& type, void* address, const Constraints& wanted, const Trail& trail) {
     const auto& holder = ops<HolderOps>(type);
-    if (const View held = held_in(type, address); held && wish.is_partial && dice_.one_in(2))
-      return fill(held.type(), address_in(held), inside(wish, false), trail);
+    if (const View held = held_in(type, address); held && wanted.is_partial && random_.one_in(2))
+      return fill(held.type(), address_in(held), inside(wanted, false), trail);
     const Type* actual = &holder.held();
     if (holder.adopt != nullptr) {
-      const std::span<const Type* const> classes = stock_.classes_of(raw(*actual).key);
+      const std::span<const Type* const> classes = context_.samples.classes_of(raw(*actual).key);
       if (classes.empty()) return no_class(type, trail);
-      actual = classes[dice_.below(classes.size())];
+      actual = classes[random_.below(classes.size())];
     }
-    if (count(wish) == 0) return clear(type, address);
+    if (count(wanted) == 0) return clear(type, address);
     const Result<void*> held = renew_held(type, address, *actual);
     if (!held || holder.get(address) == nullptr)
       return fault(trail, {"the adapter of ", type.name(), " holds nothing after it was given a value"});
-    fill(*actual, *held, inside(wish), trail);
+    fill(*actual, *held, inside(wanted), trail);
   }
 
-  Stock& stock_;
-  Dice dice_;
+  Context& context_;
+  Random random_;
   TypeFilter admits_;
   std::size_t next_sample_;
   std::size_t budget_ = 0;

@@ -14,11 +14,11 @@
 namespace tain::detail::checking {
 
 /// What the properties around a value ask of it.
-struct Wish {
+struct Constraints {
   const bounded* bounds = nullptr;
   const quantized* grid = nullptr;
   /// The user's code will compute with it or order it, so it is small, finite and plain.
-  bool is_tame = false;
+  bool is_ordinary = false;
   /// It keeps some of what it holds, so that a patch or an update has parts to find.
   bool is_partial = false;
   /// Even then, no property of a record is left alone.
@@ -28,9 +28,9 @@ struct Wish {
 };
 
 /// SplitMix64, so that a seed means the same with every standard library.
-class Dice {
+class Random {
  public:
-  explicit Dice(std::uint64_t seed) noexcept : state_(seed) {}
+  explicit Random(std::uint64_t seed) noexcept : state_(seed) {}
 
   std::uint64_t next() noexcept {
     std::uint64_t bits = state_ += 0x9e3779b97f4a7c15;
@@ -42,28 +42,28 @@ class Dice {
   bool one_in(std::size_t count) noexcept { return below(count) == 0; }
 
   /// For a bool, number or enum.
-  void fill_scalar(const Type& type, void* address, const Wish& wish) {
+  void fill_scalar(const Type& type, void* address, const Constraints& wanted) {
     const Scalar scalar = raw(type).scalar;
     if (shape(type) == Shape::enumeration) return fill_enum(type, address);
-    with_scalar(scalar, [&]<class T>(T) { store_as(address, number<T>(wish.is_tame)); });
-    if (wish.grid != nullptr && is_real(scalar) && !one_in(4))
-      store_between(scalar, wish.grid->minimum(), wish.grid->maximum(), address);
-    if (wish.bounds == nullptr) return;
+    with_scalar(scalar, [&]<class T>(T) { store_as(address, number<T>(wanted.is_ordinary)); });
+    if (wanted.grid != nullptr && is_real(scalar) && !one_in(4))
+      store_between(scalar, wanted.grid->minimum(), wanted.grid->maximum(), address);
+    if (wanted.bounds == nullptr) return;
     // Most of the other numbers are brought to a limit.
-    if (!one_in(3)) store_between(scalar, wish.bounds->minimum(), wish.bounds->maximum(), address);
-    if (Number nearest; !is_within(scalar, address, *wish.bounds, nearest))
+    if (!one_in(3)) store_between(scalar, wanted.bounds->minimum(), wanted.bounds->maximum(), address);
+    if (Number nearest; !is_within(scalar, address, *wanted.bounds, nearest))
       store_number(scalar, nearest, address);
   }
 
   /// It is always UTF-8, which JSON needs.
-  std::string text(bool is_tame) {
+  std::string text(bool is_ordinary) {
     constexpr std::string_view awkward[] = {
         "",         "null",         "12",
         " padded ", "two\nlines\t", "a=b # c",
         "\"q\" \\", "[0].{a}",      "%s ##id",
         "$type",    "\x01\x7f\r",   "gr\xc3\xbcn \xe2\x82\xac \xf0\x9f\x8e\xb2"};
-    if (!is_tame && one_in(2)) return std::string(awkward[below(std::size(awkward))]);
-    std::string word(!is_tame && one_in(8) ? 300 : 1 + below(6), ' ');
+    if (!is_ordinary && one_in(2)) return std::string(awkward[below(std::size(awkward))]);
+    std::string word(!is_ordinary && one_in(8) ? 300 : 1 + below(6), ' ');
     for (char& letter : word) letter = static_cast<char>('a' + below(26));
     return word;
   }
@@ -94,7 +94,7 @@ class Dice {
 
  private:
   template <class T>
-  T number(bool is_tame) noexcept {
+  T number(bool is_ordinary) noexcept {
     using Limits = std::numeric_limits<T>;
     const int small = static_cast<int>(below(128)) - (Limits::is_signed ? 32 : 0);
     if constexpr (std::is_same_v<T, bool>) {
@@ -102,10 +102,10 @@ class Dice {
     } else if constexpr (std::is_floating_point_v<T>) {
       constexpr T odd[] = {Limits::max(),      Limits::lowest(),    Limits::denorm_min(), -T{0},
                            Limits::infinity(), -Limits::infinity(), Limits::quiet_NaN()};
-      if (is_tame) return static_cast<T>(small) / 4;
+      if (is_ordinary) return static_cast<T>(small) / 4;
       return one_in(3) ? odd[below(std::size(odd))] : static_cast<T>(small) / 7;
     } else {
-      if (is_tame || one_in(3)) return static_cast<T>(small);
+      if (is_ordinary || one_in(3)) return static_cast<T>(small);
       return one_in(2) ? static_cast<T>(next()) : one_in(2) ? Limits::max() : Limits::min();
     }
   }
