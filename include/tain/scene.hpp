@@ -1,11 +1,187 @@
 // Prefabs, patches and copies of whole graphs. Saving and loading a graph needs only a format's header.
 #pragma once
 
-#include <tain/tain.hpp>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
 
-#include <tain/detail/scene/clone_graph.hpp>
-#include <tain/detail/scene/overrides.hpp>
-#include <tain/detail/scene/patch_apply.hpp>
-#include <tain/detail/scene/patch_diff.hpp>
-#include <tain/detail/scene/prefabs.hpp>
+#include <tain/assets.hpp>
 #include <tain/heap.hpp>
+
+#include <tain/detail/graph/prefab_source.hpp>
+
+namespace tain {
+
+/// What an Edit does.
+enum class EditKind : std::uint8_t {
+  set,     ///< replaces the value at the path
+  insert,  ///< adds the list element or map entry that the last step of the path names
+  erase,   ///< removes it
+};
+
+/// One change. Its path refers to the object as the edits before it have left it.
+struct Edit {
+  /// What is done, and where, as in `items[2].count`.
+  EditKind kind = EditKind::set;
+  std::string path;
+  /// Null in an insert.
+  Tree before;
+  /// Null in an erase.
+  Tree after;
+};
+
+namespace detail {
+
+class PrefabCache;
+struct PrefabAccess;
+
+struct PatchData {
+  std::vector<Edit> edits;
+  /// The dynamic types that the trees name. With a registry they are not looked at, so they may be gone.
+  std::vector<const Type*> types;
+};
+
+Result<Handle> clone_reached(Heap& heap, Handle root);
+
+}  // namespace detail
+
+/// What `diff` gives and `apply` takes. It holds paths and trees, so it outlives a change of layout. A `Ref`
+/// in it keeps nothing alive.
+class Patch {
+ public:
+  /// In the order in which they apply.
+  [[nodiscard]] std::span<const Edit> edits() const noexcept { return data_.edits; }
+  /// Whether it changes nothing.
+  [[nodiscard]] bool empty() const noexcept { return data_.edits.empty(); }
+
+ private:
+  friend detail::PatchData& raw(Patch& patch) noexcept { return patch.data_; }
+  friend const detail::PatchData& raw(const Patch& patch) noexcept { return patch.data_; }
+
+  detail::PatchData data_;
+};
+
+/// The edits that turn `from` into `to`, which must be of the same type. It looks at every property, saved or
+/// not, and does not follow a `Ref`.
+[[nodiscard]] Result<Patch> diff(View from, View to);
+
+/// Makes every edit of the patch, or fails and changes nothing. Setters and `on_change` hooks run, but a
+/// property need not be editable and no value is held to its bounds. Without a registry, a polymorphic member
+/// can get only the types that `diff` met; once their module has been reloaded, pass one.
+[[nodiscard]] Result<LoadReport> apply(View object, const Patch& patch, const Registry* registry = nullptr);
+
+/// The patch that undoes `patch`.
+[[nodiscard]] Patch invert(Patch patch);
+
+/// Copies every property of these objects into `heap`, and gives the copies in the same order. A reference to
+/// one of them leads to its copy, and any other stays as it is. `after_load` hooks run once all are linked.
+/// After an error no copy is left.
+[[nodiscard]] Result<std::vector<Ref<Object>>> clone_graph(Heap& heap, std::span<const Ref<Object>> objects);
+
+/// The same for `root` and all that it leads to through `Ref` properties, short of assets.
+template <class T>
+[[nodiscard]] Result<Ref<std::remove_const_t<T>>> clone_graph(Heap& heap, Ref<T> root) {
+  Result<detail::Handle> copy = detail::clone_reached(heap, raw(root));
+  if (!copy) return detail::failure(copy);
+  return Ref<std::remove_const_t<T>>(detail::FromHandle{}, *copy);
+}
+
+/// The same for the object of a Root.
+template <class T>
+[[nodiscard]] auto clone_graph(Heap& heap, const Root<T>& root) {
+  return clone_graph(heap, root.ref());
+}
+
+/// A prefab is a scene whose root is a Ref: save an object under the prefab's name to make one. An instance
+/// that is saved as part of it is nested, and one that is its root makes it a derived prefab.
+///
+/// Each is loaded when it is first needed. Instances may outlive this object, which cannot be copied or
+/// moved.
+class Prefabs final : public detail::PrefabSource {
+ public:
+  /// The heap, the registry and the finder must outlive every call.
+  Prefabs(Heap& heap, const Registry& registry, PrefabStore store, const AssetFinder* assets = nullptr);
+  ~Prefabs();
+
+  /// Loads the prefab unless it is loaded, and gives what loading it reported.
+  [[nodiscard]] Result<LoadReport> load(std::string_view name);
+
+  /// New objects with the prefab's saved properties, whose `after_load` hooks have run. It fails, and makes
+  /// nothing, if the root is not a `T`.
+  template <class T = Object>
+  [[nodiscard]] Result<Ref<T>> instantiate(std::string_view name) {
+    Result<detail::Handle> root = make_instance(name, type_of<T>());
+    if (!root) return detail::failure(root);
+    return Ref<T>(detail::FromHandle{}, *root);
+  }
+
+  /// Reads a prefab again, with those that are made of it; with no name, all of them. The instances in the
+  /// heap follow in all but their overrides, and stay the same objects. After an error nothing has changed.
+  [[nodiscard]] Result<LoadReport> reload(std::string_view name = {});
+
+  /// Drops the overrides of an instance's object at or inside `path`, and gives it the prefab's values there.
+  /// The root with no path stands for the whole instance. An object that was removed comes back as a new one.
+  Result<void> revert(Ref<Object> object, std::string_view path = {});
+
+  /// Moves the same overrides into the prefab's file, with the objects that they add, and then reloads it.
+  /// Lost overrides stay where they are. It is refused if one leads to an object of the scene's.
+  [[nodiscard]] Result<LoadReport> apply(Ref<Object> object, std::string_view path = {});
+
+ private:
+  friend detail::PrefabAccess;
+
+  Result<detail::Handle> make_instance(std::string_view name, const Type& wanted);
+  Result<detail::Handle> place(std::string_view name, Heap& heap, std::span<const LoadNote>& notes) override;
+  bool restore(detail::Handle root, Tree& record, detail::GraphLoad& graph,
+               const detail::Trail& trail) override;
+
+  Heap& heap_;
+  detail::PrefabCache* cache_;
+};
+
+/// One way in which an instance differs from its prefab.
+struct Override {
+  /// The object of the instance that it changes. It is null if the prefab no longer has that object, and in
+  /// an erase with an empty path, which says that the instance has destroyed one.
+  Ref<Object> object;
+  /// `before` is the prefab's value.
+  Edit edit;
+  /// Its target is gone. It has no effect, but it is saved until it is reverted.
+  bool is_lost = false;
+};
+
+/// The root of the instance that the object belongs to, or null.
+[[nodiscard]] Ref<Object> instance_root(Ref<const Object> object) noexcept;
+
+/// The name of the prefab whose instance the object belongs to, or empty.
+[[nodiscard]] std::string_view prefab_name(Ref<const Object> object) noexcept;
+
+/// Every override of the instance that the object belongs to: each saved value that differs from the
+/// prefab's, however it came to, and each that was marked or loaded as an override.
+[[nodiscard]] Result<std::vector<Override>> overrides(Ref<const Object> object);
+
+/// Makes the saved value at `path` an override even while it equals the prefab's, so that it stays as it is
+/// when the prefab changes.
+Result<void> mark_override(Ref<Object> object, std::string_view path);
+
+/// Makes ordinary objects of the instance that the object belongs to. Its lost overrides are dropped.
+Result<void> unpack(Ref<Object> object);
+
+}  // namespace tain
+
+#ifndef TAIN_COMPILED
+#include <tain/detail/scene/clone_graph.ipp>
+#include <tain/detail/scene/fingerprint.ipp>
+#include <tain/detail/scene/overrides.ipp>
+#include <tain/detail/scene/patch.ipp>
+#include <tain/detail/scene/patch_containers.ipp>
+#include <tain/detail/scene/patch_diff.ipp>
+#include <tain/detail/scene/patch_paths.ipp>
+#include <tain/detail/scene/prefab.ipp>
+#include <tain/detail/scene/prefab_cache.ipp>
+#include <tain/detail/scene/prefabs.ipp>
+#include <tain/detail/scene/references.ipp>
+#endif

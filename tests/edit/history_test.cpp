@@ -1,4 +1,8 @@
 // Edits, transactions and gestures.
+#include <tain/edit.hpp>
+
+#include <tain/detail/edit/history.hpp>
+
 #include "edit/desk.hpp"
 
 namespace edit_history_test {

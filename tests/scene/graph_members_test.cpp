@@ -7,6 +7,10 @@
 #include <string>
 #include <tuple>
 
+#include <tain/tain.hpp>
+
+#include <tain/detail/value/links.hpp>
+
 #include "scene/world.hpp"
 
 namespace stage::members_test {

@@ -8,9 +8,13 @@
 #include <memory>
 #include <set>
 #include <string>
-#include <tain/detail/scene/patch_paths.hpp>
 #include <utility>
 #include <vector>
+
+#include <tain/scene.hpp>
+
+#include <tain/detail/scene/patch_apply.hpp>
+#include <tain/detail/scene/patch_paths.hpp>
 
 #include "support/corpus.hpp"
 #include "support/outcome.hpp"
@@ -182,7 +186,7 @@ inline tain::Registry registry_of_parts() {
 /// It knows no dynamic types, so it needs a registry for any that the edits name.
 inline tain::Patch patch_of(std::vector<Edit> edits) {
   tain::Patch patch;
-  tain::detail::raw(patch).edits = std::move(edits);
+  raw(patch).edits = std::move(edits);
   return patch;
 }
 

@@ -6,6 +6,10 @@
 #include <utility>
 #include <vector>
 
+#include <tain/tain.hpp>
+
+#include <tain/detail/object/registry_state.hpp>
+
 #include "scene/patch_fixtures.hpp"
 
 namespace patches::lasting {

@@ -4,6 +4,10 @@
 
 #include <string>
 
+#include <tain/scene.hpp>
+
+#include <tain/detail/scene/prefab_cache.hpp>
+
 #include "scene/prefab_fixtures.hpp"
 
 namespace stage::prefab_change_test {

@@ -9,6 +9,9 @@
 #include <string>
 #include <vector>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include "scene/world.hpp"
 #include "schema/scratch_folder.hpp"
 

@@ -6,8 +6,11 @@
 #include <string>
 #include <vector>
 
-#include <tain/detail/check/test_case.hpp>
 #include <tain/imgui.hpp>
+
+#include <tain/detail/check/test_case.hpp>
+#include <tain/detail/imgui/inspector.hpp>
+#include <tain/detail/scene/patch_containers.hpp>
 
 namespace tain::detail::checking {
 

@@ -115,8 +115,7 @@ class Completer {
 
   /// In order, each once.
   std::vector<std::string> lines() && {
-    std::ranges::sort(lines_);
-    lines_.erase(std::ranges::unique(lines_).begin(), lines_.end());
+    sort_unique(lines_);
     return std::move(lines_);
   }
 

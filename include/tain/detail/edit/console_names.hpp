@@ -1,36 +1,18 @@
 // The names by which a console knows objects and types, and values as text with those names in them.
 #pragma once
 
-#include <cstddef>
-#include <functional>
-#include <optional>
 #include <string>
-#include <string_view>
 #include <unordered_map>
-#include <utility>
 #include <vector>
 
+#include <tain/edit.hpp>
+
 #include <tain/detail/edit/command_line.hpp>
-#include <tain/detail/edit/holds.hpp>
-#include <tain/detail/object/registry_state.hpp>
-#include <tain/detail/value/edit.hpp>
+#include <tain/detail/scene/patch_paths.hpp>
+#include <tain/detail/scene/references.hpp>
 #include <tain/detail/value/show.hpp>
 
-namespace tain {
-
-/// How a console finds the objects that its lines name. They need not be managed objects.
-struct ConsoleObjects {
-  /// The object of exactly this name, or an empty view.
-  std::function<View(std::string_view name)> find;
-  /// Every name: for `list`, completion, suggestions, and printing a Ref.
-  std::function<std::vector<std::string>()> names;
-};
-
-namespace detail {
-
-inline bool is_handle(const Type& type) noexcept {
-  return shape(type) == Shape::reference && ops<ReferenceOps>(type).target != 0;
-}
+namespace tain::detail {
 
 inline bool is_object_type(const Type& type) noexcept {
   return offset_of_base(type, key_for<Object>()) != not_a_base;
@@ -55,16 +37,6 @@ inline View target_of(View value) {
     }
   }
   return value;
-}
-
-/// Calls `use(view)` for the value at `path`, which may be a copy that ends with the call.
-template <class Use>
-Result<void> with_value_at(View object, std::string_view path, const Use& use) {
-  const auto visit = [&](const Place& place, const Trail& /*unused*/) -> Result<bool> {
-    Result<void> used = use(View(place.type, place.address));
-    return used ? Result<bool>(false) : failure(used);
-  };
-  return Walk(Walk::Purpose::read, visit).follow(object, path);
 }
 
 /// `Enemy` for `game::Enemy`.
@@ -182,12 +154,22 @@ class ConsoleNames {
       }
       case Shape::form:
         return link(tree, ops<FormOps>(type).form());
-      default:
+      case Shape::record:
+      case Shape::sequence:
+      case Shape::table:
+      case Shape::variant:
         for (Tree& item : tree.items()) {
           if (auto linked = link_item(tree, item, type); !linked) return linked;
         }
-        return {};
+        break;
+      case Shape::scalar:
+      case Shape::enumeration:
+      case Shape::std_string:
+      case Shape::string:
+      case Shape::opaque:
+        break;
     }
+    return {};
   }
 
  private:
@@ -241,5 +223,4 @@ class ConsoleNames {
   bool has_index_ = false;
 };
 
-}  // namespace detail
-}  // namespace tain
+}  // namespace tain::detail

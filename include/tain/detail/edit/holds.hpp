@@ -76,15 +76,6 @@ inline void discard_suspended(const HeldObjects& objects) noexcept {
   });
 }
 
-/// Calls `visit(handle, is_weak)` for each reference among a value's properties that is not null.
-template <class Visit>
-void for_each_reference_in(View value, const Visit& visit) {
-  if (is_leaf(value.type())) return;
-  ReferenceSink<Visit> sink{visit};
-  Save save(Save::Purpose::all_state, false, false, deepest_value);
-  (void)Writer(sink, save).write_root(value);
-}
-
 /// Estimates the memory that values take, with what their properties own. What is shared counts once.
 class MemoryGauge {
  public:
@@ -99,48 +90,22 @@ class MemoryGauge {
   void add_owned(View value, std::size_t depth) {
     const Type& type = value.type();
     if (!value || is_scalar(type) || ++depth > usual_depth) return;
-    const void* const address = value.address();
-    switch (shape(type)) {
-      case Shape::std_string:
-      case Shape::string:
-        if (const std::size_t size = string_in(type, address).size(); size >= type.size()) bytes_ += size;
-        return;
-      case Shape::record:
-        for (const Property& property : type.properties()) {
-          if (holds_state(property)) add_owned({property.type(), Cell(property, address).address()}, depth);
-        }
-        return;
-      case Shape::sequence: {
-        const Elements elements(type, address);
-        if (!ops<SequenceOps>(type).fixed) bytes_ += elements.size() * elements.type().size();
-        for (std::size_t i = 0; i < elements.size() && !is_scalar(elements.type()); ++i)
-          add_owned({elements.type(), elements[i]}, depth);
-        return;
-      }
-      case Shape::table: {
-        const auto& table = ops<TableOps>(type);
-        for (const Entry& entry : entries_in(type, address)) {
-          bytes_ += 4 * sizeof(void*);
-          add({table.key(), entry.key}, depth);
-          if (table.mapped != nullptr) add({table.mapped(), entry.value}, depth);
-        }
-        return;
-      }
-      case Shape::holder: {
-        const View held = held_in(type, address);
-        if (type.kind() != Kind::pointer) return add_owned(held, depth);
-        if (pointees_.insert(held.address()).second) add(held, depth);
-        return;
-      }
-      case Shape::variant:
-        return add_owned(active_in(type, address), depth);
-      case Shape::form: {
-        const FormOf form(type, address);
-        return add_owned({form.type(), form.address()}, depth);
-      }
-      default:
-        return;
+    if (shape(type) == Shape::std_string || shape(type) == Shape::string) {
+      if (const std::size_t size = string_in(type, value.address()).size(); size >= type.size())
+        bytes_ += size;
+    } else if (shape(type) == Shape::table) {
+      bytes_ += ops<TableOps>(type).size(value.address()) * 4 * sizeof(void*);
+    } else if (shape(type) == Shape::sequence) {
+      const auto& sequence = ops<SequenceOps>(type);
+      if (!sequence.fixed) bytes_ += sequence.size(value.address()) * sequence.element().size();
+      if (is_scalar(sequence.element())) return;
     }
+    for_each_child(type, value.address(), {}, [&](const Child& child) {
+      const bool is_pointee = child.role == Child::Role::held && type.kind() == Kind::pointer;
+      if (is_pointee && !pointees_.insert(child.address).second) return true;
+      is_pointee || shape(type) == Shape::table ? add(child.view(), depth) : add_owned(child.view(), depth);
+      return true;
+    });
   }
 
   std::unordered_set<const void*> pointees_;

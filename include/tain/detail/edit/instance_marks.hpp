@@ -1,18 +1,10 @@
 // What undo must restore of a prefab's instance beside the properties of its objects.
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
-#include <cstdint>
 #include <string>
-#include <utility>
 #include <vector>
 
-#include <tain/detail/edit/folding.hpp>
 #include <tain/detail/edit/holds.hpp>
-#include <tain/detail/scene/patch.hpp>
-#include <tain/detail/scene/patch_paths.hpp>
-#include <tain/detail/scene/prefab.hpp>
 
 namespace tain::detail {
 
@@ -55,8 +47,7 @@ class InstanceMarks {
       : lost_(instance.lost), lost_removals_(instance.lost_removals) {
     const std::vector<ObjectId>& ids = instance.prefab->ids;
     for (const auto& [member, path] : instance.pins) pins_.emplace_back(ids[member], path);
-    std::ranges::sort(pins_);
-    pins_.erase(std::ranges::unique(pins_).begin(), pins_.end());
+    sort_unique(pins_);
     for (std::size_t i = 0; i < ids.size(); ++i) members_.emplace_back(ids[i], instance.members[i]);
     for (const Tree& tree : lost_) for_each_link(tree, [&](const Node& link) { targets_.add(link.handle); });
   }
@@ -74,7 +65,7 @@ class InstanceMarks {
     members_.shrink_to_fit();
     const InstanceMarks now(instance);
     return !members_.empty() || pins_ != now.pins_ || lost_removals_ != now.lost_removals_ ||
-           !std::ranges::equal(lost_, now.lost_, &is_same_tree);
+           !std::ranges::equal(lost_, now.lost_, &same_tree);
   }
 
   /// Gives the instance these marks, and takes those that it had.

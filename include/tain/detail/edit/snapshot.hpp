@@ -28,11 +28,8 @@ class Snapshot {
   /// `path` is an Extent's.
   Result<void> take(const std::string& path) {
     if (is_whole_ || covers(path)) return {};
-    const auto copy_part = [&](const Place& place, const Trail& /*unused*/) -> Result<bool> {
-      Result<void> taken = take(path, {place.type, place.address});
-      return taken ? Result<bool>(false) : failure(taken);
-    };
-    Result<void> taken = Walk(Walk::Purpose::read, copy_part).follow(allocated_view(object_), path);
+    Result<void> taken =
+        with_value_at(allocated_view(object_), path, [&](View part) { return take(path, part); });
     is_whole_ = taken && path.empty();
     return taken;
   }
@@ -53,11 +50,10 @@ class Snapshot {
       const std::string& path = entry->first;
       const View before = entry->second.value;
       Result<Patch> patch;
-      const auto compare_part = [&](const Place& place, const Trail& /*unused*/) {
-        if (same_type(place.type, before.type())) patch = diff(before, {place.type, place.address});
-        return Result<bool>(false);
-      };
-      std::ignore = Walk(Walk::Purpose::read, compare_part).follow(object, path);
+      std::ignore = with_value_at(object, path, [&](View now) {
+        if (same_type(now.type(), before.type())) patch = diff(before, now);
+        return Result<void>();
+      });
       if (!patch) return Trail(object.type().name()).field(path).blame(patch.error());
       for (Edit& edit : raw(*patch).edits)
         edit.path = join({path, edit.path.empty() || edit.path.starts_with('[') ? "" : ".", edit.path});
@@ -107,14 +103,13 @@ class Snapshot {
                                                " cannot be recorded for undo: ", copied.error().message()});
       }
     }
-    for (const Property& property : value.type().properties()) {
-      if (!holds_state(property)) continue;
+    Result<void> taken;
+    for_each_child(value.type(), value.address(), {}, [&](const Child& child) {
       std::string inner = path;
-      append_step(inner, property.name(), false);
-      if (auto taken = take(inner, {property.type(), Cell(property, value.address()).address()}); !taken)
-        return taken;
-    }
-    return {};
+      append_step(inner, child.property->name(), false);
+      return (taken = take(inner, child.view())).has_value();
+    });
+    return taken;
   }
 
   /// The parts that were taken earlier inside the new one go back into it.
@@ -125,13 +120,13 @@ class Snapshot {
         continue;
       }
       Value& older = inner->second.value;
-      const auto put_back = [&](const Place& place, const Trail& /*unused*/) {
-        if (same_type(place.type, older.type())) assign(place.type, place.address, address_in(older), false);
-        return Result<bool>(false);
-      };
       std::string_view rest = std::string_view(inner->first).substr(path.size());
       skip(rest, '.');
-      std::ignore = Walk(Walk::Purpose::read, put_back).follow(part.value, rest);
+      std::ignore = with_value_at(part.value, rest, [&](View newer) {
+        if (same_type(newer.type(), older.type()))
+          assign(newer.type(), address_in(newer), address_in(older), false);
+        return Result<void>();
+      });
       part.targets.add(std::move(inner->second.targets));
       inner = parts_.erase(inner);
     }

@@ -1,19 +1,11 @@
 // One step of a history. Playing it turns it into its own opposite, so undo and redo are the same operation.
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
 #include <iterator>
-#include <string>
-#include <string_view>
 #include <tuple>
 #include <unordered_map>
-#include <utility>
-#include <vector>
 
-#include <tain/detail/edit/folding.hpp>
 #include <tain/detail/edit/instance_marks.hpp>
-#include <tain/detail/scene/patch_apply.hpp>
 
 namespace tain::detail {
 
@@ -25,11 +17,8 @@ class StepTypes {
 
   /// Leaves the patch without any table.
   void take_from(Patch& patch) {
-    const TypesInside met = std::exchange(raw(patch).types, {});
-    if (met.size() == 0) return;
-    for (const Edit& edit : patch.edits()) {
-      remember(edit.before, met.finder());
-      remember(edit.after, met.finder());
+    for (const Type* type : std::exchange(raw(patch).types, {})) {
+      if (find(type->name()) == nullptr) unlisted_.push_back(type);
     }
   }
 
@@ -45,21 +34,46 @@ class StepTypes {
 
  private:
   [[nodiscard]] const Type* find(std::string_view name) const noexcept {
-    if (const Type* const listed = registry_->find(name)) return listed;
-    const auto found = std::ranges::find(unlisted_, name, &Type::name);
-    return found != unlisted_.end() ? *found : nullptr;
-  }
-
-  void remember(const Tree& tree, const TypeFinder& met) {
-    if (tree.key() == type_key && find(raw(tree).text) == nullptr) {
-      if (const Type* const type = met.find(met.registry, raw(tree).text).entry) unlisted_.push_back(type);
-    }
-    for (const Tree& item : tree.items()) remember(item, met);
+    const Type* const listed = registry_->find(name);
+    return listed != nullptr ? listed : find_named(unlisted_, name);
   }
 
   const Registry* registry_;
   std::vector<const Type*> unlisted_;
 };
+
+/// The position of the set that next overwrites what `edit` sets, with nothing between that could see it.
+inline std::size_t find_overwriting(const std::vector<Edit>& edits, const Edit& edit) {
+  // A gesture changes a few values of each object. Looking further would make a large one quadratic.
+  constexpr std::size_t reach = 64;
+  for (std::size_t i = 0; edit.kind == EditKind::set && i < std::min(edits.size(), reach); ++i) {
+    if (edits[i].kind != EditKind::set) break;
+    if (edits[i].path == edit.path) return i;
+    if (path_contains(edits[i].path, edit.path) || path_contains(edit.path, edits[i].path)) break;
+  }
+  return nowhere;
+}
+
+/// Makes `patch` start with what `first` does. Two sets of one value become one, or none if they cancel out,
+/// so that the step of a gesture does not grow with the number of its frames.
+inline void prepend_folding(Patch& patch, Patch first) {
+  std::vector<Edit>& edits = raw(patch).edits;
+  std::vector<Edit>& leading = raw(first).edits;
+  std::vector<Edit> kept;
+  // The sets that end a diff's patch are of separate values, so any of them can move past the others.
+  for (; !leading.empty() && leading.back().kind == EditKind::set; leading.pop_back()) {
+    const std::size_t at = find_overwriting(edits, leading.back());
+    if (at == nowhere) {
+      kept.push_back(std::move(leading.back()));
+    } else if (same_tree(leading.back().before, edits[at].after)) {
+      edits.erase(edits.begin() + static_cast<std::ptrdiff_t>(at));
+    } else {
+      edits[at].before = std::move(leading.back().before);
+    }
+  }
+  leading.insert(leading.end(), std::move_iterator(kept.rbegin()), std::move_iterator(kept.rend()));
+  edits.insert(edits.begin(), std::move_iterator(leading.begin()), std::move_iterator(leading.end()));
+}
 
 class UndoStep {
  public:
@@ -99,8 +113,7 @@ class UndoStep {
       }
     }
     for (const auto& instance : marks) targets.push_back(instance.first);
-    std::ranges::sort(targets);
-    targets.erase(std::ranges::unique(targets).begin(), targets.end());
+    sort_unique(targets);
     HeldObjects held;
     for (const Handle target : targets) held.add(target);
     targets_ = std::move(held);
@@ -164,24 +177,22 @@ class UndoStep {
   /// Whether it only adds references to, and takes them out of, containers that the object still has. They
   /// are then found by identity, since a running game shifts such lists.
   static bool only_moves_references(const ObjectPatch& change) {
-    const auto nothing = [](const Place& /*unused*/, const Trail& /*unused*/) { return Result<bool>(false); };
     return std::ranges::all_of(change.patch.edits(), [&](const Edit& edit) {
       const std::string_view list = std::string_view(edit.path).substr(0, edit.path.rfind('['));
       return edit.kind != EditKind::set &&
              raw(edit.kind == EditKind::insert ? edit.after : edit.before).link != Link::none &&
-             Walk(Walk::Purpose::read, nothing).follow(view_of(change.object), list).has_value();
+             with_value_at(view_of(change.object), list, [](View /*unused*/) {
+               return Result<void>();
+             }).has_value();
     });
   }
 
   static Result<void> apply(const ObjectPatch& change, const TypeFinder& types, bool is_trial) {
     if (!is_alive(change.object)) return {};
     Load load TAIN_DETAIL_UNZEROED(Load::Purpose::restore, {}, types);
-    Patcher patcher(view_of(change.object), load,
-                    {.lenient = only_moves_references(change), .drops_unknown = true});
-    for (const Edit& edit : change.patch.edits()) {
-      if (auto drafted = patcher.add(edit); !drafted) return drafted;
-    }
-    return is_trial ? Result<void>() : patcher.commit();
+    return apply_edits(
+        view_of(change.object), change.patch.edits(), load,
+        {.lenient = only_moves_references(change), .drops_unknown = true, .is_trial = is_trial});
   }
 
   static void turn(ObjectPatch& change) { change.patch = invert(std::move(change.patch)); }

@@ -8,6 +8,7 @@
 #include <tain/assets.hpp>
 #include <tain/detail/describe/list_macros.hpp>
 #include <tain/detail/graph/ids.hpp>
+#include <tain/detail/graph/prefab_source.hpp>
 #include <tain/detail/heap/heap.hpp>
 #include <tain/detail/object/formats.hpp>
 #include <tain/detail/value/tree_writer.hpp>
@@ -64,25 +65,6 @@ class LoadedPrefab {
  protected:
   LoadedPrefab() = default;
   ~LoadedPrefab() = default;
-};
-
-/// What a load asks of tain::Prefabs.
-class PrefabSource {
- public:
-  PrefabSource(const PrefabSource&) = delete;
-  PrefabSource& operator=(const PrefabSource&) = delete;
-
- protected:
-  PrefabSource() = default;
-  ~PrefabSource() = default;
-
- private:
-  friend GraphLoad;
-
-  /// Makes an instance without running its hooks. `notes` gets what loading the prefab reported.
-  virtual Result<Handle> place(std::string_view name, Heap& heap, std::span<const LoadNote>& notes) = 0;
-  /// Gives the instance the overrides in `record`, once every object of the scene exists.
-  virtual bool restore(Handle root, Tree& record, GraphLoad& graph, const Trail& trail) = 0;
 };
 
 /// The root of the instance that a present object is a member of, or 0.

@@ -4,89 +4,22 @@
 #pragma once
 
 #include <bit>
-#include <cstdint>
-#include <span>
-#include <string>
-#include <utility>
-#include <vector>
 
-#include <tain/detail/edit/history.hpp>
+#include <tain/imgui.hpp>
+
 #include <tain/detail/imgui/part.hpp>
-#include <tain/detail/scene/overrides.hpp>
+#include <tain/detail/scene/fingerprint.hpp>
 #include <tain/detail/scene/patch_paths.hpp>
+#include <tain/detail/scene/prefab.hpp>
 
 namespace tain::detail::ui {
 
-/// A hash of what can be edited in a value, at a bounded cost.
-class Fingerprint {
- public:
-  void add(View value) { hash_ = mix(hash_, of(value, 256)); }
+/// One hash of what can be edited in several values, at a bounded cost.
+struct Fingerprint {
+  void add(const Type& type, const void* address) { hash = mix(hash, of(type, address)); }
 
-  [[nodiscard]] Key hash() const noexcept { return hash_; }
-  /// Whether parts were left out.
-  [[nodiscard]] bool is_partial() const noexcept { return is_partial_; }
-
- private:
-  // Parts get equal shares of the budget, so that the order of a hash map does not count.
-  Key of(View value, std::size_t budget) {
-    if (!value) return 0;
-    const Type& type = value.type();
-    const void* const address = value.address();
-    if (is_scalar(type)) {
-      const Number number = load_number(raw(type).scalar, address);
-      return number.bits ^ (is_nan(number.real) ? 1 : std::bit_cast<Key>(number.real));
-    }
-    const auto share = [&](std::size_t count) {
-      is_partial_ = is_partial_ || count >= budget;
-      return count != 0 && count < budget ? (budget - 1) / count : 0;
-    };
-    Key hash = type.id();
-    switch (shape(type)) {
-      case Shape::std_string:
-      case Shape::string:
-        return mix(hash, string_in(type, address));
-      case Shape::reference:
-        return ops<ReferenceOps>(type).identity(address);
-      case Shape::form: {
-        const FormOf form(type, address);
-        return of({form.type(), form.address()}, budget);
-      }
-      case Shape::holder:
-        return mix(held_in(type, address) ? 1 : 0, of(held_in(type, address), budget / 2));
-      case Shape::variant:
-        return mix(ops<VariantOps>(type).index(address), of(active_in(type, address), budget));
-      case Shape::record: {
-        const std::size_t each = share(type.properties().size());
-        for (const Property& property : type.properties()) {
-          if (each != 0 && holds_state(property) && property.has(editable))
-            hash = mix(hash, of({property.type(), Cell(property, address).address()}, each));
-        }
-        return hash;
-      }
-      case Shape::sequence: {
-        const auto& sequence = ops<SequenceOps>(type);
-        const std::size_t size = sequence.size(address);
-        const std::size_t each = share(size);
-        for (std::size_t i = 0; each != 0 && i < size; ++i)
-          hash = mix(hash, of({sequence.element(), sequence.at(address_in(value), i)}, each));
-        return mix(hash, size);
-      }
-      case Shape::table: {
-        const auto& table = ops<TableOps>(type);
-        const std::size_t each = share(table.size(address));
-        for (const Entry& entry : each != 0 ? entries_in(type, address) : std::vector<Entry>()) {
-          hash += mix(mix(0, of({table.key(), entry.key}, each)),
-                      table.mapped != nullptr ? of({table.mapped(), entry.value}, each) : 0);
-        }
-        return mix(hash, table.size(address));
-      }
-      default:
-        return hash;
-    }
-  }
-
-  Key hash_ = 0;
-  bool is_partial_ = false;
+  Fingerprinter of{flag::editable, 256};
+  Key hash = 0;
 };
 
 /// The root of the instance that the object is a member of, or 0.
@@ -152,13 +85,13 @@ class Baselines {
   /// Whether the value differs, or is marked as an override, in any of the objects.
   bool differs(const Part& part) {
     Fingerprint present;
-    for (void* const address : part.at) present.add({*part.type, address});
+    for (void* const address : part.at) present.add(*part.type, address);
     std::uint64_t usual = memory_.get(Fact::baseline, part.key);
     if ((usual & stamp_bits) != stamp_) {
-      usual = (measure(part, present.hash()) & ~stamp_bits) | stamp_;
+      usual = (measure(part, present.hash) & ~stamp_bits) | stamp_;
       memory_.set(Fact::baseline, part.key, usual);
     }
-    return (usual & ~stamp_bits) != no_default && ((usual ^ present.hash()) & ~stamp_bits) != 0;
+    return (usual & ~stamp_bits) != no_default && ((usual ^ present.hash) & ~stamp_bits) != 0;
   }
 
  private:
@@ -172,15 +105,15 @@ class Baselines {
     bool is_unequal = false;
     for (std::size_t i = 0; i < objects_.size(); ++i) {
       const auto add = [&](const Place& place, const Trail& /*unused*/) -> Result<bool> {
-        usual.add({place.type, place.address});
+        usual.add(place.type, place.address);
         is_unequal =
-            is_unequal || (usual.is_partial() && compare(place.type, place.address, part.at[i]) != 0);
+            is_unequal || (usual.of.is_partial() && compare(place.type, place.address, part.at[i]) != 0);
         return false;
       };
       if (!visit_counterpart(objects_[i], baseline(i), path, *part.type, add)) return no_default;
       if (with_prefabs_ && part.is_saved && is_pinned(objects_[i], path, true)) return always_differs;
     }
-    return is_unequal && usual.hash() == present ? always_differs : usual.hash();
+    return is_unequal && usual.hash == present ? always_differs : usual.hash;
   }
 
   /// Empty where there is none. Neighbours of one class share theirs.

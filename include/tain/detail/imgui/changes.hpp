@@ -2,16 +2,9 @@
 // move or destroy what the rows point into.
 #pragma once
 
-#include <cstdint>
 #include <functional>
-#include <string>
-#include <utility>
 
-#include <tain/detail/edit/history.hpp>
 #include <tain/detail/imgui/baselines.hpp>
-#include <tain/detail/imgui/options.hpp>
-#include <tain/detail/scene/patch_containers.hpp>
-#include <tain/detail/scene/prefabs.hpp>
 
 namespace tain::detail::ui {
 
@@ -43,12 +36,13 @@ inline Result<void> walk_to(View object, std::string_view path, const Type& type
   return Walk(purpose, open).follow(object, path);
 }
 
-/// Sets the `type` at `path` to what `fill(wanted, present)` makes of a default one.
-template <class Fill>
-Result<void> rewrite(View object, std::string_view path, const Type& type, Fill fill) {
+using Fill = Result<void>(void* wanted, const void* present);
+
+/// Sets the `type` at `path` to what `fill` makes of a default one.
+inline Result<void> rewrite(View object, std::string_view path, const Type& type, FunctionRef<Fill> fill) {
   return walk_to(object, path, type, [&](const Place& place, const Trail& trail) {
     return edit_with(place, trail, [&](void* wanted) -> Result<void> {
-      const Result<void> filled = fill(wanted, static_cast<const void*>(place.address));
+      const Result<void> filled = fill(wanted, place.address);
       return filled ? filled : trail.blame(filled.error());
     });
   });

@@ -233,19 +233,20 @@ inline void draw_table(Panel& panel, Row& row, const Part& part) {
 }
 
 /// Asks that `change(tree)` be made to this part of a Tree, which is then set whole.
-template <class Alter>
-void request_in_tree(Panel& panel, const Part& part, const Alter& change) {
+inline void request_in_tree(Panel& panel, const Part& part, std::function<Result<void>(Tree&)> change) {
   std::vector<std::size_t> way;
   for (const Part* outer = &part; outer->step == Part::Step::item; outer = outer->parent)
     way.push_back(outer->index);
-  panel.request_value(part, [way, change](void* wanted, const void* present) -> Result<void> {
-    Tree* tree = &(as<Tree>(wanted) = as<Tree>(present));
-    for (std::size_t i = way.size(); i-- > 0;) {
-      if (way[i] >= tree->items().size()) return failure(ErrorCode::not_found, {"that item is gone"});
-      tree = &tree->items()[way[i]];
-    }
-    return change(*tree);
-  });
+  panel.request_value(part,
+                      [way, change = std::move(change)](void* wanted, const void* present) -> Result<void> {
+                        Tree* tree = &(as<Tree>(wanted) = as<Tree>(present));
+                        for (std::size_t i = way.size(); i-- > 0;) {
+                          if (way[i] >= tree->items().size())
+                            return failure(ErrorCode::not_found, {"that item is gone"});
+                          tree = &tree->items()[way[i]];
+                        }
+                        return change(*tree);
+                      });
 }
 
 inline void draw_tree_add(Panel& panel, Row& row, const Part& part, bool is_list) {

@@ -137,6 +137,16 @@ inline void draw_flags(Panel& panel, const Row& row, const Part& part) {
   ImGui::EndGroup();
 }
 
+struct WidgetsAccess {
+  static const CustomWidget* find(const imgui::Widgets* widgets, const Type& type) noexcept {
+    for (std::size_t i = widgets != nullptr ? widgets->entries_.size() : 0; i-- > 0;) {
+      const auto& entry = widgets->entries_[i];
+      if (entry.key != 0 ? entry.key == raw(type).key : entry.type_name == type.name()) return &entry.draw;
+    }
+    return nullptr;
+  }
+};
+
 /// The widget works on a copy of the first object's value, and each object takes what it changed there. Gives
 /// false, having drawn nothing, if the value cannot be copied.
 inline bool draw_custom(Panel& panel, const Row& row, const Part& part, const CustomWidget& widget) {

@@ -213,8 +213,8 @@ class Panel {
   }
 
   /// Asks that the part become what `fill(wanted, present)` makes of a default value.
-  template <class Fill>
-  void request_value(const Part& part, Fill fill, Change::Manner manner = Change::Manner::set) {
+  void request_value(const Part& part, std::function<Fill> fill,
+                     Change::Manner manner = Change::Manner::set) {
     request(part, manner, "Set",
             [type = part.type, fill = std::move(fill)](View object, const std::string& path) {
               return rewrite(object, path, *type, fill);

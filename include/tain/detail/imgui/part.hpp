@@ -9,6 +9,7 @@
 
 #include <tain/detail/imgui/controls.hpp>
 #include <tain/detail/imgui/memory.hpp>
+#include <tain/detail/value/children.hpp>
 #include <tain/detail/value/walk.hpp>
 
 namespace tain::detail::ui {
@@ -189,32 +190,27 @@ bool is_named_like(const Member& member, std::string_view search) noexcept {
 inline bool holds_match(View value, std::string_view search, int& budget) {
   if (!value || --budget < 0) return false;
   const Type& type = value.type();
-  const auto holds = [&](const Type& inner, const void* at) {
-    return holds_match({inner, at}, search, budget);
-  };
-  if (shape(type) == Shape::holder) return holds_match(held_in(type, value.address()), search, budget);
-  if (shape(type) == Shape::variant) return holds_match(active_in(type, value.address()), search, budget);
-  if (shape(type) == Shape::form && type.kind() == Kind::record)
-    return holds(ops<FormOps>(type).form(), FormOf(type, value.address()).address());
-  if (shape(type) == Shape::sequence && !is_leaf(*type.element_type())) {
-    const auto& sequence = ops<SequenceOps>(type);
-    for (std::size_t i = 0; i < std::min(sequence.size(value.address()), short_container); ++i) {
-      if (holds(sequence.element(), sequence.at(address_in(value), i))) return true;
-    }
+  if (shape(type) != Shape::record) {
+    if (shape(type) == Shape::table && ops<TableOps>(type).size(value.address()) > short_container)
+      return false;
+    bool is_found = false;
+    const auto look_in = [&](const Child& child) {
+      if (child.role == Child::Role::element && child.index == short_container) return false;
+      is_found = holds_match(child.view(), search, budget);
+      return !is_found;
+    };
+    const ChildFilter filter{.leaves = false, .copies = type.kind() == Kind::record, .keys = false};
+    for_each_child(type, value.address(), filter, look_in);
+    return is_found;
   }
-  if (shape(type) == Shape::table && type.kind() == Kind::map &&
-      ops<TableOps>(type).size(value.address()) <= short_container) {
-    for (const Entry& entry : entries_in(type, value.address())) {
-      if (holds(*type.element_type(), entry.value)) return true;
-    }
-  }
+  // Computed properties have rows too, so a record's are not just its children.
   for (const Function& function : type.functions()) {
     if (is_named_like(function, search)) return true;
   }
   for (const Property& property : type.properties()) {
     if (is_named_like(property, search)) return true;
     if (!is_leaf(property.type()) && shape(property.type()) != Shape::opaque &&
-        holds(property.type(), Cell(property, value.address()).address()))
+        holds_match({property.type(), Cell(property, value.address()).address()}, search, budget))
       return true;
   }
   return false;

@@ -7,7 +7,6 @@
 #include <string>
 #include <vector>
 
-#include <tain/detail/edit/console_names.hpp>
 #include <tain/detail/heap/heap.hpp>
 #include <tain/detail/imgui/panel.hpp>
 #include <tain/detail/object/registry_state.hpp>

@@ -9,6 +9,8 @@
 #include <tain/module.hpp>
 
 // The scene layer needs this first.
+#include <tain/edit.hpp>
+
 #include <tain/detail/value/clone.hpp>
 
 #include <tain/edit.hpp>

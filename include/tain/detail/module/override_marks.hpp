@@ -10,6 +10,7 @@
 #include <tain/detail/module/kept_objects.hpp>
 #include <tain/detail/module/reload_log.hpp>
 #include <tain/detail/module/world.hpp>
+#include <tain/detail/scene/patch_paths.hpp>
 
 namespace tain::detail {
 

@@ -6,8 +6,10 @@
 #include <unordered_set>
 #include <vector>
 
+#include <tain/scene.hpp>
+
 #include <tain/detail/module/library.hpp>
-#include <tain/detail/scene/prefabs.hpp>
+#include <tain/detail/scene/prefab_cache.hpp>
 
 namespace tain::detail {
 

@@ -7,6 +7,8 @@
 #include <tain/module_entry.hpp>
 
 // The scene layer needs this first.
+#include <tain/scene.hpp>
+
 #include <tain/detail/value/clone.hpp>
 
 #include <tain/scene.hpp>
@@ -14,7 +16,7 @@
 #include <tain/detail/heap/collector.hpp>
 #include <tain/detail/heap/scene_info.hpp>
 #include <tain/detail/object/registry_state.hpp>
-#include <tain/detail/scene/prefabs.hpp>
+#include <tain/detail/scene/prefab_cache.hpp>
 
 namespace tain::detail {
 

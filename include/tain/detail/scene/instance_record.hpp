@@ -96,12 +96,12 @@ inline Result<std::vector<Edit>> edits_of_member(Handle root, std::size_t member
   for (const std::string_view pin : pins) {
     // An insert already says all of its element, and a pin that sorts earlier all that lies inside it.
     if (inserted.contains(pin) || lies_inside(pin, inserted) || lies_inside(pin, covered)) continue;
-    Result<Tree> value = tree_at(object, pin, true);
+    Result<Tree> value = saved_tree_at(object, pin);
     // What the instance itself has removed needs no override.
     if (!value) continue;
     covered.insert(pin);
     kept.push_back(
-        {EditKind::set, std::string(pin), tree_at(*baseline, pin, true).value_or(Tree()), std::move(*value)});
+        {EditKind::set, std::string(pin), saved_tree_at(*baseline, pin).value_or(Tree()), std::move(*value)});
   }
   for (Edit& edit : edits) {
     if ((edit.kind != EditKind::set || !covered.contains(edit.path)) && !lies_inside(edit.path, covered))
@@ -126,9 +126,8 @@ inline bool is_superseded(const MemberEdit& lost, View object) {
   return trial.add(lost.edit, is_current).has_value();
 }
 
-/// Members for which `stays(handle)` is false count as removed.
-template <class Stays>
-Result<InstanceRecord> record_of(Handle root, Stays stays) {
+/// Members for which `stays` is false count as removed.
+inline Result<InstanceRecord> record_of(Handle root, FunctionRef<bool(Handle)> stays) {
   const SceneExtras& instance = *extras_of(root);
   const Prefab& prefab = prefab_at(root);
   std::vector<std::vector<std::string_view>> pins(instance.members.size());
@@ -139,8 +138,7 @@ Result<InstanceRecord> record_of(Handle root, Stays stays) {
     if (!is_present(member) || !stays(member)) {
       if (!is_asset(prefab.patterns()[i]) || i == 0) record.removed.push_back(prefab.ids[i]);
     } else if (!is_hidden(member)) {
-      std::ranges::sort(pins[i]);
-      pins[i].erase(std::ranges::unique(pins[i]).begin(), pins[i].end());
+      sort_unique(pins[i]);
       Result<std::vector<Edit>> edits = edits_of_member(root, i, pins[i]);
       if (!edits) return failure(edits);
       for (Edit& edit : *edits) {
@@ -173,44 +171,8 @@ inline void sort_overrides(std::vector<MemberEdit>& overrides) {
   });
 }
 
-class SavedPrefab final : public Prefab {
- public:
-  explicit SavedPrefab(std::shared_ptr<Heap> dormant) noexcept : Prefab(std::move(dormant)) {}
-
-  /// Expires with the cache that loaded it.
-  std::weak_ptr<const void> owner;
-
-  [[nodiscard]] Result<Tree> describe(Handle root, const GraphSave& graph) const override {
-    Result<InstanceRecord> record =
-        record_of(root, [&](Handle member) { return graph.number_of(member) != 0; });
-    if (!record) return failure(record);
-    sort_overrides(record->overrides);
-    // An erase names the member that it took out of a list, though that is not saved.
-    std::unordered_map<Handle, std::size_t> unsaved;
-    const std::vector<Handle>& members = extras_of(root)->members;
-    for (std::size_t i = 0; i < members.size(); ++i) {
-      if (graph.number_of(members[i]) == 0) unsaved.emplace(members[i], i);
-    }
-    Tree tree = Tree::object();
-    tree.set(prefab_key, name);
-    for (MemberEdit& change : record->overrides) {
-      for_each_link(value_of(change.edit), [&](Node& link) {
-        if (const auto found = unsaved.find(link.handle); found != unsaved.end()) {
-          put_saved_link(link, graph.link_to_member(root, found->second, link.link == Link::weak));
-        } else if (is_present(link.handle) && is_asset(link.handle) && graph.number_of(link.handle) == 0) {
-          put_saved_link(link, {asset_key, extras_of(link.handle)->asset});
-        }
-      });
-      (tree.find("overrides") != nullptr ? tree.items().back() : tree.set("overrides", Tree::list()))
-          .push_back(override_tree(std::move(change)));
-    }
-    if (!record->removed.empty()) tree.set("removed", Tree::list());
-    for (const ObjectId id : record->removed) tree.items().back().push_back(IdText(id).view());
-    return tree;
-  }
-};
-
-/// Reads what `describe` wrote. Only a value's type can tell a reference from a map, so none is linked yet.
+/// Reads what `Prefab::describe` wrote. Only a value's type can tell a reference from a map, so none is
+/// linked yet.
 inline bool read_record(Tree& tree, Load& load, const Trail& trail, InstanceRecord& record) {
   for (Tree& part : tree.items()) {
     if (part.key() == prefab_key) continue;

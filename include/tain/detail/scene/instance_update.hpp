@@ -61,8 +61,8 @@ inline std::vector<RefusedEdit> apply_overrides(View object, std::vector<MemberE
 
 /// `target(member)` gives the object that a member's overrides go to, or an empty view if it is removed. The
 /// instance remembers those that it sets, and those that have lost their targets.
-template <class Target>
-void take_overrides(Handle root, InstanceRecord& record, Load& load, const Trail& trail, Target target) {
+inline void take_overrides(Handle root, InstanceRecord& record, Load& load, const Trail& trail,
+                           FunctionRef<View(std::size_t)> target) {
   SceneExtras& instance = *extras_of(root);
   const Prefab& prefab = prefab_at(root);
   instance.pins.clear();

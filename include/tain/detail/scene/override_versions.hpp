@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <tain/detail/graph/ids.hpp>
+#include <tain/detail/scene/patch_apply.hpp>
 #include <tain/detail/scene/patch_paths.hpp>
 
 namespace tain::detail {
@@ -28,15 +29,6 @@ struct RefusedEdit {
   MemberEdit change;
   Error error;
 };
-
-inline Tree& value_of(Edit& edit) noexcept { return edit.kind == EditKind::erase ? edit.before : edit.after; }
-
-inline bool same_tree(const Tree& a, const Tree& b) noexcept {
-  return a.kind() == b.kind() && raw(a).text == raw(b).text && raw(a).handle == raw(b).handle &&
-         std::ranges::equal(a.items(), b.items(), [](const Tree& one, const Tree& other) {
-           return one.key() == other.key() && same_tree(one, other);
-         });
-}
 
 /// What stands before `$version` in the keys for the record at this path.
 inline std::string version_prefix(std::string_view path) { return join({path, path.empty() ? "" : "."}); }
@@ -56,6 +48,15 @@ inline void put_heading(Tree& record, const Tree& versions, std::string_view pat
     if (item.key().starts_with(prefix) && item.key().substr(prefix.size()).starts_with(version_key))
       record.set(item.key().substr(prefix.size()), item);
   }
+}
+
+/// For each step of an edit's path, as far as it leads in `object`, the type that the step applies to.
+inline std::vector<const Type*> types_along(View object, std::span<const PathStep> steps, EditKind kind) {
+  Draft root(object.type(), address_in(object), Trail(object.type().name()));
+  Load load TAIN_DETAIL_UNZEROED(Load::Purpose::load);
+  PatchRoute route(root, load, {.saved_only = true});
+  [[maybe_unused]] const Result<Draft*> reached = route.follow(steps, kind != EditKind::set);
+  return {route.passed().begin(), route.passed().end()};
 }
 
 inline Tree versions_of(std::span<const PathStep> steps, std::span<const Type* const> passed) {

@@ -1,94 +1,13 @@
 // Finds which elements two lists have in common, in n log n time.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <cstring>
 #include <span>
-#include <string_view>
 #include <unordered_map>
 #include <vector>
 
-#include <tain/detail/value/compare.hpp>
+#include <tain/detail/scene/fingerprint.hpp>
 
 namespace tain::detail {
-
-inline bool is_patched(const Property& property, bool saved_only) noexcept {
-  return holds_state(property) && (!saved_only || property.has(saved));
-}
-
-/// A 64-bit hash of a value's properties, at every depth. That of a Ref is of its identity.
-class Fingerprinter {
- public:
-  explicit Fingerprinter(bool saved_only) noexcept : saved_only_(saved_only) {}
-
-  std::uint64_t operator()(const Type& type, const void* address, std::size_t depth = 0) {
-    too_deep_ = too_deep_ || ++depth > deepest_value;
-    if (too_deep_) return 0;
-    std::uint64_t hash = 0;
-    const auto add = [&](const Type& part, const void* at) { hash = blend(hash, (*this)(part, at, depth)); };
-    switch (shape(type)) {
-      case Shape::scalar:
-      case Shape::enumeration:
-        std::memcpy(&hash, address, type.size());
-        return hash;
-      case Shape::std_string:
-      case Shape::string:
-        return std::hash<std::string_view>()(string_in(type, address));
-      case Shape::record:
-        for (const Property& property : type.properties()) {
-          if (is_patched(property, saved_only_)) add(property.type(), Cell(property, address).address());
-        }
-        return hash;
-      case Shape::sequence: {
-        const Elements elements(type, address);
-        for (std::size_t i = 0; i < elements.size(); ++i) add(elements.type(), elements[i]);
-        return hash;
-      }
-      case Shape::table:
-        return of_table(type, address, depth);
-      case Shape::holder:
-      case Shape::variant: {
-        const bool is_holder = shape(type) == Shape::holder;
-        const View inner = is_holder ? held_in(type, address) : active_in(type, address);
-        if (!inner) return 0;
-        hash = is_holder ? inner.type().id() : blend(0, ops<VariantOps>(type).index(address));
-        add(inner.type(), inner.address());
-        return hash;
-      }
-      case Shape::form:
-        return (*this)(ops<FormOps>(type).form(), FormOf(type, address).address(), depth);
-      case Shape::reference:
-        return ops<ReferenceOps>(type).identity(address);
-      default:
-        return 0;
-    }
-  }
-
- private:
-  static std::uint64_t stir(std::uint64_t bits) noexcept {
-    bits = (bits ^ (bits >> 32U)) * 0xff51afd7ed558ccd;
-    bits = (bits ^ (bits >> 29U)) * 0xc4ceb9fe1a85ec53;
-    return bits ^ (bits >> 32U);
-  }
-  static std::uint64_t blend(std::uint64_t hash, std::uint64_t next) noexcept {
-    return stir(stir(hash + 0x9e3779b97f4a7c15) ^ next);
-  }
-
-  // A sum, because the order of a hash map does not count.
-  std::uint64_t of_table(const Type& type, const void* address, std::size_t depth) {
-    const auto& table = ops<TableOps>(type);
-    std::uint64_t sum = 0;
-    for (const Entry& entry : entries_in(type, address)) {
-      sum += blend((*this)(table.key(), entry.key, depth),
-                   table.mapped != nullptr ? (*this)(table.mapped(), entry.value, depth) : 0);
-    }
-    return sum;
-  }
-
-  bool saved_only_;
-  bool too_deep_ = false;  // ends the walk, which a cycle would otherwise make exponential
-};
 
 /// An element's position in the old list, and in the new one.
 struct Kept {

@@ -1,28 +1,13 @@
 // Applies edits to an object: all of them, or none.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
+#include <span>
 #include <string>
-#include <string_view>
-#include <utility>
 #include <vector>
 
-#include <tain/detail/heap/slot.hpp>
-#include <tain/detail/object/registry_state.hpp>
 #include <tain/detail/scene/patch_route.hpp>
 
-namespace tain {
-namespace detail {
-
-struct ApplyMode {
-  bool saved_only = false;
-  /// The value may have changed since the edit was made, so an index in an insert or erase is only a hint.
-  bool lenient = false;
-  /// An edit of a property that its class no longer has is a `dropped` note, even if it was not retired.
-  bool drops_unknown = false;
-  bool with_hooks = true;
-};
+namespace tain::detail {
 
 class Patcher {
  public:
@@ -32,27 +17,22 @@ class Patcher {
         load_(load),
         mode_(mode) {}
 
-  static Result<void> check(View object) {
-    if (!object) return no_object();
-    if (object.is_writable()) return {};
-    return Trail(object.type().name()).blame(ErrorCode::not_editable, {"the object is const"});
-  }
+  using PathCheck = FunctionRef<bool(std::span<const PathStep> steps, std::span<const Type* const> passed)>;
 
   /// Drafts one more edit. The object stays as it is.
   Result<void> add(const Edit& edit) {
     return add(edit, [](auto /*steps*/, auto /*passed*/) { return true; });
   }
 
-  /// It fails unless `is_current(steps, passed)` accepts the path and the types along it.
-  template <class IsCurrent>
-  Result<void> add(const Edit& edit, IsCurrent is_current) {
+  /// It fails unless `is_current` accepts the path and the types along it.
+  Result<void> add(const Edit& edit, PathCheck is_current) {
     replaced_entry_ = false;
     Result<std::vector<PathStep>> steps = split_path(edit.path, root_.trail);
     if (!steps) return failure(steps);
     if (edit.kind != EditKind::set && steps->empty())
       return root_.trail.blame(ErrorCode::bad_syntax, {"the path of an insert or erase cannot be empty"});
     Result<Draft*> reached = route_.follow(*steps, edit.kind != EditKind::set);
-    if (!is_current(std::span<const PathStep>(*steps), route_.passed()))
+    if (!is_current(*steps, route_.passed()))
       return root_.trail.blame(ErrorCode::version, {"the edit was made for another version of a class"});
     if (!reached) {
       if (mode_.lenient || !(mode_.drops_unknown ? route_.lacks_property() : route_.met_retired()))
@@ -208,23 +188,9 @@ class Patcher {
   bool replaced_entry_ = false;
 };
 
-inline Result<LoadReport> apply_with(View object, const Patch& patch, const Registry* registry,
-                                     ApplyMode mode) {
-  if (auto usable = Patcher::check(object); !usable) return failure(usable);
-  Load load TAIN_DETAIL_UNZEROED(Load::Purpose::restore, {},
-                                 registry != nullptr ? type_finder(*registry) : raw(patch).types.finder());
-  Patcher patcher(object, load, mode);
-  for (const Edit& edit : patch.edits()) {
-    if (auto drafted = patcher.add(edit); !drafted) return failure(drafted);
-  }
-  if (auto done = patcher.commit(); !done) return failure(done);
-  return std::move(load.report());
-}
-
-/// Applies one edit to a value that may have changed since, under the rules of `load`, and runs no hook.
-/// After an error the object is as it was. Otherwise `edit.path` has the present names.
+/// Applies one edit to a writable value that may have changed since, under the rules of `load`, and runs no
+/// hook. After an error the object is as it was. Otherwise `edit.path` has the present names.
 inline Result<void> apply_lenient(View object, Edit& edit, Load& load) {
-  if (auto usable = Patcher::check(object); !usable) return usable;
   Patcher patcher(object, load, {.saved_only = load.is_load(), .lenient = true, .with_hooks = false});
   if (auto drafted = patcher.add(edit); !drafted) return drafted;
   if (auto done = patcher.commit(); !done) return done;
@@ -232,14 +198,4 @@ inline Result<void> apply_lenient(View object, Edit& edit, Load& load) {
   return {};
 }
 
-}  // namespace detail
-
-/// Makes every edit of the patch, or fails and changes nothing. Setters and `on_change` hooks run, but a
-/// property need not be editable and no value is held to its bounds. Without a registry, a polymorphic member
-/// can get only the types that `diff` met; once their module has been reloaded, pass one.
-[[nodiscard]] inline Result<LoadReport> apply(View object, const Patch& patch,
-                                              const Registry* registry = nullptr) {
-  return detail::apply_with(object, patch, registry, {});
-}
-
-}  // namespace tain
+}  // namespace tain::detail

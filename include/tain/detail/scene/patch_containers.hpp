@@ -2,11 +2,9 @@
 #pragma once
 
 #include <cstddef>
-#include <cstring>
 #include <string>
 #include <string_view>
 #include <unordered_set>
-#include <utility>
 #include <vector>
 
 #include <tain/detail/value/edit.hpp>
@@ -14,59 +12,14 @@
 
 namespace tain::detail {
 
-/// Moves any value. A record that its class cannot move goes property by property.
-inline void relocate(const Type& type, void* to, void* from, bool (*move_whole)(void*, void*) = nullptr) {
-  if (shape(type) != Shape::record) return move_into(type, to, from);
-  if (has_trait(type, trait::trivial)) return void(std::memcpy(to, from, type.size()));
-  if (move_whole != nullptr && move_whole(to, from)) return;
-  // Those with a getter go first, while the members that it reads are still whole.
-  for (const bool with_address : {false, true}) {
-    for (const Property& property : type.properties()) {
-      if (!holds_state(property) || (raw(property).accessor == nullptr) != with_address) continue;
-      const Cell target(property, to);
-      relocate(property.type(), target.address(), Cell(property, from).address());
-      target.store();
-    }
-  }
-}
-
 /// A sequence of `size` default elements, to be given to `refill_sequence`.
-inline Result<Value> sequence_of_size(const Type& type, std::size_t size, const Trail& trail) {
-  Result<Value> made = default_object(type);
-  if (!made) return trail.blame(made.error());
-  if (const Result<void> sized = renew_sequence(type, address_in(*made), size); !sized)
-    return trail.blame(sized.error());
-  return made;
-}
+Result<Value> sequence_of_size(const Type& type, std::size_t size, const Trail& trail);
 
 /// Moves each source that is not null into `fresh`, which then replaces the sequence. It cannot fail.
-inline void refill_sequence(void* sequence, View fresh, const std::vector<void*>& sources) {
-  const Elements elements(fresh.type(), fresh.address());
-  const auto move_whole = ops<SequenceOps>(fresh.type()).move_element;
-  for (std::size_t i = 0; i < sources.size(); ++i) {
-    if (sources[i] != nullptr) relocate(elements.type(), elements[i], sources[i], move_whole);
-  }
-  move_into(fresh.type(), sequence, address_in(fresh));
-}
+void refill_sequence(void* sequence, View fresh, const std::vector<void*>& sources);
 
 /// Moves `added` to the end of a sequence that is not fixed; or, if it is null, removes the last element.
-inline Result<void> change_end(const Type& type, void* address, void* added, const Trail& trail) {
-  const auto& sequence = ops<SequenceOps>(type);
-  const std::size_t size = sequence.size(address);
-  if (sequence.change_end != nullptr) {
-    sequence.change_end(address, added != nullptr);
-    if (added != nullptr)
-      relocate(sequence.element(), sequence.at(address, size), added, sequence.move_element);
-    return {};
-  }
-  const Elements elements(type, address);
-  std::vector<void*> sources(added != nullptr ? size + 1 : size - 1, added);
-  for (std::size_t i = 0; i < size && i < sources.size(); ++i) sources[i] = elements[i];
-  Result<Value> fresh = sequence_of_size(type, sources.size(), trail);
-  if (!fresh) return failure(fresh);
-  refill_sequence(address, *fresh, sources);
-  return {};
-}
+Result<void> change_end(const Type& type, void* address, void* added, const Trail& trail);
 
 /// Whether a path names each of its entries by key.
 inline bool is_keyed_map(const Type& type) noexcept {
@@ -74,14 +27,7 @@ inline bool is_keyed_map(const Type& type) noexcept {
 }
 
 /// The step for a key; an error if no text leads back to it, as for a Ref.
-inline Result<std::string> step_for_key(const Type& map, const void* key, const Trail& trail) {
-  const Type& type = ops<TableOps>(map).key();
-  Result<std::string> text = typed_text(type, key, trail);
-  if (!text || shape(type) == Shape::std_string || type.kind() == Kind::integer) return text;
-  const Result<Value> again = key_in_step(map, *text, trail);
-  if (again && type.kind() != Kind::pointer && compare(type, again->view().address(), key) == 0) return text;
-  return trail.blame(ErrorCode::unsupported, {"a path cannot name the key ", excerpt(*text)});
-}
+Result<std::string> step_for_key(const Type& map, const void* key, const Trail& trail);
 
 /// Entries to take out of one map and to put into it. Only `prepare` can fail, and it changes nothing.
 class MapChange {
@@ -89,48 +35,16 @@ class MapChange {
   MapChange(const Type& type, void* map) noexcept : type_(type), ops_(ops<TableOps>(type)), map_(map) {}
 
   /// `value` is the address that the map has for the key.
-  void erase(Value key, const void* value) {
-    erased_keys_.push_back(std::move(key));
-    erased_values_.insert(value);
-  }
+  void erase(Value key, const void* value);
   [[nodiscard]] bool erases(const void* value) const { return erased_values_.contains(value); }
 
   /// `commit` uses both up. A null value stands for a default one.
   void insert(void* key, void* value) { added_.push_back({key, value}); }
 
-  Result<void> prepare(const Trail& trail) {
-    if (ops_.erase != nullptr || (added_.empty() && erased_keys_.empty())) return {};
-    Result<Value> made = default_object(type_);
-    if (!made) return trail.blame(made.error());
-    fresh_ = std::move(*made);
-    for (const Entry& entry : entries_in(type_, map_)) {
-      if (!erases(entry.value)) added_.push_back(entry);
-    }
-    for (const Entry& entry : added_) {
-      const Scratch key(ops_.key());
-      if (const Result<void> copied = copy(ops_.key(), key.address(), entry.key); !copied)
-        return trail.blame(copied.error());
-      if (ops_.insert(address_in(fresh_), key.address()) == nullptr)
-        return trail.blame(ErrorCode::out_of_range, {type_.name(), " takes no more keys"});
-      if (ops_.find(address_in(fresh_), entry.key) == nullptr)
-        return trail.blame(ErrorCode::unsupported, {"the keys of ", type_.name(), " cannot be copied"});
-    }
-    return {};
-  }
+  Result<void> prepare(const Trail& trail);
 
   /// Gives whether there was anything to do.
-  bool commit() {
-    if (!fresh_) {
-      for (Value& key : erased_keys_) ops_.erase(map_, address_in(key));
-    }
-    for (const Entry& entry : added_) {
-      void* target = ops_.find(fresh_ ? address_in(fresh_) : map_, entry.key);
-      if (target == nullptr) target = ops_.insert(map_, entry.key);
-      if (entry.value != nullptr) relocate(ops_.mapped(), target, entry.value, ops_.move_mapped);
-    }
-    if (fresh_) move_into(type_, map_, address_in(fresh_));
-    return !added_.empty() || !erased_keys_.empty();
-  }
+  bool commit();
 
  private:
   const Type& type_;
@@ -143,100 +57,24 @@ class MapChange {
 };
 
 /// Adds a copy of `key` to a set, or takes it out. A set that cannot erase is built anew.
-inline Result<void> change_set(const Type& type, void* set, View key, bool adds) {
-  const auto& table = ops<TableOps>(type);
-  const auto insert = [&](void* into, const void* element) -> Result<void> {
-    const Scratch own(table.key());
-    if (Result<void> copied = copy(table.key(), own.address(), element); !copied) return copied;
-    if (table.insert(into, own.address()) != nullptr) return {};
-    return failure(ErrorCode::clash, {"the set already has that element, or is full"});
-  };
-  if (adds) return insert(set, key.address());
-  if (table.erase != nullptr && !table.repeats) return table.erase(set, key.address()), Result<void>();
-  const Scratch fresh(type);
-  bool is_pending = true;
-  for (const Entry& entry : entries_in(type, set)) {
-    if (is_pending && compare(table.key(), entry.key, key.address()) == 0) {
-      is_pending = false;
-    } else if (Result<void> kept = insert(fresh.address(), entry.key); !kept) {
-      return kept;
-    }
-  }
-  move_into(type, set, fresh.address());
-  return {};
-}
+Result<void> change_set(const Type& type, void* set, View key, bool adds);
 
-TAIN_DETAIL_COLD inline std::unexpected<Error> cannot_grow(const Type& type, const Trail& trail) {
-  return trail.blame(ErrorCode::unsupported,
-                     {"nothing can be added to or removed from ", type.name(), "; set it whole"});
-}
+TAIN_DETAIL_COLD std::unexpected<Error> cannot_grow(const Type& type, const Trail& trail);
 
 /// Visits what a place holds behind adapters' forms, optionals and pointers: the first value that is a
 /// `wanted`, or without one the innermost.
-inline Result<bool> visit_inside(const Place& place, const Trail& trail, Visit visit,
-                                 const Type* wanted = nullptr) {
-  if (wanted != nullptr && same_type(place.type, *wanted)) return visit(place, trail);
-  const auto go_on = [&](const Place& inner) { return visit_inside(inner, trail, visit, wanted); };
-  if (const View held = shape(place.type) == Shape::holder ? held_in(place.type, place.address) : View())
-    return go_on(place.part(held.type(), address_in(held)));
-  if (shape(place.type) == Shape::form) return through_form(place, trail, go_on);
-  if (wanted == nullptr) return visit(place, trail);
-  return trail.blame(ErrorCode::wrong_type, {"it no longer holds a ", wanted->name()});
-}
-
-inline Result<void> edit_container(View object, std::string_view path, Visit visit) {
-  const auto open = [&](const Place& place, const Trail& trail) { return visit_inside(place, trail, visit); };
-  return Walk(Walk::Purpose::edit, open).follow(object, path);
-}
+Result<bool> visit_inside(const Place& place, const Trail& trail, Visit visit, const Type* wanted = nullptr);
 
 /// An edit of the list at `path`, through the write path. It takes out the element at `from`, and puts it
 /// back so that it is at `to`. With `nowhere` for `from` it inserts a default one, and for `to` it erases.
-inline Result<void> edit_list(View object, std::string_view path, std::size_t from, std::size_t to) {
-  return edit_container(object, path, [&](const Place& list, const Trail& trail) -> Result<bool> {
-    if (shape(list.type) != Shape::sequence ||
-        (ops<SequenceOps>(list.type).fixed && (from == nowhere || to == nowhere)))
-      return cannot_grow(list.type, trail);
-    const Elements elements(list.type, list.address);
-    std::vector<void*> sources;
-    for (std::size_t i = 0; i < elements.size(); ++i) {
-      if (i != from) sources.push_back(elements[i]);
-    }
-    if (from != nowhere && from >= elements.size()) return no_element(join({from}), elements.size(), trail);
-    if (to != nowhere && to > sources.size()) return no_element(join({to}), elements.size(), trail);
-    if (from == to) return false;
-    if (to != nowhere) {
-      sources.insert(sources.begin() + static_cast<std::ptrdiff_t>(to),
-                     from != nowhere ? elements[from] : nullptr);
-    }
-    Result<Value> fresh = sequence_of_size(list.type, sources.size(), trail);
-    if (!fresh) return failure(fresh);
-    refill_sequence(list.address, *fresh, sources);
-    return true;
-  });
-}
+Result<void> edit_list(View object, std::string_view path, std::size_t from, std::size_t to);
 
 /// An edit of the map at `path`, through the write path. It adds a default entry for the key that has this
 /// text, or removes the one that is there.
-inline Result<void> edit_map(View object, std::string_view path, std::string_view key_text, bool adds) {
-  return edit_container(object, path, [&](const Place& map, const Trail& trail) -> Result<bool> {
-    if (!is_keyed_map(map.type)) return cannot_grow(map.type, trail);
-    Result<Value> key = key_in_step(map.type, key_text, trail.key(key_text));
-    if (!key) return failure(key);
-    const void* const found = ops<TableOps>(map.type).find(map.address, address_in(*key));
-    MapChange change(map.type, map.address);
-    if (adds) {
-      if (found != nullptr)
-        return failure(ErrorCode::clash, {trail.where(), " already has the key ", excerpt(key_text)});
-      if (auto checked = check_edit({key->type(), address_in(*key)}, nullptr, trail); !checked)
-        return failure(checked);
-      change.insert(address_in(*key), nullptr);
-    } else {
-      if (found == nullptr) return no_key(key_text, trail);
-      change.erase(std::move(*key), found);
-    }
-    if (auto prepared = change.prepare(trail); !prepared) return failure(prepared);
-    return change.commit();
-  });
-}
+Result<void> edit_map(View object, std::string_view path, std::string_view key_text, bool adds);
 
 }  // namespace tain::detail
+
+#ifndef TAIN_COMPILED
+#include <tain/detail/scene/patch_containers.ipp>
+#endif

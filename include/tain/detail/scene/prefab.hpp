@@ -14,49 +14,18 @@ namespace tain::detail {
 
 /// The patterns are ordinary objects in a dormant heap. The instances inside the prefab's file are flattened
 /// into it, so an instance belongs to one prefab, however many that one is made of.
-class Prefab : public LoadedPrefab {
+class Prefab final : public LoadedPrefab {
  public:
-  Prefab(const Prefab&) = delete;
-  Prefab& operator=(const Prefab&) = delete;
+  explicit Prefab(std::shared_ptr<Heap> dormant) noexcept : heap_(std::move(dormant)) {}
+  ~Prefab() { destroy_all(*heap_, patterns_.handles()); }
+
+  [[nodiscard]] Result<Tree> describe(Handle root, const GraphSave& graph) const override;
 
   /// Takes over what `root` leads to in the dormant heap.
-  Result<void> adopt(Handle root) {
-    patterns_.add(root);
-    const HeapInterface& own = HeapAccess::collector(*heap_);
-    if (auto found = patterns_.add_reached(Save::Purpose::saved_state,
-                                           [&](Handle target) { return &heap_of(target) == &own; });
-        !found)
-      return found;
-    for (const Handle pattern : patterns_.handles()) {
-      // The root is known by its position, so that it may be replaced by an instance of another prefab.
-      ids.push_back(pattern == root ? 0 : lasting_id(pattern));
-      positions.add(ids.back(), ids.size() - 1);
-      if (instance_of(pattern) == pattern) add_used(static_cast<const Prefab&>(*extras_of(pattern)->prefab));
-      Result<void> seen =
-          for_each_reference(pattern, Save::Purpose::saved_state, [&](Handle target, bool /*is_weak*/) {
-            if (is_alive(target) && !patterns_.contains(target) && &heap_of(target) != &own)
-              assets_.emplace_back(Ref<Object>(FromHandle{}, target));
-          });
-      if (!seen) return seen;
-    }
-    if (positions.seal() != 0) return failure(ErrorCode::ambiguous, {"two of its objects have the same id"});
-    plan();
-    return {};
-  }
+  Result<void> adopt(Handle root);
 
   /// Works out how instances are made. It must run again whenever the patterns' classes have been replaced.
-  void plan() {
-    parts_.clear();
-    for (const Handle pattern : patterns_.handles()) {
-      const View object = view_of(pattern);
-      parts_.push_back({&object.type(), offset_of_base(object.type(), key_for<Object>()),
-                        extras_of(pattern) != nullptr, Recipe(object, patterns_)});
-    }
-    hooked_.clear();
-    for (const Handle pattern : referred_first(patterns_.handles(), patterns_.handles())) {
-      if (may_run_after_load(view_of(pattern).type())) hooked_.push_back(patterns_.position_of(pattern));
-    }
-  }
+  void plan();
 
   [[nodiscard]] const ObjectSet& patterns() const noexcept { return patterns_; }
   /// Whether it is, or is made of, the prefab of this name.
@@ -72,16 +41,7 @@ class Prefab : public LoadedPrefab {
   }
 
   /// What a member would be without overrides.
-  [[nodiscard]] Result<Value> baseline(std::size_t member, std::span<const Handle> members) const {
-    Result<Value> made = default_object(*parts_[member].type);
-    if (!made) return made;
-    const auto map = mapping(members);
-    Result<void> status;
-    if (!parts_[member].recipe.follow(static_cast<char*>(address_in(*made)), members.data(), remap_by(map),
-                                      status))
-      return failure(status);
-    return made;
-  }
+  [[nodiscard]] Result<Value> baseline(std::size_t member, std::span<const Handle> members) const;
 
   /// Makes an instance, and gives its root. No hook runs.
   static Result<Handle> place(const std::shared_ptr<const Prefab>& self, Heap& heap) {
@@ -122,10 +82,8 @@ class Prefab : public LoadedPrefab {
 
   /// What loading its file reported.
   LoadReport report;
-
- protected:
-  explicit Prefab(std::shared_ptr<Heap> dormant) noexcept : heap_(std::move(dormant)) {}
-  ~Prefab() { destroy_all(*heap_, patterns_.handles()); }
+  /// Expires with the cache that loaded it.
+  std::weak_ptr<const void> owner;
 
  private:
   struct Part {

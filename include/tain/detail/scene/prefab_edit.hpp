@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <tain/detail/heap/scanner.hpp>
-#include <tain/detail/scene/clone_graph.hpp>
+
 #include <tain/detail/scene/instance_update.hpp>
 #include <tain/detail/scene/override_selection.hpp>
 

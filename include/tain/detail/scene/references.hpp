@@ -1,12 +1,27 @@
-// Finds the references among an object's properties.
+// Finds the references among objects' properties, and copies objects with their references mapped.
 #pragma once
 
 #include <string_view>
 
 #include <tain/detail/graph/kept.hpp>
 #include <tain/detail/heap/handle_map.hpp>
+#include <tain/detail/value/clone.hpp>
 
 namespace tain::detail {
+
+inline bool is_handle(const Type& type) noexcept {
+  return shape(type) == Shape::reference && ops<ReferenceOps>(type).target != 0;
+}
+
+/// The handle may be stale, but is never 0.
+using VisitReference = FunctionRef<void(Handle target, bool is_weak)>;
+
+/// Visits each reference that a save with this purpose would write of a present object, those in its kept
+/// parts too.
+Result<void> for_each_reference(Handle object, Save::Purpose purpose, VisitReference visit);
+
+/// Visits each reference among a value's properties, saved or not, down to `deepest_value` levels.
+void for_each_reference_in(View value, VisitReference visit);
 
 template <class Visit>
 struct ReferenceSink {
@@ -26,22 +41,6 @@ struct ReferenceSink {
 
   const Visit& visit;
 };
-
-/// Calls `visit(handle, is_weak)` for each reference that a save with this purpose would write of a present
-/// object, those in its kept parts too. The handle may be stale.
-template <class Visit>
-Result<void> for_each_reference(Handle object, Save::Purpose purpose, const Visit& visit) {
-  if (const SceneExtras* const extras = extras_of(object)) {
-    const auto visit_links = [&](const Tree& part) {
-      for_each_link(part, [&](const Node& link) { visit(link.handle, link.link == Link::weak); });
-    };
-    for_each_foreign(extras->kept, visit_links);
-    for (const Tree& lost : extras->lost) visit_links(lost);
-  }
-  ReferenceSink<Visit> sink{visit};
-  Save save(purpose, true, false, deepest_value);
-  return save.finish(Writer(sink, save).write_object(view_of(object)));
-}
 
 /// Objects in the order in which they were added, each once.
 class ObjectSet {
@@ -63,18 +62,8 @@ class ObjectSet {
   [[nodiscard]] std::size_t size() const noexcept { return handles_.size(); }
   Handle operator[](std::size_t position) const noexcept { return handles_[position]; }
 
-  /// Adds all that the objects lead to through Refs, short of those for which `wanted(handle)` is false.
-  template <class Wanted>
-  Result<void> add_reached(Save::Purpose purpose, Wanted wanted) {
-    const auto follow = [&](Handle target, bool is_weak) {
-      if (!is_weak && is_present(target) && wanted(target)) add(target);
-    };
-    // NOLINTNEXTLINE(modernize-loop-convert): it grows
-    for (std::size_t i = 0; i < handles_.size(); ++i) {
-      if (auto done = for_each_reference(handles_[i], purpose, follow); !done) return done;
-    }
-    return {};
-  }
+  /// Adds all that the objects lead to through Refs, short of those for which `wanted` is false.
+  Result<void> add_reached(Save::Purpose purpose, FunctionRef<bool(Handle)> wanted);
 
  private:
   std::vector<Handle> handles_;
@@ -86,32 +75,25 @@ Remap remap_by(const Map& map) noexcept {
   return {&map, [](const void* self, Handle original) -> Handle { return as<Map>(self)(original); }};
 }
 
-inline void remap_links(Tree& tree, const Remap& remap) {
-  for_each_link(tree, [&](Node& link) {
-    make_link(link, remap.map(remap.self, link.handle), link.link == Link::weak);
-  });
-}
+void remap_links(Tree& tree, const Remap& remap);
 
 /// A new object of the same class as a present one, with its defaults.
-inline Result<Handle> create_like(Heap& heap, Handle original) {
-  if (is_hidden(original)) return make_stand_in(heap);
-  Result<Ref<Object>> made = heap.create(view_of(original).type());
-  return made ? Result<Handle>(raw(*made)) : failure(made);
-}
+Result<Handle> create_like(Heap& heap, Handle original);
 
 inline void destroy_all(Heap& heap, std::span<const Handle> objects) noexcept {
   for (std::size_t i = objects.size(); i-- > 0;) HeapAccess::collector(heap).destroy(objects[i]);
 }
 
 /// Gives a copy what its original keeps of a module that is missing.
-inline void copy_kept(Handle copy, Handle original, const Remap& remap) {
-  const SceneExtras* const from = extras_of(original);
-  if (from == nullptr) return;
-  if (is_hidden(original)) make_extras(copy).asset = from->asset;
-  if (from->kept.kind() == TreeKind::null && from->missing.empty()) return;
-  for (const Handle asset : from->missing) make_extras(copy).missing.push_back(remap.map(remap.self, asset));
-  remap_links(make_extras(copy).kept = from->kept, remap);
-  hold_kept(copy);
-}
+void copy_kept(Handle copy, Handle original, const Remap& remap);
+
+/// Copies objects so that they refer to each other as the originals do. `outside` says what a reference to
+/// any other object becomes. No hook runs.
+Result<std::vector<Handle>> copy_objects(Heap& heap, const ObjectSet& originals,
+                                         FunctionRef<Handle(Handle)> outside);
 
 }  // namespace tain::detail
+
+#ifndef TAIN_COMPILED
+#include <tain/detail/scene/references.ipp>
+#endif

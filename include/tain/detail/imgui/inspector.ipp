@@ -1,19 +1,13 @@
 // Chooses the widget for each value, and lays out records.
 #pragma once
 
-#include <algorithm>
 #include <iterator>
-#include <span>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include <tain/detail/imgui/containers.hpp>
 #include <tain/detail/imgui/functions.hpp>
+#include <tain/detail/imgui/inspector.hpp>
 
 namespace tain::detail::ui {
-
-inline constexpr int deepest_row = 64;
 
 /// The properties and functions of a record, or those that several objects of different classes share.
 class RecordRows {
@@ -231,7 +225,12 @@ inline bool draw_in_place(Panel& panel, const Row& row, const Part& part) {
       return draw_reference(panel, part, row.room()), true;
     case Shape::opaque:
       return draw_note("(opaque)", row.room()), true;
-    default:
+    case Shape::record:
+    case Shape::sequence:
+    case Shape::table:
+    case Shape::holder:
+    case Shape::variant:
+    case Shape::form:
       break;
   }
   const Components components(part);
@@ -268,9 +267,16 @@ inline void draw_value(Panel& panel, Row& row, const Part& part) {
             ValueAccess::make(adapter.form(), [&](void* storage) { adapter.to_form(address, storage); }));
       return draw_value(panel, row, part.inner(adapter.form(), forms));
     }
-    default:
+    case Shape::record:
       draw_note(summary_of(part), row.room());
       return finish_record(panel, row, part);
+    case Shape::scalar:
+    case Shape::enumeration:
+    case Shape::std_string:
+    case Shape::string:
+    case Shape::reference:
+    case Shape::opaque:
+      return;  // they were drawn in place
   }
 }
 
@@ -296,8 +302,8 @@ inline void draw_root(Panel& panel) {
   if (is_one_type) draw_row(panel, row);
 }
 
-inline bool draw_inspector(std::span<const View> objects, const imgui::Options& options,
-                           std::vector<std::string>* all_rows = nullptr) {
+TAIN_DETAIL_ONCE bool draw_inspector(std::span<const View> objects, const imgui::Options& options,
+                                     std::vector<std::string>* all_rows) {
   std::vector<View> present;
   if (!std::ranges::all_of(objects, &View::operator bool)) {
     std::ranges::copy_if(objects, std::back_inserter(present), &View::operator bool);
@@ -331,3 +337,20 @@ inline bool draw_inspector(std::span<const View> objects, const imgui::Options& 
 }
 
 }  // namespace tain::detail::ui
+
+namespace tain::imgui {
+
+TAIN_DETAIL_ONCE void Widgets::add_entry(std::uint64_t key, std::string_view type_name,
+                                         detail::ui::CustomWidget draw, std::string_view group) {
+  entries_.push_back({key, std::string(type_name), std::string(group), std::move(draw)});
+}
+
+TAIN_DETAIL_ONCE void Widgets::remove_group(std::string_view group) {
+  std::erase_if(entries_, [&](const Entry& entry) { return entry.group == group; });
+}
+
+TAIN_DETAIL_ONCE bool inspect(std::span<const View> objects, const Options& options) {
+  return detail::ui::draw_inspector(objects, options, nullptr);
+}
+
+}  // namespace tain::imgui

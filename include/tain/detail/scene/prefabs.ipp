@@ -1,38 +1,16 @@
-// The workings of tain::Prefabs: making instances, and reverting, applying and reloading.
+// Defines tain::Prefabs: making instances, and reverting, applying and reloading.
 #pragma once
-
-#include <memory>
-#include <span>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
 
 #include <tain/detail/scene/prefab_cache.hpp>
 #include <tain/detail/scene/prefab_edit.hpp>
 
-namespace tain::detail {
+namespace tain {
+namespace detail {
 
-class PrefabLibrary {
+/// One reload, revert or apply.
+class PrefabChange {
  public:
-  PrefabLibrary(Heap& heap, const Registry& registry, PrefabStore store, const AssetFinder* assets)
-      : heap_(heap), cache_(registry, std::move(store), assets) {}
-
-  [[nodiscard]] PrefabCache& cache() noexcept { return cache_; }
-
-  Result<Handle> make_instance(std::string_view name, const Type& wanted) {
-    Result<const PrefabCache::Shared*> found = cache_.find(name);
-    if (!found) return failure(found);
-    // A hook may reload it.
-    const PrefabCache::Shared prefab = **found;
-    const Type& type = view_of(prefab->patterns()[0]).type();
-    if (!type.derives_from(wanted))
-      return failure(ErrorCode::wrong_type,
-                     {"the prefab ", excerpt(name), " is a ", type.name(), ", not a ", wanted.name()});
-    Result<Handle> root = Prefab::place(prefab, heap_);
-    if (root) prefab->run_hooks(heap_, *root);
-    return root;
-  }
+  PrefabChange(Heap& heap, PrefabCache& cache) noexcept : heap_(heap), cache_(cache) {}
 
   Result<LoadReport> reload(std::string_view name) { return renew(name, nullptr); }
 
@@ -53,7 +31,7 @@ class PrefabLibrary {
     if (!is_listed) {
       if (Result<Value> baseline =
               prefab_at(*root).baseline(scene_info_of(raw(object)).member, instance.members))
-        values.push_back(tree_at(*baseline, path, true).value_or(Tree()));
+        values.push_back(saved_tree_at(*baseline, path).value_or(Tree()));
     }
     if (auto found = bring_back(selection->rest, *root, values); !found) return found;
     Load load TAIN_DETAIL_UNZEROED = start();
@@ -170,7 +148,56 @@ class PrefabLibrary {
   }
 
   Heap& heap_;
-  PrefabCache cache_;
+  PrefabCache& cache_;
 };
 
-}  // namespace tain::detail
+}  // namespace detail
+
+TAIN_DETAIL_ONCE Prefabs::Prefabs(Heap& heap, const Registry& registry, PrefabStore store,
+                                  const AssetFinder* assets)
+    : heap_(heap), cache_(new detail::PrefabCache(registry, std::move(store), assets)) {}
+
+TAIN_DETAIL_ONCE Prefabs::~Prefabs() { delete cache_; }
+
+TAIN_DETAIL_ONCE Result<LoadReport> Prefabs::load(std::string_view name) {
+  Result<const detail::PrefabCache::Shared*> prefab = cache_->find(name);
+  return prefab ? Result<LoadReport>((**prefab)->report) : detail::failure(prefab);
+}
+
+TAIN_DETAIL_ONCE Result<detail::Handle> Prefabs::make_instance(std::string_view name, const Type& wanted) {
+  Result<const detail::PrefabCache::Shared*> found = cache_->find(name);
+  if (!found) return detail::failure(found);
+  // A hook may reload it.
+  const detail::PrefabCache::Shared prefab = **found;
+  const Type& type = detail::view_of(prefab->patterns()[0]).type();
+  if (!type.derives_from(wanted))
+    return detail::failure(ErrorCode::wrong_type, {"the prefab ", detail::excerpt(name), " is a ",
+                                                   type.name(), ", not a ", wanted.name()});
+  Result<detail::Handle> root = detail::Prefab::place(prefab, heap_);
+  if (root) prefab->run_hooks(heap_, *root);
+  return root;
+}
+
+TAIN_DETAIL_ONCE Result<LoadReport> Prefabs::reload(std::string_view name) {
+  return detail::PrefabChange(heap_, *cache_).reload(name);
+}
+
+TAIN_DETAIL_ONCE Result<void> Prefabs::revert(Ref<Object> object, std::string_view path) {
+  return detail::PrefabChange(heap_, *cache_).revert(object, path);
+}
+
+TAIN_DETAIL_ONCE Result<LoadReport> Prefabs::apply(Ref<Object> object, std::string_view path) {
+  return detail::PrefabChange(heap_, *cache_).apply(object, path);
+}
+
+TAIN_DETAIL_ONCE Result<detail::Handle> Prefabs::place(std::string_view name, Heap& heap,
+                                                       std::span<const LoadNote>& notes) {
+  return cache_->place(name, heap, notes);
+}
+
+TAIN_DETAIL_ONCE bool Prefabs::restore(detail::Handle root, Tree& record, detail::GraphLoad& graph,
+                                       const detail::Trail& trail) {
+  return cache_->restore(root, record, graph, trail);
+}
+
+}  // namespace tain

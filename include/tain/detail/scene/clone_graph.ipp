@@ -1,0 +1,49 @@
+// Copies managed objects together, so that the copies refer to each other as the originals do.
+#pragma once
+
+#include <tain/scene.hpp>
+
+#include <tain/detail/graph/order.hpp>
+#include <tain/detail/scene/references.hpp>
+
+namespace tain {
+namespace detail {
+
+inline Result<std::vector<Handle>> clone_objects(Heap& heap, const ObjectSet& originals) {
+  Result<std::vector<Handle>> copies = copy_objects(heap, originals, [](Handle other) { return other; });
+  if (!copies) return copies;
+  const GarbageCollector::Busy busy(HeapAccess::collector(heap));
+  for (const Handle object : referred_first(*copies, *copies)) run_after_load_on(object);
+  return copies;
+}
+
+TAIN_DETAIL_ONCE Result<Handle> clone_reached(Heap& heap, Handle root) {
+  if (!is_alive(root)) return failure(ErrorCode::not_found, {"there is no object to clone"});
+  ObjectSet originals;
+  originals.add(root);
+  Result<void> found =
+      originals.add_reached(Save::Purpose::all_state, [](Handle target) { return !is_asset(target); });
+  if (!found) return failure(found);
+  Result<std::vector<Handle>> copies = clone_objects(heap, originals);
+  return copies ? Result<Handle>(copies->front()) : failure(copies);
+}
+
+}  // namespace detail
+
+TAIN_DETAIL_ONCE Result<std::vector<Ref<Object>>> clone_graph(Heap& heap,
+                                                              std::span<const Ref<Object>> objects) {
+  detail::ObjectSet originals;
+  for (const Ref<Object> object : objects) {
+    if (!object) return detail::failure(ErrorCode::not_found, {"one of the objects to clone is null"});
+    originals.add(raw(object));
+  }
+  Result<std::vector<detail::Handle>> copies = detail::clone_objects(heap, originals);
+  if (!copies) return detail::failure(copies);
+  std::vector<Ref<Object>> made;
+  made.reserve(objects.size());
+  for (const Ref<Object> object : objects)
+    made.emplace_back(detail::FromHandle{}, (*copies)[originals.position_of(raw(object))]);
+  return made;
+}
+
+}  // namespace tain

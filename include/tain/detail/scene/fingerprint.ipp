@@ -1,0 +1,76 @@
+// Defines what fingerprint.hpp declares.
+#pragma once
+
+#include <cstring>
+#include <functional>
+
+#include <tain/detail/scene/fingerprint.hpp>
+#include <tain/detail/value/compare.hpp>
+
+namespace tain::detail {
+
+inline std::uint64_t blend_hashes(std::uint64_t hash, std::uint64_t next) noexcept {
+  const auto stir = [](std::uint64_t bits) {
+    bits = (bits ^ (bits >> 32U)) * 0xff51afd7ed558ccd;
+    bits = (bits ^ (bits >> 29U)) * 0xc4ceb9fe1a85ec53;
+    return bits ^ (bits >> 32U);
+  };
+  return stir(stir(hash + 0x9e3779b97f4a7c15) ^ next);
+}
+
+TAIN_DETAIL_ONCE std::uint64_t Fingerprinter::of(const Type& type, const void* address, std::size_t budget,
+                                                 std::size_t depth) {
+  too_deep_ = too_deep_ || ++depth > deepest_value;
+  if (too_deep_) return 0;
+  std::uint64_t hash = 0;
+  std::size_t count = 0;
+  switch (shape(type)) {
+    case Shape::scalar:
+    case Shape::enumeration:
+      std::memcpy(&hash, address, type.size());
+      // Every NaN equals every other.
+      return is_real(raw(type).scalar) && is_nan(load_number(raw(type).scalar, address).real) ? UINT64_MAX
+                                                                                              : hash;
+    case Shape::std_string:
+    case Shape::string:
+      return std::hash<std::string_view>()(string_in(type, address));
+    case Shape::reference:
+      return ops<ReferenceOps>(type).identity(address);
+    case Shape::record:
+      count = type.properties().size();
+      break;
+    case Shape::sequence:
+      count = ops<SequenceOps>(type).size(address);
+      break;
+    case Shape::table:
+      count = ops<TableOps>(type).size(address);
+      break;
+    case Shape::holder:
+      if (budget != unlimited) budget /= 2;
+      break;
+    case Shape::variant:
+    case Shape::form:
+    case Shape::opaque:
+      break;
+  }
+  hash = count;
+  // Parts get equal shares of the budget, and entries are summed, so that the order of a hash map does not
+  // count.
+  if (count != 0 && budget != unlimited) {
+    is_partial_ = is_partial_ || count >= budget;
+    if (count >= budget) return hash;
+    budget = (budget - 1) / count;
+  }
+  std::uint64_t key = 0;
+  for_each_child(type, address, {.flags = flags_}, [&](const Child& child) {
+    const std::uint64_t own = of(child.type, child.address, budget, depth);
+    if (child.role == Child::Role::key) key = own;
+    if (child.role == Child::Role::held) hash = child.type.id();
+    hash =
+        shape(type) == Shape::table ? hash + blend_hashes(key, own) : blend_hashes(hash + child.index, own);
+    return true;
+  });
+  return hash;
+}
+
+}  // namespace tain::detail

@@ -1,0 +1,90 @@
+// Applies, inverts, joins and measures patches.
+#pragma once
+
+#include <tain/detail/object/registry_state.hpp>
+#include <tain/detail/scene/patch_apply.hpp>
+
+namespace tain {
+namespace detail {
+
+TAIN_DETAIL_ONCE Result<void> apply_edits(View object, std::span<const Edit> edits, Load& load,
+                                          ApplyMode mode) {
+  if (!object) return no_object();
+  if (!object.is_writable())
+    return Trail(object.type().name()).blame(ErrorCode::not_editable, {"the object is const"});
+  Patcher patcher(object, load, mode);
+  for (const Edit& edit : edits) {
+    if (auto drafted = patcher.add(edit); !drafted) return drafted;
+  }
+  return mode.is_trial ? Result<void>() : patcher.commit();
+}
+
+TAIN_DETAIL_ONCE Result<LoadReport> apply_with(View object, const Patch& patch, const Registry* registry,
+                                               ApplyMode mode) {
+  const auto find_own = [](const void* self, std::string_view name) -> Match<Type> {
+    return {find_named(as<PatchData>(self).types, name)};
+  };
+  Load load TAIN_DETAIL_UNZEROED(
+      Load::Purpose::restore, {},
+      registry != nullptr ? type_finder(*registry) : TypeFinder{&raw(patch), find_own});
+  if (auto done = apply_edits(object, patch.edits(), load, mode); !done) return failure(done);
+  return std::move(load.report());
+}
+
+TAIN_DETAIL_ONCE void append_patch(Patch& patch, Patch later) {
+  for (Edit& edit : raw(later).edits) raw(patch).edits.push_back(std::move(edit));
+  for (const Type* type : raw(later).types) {
+    if (find_named(raw(patch).types, type->name()) == nullptr) raw(patch).types.push_back(type);
+  }
+}
+
+TAIN_DETAIL_ONCE bool same_tree(const Tree& a, const Tree& b) noexcept {
+  return a.kind() == b.kind() && raw(a).text == raw(b).text && raw(a).handle == raw(b).handle &&
+         std::ranges::equal(a.items(), b.items(), [](const Tree& one, const Tree& other) {
+           return one.key() == other.key() && same_tree(one, other);
+         });
+}
+
+TAIN_DETAIL_ONCE const Type* find_named(std::span<const Type* const> types, std::string_view name) noexcept {
+  const auto found = std::ranges::find(types, name, &Type::name);
+  return found != types.end() ? *found : nullptr;
+}
+
+TAIN_DETAIL_ONCE std::size_t bytes_owned_by(const std::string& text) noexcept {
+  return text.capacity() > std::string().capacity() ? text.capacity() + 1 : 0;
+}
+
+TAIN_DETAIL_ONCE std::size_t bytes_owned_by(const Tree& tree) noexcept {
+  const Node& node = raw(tree);
+  std::size_t bytes =
+      bytes_owned_by(node.key) + bytes_owned_by(node.text) + node.items.capacity() * sizeof(Tree);
+  for (const Tree& item : node.items) bytes += bytes_owned_by(item);
+  return bytes;
+}
+
+TAIN_DETAIL_ONCE std::size_t bytes_in(const Patch& patch) noexcept {
+  std::size_t bytes =
+      sizeof patch + raw(patch).edits.capacity() * sizeof(Edit) + raw(patch).types.size() * sizeof(void*);
+  for (const Edit& edit : patch.edits())
+    bytes += bytes_owned_by(edit.path) + bytes_owned_by(edit.before) + bytes_owned_by(edit.after);
+  return bytes;
+}
+
+}  // namespace detail
+
+TAIN_DETAIL_ONCE Patch invert(Patch patch) {
+  std::vector<Edit>& edits = raw(patch).edits;
+  for (std::size_t i = 0; i < edits.size() / 2; ++i) std::swap(edits[i], edits[edits.size() - 1 - i]);
+  for (Edit& edit : edits) {
+    std::swap(edit.before, edit.after);
+    if (edit.kind != EditKind::set)
+      edit.kind = edit.kind == EditKind::insert ? EditKind::erase : EditKind::insert;
+  }
+  return patch;
+}
+
+TAIN_DETAIL_ONCE Result<LoadReport> apply(View object, const Patch& patch, const Registry* registry) {
+  return detail::apply_with(object, patch, registry, {});
+}
+
+}  // namespace tain

@@ -1,0 +1,282 @@
+// Finds the edits that turn one value into another.
+#pragma once
+
+#include <optional>
+#include <unordered_map>
+
+#include <tain/detail/scene/patch_align.hpp>
+#include <tain/detail/scene/patch_containers.hpp>
+#include <tain/detail/scene/patch_diff.hpp>
+#include <tain/detail/value/tree_writer.hpp>
+
+namespace tain {
+namespace detail {
+
+class Differ {
+ public:
+  Differ(const Type& root, DiffMode mode) noexcept : root_(root), mode_(mode) {}
+
+  Result<Patch> run(const void* from, const void* to) && {
+    value(root_, from, to);
+    if (error_) return std::unexpected(std::move(*error_));
+    return std::move(patch_);
+  }
+
+ private:
+  /// Lengthens the path for as long as it lives.
+  class Inside {
+   public:
+    Inside(Differ& differ, std::string_view step, bool bracketed = true)
+        : path_(differ.path_), length_(path_.size()) {
+      append_step(path_, step, bracketed);
+    }
+    Inside(const Inside&) = delete;
+    Inside& operator=(const Inside&) = delete;
+    ~Inside() { path_.resize(length_); }
+
+   private:
+    std::string& path_;
+    std::size_t length_;
+  };
+
+  void fail(const Error& error) {
+    if (error_) return;
+    const std::string_view path = std::string_view(path_).substr(0, 200);
+    error_.emplace(error.code(), join({root_.name(), path.empty() || path.starts_with('[') ? "" : ".", path,
+                                       path.size() < path_.size() ? "...: " : ": ", error.message()}));
+  }
+
+  Tree tree(const Type& type, const void* address) {
+    if (address == nullptr || error_) return {};
+    Result<Tree> made =
+        tree_of(type, address, mode_.saved_only ? Save::Purpose::saved_state : Save::Purpose::all_state);
+    if (!made) return fail(made.error()), Tree();
+    TypesInside inside;
+    inside.add({type, address});
+    if (inside.size() != 0) add_named_types(*made, inside.finder());
+    return std::move(*made);
+  }
+
+  void add_named_types(const Tree& tree, const TypeFinder& inside) {
+    if (tree.key() == type_key && find_named(raw(patch_).types, raw(tree).text) == nullptr) {
+      if (const Type* const type = inside.find(inside.registry, raw(tree).text).entry)
+        raw(patch_).types.push_back(type);
+    }
+    for (const Tree& item : tree.items()) add_named_types(item, inside);
+  }
+
+  /// An insert has no `from`, and an erase no `to`.
+  void emit(const Type& type, const void* from, const void* to) {
+    const EditKind kind = from == nullptr ? EditKind::insert
+                          : to == nullptr ? EditKind::erase
+                                          : EditKind::set;
+    raw(patch_).edits.push_back({kind, path_, tree(type, from), tree(type, to)});
+  }
+
+  void value(const Type& type, const void* from, const void* to) {
+    if (by_parts(type, from, to) || compare(type, from, to) == 0) return;
+    Fingerprinter saved_part(true);
+    if (mode_.saved_only && !is_leaf(type) && saved_part(type, from) == saved_part(type, to)) return;
+    emit(type, from, to);
+  }
+
+  /// An element or entry, which one side may lack.
+  void part(std::string_view step, const Type& type, const void* from, const void* to) {
+    const Inside inside(*this, step);
+    (from != nullptr && to != nullptr) ? value(type, from, to) : emit(type, from, to);
+  }
+
+  /// Gives false, having added nothing, for a value that can only be set whole.
+  bool by_parts(const Type& type, const void* from, const void* to) {
+    if (from == to || error_) return true;
+    if (depth_ == deepest_value) return fail(too_deep(deepest_value).error()), true;
+    ++depth_;
+    const bool done = by_shape(type, from, to);
+    --depth_;
+    return done;
+  }
+
+  bool by_shape(const Type& type, const void* from, const void* to) {
+    switch (shape(type)) {
+      case Shape::record:
+        for (const Property& property : type.properties()) {
+          if (!is_patched(property, mode_.saved_only)) continue;
+          const Inside inside(*this, property.name(), false);
+          value(property.type(), Cell(property, from).address(), Cell(property, to).address());
+        }
+        return true;
+      case Shape::sequence:
+        (mode_.lasting_paths && is_aligned_by_type(type))
+            ? by_type(Elements(type, from), Elements(type, to))
+            : by_position(Elements(type, from), Elements(type, to), ops<SequenceOps>(type).fixed);
+        return true;
+      case Shape::table:
+        return is_keyed_map(type) && by_key(type, from, to);
+      case Shape::holder: {
+        const View a = held_in(type, from);
+        const View b = held_in(type, to);
+        return a && b && same_type(a.type(), b.type()) && by_parts(a.type(), a.address(), b.address());
+      }
+      case Shape::variant: {
+        const auto& variant = ops<VariantOps>(type);
+        const View active = active_in(type, from);
+        if (!active || variant.index(from) != variant.index(to)) return false;
+        part(alternative_name(variant, variant.index(from)), active.type(), active.address(),
+             active_in(type, to).address());
+        return true;
+      }
+      case Shape::form:
+        return !mode_.lasting_paths && type.kind() > Kind::enumeration &&
+               by_parts(ops<FormOps>(type).form(), FormOf(type, from).address(), FormOf(type, to).address());
+      case Shape::scalar:
+      case Shape::enumeration:
+      case Shape::std_string:
+      case Shape::string:
+      case Shape::reference:
+      case Shape::opaque:
+        break;
+    }
+    return false;
+  }
+
+  /// Pairs the elements of two stretches in order, if `pairs`, and erases or inserts the rest.
+  void stretch(const Elements& a, const Elements& b, Kept start, Kept end, bool pairs) {
+    for (; pairs && start.from < end.from && start.to < end.to; ++start.from, ++start.to) {
+      if (!error_ && compare(a.type(), a[start.from], b[start.to]) != 0)
+        part(join({start.to}), a.type(), a[start.from], b[start.to]);
+    }
+    for (std::size_t i = end.from - start.from; i-- > 0;)
+      part(join({start.to + i}), a.type(), a[start.from + i], nullptr);
+    for (std::size_t i = start.to; i < end.to; ++i) part(join({i}), a.type(), nullptr, b[i]);
+  }
+
+  /// Whether changing elements where they are takes fewer edits than moving them around `kept`.
+  static bool is_better_in_place(const std::vector<std::uint64_t>& from, const std::vector<std::uint64_t>& to,
+                                 const std::vector<Kept>& kept) noexcept {
+    std::size_t in_place = std::max(from.size(), to.size());
+    for (std::size_t i = 0; i < from.size() && i < to.size(); ++i) in_place -= from[i] == to[i] ? 1U : 0U;
+    std::size_t around = 0;
+    Kept next{0, 0};
+    for (const Kept pair : kept) {
+      around += std::max(pair.from - next.from, pair.to - next.to);
+      next = {pair.from + 1, pair.to + 1};
+    }
+    return in_place < around + std::max(from.size() - next.from, to.size() - next.to);
+  }
+
+  void by_position(const Elements& a, const Elements& b, bool is_fixed) {
+    Kept end{a.size(), b.size()};
+    if (is_fixed) return stretch(a, b, {0, 0}, end, true);
+    std::size_t first = 0;
+    while (first < end.from && first < end.to && compare(a.type(), a[first], b[first]) == 0) ++first;
+    while (first < end.from && first < end.to && compare(a.type(), a[end.from - 1], b[end.to - 1]) == 0)
+      end = {end.from - 1, end.to - 1};
+    // One Ref is never a changed form of another.
+    const bool pairs = shape(a.type()) != Shape::reference;
+    std::vector<Kept> kept;
+    if (first < end.from && first < end.to && end.from + end.to > 2 * first + 2) {
+      Fingerprinter fingerprint(mode_.saved_only);
+      std::vector<std::uint64_t> from;
+      std::vector<std::uint64_t> to;
+      for (std::size_t i = first; i < end.from; ++i) from.push_back(fingerprint(a.type(), a[i]));
+      for (std::size_t i = first; i < end.to; ++i) to.push_back(fingerprint(a.type(), b[i]));
+      kept = Aligner::align(from, to);
+      if (pairs && is_better_in_place(from, to, kept)) kept.clear();
+    }
+    Kept next{first, first};
+    for (const Kept pair : kept) {
+      const Kept at{first + pair.from, first + pair.to};
+      stretch(a, b, next, at, pairs);
+      next = {at.from + 1, at.to + 1};
+      // Equal fingerprints are not proof.
+      stretch(a, b, at, next, true);
+    }
+    stretch(a, b, next, end, pairs);
+  }
+
+  static std::vector<std::string> type_steps(const Elements& elements) {
+    std::unordered_map<std::string_view, std::size_t> counts;
+    std::vector<std::string> steps;
+    for (std::size_t i = 0; i < elements.size(); ++i) {
+      const std::string_view name = name_in_step(type_held_in(elements.type(), elements[i]));
+      steps.push_back(type_step_text({name, ++counts[name]}));
+    }
+    return steps;
+  }
+
+  /// The nth element of a type becomes the nth of that type. An insert by type appends, so one anywhere
+  /// else has its index.
+  void by_type(const Elements& a, const Elements& b) {
+    const std::vector<std::string> from = type_steps(a);
+    const std::vector<std::string> to = type_steps(b);
+    std::unordered_map<std::string_view, std::size_t> positions;
+    for (std::size_t i = 0; i < to.size(); ++i) positions[to[i]] = i;
+    std::vector<Kept> kept;
+    for (std::size_t i = 0; i < from.size(); ++i) {
+      if (const auto found = positions.find(from[i]); found != positions.end())
+        kept.push_back({i, found->second});
+    }
+    kept = longest_in_order(kept);
+    for (const Kept pair : kept) part(from[pair.from], a.type(), a[pair.from], b[pair.to]);
+    for (std::size_t i = from.size(), left = kept.size(); i-- > 0;)
+      left > 0 && kept[left - 1].from == i ? void(--left) : part(from[i], a.type(), a[i], nullptr);
+    for (std::size_t i = 0, passed = 0; i < to.size(); ++i) {
+      if (passed == kept.size()) {
+        part(to[i], a.type(), nullptr, b[i]);
+      } else {
+        kept[passed].to == i ? void(++passed) : part(join({i}), a.type(), nullptr, b[i]);
+      }
+    }
+  }
+
+  bool by_key(const Type& type, const void* from, const void* to) {
+    const auto& map = ops<TableOps>(type);
+    const std::size_t edits_before = raw(patch_).edits.size();
+    // The map's own idea of an equal key may be looser than Tain's.
+    std::unordered_map<const void*, const void*> keys;
+    const auto partner = [&](const void* other, const Entry& entry) -> const void* {
+      const void* const found = map.find(const_cast<void*>(other), entry.key);
+      return found != nullptr && compare(map.key(), keys[found], entry.key) == 0 ? found : nullptr;
+    };
+    const auto change = [&](const void* key, const void* before, const void* after) {
+      const Result<std::string> step = step_for_key(type, key, Trail(type.name()));
+      step ? part(*step, map.mapped(), before, after) : raw(patch_).edits.resize(edits_before);
+      return step.has_value();
+    };
+    const std::vector<Entry> old_entries = sorted_entries(type, from);
+    const std::vector<Entry> new_entries = sorted_entries(type, to);
+    for (const Entry& entry : old_entries) keys[entry.value] = entry.key;
+    for (const Entry& entry : new_entries) keys[entry.value] = entry.key;
+    for (const Entry& entry : old_entries) {
+      const void* const now = partner(to, entry);
+      if (now != nullptr && compare(map.mapped(), entry.value, now) == 0) continue;
+      if (!change(entry.key, entry.value, now)) return false;
+    }
+    for (const Entry& entry : new_entries) {
+      if (partner(from, entry) == nullptr && !change(entry.key, nullptr, entry.value)) return false;
+    }
+    return true;
+  }
+
+  const Type& root_;
+  DiffMode mode_;
+  Patch patch_;
+  std::string path_;
+  std::size_t depth_ = 0;
+  std::optional<Error> error_;
+};
+
+TAIN_DETAIL_ONCE Result<Patch> diff_with(View from, View to, DiffMode mode) {
+  if (!from || !to) return no_object();
+  if (!same_type(from.type(), to.type())) {
+    return failure(ErrorCode::wrong_type, {"a patch changes a value but not its type; these are ",
+                                           from.type().name(), " and ", to.type().name()});
+  }
+  return Differ(from.type(), mode).run(from.address(), to.address());
+}
+
+}  // namespace detail
+
+TAIN_DETAIL_ONCE Result<Patch> diff(View from, View to) { return detail::diff_with(from, to, {}); }
+
+}  // namespace tain

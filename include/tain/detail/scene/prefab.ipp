@@ -1,0 +1,86 @@
+// Defines what prefab.hpp declares.
+#pragma once
+
+#include <tain/detail/scene/instance_record.hpp>
+#include <tain/detail/scene/prefab.hpp>
+
+namespace tain::detail {
+
+TAIN_DETAIL_ONCE Result<void> Prefab::adopt(Handle root) {
+  patterns_.add(root);
+  const HeapInterface& own = HeapAccess::collector(*heap_);
+  if (auto found = patterns_.add_reached(Save::Purpose::saved_state,
+                                         [&](Handle target) { return &heap_of(target) == &own; });
+      !found)
+    return found;
+  for (const Handle pattern : patterns_.handles()) {
+    // The root is known by its position, so that it may be replaced by an instance of another prefab.
+    ids.push_back(pattern == root ? 0 : lasting_id(pattern));
+    positions.add(ids.back(), ids.size() - 1);
+    if (instance_of(pattern) == pattern) add_used(static_cast<const Prefab&>(*extras_of(pattern)->prefab));
+    Result<void> seen =
+        for_each_reference(pattern, Save::Purpose::saved_state, [&](Handle target, bool /*is_weak*/) {
+          if (is_alive(target) && !patterns_.contains(target) && &heap_of(target) != &own)
+            assets_.emplace_back(Ref<Object>(FromHandle{}, target));
+        });
+    if (!seen) return seen;
+  }
+  if (positions.seal() != 0) return failure(ErrorCode::ambiguous, {"two of its objects have the same id"});
+  plan();
+  return {};
+}
+
+TAIN_DETAIL_ONCE void Prefab::plan() {
+  parts_.clear();
+  for (const Handle pattern : patterns_.handles()) {
+    const View object = view_of(pattern);
+    parts_.push_back({&object.type(), offset_of_base(object.type(), key_for<Object>()),
+                      extras_of(pattern) != nullptr, Recipe(object, patterns_)});
+  }
+  hooked_.clear();
+  for (const Handle pattern : referred_first(patterns_.handles(), patterns_.handles())) {
+    if (may_run_after_load(view_of(pattern).type())) hooked_.push_back(patterns_.position_of(pattern));
+  }
+}
+
+TAIN_DETAIL_ONCE Result<Value> Prefab::baseline(std::size_t member, std::span<const Handle> members) const {
+  Result<Value> made = default_object(*parts_[member].type);
+  if (!made) return made;
+  const auto map = mapping(members);
+  Result<void> status;
+  if (!parts_[member].recipe.follow(static_cast<char*>(address_in(*made)), members.data(), remap_by(map),
+                                    status))
+    return failure(status);
+  return made;
+}
+
+TAIN_DETAIL_ONCE Result<Tree> Prefab::describe(Handle root, const GraphSave& graph) const {
+  Result<InstanceRecord> record =
+      record_of(root, [&](Handle member) { return graph.number_of(member) != 0; });
+  if (!record) return failure(record);
+  sort_overrides(record->overrides);
+  // An erase names the member that it took out of a list, though that is not saved.
+  std::unordered_map<Handle, std::size_t> unsaved;
+  const std::vector<Handle>& members = extras_of(root)->members;
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    if (graph.number_of(members[i]) == 0) unsaved.emplace(members[i], i);
+  }
+  Tree tree = Tree::object();
+  tree.set(prefab_key, name);
+  for (MemberEdit& change : record->overrides) {
+    for_each_link(value_of(change.edit), [&](Node& link) {
+      if (const auto found = unsaved.find(link.handle); found != unsaved.end()) {
+        put_saved_link(link, graph.link_to_member(root, found->second, link.link == Link::weak));
+      } else if (is_present(link.handle) && is_asset(link.handle) && graph.number_of(link.handle) == 0) {
+        put_saved_link(link, {asset_key, extras_of(link.handle)->asset});
+      }
+    });
+    (tree.find("overrides") != nullptr ? tree.items().back() : tree.set("overrides", Tree::list()))
+        .push_back(override_tree(std::move(change)));
+  }
+  if (!record->removed.empty()) tree.set("removed", Tree::list());
+  for (const ObjectId id : record->removed) tree.items().back().push_back(IdText(id).view());
+  return tree;
+}
+
+}  // namespace tain::detail

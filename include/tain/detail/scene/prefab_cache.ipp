@@ -1,0 +1,118 @@
+// Defines what prefab_cache.hpp declares.
+#pragma once
+
+#include <tain/detail/scene/instance_update.hpp>
+#include <tain/detail/scene/prefab_cache.hpp>
+
+namespace tain::detail {
+
+TAIN_DETAIL_ONCE PrefabCache::PrefabCache(const Registry& registry, PrefabStore store,
+                                          const AssetFinder* assets)
+    : allocate_([](std::shared_ptr<Heap> heap) { return std::make_shared<Prefab>(std::move(heap)); }),
+      registry_(registry),
+      store_(std::move(store)),
+      assets_(assets) {
+  HeapAccess::collector(*dormant_).is_dormant = true;
+}
+
+TAIN_DETAIL_NOINLINE TAIN_DETAIL_ONCE Result<std::shared_ptr<Prefab>> PrefabCache::read(
+    std::string_view name) {
+  if (std::ranges::find(reading_, name, &Reading::name) != reading_.end()) {
+    std::string chain;
+    for (const Reading& outer : reading_) chain += join({excerpt(outer.name), " holds "});
+    return failure(ErrorCode::clash,
+                   {"the prefab ", excerpt(name), " contains itself: ", chain, excerpt(name)});
+  }
+  if (reading_.size() == deepest)
+    return failure(ErrorCode::limit, {"prefabs are nested deeper than ", deepest, " levels"});
+  if (!store_.load) return failure(ErrorCode::unsupported, {"the prefabs' store has no load function"});
+  if (reading_.empty()) accounted_for_ = dormant_->size();
+  reading_.push_back({std::string(name), 0});
+  Ref<Object> root;
+  Result<LoadReport> report = store_.load(
+      name, root, {.heap = dormant_.get(), .registry = &registry_, .prefabs = this, .assets = assets_});
+  reading_.pop_back();
+  auto made = report ? make(name, raw(root), std::move(*report)) : failure(report);
+  if (reading_.empty() && (!made || dormant_->size() != accounted_for_)) sweep();
+  if (!made)
+    return failure(made.error().code(), {"the prefab ", excerpt(name), ": ", made.error().message()});
+  return made;
+}
+
+TAIN_DETAIL_ONCE void PrefabCache::sweep() {
+  GarbageCollector& collector = HeapAccess::collector(*dormant_);
+  collector.slots().for_each([&](const HeapSlot& slot) {
+    if (owned_.find(handle_of(slot)) == 0) collector.destroy(handle_of(slot));
+  });
+}
+
+TAIN_DETAIL_ONCE Result<Handle> PrefabCache::place(std::string_view name, Heap& heap,
+                                                   std::span<const LoadNote>& notes) {
+  Result<const Shared*> prefab = find(name);
+  if (!prefab) return failure(prefab);
+  if (&heap == dormant_.get() && !reading_.empty() &&
+      (reading_.back().objects += (**prefab)->ids.size()) > most_objects)
+    return failure(ErrorCode::limit, {"the instances in a prefab have more than ", most_objects, " objects"});
+  notes = (**prefab)->report.notes();
+  return Prefab::place(**prefab, heap);
+}
+
+TAIN_DETAIL_ONCE bool PrefabCache::restore(Handle root, Tree& tree, GraphLoad& graph, const Trail& trail) {
+  InstanceRecord record;
+  if (!read_record(tree, graph.load(), trail, record)) return false;
+  SceneExtras& instance = *extras_of(root);
+  take_overrides(root, record, graph.load(), trail,
+                 [&](std::size_t member) { return view_of(instance.members[member]); });
+  if (!graph.check_links(trail.field("overrides"))) return false;
+  for (Tree& lost : instance.lost) graph.link_all(lost, trail);
+  hold_kept(root);
+  for (const ObjectId id : record.removed) {
+    if (const std::size_t member = instance.prefab->positions.find(id); member != nowhere)
+      graph.remove_later(instance.members[member]);
+  }
+  return true;
+}
+
+TAIN_DETAIL_ONCE Result<void> PrefabCache::clear_dead_ends(Prefab& prefab) const {
+  const auto map = [&](Handle target) {
+    const bool is_dormant = target != 0 && &heap_of(target) == &HeapAccess::collector(*dormant_);
+    return is_dormant && !prefab.patterns().contains(target) ? 0 : target;
+  };
+  const Remap remap = remap_by(map);
+  bool changed = false;
+  for (const Handle pattern : prefab.patterns().handles()) {
+    bool has_dead_end = false;
+    Result<void> done = for_each_reference(
+        pattern, Save::Purpose::saved_state,
+        [&](Handle target, bool /*is_weak*/) { has_dead_end = has_dead_end || map(target) != target; });
+    if (!done) return done;
+    if (!has_dead_end || is_hidden(pattern)) continue;
+    const View object = view_of(pattern);
+    Result<Value> before = clone(object);
+    if (!before) return failure(before);
+    done = copy(object.type(), address_in(object), address_in(*before), {.remap = &remap});
+    if (!done) return done;
+    changed = true;
+  }
+  if (changed) prefab.plan();
+  return {};
+}
+
+TAIN_DETAIL_ONCE Result<std::shared_ptr<Prefab>> PrefabCache::make(std::string_view name, Handle root,
+                                                                   LoadReport report) {
+  const bool is_own = is_alive(root) && &heap_of(root) == &HeapAccess::collector(*dormant_);
+  auto prefab = allocate_(dormant_);
+  prefab->name = name;
+  prefab->owner = life_;
+  prefab->report = std::move(report);
+  Result<void> adopted =
+      is_own ? prefab->adopt(root) : failure(ErrorCode::not_found, {"its root is not one of its objects"});
+  if (!adopted) return failure(adopted);
+  for (const Handle pattern : prefab->patterns().handles()) owned_.set(pattern, 1);
+  accounted_for_ += prefab->patterns().size();
+  if (versions_.size() == versions_.capacity()) (void)versions();
+  versions_.push_back(prefab);
+  return prefab;
+}
+
+}  // namespace tain::detail
