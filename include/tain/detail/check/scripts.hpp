@@ -1,9 +1,9 @@
 // Has a script turn each property into plain Lua values, and assign those to another object.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
-#include <string>
 #include <string_view>
 
 #include <tain/lua.hpp>

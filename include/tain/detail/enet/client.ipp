@@ -1,6 +1,9 @@
 // Takes a client through its one connection over ENet.
 #pragma once
 
+#include <algorithm>
+#include <functional>
+
 #include <tain/detail/enet/host.hpp>
 #include <tain/enet.hpp>
 

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #endif
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdint>
 #include <functional>

@@ -1,6 +1,8 @@
 // Ties ENet's peers to a server's connections.
 #pragma once
 
+#include <algorithm>
+#include <functional>
 #include <map>
 
 #include <tain/detail/enet/host.hpp>

@@ -1,6 +1,11 @@
 // A client: the handshake, reading the server's packets, and sending calls.
 #pragma once
 
+#include <algorithm>
+#include <deque>
+#include <functional>
+#include <optional>
+
 #include <tain/detail/net/client_objects.hpp>
 #include <tain/detail/net/link.hpp>
 
@@ -9,7 +14,11 @@ namespace tain::detail::replication {
 class ClientImpl {
  public:
   TAIN_DETAIL_COLD ClientImpl(Heap& heap, std::unique_ptr<Schema> schema, const net::Settings& settings)
-      : objects_(heap), schema_(std::move(schema)), settings_(settings), link_(settings.packet_bytes) {
+      : objects_(heap),
+        schema_(std::move(schema)),
+        link_(settings.packet_bytes),
+        timeout_ticks_(settings.timeout_ticks),
+        calls_per_tick_(settings.calls_per_tick) {
     BitWriter out;
     put_message(out, Message::hello);
     out.put(protocol_version, 16);
@@ -28,72 +37,16 @@ class ClientImpl {
     std::vector<Segment> large_cells;
   };
 
-  Result<void> receive(std::span<const std::byte> bytes) {
-    if (is_busy_) stop({"Client::receive was called from a remote call or a hook"});
-    if (!link_.status) return link_.status;
-    if (auto checked = link_.check_size(bytes.size()); !checked) return checked;
-    Incoming packet;
-    if (auto parsed = parse(BitReader(bytes), packet); !parsed) return parsed;
-    link_.sent.apply([&](const PacketLog& log) { link_.messages.confirm(log.messages); });
-    if (packet.number == 0) return {};
-    link_.received.add(packet.number);
-    struct Busy {
-      bool& flag;
-      ~Busy() { flag = false; }
-    } const busy{is_busy_ = true};
-    return act_on(packet);
-  }
-
-  Result<void> call(Identity object, std::string_view name, std::span<const Argument> arguments) {
-    if (!link_.status) return link_.status;
-    const NetId id = objects_.id_of(raw(object));
-    if (id == 0) return failure(ErrorCode::not_found, {"the object did not come from the server"});
-    const ClientObjects::Copy& copy = *objects_.find(index_of(id), UINT64_MAX);
-    Result<const RemoteFunction*> remote = find_remote(*copy.kind, name, false);
-    if (!remote) return failure(remote);
-    const Trail type(copy.kind->type->name());
-    const Trail trail = type.field(name);
-    if (!copy.is_owned) return trail.blame(ErrorCode::not_editable, {"this client does not own the object"});
-    Encoder encoder(objects_);
-    Result<std::string> message = encode_call(id, *copy.kind, **remote, *copy.object, arguments, encoder);
-    if (!message) return failure(message);
-    if (const std::size_t most = settings_.packet_bytes - packet_overhead; message->size() > most)
-      return trail.blame(ErrorCode::limit,
-                         {"a client's call has at most ", most, " bytes, and this has ", message->size()});
-    if (link_.messages.size() + loose_.size() >= most_waiting)
-      return trail.blame(ErrorCode::limit, {most_waiting, " calls are waiting for the server already"});
-    (*remote)->function->has(unreliable) ? loose_.push_back(std::move(*message))
-                                         : link_.messages.push(*message, settings_.packet_bytes);
-    return {};
-  }
-
-  Result<void> tick(const std::function<void(std::span<const std::byte>)>& send) {
-    link_.sent.tick([&](const PacketLog& log) { link_.messages.lose(log.messages); });
-    if (link_.sent.silence() > settings_.timeout_ticks && link_.status)
-      link_.status =
-          failure(ErrorCode::io, {"the server has not answered for ", settings_.timeout_ticks, " ticks"});
-    // Its last acknowledgement tells a server that has refused it to stop.
-    if (!link_.status) loose_.clear();
-    std::uint32_t allowed = link_.status ? calls_per_tick_ : 0;
-    // Many acknowledgements would leave no room for a call.
-    if (link_.received.owes_ack() && unacknowledged_ > 8) send_packet(0, send);
-    for (std::uint32_t sent = 1; sent != 0 && allowed != 0; allowed -= sent)
-      sent = send_packet(allowed, send);
-    if (link_.received.owes_ack()) send_packet(0, send);
-    loose_.clear();
-    return link_.status;
-  }
-
   /// With up to `allowed` calls, or with none only acknowledgements. Gives how many it had.
   std::uint32_t send_packet(std::uint32_t allowed,
                             const std::function<void(std::span<const std::byte>)>& send) {
     if (allowed != 0 && ((link_.messages.peek() == nullptr && loose_.empty()) || !link_.sent.may_send()))
       return 0;
     // A run takes at most 20 bits.
-    link_.write_header(out_, allowed != 0, allowed != 0 ? 17 : settings_.packet_bytes / 3 - 4);
+    link_.write_header(out_, allowed != 0, allowed != 0 ? 17 : link_.packet_bytes / 3 - 4);
     unacknowledged_ = 0;
     const auto fits = [&](std::size_t bits) {
-      return out_.bits() + bits + std::size_t{2} * item_bits <= 8 * settings_.packet_bytes;
+      return out_.bits() + bits + std::size_t{2} * item_bits <= 8 * link_.packet_bytes;
     };
     PacketLog log = link_.sent.take_log();
     std::uint32_t count = 0;
@@ -227,8 +180,7 @@ class ClientImpl {
       case Message::refusal:
         return fail(failure(ErrorCode::clash, {"the server is of another build: ", in.take_text()}));
       case Message::call: {
-        Decoder decoder(objects_, true);
-        Result<DecodedCall> call = decode_call(in, *schema_, true, decoder);
+        Result<DecodedCall> call = decode_call(in, *schema_, true, objects_);
         if (!call) return fail(failure(call));
         const Handle object = objects_.object_of(call->id);
         return object != 0 ? call->run(*resolve(object)) : Result<void>();
@@ -243,17 +195,17 @@ class ClientImpl {
     BitWriter out;
     put_message(out, Message::schema_line);
     out.put_text(line);
-    link_.messages.push(out.bytes(), settings_.packet_bytes);
+    link_.messages.push(out.bytes(), link_.packet_bytes);
   }
 
   ClientObjects objects_;
   std::unique_ptr<Schema> schema_;
-  net::Settings settings_;
   Link link_;
   StreamIn large_cells_;
   std::deque<std::string> loose_;
   BitWriter out_;
-  std::uint32_t calls_per_tick_ = settings_.calls_per_tick;
+  std::uint32_t timeout_ticks_;
+  std::uint32_t calls_per_tick_;
   std::uint32_t unacknowledged_ = 0;
   bool is_welcome_ = false;
   bool has_sent_schema_ = false;
@@ -277,11 +229,39 @@ TAIN_DETAIL_ONCE Client& Client::operator=(Client&&) noexcept = default;
 TAIN_DETAIL_ONCE Client::~Client() = default;
 
 TAIN_DETAIL_ONCE Result<void> Client::receive(std::span<const std::byte> packet) {
-  return impl_->receive(packet);
+  Impl& client = *impl_;
+  detail::replication::Link& link = client.link_;
+  if (client.is_busy_) detail::stop({"Client::receive was called from a remote call or a hook"});
+  if (!link.status) return link.status;
+  if (auto checked = link.check_size(packet.size()); !checked) return checked;
+  Impl::Incoming incoming;
+  if (auto parsed = client.parse(detail::replication::BitReader(packet), incoming); !parsed) return parsed;
+  link.sent.apply([&](const auto& log) { link.messages.confirm(log.messages); });
+  if (incoming.number == 0) return {};
+  link.received.add(incoming.number);
+  struct Busy {
+    bool& flag;
+    ~Busy() { flag = false; }
+  } const busy{client.is_busy_ = true};
+  return client.act_on(incoming);
 }
 
 TAIN_DETAIL_ONCE Result<void> Client::tick(const std::function<void(std::span<const std::byte>)>& send) {
-  return impl_->tick(send);
+  Impl& client = *impl_;
+  detail::replication::Link& link = client.link_;
+  link.sent.tick([&](const auto& log) { link.messages.lose(log.messages); });
+  if (const std::uint32_t most = client.timeout_ticks_; link.sent.silence() > most && link.status)
+    link.status = detail::failure(ErrorCode::io, {"the server has not answered for ", most, " ticks"});
+  // Its last acknowledgement tells a server that has refused it to stop.
+  if (!link.status) client.loose_.clear();
+  std::uint32_t allowed = link.status ? client.calls_per_tick_ : 0;
+  // Many acknowledgements would leave no room for a call.
+  if (link.received.owes_ack() && client.unacknowledged_ > 8) client.send_packet(0, send);
+  for (std::uint32_t sent = 1; sent != 0 && allowed != 0; allowed -= sent)
+    sent = client.send_packet(allowed, send);
+  if (link.received.owes_ack()) client.send_packet(0, send);
+  client.loose_.clear();
+  return link.status;
 }
 
 TAIN_DETAIL_ONCE Result<void> Client::status() const { return impl_->link_.status; }
@@ -311,13 +291,33 @@ TAIN_DETAIL_ONCE std::vector<Ref<Object>> Client::objects() const {
 }
 
 TAIN_DETAIL_ONCE bool Client::owns(Weak<const Object> object) const {
-  const detail::replication::NetId id = impl_->objects_.id_of(raw(object));
-  return id != 0 && impl_->objects_.find(detail::replication::index_of(id), UINT64_MAX)->is_owned;
+  const auto* const copy = impl_->objects_.copy_for(raw(object));
+  return copy != nullptr && copy->is_owned;
 }
 
 TAIN_DETAIL_ONCE Result<void> Client::call_with(Weak<const Object> object, std::string_view name,
                                                 std::initializer_list<detail::Argument> arguments) {
-  return impl_->call(object, name, arguments);
+  using namespace detail::replication;
+  Link& link = impl_->link_;
+  if (!link.status) return link.status;
+  const ClientObjects::Copy* const copy = impl_->objects_.copy_for(raw(object));
+  if (copy == nullptr)
+    return detail::failure(ErrorCode::not_found, {"the object did not come from the server"});
+  Result<const RemoteFunction*> remote = find_remote(*copy->kind, name, false);
+  if (!remote) return detail::failure(remote);
+  const detail::Trail type(copy->kind->type->name());
+  const detail::Trail trail = type.field(name);
+  if (!copy->is_owned) return trail.blame(ErrorCode::not_editable, {"this client does not own the object"});
+  Result<std::string> message = encode_call(copy->handle, *copy->kind, **remote, arguments, impl_->objects_);
+  if (!message) return detail::failure(message);
+  if (const std::size_t most = link.packet_bytes - packet_overhead; message->size() > most)
+    return trail.blame(ErrorCode::limit,
+                       {"a client's call has at most ", most, " bytes, and this has ", message->size()});
+  if (link.messages.size() + impl_->loose_.size() >= Impl::most_waiting)
+    return trail.blame(ErrorCode::limit, {Impl::most_waiting, " calls are waiting for the server already"});
+  (*remote)->function->has(unreliable) ? impl_->loose_.push_back(std::move(*message))
+                                       : link.messages.push(*message, link.packet_bytes);
+  return {};
 }
 
 TAIN_DETAIL_ONCE std::uint64_t Client::digest() const {

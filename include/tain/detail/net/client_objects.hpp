@@ -93,6 +93,12 @@ class ClientObjects final : public ObjectIds {
                : nullptr;
   }
 
+  /// Null for an object that did not come from the server, or has gone.
+  [[nodiscard]] const Copy* copy_for(Handle handle) {
+    const NetId id = id_of(handle);
+    return id != 0 ? find(index_of(id), UINT64_MAX) : nullptr;
+  }
+
   NetId id_of(Handle handle) override { return is_alive(handle) ? ids_.find(handle) : 0; }
 
   Handle object_of(NetId id) override {
@@ -312,9 +318,7 @@ class ClientObjects final : public ObjectIds {
     const NetField& field = copy.kind->fields[i];
     KeptField& kept = copy.fields[i];
     const Cell cell(*field.property, advance(object, field.record));
-    std::vector<NetId> mentioned;
     Decoder decoder(*this, true);
-    decoder.mentioned = &mentioned;
     // What a list no longer names is forgotten when it is next read whole.
     const bool reads_all = std::exchange(kept.reads_all, false) || field.sort != Sort::list ||
                            kept.mentioned.size() > 2 * kept.cells.size() + 64;
@@ -334,7 +338,7 @@ class ClientObjects final : public ObjectIds {
     }
     kept.changed_cells.clear();
     if (reads_all) forget_mentions(index, i, kept);
-    for (const NetId id : mentioned) {
+    for (const NetId id : decoder.mentioned) {
       if (mentions_.insert(mention(id, index, i)).second) kept.mentioned.push_back(id);
     }
     if (!is_read || !cell.fits()) return false;

@@ -2,9 +2,11 @@
 // for it.
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,11 +18,11 @@ namespace tain::detail::replication {
 struct OutgoingCall {
   std::uint32_t index;
   const Function* function;
-  std::string message;
-  /// The objects in its arguments.
-  std::vector<NetId> mentioned;
   /// Its object's, when the call was made.
   net::Connection owner;
+  std::string message{};
+  /// The objects in its arguments.
+  std::vector<NetId> mentioned{};
 };
 
 class ClientPeer final : private ObjectIds {
@@ -159,8 +161,7 @@ class ClientPeer final : private ObjectIds {
     BitReader in(message);
     const auto kind = static_cast<Message>(in.take(3));
     if (kind == Message::call && stage_ == Stage::welcome) {
-      Decoder decoder(*this, false);
-      Result<DecodedCall> call = decode_call(in, objects_.schema(), false, decoder);
+      Result<DecodedCall> call = decode_call(in, objects_.schema(), false, *this);
       if (!call) return failure(call);
       return call->remote->function->has(unreliable) == is_loose
                  ? Result<void>()
@@ -182,17 +183,15 @@ class ClientPeer final : private ObjectIds {
     const auto kind = static_cast<Message>(in.take(3));
     if (kind == Message::hello) return stage_ == Stage::greeting ? greet(in) : Result<void>();
     if (kind == Message::schema_line) return compare(in.take_text());
-    Decoder decoder(*this, false);
-    Result<DecodedCall> call = decode_call(in, objects_.schema(), false, decoder);
+    Result<DecodedCall> call = decode_call(in, objects_.schema(), false, *this);
     if (!call) return failure(call);
     const Trail type(call->kind->type->name());
     const Trail trail = type.field(call->remote->function->name());
     const Handle object = objects_.object_of(call->id);
     // It may have been made in good faith before the client heard of the change.
-    if (object == 0 || !client.owns(index_of(call->id)) ||
-        &objects_[index_of(call->id)].table->kind() != call->kind)
+    if (object == 0 || !client.owns(index_of(call->id)) || &objects_[index_of(call->id)].kind() != call->kind)
       return trail.blame(ErrorCode::not_editable, {"the client does not own the object"});
-    if (decoder.met_unusual)
+    if (call->is_unusual)
       return trail.blame(ErrorCode::out_of_range,
                          {"an argument is outside its bounds, not finite, or no value of its enum"});
     for (const Value& argument : call->arguments) {

@@ -100,7 +100,7 @@ class ClientState {
 
   /// The fields that the client may be sent.
   [[nodiscard]] Mask allowed(std::uint32_t index) const noexcept {
-    const NetClass& kind = objects_[index].table->kind();
+    const NetClass& kind = objects_[index].kind();
     return kind.all & (owns(index) ? ~Mask{0} : ~kind.for_owner);
   }
 
@@ -121,14 +121,14 @@ class ClientState {
   void change_owner(std::uint32_t index) {
     if (!is_staying(index)) return;
     owe(index, header_bit);
-    owe_whole(index, objects_[index].table->kind().for_owner & allowed(index));
+    owe_whole(index, objects_[index].kind().for_owner & allowed(index));
   }
 
   void take(const ObjectChange& change, std::span<const CellChange> cells) {
     const std::uint32_t index = change.index;
     if (!is_staying(index)) return;
     // What is sent only at first may still change until it has been.
-    const NetClass& kind = objects_[index].table->kind();
+    const NetClass& kind = objects_[index].kind();
     const Mask held_back = change.fields & kind.initial & ~states_[index].owed;
     const Mask fields = change.fields & allowed(index) & ~held_back;
     states_[index].outdated |= held_back & kind.with_many_cells;
@@ -233,15 +233,15 @@ class ClientState {
   }
 
   void owe_cell(std::uint32_t index, CellChange cell) {
-    if (objects_[index].table->kind().fields[cell.field].has_many_cells())
+    if (objects_[index].kind().fields[cell.field].has_many_cells())
       cells_[field_key(index, cell.field)].add(cell.cell);
   }
 
   void owe_whole(std::uint32_t index, Mask fields) {
     const Replica& replica = objects_[index];
-    const NetClass& kind = replica.table->kind();
+    const NetClass& kind = replica.kind();
     for_each_bit(fields & kind.with_cells, [&](std::size_t field) {
-      const std::span<const std::string> cells = replica.table->cells(replica.row, kind.fields[field]);
+      const std::span<const std::string> cells = replica.cells(field);
       for (std::uint32_t cell = 0; cell < cells.size(); ++cell)
         owe_cell(index, {static_cast<std::uint32_t>(field), cell});
     });
@@ -260,8 +260,7 @@ class ClientState {
       ++state.epoch;
       owe_whole(index, header_bit | allowed(index));
     } else if (!is_needed && is_staying(index)) {
-      for_each_bit(objects_[index].table->kind().with_cells,
-                   [&](std::size_t field) { forget_cells(index, field); });
+      for_each_bit(objects_[index].kind().with_cells, [&](std::size_t field) { forget_cells(index, field); });
       state.stage = state.is_announced ? Stage::departing : Stage::absent;
       ++state.epoch;
       state.owed = 0;

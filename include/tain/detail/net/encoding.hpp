@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <optional>
-#include <string>
 #include <utility>
 #include <vector>
 
@@ -43,14 +42,13 @@ inline NetId take_id(BitReader& in) noexcept {
 /// Which objects are replicated. Either direction gives 0 for one that is not.
 class ObjectIds {
  public:
-  ObjectIds(const ObjectIds&) = delete;
-  ObjectIds& operator=(const ObjectIds&) = delete;
-
   virtual NetId id_of(Handle handle) = 0;
   virtual Handle object_of(NetId id) = 0;
 
  protected:
   ObjectIds() = default;
+  ObjectIds(const ObjectIds&) = delete;
+  ObjectIds& operator=(const ObjectIds&) = delete;
   ~ObjectIds() = default;
 };
 
@@ -64,15 +62,15 @@ struct EncodedEntry {
 
 class Encoder {
  public:
-  explicit Encoder(ObjectIds& ids) noexcept : ids_(ids) {}
+  /// `mentioned` gets the id of each reference.
+  explicit Encoder(ObjectIds& ids, std::vector<NetId>* mentioned = nullptr) noexcept
+      : ids_(ids), mentioned_(mentioned) {}
 
   /// Why a value could not be written. Asking clears it.
   std::optional<Error> take_error() noexcept { return std::exchange(error_, std::nullopt); }
   [[nodiscard]] bool failed() const noexcept { return error_.has_value(); }
   /// Puts back what `take_error` gave, in place of any later one.
   void restore_error(Error error) noexcept { error_ = std::move(error); }
-  /// If set, gets the id of each reference.
-  std::vector<NetId>* mentioned = nullptr;
 
   /// Every value takes at least one bit, so that a reader can check a count against the bits that are left.
   void write(BitWriter& out, const Codec& codec, const void* address, std::size_t depth = 0) {
@@ -113,7 +111,7 @@ class Encoder {
         return write(out, *codec.parts[0], FormOf(type, address).address(), depth);
       case Shape::reference: {
         const NetId id = ids_.id_of(load_handle(address));
-        if (mentioned != nullptr && id != 0) mentioned->push_back(id);
+        if (mentioned_ != nullptr && id != 0) mentioned_->push_back(id);
         return put_id(out, id);
       }
       case Shape::std_string:
@@ -189,6 +187,7 @@ class Encoder {
   }
 
   ObjectIds& ids_;
+  std::vector<NetId>* mentioned_;
   std::optional<Error> error_;
 };
 
@@ -199,8 +198,8 @@ class Decoder {
   /// value of an enum.
   Decoder(ObjectIds& ids, bool is_trusted) noexcept : ids_(ids), is_trusted_(is_trusted) {}
 
-  /// If set, gets the id of each reference.
-  std::vector<NetId>* mentioned = nullptr;
+  /// The id of each reference that it has read.
+  std::vector<NetId> mentioned;
   /// Set when a value is well formed, but not one to take from a client.
   bool met_unusual = false;
 
@@ -282,7 +281,7 @@ class Decoder {
     const View object = reference.get(&handle);
     if (!object || offset_of_base(object.type(), reference.target) == not_a_base) handle = 0;
     reference.copy(address, &handle);
-    if (mentioned != nullptr && id != 0) mentioned->push_back(id);
+    if (id != 0) mentioned.push_back(id);
   }
 
   /// Keeps the elements that are there, as an adapter's own `resize` need not.

@@ -1,6 +1,9 @@
 // Opens, closes and sends the packets that one client gets in one tick, and keeps them within its budget.
 #pragma once
 
+#include <algorithm>
+#include <deque>
+#include <functional>
 #include <set>
 
 #include <tain/detail/net/link.hpp>

@@ -1,6 +1,9 @@
 // The pieces of the protocol that both ends know. docs/wire-format.md specifies it.
 #pragma once
 
+#include <algorithm>
+#include <optional>
+
 #include <tain/detail/net/schema.hpp>
 #include <tain/detail/value/binding.hpp>
 #include <tain/detail/value/show.hpp>
@@ -66,11 +69,14 @@ inline Result<const RemoteFunction*> find_remote(const NetClass& kind, std::stri
 }
 
 /// Converts and checks the arguments as a local call would, and writes the message.
-inline Result<std::string> encode_call(NetId id, const NetClass& kind, const RemoteFunction& remote,
-                                       View object, std::span<const Argument> given, Encoder& encoder) {
+inline Result<std::string> encode_call(Handle object, const NetClass& kind, const RemoteFunction& remote,
+                                       std::span<const Argument> given, ObjectIds& ids,
+                                       std::vector<NetId>* mentioned = nullptr) {
   const ArgumentList arguments{.size = given.size(), .typed = given.data()};
+  const NetId id = ids.id_of(object);
+  Encoder encoder(ids, mentioned);
   Binding binding(*remote.function);
-  if (auto bound = binding.bind(object, arguments, nullptr); !bound) return failure(bound);
+  if (auto bound = binding.bind(*resolve(object), arguments, nullptr); !bound) return failure(bound);
   BitWriter out;
   put_message(out, Message::call);
   put_id(out, id);
@@ -90,6 +96,8 @@ struct DecodedCall {
   const NetClass* kind = nullptr;
   const RemoteFunction* remote = nullptr;
   std::vector<Value> arguments;
+  /// Whether an argument is well formed, but not one to take from a client.
+  bool is_unusual = false;
 
   Result<void> run(View object) {
     std::vector<Argument> passed;
@@ -103,7 +111,8 @@ struct DecodedCall {
 
 /// Reads what follows `Message::call`.
 inline Result<DecodedCall> decode_call(BitReader& in, const Schema& schema, bool from_server,
-                                       Decoder& decoder) {
+                                       ObjectIds& ids) {
+  Decoder decoder(ids, from_server);
   DecodedCall call;
   call.id = take_id(in);
   const std::uint64_t number = in.take_count();
@@ -130,6 +139,7 @@ inline Result<DecodedCall> decode_call(BitReader& in, const Schema& schema, bool
     call.arguments.push_back(std::move(*made));
   }
   if (!in.ends_here()) return wrong("has more than its arguments");
+  call.is_unusual = decoder.met_unusual;
   return call;
 }
 

@@ -1,11 +1,9 @@
 // Chooses what one client gets in one tick, and writes it into packets.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <span>
 #include <string>
-#include <vector>
 
 #include <tain/detail/net/client_state.hpp>
 #include <tain/detail/net/packet_writer.hpp>
@@ -156,7 +154,7 @@ class Scheduler : PacketWriter {
     for (;;) {
       const std::size_t needed = next_piece(index);
       if (needed == 0 && (state.owed & header_bit) == 0) return true;
-      const std::size_t overhead = heading_bits + objects_[index].table->kind().fields.size();
+      const std::size_t overhead = heading_bits + objects_[index].kind().fields.size();
       // An object that one packet can hold is not split, so that a client sees its changes together.
       const std::size_t whole = overhead + bits_owed(index);
       if (!(whole <= 8 * piece_ && make_room(whole)) &&
@@ -182,9 +180,9 @@ class Scheduler : PacketWriter {
   /// here.
   std::size_t least_bits(std::uint32_t index, std::size_t i) {
     const Replica& replica = objects_[index];
-    const NetField& field = replica.table->kind().fields[i];
-    if (!field.has_cells()) return number_bits(field, replica.table->number(replica.row, field));
-    const std::span<const std::string> cells = replica.table->cells(replica.row, field);
+    const NetField& field = replica.kind().fields[i];
+    if (!field.has_cells()) return number_bits(field, replica.number(i));
+    const std::span<const std::string> cells = replica.cells(i);
     if (!field.has_many_cells()) {
       if (cells[0].size() <= piece_) return BitWriter::text_bits(cells[0].size());
       if (stream_cell(index, i, 0, cells)) client_[index].owed &= ~(Mask{1} << i);
@@ -247,9 +245,7 @@ class Scheduler : PacketWriter {
 
   /// Gives whether the list is owed nothing more.
   bool write_cells(std::uint32_t index, std::size_t i, std::size_t end) {
-    const Replica& replica = objects_[index];
-    const std::span<const std::string> cells =
-        replica.table->cells(replica.row, replica.table->kind().fields[i]);
+    const std::span<const std::string> cells = objects_[index].cells(i);
     values_.put_count(cells.size(), 1);
     OwedCells* const owed = client_.owed_cells(index, i);
     for (std::uint64_t last = UINT64_MAX; owed != nullptr && !owed->empty(); owed->pop()) {
@@ -275,7 +271,7 @@ class Scheduler : PacketWriter {
   void pack_record(std::uint32_t index, std::size_t space) {
     ClientState::ObjectState& state = client_[index];
     const Replica& replica = objects_[index];
-    const NetClass& kind = replica.table->kind();
+    const NetClass& kind = replica.kind();
     std::array<std::pair<std::uint32_t, std::uint32_t>, most_fields> spans;
     Mask written = 0;
     values_.clear();
@@ -288,9 +284,8 @@ class Scheduler : PacketWriter {
         const std::size_t least = least_bits(index, i);
         if (least == 0 || first + least > space) return;
         const NetField& field = kind.fields[i];
-        if (!field.has_cells()) write_number(values_, field, replica.table->number(replica.row, field));
-        if (field.has_cells() && !field.has_many_cells())
-          values_.put_text(replica.table->cells(replica.row, field)[0]);
+        if (!field.has_cells()) write_number(values_, field, replica.number(i));
+        if (field.has_cells() && !field.has_many_cells()) values_.put_text(replica.cells(i)[0]);
         if (!field.has_many_cells() || write_cells(index, i, space)) state.owed &= ~(Mask{1} << i);
         spans[i] = {static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(values_.bits() - first)};
         written |= Mask{1} << i;

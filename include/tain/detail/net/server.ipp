@@ -1,6 +1,8 @@
 // A server: its objects, its clients, and the order of things in a tick.
 #pragma once
 
+#include <algorithm>
+#include <functional>
 #include <map>
 
 #include <tain/detail/net/client_peer.hpp>
@@ -15,23 +17,21 @@ class ServerImpl {
  private:
   friend net::Server;
 
-  class Busy {
-   public:
-    Busy(ServerImpl& server, const char* function, net::Connection caller) noexcept : server_(server) {
-      if (std::exchange(server.is_busy_, true))
-        stop({"Server::", function, " was called from a remote call, or from a function that tick called"});
-      server.caller_ = caller;
-    }
-    Busy(const Busy&) = delete;
-    Busy& operator=(const Busy&) = delete;
+  /// While one lasts, the game's code may be running inside the server.
+  struct Busy {
+    ServerImpl& server;
     ~Busy() {
-      server_.is_busy_ = false;
-      server_.caller_ = net::Connection::none;
+      server.is_busy_ = false;
+      server.caller_ = net::Connection::none;
     }
-
-   private:
-    ServerImpl& server_;
   };
+
+  Busy enter(const char* function, net::Connection caller) noexcept {
+    if (std::exchange(is_busy_, true))
+      stop({"Server::", function, " was called from a remote call, or from a function that tick called"});
+    caller_ = caller;
+    return {*this};
+  }
 
   static std::unexpected<Error> no_connection() {
     return failure(ErrorCode::not_found, {"there is no such connection"});
@@ -54,54 +54,6 @@ class ServerImpl {
     return {};
   }
 
-  Result<void> call(Identity object, std::string_view name, std::span<const Argument> arguments) {
-    Result<std::uint32_t> index = objects_.find(object);
-    if (!index) return failure(index);
-    const Replica& replica = objects_[*index];
-    const NetClass& kind = replica.table->kind();
-    Result<const RemoteFunction*> remote = find_remote(kind, name, true);
-    if (!remote) return failure(remote);
-    auto call = std::make_shared<OutgoingCall>(*index, (*remote)->function, std::string(),
-                                               std::vector<NetId>(), replica.owner);
-    const Trail type(kind.type->name());
-    const Trail trail = type.field(name);
-    if (call->function->has(owner_rpc)) {
-      const ClientPeer* const owner = find(replica.owner);
-      if (owner == nullptr) return trail.blame(ErrorCode::not_found, {"no client owns the object"});
-      if (!owner->status()) return trail.blame(owner->status().error());
-    }
-    Encoder encoder(objects_);
-    encoder.mentioned = &call->mentioned;
-    Result<std::string> message =
-        encode_call(objects_.id_of(raw(object)), kind, **remote, *resolve(raw(object)), arguments, encoder);
-    if (!message) return failure(message);
-    if (const std::size_t most = settings_.packet_bytes - packet_overhead;
-        call->function->has(unreliable) && message->size() > most)
-      return trail.blame(ErrorCode::limit,
-                         {"an unreliable call has at most ", most, " bytes, and this has ", message->size()});
-    call->message = std::move(*message);
-    calls_.push_back(std::move(call));
-    return {};
-  }
-
-  Result<void> tick(const Scheduler::Send& send) {
-    const Busy busy(*this, "tick", net::Connection::none);
-    Result<void> scanned = objects_.scan();
-    // Whatever `send` asks of the server is for the next tick.
-    const std::vector<std::shared_ptr<const OutgoingCall>> calls = std::exchange(calls_, {});
-    turn_.clear();
-    for (const auto& [id, peer] : peers_) {
-      turn_.push_back(peer);
-      peer->start_tick();
-      if (peer->status()) queue_calls(id, *peer, calls);
-      if (peer->is_welcome()) update_relevancy(id, *peer);
-    }
-    objects_.end_tick();
-    for (const std::shared_ptr<ClientPeer>& peer : turn_) peer->send(buffers_, send);
-    turn_.clear();
-    return scanned;
-  }
-
   [[nodiscard]] bool wants(net::Connection id, std::uint32_t index) {
     const Replica& replica = objects_[index];
     return is_alive(replica.object) &&
@@ -115,13 +67,6 @@ class ServerImpl {
     if (call.function->has(owner_rpc) || !peer.is_welcome()) return false;
     return is_alive(objects_[call.index].object) ? wants(id, call.index)
                                                  : !is_relevant_ || peer.client[call.index].is_wanted;
-  }
-
-  void queue_calls(net::Connection id, ClientPeer& peer,
-                   std::span<const std::shared_ptr<const OutgoingCall>> calls) {
-    for (const std::shared_ptr<const OutgoingCall>& call : calls) {
-      if (hears(id, peer, *call)) peer.queue(call);
-    }
   }
 
   void update_relevancy(net::Connection id, ClientPeer& peer) {
@@ -178,7 +123,7 @@ TAIN_DETAIL_ONCE void Server::disconnect(Connection connection) {
 }
 
 TAIN_DETAIL_ONCE Result<void> Server::receive(Connection connection, std::span<const std::byte> packet) {
-  const Impl::Busy busy(*impl_, "receive", connection);
+  const Impl::Busy busy = impl_->enter("receive", connection);
   const auto found = impl_->peers_.find(connection);
   if (found == impl_->peers_.end()) return Impl::no_connection();
   const auto kept = found->second;
@@ -187,7 +132,26 @@ TAIN_DETAIL_ONCE Result<void> Server::receive(Connection connection, std::span<c
 
 TAIN_DETAIL_ONCE Result<void> Server::tick(
     const std::function<void(Connection, std::span<const std::byte>)>& send) {
-  return impl_->tick(send);
+  Impl& server = *impl_;
+  const Impl::Busy busy = server.enter("tick", Connection::none);
+  Result<void> scanned = server.objects_.scan();
+  // Whatever `send` asks of the server is for the next tick.
+  const auto calls = std::exchange(server.calls_, {});
+  server.turn_.clear();
+  for (const auto& [id, peer] : server.peers_) {
+    server.turn_.push_back(peer);
+    peer->start_tick();
+    if (peer->status()) {
+      for (const auto& call : calls) {
+        if (server.hears(id, *peer, *call)) peer->queue(call);
+      }
+    }
+    if (peer->is_welcome()) server.update_relevancy(id, *peer);
+  }
+  server.objects_.end_tick();
+  for (const auto& peer : server.turn_) peer->send(server.buffers_, send);
+  server.turn_.clear();
+  return scanned;
 }
 
 TAIN_DETAIL_ONCE Result<void> Server::status(Connection connection) const {
@@ -247,7 +211,30 @@ TAIN_DETAIL_ONCE void Server::set_relevancy(std::function<bool(Connection, const
 
 TAIN_DETAIL_ONCE Result<void> Server::call_with(Weak<const Object> object, std::string_view name,
                                                 std::initializer_list<detail::Argument> arguments) {
-  return impl_->call(object, name, arguments);
+  using namespace detail::replication;
+  ServerObjects& objects = impl_->objects_;
+  Result<std::uint32_t> index = objects.find(object);
+  if (!index) return detail::failure(index);
+  const NetClass& kind = objects[*index].kind();
+  Result<const RemoteFunction*> remote = find_remote(kind, name, true);
+  if (!remote) return detail::failure(remote);
+  auto call = std::make_shared<OutgoingCall>(*index, (*remote)->function, objects[*index].owner);
+  const detail::Trail type(kind.type->name());
+  if (call->function->has(owner_rpc)) {
+    const ClientPeer* const owner = impl_->find(call->owner);
+    if (owner == nullptr) return type.field(name).blame(ErrorCode::not_found, {"no client owns the object"});
+    if (!owner->status()) return type.field(name).blame(owner->status().error());
+  }
+  Result<std::string> message =
+      encode_call(raw(object), kind, **remote, arguments, objects, &call->mentioned);
+  if (!message) return detail::failure(message);
+  if (const std::size_t most = impl_->settings_.packet_bytes - packet_overhead;
+      call->function->has(unreliable) && message->size() > most)
+    return type.field(name).blame(ErrorCode::limit, {"an unreliable call has at most ", most,
+                                                     " bytes, and this has ", message->size()});
+  call->message = std::move(*message);
+  impl_->calls_.push_back(std::move(call));
+  return {};
 }
 
 TAIN_DETAIL_ONCE Connection Server::caller() const noexcept { return impl_->caller_; }
@@ -256,7 +243,7 @@ TAIN_DETAIL_ONCE std::uint64_t Server::digest() const {
   detail::replication::ServerObjects& objects = impl_->objects_;
   std::uint64_t sum = 0;
   for (std::uint32_t index = 0; index < objects.size(); ++index)
-    sum += digest_of(objects[index].object, objects[index].table->kind(), objects);
+    sum += digest_of(objects[index].object, objects[index].kind(), objects);
   return sum;
 }
 

@@ -1,8 +1,10 @@
 // The objects that a server replicates, and what has changed in them in this tick.
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include <tain/detail/heap/handle_map.hpp>
@@ -22,6 +24,14 @@ struct Replica {
   std::uint8_t generation = 0;
   bool is_pushed = false;
   bool is_marked = false;
+
+  [[nodiscard]] const NetClass& kind() const noexcept { return table->kind(); }
+  [[nodiscard]] Packed number(std::size_t field) const noexcept {
+    return table->number(row, kind().fields[field]);
+  }
+  [[nodiscard]] std::span<const std::string> cells(std::size_t field) const noexcept {
+    return table->cells(row, kind().fields[field]);
+  }
 };
 
 struct ObjectChange {
@@ -161,15 +171,14 @@ class ServerObjects final : public ObjectIds {
     std::erase_if(pushed_, [&](std::uint32_t index) {
       const Replica& replica = replicas_[index];
       if (replica.object != 0 && !is_alive(replica.object)) remove(index);
-      if (replica.object != 0 && relinks && replica.table->kind().refers != 0)
-        compare(index, replica.table->kind().refers);
+      if (replica.object != 0 && relinks && replica.kind().refers != 0) compare(index, replica.kind().refers);
       return replica.object == 0;
     });
     for (const std::uint32_t index : std::exchange(marked_, {})) {
       Replica& replica = replicas_[index];
       if (!std::exchange(replica.is_marked, false) || !is_alive(replica.object)) continue;
       (void)replica.table->differences(replica.row, *slot_of(replica.object).object);
-      compare(index, replica.table->kind().all);
+      compare(index, replica.kind().all);
     }
     for (const std::unique_ptr<ShadowTable>& table : tables_) scan(*table, relinks);
     return std::exchange(status_, {});
