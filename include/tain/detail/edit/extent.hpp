@@ -55,7 +55,7 @@ class ExtentFinder {
       case StepKind::entry: {
         // An edit adds a key that is missing.
         if (to.address == nullptr) return extent_.may_leave = true, false;
-        const Result<std::string> step = step_for_key(outer, to.key.view().address(), to.trail);
+        const Result<std::string> step = step_for_key(outer, to.key.view().address(), Trail(outer.name()));
         is_closed_ |= !step || !is_keyed_map(outer);
         return lengthen(step.value_or(""), true);
       }

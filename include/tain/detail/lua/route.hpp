@@ -100,26 +100,23 @@ class Route {
     if (slot.property != nullptr) {
       is_writable_ = is_writable_ && slot.property->has(editable);
       is_stable_ = is_stable_ && raw(*slot.property).accessor == nullptr;
-      StepTarget to{StepKind::property, trail.field(slot.property->name()), slot.property};
-      return Walk(purpose_, visit).enter(place, to);
+      return Walk(purpose_, visit).enter(*slot.property, place, trail);
     }
     const std::string text = slot.key ? key_text(slot, trail) : std::string();
-    StepTarget to{step_kind(place.type, true), trail};
+    StepTarget to{step_kind(place.type, true)};
     const StepQuery step{.text = text, .position = slot.position, .key = slot.key.view().address()};
     if (auto found = resolve_step(place, step, trail, to); !found) return failure(found);
-    return Walk(purpose_, visit).enter(place, to);
+    return visit(place.part(*to.type, to.address), slot.key ? trail.key(text) : trail.index(to.index + 1));
   }
 
   /// Visits what is behind optionals, pointers, variants and forms. An empty one is visited itself.
   Result<bool> open(const Place& place, const Trail& trail, Visit visit) {
     const StepKind kind = step_kind(place.type, false);
-    if (is_spelled(kind) || kind == StepKind::reference) return visit(place, trail);
-    StepTarget to{kind, trail};
-    if (auto found = resolve_step(place, {.may_be_missing = true}, trail, to); !found) return failure(found);
-    if (kind != StepKind::form && to.address == nullptr) return visit(place, trail);
-    is_stable_ = is_stable_ && kind != StepKind::form;
-    const auto go_on = [&](const Place& inner, const Trail& below) { return open(inner, below, visit); };
-    return Walk(purpose_, go_on).enter(place, to);
+    if (const View inner = kind != StepKind::reference ? value_behind(place, kind) : View())
+      return open(place.part(inner.type(), address_in(inner)), trail, visit);
+    if (kind != StepKind::form) return visit(place, trail);
+    is_stable_ = false;
+    return through_form(place, trail, [&](const Place& form) { return open(form, trail, visit); });
   }
 
   // What has been found on the way so far.

@@ -84,7 +84,7 @@ class PatchRoute {
     const Draft::List& list = draft.as_list();
     const auto at = [&](std::size_t index) { return draft.element(list.order[index]); };
     const PendingElements elements{list.order.size(), at};
-    StepTarget to{StepKind::element, draft.trail};
+    StepTarget to{StepKind::element};
     if (auto found = resolve(draft, step, to, &elements); !found) return failure(found);
     const bool by_type = is_type_step(step);
     if (!by_type && !(mode_.lasting_paths && is_aligned_by_type(draft.type)))
@@ -98,7 +98,7 @@ class PatchRoute {
   }
 
   Result<Found> key_in(Draft& draft, std::string_view step) {
-    StepTarget to{StepKind::entry, draft.trail};
+    StepTarget to{StepKind::entry};
     if (auto found = resolve(draft, step, to); !found) return failure(found);
     const Type& key = to.key.type();
     Result<std::string> text = typed_text(key, address_in(to.key), draft.trail);
@@ -158,7 +158,7 @@ class PatchRoute {
       if (!found) return failure(found);
       return found->entry != nullptr ? Result<Draft*>(found->entry) : no_key(step, draft.trail);
     }
-    StepTarget to{kind, draft.trail};
+    StepTarget to{kind};
     if (auto found = resolve(draft, step, to); !found) {
       lacks_property_ = kind == StepKind::property && found.error().code() == ErrorCode::not_found;
       met_retired_ = lacks_property_ && is_retired(draft.type, step);
@@ -180,13 +180,13 @@ class PatchRoute {
 
   Result<Draft*> into_property(Draft& draft, std::string_view name, const StepTarget& to) {
     const Property& property = *to.property;
+    const Trail trail = draft.trail.field(property.name());
     if (!is_patched(property, mode_.saved_only)) {
       lacks_property_ = true;
       return failure(ErrorCode::not_editable,
-                     {to.trail.where(), holds_state(property) ? " is not saved" : " cannot be written"});
+                     {trail.where(), holds_state(property) ? " is not saved" : " cannot be written"});
     }
-    if (to.is_renamed)
-      load_.note(LoadChange::renamed, to.trail, {"reached by its former name ", excerpt(name)});
+    if (to.is_renamed) load_.note(LoadChange::renamed, trail, {"reached by its former name ", excerpt(name)});
     append_step(path_, property.name(), false);
 
     const auto id = static_cast<std::size_t>(&property - draft.type.properties().data());
@@ -195,7 +195,7 @@ class PatchRoute {
     const auto read = [&](void* storage) { read_property(data, draft.now(), storage); };
     Draft& part = data.accessor == nullptr ? draft.add(id, *data.type, advance(draft.now(), data.offset))
                                            : draft.add(id, ValueAccess::make(*data.type, read));
-    part.trail = to.trail;
+    part.trail = trail;
     part.bounds = data.marks->bounds;
     part.property = &property;
     part.owner = draft.now();

@@ -6,31 +6,37 @@
 namespace tain::detail {
 
 TAIN_DETAIL_ONCE Result<Step> take_step(std::string_view& path, bool first, std::string& spare) {
+  // A copy, which can stay in registers: to the compiler, any character might be a part of `path` itself.
+  std::string_view rest = path;
+  Step step{.text = {}, .bracketed = skip(rest, '[')};
+  if (!step.bracketed && !first && !skip(rest, '.'))
+    return failure(ErrorCode::bad_syntax, {"expected . or [ before ", excerpt(rest)});
+  skip_blanks(rest);
+  step.quoted = rest.starts_with('"');
   const std::string_view whole = path;
-  Step step{.text = {}, .bracketed = skip(path, '[')};
-  if (!step.bracketed && !first && !skip(path, '.')) {
-    return failure(ErrorCode::bad_syntax, {"expected . or [ before ", excerpt(path)});
-  }
-  skip_blanks(path);
-  step.quoted = path.starts_with('"');
   if (step.quoted) {
+    path = rest;
     if (auto taken = take_quoted(path, spare); !taken) return failure(taken);
+    rest = path;
     step.text = spare;
   } else {
     std::size_t length = 0;
-    for (std::size_t open = 0; length < path.size(); ++length) {
-      const char c = path[length];
-      if (step.bracketed ? c == ']' && open-- == 0 : c == '.' || c == '[' || c == '=') break;
-      open += c == '[' ? 1 : 0;
+    for (std::size_t open = 0; step.bracketed && length < rest.size(); ++length) {
+      if (rest[length] == ']' && open-- == 0) break;
+      open += rest[length] == '[' ? 1U : 0U;
     }
-    step.text = trimmed(path.substr(0, length));
-    path.remove_prefix(length);
+    for (; !step.bracketed && length < rest.size(); ++length) {
+      if (rest[length] == '.' || rest[length] == '[' || rest[length] == '=') break;
+    }
+    step.text = trimmed({rest.data(), length});
+    rest.remove_prefix(length);
     if (step.text.empty())
       return failure(ErrorCode::bad_syntax, {"a name or index is missing in ", excerpt(whole)});
   }
-  if (step.bracketed && !skip(path, ']'))
+  if (step.bracketed && !skip(rest, ']'))
     return failure(ErrorCode::bad_syntax, {excerpt(whole), " has no closing ]"});
-  skip_blanks(path);
+  skip_blanks(rest);
+  path = rest;
   return step;
 }
 

@@ -55,6 +55,13 @@ inline StepKind step_kind(const Type& type, bool next_is_bracketed) noexcept {
   return StepKind::none;
 }
 
+/// What lies behind a variant, an optional, a pointer or a reference. Empty for a null, and for other kinds.
+inline View value_behind(const Place& from, StepKind kind) {
+  if (kind == StepKind::held) return held_in(from.type, from.address);
+  if (kind == StepKind::active) return active_in(from.type, from.address);
+  return kind == StepKind::reference ? ops<ReferenceOps>(from.type).get(from.address) : View();
+}
+
 /// A sequence as edits that have not been written yet will leave it.
 struct PendingElements {
   std::size_t size;
@@ -68,8 +75,8 @@ struct StepQuery {
   const void* key = nullptr;
   /// Names match as they do in a load.
   bool accepts_former = false;
-  /// A key that a map lacks, an alternative that is not held, an element that a set lacks and a null are no
-  /// errors, and give a target with no address.
+  /// A key that a map lacks, an element that a set lacks and an alternative that is not held are no errors,
+  /// and give a target with no address.
   bool may_be_missing = false;
   const PendingElements* elements = nullptr;
 };
@@ -77,8 +84,6 @@ struct StepQuery {
 /// Where a step leads. A property and a form have no address here, since a caller may need a copy of them.
 struct StepTarget {
   StepKind kind;
-  /// It starts as that of the outer value.
-  Trail trail;
   const Property* property = nullptr;
   const Type* type = nullptr;
   void* address = nullptr;
@@ -90,7 +95,7 @@ struct StepTarget {
   bool is_renamed = false;
 };
 
-/// Fills in `to`, whose kind is the `step_kind` of `from`. Its trail refers to `trail` and the step's text.
+/// Fills in `to`, whose kind is the `step_kind` of `from`.
 Result<void> resolve_step(const Place& from, const StepQuery& step, const Trail& trail, StepTarget& to);
 
 /// The part of a pair or tuple at this index, or null.

@@ -45,10 +45,10 @@ inline bool was_called(const Type& type, std::string_view name) noexcept {
   return raw(type).marks->says(flag::renamed_from, name);
 }
 
-inline Result<void> resolve_property(const Type& type, const StepQuery& step, const Trail& trail,
-                                     StepTarget& to) {
-  to.property = has_trait(type, trait::positional) ? property_at(type, parse_index(step.text)) : nullptr;
-  if (to.property == nullptr) to.property = type.find_property(step.text);
+/// For a step that is not the present name of a property.
+inline Result<void> match_property(const Type& type, const StepQuery& step, const Trail& trail,
+                                   StepTarget& to) {
+  to.property = property_at(type, parse_index(step.text));
   if (to.property == nullptr && step.accepts_former) {
     if (is_retired(type, step.text))
       return failure(ErrorCode::not_found, {trail.where(), " has retired the property ", excerpt(step.text)});
@@ -57,10 +57,8 @@ inline Result<void> resolve_property(const Type& type, const StepQuery& step, co
     to.property = match.entry;
     to.is_renamed = match.renamed;
   }
-  if (to.property == nullptr)
-    return no_property(trail.where(), step.text, suggest(type.properties(), step.text));
-  to.trail = trail.field(to.property->name());
-  return {};
+  if (to.property != nullptr) return {};
+  return no_property(trail.where(), step.text, suggest(type.properties(), step.text));
 }
 
 /// Finds the index for a step such as `game::Light:2` or `Light`.
@@ -117,16 +115,14 @@ inline Result<void> resolve_element(const Place& list, const StepQuery& step, co
   }
   to.type = &sequence.element();
   to.address = step.elements != nullptr ? step.elements->at(to.index) : sequence.at(list.address, to.index);
-  to.trail = trail.index(step.position ? to.index + 1 : to.index);
   return {};
 }
 
 inline Result<void> resolve_entry(const Place& map, const StepQuery& step, const Trail& trail,
                                   StepTarget& to) {
   const auto& table = ops<TableOps>(map.type);
-  to.trail = trail.key(step.text);
   if (step.key == nullptr) {
-    Result<Value> key = key_in_step(map.type, step.text, to.trail);
+    Result<Value> key = key_in_step(map.type, step.text, trail.key(step.text));
     if (!key) return failure(key);
     to.key = std::move(*key);
   }
@@ -139,7 +135,6 @@ inline Result<void> resolve_set_element(const Place& set, const StepQuery& step,
                                         StepTarget& to) {
   const auto& table = ops<TableOps>(set.type);
   const std::size_t size = table.size(set.address);
-  to.trail = trail.key(step.text);
   to.type = &table.key();
   to.index = parse_index(step.text);
   if (to.index < size) to.address = sorted_entries(set.type, set.address)[to.index].key;
@@ -159,7 +154,6 @@ inline Result<void> resolve_alternative(const Place& place, const StepQuery& ste
     return failure(ErrorCode::not_found,
                    {trail.where(), " does not hold the alternative ", excerpt(step.text)});
   }
-  to.trail = trail.key(step.text);
   to.type = &variant.alternatives[to.index]();
   to.address = to.index == active ? variant.get(place.address) : nullptr;
   return {};
@@ -167,13 +161,13 @@ inline Result<void> resolve_alternative(const Place& place, const StepQuery& ste
 
 TAIN_DETAIL_ONCE Result<void> resolve_step(const Place& from, const StepQuery& step, const Trail& trail,
                                            StepTarget& to) {
-  View inner;
   switch (to.kind) {
     case StepKind::none:
       return trail.blame(ErrorCode::not_found,
                          {"a value of type ", from.type.name(), " has no part ", excerpt(step.text)});
     case StepKind::property:
-      return resolve_property(from.type, step, trail, to);
+      to.property = from.type.find_property(step.text);
+      return to.property != nullptr ? Result<void>() : match_property(from.type, step, trail, to);
     case StepKind::element:
       return resolve_element(from, step, trail, to);
     case StepKind::entry:
@@ -186,19 +180,16 @@ TAIN_DETAIL_ONCE Result<void> resolve_step(const Place& from, const StepQuery& s
       return {};
     case StepKind::active:
       to.index = ops<VariantOps>(from.type).index(from.address);
-      inner = active_in(from.type, from.address);
       break;
     case StepKind::held:
-      inner = held_in(from.type, from.address);
-      break;
     case StepKind::reference:
-      inner = ops<ReferenceOps>(from.type).get(from.address);
       break;
   }
+  const View inner = value_behind(from, to.kind);
+  if (!inner) return failure(ErrorCode::not_found, {trail.where(), " is null"});
   to.type = &inner.type();
   to.address = address_in(inner);
-  if (inner || step.may_be_missing) return {};
-  return failure(ErrorCode::not_found, {trail.where(), " is null"});
+  return {};
 }
 
 }  // namespace tain::detail

@@ -62,13 +62,14 @@ class Walk {
   /// the edit would add.
   static Result<void> survey(View object, std::string_view path, Observer observer);
 
-  /// Goes into the part that a step has led to, and on along `rest`.
-  Result<bool> enter(const Place& from, StepTarget& to, std::string_view rest = {});
+  /// Goes into a property that the caller has found, and on along `rest`.
+  Result<bool> enter(const Property& property, const Place& record, const Trail& trail,
+                     std::string_view rest = {});
 
  private:
   Result<bool> go(const Place& place, std::string_view rest, const Trail& trail);
-  Result<bool> into_property(const Place& record, const StepTarget& to, std::string_view rest);
-  Result<bool> add_entry(const Place& map, StepTarget& to, std::string_view rest);
+  Result<bool> add(const Place& outer, StepTarget& to, std::string_view step, std::string_view rest,
+                   const Trail& trail);
 
   Visit visit_;
   const Observer* observer_ = nullptr;
