@@ -82,17 +82,8 @@ class Route {
 
   /// Visits the proxy's record or container.
   Result<void> follow(const Proxy& proxy, Visit visit) {
-    const auto arrive = [&](const Place& place, const Trail& trail) -> Result<bool> {
-      if (has_parts(place.type)) return visit(place, trail);
-      return failure(ErrorCode::not_found,
-                     {trail.where(), is_atomic(place.type) ? " is now a " : " is now nil",
-                      is_atomic(place.type) ? place.type.name() : ""});
-    };
-    Result<bool> done =
-        proxy.role == Role::part ? go(static_cast<const Part&>(proxy), arrive) : start(proxy, arrive);
-    if (!done) return failure(done);
-    is_changed_ = *done;
-    return {};
+    Result<bool> done = reach(proxy, visit);
+    return done ? Result<void>() : failure(done);
   }
 
   /// Visits a part that is there, as it is declared.
@@ -112,11 +103,13 @@ class Route {
   /// Visits what is behind optionals, pointers, variants and forms. An empty one is visited itself.
   Result<bool> open(const Place& place, const Trail& trail, Visit visit) {
     const StepKind kind = step_kind(place.type, false);
-    if (const View inner = kind != StepKind::reference ? value_behind(place, kind) : View())
-      return open(place.part(inner.type(), address_in(inner)), trail, visit);
-    if (kind != StepKind::form) return visit(place, trail);
-    is_stable_ = false;
-    return through_form(place, trail, [&](const Place& form) { return open(form, trail, visit); });
+    if (is_spelled(kind) || kind == StepKind::reference) return visit(place, trail);
+    if (kind == StepKind::form) {
+      is_stable_ = false;
+      return through_form(place, trail, [&](const Place& form) { return open(form, trail, visit); });
+    }
+    const View inner = value_behind(place, kind);
+    return inner ? open(place.part(inner.type(), address_in(inner)), trail, visit) : visit(place, trail);
   }
 
   // What has been found on the way so far.
@@ -127,20 +120,27 @@ class Route {
   [[nodiscard]] const Root<Object>& pin() const noexcept { return pin_; }
 
  private:
-  Result<bool> go(const Part& part, Visit visit) {
+  Result<bool> reach(const Proxy& proxy, Visit visit) {
+    const auto arrive = [&](const Place& place, const Trail& trail) -> Result<bool> {
+      if (has_parts(place.type)) return visit(place, trail);
+      return failure(ErrorCode::not_found,
+                     {trail.where(), is_atomic(place.type) ? " is now a " : " is now nil",
+                      is_atomic(place.type) ? place.type.name() : ""});
+    };
+    if (proxy.role != Role::part) return start(proxy, arrive);
+    const auto& part = static_cast<const Part&>(proxy);
     if (++depth_ > deepest_part) {
       return failure(ErrorCode::limit,
                      {"this part lies more than ", deepest_part, " levels inside its object"});
     }
     const auto descend = [&](const Place& place, const Trail& trail) -> Result<bool> {
-      if (part.is_detached) return visit(place, trail);
+      if (part.is_detached) return arrive(place, trail);
       Result<Slot> slot = held_slot(place.type, part.key, trail);
       if (!slot) return failure(slot);
-      const auto inside = [&](const Place& inner, const Trail& below) { return open(inner, below, visit); };
+      const auto inside = [&](const Place& inner, const Trail& below) { return open(inner, below, arrive); };
       return enter(*slot, place, trail, inside);
     };
-    const Result<void> done = follow(*part.parent, descend);
-    return done ? Result<bool>(is_changed_) : std::unexpected(done.error());
+    return reach(*part.parent, descend);
   }
 
   /// What the key named when the script took the part may have changed its name or its type since.
@@ -212,7 +212,6 @@ class Route {
   std::size_t depth_ = 0;
   bool is_writable_ = true;
   bool is_stable_ = true;
-  bool is_changed_ = false;
 };
 
 /// A proxy's value where it lies, or else a copy of it.
