@@ -117,4 +117,5 @@ class Module {
 
 #ifndef TAIN_COMPILED
 #include <tain/detail/module/module.ipp>
+#include <tain/detail/module/value_migration.ipp>
 #endif

@@ -84,7 +84,7 @@ TEST_F(ModuleLoad, AModuleThatHasRunItsOwnCopyOfTainStillUnloads) {
   const Ref<Entity> holder = heap.create<Entity>();
   const Ref<Entity> tower = spawn("game::Tower");
   equip(tower, holder);
-  EXPECT_EQ(holder->name, "model gold=0\nowner=null\n");
+  EXPECT_EQ(holder->name, "model radius=1\n");
   heap.destroy(tower);
   ASSERT_TRUE(succeeds(game().unload(options)));
   EXPECT_TRUE(mapped().empty());

@@ -32,7 +32,7 @@ class Pusher {
       case managed:
         return push_managed(output);
       case kept:
-        return push_held_value(output);
+        return push_value_proxy(output);
       case list:
       case table:
         return push_table(output);
@@ -126,7 +126,7 @@ class Pusher {
     scripts_.keep(proxy);
   }
 
-  void push_held_value(Output& output) {
+  void push_value_proxy(Output& output) {
     auto& proxy = make<ValueProxy>(Role::kept);
     proxy.is_const = output.is_const;
     proxy.origin = output.origin;

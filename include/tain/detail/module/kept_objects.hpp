@@ -2,7 +2,6 @@
 #pragma once
 
 #include <string>
-#include <utility>
 
 #include <tain/detail/graph/kept.hpp>
 #include <tain/detail/module/reload_log.hpp>

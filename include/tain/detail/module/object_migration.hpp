@@ -10,7 +10,8 @@
 #include <utility>
 #include <vector>
 
-#include <tain/detail/module/script_values.hpp>
+#include <tain/detail/module/part_migration.hpp>
+#include <tain/detail/module/world.hpp>
 
 namespace tain::detail {
 
@@ -51,7 +52,14 @@ class ObjectMigration {
       if (parts_.count() != parts) patched_.push_back(handle);
       if (auto kept = keep_parts(handle, object.type(), taken); !kept) return kept;
     }
-    return script_values_.prepare(world_, replacements_, values_, parts_, log_);
+    for (const GarbageCollector* const heap : world_.heaps()) {
+      for (ScriptHost* host = heap->script_hosts; host != nullptr; host = host->next) {
+        for (Value* const value : host->values()) {
+          if (!prepare_script_value(*value)) return std::unexpected(values_.load().take_error());
+        }
+      }
+    }
+    return {};
   }
 
   void commit() {
@@ -66,7 +74,7 @@ class ObjectMigration {
     }
     for (const Handle handle : patched_) resolve_allocated(handle);
     parts_.commit();
-    script_values_.commit();
+    for (auto& [owned, other] : script_values_) std::swap(*owned, other);
     for (auto& [handle, tree] : kept_) {
       make_extras(handle).kept = std::move(tree);
       hold_kept(handle);
@@ -91,7 +99,7 @@ class ObjectMigration {
       destroy_managed(unwanted);
     }
     blanks_.clear();
-    script_values_.release();
+    script_values_.clear();
     parts_.release();
     values_.release();
     if (!is_committed_ || expected != size_of_world()) destroy_strays(world_, library);
@@ -223,7 +231,7 @@ class ObjectMigration {
     const Type& type = *move.kind->type;
     const bool is_pattern = heap_of(move.handle).is_dormant;
     replacements_.replace(move.handle, nullptr);
-    values_.shared_pointers().watch_inside(replacements_, type, peek_at(move.handle).address());
+    values_.shared_pointers().watch_inside(type, peek_at(move.handle).address());
     if (is_suspended(move.handle)) {
       log_.add(ReloadChange::dropped, std::string(type.name()),
                {"undo can no longer bring its objects back"});
@@ -299,6 +307,23 @@ class ObjectMigration {
     return {};
   }
 
+  bool prepare_script_value(Value& value) {
+    const Type& type = value.type();
+    if (!replacements_.old().contains(&type)) return parts_.search(value);
+    const Type* const to = replacements_.new_class_of(type).type;
+    Value& made = script_values_.emplace_back(&value, Value()).second;
+    if (to == nullptr || !to->is_default_constructible()) {
+      values_.shared_pointers().watch_inside(type, value.view().address());
+      log_.add(ReloadChange::dropped, std::string(type.name()),
+               {"a script had a value of this type, which the registry cannot make now"});
+      return parts_.search({});
+    }
+    made = *default_object(*to);
+    return values_.move(values_.plan(type, *to), value.view().address(), address_in(made),
+                        Trail(to->name())) &&
+           parts_.search({});
+  }
+
   const ReloadWorld& world_;
   ReplacementMap& replacements_;
   ReloadLog& log_;
@@ -306,7 +331,8 @@ class ObjectMigration {
   std::deque<GarbageCollector::Busy> busy_;
   ValueMigration values_;
   PartMigration parts_;
-  ScriptValues script_values_;
+  /// What a script owns, and its replacement; after the commit, the old value.
+  std::vector<std::pair<Value*, Value>> script_values_;
   std::unordered_map<const Type*, Class> classes_;
   std::vector<Move> moves_;
   std::vector<Handle> patched_;

@@ -3,7 +3,6 @@
 
 #include <map>
 #include <memory>
-#include <string>
 #include <utility>
 #include <vector>
 
@@ -14,12 +13,14 @@ namespace tain::detail {
 
 class SharedPointers {
  public:
+  SharedPointers(const ReplacementMap& replacements, ReloadLog& log) noexcept
+      : replacements_(replacements), log_(log) {}
+
   /// Makes `to` share an object that stays, or the copy that an earlier pointer got. False if there is none.
-  bool share(const ReplacementMap& replacements, const MigrationPlan& plan, const void* from, void* to,
-             const Type& actual) {
+  bool share(const MigrationPlan& plan, const void* from, void* to, const Type& actual) {
     const View held = held_in(*plan.from, from);
     Shared shared{nullptr, held};
-    if (!replacements.holds_old(*plan.from, from, held) && same_type(held.type(), actual)) {
+    if (!replacements_.holds_old(*plan.from, from, held) && same_type(held.type(), actual)) {
       shared.owner = owner_in(*plan.from, from);
       note_staying(*plan.from, from);
     } else if (const auto known = copies_.find(identity_of(held)); known != copies_.end()) {
@@ -51,41 +52,39 @@ class SharedPointers {
   }
 
   /// For a pointer that is not empty.
-  void watch(const ReplacementMap& replacements, const Type& pointer, const void* address) {
+  void watch(const Type& pointer, const void* address) {
     if (!is_shared_pointer(pointer)) return;
     const View held = held_in(pointer, address);
-    if (replacements.holds_old(pointer, address, held))
+    if (replacements_.holds_old(pointer, address, held))
       watched_.emplace(owner_in(pointer, address), &held.type());
   }
 
   /// For a value whose shared pointers each get an object of their own, or none.
-  void note_unshared(const ReplacementMap& replacements, const Type& type, const void* address,
-                     const Trail& trail, ReloadLog& log, std::size_t depth = 0) {
+  void note_unshared(const Type& type, const void* address, const Trail& trail, std::size_t depth = 0) {
     if (is_shared_pointer(type) && held_in(type, address)) {
-      watch(replacements, type, address);
+      watch(type, address);
       // One of the owners is the copy that is asked.
       if (owner_in(type, address).use_count() > 2)
-        log.add({LoadChange::dropped, {}, join({"a ", type.name(), " in it no longer shares its object"})},
-                trail.where());
+        log_.add({LoadChange::dropped, {}, join({"a ", type.name(), " in it no longer shares its object"})},
+                 trail.where());
     }
     if (depth == deepest_value) return;
     for_each_child(type, address, {.leaves = false}, [&](const Child& child) {
-      note_unshared(replacements, child.type, child.address, trail, log, depth + 1);
+      note_unshared(child.type, child.address, trail, depth + 1);
       return true;
     });
   }
 
   /// Watches the shared pointers in an object that is not carried over.
-  void watch_inside(const ReplacementMap& replacements, const Type& type, const void* address,
-                    std::size_t depth = 0) {
+  void watch_inside(const Type& type, const void* address, std::size_t depth = 0) {
     if (is_shared_pointer(type) && held_in(type, address)) {
       const std::size_t known = watched_.size();
-      watch(replacements, type, address);
+      watch(type, address);
       if (watched_.size() == known) return;
     }
     if (depth == deepest_value) return;
     for_each_child(type, address, {.leaves = false}, [&](const Child& child) {
-      watch_inside(replacements, child.type, child.address, depth + 1);
+      watch_inside(child.type, child.address, depth + 1);
       return true;
     });
   }
@@ -114,6 +113,8 @@ class SharedPointers {
 
   static ObjectKey identity_of(View object) noexcept { return {object.address(), raw(object.type()).key}; }
 
+  const ReplacementMap& replacements_;
+  ReloadLog& log_;
   std::map<ObjectKey, Shared> copies_;
   std::map<ObjectKey, AnyShared> staying_;
   std::vector<View> unsearched_;

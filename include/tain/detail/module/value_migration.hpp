@@ -3,9 +3,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <map>
-#include <memory>
-#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -24,25 +21,16 @@ class ValueMigration {
       : replacements_(replacements),
         log_(log),
         planner_(replacements, log),
-        load_(Load::Purpose::restore, {}, type_finder(replacements.registry())) {}
+        load_(Load::Purpose::restore, {}, type_finder(replacements.registry())),
+        shared_(replacements, log) {}
 
-  [[nodiscard]] const MigrationPlan& plan(const Type& from, const Type& to) {
-    return planner_.plan(from, to);
-  }
+  [[nodiscard]] const MigrationPlan& plan(const Type& from, const Type& to);
   [[nodiscard]] Load& load() noexcept { return load_; }
   [[nodiscard]] SharedPointers& shared_pointers() noexcept { return shared_; }
   /// How many owned objects an unload has taken away so far.
   [[nodiscard]] std::size_t taken_away() const noexcept { return taken_away_; }
 
-  bool move(const MigrationPlan& plan, const void* from, void* to, const Trail& trail) {
-    if (++depth_ > deepest_value)
-      return load_.fail(trail, ErrorCode::limit, {"it is nested deeper than ", deepest_value, " levels"});
-    if (!plan.left_behind.empty()) [[unlikely]]
-      note_left_behind(plan, from);
-    const bool moved = follow(plan, from, to, trail);
-    --depth_;
-    return moved;
-  }
+  bool move(const MigrationPlan& plan, const void* from, void* to, const Trail& trail);
 
   /// For a value that will not stay where it is, so that no setter inside it can wait.
   bool move_now(const MigrationPlan& plan, const void* from, void* to, const Trail& trail) {
@@ -214,7 +202,7 @@ class ValueMigration {
   void take_away(const Type& pointer, const void* address) {
     ++taken_away_;
     const View held = held_in(pointer, address);
-    shared_.watch(replacements_, pointer, address);
+    shared_.watch(pointer, address);
     note_kept_type(log_, held.type());
   }
 
@@ -224,7 +212,7 @@ class ValueMigration {
     if (replacements_.is_unload()) return take_away(*plan.from, from), true;
     if (!replacements_.new_class_of(held.type()).is_retired)
       return load_.fail(trail, ReplacementMap::missing_class(held.type()).error());
-    shared_.watch(replacements_, *plan.from, from);
+    shared_.watch(*plan.from, from);
     log_.add({LoadChange::dropped, {}, join({"the type ", held.type().name(), " is retired"})},
              trail.where());
     return true;
@@ -246,10 +234,9 @@ class ValueMigration {
                           {actual->name(), " does not derive from ", holder.held().name()});
     }
     const bool is_shared = is_shared_pointer(*plan.from) && is_shared_pointer(*plan.to);
-    if (is_shared && shared_.share(replacements_, plan, from, to, *actual)) return true;
-    if (is_shared_pointer(*plan.from) && !is_shared)
-      shared_.note_unshared(replacements_, *plan.from, from, trail, log_);
-    shared_.watch(replacements_, *plan.from, from);
+    if (is_shared && shared_.share(plan, from, to, *actual)) return true;
+    if (is_shared_pointer(*plan.from) && !is_shared) shared_.note_unshared(*plan.from, from, trail);
+    shared_.watch(*plan.from, from);
     const Result<void*> made = renew_held(*plan.to, to, *actual);
     if (!load_.check(trail, made)) return false;
     if (is_shared) shared_.add(held, owner_in(*plan.to, to), View(*actual, *made));
@@ -273,7 +260,7 @@ class ValueMigration {
     });
     const bool is_read = read_tree(load_, *tree, {*plan.to, to}, trail);
     for (std::size_t i = lent.size(); i-- > 0;) slot_of(lent[i].first).object = lent[i].second;
-    if (!is_leaf(*plan.from)) shared_.note_unshared(replacements_, *plan.from, from, trail, log_);
+    if (!is_leaf(*plan.from)) shared_.note_unshared(*plan.from, from, trail);
     for (const LoadNote& note : load_.notes()) {
       const std::string_view rest =
           std::string_view(note.path).substr(std::min(trail.path().size(), note.path.size()));
