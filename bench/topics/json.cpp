@@ -1,5 +1,7 @@
 // Writing and reading the scene as compact JSON.
 
+#include <simdjson.h>
+
 #include <array>
 #include <span>
 #include <string>
@@ -85,6 +87,7 @@ void run_topic(Suite& suite) {
   std::array libraries{tain_json(), simdjson_reflection(), nlohmann_json()};
   write_row(suite, scene, libraries);
   read_row(suite, scene, libraries);
+  number_rows(suite, scene);
   scale_time_row<Json>(suite);
 }
 

@@ -121,7 +121,7 @@ class Heap {
 
   [[nodiscard]] detail::GarbageCollector& collector() const noexcept;
   void end_cycle() noexcept;
-  [[nodiscard]] bool holds(detail::Identity object) const noexcept;
+  [[nodiscard]] TAIN_DETAIL_INLINE bool holds(detail::Identity object) const noexcept;
 
   HeapSettings settings_;
   std::size_t survivors_ = 0;

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "harness/suite.hpp"
 #include "workload/character.hpp"
 
 namespace bench {
@@ -24,5 +25,8 @@ struct JsonLibrary {
 /// Its functions are empty on a compiler without reflection.
 [[nodiscard]] JsonLibrary simdjson_reflection();
 [[nodiscard]] JsonLibrary nlohmann_json();
+
+/// Races the printing and scanning of numbers against <charconv>.
+void number_rows(Suite& suite, const Scene& scene);
 
 }  // namespace bench

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include <tain/detail/value/compare.hpp>
 #include <tain/detail/graph/kept.hpp>
 
 namespace tain::detail {
@@ -82,8 +83,8 @@ class ForeignMerger {
 
   /// Puts each of `extra` before the item of `out` whose position it gives.
   static void insert(Node& out, std::vector<std::pair<std::size_t, const Tree*>> extra) {
-    std::stable_sort(extra.begin(), extra.end(),
-                     [](const auto& a, const auto& b) { return a.first < b.first; });
+    // Those of one position stay in order, since they lie in one list.
+    sort_items(extra, std::less<>());
     std::vector<Tree> items;
     items.reserve(out.items.size() + extra.size());
     auto next = extra.begin();

@@ -6,6 +6,7 @@
 
 #include <tain/detail/heap/clusters.hpp>
 #include <tain/detail/heap/why_alive.hpp>
+#include <tain/detail/value/compare.hpp>
 #include <tain/heap.hpp>
 
 namespace tain {
@@ -26,6 +27,13 @@ TAIN_DETAIL_ONCE Result<Ref<Object>> Heap::create(const Type& type) {
          " cannot be created in a heap: it must be a tain::Object with a public default constructor"});
   }
   return Ref<Object>(detail::FromHandle{}, store_->create(type, offset));
+}
+
+TAIN_DETAIL_INLINE bool Heap::holds(detail::Identity object) const noexcept {
+  if (!detail::is_alive(raw(object))) return false;
+  if (&detail::heap_of(raw(object)) != &collector())
+    detail::stop({"a heap was given an object of another heap"});
+  return true;
 }
 
 TAIN_DETAIL_ONCE void Heap::destroy(Ref<const Object> object) noexcept {
@@ -85,7 +93,7 @@ TAIN_DETAIL_ONCE std::vector<TypeStatistics> Heap::statistics() const {
     ++row.count;
     row.bytes += type.size();
   });
-  std::sort(rows.begin(), rows.end(), [](const TypeStatistics& a, const TypeStatistics& b) {
+  detail::sort_items(rows, [](const TypeStatistics& a, const TypeStatistics& b) {
     return a.bytes != b.bytes ? a.bytes > b.bytes : a.type->name() < b.type->name();
   });
   return rows;
@@ -104,11 +112,5 @@ TAIN_DETAIL_ONCE void Heap::end_cycle() noexcept {
   is_cycle_owed_ = false;
 }
 
-TAIN_DETAIL_ONCE bool Heap::holds(detail::Identity object) const noexcept {
-  if (!detail::is_alive(raw(object))) return false;
-  if (&detail::heap_of(raw(object)) != &collector())
-    detail::stop({"a heap was given an object of another heap"});
-  return true;
-}
 
 }  // namespace tain

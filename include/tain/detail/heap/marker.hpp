@@ -58,12 +58,13 @@ class HeapMarker final : public Scanner {
 
   /// Hands over marked objects for another marker to scan.
   std::vector<Handle> give(std::size_t count) {
-    const auto end = grey_.begin() + static_cast<std::ptrdiff_t>(count);
-    std::vector<Handle> given(grey_.begin(), end);
-    grey_.erase(grey_.begin(), end);
+    std::vector<Handle> given;
+    for (; given.size() < count; grey_.pop_front()) given.push_back(grey_.front());
     return given;
   }
-  void take(const std::vector<Handle>& given) { grey_.insert(grey_.end(), given.begin(), given.end()); }
+  void take(const std::vector<Handle>& given) {
+    for (const Handle handle : given) grey_.push_back(handle);
+  }
 
  private:
   static constexpr std::size_t batch = 64;

@@ -46,21 +46,19 @@ class CellPool {
     if (size_class == 0) return ::operator new(size, std::align_val_t{alignment});
     Cells& cells = cells_[size_class];
     if (void* const cell = cells.spare) {
-      if (unpoison_ != nullptr) [[unlikely]]
-        unpoison_(cell, size_class * word);
       cells.spare = *static_cast<void**>(cell);
       return cell;
     }
     if (cells.fresh == cells.end) [[unlikely]]
-      return take_fresh(cells, size_class * word);
+      return take_slowly(cells, size_class * word);
     return std::exchange(cells.fresh, cells.fresh + size_class * word);
   }
 
   TAIN_DETAIL_INLINE void give_back(void* cell, std::uint8_t size_class, std::size_t alignment) noexcept {
     if (size_class == 0) return ::operator delete(cell, std::align_val_t{alignment});
-    cells_[size_class].spare = ::new (cell) void*(cells_[size_class].spare);
     if (poison_ != nullptr) [[unlikely]]
-      poison_(cell, size_class * word);
+      return give_back_poisoned(cell, size_class);
+    cells_[size_class].spare = ::new (cell) void*(cells_[size_class].spare);
   }
 
  private:
@@ -70,11 +68,12 @@ class CellPool {
   struct Cells {
     void* spare = nullptr;  // each spare cell starts with the address of the next
     std::byte* fresh = nullptr;
-    std::byte* end = nullptr;  // of the fresh cells that are not poisoned
-    std::byte* page_end = nullptr;
+    std::byte* end = nullptr;
+    void* poisoned = nullptr;  // under ASan, the list of all cells that are not in use
   };
 
-  void* take_fresh(Cells& cells, std::size_t cell_bytes);
+  void* take_slowly(Cells& cells, std::size_t cell_bytes);
+  void give_back_poisoned(void* cell, std::uint8_t size_class) noexcept;
 
   Cells cells_[largest / word + 1];
   Pages& pages_;

@@ -46,16 +46,23 @@ TAIN_DETAIL_ONCE CellPool::CellPool(Pages& pages) noexcept : pages_(pages) {
 #endif
 }
 
-TAIN_DETAIL_NOINLINE TAIN_DETAIL_ONCE void* CellPool::take_fresh(Cells& cells, std::size_t cell_bytes) {
-  if (cells.fresh == cells.page_end) {
-    const std::size_t bytes = Chunk::bytes / cell_bytes * cell_bytes;
-    cells.fresh = pages_.take();
-    cells.page_end = cells.fresh + bytes;
-    if (poison_ != nullptr) poison_(cells.fresh, bytes);
+TAIN_DETAIL_NOINLINE TAIN_DETAIL_ONCE void* CellPool::take_slowly(Cells& cells, std::size_t cell_bytes) {
+  if (cells.poisoned == nullptr) {
+    std::byte* const page = pages_.take();
+    cells.fresh = page + cell_bytes;
+    cells.end = page + Chunk::bytes / cell_bytes * cell_bytes;
+    while (poison_ != nullptr && cells.end != cells.fresh)
+      give_back_poisoned(cells.end -= cell_bytes, static_cast<std::uint8_t>(cell_bytes / word));
+    return page;
   }
-  if (unpoison_ != nullptr) unpoison_(cells.fresh, cell_bytes);
-  cells.end = unpoison_ != nullptr ? cells.fresh + cell_bytes : cells.page_end;
-  return std::exchange(cells.fresh, cells.fresh + cell_bytes);
+  unpoison_(cells.poisoned, cell_bytes);
+  void* const next = *static_cast<void**>(cells.poisoned);
+  return std::exchange(cells.poisoned, next);
+}
+
+TAIN_DETAIL_NOINLINE TAIN_DETAIL_ONCE void CellPool::give_back_poisoned(void* cell, std::uint8_t size_class) noexcept {
+  cells_[size_class].poisoned = ::new (cell) void*(cells_[size_class].poisoned);
+  poison_(cell, size_class * word);
 }
 
 TAIN_DETAIL_ONCE SlotTable::~SlotTable() {
