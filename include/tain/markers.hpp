@@ -29,24 +29,11 @@ consteval auto with_parameter(const char (&name)[Size]) noexcept {
 }  // namespace annotations
 }  // namespace tain
 
-#if defined(__cpp_impl_reflection)
-
 /// First in a class that uses `TAIN_MEMBER`: `TAIN_CLASS(Enemy, tain::bases<Actor>, annotations...)`.
 #define TAIN_CLASS(Self, ...) TAIN_DETAIL_CLASS(Self __VA_OPT__(, ) __VA_ARGS__)
 
 /// In front of a member: `TAIN_MEMBER(health, editable, saved) int health = 100;`.
-#define TAIN_MEMBER(name, ...) \
-  [[=::tain::detail::Marker{::tain::detail::hash_text(#name)}, =::tain::detail::Pack<__VA_ARGS__>{}]]
-
-#else
-
-#define TAIN_CLASS(Self, ...)                        \
-  TAIN_DETAIL_CLASS(Self __VA_OPT__(, ) __VA_ARGS__) \
-  TAIN_DETAIL_START_SLOTS(Self)
-
-#define TAIN_MEMBER(name, ...) TAIN_DETAIL_SLOT(name __VA_OPT__(, ) __VA_ARGS__)
-
-#endif
+#define TAIN_MEMBER(name, ...) TAIN_DETAIL_MEMBER(name __VA_OPT__(, ) __VA_ARGS__)
 
 /// Describes a class from outside, in its own namespace or the global one. A member is `name` (editable
 /// and saved) or `(name, annotations...)`; the class is `Name` or `(Name, annotations...)`.

@@ -19,9 +19,18 @@
 #define TAIN_DETAIL_LOUD
 #endif
 
-#define TAIN_DETAIL_CLASS(Self, ...) \
-  friend struct ::tain::Access;      \
+#define TAIN_DETAIL_HEADING(Self, ...) \
+  friend struct ::tain::Access;        \
   using TainHeading = ::tain::detail::Heading<Self __VA_OPT__(, ) __VA_ARGS__>;
+
+#if defined(__cpp_impl_reflection)
+
+#define TAIN_DETAIL_CLASS(...) TAIN_DETAIL_HEADING(__VA_ARGS__)
+
+#define TAIN_DETAIL_MEMBER(name, ...) \
+  [[=::tain::detail::Marker{::tain::detail::hash_text(#name)}, =::tain::detail::Pack<__VA_ARGS__>{}]]
+
+#else
 
 // What a marker finds in a class without TAIN_CLASS. An undeclared name would give it four errors, not one.
 #if defined(__GNUC__)
@@ -32,17 +41,20 @@ inline constexpr int tain_class_must_come_first
 // Each marker declares one overload of tain_member, numbered from the start of its class. The friend lets
 // a derived class notice a marked base that its own TAIN_CLASS leaves out. The first number is named for
 // the error that a class without TAIN_CLASS gets.
-#define TAIN_DETAIL_START_SLOTS(Self)                                            \
+#define TAIN_DETAIL_CLASS(Self, ...)                                             \
+  TAIN_DETAIL_HEADING(Self __VA_OPT__(, ) __VA_ARGS__)                           \
   TAIN_DETAIL_QUIET enum : int { tain_class_must_come_first = __COUNTER__ + 1 }; \
   TAIN_DETAIL_LOUD                                                               \
   static ::tain::detail::Absent tain_member(...);                                \
   [[maybe_unused]] friend constexpr Self* tain_unlisted_base(::tain::detail::Tag<Self>) { return nullptr; }
 
-#define TAIN_DETAIL_SLOT(name, ...)                                   \
+#define TAIN_DETAIL_MEMBER(name, ...)                                 \
   TAIN_DETAIL_QUIET template <class TainSink>                         \
   static constexpr void tain_member(                                  \
       ::tain::detail::Slot<__COUNTER__ - tain_class_must_come_first>, \
       TainSink& tain_sink){TAIN_DETAIL_ENTRY(name __VA_OPT__(, ) __VA_ARGS__)} TAIN_DETAIL_LOUD
+
+#endif
 
 // A marker cannot see what follows it, so it asks. The lambdas are made only for functions and bit-fields.
 #define TAIN_DETAIL_ENTRY(name, ...)                                                                        \

@@ -59,7 +59,7 @@ struct ListedCallee {
     return ByName{}(self, std::forward<Argument>(arguments)...);
   }
 
-  static consteval ParameterNote parameter(std::size_t /*index*/) noexcept { return {}; }
+  static consteval ParameterInfo parameter(std::size_t /*index*/) noexcept { return {}; }
 };
 
 template <class Call>
@@ -72,7 +72,7 @@ struct ThroughPointer {
 };
 
 template <class Self, class Stored, class Get, class Set>
-struct ListedCell {
+struct ListedBitField {
   using Owner = Self;
   using Value = Stored;
   static Value get(const Owner& owner) noexcept { return Get{}(owner); }
@@ -96,7 +96,7 @@ struct ListSink {
                              Set /*unused*/) noexcept {
     Member entry = member<Stored, Annotation...>(name, 0);
     if constexpr (!std::is_reference_v<Stored> && !std::is_const_v<Stored>) {
-      entry.bits = &BitsOf<ListedCell<T, Stored, Get, Set>>::value;
+      entry.bits = &BitFieldAccessorOf<ListedBitField<T, Stored, Get, Set>>::value;
       entry.is_bit_field = true;
     }
     out.members.add(entry);
@@ -122,7 +122,7 @@ struct ListSink {
         using Callee = ListedCallee<T, pointer, ByName, !std::is_same_v<Picker, PickOnly>>;
         constexpr std::uint32_t roles = Pack<Annotation...>::flags & flag::function_roles;
         out.methods.add(
-            {name, &marks_of<Annotation...>, &RoutineOf<Callee, roles>::value, out.members.count});
+            {name, &marks_of<Annotation...>, &CallDataOf<Callee, roles>::value, out.members.count});
       } else {
         out.mistake.note("@::% is a data member; its annotation belongs on a function", name);
       }

@@ -35,18 +35,18 @@ consteval void write_number_name(NameWriter& out) noexcept {
 
 /// A container without the arguments that it would have by default: allocator, order, hash.
 template <class T>
-struct Defaulted : std::false_type {};
+struct WithoutDefaults : std::false_type {};
 
 template <template <class...> class Container, class First, class... Rest>
   requires std::is_same_v<Container<First>, Container<First, Rest...>>
-struct Defaulted<Container<First, Rest...>> : std::true_type {
+struct WithoutDefaults<Container<First, Rest...>> : std::true_type {
   static consteval void write(NameWriter& out) noexcept { write_type_argument<First>(out); }
 };
 
 template <template <class...> class Container, class Key, class Mapped, class... Rest>
   requires(standard_family<Container<Key, Mapped, Rest...>> == Standard::map &&
            std::is_same_v<Container<Key, Mapped>, Container<Key, Mapped, Rest...>>)
-struct Defaulted<Container<Key, Mapped, Rest...>> : std::true_type {
+struct WithoutDefaults<Container<Key, Mapped, Rest...>> : std::true_type {
   static consteval void write(NameWriter& out) noexcept {
     write_type_argument<Key>(out);
     out.put(",");
@@ -70,9 +70,9 @@ consteval void write_standard_name(NameWriter& out) noexcept {
     return;
   } else if constexpr (type.arguments == SIZE_MAX || type.arguments == 0) {
     write_arguments<T>(out);
-  } else if constexpr (Defaulted<T>::value) {
+  } else if constexpr (WithoutDefaults<T>::value) {
     out.put("<");
-    Defaulted<T>::write(out);
+    WithoutDefaults<T>::write(out);
     out.put(">");
   } else {
     write_arguments<T>(out);

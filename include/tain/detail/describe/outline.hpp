@@ -18,10 +18,10 @@ struct Accessor;
 struct CallData;
 template <class Stored>
 struct FieldOf;
-template <class Cell>
-struct BitsOf;
+template <class BitField>
+struct BitFieldAccessorOf;
 template <class Callee, std::uint32_t Roles>
-struct RoutineOf;
+struct CallDataOf;
 template <class T>
 consteval bool has_adapter() noexcept;
 
@@ -43,7 +43,7 @@ struct Method {
   std::size_t members_before = 0;
 };
 
-struct ParameterNote {
+struct ParameterInfo {
   const char* name = "";
   const Marks* marks = &marks_of<>;
 };
@@ -65,7 +65,7 @@ struct VirtualBase {};
 
 /// A backend fills this twice: first with no room, to count, and then with exactly enough.
 template <class Entry>
-struct Collector {
+struct EntryBuffer {
   Entry* entries = nullptr;
   std::size_t room = 0;
   std::size_t count = 0;
@@ -77,10 +77,10 @@ struct Collector {
 };
 
 struct OutlineBuilder {
-  Collector<Member> members;
-  Collector<Method> methods;
-  Collector<Parent> parents;
-  Collector<Constant> constants;
+  EntryBuffer<Member> members;
+  EntryBuffer<Method> methods;
+  EntryBuffer<Parent> parents;
+  EntryBuffer<Constant> constants;
   Mistake mistake;
 };
 

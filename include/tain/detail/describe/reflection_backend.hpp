@@ -60,23 +60,24 @@ consteval auto direct_bases() {
 }
 
 /// What a class and its bases contain. Once `annotated` is set the rest is not looked at.
-struct Nature {
+struct ClassContents {
   bool annotated = false;
   bool has_data = false;
   bool has_private_data = false;
 };
 
-consteval Nature nature_of(Info type) {
-  Nature nature;
-  const auto merge = [&](const Nature& part, bool is_open) {
-    nature.annotated |= part.annotated;
-    nature.has_data |= part.has_data;
-    nature.has_private_data |= part.has_private_data || (part.has_data && !is_open);
+consteval ClassContents contents_of(Info type) {
+  ClassContents found;
+  const auto merge = [&](const ClassContents& part, bool is_open) {
+    found.annotated |= part.annotated;
+    found.has_data |= part.has_data;
+    found.has_private_data |= part.has_private_data || (part.has_data && !is_open);
   };
   if (!annotations_of(type).empty()) return {.annotated = true};
   for (const Info member : nonstatic_data_members_of(type, everywhere)) {
     if (!annotations_of(member).empty()) return {.annotated = true};
-    merge(has_identifier(member) ? Nature{.has_data = true} : nature_of(type_of(member)), is_public(member));
+    merge(has_identifier(member) ? ClassContents{.has_data = true} : contents_of(type_of(member)),
+          is_public(member));
   }
   for (const Info member : members_of(type, everywhere)) {
     const bool annotated = (is_function(member) || is_variable(member)) && !annotations_of(member).empty();
@@ -84,12 +85,12 @@ consteval Nature nature_of(Info type) {
         is_type_alias(member) && has_identifier(member) && identifier_of(member) == "TainHeading";
     if (annotated || marked) return {.annotated = true};
   }
-  for (const Info base : bases_of(type, everywhere)) merge(nature_of(type_of(base)), is_public(base));
-  return nature;
+  for (const Info base : bases_of(type, everywhere)) merge(contents_of(type_of(base)), is_public(base));
+  return found;
 }
 
 template <class T>
-inline constexpr Nature nature = nature_of(dealias(^^T));
+inline constexpr ClassContents class_contents = contents_of(dealias(^^T));
 
 consteval bool is_all_public(Info type) {
   return !has_inaccessible_nonstatic_data_members(type, std::meta::access_context::unprivileged()) &&
@@ -105,8 +106,9 @@ consteval std::string_view find_undescribed() {
   } else if constexpr (is_all_public(^^T)) {
     return {};
   } else {
-    return nature<T>.has_private_data && !nature<T>.annotated ? "a class with private data and no annotation"
-                                                              : "";
+    return class_contents<T>.has_private_data && !class_contents<T>.annotated
+               ? "a class with private data and no annotation"
+               : "";
   }
 }
 
@@ -119,8 +121,9 @@ inline constexpr std::string_view undescribed = find_undescribed<T>();
 /// unsaved.
 template <class Base>
 inline constexpr bool is_notable_base = undescribed<Base>.empty()
-                                            ? Dynamic<Base> || Listed<Base> || nature<Base>.annotated ||
-                                                  nature<Base>.has_data
+                                            ? Dynamic<Base> || Listed<Base> ||
+                                                  class_contents<Base>.annotated ||
+                                                  class_contents<Base>.has_data
                                             : standard_family<Base> > Standard::other || has_adapter<Base>();
 
 template <class Base>
@@ -174,7 +177,7 @@ consteval void check_bases(OutlineBuilder& out, Info type, Bases<Base...> /*unus
 template <class Entry>
 class ListSearch {
  public:
-  consteval explicit ListSearch(const Collector<Entry>& list) : list_(list) {}
+  consteval explicit ListSearch(const EntryBuffer<Entry>& list) : list_(list) {}
 
   consteval const Entry* find(Info entity) {
     const std::string_view name = identifier_of(entity);
@@ -187,7 +190,7 @@ class ListSearch {
   }
 
  private:
-  const Collector<Entry>& list_;
+  const EntryBuffer<Entry>& list_;
   std::size_t next_ = 0;
 };
 
@@ -231,7 +234,7 @@ consteval void check_listed_members(OutlineBuilder& out, Info scope, bool partia
 }
 
 /// A class that only has annotations of its own is not a plain struct, yet nothing in it is a property.
-consteval void check_not_hollow(OutlineBuilder& out, Info type) {
+consteval void check_has_property(OutlineBuilder& out, Info type) {
   if (out.members.count + out.methods.count + out.parents.count != 0) return;
   const std::vector<Info> members = nonstatic_data_members_of(type, everywhere);
   if (members.empty() || !has_identifier(members[0])) return;
@@ -244,12 +247,12 @@ consteval void outline_class(OutlineBuilder& out, Info type, std::uint32_t flags
   // Finding a property proves that the struct is not plain, which saves looking through it first.
   MemberWalk(out, type, flags, false, false).walk(type, 0);
   const bool bare = !dynamic && out.members.count + out.methods.count == 0;
-  const bool plain = bare && !nature_of(type).annotated;
+  const bool plain = bare && !contents_of(type).annotated;
   walk_bases(out, type, plain);
   if (plain) {
     MemberWalk(out, type, flags, true, false).walk(type, 0);
   } else if (bare) {
-    check_not_hollow(out, type);
+    check_has_property(out, type);
   }
 }
 

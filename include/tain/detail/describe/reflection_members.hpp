@@ -92,7 +92,7 @@ consteval const Field* field_for(Info type) {
 }
 
 template <class Self, Info Bits>
-struct ReflectedCell {
+struct ReflectedBitField {
   using Owner = Self;
   using Value = [:type_of(Bits):];
   static Value get(const Owner& owner) noexcept { return owner.[:Bits:]; }
@@ -103,7 +103,7 @@ struct ReflectedCell {
 };
 
 template <class Self, Info Bits>
-inline constexpr const Accessor* bits_address = &BitsOf<ReflectedCell<Self, Bits>>::value;
+inline constexpr const Accessor* bits_address = &BitFieldAccessorOf<ReflectedBitField<Self, Bits>>::value;
 
 template <class Self, Info Function>
 struct ReflectedCallee {
@@ -116,7 +116,7 @@ struct ReflectedCallee {
     return AccessKey::Members::call<Function>(self, std::forward<Argument>(arguments)...);
   }
 
-  static consteval ParameterNote parameter(std::size_t index) {
+  static consteval ParameterInfo parameter(std::size_t index) {
     const Info declared = parameters_of(Function)[index];
     Mistake none;
     return {has_identifier(declared) ? identifier_of(declared).data() : "",
@@ -125,7 +125,8 @@ struct ReflectedCallee {
 };
 
 template <class Self, Info Function, std::uint32_t Roles>
-inline constexpr const CallData* routine_address = &RoutineOf<ReflectedCallee<Self, Function>, Roles>::value;
+inline constexpr const CallData* call_data_address =
+    &CallDataOf<ReflectedCallee<Self, Function>, Roles>::value;
 
 /// The named members of an anonymous union or struct, at any depth.
 consteval void collect_named(Info anonymous, std::vector<Info>& named) {
@@ -232,7 +233,7 @@ class MemberWalk {
     } else if (!ordinary || is_deleted(member)) {
       out_.mistake.note("@ has an annotated operator, constructor or deleted function; use a named function");
     } else {
-      const Info routine = substitute(^^routine_address,
+      const Info routine = substitute(^^call_data_address,
                                       {
                                           owner_, std::meta::reflect_constant(member),
                                           std::meta::reflect_constant(marks->flags & flag::function_roles)});

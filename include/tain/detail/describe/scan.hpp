@@ -23,7 +23,7 @@ consteval void scan_scope(Info scope, std::vector<Info>& found) {
                has_identifier(member)) {
       const bool is_class = is_class_type(member);
       if (!is_class && !is_enum_type(member)) continue;
-      const bool annotated = is_class ? nature_of(member).annotated : !annotations_of(member).empty();
+      const bool annotated = is_class ? contents_of(member).annotated : !annotations_of(member).empty();
       if (annotated || extract<bool>(substitute(^^is_registrable, {
                                                                       member})))
         found.push_back(member);

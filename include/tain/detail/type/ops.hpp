@@ -218,24 +218,24 @@ consteval auto make_ops() noexcept {
 template <class T>
 TAIN_DETAIL_TABLE inline constexpr auto ops_of = make_ops<T>();
 
-template <class Cell>
-struct BitsOf {
-  using Owner = typename Cell::Owner;
-  using Bits = typename Cell::Value;
+template <class BitField>
+struct BitFieldAccessorOf {
+  using Owner = typename BitField::Owner;
+  using Bits = typename BitField::Value;
 
   TAIN_DETAIL_TABLE static constexpr Accessor value{
       [](void* owner, void* const* /*unused*/, void* result) {
-        ::new (result) Bits(Cell::get(as<Owner>(owner)));
+        ::new (result) Bits(BitField::get(as<Owner>(owner)));
       },
       [](void* owner, void* const* arguments, void* /*unused*/) {
-        Cell::set(as<Owner>(owner), as<Bits>(arguments[0]));
+        BitField::set(as<Owner>(owner), as<Bits>(arguments[0]));
       },
       // Only reflection knows a bit-field's width, but either backend can try the value.
       [](void* owner, const void* wanted) {
-        const Bits before = Cell::get(as<Owner>(owner));
-        Cell::set(as<Owner>(owner), as<Bits>(wanted));
-        const bool fits = Cell::get(as<Owner>(owner)) == as<Bits>(wanted);
-        Cell::set(as<Owner>(owner), before);
+        const Bits before = BitField::get(as<Owner>(owner));
+        BitField::set(as<Owner>(owner), as<Bits>(wanted));
+        const bool fits = BitField::get(as<Owner>(owner)) == as<Bits>(wanted);
+        BitField::set(as<Owner>(owner), before);
         return fits;
       }};
 };

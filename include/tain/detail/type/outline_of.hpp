@@ -31,11 +31,11 @@ struct Outline {
   const Mistake* mistake;
 };
 
-struct Room {
+struct OutlineSize {
   std::size_t members, methods, parents, constants;
 };
 
-template <Room Size>
+template <OutlineSize Size>
 struct OutlineStorage {
   consteval void fill(void (*backend)(OutlineBuilder&)) {
     OutlineBuilder out{{members, Size.members},
@@ -67,16 +67,16 @@ struct OutlineStorage {
   Method methods[Size.methods + 1]{};
   Parent parents[Size.parents + 1]{};
   Constant constants[Size.constants + 1]{};
-  Room used{};
-  Room enough{};
+  OutlineSize used{};
+  OutlineSize enough{};
   Mistake mistake;
 };
 
 /// Storage for a `T` that is never constructed, in which constant expressions can compare addresses.
 template <class T>
-union Unborn {
-  constexpr Unborn() noexcept : bytes{} {}
-  constexpr ~Unborn() {}
+union Unconstructed {
+  constexpr Unconstructed() noexcept : bytes{} {}
+  constexpr ~Unconstructed() {}
   char bytes[sizeof(T)];
   T object;
 };
@@ -89,9 +89,9 @@ template <class T, std::size_t Position>
 consteval void outline_tuple_element(OutlineBuilder& out) noexcept {
   static_assert(Position < 100, "a tuple has at most 100 elements");
   using Element = std::tuple_element_t<Position, T>;
-  Unborn<T> unborn;
+  Unconstructed<T> storage;
   std::size_t offset = 0;
-  while (static_cast<const void*>(&get<Position>(unborn.object)) != &unborn.bytes[offset])
+  while (static_cast<const void*>(&get<Position>(storage.object)) != &storage.bytes[offset])
     offset += alignof(Element);
   const bool is_pair = standard_type<T>.spelled == "pair";
   out.members.add({.name = !is_pair        ? position_name<Position>
@@ -115,24 +115,25 @@ consteval void outline_any(OutlineBuilder& out) {
 }
 
 // As a constructor of OutlineStorage this crashes g++ 12.
-template <Room Size>
+template <OutlineSize Size>
 consteval OutlineStorage<Size> run_backend(void (*backend)(OutlineBuilder&)) {
   OutlineStorage<Size> storage;
   storage.fill(backend);
   return storage;
 }
 
-template <class T, Room Size>
-inline constexpr OutlineStorage<Size> walked = run_backend<Size>(outline_any<T>);
+template <class T, OutlineSize Size>
+inline constexpr OutlineStorage<Size> outline_storage = run_backend<Size>(outline_any<T>);
 
-inline constexpr Room usual_class{15, 7, 1, 0};
-inline constexpr Room usual_enum{0, 0, 0, 15};
+inline constexpr OutlineSize usual_class{15, 7, 1, 0};
+inline constexpr OutlineSize usual_enum{0, 0, 0, 15};
 
 /// Most types fit the usual room, and so are walked only once.
 template <class T>
 struct OutlineOf {
-  static constexpr Outline value = walked<T, walked<T, __is_enum(T) ? usual_enum : usual_class>.enough>.view(
-      class_marks<T>(), NameOf<T>::value.key, alignof(T));
+  static constexpr Outline value =
+      outline_storage<T, outline_storage<T, __is_enum(T) ? usual_enum : usual_class>.enough>.view(
+          class_marks<T>(), NameOf<T>::value.key, alignof(T));
 };
 
 /// Ends compilation with one line if there is a mistake.

@@ -15,7 +15,7 @@
 
 namespace tain::detail {
 
-template <class T, Standard ClassData>
+template <class T, Standard Family>
 struct StandardAdapter {};
 
 template <class T>

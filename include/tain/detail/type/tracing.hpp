@@ -41,7 +41,7 @@ void trace_erased(const void* value, Tracer& tracer) {
 
 /// Converts to `T` and not to its bases, so that only the class's own hook is found.
 template <class T>
-struct Exactly {
+struct ExactType {
   const T& value;
   template <class Same>
     requires std::is_same_v<Same, T>
@@ -56,7 +56,7 @@ void trace_virtual_base(const void* object, Tracer& tracer) {
 }
 
 struct EdgeCollector {
-  Collector<Edge> edges;
+  EntryBuffer<Edge> edges;
 
   template <class Stored, bool Untraced>
   constexpr void member(const char* name, std::size_t offset) noexcept {
@@ -75,14 +75,14 @@ struct EdgeCollector {
 
 template <class T>
 void trace_by_hook(const void* value, Tracer& tracer) {
-  tain_trace(Exactly<T>{*static_cast<const T*>(value)}, tracer);
+  tain_trace(ExactType<T>{*static_cast<const T*>(value)}, tracer);
 }
 
 template <class T>
 consteval std::size_t collect_edges(Edge* edges, std::size_t room) {
   EdgeCollector collector{{edges, room}};
   visit_storage<T>(collector);
-  if constexpr (requires(Exactly<T> value, Tracer& tracer) { tain_trace(value, tracer); }) {
+  if constexpr (requires(ExactType<T> value, Tracer& tracer) { tain_trace(value, tracer); }) {
     collector.edges.add({&trace_by_hook<T>, 0, ""});
   }
   return collector.edges.count;

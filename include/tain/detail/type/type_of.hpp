@@ -5,8 +5,8 @@
 #include <string_view>
 #include <type_traits>
 
+#include <tain/detail/type/class_builder.hpp>
 #include <tain/detail/type/enum_builder.hpp>
-#include <tain/detail/type/family_builder.hpp>
 #include <tain/detail/type/lifetime.hpp>
 #include <tain/detail/type/ops.hpp>
 #include <tain/detail/type/property_builder.hpp>
@@ -49,11 +49,11 @@ consteval TypeData record_data() {
   if (standard_family<T> == Standard::tuple) data.traits |= trait::positional;
   if ((outline.marks->flags & flag::versioned) != 0) data.traits |= trait::versioned;
   if constexpr (outline.methods.size + outline.parents.size != 0 || Dynamic<T>) {
-    if constexpr (!Record::draft.mistake.found) report<T, FamilyOf<T>::mistake>();
-    data.family = &FamilyOf<T>::value;
-    data.traits |= FamilyOf<T>::draft.traits | (Dynamic<T> ? trait::dynamic : 0);
-    if (Dynamic<T>) data.lineage = FamilyOf<T>::tables.lineage;
-    data.depth = FamilyOf<T>::size.depth;
+    if constexpr (!Record::draft.mistake.found) report<T, ClassDataOf<T>::mistake>();
+    data.family = &ClassDataOf<T>::value;
+    data.traits |= ClassDataOf<T>::draft.traits | (Dynamic<T> ? trait::dynamic : 0);
+    if (Dynamic<T>) data.lineage = ClassDataOf<T>::tables.lineage;
+    data.depth = ClassDataOf<T>::size.depth;
   }
   return data;
 }

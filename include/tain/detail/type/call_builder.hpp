@@ -36,7 +36,7 @@ inline constexpr bool is_copyable<Array<Element, Size>> = is_copyable<Element>;
 
 /// A parameter of C++ type `P`: the type of value that the caller supplies, and how it is handed over.
 template <class P>
-struct Handing {
+struct ParameterTraits {
   using Bare = std::remove_cvref_t<P>;
   static constexpr bool is_pointer = std::is_pointer_v<Bare> && !TextLike<P>;
   using Stored =
@@ -99,7 +99,7 @@ struct Unwrapped<Result<T>> {
 
 /// A result of C++ type `R`. A getter's is always a copy, because its property is a value.
 template <class R, bool IsGetter>
-struct Returning : Unwrapped<R> {
+struct ReturnTraits : Unwrapped<R> {
   using Payload = typename Unwrapped<R>::Payload;
   using Bare = std::remove_cvref_t<Payload>;
   using Target = std::remove_cv_t<std::remove_pointer_t<Bare>>;
@@ -144,11 +144,11 @@ struct Returning : Unwrapped<R> {
 template <class Callee, std::uint32_t Roles, bool IsStatic, bool IsConst, class R, class... P>
 struct Caller {
   using Self = std::conditional_t<IsConst, const typename Callee::Owner, typename Callee::Owner>;
-  using Return = Returning<R, (Roles & flag::getter) != 0>;
+  using Return = ReturnTraits<R, (Roles & flag::getter) != 0>;
   static constexpr std::size_t arity = sizeof...(P);
 
   template <std::size_t Position>
-  using Nth = Handing<std::tuple_element_t<Position, std::tuple<P...>>>;
+  using Nth = ParameterTraits<std::tuple_element_t<Position, std::tuple<P...>>>;
 
   template <std::size_t... Position>
   static consteval bool accepts(std::index_sequence<Position...> /*unused*/) noexcept {
@@ -206,7 +206,7 @@ struct Caller {
 
   static consteval std::string_view problem() noexcept {
     std::string_view found = arity > need::max_parameters ? "more than 31 parameters" : Return::problem();
-    ((found = found.empty() ? Handing<P>::problem() : found), ...);
+    ((found = found.empty() ? ParameterTraits<P>::problem() : found), ...);
     return found;
   }
 
@@ -223,7 +223,7 @@ struct Caller {
         .is_fallible = Return::fallible,
         .problem = {}};
     if constexpr (arity > 0) routine.parameters = parameters<Position...>;
-    ((routine.parameters_key = next_parameter_key(routine.parameters_key, Handing<P>::key())), ...);
+    ((routine.parameters_key = next_parameter_key(routine.parameters_key, ParameterTraits<P>::key())), ...);
     for (std::size_t i = 0; i != arity; ++i) {
       const ParameterData& parameter = raw(routine.parameters[i]);
       if (parameter.passing == Passing::out || parameter.passing == Passing::pointer) {
@@ -281,7 +281,7 @@ struct CallerFor {
 };
 
 template <class Callee, std::uint32_t Roles>
-struct RoutineOf {
+struct CallDataOf {
   TAIN_DETAIL_TABLE static constexpr CallData value = CallerFor<Callee, Roles>::make();
 };
 

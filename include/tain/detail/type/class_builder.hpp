@@ -5,20 +5,20 @@
 #include <cstdint>
 #include <type_traits>
 
+#include <tain/detail/type/call_builder.hpp>
 #include <tain/detail/type/lifetime.hpp>
 #include <tain/detail/type/property_builder.hpp>
-#include <tain/detail/type/routine.hpp>
 #include <tain/detail/type/tracing.hpp>
 
 namespace tain::detail {
 
-struct FamilySize {
+struct ClassSize {
   std::size_t bases, functions, hooks, depth, named_parameters;
 };
 
-constexpr FamilySize measure_family(const Outline& outline, bool dynamic) noexcept {
-  FamilySize size{outline.parents.size, count_methods(outline, flag::listed),
-                  count_methods(outline, flag::hooks), dynamic ? 1U : 0U, 0};
+constexpr ClassSize measure_class(const Outline& outline, bool dynamic) noexcept {
+  ClassSize size{outline.parents.size, count_methods(outline, flag::listed),
+                 count_methods(outline, flag::hooks), dynamic ? 1U : 0U, 0};
   for (const Parent& parent : outline.parents) {
     const TypeData& base = raw(*parent.field->type);
     size.functions += base.family->functions.count;
@@ -53,10 +53,10 @@ constexpr bool same_call(const FunctionData& a, const FunctionData& b) noexcept 
          a.routine->is_const == b.routine->is_const;
 }
 
-class FamilyBuilder {
+class FunctionBuilder {
  public:
-  constexpr FamilyBuilder(const Outline& outline, TypeLink owner, const Parameter* named,
-                          Mistake& mistake) noexcept
+  constexpr FunctionBuilder(const Outline& outline, TypeLink owner, const Parameter* named,
+                            Mistake& mistake) noexcept
       : outline_(outline), owner_(owner), named_(named), mistake_(mistake) {}
 
   /// Gives the traits that follow from the hooks.
@@ -201,19 +201,19 @@ class FamilyBuilder {
   Mistake& mistake_;
 };
 
-template <FamilySize Size>
-struct FamilyTables {
+template <ClassSize Size>
+struct ClassTables {
   IndexStorage<Function, Size.functions> functions;
   Function hooks[Size.hooks + 1]{};
   Base bases[Size.bases + 1]{};
   std::uint64_t lineage[Size.depth == 0 ? 1 : std::max(Size.depth, least_lineage)]{};
 };
 
-template <FamilySize Size>
-struct FamilyDraft {
-  constexpr FamilyDraft(const Outline& outline, TypeLink owner, const Parameter* named) noexcept {
+template <ClassSize Size>
+struct ClassDraft {
+  constexpr ClassDraft(const Outline& outline, TypeLink owner, const Parameter* named) noexcept {
     IndexBuilder<Function> index = tables.functions.builder();
-    traits = FamilyBuilder(outline, owner, named, mistake).build(index, tables.hooks);
+    traits = FunctionBuilder(outline, owner, named, mistake).build(index, tables.hooks);
     function_count = index.count;
     std::size_t depth = 0;
     Base* next = tables.bases;
@@ -229,20 +229,20 @@ struct FamilyDraft {
     }
     if (depth < Size.depth) tables.lineage[depth] = outline.key;
   }
-  FamilyTables<Size> tables;
+  ClassTables<Size> tables;
   std::uint32_t function_count = 0;
   std::uint16_t traits = 0;
   Mistake mistake;
 };
 
 template <class T>
-struct FamilyOf {
+struct ClassDataOf {
   static constexpr const Outline& outline = OutlineOf<T>::value;
-  static constexpr FamilySize size = measure_family(outline, Dynamic<T>);
+  static constexpr ClassSize size = measure_class(outline, Dynamic<T>);
   TAIN_DETAIL_TABLE static constexpr NamedParameters<size.named_parameters> named{outline};
-  static constexpr FamilyDraft<size> draft{outline, &link_to<T>, named.entries};
+  static constexpr ClassDraft<size> draft{outline, &link_to<T>, named.entries};
   static constexpr Mistake mistake = draft.mistake;
-  TAIN_DETAIL_TABLE static constexpr FamilyTables<size> tables = draft.tables;
+  TAIN_DETAIL_TABLE static constexpr ClassTables<size> tables = draft.tables;
 
   static constexpr ClassData make() noexcept {
     ClassData family{
