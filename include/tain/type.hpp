@@ -167,7 +167,7 @@ class Type : public detail::Annotated<detail::TypeData> {
 
   /// Those of the bases first, then in declaration order.
   [[nodiscard]] constexpr std::span<const Property> properties() const noexcept {
-    return data_.properties.all();
+    return {data_.properties.entries, data_.properties.count};
   }
   /// The property called `name`, or null. Former names do not match: only loading accepts them.
   [[nodiscard]] TAIN_DETAIL_INLINE constexpr const Property* find_property(
@@ -177,7 +177,7 @@ class Type : public detail::Annotated<detail::TypeData> {
 
   /// Inherited ones first. A function replaces an inherited one of the same name and parameters.
   [[nodiscard]] constexpr std::span<const Function> functions() const noexcept {
-    return data_.family->functions.all();
+    return {data_.family->functions.entries, data_.family->functions.count};
   }
   /// The first overload called `name`, or null.
   [[nodiscard]] constexpr const Function* find_function(std::string_view name) const noexcept {
@@ -185,14 +185,17 @@ class Type : public detail::Annotated<detail::TypeData> {
   }
 
   /// The direct ones, in declaration order.
-  [[nodiscard]] constexpr std::span<const Base> bases() const noexcept { return data_.family->bases; }
+  [[nodiscard]] constexpr std::span<const Base> bases() const noexcept {
+    return {data_.family->bases.first, data_.family->bases.count};
+  }
   /// Whether this is `base` or derives from it.
   [[nodiscard]] constexpr bool derives_from(const Type& base) const noexcept;
 
   /// In declaration order, aliases included. Empty unless this is an enum.
   [[nodiscard]] constexpr std::span<const Enumerator> enumerators() const noexcept {
     if (data_.shape != detail::Shape::enumeration) return {};
-    return static_cast<const detail::EnumOps*>(data_.ops)->enumerators.all();
+    const auto& index = static_cast<const detail::EnumOps*>(data_.ops)->enumerators;
+    return {index.entries, index.count};
   }
 
   /// What a sequence, set, optional or pointer holds, or a map's values. Otherwise null.
@@ -226,5 +229,6 @@ template <class Enum>
 #include <tain/detail/type/type_of.hpp>
 
 #ifndef TAIN_COMPILED
+#include <tain/detail/type/std_string.ipp>
 #include <tain/detail/type/type.ipp>
 #endif

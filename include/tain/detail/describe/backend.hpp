@@ -1,5 +1,6 @@
-// Chooses the backend. Each gives `undescribed`, `class_marks`, `outline`, `direct_bases`, `write_scope`,
-// `write_arguments` and `is_file_local` for a class or enum.
+// Chooses the backend. Each gives `undescribed`, `class_marks`, `outline`, `direct_bases` and
+// `declaration_of` for a class or enum. `write_scope`, `write_arguments` and `is_file_local` take
+// `declaration_of<T>`, so that under reflection they are not instantiated for each type.
 #pragma once
 
 #if defined(__cpp_impl_reflection)

@@ -55,9 +55,7 @@ struct Access::Members {
 namespace detail {
 
 template <class T>
-consteval const Marks* class_marks() noexcept {
-  return marks_in(typename decltype(heading_of<T>())::Annotations{});
-}
+inline constexpr const Marks* class_marks = marks_in(typename decltype(heading_of<T>())::Annotations{});
 
 template <class T>
 consteval auto direct_bases() noexcept {
@@ -107,12 +105,15 @@ consteval void outline(OutlineBuilder& out) noexcept {
   if constexpr (std::is_class_v<T>) {
     using List = decltype(direct_bases<T>());
     outline_listed_bases<T>(out, List{});
-    if ((class_marks<T>()->flags & flag::partial) == 0) check_bases<T>(out, List{});
+    if ((class_marks<T>->flags & flag::partial) == 0) check_bases<T>(out, List{});
   }
 }
 
 template <class T>
-consteval bool is_file_local() noexcept {
+inline constexpr std::type_identity<T> declaration_of{};
+
+template <class T>
+consteval bool is_file_local(std::type_identity<T> /*unused*/) noexcept {
   const std::string_view text = spelling<T>();
   return text.find("{anonymous}") != std::string_view::npos ||
          text.find("anonymous namespace") != std::string_view::npos;
@@ -167,9 +168,9 @@ consteval void write_spelled_scope(NameWriter& out, std::string_view text) noexc
 }
 
 template <class T>
-consteval void write_scope(NameWriter& out) noexcept {
+consteval void write_scope(NameWriter& out, std::type_identity<T> type) noexcept {
   // Another file may have an anonymous namespace with another type of this name.
-  if (is_file_local<T>()) out.mix(TAIN_DETAIL_SOURCE_FILE);
+  if (detail::is_file_local(type)) out.mix(TAIN_DETAIL_SOURCE_FILE);
   write_spelled_scope(out, spelling<T>());
 }
 
@@ -220,7 +221,7 @@ struct ArgumentsOf<Template<A, B, C, D...>>
     : Arguments<ValueArgument<A>, ValueArgument<B>, C, ValueArgument<D>...> {};
 
 template <class T>
-consteval void write_arguments(NameWriter& out) noexcept {
+consteval void write_arguments(NameWriter& out, std::type_identity<T> /*unused*/) noexcept {
   ArgumentsOf<T>::write(out);
 }
 

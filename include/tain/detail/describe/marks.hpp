@@ -2,13 +2,13 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string_view>
 #include <type_traits>
 
 #include <tain/annotations.hpp>
 #include <tain/detail/describe/compiler.hpp>
 #include <tain/detail/describe/lists.hpp>
+#include <tain/detail/describe/slice.hpp>
 
 namespace tain::detail {
 
@@ -30,7 +30,7 @@ struct Marks {
   const Mark* list = nullptr;
   const bounded* bounds = nullptr;
 
-  [[nodiscard]] constexpr std::span<const Mark> all() const noexcept { return {list, count}; }
+  [[nodiscard]] constexpr Slice<Mark> all() const noexcept { return {list, count}; }
 
   [[nodiscard]] constexpr const char* text(std::uint32_t role, const char* otherwise = "") const noexcept {
     for (std::uint32_t i = 0; (flags & role) != 0 && i < count; ++i) {

@@ -69,28 +69,32 @@ consteval void write_standard_name(NameWriter& out) noexcept {
   } else if constexpr (std::is_same_v<T, std::string>) {
     return;
   } else if constexpr (type.arguments == SIZE_MAX || type.arguments == 0) {
-    write_arguments<T>(out);
+    detail::write_arguments(out, declaration_of<T>);
   } else if constexpr (WithoutDefaults<T>::value) {
     out.put("<");
     WithoutDefaults<T>::write(out);
     out.put(">");
   } else {
-    write_arguments<T>(out);
+    detail::write_arguments(out, declaration_of<T>);
   }
 }
 
+/// An incomplete class or a union has no annotations to read.
 template <class T>
-consteval void write_declared_name(NameWriter& out) {
-  const Marks* marks = &marks_of<>;
-  if constexpr (requires { sizeof(T); } && !__is_union(T)) marks = class_marks<T>();
+inline constexpr const Marks* naming_marks = &marks_of<>;
+template <class T>
+  requires(!__is_union(T) && requires { sizeof(T); })
+inline constexpr const Marks* naming_marks<T> = class_marks<T>;
+
+consteval void write_declared_name(NameWriter& out, auto type, const Marks* marks, bool is_listed) {
   if ((marks->flags & flag::named) != 0) {
     out.show(marks->text(flag::named));
     out.hide(true);
   }
-  write_scope<T>(out);
+  detail::write_scope(out, type);
   // A list describes one instance of a template, so the name that it gives is the whole name.
-  if (!Listed<T>) out.hide(false);
-  write_arguments<T>(out);
+  if (!is_listed) out.hide(false);
+  detail::write_arguments(out, type);
 }
 
 /// Specialised for handles, with a `name` and the `Target` that they refer to.
@@ -100,8 +104,7 @@ struct LinkName {};
 /// A class's name without `named`, which is all that a forward declaration tells. Its key is the class's.
 template <class T>
 consteval void write_cpp_name(NameWriter& out) {
-  write_scope<std::remove_const_t<T>>(out);
-  write_arguments<std::remove_const_t<T>>(out);
+  detail::write_declared_name(out, declaration_of<std::remove_const_t<T>>, &marks_of<>, false);
 }
 
 template <class T>
@@ -122,7 +125,7 @@ consteval void write_name(NameWriter& out) {
     write_cpp_name<typename LinkName<T>::Target>(out);
     out.put(">");
   } else if constexpr (OwnClass<T>) {
-    write_declared_name<T>(out);
+    detail::write_declared_name(out, declaration_of<T>, naming_marks<T>, Listed<T>);
   } else if constexpr (std::is_array_v<T>) {
     write_type_argument<std::remove_all_extents_t<T>>(out);
     write_extents<T>(out);
@@ -144,7 +147,7 @@ consteval void write_name(NameWriter& out) {
   } else if constexpr (standard_family<T> > Standard::other) {
     write_standard_name<T>(out);
   } else {
-    write_declared_name<T>(out);
+    detail::write_declared_name(out, declaration_of<T>, naming_marks<T>, Listed<T>);
   }
 }
 

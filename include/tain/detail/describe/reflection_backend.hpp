@@ -27,22 +27,11 @@ consteval const Marks* marks_on(Info type) {
 }
 
 template <class T>
-consteval const Marks* find_class_marks() {
-  if constexpr (Listed<T> || Marked<T>) {
-    return marks_on(^^T, ^^typename decltype(heading_of<T>())::Annotations);
-  } else {
-    return marks_on(^^T);
-  }
-}
-
-// A variable, because GCC never reuses the result of a call that reflects.
+inline constexpr const Marks* class_marks = marks_on(^^T);
 template <class T>
-inline constexpr const Marks* marks_on_class = find_class_marks<T>();
-
-template <class T>
-consteval const Marks* class_marks() {
-  return marks_on_class<T>;
-}
+  requires Listed<T> || Marked<T>
+inline constexpr const Marks* class_marks<T> =
+    marks_on(^^T, ^^typename decltype(heading_of<T>())::Annotations);
 
 consteval Info bases_list(Info type) {
   std::vector<Info> types = bases_of(dealias(type), everywhere);
@@ -243,14 +232,15 @@ consteval void check_has_property(OutlineBuilder& out, Info type) {
 }
 
 /// Outlines a class that has neither a list nor TAIN_CLASS.
-consteval void outline_class(OutlineBuilder& out, Info type, std::uint32_t flags, bool dynamic) {
+consteval void outline_class(OutlineBuilder& out, Info type, std::uint32_t flags, FieldFinder finder,
+                             bool dynamic) {
   // Finding a property proves that the struct is not plain, which saves looking through it first.
-  MemberWalk(out, type, flags, false, false).walk(type, 0);
+  MemberWalk(out, type, flags, finder, false, false).walk(type, 0);
   const bool bare = !dynamic && out.members.count + out.methods.count == 0;
   const bool plain = bare && !contents_of(type).annotated;
   walk_bases(out, type, plain);
   if (plain) {
-    MemberWalk(out, type, flags, true, false).walk(type, 0);
+    MemberWalk(out, type, flags, finder, true, false).walk(type, 0);
   } else if (bare) {
     check_has_property(out, type);
   }
@@ -259,9 +249,9 @@ consteval void outline_class(OutlineBuilder& out, Info type, std::uint32_t flags
 template <class T>
 consteval void outline(OutlineBuilder& out) {
   const Info type = dealias(^^T);
-  const std::uint32_t flags = marks_on_class<T>->flags;
+  const std::uint32_t flags = class_marks<T>->flags;
   if constexpr (!__is_enum(T) && !Listed<T> && !Marked<T>) {
-    outline_class(out, type, flags, Dynamic<T>);
+    outline_class(out, type, flags, find_field<>, Dynamic<T>);
   } else {
     const bool partial = (flags & flag::partial) != 0;
     if constexpr (Listed<T>) outline_list<T>(out);
@@ -269,7 +259,7 @@ consteval void outline(OutlineBuilder& out) {
       Listed<T> ? check_listed_enumerators(out, type, partial) : walk_enumerators<T>(out);
     } else {
       Listed<T> ? check_listed_members(out, type, partial)
-                : MemberWalk(out, type, flags, false, true).walk(type, 0);
+                : MemberWalk(out, type, flags, find_field<>, false, true).walk(type, 0);
       using List = decltype(direct_bases<T>());
       outline_listed_bases<T>(out, List{});
       if (!partial) check_bases(out, type, List{});

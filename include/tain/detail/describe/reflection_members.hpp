@@ -91,6 +91,18 @@ consteval const Field* field_for(Info type) {
   return extract<const Field*>(substitute(^^field_address, arguments));
 }
 
+using FieldFinder = const Field* (*)(Info type);
+
+/// `substitute` takes a third of a member's time, so the commonest types do without it. This is a template
+/// so that a file with no table does not build theirs.
+template <class Int = int, class Float = float, class Bool = bool, class String = std::string>
+consteval const Field* find_field(Info type) {
+  if (type == ^^Int) return &FieldOf<Int>::value;
+  if (type == ^^Float) return &FieldOf<Float>::value;
+  if (type == ^^Bool) return &FieldOf<Bool>::value;
+  return dealias(type) == ^^String ? &FieldOf<String>::value : field_for(type);
+}
+
 template <class Self, Info Bits>
 struct ReflectedBitField {
   using Owner = Self;
@@ -150,8 +162,14 @@ consteval bool is_alias_union(Info anonymous) {
 
 class MemberWalk {
  public:
-  consteval MemberWalk(OutlineBuilder& out, Info owner, std::uint32_t class_flags, bool plain, bool marked)
-      : out_(out), owner_(owner), class_flags_(class_flags), plain_(plain), marked_(marked) {}
+  consteval MemberWalk(OutlineBuilder& out, Info owner, std::uint32_t class_flags, FieldFinder finder,
+                       bool plain, bool marked)
+      : out_(out),
+        owner_(owner),
+        class_flags_(class_flags),
+        find_field_(finder),
+        plain_(plain),
+        marked_(marked) {}
 
   consteval void walk(Info scope, std::size_t start) {
     const std::vector<Info> members = members_of(scope, everywhere);
@@ -193,7 +211,7 @@ class MemberWalk {
     const char* const name = identifier_of(member).data();
     const std::vector<Info> annotations = annotations_of(member);
     if (annotations.size() == 0 && !plain_ && !takes_unannotated(name)) return;
-    Member entry{name, offset, marks_from(annotations, name, out_.mistake), field_for(type)};
+    Member entry{name, offset, marks_from(annotations, name, out_.mistake), find_field_(type)};
     if (plain_) {
       entry.is_plain = true;
       entry.implied_flags = flag::editable | flag::saved;
@@ -244,6 +262,7 @@ class MemberWalk {
   OutlineBuilder& out_;
   Info owner_;
   std::uint32_t class_flags_;
+  FieldFinder find_field_;
   bool plain_;
   bool marked_;
 };

@@ -8,7 +8,7 @@
 
 namespace tain::detail {
 
-consteval void write_arguments_of(NameWriter& out, std::meta::info type);
+consteval void write_arguments(NameWriter& out, std::meta::info type);
 
 consteval void write_scope_of(NameWriter& out, std::meta::info entity) {
   std::meta::info parent = parent_of(entity);
@@ -19,7 +19,7 @@ consteval void write_scope_of(NameWriter& out, std::meta::info entity) {
     write_scope_of(out, parent);
     if (is_type(parent)) {
       out.enter_scope(true);
-      write_arguments_of(out, parent);
+      write_arguments(out, parent);
       out.enter_scope(false);
     }
     out.put("::");
@@ -36,7 +36,7 @@ consteval void write_scope_of(NameWriter& out, std::meta::info entity) {
   }
 }
 
-consteval void write_arguments_of(NameWriter& out, std::meta::info type) {
+consteval void write_arguments(NameWriter& out, std::meta::info type) {
   if (!has_template_arguments(type)) return;
   const char* separator = "";
   out.put("<");
@@ -53,20 +53,14 @@ consteval void write_arguments_of(NameWriter& out, std::meta::info type) {
 }
 
 template <class T>
-consteval void write_scope(NameWriter& out) {
+inline constexpr std::meta::info declaration_of = dealias(^^T);
+
+consteval void write_scope(NameWriter& out, std::meta::info type) {
   // Another file may have an anonymous namespace with another type of this name.
-  if (has_internal_linkage(dealias(^^T))) out.mix(TAIN_DETAIL_SOURCE_FILE);
-  write_scope_of(out, dealias(^^T));
+  if (has_internal_linkage(type)) out.mix(TAIN_DETAIL_SOURCE_FILE);
+  write_scope_of(out, type);
 }
 
-template <class T>
-consteval void write_arguments(NameWriter& out) {
-  write_arguments_of(out, dealias(^^T));
-}
-
-template <class T>
-consteval bool is_file_local() {
-  return !has_external_linkage(dealias(^^T));
-}
+consteval bool is_file_local(std::meta::info type) { return !has_external_linkage(type); }
 
 }  // namespace tain::detail

@@ -23,9 +23,10 @@ union Overlaid {
 #if defined(__cpp_impl_reflection)
 
 struct StoredPart {
-  Info part;
+  Info part{};
   std::size_t offset = 0;
   bool is_overlaid = false;
+  bool is_untraced = false;
 };
 
 /// Numbers and strings, which are most members, are left out before any template is instantiated for them.
@@ -36,7 +37,7 @@ consteval bool may_refer(Info type) {
 
 /// Anonymous unions and structs are opened here: as a template argument, GCC 16 confuses one with its class.
 consteval void add_notable_members(Info type, std::size_t start, bool is_overlaid,
-                                   std::vector<StoredPart>& parts) {
+                                   EntryBuffer<StoredPart>& parts) {
   for (const Info member : nonstatic_data_members_of(type, everywhere)) {
     const Info stored = dealias(type_of(member));
     if (!may_refer(remove_all_extents(stored))) continue;
@@ -45,23 +46,35 @@ consteval void add_notable_members(Info type, std::size_t start, bool is_overlai
         parent_of(stored) == type) {
       add_notable_members(stored, offset, is_overlaid || is_union_type(stored), parts);
     } else {
-      parts.push_back({member, offset, is_overlaid});
+      Mistake none;
+      const std::uint32_t flags = marks_from(annotations_of(member), "", none)->flags;
+      parts.add({member, offset, is_overlaid, (flags & flag::untraced) != 0});
     }
   }
 }
 
-consteval std::vector<StoredPart> notable_parts(Info type) {
-  std::vector<StoredPart> parts;
-  for (const Info base : bases_of(type, everywhere))
-    parts.push_back({base, is_virtual(base) ? 0 : static_cast<std::size_t>(offset_of(base).bytes)});
-  add_notable_members(type, 0, false, parts);
-  return parts;
-}
+template <std::size_t Room>
+struct StoredParts {
+  consteval explicit StoredParts(Info type) {
+    EntryBuffer<StoredPart> parts{entries, Room};
+    for (const Info base : bases_of(type, everywhere))
+      parts.add({base, is_virtual(base) ? 0 : static_cast<std::size_t>(offset_of(base).bytes)});
+    add_notable_members(type, 0, false, parts);
+    count = parts.count;
+  }
+  StoredPart entries[Room];
+  std::size_t count = 0;
+};
 
-consteval bool is_untraced(Info part) {
-  Mistake none;
-  return !is_base(part) && (marks_from(annotations_of(part), "", none)->flags & flag::untraced) != 0;
-}
+inline constexpr std::size_t usual_parts = 8;
+
+template <class T, std::size_t Room = usual_parts>
+inline constexpr StoredParts<Room> stored_parts{dealias(^^T)};
+
+/// A variable, because a class has several visitors, and GCC never reuses the result of a call that reflects.
+template <class T, std::size_t Count = stored_parts<T>.count>
+inline constexpr Slice<StoredPart> notable_parts{
+    stored_parts<T, (Count > usual_parts ? Count : usual_parts)>.entries, Count};
 
 template <class T, Info Base>
 const void* locate_base(const void* object) noexcept {
@@ -70,7 +83,7 @@ const void* locate_base(const void* object) noexcept {
 
 template <class T, class Visitor>
 consteval void visit_storage(Visitor& visitor) {
-  template for (constexpr StoredPart stored : std::define_static_array(notable_parts(dealias(^^T)))) {
+  template for (constexpr StoredPart stored : notable_parts<T>) {
     constexpr Info part = stored.part;
     using Declared = [:type_of(part):];
     using Stored = std::conditional_t<stored.is_overlaid, Overlaid<Declared>, Declared>;
@@ -80,7 +93,7 @@ consteval void visit_storage(Visitor& visitor) {
       const char* const name = is_base(part)          ? ""
                                : has_identifier(part) ? identifier_of(part).data()
                                                       : "(anonymous)";
-      visitor.template member<Stored, is_untraced(part)>(name, stored.offset);
+      visitor.template member<Stored, stored.is_untraced>(name, stored.offset);
     }
   }
 }

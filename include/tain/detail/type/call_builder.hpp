@@ -127,19 +127,35 @@ struct ReturnTraits : Unwrapped<R> {
     }
   }
 
-  template <class Call>
-  static void store(void* result, Call call) {
+  template <class Returned>
+  static void store(void* result, Returned&& returned) {
     if constexpr (std::is_same_v<Bare, const char*>) {
-      const char* const text = call();
-      ::new (result) Stored(text != nullptr ? text : "");
+      ::new (result) Stored(returned != nullptr ? returned : "");
     } else if constexpr (std::is_pointer_v<Bare>) {
-      const Bare pointer = call();
-      pointer != nullptr ? ::new (result) Stored(*pointer) : ::new (result) Stored();
+      returned != nullptr ? ::new (result) Stored(*returned) : ::new (result) Stored();
     } else {
-      detail::give_type(::new (result) Stored(call()));
+      detail::give_type(::new (result) Stored(std::forward<Returned>(returned)));
     }
   }
 };
+
+consteval Parameter make_parameter(ParameterInfo info, TypeLink type, Passing passing,
+                                   bool has_default) noexcept {
+  return Parameter({info.name, type, info.marks, passing, has_default});
+}
+
+/// What a call must offer for these parameters.
+consteval std::uint64_t needs_of(Slice<Parameter> parameters) noexcept {
+  std::uint64_t needs = 0;
+  for (std::size_t i = 0; i != parameters.count; ++i) {
+    const ParameterData& parameter = raw(parameters.first[i]);
+    if (parameter.passing == Passing::out || parameter.passing == Passing::pointer)
+      needs |= need::mutable_argument(i);
+    if (parameter.passing == Passing::take) needs |= need::expiring_argument(i);
+    if ((parameter.marks->flags & flag::bounded) != 0) needs |= need::checks;
+  }
+  return needs;
+}
 
 template <class Callee, std::uint32_t Roles, bool IsStatic, bool IsConst, class R, class... P>
 struct Caller {
@@ -181,18 +197,21 @@ struct Caller {
 
   template <std::size_t Count>
   static void invoke(void* self, void* const* arguments, [[maybe_unused]] void* result) {
-    const auto run = [&]() -> R { return call(self, arguments, std::make_index_sequence<Count>{}); };
+    constexpr std::make_index_sequence<Count> given{};
     if constexpr (Return::fallible) {
-      R returned = run();
+      R returned = call(self, arguments, given);
       if (!returned) {
         as<Outcome>(result).status = failure(returned);
       } else if constexpr (!std::is_void_v<typename Return::Stored>) {
-        Return::store(as<Outcome>(result).value, [&]() -> auto&& { return std::move(*returned); });
+        Return::store(as<Outcome>(result).value, std::move(*returned));
       }
     } else if constexpr (std::is_void_v<R>) {
-      run();
+      call(self, arguments, given);
+    } else if constexpr (std::is_pointer_v<typename Return::Bare>) {
+      Return::store(result, call(self, arguments, given));
     } else {
-      Return::store(result, run);
+      // In place, since the value may be one that cannot be moved.
+      detail::give_type(::new (result) typename Return::Stored(call(self, arguments, given)));
     }
   }
 
@@ -201,8 +220,8 @@ struct Caller {
 
   template <std::size_t... Position>
   TAIN_DETAIL_TABLE static constexpr Parameter parameters[] = {
-      Parameter({Callee::parameter(Position).name, &link_to<typename Nth<Position>::Stored>,
-                 Callee::parameter(Position).marks, Nth<Position>::passing(), Position >= required()})...};
+      make_parameter(Callee::parameter(Position), &link_to<typename Nth<Position>::Stored>,
+                     Nth<Position>::passing(), Position >= required())...};
 
   static consteval std::string_view problem() noexcept {
     std::string_view found = arity > need::max_parameters ? "more than 31 parameters" : Return::problem();
@@ -224,14 +243,7 @@ struct Caller {
         .problem = {}};
     if constexpr (arity > 0) routine.parameters = parameters<Position...>;
     ((routine.parameters_key = next_parameter_key(routine.parameters_key, ParameterTraits<P>::key())), ...);
-    for (std::size_t i = 0; i != arity; ++i) {
-      const ParameterData& parameter = raw(routine.parameters[i]);
-      if (parameter.passing == Passing::out || parameter.passing == Passing::pointer) {
-        routine.needs |= need::mutable_argument(i);
-      }
-      if (parameter.passing == Passing::take) routine.needs |= need::expiring_argument(i);
-      if ((parameter.marks->flags & flag::bounded) != 0) routine.needs |= need::checks;
-    }
+    routine.needs |= needs_of({routine.parameters, arity});
     if constexpr (!std::is_void_v<typename Return::Stored>) {
       routine.result = &link_to<typename Return::Stored>;
       routine.result_key = key_for<typename Return::Stored>();

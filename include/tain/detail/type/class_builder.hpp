@@ -17,7 +17,7 @@ struct ClassSize {
 };
 
 constexpr ClassSize measure_class(const Outline& outline, bool dynamic) noexcept {
-  ClassSize size{outline.parents.size, count_methods(outline, flag::listed),
+  ClassSize size{outline.parents.count, count_methods(outline, flag::listed),
                  count_methods(outline, flag::hooks), dynamic ? 1U : 0U, 0};
   for (const Parent& parent : outline.parents) {
     const TypeData& base = raw(*parent.field->type);
@@ -67,7 +67,7 @@ class FunctionBuilder {
       for (const Function& function : base.functions.all()) {
         if (!is_replaced(raw(function))) add(functions, inherit(function, parent));
       }
-      for (const Function& hook : base.hooks) *hooks++ = inherit(hook, parent);
+      for (const Function& hook : base.hooks) raw(*hooks++) = inherit(hook, parent);
     }
     Function* const first_own_hook = hooks;
     for (const Method& method : outline_.methods) {
@@ -81,13 +81,13 @@ class FunctionBuilder {
       if ((method.marks->flags & flag::script_event) != 0 && method.routine->is_static)
         mistake_.note("@::% is a script_event, so it needs an object and cannot be static", method.name);
       if ((method.marks->flags & flag::parameter) != 0) take_names(method);
-      if ((method.marks->flags & flag::listed) != 0) add(functions, Function(function));
+      if ((method.marks->flags & flag::listed) != 0) add(functions, function);
       if ((method.marks->flags & flag::hooks) == 0) continue;
       check_hook(method);
       for (const Function* other = first_hook; other != hooks; ++other) {
         check_repeat(method, raw(*other), other < first_own_hook);
       }
-      *hooks++ = Function(function);
+      raw(*hooks++) = function;
     }
     std::uint32_t roles = 0;
     for (const Function* hook = first_hook; hook != hooks; ++hook) roles |= raw(*hook).marks->flags;
@@ -96,9 +96,9 @@ class FunctionBuilder {
   }
 
  private:
-  static constexpr void add(IndexBuilder<Function>& functions, const Function& function) noexcept {
+  static constexpr void add(IndexBuilder<Function>& functions, const FunctionData& function) noexcept {
     if (!functions.add(function))
-      raw(functions.entries[functions.slot_for(raw(function).name) - 1]).overloaded = true;
+      raw(functions.entries[functions.slot_for(function.name) - 1]).overloaded = true;
   }
 
   [[nodiscard]] constexpr FunctionData own(const Method& method) const noexcept {
@@ -113,12 +113,13 @@ class FunctionBuilder {
             .owner = owner_};
   }
 
-  [[nodiscard]] constexpr Function inherit(const Function& function, const Parent& parent) const noexcept {
+  [[nodiscard]] constexpr FunctionData inherit(const Function& function,
+                                               const Parent& parent) const noexcept {
     FunctionData data = raw(function);
     data.offset += parent.offset;
     data.key ^= raw(*parent.field->type).key ^ outline_.key;
     data.inherited = true;
-    return Function(data);
+    return data;
   }
 
   [[nodiscard]] constexpr bool is_replaced(const FunctionData& inherited) const noexcept {
@@ -244,20 +245,24 @@ struct ClassDataOf {
   static constexpr Mistake mistake = draft.mistake;
   TAIN_DETAIL_TABLE static constexpr ClassTables<size> tables = draft.tables;
 
-  static constexpr ClassData make() noexcept {
-    ClassData family{
+  static consteval ClassData make() noexcept {
+    ClassData data{
         {tables.bases, size.bases}, tables.functions.index(draft.function_count), {tables.hooks, size.hooks}};
     if constexpr (Dynamic<T>) {
-      family.edges = edges_of<T>();
-      family.dynamic_type = [](const void* object) -> const Type& {
-        return tain_dynamic_type(as<T>(object));
-      };
-      if constexpr (requires { T(); }) {
-        family.create = []() -> void* { return new_zeroed<T>(); };
-        family.dispose = [](void* object) { delete_exact(static_cast<T*>(object)); };
+      constexpr bool can_create = requires { T(); };
+      data.edges = edges_of<T>();
+      if constexpr (can_create) data.create = &create_default<T>;
+      if constexpr (DerivedObject<T>) {
+        data.dynamic_type = &ThroughObject<T>::dynamic_type;
+        if constexpr (can_create) data.dispose = &ThroughObject<T>::dispose;
+      } else {
+        data.dynamic_type = [](const void* object) -> const Type& {
+          return tain_dynamic_type(as<T>(object));
+        };
+        if constexpr (can_create) data.dispose = [](void* object) { delete_exact(static_cast<T*>(object)); };
       }
     }
-    return family;
+    return data;
   }
   TAIN_DETAIL_TABLE static constexpr ClassData value = make();
 };

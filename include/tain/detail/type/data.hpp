@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <span>
 #include <string_view>
 
 #include <tain/detail/describe/marks.hpp>
@@ -120,7 +119,7 @@ struct HolderOps : Ops {
 };
 
 struct VariantOps : Ops {
-  std::span<const TypeLink> alternatives;
+  Slice<TypeLink> alternatives;
   std::size_t (*index)(const void* variant);
   void* (*get)(void* variant);
   void* (*emplace)(void* variant, std::size_t index);
@@ -256,15 +255,15 @@ struct BaseData {
 
 /// What only some records have.
 struct ClassData {
-  std::span<const Base> bases;
+  Slice<Base> bases;
   Index<Function> functions;
-  std::span<const Function> hooks;
+  Slice<Function> hooks;
   // For a type whose objects know their type: `new`, `delete`, and the hook that asks.
   void* (*create)() = nullptr;
   void (*dispose)(void* object) = nullptr;
   const Type& (*dynamic_type)(const void* object) = nullptr;
   /// Also for such a type: where its Refs are, properties or not.
-  std::span<const Edge> edges{};
+  Slice<Edge> edges{};
 };
 
 TAIN_DETAIL_TABLE inline constexpr ClassData no_family{};

@@ -47,7 +47,7 @@ struct EnumDraft {
       }
       named_bits |= constant.bits;
       tables.by_value[index.count] = static_cast<std::uint16_t>(index.count);
-      if (!index.add(Enumerator({Name(name), constant.bits, constant.marks}))) {
+      if (!index.add(EnumeratorData{Name(name), constant.bits, constant.marks})) {
         mistake.note("@ has two enumerators called \"%\"; give one of them another with named(\"...\")",
                      name);
       }
@@ -64,9 +64,9 @@ struct EnumDraft {
 template <class T>
 struct EnumOf {
   static constexpr const Outline& outline = OutlineOf<T>::value;
-  static constexpr EnumDraft<outline.constants.size> draft{outline};
+  static constexpr EnumDraft<outline.constants.count> draft{outline};
   static constexpr Mistake mistake = draft.mistake;
-  TAIN_DETAIL_TABLE static constexpr EnumTables<outline.constants.size> tables = draft.tables;
+  TAIN_DETAIL_TABLE static constexpr EnumTables<outline.constants.count> tables = draft.tables;
 
   // Without a fixed underlying type, an enum has only the values that fit its enumerators' bits.
   static constexpr bool is_fixed = requires { T{std::underlying_type_t<T>{}}; };

@@ -7,6 +7,8 @@
 #include <type_traits>
 #include <utility>
 
+#include <tain/detail/type/inside.hpp>
+#include <tain/detail/type/queries.hpp>
 #include <tain/detail/type/support.hpp>
 
 namespace tain::detail {
@@ -32,8 +34,8 @@ TAIN_DETAIL_INLINE T* construct_zeroed(void* storage, Argument&&... arguments) {
   return object;
 }
 
-/// Storage from where `new T` would take it, which goes back unless it is released. The order in which the
-/// operators are tried is the language's.
+/// Storage from where `new T` would take it, which goes back unless `address` is cleared. The order in which
+/// the operators are tried is the language's.
 template <class T>
 class Allocation {
   static constexpr bool overaligned = alignof(T) > __STDCPP_DEFAULT_NEW_ALIGNMENT__;
@@ -42,52 +44,48 @@ class Allocation {
  public:
   Allocation() {
     if constexpr (overaligned && requires { T::operator new(sizeof(T), alignment); }) {
-      address_ = T::operator new(sizeof(T), alignment);
+      address = T::operator new(sizeof(T), alignment);
     } else if constexpr (requires { T::operator new(sizeof(T)); }) {
-      address_ = T::operator new(sizeof(T));
+      address = T::operator new(sizeof(T));
     } else if constexpr (overaligned) {
-      address_ = ::operator new(sizeof(T), alignment);
+      address = ::operator new(sizeof(T), alignment);
     } else {
-      address_ = ::operator new(sizeof(T));
+      address = ::operator new(sizeof(T));
     }
   }
-  explicit Allocation(void* address) noexcept : address_(address) {}
+  explicit Allocation(void* object) noexcept : address(object) {}
   Allocation(const Allocation&) = delete;
   Allocation& operator=(const Allocation&) = delete;
 
   ~Allocation() {
-    if (address_ == nullptr) return;
-    constexpr bool has_plain = requires { T::operator delete(address_); };
-    constexpr bool has_sized = requires { T::operator delete(address_, sizeof(T)); };
+    if (address == nullptr) return;
+    constexpr bool has_plain = requires { T::operator delete(address); };
+    constexpr bool has_sized = requires { T::operator delete(address, sizeof(T)); };
     constexpr bool by_alignment = overaligned || !(has_plain || has_sized);
-    if constexpr (by_alignment && requires { T::operator delete(address_, alignment); }) {
-      T::operator delete(address_, alignment);
-    } else if constexpr (by_alignment && requires { T::operator delete(address_, sizeof(T), alignment); }) {
-      T::operator delete(address_, sizeof(T), alignment);
+    if constexpr (by_alignment && requires { T::operator delete(address, alignment); }) {
+      T::operator delete(address, alignment);
+    } else if constexpr (by_alignment && requires { T::operator delete(address, sizeof(T), alignment); }) {
+      T::operator delete(address, sizeof(T), alignment);
     } else if constexpr (has_plain) {
-      T::operator delete(address_);
+      T::operator delete(address);
     } else if constexpr (has_sized) {
-      T::operator delete(address_, sizeof(T));
+      T::operator delete(address, sizeof(T));
     } else if constexpr (overaligned) {
-      ::operator delete(address_, alignment);
+      ::operator delete(address, alignment);
     } else {
-      ::operator delete(address_);
+      ::operator delete(address);
     }
   }
 
-  [[nodiscard]] void* address() const noexcept { return address_; }
-  void release() noexcept { address_ = nullptr; }
-
- private:
-  void* address_;
+  void* address;
 };
 
 /// `new T(arguments...)` on zeroed storage. `delete` frees it.
 template <class T, class... Argument>
 T* new_zeroed(Argument&&... arguments) {
   Allocation<T> storage;
-  T* const object = construct_zeroed<T>(storage.address(), std::forward<Argument>(arguments)...);
-  storage.release();
+  T* const object = construct_zeroed<T>(storage.address, std::forward<Argument>(arguments)...);
+  storage.address = nullptr;
   return object;
 }
 
@@ -103,8 +101,21 @@ void construct_default(void* storage) {
   if constexpr (Dynamic<T>) {
     construct_zeroed<T>(storage);
   } else {
-    ::new (storage) T();  // NOLINT(bugprone-invalid-enum-default-initialization)
+    ::new (storage) T();
   }
+}
+
+template <class T>
+void* create_default() {
+  Allocation<T> storage;
+  construct_default<T>(storage.address);
+  return std::exchange(storage.address, nullptr);
+}
+
+/// One function for all the numbers, enums and Refs of a size.
+template <std::size_t Size>
+void construct_zero(void* storage) {
+  std::memset(storage, 0, Size);
 }
 
 template <class T>
@@ -115,6 +126,24 @@ void destroy_object(void* object) {
     static_cast<T*>(object)->T::~T();
   }
 }
+
+/// What a class does through the `Root` that starts at `Offset`. Classes share these functions, where each
+/// would have its destructor compiled twice more.
+template <class Root, std::size_t Offset>
+struct ThroughRoot {
+  static Root* root(const void* object) noexcept { return static_cast<Root*>(advance(object, Offset)); }
+
+  static void destroy(void* object) { root(object)->~Root(); }
+  static void dispose(void* object) { delete root(object); }
+  static const Type& dynamic_type(const void* object) { return tain_dynamic_type(*root(object)); }
+};
+
+template <class T>
+concept DerivedObject =
+    __is_base_of(Object, T) && can_cast_down<Object, T> && std::is_convertible_v<T*, Object*>;
+
+template <class T>
+using ThroughObject = ThroughRoot<Object, base_offset<T, Object>()>;
 
 /// The part of a table that every type has.
 template <class T>
@@ -128,10 +157,20 @@ consteval TypeData basic_data(Kind kind, Shape shape) noexcept {
                 .properties = {},
                 .name = NameOf<T>::value.text,
                 .id = NameOf<T>::value.id};
-  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization)
-  if constexpr (requires { T(); } || std::is_array_v<T>) data.construct = &construct_default<T>;
-  if constexpr (!std::is_abstract_v<T> && std::is_destructible_v<T> && !std::is_trivially_destructible_v<T>) {
-    data.destroy = &destroy_object<T>;
+  if constexpr (std::is_arithmetic_v<T> || __is_enum(T) || is_ref<T>) {
+    data.construct = &construct_zero<sizeof(T)>;
+  } else if constexpr (PlainStdString<T>) {
+    data.construct = &StdString::construct;
+    data.destroy = &StdString::destroy;
+  } else {
+    if constexpr (requires { T(); } || std::is_array_v<T>) data.construct = &construct_default<T>;
+    if constexpr (!__is_abstract(T) && std::is_destructible_v<T> && !std::is_trivially_destructible_v<T>) {
+      if constexpr (DerivedObject<T>) {
+        data.destroy = &ThroughObject<T>::destroy;
+      } else {
+        data.destroy = &destroy_object<T>;
+      }
+    }
   }
   return data;
 }

@@ -5,10 +5,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <span>
 #include <string_view>
 
 #include <tain/detail/describe/compiler.hpp>
+#include <tain/detail/describe/slice.hpp>
 
 namespace tain::detail {
 
@@ -102,7 +102,7 @@ struct Index {
   std::uint32_t count = 0;
   std::uint32_t shift = 31;
 
-  [[nodiscard]] constexpr std::span<const Entry> all() const noexcept { return {entries, count}; }
+  [[nodiscard]] constexpr Slice<Entry> all() const noexcept { return {entries, count}; }
 
   /// The first entry of that name, or null.
   [[nodiscard]] TAIN_DETAIL_INLINE constexpr const Entry* find(std::string_view text) const noexcept {
@@ -144,9 +144,10 @@ struct IndexBuilder {
   }
 
   /// False when the name is taken. The entry is added all the same, behind the first of its name.
-  constexpr bool add(const Entry& entry) noexcept {
-    std::uint16_t& slot = slot_for(raw(entry).name);
-    entries[count++] = entry;
+  template <class Data>
+  constexpr bool add(const Data& entry) noexcept {
+    std::uint16_t& slot = slot_for(entry.name);
+    raw(entries[count++]) = entry;
     if (slot != 0) return false;
     slot = static_cast<std::uint16_t>(count);
     return true;

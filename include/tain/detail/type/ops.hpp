@@ -160,7 +160,8 @@ template <template <class...> class Variant, class... Alternative, std::size_t..
 consteval VariantOps variant_ops(Variant<Alternative...>* /*unused*/,
                                  std::index_sequence<Position...> /*unused*/) noexcept {
   using T = Variant<Alternative...>;
-  return {move_ops<T>, alternative_links<Alternative...>,
+  return {move_ops<T>,
+          {alternative_links<Alternative...>, sizeof...(Alternative)},
           [](const void* variant) { return as<T>(variant).index(); },
           [](void* variant) {
             void* held = nullptr;
@@ -210,6 +211,8 @@ consteval auto make_ops() noexcept {
     return holder_ops<T>();
   } else if constexpr (shape == Shape::variant) {
     return variant_ops(static_cast<T*>(nullptr));
+  } else if constexpr (PlainStdString<T>) {
+    return StringOps{{&StdString::move}, &StdString::view, &StdString::assign, 0};
   } else {
     return string_ops<T>();
   }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
 #include <string_view>
 #include <utility>
 
@@ -11,20 +10,11 @@
 
 namespace tain::detail {
 
-template <class Entry>
-struct List {
-  const Entry* first;
-  std::size_t size;
-
-  [[nodiscard]] constexpr const Entry* begin() const noexcept { return first; }
-  [[nodiscard]] constexpr const Entry* end() const noexcept { return first + size; }
-};
-
 struct Outline {
-  List<Member> members;
-  List<Method> methods;
-  List<Parent> parents;
-  List<Constant> constants;
+  Slice<Member> members;
+  Slice<Method> methods;
+  Slice<Parent> parents;
+  Slice<Constant> constants;
   const Marks* marks;
   std::uint64_t key;
   std::size_t alignment;
@@ -103,14 +93,13 @@ consteval void outline_tuple_element(OutlineBuilder& out) noexcept {
                    .implied_flags = flag::editable | flag::saved});
 }
 
+/// Neither backend looks into the standard library's records.
 template <class T>
-consteval void outline_any(OutlineBuilder& out) {
+consteval void outline_standard([[maybe_unused]] OutlineBuilder& out) {
   if constexpr (standard_family<T> == Standard::tuple) {
     [&]<std::size_t... Position>(std::index_sequence<Position...>) consteval {
       (outline_tuple_element<T, Position>(out), ...);
     }(std::make_index_sequence<std::tuple_size_v<T>>{});
-  } else if constexpr (standard_family<T> != Standard::monostate) {
-    outline<T>(out);
   }
 }
 
@@ -123,7 +112,10 @@ consteval OutlineStorage<Size> run_backend(void (*backend)(OutlineBuilder&)) {
 }
 
 template <class T, OutlineSize Size>
-inline constexpr OutlineStorage<Size> outline_storage = run_backend<Size>(outline_any<T>);
+inline constexpr OutlineStorage<Size> outline_storage = run_backend<Size>(outline<T>);
+template <class T, OutlineSize Size>
+  requires(standard_family<T> == Standard::tuple || standard_family<T> == Standard::monostate)
+inline constexpr OutlineStorage<Size> outline_storage<T, Size> = run_backend<Size>(outline_standard<T>);
 
 inline constexpr OutlineSize usual_class{15, 7, 1, 0};
 inline constexpr OutlineSize usual_enum{0, 0, 0, 15};
@@ -133,7 +125,7 @@ template <class T>
 struct OutlineOf {
   static constexpr Outline value =
       outline_storage<T, outline_storage<T, __is_enum(T) ? usual_enum : usual_class>.enough>.view(
-          class_marks<T>(), NameOf<T>::value.key, alignof(T));
+          class_marks<T>, NameOf<T>::value.key, alignof(T));
 };
 
 /// Ends compilation with one line if there is a mistake.

@@ -13,14 +13,14 @@ namespace tain::detail {
 
 constexpr std::size_t count_methods(const Outline& outline, std::uint32_t roles) noexcept {
   std::size_t count = 0;
-  for (std::size_t i = 0; i < outline.methods.size; ++i) {
+  for (std::size_t i = 0; i < outline.methods.count; ++i) {
     count += (outline.methods.first[i].marks->flags & roles) != 0 ? 1 : 0;
   }
   return count;
 }
 
 constexpr std::size_t count_properties(const Outline& outline) noexcept {
-  std::size_t count = outline.members.size + count_methods(outline, flag::getter);
+  std::size_t count = outline.members.count + count_methods(outline, flag::getter);
   for (const Parent& parent : outline.parents) count += raw(*parent.field->type).properties.count;
   return count;
 }
@@ -29,7 +29,7 @@ constexpr std::size_t count_properties(const Outline& outline) noexcept {
 constexpr std::size_t find_method(const Outline& outline, std::uint32_t role,
                                   std::string_view property) noexcept {
   std::size_t at = 0;
-  while (at < outline.methods.size && !outline.methods.first[at].marks->says(role, property)) ++at;
+  while (at < outline.methods.count && !outline.methods.first[at].marks->says(role, property)) ++at;
   return at;
 }
 
@@ -42,7 +42,7 @@ struct AccessorTable {
       Accessor& accessor = *next++;
       if (getter.routine->problem.empty()) accessor.read = getter.routine->invokers[0];
       const std::size_t at = find_method(outline, flag::setter, getter.marks->text(flag::getter));
-      if (at == outline.methods.size) continue;
+      if (at == outline.methods.count) continue;
       const CallData& setter = *outline.methods.first[at].routine;
       if (setter.problem.empty()) accessor.write = setter.invokers[setter.arity - setter.required];
     }
@@ -98,16 +98,17 @@ class PropertyBuilder {
     }
     for (const Parent& parent : outline_.parents) inherit(parent);
     const Method* method = outline_.methods.first;
-    const Method* const last = method + outline_.methods.size;
-    for (std::size_t i = 0; i <= outline_.members.size; ++i) {
+    const Method* const last = method + outline_.methods.count;
+    for (std::size_t i = 0; i <= outline_.members.count; ++i) {
       for (; method != last && method->members_before == i; ++method) add_getter(*method);
-      if (i < outline_.members.size) add_member(outline_.members.first[i]);
+      if (i < outline_.members.count) add_member(outline_.members.first[i]);
     }
     for (const Method& other : outline_.methods) connect(other);
     if (((seen_ | outline_.marks->flags) & (flag::renamed_from | flag::retired)) != 0) {
       check_former_names(index_, *outline_.marks, mistake_);
     }
     if (index_.count != 0 && (seen_ & (flag::saved | flag::transient)) == 0) traits_ |= trait::hollow;
+    if ((outline_.marks->flags & flag::versioned) != 0) traits_ |= trait::versioned;
     return traits_;
   }
 
@@ -209,7 +210,7 @@ class PropertyBuilder {
     }
     const char* const name = getter.marks->text(flag::getter);
     PropertyData property = start(name, getter.marks, *routine.value, 0);
-    if (find_method(outline_, flag::setter, name) == outline_.methods.size) {
+    if (find_method(outline_, flag::setter, name) == outline_.methods.count) {
       if ((getter.marks->flags & (flag::editable | flag::saved | flag::replicated)) != 0) {
         mistake_.note("@::% is editable or saved but has no setter(\"%\"); add one", name, name);
       }
@@ -233,7 +234,7 @@ class PropertyBuilder {
       if ((property.flags & flag::saved) != 0)
         traits_ |= type.shape == Shape::opaque ? trait::unsavable : type.traits & trait::after_load;
     }
-    if (!index_.add(Property(property))) {
+    if (!index_.add(property)) {
       mistake_.note("@ has two properties called \"%\"; give one of them another with named(\"...\")",
                     property.name.text);
     }
@@ -269,7 +270,7 @@ class PropertyBuilder {
 
   constexpr void check_setter(const Method& setter, const char* name) noexcept {
     const std::size_t getter = find_method(outline_, flag::getter, name);
-    if (getter == outline_.methods.size) {
+    if (getter == outline_.methods.count) {
       mistake_.note("@::% sets \"%\", which no getter of @ defines; check the name", setter.name, name);
       return;
     }

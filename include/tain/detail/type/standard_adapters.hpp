@@ -104,9 +104,21 @@ struct StandardAdapter<T, Standard::sequence> {
   static void remove_last(T& sequence) noexcept { sequence.pop_back(); }
 };
 
-/// The form of `std::vector<bool>`, whose own elements have no address.
-struct Bools {
-  std::unique_ptr<bool[]> values;
+/// The form of `std::vector<bool>`, whose own elements have no address. A std::unique_ptr would cost every
+/// file 20 ms to compile.
+class Bools {
+ public:
+  Bools() noexcept = default;
+  explicit Bools(std::size_t size) : values(new bool[size]()), count(size) {}
+  Bools(Bools&& other) noexcept { *this = std::move(other); }
+  Bools& operator=(Bools&& other) noexcept {
+    std::swap(values, other.values);
+    std::swap(count, other.count);
+    return *this;
+  }
+  ~Bools() { delete[] values; }
+
+  bool* values = nullptr;
   std::size_t count = 0;
 };
 
@@ -115,7 +127,7 @@ struct BoolsAdapter {
   static constexpr bool contiguous = true;
 
   static std::size_t size(const Bools& bools) noexcept { return bools.count; }
-  static void resize(Bools& bools, std::size_t size) { bools = {std::make_unique<bool[]>(size), size}; }
+  static void resize(Bools& bools, std::size_t size) { bools = Bools(size); }
   static bool& at(Bools& bools, std::size_t index) noexcept { return bools.values[index]; }
 };
 
@@ -124,12 +136,11 @@ template <class T>
 struct StandardAdapter<T, Standard::sequence> {
   using Form = Bools;
   static Form to_form(const T& bits) {
-    Bools bools;
-    BoolsAdapter::resize(bools, bits.size());
+    Bools bools(bits.size());
     for (std::size_t i = 0; i < bools.count; ++i) bools.values[i] = bits[i];
     return bools;
   }
-  static T from_form(const Form& bools) { return T(bools.values.get(), bools.values.get() + bools.count); }
+  static T from_form(const Form& bools) { return T(bools.values, bools.values + bools.count); }
 };
 
 template <class T>

@@ -9,6 +9,7 @@
 #include <tain/detail/describe/name.hpp>
 #include <tain/detail/type/data.hpp>
 #include <tain/detail/type/standard_adapters.hpp>
+#include <tain/detail/type/std_string.hpp>
 
 namespace tain::detail {
 
@@ -32,6 +33,9 @@ template <class T>
 consteval bool has_adapter() noexcept {
   return Adapted<T>;
 }
+
+template <class T>
+concept PlainStdString = __is_same(T, std::string) && !Adapted<T>;
 
 /// A class that is nothing but a record.
 template <class T>
@@ -130,6 +134,9 @@ consteval std::string_view find_problem() noexcept;
 /// but not into records, which answer for their own members.
 template <class T>
 inline constexpr std::string_view problem_with = find_problem<T>();
+template <OwnRecord T>
+  requires requires { sizeof(T); }
+inline constexpr std::string_view problem_with<T> = undescribed<T>;
 
 /// Such a problem says after a semicolon what to do, and the usual advice would mislead.
 constexpr bool has_advice(std::string_view problem) noexcept {
@@ -216,9 +223,7 @@ consteval std::string_view problem_in_record() noexcept {
 
 template <class T>
 consteval std::string_view find_problem() noexcept {
-  if constexpr (OwnRecord<T> && requires { sizeof(T); }) {
-    return undescribed<T>;
-  } else if constexpr (std::is_reference_v<T>) {
+  if constexpr (std::is_reference_v<T>) {
     return "a reference";
   } else if constexpr (std::is_const_v<T> || std::is_volatile_v<T>) {
     return "a const or volatile value";

@@ -4,10 +4,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <span>
 #include <string_view>
 
 #include <tain/detail/describe/compiler.hpp>
+#include <tain/detail/describe/slice.hpp>
 
 namespace tain {
 
@@ -100,7 +100,7 @@ TAIN_DETAIL_INLINE void trace_edge(const Edge& edge, const void* object, Tracer&
   edge.trace == nullptr ? raw(tracer).add(member) : edge.trace(member, tracer);
 }
 
-inline void trace_edges(std::span<const Edge> edges, const void* object, Tracer& tracer) {
+inline void trace_edges(Slice<Edge> edges, const void* object, Tracer& tracer) {
   for (const Edge& edge : edges) {
     const bool named = raw(tracer).naming && edge.name[0] != '\0';
     if (named) raw(tracer).enter(edge.name, false);

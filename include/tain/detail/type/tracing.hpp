@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cstring>
 #include <memory>
-#include <span>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -106,7 +105,7 @@ struct EdgesOf {
 };
 
 template <class T>
-constexpr std::span<const Edge> edges_of() noexcept {
+constexpr Slice<Edge> edges_of() noexcept {
   if constexpr (EdgesOf<T>::count == 0) {
     return {};
   } else {

@@ -34,31 +34,6 @@ struct RecordOf {
 };
 
 template <class T>
-consteval TypeData record_data() {
-  using Record = RecordOf<T>;
-  constexpr const Outline& outline = OutlineOf<T>::value;
-  TypeData data = basic_data<T>(Kind::record, Shape::record);
-  if constexpr (Record::draft.mistake.found) {
-    report<T, Record::mistake>();
-  } else {
-    data.properties = Record::table.index();
-  }
-  data.marks = outline.marks;
-  data.traits |= Record::draft.traits;
-  if (is_file_local<T>()) data.traits |= trait::file_local;
-  if (standard_family<T> == Standard::tuple) data.traits |= trait::positional;
-  if ((outline.marks->flags & flag::versioned) != 0) data.traits |= trait::versioned;
-  if constexpr (outline.methods.size + outline.parents.size != 0 || Dynamic<T>) {
-    if constexpr (!Record::draft.mistake.found) report<T, ClassDataOf<T>::mistake>();
-    data.family = &ClassDataOf<T>::value;
-    data.traits |= ClassDataOf<T>::draft.traits | (Dynamic<T> ? trait::dynamic : 0);
-    if (Dynamic<T>) data.lineage = ClassDataOf<T>::tables.lineage;
-    data.depth = ClassDataOf<T>::size.depth;
-  }
-  return data;
-}
-
-template <class T>
 inline constexpr Mistake no_table{
     std::is_pointer_v<T> ? "@ has no table: it is %; pass the object itself, or ask for text as a std::string"
     : has_advice(problem_with<T>)
@@ -78,35 +53,49 @@ consteval bool has_tree_form() noexcept {
 
 /// After an error in a marker or a list, GCC would go on to report each use of the outline.
 template <class T>
-consteval bool has_broken_outline() noexcept {
-  if constexpr (shape_of<T> == Shape::record || shape_of<T> == Shape::enumeration) {
-    return !requires { typename std::bool_constant<OutlineOf<T>::value.alignment != 0>; };
-  } else {
-    return false;
-  }
-}
+concept HasBrokenOutline = (shape_of<T> == Shape::record || shape_of<T> == Shape::enumeration) &&
+                           !requires { typename std::bool_constant<OutlineOf<T>::value.alignment != 0>; };
 
 template <class T>
 consteval TypeData make_type() {
-  if constexpr (!problem_with<T>.empty() && !std::is_same_v<T, View>) {
+  if constexpr (!problem_with<T>.empty() && !__is_same(T, View)) {
     report<T, no_table<T>>();
     return raw(opaque_type);
-  } else if constexpr (has_broken_outline<T>()) {
+  } else if constexpr (HasBrokenOutline<T>) {
     static_assert(sizeof(T) == 0, "this type's description does not compile; mend the first error above");
     return raw(opaque_type);
   } else if constexpr (shape_of<T> == Shape::record) {
-    return record_data<T>();
+    using Record = RecordOf<T>;
+    TypeData data = basic_data<T>(Kind::record, Shape::record);
+    if constexpr (Record::draft.mistake.found) {
+      report<T, Record::mistake>();
+    } else {
+      data.properties = Record::table.index();
+    }
+    data.marks = class_marks<T>;
+    data.traits |= Record::draft.traits;
+    if (detail::is_file_local(declaration_of<T>)) data.traits |= trait::file_local;
+    if constexpr (standard_family<T> == Standard::tuple) data.traits |= trait::positional;
+    if constexpr (OutlineOf<T>::value.methods.count + OutlineOf<T>::value.parents.count != 0 || Dynamic<T>) {
+      using Class = ClassDataOf<T>;
+      if constexpr (!Record::draft.mistake.found && Class::draft.mistake.found) report<T, Class::mistake>();
+      data.family = &Class::value;
+      data.traits |= Class::draft.traits | (Dynamic<T> ? trait::dynamic : 0);
+      if constexpr (Dynamic<T>) data.lineage = Class::tables.lineage;
+      data.depth = Class::size.depth;
+    }
+    return data;
   } else {
     constexpr Shape shape = shape_of<T>;
     TypeData data = basic_data<T>(kind_of<T>(), shape);
     if constexpr (shape == Shape::scalar) {
       data.scalar = scalar_for<T>();
     } else if constexpr (shape == Shape::enumeration) {
-      report<T, EnumOf<T>::mistake>();
+      if constexpr (EnumOf<T>::draft.mistake.found) report<T, EnumOf<T>::mistake>();
       data.scalar = scalar_for<T>();
       data.marks = OutlineOf<T>::value.marks;
       data.ops = &EnumOf<T>::value;
-      if (is_file_local<T>()) data.traits |= trait::file_local;
+      if (detail::is_file_local(declaration_of<T>)) data.traits |= trait::file_local;
     } else if constexpr (shape == Shape::reference) {
       data.ops = &ReferenceTraits<T>::ops;
     } else {
