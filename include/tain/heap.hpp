@@ -1,13 +1,19 @@
 // The garbage-collected heap.
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
+
+// Durations alone. With its formatting and time zones, <chrono> takes as long to parse as all the rest.
+#if defined(__GLIBCXX__)
+#include <bits/chrono.h>
+#else
+#include <chrono>
+#endif
 
 #include <tain/ref.hpp>
 #include <tain/tain.hpp>
@@ -71,9 +77,9 @@ class Heap {
     requires std::is_base_of_v<Object, T>
   [[nodiscard]] Ref<T> create(Argument&&... arguments) {
     detail::check_traceable<T>();
-    return {detail::FromHandle{}, store_->create(sizeof(T), alignof(T), [&](void* storage) {
-              return detail::construct_zeroed<T>(storage, std::forward<Argument>(arguments)...);
-            })};
+    detail::ObjectStore::NewCell cell(*store_, sizeof(T), alignof(T));
+    return {detail::FromHandle{},
+            cell.adopt(detail::construct_zeroed<T>(cell.address, std::forward<Argument>(arguments)...))};
   }
 
   /// A default object of a type that is known only at run time, such as one from a registry. Its class is

@@ -98,15 +98,15 @@ class Function : public detail::Annotated<detail::FunctionData> {
   [[nodiscard]] constexpr std::string_view name() const noexcept { return data_.name.view(); }
   /// In declaration order, without the object.
   [[nodiscard]] constexpr std::span<const Parameter> parameters() const noexcept {
-    return {data_.parameters, data_.routine->arity};
+    return {data_.parameters, data_.call_data->arity};
   }
   /// Null for void. A pointer or reference to a record is returned as a View, and a `Result<T>` as its `T`.
   [[nodiscard]] const Type* return_type() const noexcept {
-    return data_.routine->result != nullptr ? &data_.routine->result() : nullptr;
+    return data_.call_data->result != nullptr ? &data_.call_data->result() : nullptr;
   }
   /// A const function can be called on a read-only View, and a static one without an object.
-  [[nodiscard]] constexpr bool is_const() const noexcept { return data_.routine->is_const; }
-  [[nodiscard]] constexpr bool is_static() const noexcept { return data_.routine->is_static; }
+  [[nodiscard]] constexpr bool is_const() const noexcept { return data_.call_data->is_const; }
+  [[nodiscard]] constexpr bool is_static() const noexcept { return data_.call_data->is_static; }
   /// For people: `i32 Player::damage(i32 amount, [bool critical])`.
   [[nodiscard]] std::string signature() const;
 
@@ -177,16 +177,16 @@ class Type : public detail::Annotated<detail::TypeData> {
 
   /// Inherited ones first. A function replaces an inherited one of the same name and parameters.
   [[nodiscard]] constexpr std::span<const Function> functions() const noexcept {
-    return {data_.family->functions.entries, data_.family->functions.count};
+    return {data_.class_data->functions.entries, data_.class_data->functions.count};
   }
   /// The first overload called `name`, or null.
   [[nodiscard]] constexpr const Function* find_function(std::string_view name) const noexcept {
-    return data_.family->functions.find(name);
+    return data_.class_data->functions.find(name);
   }
 
   /// The direct ones, in declaration order.
   [[nodiscard]] constexpr std::span<const Base> bases() const noexcept {
-    return {data_.family->bases.first, data_.family->bases.count};
+    return {data_.class_data->bases.first, data_.class_data->bases.count};
   }
   /// Whether this is `base` or derives from it.
   [[nodiscard]] constexpr bool derives_from(const Type& base) const noexcept;

@@ -12,6 +12,7 @@ set(type_headers kind result)
 set(value_headers saving tain tree)
 set(object_headers registry)
 set(heap_headers ref)
+set(graph_headers assets)
 
 cmake_path(ABSOLUTE_PATH INCLUDE_DIR OUTPUT_VARIABLE root)
 string(APPEND root /tain)

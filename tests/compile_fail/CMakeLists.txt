@@ -9,7 +9,8 @@ endif()
 set(check "${CMAKE_CURRENT_SOURCE_DIR}/check.sh")
 separate_arguments(common NATIVE_COMMAND "${CMAKE_CXX_FLAGS}")
 # Computed messages are C++26, so the macro backend is compiled in that mode too.
-list(PREPEND common "${CMAKE_CXX_COMPILER}" -std=c++26 "-I${PROJECT_SOURCE_DIR}/include" "-I${PROJECT_SOURCE_DIR}/tests")
+list(PREPEND common "${CMAKE_CXX_COMPILER}" -std=c++26 -DTAIN_COMPILED
+  "-I${PROJECT_SOURCE_DIR}/include" "-I${PROJECT_SOURCE_DIR}/tests")
 set(compile_reflection ${common} -freflection)
 set(compile_macro ${common} -frtti -fexceptions)
 

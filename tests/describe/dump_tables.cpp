@@ -88,7 +88,7 @@ void dump(const tain::Type* type, std::set<std::uint64_t>& seen) {
     print_marks(*raw(property).marks);
   }
   for (const tain::Function& function : type->functions()) print_function("  function", function);
-  for (const tain::Function& hook : data.family->hooks) print_function("  hook", hook);
+  for (const tain::Function& hook : data.class_data->hooks) print_function("  hook", hook);
   for (const tain::Enumerator& enumerator : type->enumerators()) {
     print("  enumerator", enumerator.name());
     print("value", static_cast<std::uint64_t>(enumerator.value()));

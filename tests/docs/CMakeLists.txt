@@ -33,6 +33,7 @@ add_test(NAME docs.samples
     "$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},;-D>>" -include "${CMAKE_CURRENT_SOURCE_DIR}/context.hpp"
   COMMAND_EXPAND_LISTS)
 add_test(NAME docs.broken_samples_fail COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_test.sh" "${CMAKE_CXX_COMPILER}")
+add_test(NAME docs.index COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/index.sh")
 
 set_tests_properties(docs.samples docs.broken_samples_fail PROPERTIES ENVIRONMENT "LUAC=${TAIN_LUAC}")
 # Among the longest tests, so it starts first.

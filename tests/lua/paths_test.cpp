@@ -247,7 +247,7 @@ class Census {
 
 tain::Result<tain::LoadReport> patch(tain::View object, const std::string& path, int value) {
   tain::Patch one;
-  tain::detail::raw(one).edits.push_back({tain::EditKind::set, path, {}, tain::Tree(value)});
+  raw(one).edits.push_back({tain::EditKind::set, path, {}, tain::Tree(value)});
   return tain::apply(object, one);
 }
 

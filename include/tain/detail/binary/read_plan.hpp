@@ -217,7 +217,7 @@ class ReadPlanner {
   }
 
   static bool migrates_from_at_least(const Type& type, std::uint64_t version) noexcept {
-    return std::ranges::any_of(raw(type).family->hooks, [&](const Function& hook) {
+    return std::ranges::any_of(raw(type).class_data->hooks, [&](const Function& hook) {
       const Marks& marks = *raw(hook).marks;
       return (marks.flags & flag::migrates_from) != 0 && marks.number(flag::migrates_from) >= version;
     });

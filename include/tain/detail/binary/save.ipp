@@ -72,7 +72,7 @@ class FileWriter {
     if (is_plainly_alive(queue[16].handle)) prefetch_object(slot_of(queue[16].handle).object);
     if (!is_plainly_alive(queue[8].handle)) return;
     Object& object = *slot_of(queue[8].handle).object;
-    for (const Edge& edge : raw(tain_dynamic_type(object)).family->edges) {
+    for (const Edge& edge : raw(tain_dynamic_type(object)).class_data->edges) {
       const Handle target = edge.trace == nullptr ? load_handle(advance(start_of(object), edge.offset)) : 0;
       if (target == 0) continue;
       prefetch(&slot_of(target));

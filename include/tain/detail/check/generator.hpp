@@ -179,8 +179,8 @@ class ValueGenerator {
   void fill_record(const Type& type, void* address, Constraints wanted, const Trail& trail) {
     constexpr std::uint32_t settling = flag::on_change | flag::before_save | flag::after_load;
     const std::span<const Property> properties = type.properties();
-    wanted.is_ordinary =
-        wanted.is_ordinary || !raw(type).family->hooks.empty() || std::ranges::any_of(properties, has_setter);
+    wanted.is_ordinary = wanted.is_ordinary || !raw(type).class_data->hooks.empty() ||
+                         std::ranges::any_of(properties, has_setter);
     const auto fill_each = [&](bool with_setter) {
       for (const Property& property : properties) {
         if (shape(property.type()) == Shape::opaque && !property.has(transient))

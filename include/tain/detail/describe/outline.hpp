@@ -38,7 +38,7 @@ struct Member {
 struct Method {
   const char* name = "";
   const Marks* marks = nullptr;
-  const CallData* routine = nullptr;
+  const CallData* call_data = nullptr;
   std::size_t members_before = 0;
 };
 

@@ -251,11 +251,11 @@ class MemberWalk {
     } else if (!ordinary || is_deleted(member)) {
       out_.mistake.note("@ has an annotated operator, constructor or deleted function; use a named function");
     } else {
-      const Info routine = substitute(^^call_data_address,
-                                      {
-                                          owner_, std::meta::reflect_constant(member),
-                                          std::meta::reflect_constant(marks->flags & flag::function_roles)});
-      out_.methods.add({name, marks, extract<const CallData*>(routine), out_.members.count});
+      const Info call_data = substitute(
+          ^^call_data_address, {
+                                   owner_, std::meta::reflect_constant(member),
+                                   std::meta::reflect_constant(marks->flags & flag::function_roles)});
+      out_.methods.add({name, marks, extract<const CallData*>(call_data), out_.members.count});
     }
   }
 

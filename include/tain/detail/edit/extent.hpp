@@ -33,7 +33,7 @@ class ExtentFinder {
 
  private:
   static bool has_on_change(const Type& type, std::string_view name) noexcept {
-    return std::ranges::any_of(raw(type).family->hooks, [&](const Function& hook) {
+    return std::ranges::any_of(raw(type).class_data->hooks, [&](const Function& hook) {
       return raw(hook).marks->says(flag::on_change, name);
     });
   }

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include <tain/detail/value/compare.hpp>
 #include <tain/detail/graph/kept.hpp>
+#include <tain/detail/value/compare.hpp>
 
 namespace tain::detail {
 

@@ -32,7 +32,7 @@ TAIN_DETAIL_ONCE bool holds_any(const Type& root, bool saved_only, FunctionRef<b
 TAIN_DETAIL_ONCE bool may_run_after_load(const Type& root) {
   return has_trait(root, trait::after_load) && holds_any(root, true, [](const Type& type) {
            return is_polymorphic_member(type) ||
-                  std::ranges::any_of(raw(type).family->hooks,
+                  std::ranges::any_of(raw(type).class_data->hooks,
                                       [](const Function& hook) { return hook.has(after_load); });
          });
 }

@@ -112,5 +112,4 @@ TAIN_DETAIL_ONCE void Heap::end_cycle() noexcept {
   is_cycle_owed_ = false;
 }
 
-
 }  // namespace tain

@@ -20,7 +20,7 @@ class Scanner : public Tracer {
     // Clearing would keep the buckets, and wipe all of them again for each later object.
     if (!shares_.empty()) [[unlikely]]
       shares_ = Shares();
-    const Slice<Edge> edges = raw(tain_dynamic_type(object)).family->edges;
+    const Slice<Edge> edges = raw(tain_dynamic_type(object)).class_data->edges;
     const void* const whole = start_of(object);
     if (chunk_of(managed_handle(object)).holders != 0) [[unlikely]]
       trace_held(managed_handle(object));

@@ -165,40 +165,39 @@ class ObjectStore {
   [[nodiscard]] Phase phase() const noexcept { return phase_; }
   [[nodiscard]] const SlotTable& slots() const noexcept { return slots_; }
 
-  /// `construct(storage)` makes the object and gives its address.
-  template <class Construct>
-  TAIN_DETAIL_INLINE Handle create(std::size_t size, std::size_t alignment, Construct construct) {
-    ++created;
-    struct Cell {
-      CellPool& pool;
-      void* address;
-      std::uint8_t size_class;
-      std::size_t alignment;
-      ~Cell() {
-        if (address != nullptr) pool.give_back(address, size_class, alignment);
-      }
-    } cell{cells_, cells_.take(size, alignment), CellPool::class_for(size, alignment), alignment};
-    const Busy busy(*this);
-    Object* const object = construct(cell.address);
-    cell.address = nullptr;
-    HeapSlot& slot = slots_.take();
-    slot.object = object;
-    // Until marking begins a new object is one like any other. After that it is born marked.
-    slot.stamp = (slot.stamp & stamp::generation) | (phase_ == Phase::arming ? stamp::armed : 0);
-    slot.cluster = 0;
-    slot.mark = cycle_;
-    slot.size_class = cell.size_class;
-    ++size_;
-    set_managed_handle(*object, handle_of(slot));
-    return handle_of(slot);
-  }
+  /// The storage of an object that is being made. It goes back unless `adopt` is reached.
+  class NewCell {
+   public:
+    TAIN_DETAIL_INLINE NewCell(ObjectStore& store, std::size_t size, std::size_t alignment)
+        : address(store.cells_.take(size, alignment)), store_(store), size_(size), alignment_(alignment) {
+      ++store.created;
+      ++store.busy_;
+    }
+    NewCell(const NewCell&) = delete;
+    NewCell& operator=(const NewCell&) = delete;
+    TAIN_DETAIL_INLINE ~NewCell() {
+      --store_.busy_;
+      if (address != nullptr) store_.abandon(address, size_, alignment_);
+    }
+
+    TAIN_DETAIL_INLINE Handle adopt(Object* object) {
+      address = nullptr;
+      return store_.add(*object, CellPool::class_for(size_, alignment_));
+    }
+
+    void* address;
+
+   private:
+    ObjectStore& store_;
+    std::size_t size_;
+    std::size_t alignment_;
+  };
 
   /// A default object of a type whose tain::Object starts at this offset.
   TAIN_DETAIL_INLINE Handle create(const Type& type, std::size_t object_offset) {
-    return create(type.size(), type.alignment(), [&](void* storage) {
-      raw(type).construct(storage);
-      return static_cast<Object*>(advance(storage, object_offset));
-    });
+    NewCell cell(*this, type.size(), type.alignment());
+    raw(type).construct(cell.address);
+    return cell.adopt(static_cast<Object*>(advance(cell.address, object_offset)));
   }
 
   /// Since the last cycle started.
@@ -217,6 +216,22 @@ class ObjectStore {
   // Heaps use different pairs of marks, so that a Ref into another one does not pass for marked and go
   // unnoticed.
   std::uint8_t cycle_ = static_cast<std::uint8_t>(2 + reinterpret_cast<std::uintptr_t>(this) % 127 * 2);
+
+ private:
+  void abandon(void* cell, std::size_t size, std::size_t alignment) noexcept;
+
+  Handle add(Object& object, std::uint8_t size_class) {
+    HeapSlot& slot = slots_.take();
+    slot.object = &object;
+    // Until marking begins a new object is one like any other. After that it is born marked.
+    slot.stamp = (slot.stamp & stamp::generation) | (phase_ == Phase::arming ? stamp::armed : 0);
+    slot.cluster = 0;
+    slot.mark = cycle_;
+    slot.size_class = size_class;
+    ++size_;
+    set_managed_handle(object, handle_of(slot));
+    return handle_of(slot);
+  }
 };
 
 }  // namespace tain::detail

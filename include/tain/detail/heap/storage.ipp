@@ -60,9 +60,14 @@ TAIN_DETAIL_NOINLINE TAIN_DETAIL_ONCE void* CellPool::take_slowly(Cells& cells, 
   return std::exchange(cells.poisoned, next);
 }
 
-TAIN_DETAIL_NOINLINE TAIN_DETAIL_ONCE void CellPool::give_back_poisoned(void* cell, std::uint8_t size_class) noexcept {
+TAIN_DETAIL_NOINLINE TAIN_DETAIL_ONCE void CellPool::give_back_poisoned(void* cell,
+                                                                        std::uint8_t size_class) noexcept {
   cells_[size_class].poisoned = ::new (cell) void*(cells_[size_class].poisoned);
   poison_(cell, size_class * word);
+}
+
+TAIN_DETAIL_ONCE void ObjectStore::abandon(void* cell, std::size_t size, std::size_t alignment) noexcept {
+  cells_.give_back(cell, CellPool::class_for(size, alignment), alignment);
 }
 
 TAIN_DETAIL_ONCE SlotTable::~SlotTable() {

@@ -16,7 +16,7 @@ namespace tain::detail::ui {
 inline const Function* same_function(const Type& type, const Function& function) noexcept {
   for (const Function& other : type.functions()) {
     if (other.name() == function.name() &&
-        raw(other).routine->parameters_key == raw(function).routine->parameters_key)
+        raw(other).call_data->parameters_key == raw(function).call_data->parameters_key)
       return &other;
   }
   return nullptr;
@@ -141,7 +141,7 @@ inline void request_call(Panel& panel, const Part& record, const Function& funct
 
 inline void draw_function(Panel& panel, const Part& record, const Function& function) {
   Part part = record;
-  part.key = mix(mix(record.key, function.name()), raw(function).routine->parameters_key);
+  part.key = mix(mix(record.key, function.name()), raw(function).call_data->parameters_key);
   ++part.depth;
   const ScopedId id(part.key);
   Row row{.part = part, .label = function.name()};

@@ -119,7 +119,7 @@ inline std::optional<const Type*> pick_type(const Panel& panel, const Type& poin
   std::vector<const Type*> types;
   if (panel.options.registry != nullptr) types = panel.options.registry->derived_from(declared);
   types.push_back(&declared);
-  std::erase_if(types, [](const Type* type) { return raw(*type).family->create == nullptr; });
+  std::erase_if(types, [](const Type* type) { return raw(*type).class_data->create == nullptr; });
   std::ranges::sort(types, {}, [](const Type* type) { return short_name(type->name()); });
   std::optional<const Type*> picked;
   if (choice(0, "None")) picked = nullptr;

@@ -180,10 +180,10 @@ class Definitions {
   void write_function(const Function& function, std::string parameters) {
     comment(function.tooltip());
     if (function.has(script_event)) comment("A script can handle this event.");
-    const CallData& routine = *raw(function).routine;
-    std::string results = routine.referent != nullptr ? join({"(", name_of(routine.referent()), "|nil)"})
-                          : routine.result != nullptr ? name_of(routine.result())
-                                                      : "";
+    const CallData& call_data = *raw(function).call_data;
+    std::string results = call_data.referent != nullptr ? join({"(", name_of(call_data.referent()), "|nil)"})
+                          : call_data.result != nullptr ? name_of(call_data.result())
+                                                        : "";
     for (std::size_t position = 0; const Parameter& parameter : function.parameters()) {
       ++position;
       const bool is_optional = parameter.has_default() || parameter.passing() == Passing::out ||

@@ -84,17 +84,17 @@ class HandlerCall {
   }
 
   Result<Value> take_result(int index, const Trail& trail) {
-    const CallData& routine = *raw(event_).routine;
-    if (routine.result_key != key_for<View>())
-      return Reader(scripts_, state_).make(index, routine.result(), trail);
+    const CallData& call_data = *raw(event_).call_data;
+    if (call_data.result_key != key_for<View>())
+      return Reader(scripts_, state_).make(index, call_data.result(), trail);
     const LuaValue input = scripts_.value_at(state_, index);
     const View object = input.proxy != nullptr && input.proxy->role == Role::managed
                             ? view_of(static_cast<const ObjectProxy&>(*input.proxy))
                             : View();
     if (!input.is_nil() &&
-        (!object || (routine.referent != nullptr && !object.type().derives_from(routine.referent()))))
+        (!object || (call_data.referent != nullptr && !object.type().derives_from(call_data.referent()))))
       return mismatch(input, "nil, or a live object of a heap that the function may return", trail);
-    return ValueAccess::make(routine.result(), [&](void* storage) { ::new (storage) View(object); });
+    return ValueAccess::make(call_data.result(), [&](void* storage) { ::new (storage) View(object); });
   }
 
   /// A nil leaves an out-parameter as it is. None changes unless all of the results are good.

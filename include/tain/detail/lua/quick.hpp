@@ -24,7 +24,7 @@ struct DirectPlace {
 TAIN_DETAIL_INLINE bool is_unwatched(const Type& type, const PropertyData& property) noexcept {
   if (property.write_key != no_direct_write) [[likely]]
     return true;
-  for (const Function& hook : raw(type).family->hooks) {
+  for (const Function& hook : raw(type).class_data->hooks) {
     if (hook.has({flag::on_change}) && raw(hook).marks->says(flag::on_change, property.name.view()))
       return false;
   }
@@ -201,14 +201,14 @@ TAIN_DETAIL_INLINE int try_call(lua_State* state, const Method& method, int coun
   const Function* const found = self.type != nullptr ? self.type->find_function(method.name.view()) : nullptr;
   if (found == nullptr || method.owner != nullptr) return -1;
   const FunctionData& function = raw(*found);
-  const CallData& routine = *function.routine;
+  const CallData& call_data = *function.call_data;
   const bool may_change = self.is_open && !method.scripts->settings.before_change;
   const auto size = static_cast<std::uint32_t>(count);
   if (function.overloaded || !found->has(callable) ||
-      (function.needs & ~(may_change ? need::mutable_self : 0)) != 0 || size < routine.required ||
-      size > routine.arity || count > most_quick_arguments)
+      (function.needs & ~(may_change ? need::mutable_self : 0)) != 0 || size < call_data.required ||
+      size > call_data.arity || count > most_quick_arguments)
     return -1;
-  const Type* const result = routine.result != nullptr ? &routine.result() : nullptr;
+  const Type* const result = call_data.result != nullptr ? &call_data.result() : nullptr;
   if (result != nullptr && (shape(*result) != Shape::scalar || raw(*result).scalar == Scalar::u64)) return -1;
   alignas(8) std::byte values TAIN_DETAIL_UNZEROED[most_quick_arguments + 1][8];
   void* addresses TAIN_DETAIL_UNZEROED[most_quick_arguments];
@@ -218,8 +218,8 @@ TAIN_DETAIL_INLINE int try_call(lua_State* state, const Method& method, int coun
     if (shape(type) != Shape::scalar || !take_scalar(state, i + 2, raw(type).scalar, values[i])) return -1;
   }
   const bool has_returned = contain(state, [&] {
-    routine.invokers[size - routine.required](advance(self.address, function.offset), addresses,
-                                              values[most_quick_arguments]);
+    call_data.invokers[size - call_data.required](advance(self.address, function.offset), addresses,
+                                                  values[most_quick_arguments]);
     return true;
   });
   if (!has_returned) return -2;

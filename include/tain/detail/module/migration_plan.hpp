@@ -213,7 +213,7 @@ class MigrationPlanner {
   /// `part` is the record or one of its bases, which starts at `start`.
   static void find_left_behind(MigrationPlan& record, const Type& part, std::size_t start) {
     for (const Base& base : part.bases()) find_left_behind(record, base.type(), start + raw(base).offset);
-    for (Edge edge : raw(part).family->edges) {
+    for (Edge edge : raw(part).class_data->edges) {
       edge.offset += start;
       const auto is_it = [&](const Property& property) {
         return holds_state(property) &&

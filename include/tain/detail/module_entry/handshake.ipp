@@ -34,7 +34,7 @@ consteval std::uint64_t digest_of_layouts() noexcept {
        offsetof(TypeData, properties),
        offsetof(TypeData, id),
        offsetof(TypeData, ops),
-       offsetof(TypeData, family),
+       offsetof(TypeData, class_data),
        offsetof(PropertyData, offset),
        offsetof(PropertyData, type),
        offsetof(FunctionData, invoke),

@@ -183,7 +183,7 @@ class ClientObjects final : public ObjectIds {
   }
 
   static bool is_watched(const Type& type, const Property& property) noexcept {
-    return std::ranges::any_of(raw(type).family->hooks,
+    return std::ranges::any_of(raw(type).class_data->hooks,
                                [&](const Function& hook) { return watches(hook, property); });
   }
 
@@ -193,7 +193,7 @@ class ClientObjects final : public ObjectIds {
     const Property& property = *change.property;
     if (compare(property.type(), address_in(change.old), Cell(property, object.address()).address()) == 0)
       return;
-    for (const Function& hook : raw(object.type()).family->hooks) {
+    for (const Function& hook : raw(object.type()).class_data->hooks) {
       if (!change.object || !watches(hook, property)) continue;
       // Each gets its own, which it may take.
       Value old = copy_of(change.old);

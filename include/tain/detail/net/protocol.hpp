@@ -129,7 +129,7 @@ inline Result<DecodedCall> decode_call(BitReader& in, const Schema& schema, bool
   };
   if (function.has(server_rpc) == from_server)
     return wrong(from_server ? "is for a server" : "is not one that a client may make");
-  if (omitted > raw(function).routine->arity - raw(function).routine->required)
+  if (omitted > raw(function).call_data->arity - raw(function).call_data->required)
     return wrong("has too few arguments");
   for (std::size_t i = 0; i + omitted < call.remote->parameters.size(); ++i) {
     const Codec& codec = *call.remote->parameters[i];

@@ -47,7 +47,7 @@ void for_each_used(const Type& type, const Visit& visit) {
   for (const Function& function : type.functions()) {
     for (const Parameter& parameter : function.parameters()) visit(parameter.type());
     if (function.return_type() != nullptr) visit(*function.return_type());
-    if (const TypeLink referent = raw(function).routine->referent) visit(referent());
+    if (const TypeLink referent = raw(function).call_data->referent) visit(referent());
   }
 }
 

@@ -212,7 +212,7 @@ class LockCheck {
 
   /// Loading drops an object of a retired type only if the pointer's own class knows of it.
   void check_retirement(const DeclaredType& before, const std::string& name) {
-    std::string keeper = "any registered class";
+    std::string holder = "any registered class";
     bool is_known = is_type_retired(present_, name);
     for (const DeclaredType* part : lineage_of(before, locked_)) {
       const DeclaredType* const base = find_type(present_, part->name);
@@ -220,12 +220,12 @@ class LockCheck {
       const std::vector<const DeclaredType*> above = lineage_of(*base, present_);
       is_known &= std::any_of(above.begin(), above.end(),
                               [&](const DeclaredType* one) { return holds(one->retired, name); });
-      keeper = base->name;
+      holder = base->name;
     }
     if (is_known) return;
     breaks_.add({name, " is not in the registry; if it was renamed or moved, add ",
                  annotation("renamed_from", name), " to the type; if it was removed, add ",
-                 annotation("retired", name), " to ", keeper});
+                 annotation("retired", name), " to ", holder});
   }
 
   void check_names(const DeclaredType& before, const DeclaredType* now) {

@@ -203,7 +203,7 @@ inline bool inherits_saved(const Type& type, std::string_view name) {
 inline bool is_object_root(const Type& type) noexcept { return type == type_of<Object>(); }
 
 inline bool can_be_made(const Type& type) noexcept {
-  return raw(type).family->create != nullptr || type.is_default_constructible();
+  return raw(type).class_data->create != nullptr || type.is_default_constructible();
 }
 
 inline DeclaredType declared_from(const Type& type) {
@@ -215,7 +215,7 @@ inline DeclaredType declared_from(const Type& type) {
   declared.is_abstract = has_trait(type, trait::dynamic) && !can_be_made(type);
   declared.version = type.version();
   declared.retired = texts_of(*raw(type).marks, flag::retired);
-  for (const Function& hook : raw(type).family->hooks) {
+  for (const Function& hook : raw(type).class_data->hooks) {
     if (!raw(hook).inherited && hook.has(Flag{flag::migrates_from}))
       declared.migrations.push_back(raw(hook).marks->number(flag::migrates_from));
   }

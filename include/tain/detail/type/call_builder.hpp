@@ -232,7 +232,7 @@ struct Caller {
   template <std::size_t... Position, std::size_t... Extra>
   static consteval CallData make(std::index_sequence<Position...> /*unused*/,
                                  std::index_sequence<Extra...> /*unused*/) {
-    CallData routine{
+    CallData call_data{
         .invokers = invokers<Extra...>,
         .arity = arity,
         .required = static_cast<std::uint32_t>(required()),
@@ -241,23 +241,24 @@ struct Caller {
         .is_const = IsConst,
         .is_fallible = Return::fallible,
         .problem = {}};
-    if constexpr (arity > 0) routine.parameters = parameters<Position...>;
-    ((routine.parameters_key = next_parameter_key(routine.parameters_key, ParameterTraits<P>::key())), ...);
-    routine.needs |= needs_of({routine.parameters, arity});
+    if constexpr (arity > 0) call_data.parameters = parameters<Position...>;
+    ((call_data.parameters_key = next_parameter_key(call_data.parameters_key, ParameterTraits<P>::key())),
+     ...);
+    call_data.needs |= needs_of({call_data.parameters, arity});
     if constexpr (!std::is_void_v<typename Return::Stored>) {
-      routine.result = &link_to<typename Return::Stored>;
-      routine.result_key = key_for<typename Return::Stored>();
+      call_data.result = &link_to<typename Return::Stored>;
+      call_data.result_key = key_for<typename Return::Stored>();
     }
     if constexpr ((Roles & flag::script_event) != 0) {
-      routine.needs |= need::checks;
+      call_data.needs |= need::checks;
       if constexpr (std::is_convertible_v<const Self*, const Object*>)
-        routine.handle = [](const void* self) { return detail::managed_handle(as<Self>(self)); };
+        call_data.handle = [](const void* self) { return detail::managed_handle(as<Self>(self)); };
     }
-    if constexpr (Return::is_view()) routine.referent = &link_to<typename Return::Target>;
-    if constexpr ((Roles & flag::getter) != 0) routine.value = &FieldOf<typename Return::Stored>::value;
+    if constexpr (Return::is_view()) call_data.referent = &link_to<typename Return::Target>;
+    if constexpr ((Roles & flag::getter) != 0) call_data.value = &FieldOf<typename Return::Stored>::value;
     if constexpr ((Roles & flag::setter) != 0 && arity == 1)
-      routine.value = &FieldOf<typename Nth<0>::Stored>::value;
-    return routine;
+      call_data.value = &FieldOf<typename Nth<0>::Stored>::value;
+    return call_data;
   }
 
   static consteval CallData make() {

@@ -21,12 +21,12 @@ constexpr ClassSize measure_class(const Outline& outline, bool dynamic) noexcept
                  count_methods(outline, flag::hooks), dynamic ? 1U : 0U, 0};
   for (const Parent& parent : outline.parents) {
     const TypeData& base = raw(*parent.field->type);
-    size.functions += base.family->functions.count;
-    size.hooks += base.family->hooks.size();
+    size.functions += base.class_data->functions.count;
+    size.hooks += base.class_data->hooks.size();
     if (size.depth == 1) size.depth += base.depth;
   }
   for (const Method& method : outline.methods) {
-    if ((method.marks->flags & flag::parameter) != 0) size.named_parameters += method.routine->arity;
+    if ((method.marks->flags & flag::parameter) != 0) size.named_parameters += method.call_data->arity;
   }
   return size;
 }
@@ -39,7 +39,7 @@ struct NamedParameters {
     for (const Method& method : outline.methods) {
       if ((method.marks->flags & flag::parameter) == 0) continue;
       Parameter* named = next;
-      for (std::uint32_t i = 0; i < method.routine->arity; ++i) *next++ = method.routine->parameters[i];
+      for (std::uint32_t i = 0; i < method.call_data->arity; ++i) *next++ = method.call_data->parameters[i];
       for (const Mark& mark : method.marks->all()) {
         if (mark.role == flag::parameter && named != next) raw(*named++).name = mark.text;
       }
@@ -49,8 +49,8 @@ struct NamedParameters {
 };
 
 constexpr bool same_call(const FunctionData& a, const FunctionData& b) noexcept {
-  return a.name == b.name && a.routine->parameters_key == b.routine->parameters_key &&
-         a.routine->is_const == b.routine->is_const;
+  return a.name == b.name && a.call_data->parameters_key == b.call_data->parameters_key &&
+         a.call_data->is_const == b.call_data->is_const;
 }
 
 class FunctionBuilder {
@@ -63,7 +63,7 @@ class FunctionBuilder {
   constexpr std::uint16_t build(IndexBuilder<Function>& functions, Function* hooks) noexcept {
     Function* const first_hook = hooks;
     for (const Parent& parent : outline_.parents) {
-      const ClassData& base = *raw(*parent.field->type).family;
+      const ClassData& base = *raw(*parent.field->type).class_data;
       for (const Function& function : base.functions.all()) {
         if (!is_replaced(raw(function))) add(functions, inherit(function, parent));
       }
@@ -71,14 +71,14 @@ class FunctionBuilder {
     }
     Function* const first_own_hook = hooks;
     for (const Method& method : outline_.methods) {
-      if (!method.routine->problem.empty()) {
+      if (!method.call_data->problem.empty()) {
         mistake_.note("@::% takes or returns %; change its signature, or remove its annotation", method.name,
-                      method.routine->problem.data());
+                      method.call_data->problem.data());
         continue;
       }
       const FunctionData function = own(method);
       if ((method.marks->flags & (flag::rpc | flag::unreliable)) != 0) check_rpc(method);
-      if ((method.marks->flags & flag::script_event) != 0 && method.routine->is_static)
+      if ((method.marks->flags & flag::script_event) != 0 && method.call_data->is_static)
         mistake_.note("@::% is a script_event, so it needs an object and cannot be static", method.name);
       if ((method.marks->flags & flag::parameter) != 0) take_names(method);
       if ((method.marks->flags & flag::listed) != 0) add(functions, function);
@@ -102,13 +102,13 @@ class FunctionBuilder {
   }
 
   [[nodiscard]] constexpr FunctionData own(const Method& method) const noexcept {
-    const CallData& routine = *method.routine;
+    const CallData& call_data = *method.call_data;
     return {.name = Name(method.marks->text(flag::named, method.name)),
-            .key = handle_key(outline_.key, routine.parameters_key + routine.result_key),
-            .needs = routine.needs,
-            .invoke = routine.invokers[routine.arity - routine.required],
-            .parameters = (method.marks->flags & flag::parameter) != 0 ? named_ : routine.parameters,
-            .routine = &routine,
+            .key = handle_key(outline_.key, call_data.parameters_key + call_data.result_key),
+            .needs = call_data.needs,
+            .invoke = call_data.invokers[call_data.arity - call_data.required],
+            .parameters = (method.marks->flags & flag::parameter) != 0 ? named_ : call_data.parameters,
+            .call_data = &call_data,
             .marks = method.marks,
             .owner = owner_};
   }
@@ -124,8 +124,8 @@ class FunctionBuilder {
 
   [[nodiscard]] constexpr bool is_replaced(const FunctionData& inherited) const noexcept {
     for (const Method& method : outline_.methods) {
-      const bool usable = (method.marks->flags & flag::listed) != 0 && method.routine->problem.empty();
-      if (usable && method.routine->parameters_key == inherited.routine->parameters_key &&
+      const bool usable = (method.marks->flags & flag::listed) != 0 && method.call_data->problem.empty();
+      if (usable && method.call_data->parameters_key == inherited.call_data->parameters_key &&
           same_call(own(method), inherited)) {
         return true;
       }
@@ -134,22 +134,22 @@ class FunctionBuilder {
   }
 
   constexpr void take_names(const Method& method) noexcept {
-    named_ += method.routine->arity;
+    named_ += method.call_data->arity;
     std::uint32_t names = 0;
     for (const Mark& mark : method.marks->all()) names += mark.role == flag::parameter ? 1 : 0;
-    if (names > method.routine->arity)
+    if (names > method.call_data->arity)
       mistake_.note("@::% has more with_parameter names than parameters; give one for each", method.name);
   }
 
   constexpr void check_rpc(const Method& method) noexcept {
-    const CallData& routine = *method.routine;
+    const CallData& call_data = *method.call_data;
     bool takes_values = true;
-    for (std::uint32_t i = 0; i < routine.arity; ++i)
-      takes_values = takes_values && (routine.parameters[i].passing() == Passing::in ||
-                                      routine.parameters[i].passing() == Passing::take);
+    for (std::uint32_t i = 0; i < call_data.arity; ++i)
+      takes_values = takes_values && (call_data.parameters[i].passing() == Passing::in ||
+                                      call_data.parameters[i].passing() == Passing::take);
     if (!std::has_single_bit(method.marks->flags & flag::rpc)) {
       mistake_.note("@::% needs exactly one of server_rpc, owner_rpc and multicast_rpc", method.name);
-    } else if (routine.is_static || routine.result_key != 0 || routine.is_fallible || !takes_values) {
+    } else if (call_data.is_static || call_data.result_key != 0 || call_data.is_fallible || !takes_values) {
       mistake_.note(
           "@::% is called remotely, so it must be a member function that returns void and takes values",
           method.name);
@@ -157,20 +157,21 @@ class FunctionBuilder {
   }
 
   constexpr void check_hook(const Method& method) noexcept {
-    const CallData& routine = *method.routine;
+    const CallData& call_data = *method.call_data;
     if ((method.marks->flags & flag::on_replicated) != 0) {
-      const bool takes_old = routine.arity == 1 && (method.marks->flags & flag::hooks) == flag::on_replicated;
-      if (routine.is_static || (routine.arity != 0 && !takes_old) || routine.result_key != 0 ||
-          routine.is_fallible)
+      const bool takes_old =
+          call_data.arity == 1 && (method.marks->flags & flag::hooks) == flag::on_replicated;
+      if (call_data.is_static || (call_data.arity != 0 && !takes_old) || call_data.result_key != 0 ||
+          call_data.is_fallible)
         mistake_.note("@::% is a hook, so it must be a member function void %(T old) or void %()",
                       method.name, method.name, method.name);
     } else if ((method.marks->flags & flag::migrates_from) == 0) {
-      if (routine.is_static || routine.arity != 0 || routine.result_key != 0 || routine.is_fallible) {
+      if (call_data.is_static || call_data.arity != 0 || call_data.result_key != 0 || call_data.is_fallible) {
         mistake_.note("@::% is a hook, so it must be a member function void %()", method.name, method.name);
       }
-    } else if (!routine.is_static || routine.result_key != 0 ||
-               (routine.needs & need::mutable_argument(0)) == 0 ||
-               routine.parameters_key != next_parameter_key(0, tree_key)) {
+    } else if (!call_data.is_static || call_data.result_key != 0 ||
+               (call_data.needs & need::mutable_argument(0)) == 0 ||
+               call_data.parameters_key != next_parameter_key(0, tree_key)) {
       mistake_.note("@::% is a migration, so it must be static void %(tain::Tree&)", method.name,
                     method.name);
     } else if (method.marks->number(flag::migrates_from) >= outline_.marks->number(flag::versioned)) {

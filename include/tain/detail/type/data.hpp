@@ -235,7 +235,7 @@ struct FunctionData {
   Invoker invoke = nullptr;
   std::size_t offset = 0;
   const Parameter* parameters = nullptr;
-  const CallData* routine = nullptr;
+  const CallData* call_data = nullptr;
   const Marks* marks = nullptr;
   TypeLink owner = nullptr;
   bool inherited = false;
@@ -266,7 +266,7 @@ struct ClassData {
   Slice<Edge> edges{};
 };
 
-TAIN_DETAIL_TABLE inline constexpr ClassData no_family{};
+TAIN_DETAIL_TABLE inline constexpr ClassData no_class_data{};
 
 inline constexpr std::size_t least_lineage = 16;
 TAIN_DETAIL_TABLE inline constexpr std::uint64_t no_lineage[least_lineage]{};
@@ -290,7 +290,7 @@ struct TypeData {
   void (*construct)(void* storage) = nullptr;  // null without a default constructor
   void (*destroy)(void* object) = nullptr;     // null where there is nothing to do
   const Ops* ops = nullptr;
-  const ClassData* family = &no_family;
+  const ClassData* class_data = &no_class_data;
 };
 
 /// Gives a public table class its data, which `raw` reaches and users do not.

@@ -40,10 +40,10 @@ struct AccessorTable {
     for (const Method& getter : outline.methods) {
       if ((getter.marks->flags & flag::getter) == 0) continue;
       Accessor& accessor = *next++;
-      if (getter.routine->problem.empty()) accessor.read = getter.routine->invokers[0];
+      if (getter.call_data->problem.empty()) accessor.read = getter.call_data->invokers[0];
       const std::size_t at = find_method(outline, flag::setter, getter.marks->text(flag::getter));
       if (at == outline.methods.count) continue;
-      const CallData& setter = *outline.methods.first[at].routine;
+      const CallData& setter = *outline.methods.first[at].call_data;
       if (setter.problem.empty()) accessor.write = setter.invokers[setter.arity - setter.required];
     }
   }
@@ -202,14 +202,14 @@ class PropertyBuilder {
   constexpr void add_getter(const Method& getter) noexcept {
     if ((getter.marks->flags & flag::getter) == 0) return;
     const Accessor* const accessor = accessors_++;
-    const CallData& routine = *getter.routine;
-    if (!routine.problem.empty()) return;
-    if (!routine.is_const || routine.arity != 0 || routine.result_key == 0 || routine.is_fallible) {
+    const CallData& call_data = *getter.call_data;
+    if (!call_data.problem.empty()) return;
+    if (!call_data.is_const || call_data.arity != 0 || call_data.result_key == 0 || call_data.is_fallible) {
       mistake_.note("@::% is a getter, so it must be const, take nothing and return the value", getter.name);
       return;
     }
     const char* const name = getter.marks->text(flag::getter);
-    PropertyData property = start(name, getter.marks, *routine.value, 0);
+    PropertyData property = start(name, getter.marks, *call_data.value, 0);
     if (find_method(outline_, flag::setter, name) == outline_.methods.count) {
       if ((getter.marks->flags & (flag::editable | flag::saved | flag::replicated)) != 0) {
         mistake_.note("@::% is editable or saved but has no setter(\"%\"); add one", name, name);
@@ -260,8 +260,8 @@ class PropertyBuilder {
     if (slot == 0 || !index_.entries[slot - 1].has(replicated)) {
       mistake_.note("@::% watches \"%\", which is not a replicated property of @; check the name", hook.name,
                     name);
-    } else if (hook.routine->arity == 1 &&
-               hook.routine->parameters_key !=
+    } else if (hook.call_data->arity == 1 &&
+               hook.call_data->parameters_key !=
                    next_parameter_key(0, raw(index_.entries[slot - 1].type()).key)) {
       mistake_.note("@::% gets the old value of \"%\", so it must take that property's type", hook.name,
                     name);
@@ -274,11 +274,11 @@ class PropertyBuilder {
       mistake_.note("@::% sets \"%\", which no getter of @ defines; check the name", setter.name, name);
       return;
     }
-    const CallData& routine = *setter.routine;
-    const CallData& reader = *outline_.methods.first[getter].routine;
-    if (!routine.problem.empty() || !reader.problem.empty()) return;
-    if (routine.is_static || routine.arity != 1 || routine.result_key != 0 || routine.is_fallible ||
-        routine.parameters_key != next_parameter_key(0, reader.result_key)) {
+    const CallData& call_data = *setter.call_data;
+    const CallData& reader = *outline_.methods.first[getter].call_data;
+    if (!call_data.problem.empty() || !reader.problem.empty()) return;
+    if (call_data.is_static || call_data.arity != 1 || call_data.result_key != 0 || call_data.is_fallible ||
+        call_data.parameters_key != next_parameter_key(0, reader.result_key)) {
       mistake_.note(
           "@::% is a setter, so it must return void and take the type that the getter of \"%\" returns",
           setter.name, name);

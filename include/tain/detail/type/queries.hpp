@@ -32,7 +32,7 @@ inline constexpr std::size_t not_a_base = SIZE_MAX;
 /// Where the class with this key starts inside a `type`, which may be that class itself.
 constexpr std::size_t offset_of_base(const Type& type, std::uint64_t key) noexcept {
   if (raw(type).key == key) return 0;
-  for (const Base& base : raw(type).family->bases) {
+  for (const Base& base : raw(type).class_data->bases) {
     const std::size_t inner = offset_of_base(base.type(), key);
     if (inner != not_a_base) return raw(base).offset + inner;
   }

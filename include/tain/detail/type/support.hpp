@@ -121,9 +121,14 @@ consteval Kind kind_of() noexcept {
         return Kind::variant;
       case Shape::reference:
         return Kind::reference;
-      default:
-        return Kind::opaque;
+      case Shape::scalar:
+      case Shape::table:
+      case Shape::holder:
+      case Shape::form:
+      case Shape::opaque:
+        break;
     }
+    return Kind::opaque;
   }
 }
 

@@ -204,7 +204,7 @@ void trace_held(const T* held, bool is_whole, Tracer& tracer) {
     const Type& type = tain_dynamic_type(*held);
     const std::size_t offset = offset_of_base(type, key_for<T>());
     if (offset == not_a_base) return detail::trace(*held, tracer);
-    trace_edges(raw(type).family->edges, reinterpret_cast<const std::byte*>(held) - offset, tracer);
+    trace_edges(raw(type).class_data->edges, reinterpret_cast<const std::byte*>(held) - offset, tracer);
   } else {
     detail::trace(*held, tracer);
   }

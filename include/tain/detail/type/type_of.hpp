@@ -79,7 +79,7 @@ consteval TypeData make_type() {
     if constexpr (OutlineOf<T>::value.methods.count + OutlineOf<T>::value.parents.count != 0 || Dynamic<T>) {
       using Class = ClassDataOf<T>;
       if constexpr (!Record::draft.mistake.found && Class::draft.mistake.found) report<T, Class::mistake>();
-      data.family = &Class::value;
+      data.class_data = &Class::value;
       data.traits |= Class::draft.traits | (Dynamic<T> ? trait::dynamic : 0);
       if constexpr (Dynamic<T>) data.lineage = Class::tables.lineage;
       data.depth = Class::size.depth;

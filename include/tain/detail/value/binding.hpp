@@ -72,7 +72,7 @@ class Binding {
  private:
   Result<void> bind(View object, const ArgumentList& arguments, const Type* wanted, const Trail& trail);
 
-  static bool returns(const CallData& routine, const Type& wanted) noexcept;
+  static bool returns(const CallData& call_data, const Type& wanted) noexcept;
 
   [[nodiscard]] bool is_temporary(View view) const;
 

@@ -33,7 +33,7 @@ TAIN_DETAIL_ONCE Result<void> Binding::bind(View object, const ArgumentList& arg
 TAIN_DETAIL_ONCE Result<Value> Binding::call() {
   if (!function_.has(script_event)) [[likely]]
     return call_body();
-  const auto handle_of = raw(function_).routine->handle;
+  const auto handle_of = raw(function_).call_data->handle;
   const Handle managed = scripts_ == nullptr && handle_of != nullptr ? handle_of(self_) : 0;
   for (ScriptHost* host = managed != 0 ? heap_base_of(managed).script_hosts : scripts_; host != nullptr;
        host = managed != 0 ? host->next : nullptr) {
@@ -43,15 +43,17 @@ TAIN_DETAIL_ONCE Result<Value> Binding::call() {
 }
 
 TAIN_DETAIL_ONCE Result<Value> Binding::call_body() {
-  const CallData& routine = *raw(function_).routine;
+  const CallData& call_data = *raw(function_).call_data;
   Outcome outcome{nullptr, {}};
   const auto run = [&](void* storage) {
     outcome.value = storage;
-    routine.invokers[count_ - routine.required](self_, addresses_, routine.is_fallible ? &outcome : storage);
+    call_data.invokers[count_ - call_data.required](self_, addresses_,
+                                                    call_data.is_fallible ? &outcome : storage);
     return outcome.status.has_value();
   };
   Value result;
-  routine.result != nullptr ? void(result = ValueAccess::make(routine.result(), run)) : void(run(nullptr));
+  call_data.result != nullptr ? void(result = ValueAccess::make(call_data.result(), run))
+                              : void(run(nullptr));
   if (!outcome.status) return failure(outcome.status);
   // A converted argument ends with the call, so a reference to it would dangle.
   if (const View* const view = result.get_if<View>(); view != nullptr && is_temporary(*view))
@@ -62,27 +64,27 @@ TAIN_DETAIL_ONCE Result<Value> Binding::call_body() {
 TAIN_DETAIL_ONCE Result<void> Binding::bind(View object, const ArgumentList& arguments, const Type* wanted,
                                             const Trail& trail) {
   const FunctionData& function = raw(function_);
-  const CallData& routine = *function.routine;
-  if (!routine.is_static) {
+  const CallData& call_data = *function.call_data;
+  if (!call_data.is_static) {
     // Undoing the signature's part of the key leaves the class whose table holds the function.
-    const std::size_t base =
-        offset_of_base(object.type(), handle_key(function.key, routine.parameters_key + routine.result_key));
+    const std::size_t base = offset_of_base(
+        object.type(), handle_key(function.key, call_data.parameters_key + call_data.result_key));
     if (base == not_a_base || !object)
       return trail.blame(ErrorCode::wrong_type, {"it needs an object of its own class"});
-    if (!routine.is_const && !object.is_writable())
+    if (!call_data.is_const && !object.is_writable())
       return trail.blame(ErrorCode::not_editable, {"the object is const"});
     self_ = advance(object.address(), base + function.offset);
-    cost_ += routine.is_const && object.is_writable() ? cost::adds_const : 0;
+    cost_ += call_data.is_const && object.is_writable() ? cost::adds_const : 0;
   }
-  if (arguments.size < routine.required || arguments.size > routine.arity) {
+  if (arguments.size < call_data.required || arguments.size > call_data.arity) {
     return trail.blame(
         ErrorCode::wrong_type,
-        {"it takes ", routine.required != routine.arity ? join({routine.required, " to "}) : "",
-         routine.arity, routine.arity == 1 ? " argument, not " : " arguments, not ", arguments.size});
+        {"it takes ", call_data.required != call_data.arity ? join({call_data.required, " to "}) : "",
+         call_data.arity, call_data.arity == 1 ? " argument, not " : " arguments, not ", arguments.size});
   }
-  if (wanted != nullptr && !returns(routine, *wanted))
+  if (wanted != nullptr && !returns(call_data, *wanted))
     return trail.blame(ErrorCode::wrong_type, {"it does not return ", wanted->name()});
-  cost_ += arguments.size < routine.arity ? cost::uses_defaults : 0;
+  cost_ += arguments.size < call_data.arity ? cost::uses_defaults : 0;
   for (; count_ < arguments.size; ++count_) {
     const Parameter& parameter = function.parameters[count_];
     if (pass_checked(parameter, arguments[count_], trail)) continue;
@@ -95,14 +97,14 @@ TAIN_DETAIL_ONCE Result<void> Binding::bind(View object, const ArgumentList& arg
   return {};
 }
 
-TAIN_DETAIL_ONCE bool Binding::returns(const CallData& routine, const Type& wanted) noexcept {
-  if (routine.result == nullptr) return false;
-  if (are_owning_pointers(routine.result(), wanted)) return same_type(routine.result(), wanted);
-  if (routine.result_key != key_for<View>())
-    return find_conversion(routine.result(), wanted) != Conversion::none;
+TAIN_DETAIL_ONCE bool Binding::returns(const CallData& call_data, const Type& wanted) noexcept {
+  if (call_data.result == nullptr) return false;
+  if (are_owning_pointers(call_data.result(), wanted)) return same_type(call_data.result(), wanted);
+  if (call_data.result_key != key_for<View>())
+    return find_conversion(call_data.result(), wanted) != Conversion::none;
   // Exactly what a View refers to is known only after the call.
-  if (raw(wanted).key == key_for<View>() || routine.referent == nullptr) return true;
-  const Type& referent = routine.referent();
+  if (raw(wanted).key == key_for<View>() || call_data.referent == nullptr) return true;
+  const Type& referent = call_data.referent();
   return has_trait(referent, trait::dynamic) ? wanted.kind() == Kind::record
                                              : find_conversion(referent, wanted) != Conversion::none;
 }

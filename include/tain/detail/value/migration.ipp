@@ -70,7 +70,7 @@ inline bool refuse_unknown_versions(Load& load, Tree& tree, const Type& record, 
 inline const FunctionData* next_migration(const Type& type, std::uint32_t version) noexcept {
   const FunctionData* step = nullptr;
   const auto from = [](const FunctionData& hook) { return hook.marks->number(flag::migrates_from); };
-  for (const Function& function : raw(type).family->hooks) {
+  for (const Function& function : raw(type).class_data->hooks) {
     const FunctionData& hook = raw(function);
     if (hook.inherited || (hook.marks->flags & flag::migrates_from) == 0 || from(hook) < version) continue;
     if (step == nullptr || from(hook) < from(*step)) step = &hook;

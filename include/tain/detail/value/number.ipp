@@ -1,6 +1,8 @@
 // Defines what number.hpp declares.
 #pragma once
 
+#include <limits>
+
 #include <tain/detail/value/number.hpp>
 
 namespace tain::detail {

@@ -1,6 +1,8 @@
 // Defines what number_text.hpp declares.
 #pragma once
 
+#include <limits>
+
 #include <tain/detail/value/number_text.hpp>
 
 namespace tain::detail {

@@ -1,6 +1,8 @@
 // Defines what path.hpp declares.
 #pragma once
 
+#include <charconv>
+
 #include <tain/detail/value/path.hpp>
 
 namespace tain::detail {

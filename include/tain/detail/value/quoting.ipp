@@ -1,6 +1,8 @@
 // Defines what quoting.hpp declares.
 #pragma once
 
+#include <charconv>
+
 #include <tain/detail/value/quoting.hpp>
 
 namespace tain::detail {

@@ -17,7 +17,7 @@ Value::Value(T&& value) {  // NOLINT(bugprone-forwarding-reference-overload)
 }
 
 inline View detail::whole_object(View view) noexcept {
-  const auto ask = raw(*view.type_).family->dynamic_type;
+  const auto ask = raw(*view.type_).class_data->dynamic_type;
   if (ask != nullptr && view) view.widen(ask(view.address_));
   return view;
 }

@@ -12,8 +12,8 @@ TAIN_DETAIL_ONCE void detail::destroy_and_free(const Type& type, void* object) n
 
 TAIN_DETAIL_ONCE Result<Value> default_object(const Type& type) {
   const detail::TypeData& data = raw(type);
-  if (data.family->create != nullptr)
-    return detail::ValueAccess::adopt(type, data.family->create(), data.family->dispose);
+  if (data.class_data->create != nullptr)
+    return detail::ValueAccess::adopt(type, data.class_data->create(), data.class_data->dispose);
   if (data.construct != nullptr) return detail::ValueAccess::make(type, data.construct);
   return detail::failure(
       ErrorCode::unsupported,

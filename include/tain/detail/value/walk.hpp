@@ -16,7 +16,7 @@ namespace tain::detail {
 /// Runs, once each, the on_change hooks that watch a property for which `changed(name)` is true.
 template <class Changed>
 void run_on_change(const Type& type, void* object, Changed changed) {
-  for (const Function& function : raw(type).family->hooks) {
+  for (const Function& function : raw(type).class_data->hooks) {
     const FunctionData& hook = raw(function);
     bool due = false;
     for (const Mark& mark : hook.marks->all())
