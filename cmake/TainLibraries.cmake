@@ -42,6 +42,8 @@ function(_tain_add_library component)
     CXX_CLANG_TIDY "" CXX_CPPCHECK "" CXX_CPPLINT "" CXX_INCLUDE_WHAT_YOU_USE "")
   if(NOT MSVC)
     target_compile_options(${library} PRIVATE -ffunction-sections -fdata-sections)
+    # Lines and backtraces. Describing the variables of optimised code would take a fifth of the time.
+    target_compile_options(${library} PRIVATE $<$<CONFIG:RelWithDebInfo>:-g1>)
   endif()
   # So are its warnings, some of which even a system header does not silence.
   if(NOT tain_IS_TOP_LEVEL)

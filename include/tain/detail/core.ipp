@@ -27,6 +27,7 @@
 #include <tain/detail/value/rounding.ipp>
 #include <tain/detail/value/save.ipp>
 #include <tain/detail/value/show.ipp>
+#include <tain/detail/value/sort.ipp>
 #include <tain/detail/value/tree.ipp>
 #include <tain/detail/value/tree_reader.ipp>
 #include <tain/detail/value/tree_writer.ipp>

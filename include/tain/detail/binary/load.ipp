@@ -187,7 +187,7 @@ inline bool decode_scene(const FileSchema& schema, Decoder& in, const Sections& 
   if (!in.decode(in.type(schema.root), &raw(scene.set("root", {})), trail) || !table.expect_end())
     return false;
   Node& objects = raw(scene.set("objects", Tree::object()));
-  std::sort(order.begin(), order.end());
+  sort_items(order);
   for (const auto& [id, position] : order)
     raw(objects.items.emplace_back(std::move(trees[position]))).key = IdText(id).view();
   return true;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <tain/detail/binary/bytes.hpp>
+#include <tain/detail/value/sort.hpp>
 
 namespace tain::detail::wire {
 
@@ -172,7 +173,7 @@ class SchemaParser {
     type.by_value.reserve(type.members.size());
     for (const SchemaEntry& enumerator : type.members)
       type.by_value.emplace_back(enumerator.number, type.by_value.size());
-    std::sort(type.by_value.begin(), type.by_value.end());
+    sort_items(type.by_value);
     return true;
   }
 

@@ -46,7 +46,7 @@ class InspectorCheck {
       if (draw(subject, test.context)) test.find(root, {"drawing it made an edit"});
     }
     test.expect_same("drawing", before, subject);
-    std::ranges::sort(rows_);
+    sort_items(rows_);
     expect_parts(test, subject, root, 0);
   }
 

@@ -127,7 +127,7 @@ inline Result<std::string> run_describe(CommandContext& context, std::string_vie
   if (rest.empty()) {
     std::vector<std::string_view> names;
     for (const Type* type : context.names.registry().types()) names.push_back(type->name());
-    std::ranges::sort(names);
+    sort_items(names);
     TextTable table;
     for (const std::string_view name : names) table.add(name);
     return table.text();

@@ -75,7 +75,7 @@ class Snapshot {
     std::vector<Parts::value_type*> entries;
     entries.reserve(parts_.size());
     for (auto& entry : parts_) entries.push_back(&entry);
-    std::ranges::sort(entries, {}, [](const Parts::value_type* entry) { return entry->second.turn; });
+    sort_items(entries, [](const auto* a, const auto* b) { return a->second.turn < b->second.turn; });
     return entries;
   }
 

@@ -6,6 +6,7 @@
 
 #include <tain/assets.hpp>
 #include <tain/detail/graph/ids.hpp>
+#include <tain/detail/value/sort.hpp>
 
 namespace tain::detail {
 
@@ -29,7 +30,7 @@ TAIN_DETAIL_ONCE ObjectId random_id() {
 }
 
 TAIN_DETAIL_ONCE ObjectId IdIndex::seal() {
-  std::sort(runs_.begin(), runs_.end(), [](const Run& a, const Run& b) { return a.first < b.first; });
+  sort_items(runs_, [](const Run& a, const Run& b) { return a.first < b.first; });
   for (std::size_t i = 1; i < runs_.size(); ++i) {
     if (runs_[i].first - runs_[i - 1].first < runs_[i - 1].count) return runs_[i].first;
   }

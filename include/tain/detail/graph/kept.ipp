@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include <tain/detail/graph/kept.hpp>
-#include <tain/detail/value/compare.hpp>
+#include <tain/detail/value/sort.hpp>
 
 namespace tain::detail {
 
@@ -83,8 +83,7 @@ class ForeignMerger {
 
   /// Puts each of `extra` before the item of `out` whose position it gives.
   static void insert(Node& out, std::vector<std::pair<std::size_t, const Tree*>> extra) {
-    // Those of one position stay in order, since they lie in one list.
-    sort_items(extra, std::less<>());
+    sort_items(extra, [](const auto& a, const auto& b) { return a.first < b.first; });
     std::vector<Tree> items;
     items.reserve(out.items.size() + extra.size());
     auto next = extra.begin();

@@ -59,7 +59,7 @@ TAIN_DETAIL_ONCE bool GraphSave::take_unusual(std::size_t position, View object)
 TAIN_DETAIL_ONCE bool GraphSave::write_tree(View object, const Tree* kept, Tree& tree) {
   std::vector<std::string_view> needed;
   if (kept != nullptr) add_keys_to_foreign(*kept, needed);
-  std::sort(needed.begin(), needed.end());
+  sort_items(needed);
   save_.needed = needed;
   TreeSink sink(tree);
   const bool written = Writer(sink, save_).write_object(object);

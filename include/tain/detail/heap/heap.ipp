@@ -6,7 +6,7 @@
 
 #include <tain/detail/heap/clusters.hpp>
 #include <tain/detail/heap/why_alive.hpp>
-#include <tain/detail/value/compare.hpp>
+#include <tain/detail/value/sort.hpp>
 #include <tain/heap.hpp>
 
 namespace tain {

@@ -120,7 +120,8 @@ inline std::optional<const Type*> pick_type(const Panel& panel, const Type& poin
   if (panel.options.registry != nullptr) types = panel.options.registry->derived_from(declared);
   types.push_back(&declared);
   std::erase_if(types, [](const Type* type) { return raw(*type).class_data->create == nullptr; });
-  std::ranges::sort(types, {}, [](const Type* type) { return short_name(type->name()); });
+  sort_items(types,
+             [](const Type* a, const Type* b) { return short_name(a->name()) < short_name(b->name()); });
   std::optional<const Type*> picked;
   if (choice(0, "None")) picked = nullptr;
   for (std::size_t i = 0; i < types.size(); ++i) {

@@ -35,7 +35,7 @@ class JsonSceneWriter {
     for (std::size_t i = 0; i < graph_.objects().size(); ++i) {
       if (graph_.objects()[i].id != 0) order.emplace_back(graph_.objects()[i].id, i);
     }
-    std::sort(order.begin(), order.end());
+    sort_items(order);
     for (const auto& [id, position] : order) {
       sink.key(IdText(id).view(), position == order[0].second);
       if (graph_.objects()[position].role == GraphSave::Role::tree) {

@@ -152,7 +152,7 @@ class Encoder {
     const auto& table = ops<TableOps>(*codec.type);
     // A multimap keeps the order of the values of one key.
     const bool keeps_order = table.repeats && codec.type->name().starts_with("multimap");
-    std::sort(entries.begin(), entries.end(), [keeps_order](const EncodedEntry& a, const EncodedEntry& b) {
+    sort_items(entries, [keeps_order](const EncodedEntry& a, const EncodedEntry& b) {
       const int order = keeps_order ? a.key().compare(b.key()) : a.bytes.compare(b.bytes);
       return order != 0 ? order < 0 : a.bytes.data() < b.bytes.data();
     });

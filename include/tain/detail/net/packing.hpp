@@ -130,7 +130,7 @@ class Packing {
     for (const Enumerator& enumerator : type.enumerators())
       values_.push_back(raw(enumerator).bits & low_bits(whole_bits_));
     if (values_.empty()) return;
-    sort_items(values_, [](std::uint64_t a, std::uint64_t b) { return a < b; });
+    sort_items(values_);
     values_.erase(std::unique(values_.begin(), values_.end()), values_.end());
     way_ = type.has(bitmask) ? Way::range : Way::listed;
     escape_ =

@@ -15,6 +15,11 @@
 
 namespace tain::detail {
 
+/// The order of one object's overrides: inserts and erases as they were made, and then sets by their paths.
+inline bool comes_before(const Edit& a, const Edit& b) noexcept {
+  return b.kind == EditKind::set && (a.kind != EditKind::set || a.path < b.path);
+}
+
 struct InstanceRecord {
   std::vector<MemberEdit> overrides;
   std::vector<ObjectId> removed;
@@ -107,9 +112,7 @@ inline Result<std::vector<Edit>> edits_of_member(Handle root, std::size_t member
     if ((edit.kind != EditKind::set || !covered.contains(edit.path)) && !lies_inside(edit.path, covered))
       kept.push_back(std::move(edit));
   }
-  const auto sets = std::stable_partition(kept.begin(), kept.end(),
-                                          [](const Edit& edit) { return edit.kind != EditKind::set; });
-  std::sort(sets, kept.end(), [](const Edit& a, const Edit& b) { return a.path < b.path; });
+  sort_items(kept, comes_before);
   return kept;
 }
 
@@ -159,15 +162,14 @@ inline Result<InstanceRecord> record_of(Handle root, FunctionRef<bool(Handle)> s
     record.overrides.push_back(std::move(*change));
   }
   record.removed.insert(record.removed.end(), instance.lost_removals.begin(), instance.lost_removals.end());
-  std::ranges::sort(record.removed);
+  sort_items(record.removed);
   return record;
 }
 
 /// Puts the overrides in the order in which a file has them.
 inline void sort_overrides(std::vector<MemberEdit>& overrides) {
-  std::ranges::stable_sort(overrides, [](const MemberEdit& a, const MemberEdit& b) {
-    if (a.member != b.member) return a.member < b.member;
-    return b.edit.kind == EditKind::set && (a.edit.kind != EditKind::set || a.edit.path < b.edit.path);
+  sort_items(overrides, [](const MemberEdit& a, const MemberEdit& b) {
+    return a.member != b.member ? a.member < b.member : comes_before(a.edit, b.edit);
   });
 }
 

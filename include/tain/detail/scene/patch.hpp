@@ -44,10 +44,4 @@ std::size_t bytes_owned_by(const Tree& tree) noexcept;
 /// The memory that it takes, without the allocator's own.
 std::size_t bytes_in(const Patch& patch) noexcept;
 
-template <class Item>
-void sort_unique(std::vector<Item>& items) {
-  std::sort(items.begin(), items.end());
-  items.erase(std::unique(items.begin(), items.end()), items.end());
-}
-
 }  // namespace tain::detail

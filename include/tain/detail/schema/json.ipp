@@ -217,8 +217,7 @@ class JsonSchema {
 
   void add_derived(const Type& declared, Tree& choices) {
     std::vector<const Type*> derived = registry_.derived_from(declared);
-    std::sort(derived.begin(), derived.end(),
-              [](const Type* a, const Type* b) { return a->name() < b->name(); });
+    sort_items(derived, [](const Type* a, const Type* b) { return a->name() < b->name(); });
     for (const Type* type : derived) {
       if (!lock::can_be_made(*type)) continue;
       Tree& choice = choices.push_back(refer_to(*type));

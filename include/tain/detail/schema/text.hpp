@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <tain/detail/schema/saved_types.hpp>
+#include <tain/detail/value/sort.hpp>
 
 namespace tain::detail::lock {
 
@@ -68,8 +69,7 @@ inline std::string type_text(const SavedType& type) {
 
 template <class Item>
 std::vector<Item> sorted(std::vector<Item> items) {
-  std::sort(items.begin(), items.end());
-  items.erase(std::unique(items.begin(), items.end()), items.end());
+  sort_unique(items);
   return items;
 }
 

@@ -26,7 +26,7 @@ TAIN_DETAIL_ONCE std::vector<Entry> Save::entries_of(const Type& type, const voi
   ranks.reserve(entries.size());
   for (const Entry& entry : entries)
     ranks.emplace_back(rank(ops<ReferenceOps>(key).identity(entry.key)), ranks.size());
-  sort_items(ranks, [](const auto& a, const auto& b) { return a < b; });
+  sort_items(ranks);
   std::vector<Entry> ranked;
   ranked.reserve(entries.size());
   for (const auto& position : ranks) ranked.push_back(entries[position.second]);
