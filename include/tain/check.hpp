@@ -13,7 +13,14 @@
 #include <utility>
 #include <vector>
 
-#include <tain/heap.hpp>
+#include <tain/edit.hpp>
+#include <tain/net.hpp>
+#ifdef TAIN_CHECK_JSON
+#include <tain/json.hpp>
+#endif
+#ifdef TAIN_CHECK_BINARY
+#include <tain/binary.hpp>
+#endif
 
 namespace tain {
 namespace detail::checking {

@@ -11,8 +11,7 @@
 #include <string>
 #include <string_view>
 
-#include <tain/fwd.hpp>
-#include <tain/heap.hpp>
+#include <tain/edit.hpp>
 #include <tain/module_entry.hpp>
 
 namespace tain {

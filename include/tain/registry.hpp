@@ -18,7 +18,8 @@ class RegistryState;
 /// use its const functions at once.
 class Registry {
  public:
-  Registry();
+  /// It runs no code, so a global one is ready before any static constructor.
+  constexpr Registry() noexcept = default;
   Registry(const Registry& other);
   /// `other` is left empty.
   Registry(Registry&& other) noexcept;
@@ -73,9 +74,7 @@ class Registry {
   [[nodiscard]] Result<Value> create(std::string_view name) const;
 
  private:
-  friend const detail::RegistryState& raw(const Registry& registry) noexcept { return *registry.state_; }
-
-  detail::RegistryState* state_;
+  detail::RegistryState* state_ = nullptr;  // until the first `add`
 };
 
 }  // namespace tain

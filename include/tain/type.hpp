@@ -65,7 +65,7 @@ class Property : public detail::Annotated<detail::PropertyData> {
   template <class T, class Subject>
   [[nodiscard]] const T* get_if(const Subject& object) const noexcept;
 
-  /// Like `tain::get`, without the look-up.
+  /// Like `tain::get`, without the look-up. This and `set` need <tain/tain.hpp>.
   template <class T>
   [[nodiscard]] Result<T> get(View object) const;
 
@@ -110,7 +110,8 @@ class Function : public detail::Annotated<detail::FunctionData> {
   /// For people: `i32 Player::damage(i32 amount, [bool critical])`.
   [[nodiscard]] std::string signature() const;
 
-  /// Like `tain::call`, `tain::call_views` and `tain::call_text`, for this overload alone.
+  /// Like `tain::call`, `tain::call_views` and `tain::call_text`, for this overload alone. They need
+  /// <tain/tain.hpp>.
   template <class Returned = void, class... Argument>
   Result<Returned> call(const View& object, Argument&&... arguments) const;
   Result<Value> call_views(const View& object, std::span<const View> arguments) const;

@@ -205,4 +205,18 @@ TEST(Registry, ReadersOnManyThreadsAgree) {
   EXPECT_THAT(right, testing::Each(200));
 }
 
+constinit tain::Registry global_registry;
+
+TEST(Registry, AGlobalOneIsReadyBeforeAnyConstructorAndAMovedOneIsEmpty) {
+  EXPECT_EQ(global_registry.find("i32"), nullptr);
+  EXPECT_EQ(global_registry.find(std::uint64_t{1}), nullptr);
+  EXPECT_FALSE(global_registry.create("Missing"));
+  global_registry.remove_group("none");
+  EXPECT_TRUE(tain::Registry(global_registry).types().empty());
+  ASSERT_TRUE(global_registry.add<Grade>());
+  const tain::Registry moved = std::move(global_registry);
+  EXPECT_NE(moved.find("shop::Grade"), nullptr);
+  EXPECT_TRUE(global_registry.types().empty());  // NOLINT(bugprone-use-after-move)
+}
+
 }  // namespace shop

@@ -6,8 +6,11 @@
 #include <xxhash.h>
 
 #include <tain/binary.hpp>
+#include <tain/check.hpp>
 #include <tain/imgui.hpp>
 #include <tain/json.hpp>
+#include <tain/lua.hpp>
+#include <tain/module.hpp>
 
 struct Enemy {
   int health = 100;
@@ -23,6 +26,11 @@ int main() {
   if (!tain::json::load(first, R"({"health": 75})")) return 3;
   const auto bytes = tain::binary::save(first);
   if (!bytes || !tain::binary::load(second, *bytes)) return 4;
+
+  tain::Registry registry;
+  if (!registry.add<Enemy>() || !tain::check_registry(registry).clean()) return 6;
+  if (!tain::lua::definitions(registry).contains("Enemy") || tain::Module::load(registry, "absent.so"))
+    return 7;
 
   ImGui::CreateContext();
   ImGui::GetIO().IniFilename = nullptr;

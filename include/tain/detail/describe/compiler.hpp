@@ -42,7 +42,7 @@
 #endif
 
 // After a local's name. C++26 would otherwise zero all of it first, a buffer inside it too.
-#if defined(__cpp_impl_reflection) && __has_cpp_attribute(indeterminate)
+#if __cplusplus > 202302L && __has_cpp_attribute(indeterminate)
 #define TAIN_DETAIL_UNZEROED [[indeterminate]]
 #else
 #define TAIN_DETAIL_UNZEROED

@@ -10,6 +10,7 @@
 #include <tain/detail/edit/command_line.hpp>
 #include <tain/detail/scene/patch_paths.hpp>
 #include <tain/detail/scene/references.hpp>
+#include <tain/detail/value/resolver.hpp>
 #include <tain/detail/value/show.hpp>
 
 namespace tain::detail {
@@ -28,13 +29,9 @@ inline const Type& innermost(const Type& type) noexcept {
 /// What a value leads to through optionals, pointers and references; empty if that is null.
 inline View target_of(View value) {
   for (std::size_t steps = 0; value && steps < deepest_value; ++steps) {
-    if (shape(value.type()) == Shape::holder) {
-      value = held_in(value.type(), value.address());
-    } else if (shape(value.type()) == Shape::reference) {
-      value = ops<ReferenceOps>(value.type()).get(value.address());
-    } else {
-      break;
-    }
+    const StepKind kind = step_kind(value.type(), false);
+    if (kind != StepKind::held && kind != StepKind::reference) break;
+    value = value_behind({value.type(), const_cast<void*>(value.address())}, kind);
   }
   return value;
 }

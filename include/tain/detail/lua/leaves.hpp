@@ -112,7 +112,7 @@ inline Result<unsigned> read_reference(const LuaValue& input, const Place& place
 
 /// Whether `read_leaf` takes it.
 inline bool is_atomic(const Type& type) noexcept {
-  return shape(type) <= Shape::string || shape(type) == Shape::reference;
+  return contents_for(shape(type)) == Contents::nothing && shape(type) != Shape::opaque;
 }
 
 inline Result<unsigned> read_leaf(const LuaValue& input, const Place& place, const Trail& trail) {

@@ -5,10 +5,6 @@
 #include <utility>
 
 #include <tain/lua.hpp>
-
-// The scene layer needs this first.
-#include <tain/detail/value/clone.hpp>
-
 #include <tain/scene.hpp>
 
 #include <tain/detail/lua/definitions.hpp>

@@ -35,7 +35,8 @@ inline bool is_nothing(const Type& type) noexcept {
 
 /// Whether a script sees it through a proxy.
 inline bool has_parts(const Type& type) noexcept {
-  return shape(type) >= Shape::record && shape(type) <= Shape::table && !is_nothing(type);
+  const Contents contents = contents_for(shape(type));
+  return (contents == Contents::properties || contents == Contents::elements) && !is_nothing(type);
 }
 
 inline std::string key_text(const Slot& slot, const Trail& trail) {

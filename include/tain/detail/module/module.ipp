@@ -8,11 +8,6 @@
 
 #include <tain/module.hpp>
 
-// The scene layer needs this first.
-#include <tain/edit.hpp>
-
-#include <tain/detail/value/clone.hpp>
-
 #include <tain/edit.hpp>
 
 #include <tain/detail/edit/history.hpp>

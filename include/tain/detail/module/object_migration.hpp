@@ -207,10 +207,7 @@ class ObjectMigration {
 
   static Object* make_spare(Move& move, const Type& type, std::size_t object_offset) {
     auto& heap = static_cast<GarbageCollector&>(heap_of(move.handle));
-    move.spare = heap.create(type.size(), type.alignment(), [&](void* storage) {
-      raw(type).construct(storage);
-      return static_cast<Object*>(advance(storage, object_offset));
-    });
+    move.spare = heap.create(type, object_offset);
     Object* const made = slot_of(move.spare).object;
     set_managed_handle(*made, move.handle);
     return made;

@@ -55,7 +55,7 @@ struct ModuleTypes {
   static constexpr std::size_t count = sizeof...(T);
 };
 
-consteval std::uint64_t digest_of_numbers(std::initializer_list<std::uint64_t> numbers) noexcept {
+constexpr std::uint64_t digest_of_numbers(std::initializer_list<std::uint64_t> numbers) noexcept {
   std::uint64_t digest = hash_seed;
   for (const std::uint64_t number : numbers) digest = (digest ^ number) * hash_prime;
   return digest;

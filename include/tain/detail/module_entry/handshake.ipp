@@ -6,10 +6,8 @@
 
 #include <tain/module_entry.hpp>
 
-// The scene layer needs this first.
+// Before the headers that its .ipp files include, or they would meet those half read.
 #include <tain/scene.hpp>
-
-#include <tain/detail/value/clone.hpp>
 
 #include <tain/scene.hpp>
 
@@ -46,7 +44,8 @@ consteval std::uint64_t digest_of_layouts() noexcept {
        Chunk::bytes,
        stamp::generation,
        stamp::hidden,
-       least_lineage});
+       least_lineage,
+       TAIN_VERSION});
 }
 
 [[gnu::section(TAIN_DETAIL_HANDSHAKE_SECTION)]] TAIN_DETAIL_ONCE constexpr Handshake library_handshake =

@@ -18,8 +18,8 @@ void make_room(std::vector<Item>& list, std::size_t extra) {
 
 TAIN_DETAIL_ONCE TypeFinder type_finder(const Registry& registry) noexcept {
   return {&registry,
-          [](const void* self, std::string_view name) { return raw(as<Registry>(self)).match(name); },
-          [](const void* self, std::string_view name) { return raw(as<Registry>(self)).suggest(name); }};
+          [](const void* self, std::string_view name) { return match_type(as<Registry>(self), name); },
+          [](const void* self, std::string_view name) { return suggest_type(as<Registry>(self), name); }};
 }
 
 TAIN_DETAIL_ONCE Result<const Type*> find_short_type(const Registry& registry, std::string_view name) {
@@ -39,19 +39,19 @@ TAIN_DETAIL_ONCE Result<const Type*> find_short_type(const Registry& registry, s
                                             found[1]->name(), "\"; write it as one of those"});
     }
   }
-  return failure(ErrorCode::not_found, {"there is no type ", excerpt(name), raw(registry).suggest(name)});
+  return failure(ErrorCode::not_found, {"there is no type ", excerpt(name), suggest_type(registry, name)});
 }
 
-TAIN_DETAIL_ONCE Match<Type> RegistryState::match(std::string_view name) const noexcept {
-  if (const Type* const exact = by_name_.find({name.data(), name.size()})) return {exact};
+TAIN_DETAIL_ONCE Match<Type> match_type(const Registry& registry, std::string_view name) noexcept {
+  if (const Type* const exact = registry.find(name)) return {exact};
   Matcher<Type> matcher(name);
-  for (const Type* type : types_) matcher.consider(*type);
+  for (const Type* type : registry.types()) matcher.consider(*type);
   return matcher.match();
 }
 
-TAIN_DETAIL_ONCE std::string RegistryState::suggest(std::string_view name) const {
+TAIN_DETAIL_ONCE std::string suggest_type(const Registry& registry, std::string_view name) {
   Suggestion suggestion(name);
-  for (const Type* type : types_) {
+  for (const Type* type : registry.types()) {
     suggestion.consider(type->name());
     suggestion.consider(type->name().substr(type->name().rfind(':') + 1), type->name());
   }
@@ -128,12 +128,10 @@ TAIN_DETAIL_ONCE Result<void> RegistryState::check_former_names(std::size_t chec
 
 namespace tain {
 
-TAIN_DETAIL_ONCE Registry::Registry() : state_(new detail::RegistryState) {}
 TAIN_DETAIL_ONCE Registry::Registry(const Registry& other)
-    : state_(new detail::RegistryState(*other.state_)) {}
-TAIN_DETAIL_ONCE Registry::Registry(Registry&& other) noexcept : Registry() {
-  std::swap(state_, other.state_);
-}
+    : state_(other.state_ != nullptr ? new detail::RegistryState(*other.state_) : nullptr) {}
+TAIN_DETAIL_ONCE Registry::Registry(Registry&& other) noexcept
+    : state_(std::exchange(other.state_, nullptr)) {}
 TAIN_DETAIL_ONCE Registry::~Registry() { delete state_; }
 
 TAIN_DETAIL_ONCE Registry& Registry::operator=(Registry other) noexcept {
@@ -142,6 +140,7 @@ TAIN_DETAIL_ONCE Registry& Registry::operator=(Registry other) noexcept {
 }
 
 TAIN_DETAIL_ONCE Result<void> Registry::add(std::span<const Type* const> types, std::string_view group) {
+  if (state_ == nullptr) state_ = new detail::RegistryState;
   const std::size_t roots_before = state_->roots_.size();
   std::size_t label = 0;
   while (label < state_->groups_.size() && state_->groups_[label] != group) ++label;
@@ -158,16 +157,17 @@ TAIN_DETAIL_ONCE Result<void> Registry::add(std::span<const Type* const> types, 
 }
 
 TAIN_DETAIL_ONCE void Registry::remove_group(std::string_view group) {
+  if (state_ == nullptr) return;
   std::erase_if(state_->roots_, [&](const auto& root) { return state_->groups_[root.group] == group; });
   state_->rebuild();
 }
 
 TAIN_DETAIL_ONCE const Type* Registry::find(std::string_view name) const noexcept {
-  return state_->by_name_.find({name.data(), name.size()});
+  return state_ != nullptr ? state_->by_name_.find({name.data(), name.size()}) : nullptr;
 }
 
 TAIN_DETAIL_ONCE const Type* Registry::find(std::uint64_t id) const noexcept {
-  return state_->by_id_.find(id);
+  return state_ != nullptr ? state_->by_id_.find(id) : nullptr;
 }
 
 TAIN_DETAIL_ONCE const Type* Registry::find_target(const Type& link) const noexcept {
@@ -175,13 +175,15 @@ TAIN_DETAIL_ONCE const Type* Registry::find_target(const Type& link) const noexc
   if (form.kind() != Kind::reference && form.kind() != Kind::pointer) return nullptr;
   const std::uint64_t key = form.kind() == Kind::pointer ? raw(*form.element_type()).key
                                                          : detail::ops<detail::ReferenceOps>(form).target;
-  for (const Type* type : state_->types_) {
+  for (const Type* type : types()) {
     if (raw(*type).key == key) return type;
   }
   return nullptr;
 }
 
-TAIN_DETAIL_ONCE std::span<const Type* const> Registry::types() const noexcept { return state_->types_; }
+TAIN_DETAIL_ONCE std::span<const Type* const> Registry::types() const noexcept {
+  return state_ != nullptr ? state_->types_ : std::span<const Type* const>();
+}
 
 TAIN_DETAIL_ONCE std::vector<const Type*> Registry::derived_from(const Type& base) const {
   std::vector<const Type*> found;
@@ -202,8 +204,8 @@ TAIN_DETAIL_ONCE std::vector<const Type*> Registry::enums() const {
 TAIN_DETAIL_ONCE Result<Value> Registry::create(std::string_view name) const {
   if (const Type* const type = find(name)) [[likely]]
     return default_object(*type);
-  return detail::failure(ErrorCode::not_found,
-                         {"the registry has no type ", detail::excerpt(name), state_->suggest(name)});
+  return detail::failure(ErrorCode::not_found, {"the registry has no type ", detail::excerpt(name),
+                                                detail::suggest_type(*this, name)});
 }
 
 }  // namespace tain

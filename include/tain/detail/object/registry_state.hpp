@@ -13,12 +13,6 @@
 namespace tain::detail {
 
 class RegistryState {
- public:
-  [[nodiscard]] Match<Type> match(std::string_view name) const noexcept;
-
-  [[nodiscard]] TAIN_DETAIL_COLD std::string suggest(std::string_view name) const;
-
- private:
   friend Registry;
 
   struct Root {
@@ -50,7 +44,9 @@ class RegistryState {
   TypeMap<ByAddress> known_copies_;
 };
 
-/// Finds the registry's types as a load does: by former names too.
+/// These find the registry's types as a load does: by former names too.
+[[nodiscard]] Match<Type> match_type(const Registry& registry, std::string_view name) noexcept;
+[[nodiscard]] TAIN_DETAIL_COLD std::string suggest_type(const Registry& registry, std::string_view name);
 TypeFinder type_finder(const Registry& registry) noexcept;
 
 /// Finds a type by as much of the end of its name as people care to type.

@@ -36,6 +36,32 @@ enum class Shape : std::uint8_t {
   opaque,
 };
 
+/// What a value has inside it, for code that needs to know no more of its shape.
+enum class Contents : std::uint8_t { nothing, properties, elements, one_value, one_form };
+
+constexpr Contents contents_for(Shape shape) noexcept {
+  switch (shape) {
+    case Shape::record:
+      return Contents::properties;
+    case Shape::sequence:
+    case Shape::table:
+      return Contents::elements;
+    case Shape::holder:
+    case Shape::variant:
+      return Contents::one_value;
+    case Shape::form:
+      return Contents::one_form;
+    case Shape::scalar:
+    case Shape::enumeration:
+    case Shape::std_string:
+    case Shape::string:
+    case Shape::reference:
+    case Shape::opaque:
+      break;
+  }
+  return Contents::nothing;
+}
+
 namespace trait {
 inline constexpr std::uint16_t dynamic = 1U << 0U;      // its objects know their type
 inline constexpr std::uint16_t file_local = 1U << 1U;   // another file may use its name for another type

@@ -103,7 +103,8 @@ consteval TypeData make_type() {
       if (std::is_same_v<T, Tree>) data.traits |= trait::untyped;
       if (has_tree_form<T>()) data.traits |= trait::tree_form;
       // What a container holds is linked lazily, so whether it has a hook is known only at run time.
-      if (shape >= Shape::sequence && shape <= Shape::variant) data.traits |= trait::after_load;
+      if (contents_for(shape) == Contents::elements || contents_for(shape) == Contents::one_value)
+        data.traits |= trait::after_load;
     }
     return data;
   }

@@ -30,7 +30,7 @@ struct Short {
 TAIN_DESCRIBE(Short, name, health, speed)
 
 std::string golden() {
-  std::ifstream file(TAIN_TEST_DIR "/io/corpus.txt", std::ios::binary);
+  std::ifstream file(TAIN_TEST_DIR "/text/corpus.txt", std::ios::binary);
   return {std::istreambuf_iterator<char>(file), {}};
 }
 
