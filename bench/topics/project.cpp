@@ -16,7 +16,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* sources = BENCH_SCRATCH_DIR "/project";
 constexpr const char* floor_name = "the floor";
 constexpr int rounds = 3;
 
@@ -25,7 +24,9 @@ class BuildTree {
  public:
   BuildTree(Suite& suite, const std::string& type) : suite_(suite), folder_(BENCH_SCRATCH_DIR "/" + type) {
     fs::remove_all(folder_);
-    configuring_ = run({BENCH_CMAKE, "-S", sources, "-B", folder_, "-DCMAKE_BUILD_TYPE=" + type,
+    fs::create_directories(folder_);
+    run({BENCH_SOURCE_DIR "/topics/project/generate", sources()});
+    configuring_ = run({BENCH_CMAKE, "-S", sources(), "-B", folder_, "-DCMAKE_BUILD_TYPE=" + type,
                         "-DCMAKE_CXX_COMPILER=" BENCH_COMPILER,
                         "-DCMAKE_CXX_COMPILER_LAUNCHER=", "-DTAIN_SOURCE_DIR=" BENCH_SOURCE_DIR "/.."});
   }
@@ -39,7 +40,7 @@ class BuildTree {
   }
 
   double rebuild(const std::string& target, const std::string& touched) {
-    fs::last_write_time(fs::path(sources) / touched, fs::file_time_type::clock::now());
+    fs::last_write_time(fs::path(sources()) / touched, fs::file_time_type::clock::now());
     return build(target);
   }
 
@@ -60,6 +61,7 @@ class BuildTree {
   }
 
  private:
+  [[nodiscard]] std::string sources() const { return folder_ + "/sources"; }
   [[nodiscard]] std::string log() const { return folder_ + ".log"; }
 
   double run(std::vector<std::string> command) {
@@ -122,10 +124,6 @@ void size_row(Suite& suite, BuildTree& tree, const std::string& id) {
 }  // namespace
 
 void run_topic(Suite& suite) {
-  fs::create_directories(BENCH_SCRATCH_DIR);
-  if (!run_process({BENCH_SOURCE_DIR "/topics/project/generate", sources}, BENCH_SCRATCH_DIR "/project.log"))
-    return suite.fail("the project could not be generated");
-
   const std::pair<std::string, std::string> builds[] = {
       {"debug", "Debug"}, {"optimised", "RelWithDebInfo"}, {"release", "Release"}};
   for (const auto& [id, type] : builds) {
