@@ -101,9 +101,9 @@ void verify(Suite& suite, Program& tain, Program& macro) {
 void game_rows(Suite& suite) {
   Program small{"1 class", "game", 1};
   Program large{"1,000 classes", "game", 1000};
-  const std::vector<std::string> libraries{BENCH_GAME_LIBRARIES, "-L" BENCH_LIBRARY_PREFIX "/lib",
-                                           "-Wl,-rpath," BENCH_LIBRARY_PREFIX "/lib", "-lsimdjson",
-                                           "-limgui"};
+  const std::string folder = BENCH_LIBRARY_PREFIX "/lib";
+  const std::vector<std::string> libraries{BENCH_GAME_LIBRARIES, "-L" + folder, "-Wl,-rpath," + folder,
+                                           "-lsimdjson", "-limgui"};
   small.compile();
   large.compile();
   if (small.link_and_run(libraries) != "1\n" || large.link_and_run(libraries) != "1000\n")

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -19,24 +20,26 @@ namespace fs = std::filesystem;
 constexpr const char* floor_name = "the floor";
 constexpr int rounds = 3;
 
-/// A new build tree of the generated project. It builds one file at a time, with no compiler cache.
+/// A new build tree of the generated project. It builds on every core, with no compiler cache.
 class BuildTree {
  public:
   BuildTree(Suite& suite, const std::string& type) : suite_(suite), folder_(BENCH_SCRATCH_DIR "/" + type) {
     fs::remove_all(folder_);
     fs::create_directories(folder_);
     run({BENCH_SOURCE_DIR "/topics/project/generate", sources()});
-    configuring_ = run({BENCH_CMAKE, "-S", sources(), "-B", folder_, "-DCMAKE_BUILD_TYPE=" + type,
-                        "-DCMAKE_CXX_COMPILER=" BENCH_COMPILER,
-                        "-DCMAKE_CXX_COMPILER_LAUNCHER=", "-DTAIN_SOURCE_DIR=" BENCH_SOURCE_DIR "/.."});
+    configuring_ =
+        run({BENCH_CMAKE, "-S", sources(), "-B", folder_, "-DCMAKE_BUILD_TYPE=" + type,
+             std::string("-DCMAKE_CXX_COMPILER=") + BENCH_COMPILER,
+             "-DCMAKE_CXX_COMPILER_LAUNCHER=", std::string("-DTAIN_SOURCE_DIR=") + BENCH_SOURCE_DIR + "/.."});
   }
 
   [[nodiscard]] double configuring() const { return configuring_; }
 
   /// In CPU seconds, as are the others.
   double build(const std::string& target) {
-    return run(
-        {"env", "CCACHE_DISABLE=1", BENCH_CMAKE, "--build", folder_, "--parallel", "1", "--target", target});
+    const std::string cores = std::to_string(std::max(1U, std::thread::hardware_concurrency()));
+    return run({"env", "CCACHE_DISABLE=1", BENCH_CMAKE, "--build", folder_, "--parallel", cores, "--target",
+                target});
   }
 
   double rebuild(const std::string& target, const std::string& touched) {

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -116,7 +117,7 @@ class Transaction {
   Transaction(const Transaction&) = delete;
   Transaction& operator=(const Transaction&) = delete;
   ~Transaction() {
-    if (history_ != nullptr) (void)history_->cancel();
+    if (history_ != nullptr) std::ignore = history_->cancel();
   }
 
   /// As `History::commit`, once.

@@ -1,6 +1,7 @@
 // Declares Tain's classes without defining them, for a header that only passes them by pointer or reference.
 #pragma once
 
+// NOLINTBEGIN(bugprone-forward-declaration-namespace): a game may have a Console or a Module of its own
 namespace tain {
 
 // <tain/tain.hpp>
@@ -48,3 +49,4 @@ class Server;
 }  // namespace net
 
 }  // namespace tain
+// NOLINTEND(bugprone-forward-declaration-namespace)

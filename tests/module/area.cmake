@@ -24,13 +24,16 @@ module_fixture(game_1 game BUILD=1)
 module_fixture(game_2 game BUILD=2)
 module_fixture(extra extra)
 
-module_fixture(alone extra)
-module_uses_headers_alone(module_alone)
-add_executable(module_host_alone "${area_dir}/fixtures/host.cpp")
-module_uses_headers_alone(module_host_alone)
-# It compiles all that a reload needs, and runs for a moment.
-target_compile_options(module_host_alone PRIVATE -O0 -g0)
-add_dependencies(${area_target} module_host_alone)
+if(TAIN_TEST_BUILD)
+  module_fixture(alone extra)
+  module_uses_headers_alone(module_alone)
+  add_executable(module_host_alone "${area_dir}/fixtures/host.cpp")
+  module_uses_headers_alone(module_host_alone)
+  # It compiles all that a reload needs, and runs for a moment.
+  target_compile_options(module_host_alone PRIVATE -O0 -g0)
+  add_dependencies(${area_target} module_host_alone)
+  target_compile_definitions(${area_target} PRIVATE TAIN_TEST_HEADERS_ALONE)
+endif()
 
 # The sources of these two differ from the host's, while the library that they link does not.
 module_fixture(wrong extra WRONG _GLIBCXX_DEBUG)

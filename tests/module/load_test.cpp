@@ -73,11 +73,14 @@ TEST_F(ModuleLoad, SourcesWithAnotherSanitizerThanTheirLibraryAreRefused) {
   EXPECT_TRUE(fails(load(build_of("other_sanitizer")), ErrorCode::version, "the sanitizer is"));
 }
 
-TEST(ModuleHandshake, TheSectionHoldsThatOfTheLibraryOnce) {
+std::size_t library_handshakes_in(const char* name) {
   const std::string_view own(reinterpret_cast<const char*>(&tain::detail::library_handshake),
                              sizeof(Handshake));
-  for (const char* name : {"game_1", "game_2", "alone"})
-    EXPECT_EQ(count_of(ModuleImage::check(build_of(name)).value().library, own), 1U) << name;
+  return count_of(ModuleImage::check(build_of(name)).value().library, own);
+}
+
+TEST(ModuleHandshake, TheSectionHoldsThatOfTheLibraryOnce) {
+  for (const char* name : {"game_1", "game_2"}) EXPECT_EQ(library_handshakes_in(name), 1U) << name;
 }
 
 TEST_F(ModuleLoad, AModuleThatHasRunItsOwnCopyOfTainStillUnloads) {
@@ -90,7 +93,9 @@ TEST_F(ModuleLoad, AModuleThatHasRunItsOwnCopyOfTainStillUnloads) {
   EXPECT_TRUE(mapped().empty());
 }
 
+#ifdef TAIN_TEST_HEADERS_ALONE
 TEST_F(ModuleLoad, AModuleBuiltFromTheHeadersAloneLoadsAndUnloads) {
+  EXPECT_EQ(library_handshakes_in("alone"), 1U);
   tain::Result<tain::Module> alone = load(build_of("alone"));
   ASSERT_TRUE(succeeds(alone));
   const Ref<Entity> turret = spawn("extra::Turret");
@@ -106,14 +111,15 @@ TEST_F(ModuleLoad, AHostBuiltFromTheHeadersAloneRunsCompiledModules) {
     put(build_of(build), "copy");
     const std::string command = "'" TAIN_TEST_MODULES "/module_host_alone' '" + file("copy").native() +
                                 "' > '" + (folder / "log").native() + "'";
-    ASSERT_EQ(std::system(command.c_str()),
-              0);  // NOLINT(bugprone-command-processor, cert-env33-c, concurrency-mt-unsafe)
+    // NOLINTNEXTLINE(bugprone-command-processor)
+    ASSERT_EQ(std::system(command.c_str()), 0);
     const std::string log = read_all(folder / "log");
     EXPECT_TRUE(log.starts_with("moved 1 object\nmodel ")) << log;
     EXPECT_TRUE(log.ends_with("moved 0 objects\n")) << log;
     EXPECT_FALSE(log.contains("mapped")) << log;
   }
 }
+#endif
 
 TEST_F(ModuleLoad, WhatIsNoModuleIsRefused) {
   EXPECT_TRUE(

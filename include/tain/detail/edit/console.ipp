@@ -97,7 +97,6 @@ struct ConsoleState {
 TAIN_DETAIL_ONCE Console::Console(const Registry& registry, ConsoleObjects objects, History* history)
     : state_(new detail::ConsoleState{&registry, std::move(objects), history}) {}
 TAIN_DETAIL_ONCE Console::Console(const Console& other) : state_(new detail::ConsoleState(*other.state_)) {}
-// NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): allocation failure is fatal
 TAIN_DETAIL_ONCE Console::Console(Console&& other) noexcept
     : state_(new detail::ConsoleState(std::move(*other.state_))) {}
 TAIN_DETAIL_ONCE Console::~Console() { delete state_; }
