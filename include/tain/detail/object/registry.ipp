@@ -7,6 +7,7 @@
 #include <tain/detail/object/clash.hpp>
 #include <tain/detail/object/reach.hpp>
 #include <tain/detail/object/registry_state.hpp>
+#include <tain/detail/value/scratch.hpp>
 
 namespace tain::detail {
 
@@ -202,8 +203,9 @@ TAIN_DETAIL_ONCE std::vector<const Type*> Registry::enums() const {
 }
 
 TAIN_DETAIL_ONCE Result<Value> Registry::create(std::string_view name) const {
-  if (const Type* const type = find(name)) [[likely]]
-    return default_object(*type);
+  const Type* const type = state_ != nullptr ? state_->by_name_.find({name.data(), name.size()}) : nullptr;
+  if (type != nullptr) [[likely]]
+    return detail::make_default(*type);
   return detail::failure(ErrorCode::not_found, {"the registry has no type ", detail::excerpt(name),
                                                 detail::suggest_type(*this, name)});
 }

@@ -122,8 +122,8 @@ TAIN_DETAIL_PURE TAIN_DETAIL_COLD std::size_t offset_in_derived(const PropertyDa
 Result<void> check_owner(const Property& property, View object);
 
 template <class T>
-TAIN_DETAIL_COLD Result<void> set_by_handle(const Property& property, const Type& type, void* address,
-                                            bool writable, T value) {
+TAIN_DETAIL_COLD TAIN_DETAIL_NOINLINE Result<void> set_by_handle(const Property& property, const Type& type,
+                                                                 void* address, bool writable, T value) {
   const View object = writable             ? View(type, address)
                       : address != nullptr ? View(type, static_cast<const void*>(address))
                                            : View(type);

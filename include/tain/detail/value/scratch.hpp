@@ -83,4 +83,14 @@ struct ValueAccess {
   }
 };
 
+/// `default_object`, for a caller that cannot afford the call.
+TAIN_DETAIL_INLINE Result<Value> make_default(const Type& type) {
+  const TypeData& data = raw(type);
+  if (data.class_data->create != nullptr)
+    return ValueAccess::adopt(type, data.class_data->create(), data.class_data->dispose);
+  if (data.construct != nullptr) return ValueAccess::make(type, data.construct);
+  return failure(ErrorCode::unsupported,
+                 {type.name(), " cannot be created: it is abstract or has no public default constructor"});
+}
+
 }  // namespace tain::detail
