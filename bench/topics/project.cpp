@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <iterator>
 #include <map>
 #include <optional>
 #include <string>
@@ -18,9 +19,10 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* floor_name = "the floor";
+constexpr const char* mean_floor_name = "the floor meanwhile";
 constexpr int rounds = 3;
 
-/// A new build tree of the generated project. It builds on every core, with no compiler cache.
+/// A new build tree of the generated project. It builds with no compiler cache.
 class BuildTree {
  public:
   BuildTree(Suite& suite, const std::string& type) : suite_(suite), folder_(BENCH_SCRATCH_DIR "/" + type) {
@@ -36,10 +38,9 @@ class BuildTree {
   [[nodiscard]] double configuring() const { return configuring_; }
 
   /// In CPU seconds, as are the others.
-  double build(const std::string& target) {
-    const std::string cores = std::to_string(std::max(1U, std::thread::hardware_concurrency()));
-    return run({"env", "CCACHE_DISABLE=1", BENCH_CMAKE, "--build", folder_, "--parallel", cores, "--target",
-                target});
+  double build(const std::string& target, unsigned jobs = std::max(1U, std::thread::hardware_concurrency())) {
+    return run({"env", "CCACHE_DISABLE=1", BENCH_CMAKE, "--build", folder_, "--parallel",
+                std::to_string(jobs), "--target", target});
   }
 
   double rebuild(const std::string& target, const std::string& touched) {
@@ -81,20 +82,29 @@ class BuildTree {
 };
 
 void one_class_rows(Suite& suite, BuildTree& tree, const std::string& id, const std::string& type) {
-  const double first = tree.configuring() + tree.build("one_class");
-  tree.expect_output("one_class", "75");
+  // The first build is long and is made once, so it is compared with the floor's mean over the same minutes.
+  double first = tree.configuring();
   double floor = tree.build("floor");
+  double floors = floor;
+  const char* const steps[] = {"tain_tain", "tain_json", "tain_binary", "one_class"};
+  for (const char* step : steps) {
+    first += tree.build(step, 1);
+    floors += tree.rebuild("floor", "floor.cpp");
+  }
+  const double mean_floor = floors / (std::size(steps) + 1);
+  tree.expect_output("one_class", "75");
   double again = first;
   for (int round = 0; round != rounds; ++round) {
     again = std::min(again, tree.rebuild("one_class", "one_class.cpp"));
     floor = std::min(floor, tree.rebuild("floor", "floor.cpp"));
   }
-  suite.report({id + "-one-class",
-                "CPU time for one class with JSON, binary, the heap and a History, in " + type,
-                "s",
-                {tree.figure(floor_name, floor), tree.figure("rebuild and link", again),
-                 tree.figure("first build", first)},
-                {at_most("rebuild and link", 2, {floor_name}), at_most("first build", 60, {floor_name})}});
+  suite.report(
+      {id + "-one-class",
+       "CPU time for one class with JSON, binary, the heap and a History, in " + type,
+       "s",
+       {tree.figure(floor_name, floor), tree.figure("rebuild and link", again),
+        tree.figure(mean_floor_name, mean_floor), tree.figure("first build", first)},
+       {at_most("rebuild and link", 2, {floor_name}), at_most("first build", 60, {mean_floor_name})}});
 }
 
 void game_row(Suite& suite, BuildTree& tree, const std::string& id, const std::string& layout) {
