@@ -39,7 +39,7 @@ struct Adapter {
 /// An annotation without a payload, such as `saved`. Ask for one with `has(saved)`.
 struct Flag {
   // An annotation has to be structural, so data that is private by its name cannot be so by the language.
-  std::uint32_t bits_;  // NOLINT(readability-identifier-naming)
+  detail::Flags bits_;  // NOLINT(readability-identifier-naming)
 };
 
 inline namespace annotations {
@@ -48,6 +48,11 @@ inline namespace annotations {
 inline constexpr Flag editable{detail::flag::editable};
 /// The property is written by `save` and read by `load`.
 inline constexpr Flag saved{detail::flag::saved};
+/// With `saved`: a load fails where the input lacks the property.
+inline constexpr Flag mandatory{detail::flag::mandatory};
+/// With `saved`: each enum in the property is saved as its value, and each duration as its count, for other
+/// tools to read.
+inline constexpr Flag as_number{detail::flag::as_number};
 /// The property belongs to the state that a server shares with its clients.
 inline constexpr Flag replicated{detail::flag::replicated};
 /// With `replicated`: only the client that owns the object gets it.

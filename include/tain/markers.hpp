@@ -16,6 +16,10 @@ inline constexpr detail::Bases<Base...> bases{};
 /// In `TAIN_DESCRIBE` or `TAIN_ENUM`: the list leaves members out on purpose.
 inline constexpr Flag partial{detail::flag::partial};
 
+/// In `TAIN_DESCRIBE`: the members that the list leaves out are properties, as in a plain struct. It needs
+/// reflection.
+inline constexpr Flag and_the_rest{detail::flag::and_the_rest};
+
 /// In `TAIN_MEMBER`: picks one overload, as in `with_signature<int(float) const>`.
 template <class Function>
 inline constexpr detail::Overload<Function> with_signature{};

@@ -177,7 +177,7 @@ class ValueGenerator {
   }
 
   void fill_record(const Type& type, void* address, Constraints wanted, const Trail& trail) {
-    constexpr std::uint32_t settling = flag::on_change | flag::before_save | flag::after_load;
+    constexpr Flags settling = flag::on_change | flag::before_save | flag::after_load;
     const std::span<const Property> properties = type.properties();
     wanted.is_ordinary = wanted.is_ordinary || !raw(type).class_data->hooks.empty() ||
                          std::ranges::any_of(properties, has_setter);

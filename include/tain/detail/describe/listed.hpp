@@ -120,7 +120,7 @@ struct ListSink {
       if constexpr (is_member || std::is_function_v<std::remove_pointer_t<Pointer>>) {
         using ByName = std::conditional_t<is_member, ThroughPointer<Call>, StaticCall>;
         using Callee = ListedCallee<T, pointer, ByName, !std::is_same_v<Picker, PickOnly>>;
-        constexpr std::uint32_t roles = Pack<Annotation...>::flags & flag::function_roles;
+        constexpr Flags roles = Pack<Annotation...>::flags & flag::function_roles;
         out.methods.add(
             {name, &marks_of<Annotation...>, &CallDataOf<Callee, roles>::value, out.members.count});
       } else {

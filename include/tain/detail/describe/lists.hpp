@@ -41,24 +41,24 @@ template <class Function>
 struct Overload {};
 
 template <class Annotation>
-consteval std::uint32_t flags_in(const Annotation& /*unused*/) noexcept {
+consteval Flags flags_in(const Annotation& /*unused*/) noexcept {
   return 0;
 }
-consteval std::uint32_t flags_in(Flag annotation) noexcept { return annotation.bits_; }
-consteval std::uint32_t flags_in(const bounded& /*unused*/) noexcept { return flag::bounded; }
-template <std::uint32_t Role, std::size_t Size>
-consteval std::uint32_t flags_in(const Text<Role, Size>& /*unused*/) noexcept {
+consteval Flags flags_in(Flag annotation) noexcept { return annotation.bits_; }
+consteval Flags flags_in(const bounded& /*unused*/) noexcept { return flag::bounded; }
+template <Flags Role, std::size_t Size>
+consteval Flags flags_in(const Text<Role, Size>& /*unused*/) noexcept {
   return Role;
 }
-template <std::uint32_t Role>
-consteval std::uint32_t flags_in(const Count<Role>& /*unused*/) noexcept {
+template <Flags Role>
+consteval Flags flags_in(const Count<Role>& /*unused*/) noexcept {
   return Role;
 }
 
 /// The annotations of one class, member or enumerator.
 template <auto... Annotation>
 struct Pack {
-  static constexpr std::uint32_t flags = (flags_in(Annotation) | ... | 0U);
+  static constexpr Flags flags = (flags_in(Annotation) | ... | Flags{0});
 };
 
 /// Under reflection: the hash of the name that TAIN_MEMBER was given.

@@ -17,7 +17,7 @@ consteval std::uint64_t key_for() noexcept;
 
 /// One annotation: Tain's own have a role, a user's has the key of its type.
 struct Mark {
-  std::uint32_t role = 0;
+  Flags role = 0;
   std::uint32_t number = 0;
   std::uint64_t key = 0;
   const void* value = nullptr;
@@ -25,21 +25,21 @@ struct Mark {
 };
 
 struct Marks {
-  std::uint32_t flags = 0;
+  Flags flags = 0;
   std::uint32_t count = 0;
   const Mark* list = nullptr;
   const bounded* bounds = nullptr;
 
   [[nodiscard]] constexpr Slice<Mark> all() const noexcept { return {list, count}; }
 
-  [[nodiscard]] constexpr const char* text(std::uint32_t role, const char* otherwise = "") const noexcept {
+  [[nodiscard]] constexpr const char* text(Flags role, const char* otherwise = "") const noexcept {
     for (std::uint32_t i = 0; (flags & role) != 0 && i < count; ++i) {
       if (list[i].role == role) return list[i].text;
     }
     return otherwise;
   }
 
-  [[nodiscard]] constexpr std::uint32_t number(std::uint32_t role) const noexcept {
+  [[nodiscard]] constexpr std::uint32_t number(Flags role) const noexcept {
     for (std::uint32_t i = 0; (flags & role) != 0 && i < count; ++i) {
       if (list[i].role == role) return list[i].number;
     }
@@ -47,7 +47,7 @@ struct Marks {
   }
 
   /// Whether one of the annotations of this role holds `wanted`.
-  [[nodiscard]] constexpr bool says(std::uint32_t role, std::string_view wanted) const noexcept {
+  [[nodiscard]] constexpr bool says(Flags role, std::string_view wanted) const noexcept {
     for (std::uint32_t i = 0; (flags & role) != 0 && i < count; ++i) {
       if (list[i].role == role && list[i].text == wanted) return true;
     }
@@ -81,7 +81,7 @@ TAIN_DETAIL_TABLE inline constexpr auto stored = Value;
 template <auto Value>
 consteval Mark mark_of() noexcept {
   using Annotation = std::remove_cv_t<decltype(Value)>;
-  constexpr std::uint32_t role = flags_in(Value);
+  constexpr Flags role = flags_in(Value);
   if constexpr (is_directive<Annotation> || role == flag::bounded) {
     return {};
   } else if constexpr (role == 0) {
@@ -117,10 +117,10 @@ TAIN_DETAIL_TABLE inline constexpr Marks marks_of = make_marks<Value...>();
 /// The entry for each combination of the flags that members carry, so that the usual member needs no
 /// template.
 struct FlagMarks {
-  static constexpr std::uint32_t limit = (flag::class_wide | flag::transient) + 1;
+  static constexpr Flags limit = (flag::class_wide | flag::transient) + 1;
 
   consteval FlagMarks() noexcept {
-    for (std::uint32_t flags = 0; flags < limit; ++flags) entries[flags].flags = flags;
+    for (Flags flags = 0; flags < limit; ++flags) entries[flags].flags = flags;
   }
   Marks entries[limit]{};
 };

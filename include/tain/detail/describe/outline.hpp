@@ -19,7 +19,7 @@ template <class Stored>
 struct FieldOf;
 template <class BitField>
 struct BitFieldAccessorOf;
-template <class Callee, std::uint32_t Roles>
+template <class Callee, Flags Roles>
 struct CallDataOf;
 template <class T>
 consteval bool has_adapter() noexcept;
@@ -32,7 +32,7 @@ struct Member {
   const Accessor* bits = nullptr;
   bool is_bit_field = false;
   bool is_plain = false;  // of a plain struct: a type that cannot be stored is opaque, not a mistake
-  std::uint32_t implied_flags = 0;
+  Flags implied_flags = 0;
 };
 
 struct Method {

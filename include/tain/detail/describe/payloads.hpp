@@ -7,52 +7,58 @@
 
 namespace tain::detail {
 
-// One bit for each of Tain's annotations, so that tables answer "is it there?" without a search.
-namespace flag {
-inline constexpr std::uint32_t editable = 1U << 0U;
-inline constexpr std::uint32_t saved = 1U << 1U;
-inline constexpr std::uint32_t replicated = 1U << 2U;
-inline constexpr std::uint32_t transient = 1U << 3U;
-inline constexpr std::uint32_t read_only = 1U << 4U;
-inline constexpr std::uint32_t exhaustive = 1U << 5U;
-inline constexpr std::uint32_t bitmask = 1U << 6U;
-inline constexpr std::uint32_t partial = 1U << 7U;
-inline constexpr std::uint32_t callable = 1U << 8U;
-inline constexpr std::uint32_t before_save = 1U << 9U;
-inline constexpr std::uint32_t after_load = 1U << 10U;
-inline constexpr std::uint32_t getter = 1U << 11U;
-inline constexpr std::uint32_t setter = 1U << 12U;
-inline constexpr std::uint32_t on_change = 1U << 13U;
-inline constexpr std::uint32_t migrates_from = 1U << 14U;
-inline constexpr std::uint32_t versioned = 1U << 15U;
-inline constexpr std::uint32_t named = 1U << 16U;
-inline constexpr std::uint32_t renamed_from = 1U << 17U;
-inline constexpr std::uint32_t retired = 1U << 18U;
-inline constexpr std::uint32_t tooltip = 1U << 19U;
-inline constexpr std::uint32_t grouped = 1U << 20U;
-inline constexpr std::uint32_t bounded = 1U << 21U;
-inline constexpr std::uint32_t parameter = 1U << 22U;
-inline constexpr std::uint32_t untraced = 1U << 23U;
-inline constexpr std::uint32_t server_rpc = 1U << 24U;
-inline constexpr std::uint32_t owner_rpc = 1U << 25U;
-inline constexpr std::uint32_t multicast_rpc = 1U << 26U;
-inline constexpr std::uint32_t unreliable = 1U << 27U;
-inline constexpr std::uint32_t owner_only = 1U << 28U;
-inline constexpr std::uint32_t initial_only = 1U << 29U;
-inline constexpr std::uint32_t on_replicated = 1U << 30U;
-inline constexpr std::uint32_t script_event = 1U << 31U;
+/// One bit for each of Tain's annotations, so that tables answer "is it there?" without a search.
+using Flags = std::uint64_t;
 
-inline constexpr std::uint32_t hooks = before_save | after_load | on_change | migrates_from | on_replicated;
-inline constexpr std::uint32_t rpc = server_rpc | owner_rpc | multicast_rpc;
+namespace flag {
+inline constexpr Flags editable = Flags{1} << 0U;
+inline constexpr Flags saved = Flags{1} << 1U;
+inline constexpr Flags replicated = Flags{1} << 2U;
+inline constexpr Flags transient = Flags{1} << 3U;
+inline constexpr Flags read_only = Flags{1} << 4U;
+inline constexpr Flags mandatory = Flags{1} << 5U;
+inline constexpr Flags as_number = Flags{1} << 6U;
+inline constexpr Flags callable = Flags{1} << 7U;
+inline constexpr Flags before_save = Flags{1} << 8U;
+inline constexpr Flags after_load = Flags{1} << 9U;
+inline constexpr Flags getter = Flags{1} << 10U;
+inline constexpr Flags setter = Flags{1} << 11U;
+inline constexpr Flags on_change = Flags{1} << 12U;
+inline constexpr Flags named = Flags{1} << 13U;
+inline constexpr Flags renamed_from = Flags{1} << 14U;
+inline constexpr Flags tooltip = Flags{1} << 15U;
+inline constexpr Flags grouped = Flags{1} << 16U;
+inline constexpr Flags bounded = Flags{1} << 17U;
+inline constexpr Flags untraced = Flags{1} << 18U;
+inline constexpr Flags server_rpc = Flags{1} << 19U;
+inline constexpr Flags owner_rpc = Flags{1} << 20U;
+inline constexpr Flags multicast_rpc = Flags{1} << 21U;
+inline constexpr Flags unreliable = Flags{1} << 22U;
+inline constexpr Flags owner_only = Flags{1} << 23U;
+inline constexpr Flags initial_only = Flags{1} << 24U;
+inline constexpr Flags on_replicated = Flags{1} << 25U;
+inline constexpr Flags script_event = Flags{1} << 26U;
+// A property's entry has room for only the low half.
+inline constexpr Flags exhaustive = Flags{1} << 32U;
+inline constexpr Flags bitmask = Flags{1} << 33U;
+inline constexpr Flags partial = Flags{1} << 34U;
+inline constexpr Flags and_the_rest = Flags{1} << 35U;
+inline constexpr Flags versioned = Flags{1} << 36U;
+inline constexpr Flags retired = Flags{1} << 37U;
+inline constexpr Flags migrates_from = Flags{1} << 38U;
+inline constexpr Flags parameter = Flags{1} << 39U;
+
+inline constexpr Flags hooks = before_save | after_load | on_change | migrates_from | on_replicated;
+inline constexpr Flags rpc = server_rpc | owner_rpc | multicast_rpc;
 // What puts a function in its class's table.
-inline constexpr std::uint32_t listed = callable | script_event | rpc;
-inline constexpr std::uint32_t function_roles = listed | unreliable | getter | setter | hooks;
+inline constexpr Flags listed = callable | script_event | rpc;
+inline constexpr Flags function_roles = listed | unreliable | getter | setter | hooks;
 // What means nothing on a property, and nothing on a class.
-inline constexpr std::uint32_t not_for_properties = exhaustive | bitmask | versioned | retired;
-inline constexpr std::uint32_t not_for_classes =
-    transient | bounded | bitmask | owner_only | initial_only | function_roles;
+inline constexpr Flags not_for_properties = exhaustive | and_the_rest | bitmask | versioned | retired;
+inline constexpr Flags not_for_classes =
+    transient | bounded | bitmask | owner_only | initial_only | mandatory | function_roles;
 // What a class hands down to each of its own data members.
-inline constexpr std::uint32_t class_wide = editable | saved | replicated | read_only;
+inline constexpr Flags class_wide = editable | saved | replicated | read_only;
 }  // namespace flag
 
 /// Any C++ number, held exactly.
@@ -86,7 +92,7 @@ struct Number {
 };
 
 // An annotation has to be structural, so it holds its characters and not a pointer to a literal.
-template <std::uint32_t Role, std::size_t Size>
+template <Flags Role, std::size_t Size>
 struct Text {
   consteval explicit Text(const char* text) noexcept {
     for (std::size_t i = 0; i < Size; ++i) chars[i] = text[i];
@@ -94,7 +100,7 @@ struct Text {
   char chars[Size]{};
 };
 
-template <std::uint32_t Role>
+template <Flags Role>
 struct Count {
   std::uint32_t value;
 };

@@ -232,8 +232,7 @@ consteval void check_has_property(OutlineBuilder& out, Info type) {
 }
 
 /// Outlines a class that has neither a list nor TAIN_CLASS.
-consteval void outline_class(OutlineBuilder& out, Info type, std::uint32_t flags, FieldFinder finder,
-                             bool dynamic) {
+consteval void outline_class(OutlineBuilder& out, Info type, Flags flags, FieldFinder finder, bool dynamic) {
   // Finding a property proves that the struct is not plain, which saves looking through it first.
   MemberWalk(out, type, flags, finder, false, false).walk(type, 0);
   const bool bare = !dynamic && out.members.count + out.methods.count == 0;
@@ -249,7 +248,7 @@ consteval void outline_class(OutlineBuilder& out, Info type, std::uint32_t flags
 template <class T>
 consteval void outline(OutlineBuilder& out) {
   const Info type = dealias(^^T);
-  const std::uint32_t flags = class_marks<T>->flags;
+  const Flags flags = class_marks<T>->flags;
   if constexpr (!__is_enum(T) && !Listed<T> && !Marked<T>) {
     outline_class(out, type, flags, find_field<>, Dynamic<T>);
   } else {

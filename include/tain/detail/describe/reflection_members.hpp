@@ -59,7 +59,7 @@ consteval const Marks* marks_from(const std::vector<Info>& annotations, const ch
   const std::size_t count = annotations.size();
   if (count == 0) return &marks_of<>;
   const Info* const given = annotations.data();
-  std::uint32_t flags = 0;
+  Flags flags = 0;
   for (std::size_t i = 0; type_of(given[i]) == (^^const Flag);) {
     flags |= extract<Flag>(given[i]).bits_;
     if (flags >= FlagMarks::limit) break;
@@ -136,7 +136,7 @@ struct ReflectedCallee {
   }
 };
 
-template <class Self, Info Function, std::uint32_t Roles>
+template <class Self, Info Function, Flags Roles>
 inline constexpr const CallData* call_data_address =
     &CallDataOf<ReflectedCallee<Self, Function>, Roles>::value;
 
@@ -162,8 +162,8 @@ consteval bool is_alias_union(Info anonymous) {
 
 class MemberWalk {
  public:
-  consteval MemberWalk(OutlineBuilder& out, Info owner, std::uint32_t class_flags, FieldFinder finder,
-                       bool plain, bool marked)
+  consteval MemberWalk(OutlineBuilder& out, Info owner, Flags class_flags, FieldFinder finder, bool plain,
+                       bool marked)
       : out_(out),
         owner_(owner),
         class_flags_(class_flags),
@@ -261,7 +261,7 @@ class MemberWalk {
 
   OutlineBuilder& out_;
   Info owner_;
-  std::uint32_t class_flags_;
+  Flags class_flags_;
   FieldFinder find_field_;
   bool plain_;
   bool marked_;

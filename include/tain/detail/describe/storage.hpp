@@ -47,7 +47,7 @@ consteval void add_notable_members(Info type, std::size_t start, bool is_overlai
       add_notable_members(stored, offset, is_overlaid || is_union_type(stored), parts);
     } else {
       Mistake none;
-      const std::uint32_t flags = marks_from(annotations_of(member), "", none)->flags;
+      const Flags flags = marks_from(annotations_of(member), "", none)->flags;
       parts.add({member, offset, is_overlaid, (flags & flag::untraced) != 0});
     }
   }

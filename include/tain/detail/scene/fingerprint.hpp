@@ -19,7 +19,7 @@ class Fingerprinter {
   /// Of the properties that a patch has.
   explicit Fingerprinter(bool saved_only) noexcept : flags_(saved_only ? flag::saved : 0) {}
   /// Of the properties that have all these flags, and of about `budget` values at most.
-  Fingerprinter(std::uint32_t flags, std::size_t budget) noexcept : budget_(budget), flags_(flags) {}
+  Fingerprinter(Flags flags, std::size_t budget) noexcept : budget_(budget), flags_(flags) {}
 
   std::uint64_t operator()(const Type& type, const void* address) { return of(type, address, budget_, 0); }
 
@@ -32,7 +32,7 @@ class Fingerprinter {
   std::uint64_t of(const Type& type, const void* address, std::size_t budget, std::size_t depth);
 
   std::size_t budget_ = unlimited;
-  std::uint32_t flags_;
+  Flags flags_;
   bool is_partial_ = false;
   bool too_deep_ = false;  // ends the walk, which a cycle would otherwise make exponential
 };

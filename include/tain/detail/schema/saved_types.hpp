@@ -180,7 +180,7 @@ inline SavedType saved_type(const Type& type) {
   return built_in("opaque");
 }
 
-inline std::vector<std::string> texts_of(const Marks& marks, std::uint32_t role) {
+inline std::vector<std::string> texts_of(const Marks& marks, Flags role) {
   std::vector<std::string> texts;
   for (const Mark& mark : marks.all()) {
     if (mark.role == role) texts.emplace_back(mark.text);

@@ -157,7 +157,7 @@ consteval std::uint64_t needs_of(Slice<Parameter> parameters) noexcept {
   return needs;
 }
 
-template <class Callee, std::uint32_t Roles, bool IsStatic, bool IsConst, class R, class... P>
+template <class Callee, Flags Roles, bool IsStatic, bool IsConst, class R, class... P>
 struct Caller {
   using Self = std::conditional_t<IsConst, const typename Callee::Owner, typename Callee::Owner>;
   using Return = ReturnTraits<R, (Roles & flag::getter) != 0>;
@@ -271,7 +271,7 @@ struct Caller {
 };
 
 // Deduction also matches the noexcept form of each.
-template <class Callee, std::uint32_t Roles>
+template <class Callee, Flags Roles>
 struct CallerFor {
   template <class R, class... P>
   static auto of(R (*)(P...)) -> Caller<Callee, Roles, true, false, R, P...>;
@@ -293,7 +293,7 @@ struct CallerFor {
   }
 };
 
-template <class Callee, std::uint32_t Roles>
+template <class Callee, Flags Roles>
 struct CallDataOf {
   TAIN_DETAIL_TABLE static constexpr CallData value = CallerFor<Callee, Roles>::make();
 };

@@ -89,7 +89,7 @@ class FunctionBuilder {
       }
       raw(*hooks++) = function;
     }
-    std::uint32_t roles = 0;
+    Flags roles = 0;
     for (const Function* hook = first_hook; hook != hooks; ++hook) roles |= raw(*hook).marks->flags;
     return static_cast<std::uint16_t>(((roles & flag::before_save) != 0 ? trait::before_save : 0) |
                                       ((roles & flag::after_load) != 0 ? trait::after_load : 0));
@@ -182,7 +182,7 @@ class FunctionBuilder {
 
   // Only reflection can tell an override from a new function, and an override would run twice.
   constexpr void check_repeat(const Method& method, const FunctionData& other, bool inherited) noexcept {
-    const std::uint32_t shared = method.marks->flags & other.marks->flags;
+    const Flags shared = method.marks->flags & other.marks->flags;
     if (inherited && (shared & flag::hooks & ~flag::migrates_from) != 0 && other.name == Name(method.name)) {
       mistake_.note(
           "@::% repeats a hook of its base; an override needs no annotation, and any other needs a new name",

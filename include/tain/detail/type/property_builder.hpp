@@ -11,7 +11,7 @@
 
 namespace tain::detail {
 
-constexpr std::size_t count_methods(const Outline& outline, std::uint32_t roles) noexcept {
+constexpr std::size_t count_methods(const Outline& outline, Flags roles) noexcept {
   std::size_t count = 0;
   for (std::size_t i = 0; i < outline.methods.count; ++i) {
     count += (outline.methods.first[i].marks->flags & roles) != 0 ? 1 : 0;
@@ -26,8 +26,7 @@ constexpr std::size_t count_properties(const Outline& outline) noexcept {
 }
 
 /// The position of the class's own function that is the `role` of `property`, or the number of functions.
-constexpr std::size_t find_method(const Outline& outline, std::uint32_t role,
-                                  std::string_view property) noexcept {
+constexpr std::size_t find_method(const Outline& outline, Flags role, std::string_view property) noexcept {
   std::size_t at = 0;
   while (at < outline.methods.count && !outline.methods.first[at].marks->says(role, property)) ++at;
   return at;
@@ -113,9 +112,8 @@ class PropertyBuilder {
   }
 
  private:
-  static constexpr std::uint32_t checked = flag::owner_only | flag::initial_only | flag::named |
-                                           flag::getter | flag::bounded | flag::renamed_from |
-                                           flag::not_for_properties;
+  static constexpr Flags checked = flag::owner_only | flag::initial_only | flag::named | flag::getter |
+                                   flag::bounded | flag::renamed_from | flag::not_for_properties;
 
   constexpr void inherit(const Parent& parent) noexcept {
     const TypeData& base = raw(*parent.field->type);
@@ -136,7 +134,7 @@ class PropertyBuilder {
   }
 
   constexpr void check_annotations(const char* name, const Marks& marks, const Field& field,
-                                   std::uint32_t flags) noexcept {
+                                   Flags flags) noexcept {
     if (name[0] == '\0' || name[0] == '$') {
       mistake_.note("@ has a property named \"%\"; a name is not empty and does not start with $", name);
     }
@@ -159,15 +157,16 @@ class PropertyBuilder {
   }
 
   constexpr PropertyData start(const char* name, const Marks* marks, const Field& field,
-                               std::uint32_t implied) noexcept {
-    std::uint32_t flags = marks->flags | implied | handed_down_;
+                               Flags implied) noexcept {
+    Flags flags = marks->flags | implied | handed_down_;
     if ((flags & flag::transient) != 0) flags &= ~flag::saved;
     if ((flags & flag::read_only) != 0) flags &= ~flag::editable;
     if ((flags & flag::named) != 0) name = marks->text(flag::named);
     if ((flags & checked) != 0) check_annotations(name, *marks, field, flags);
     const std::uint64_t key = handle_key(outline_.key, raw(*field.type).key);
     const bool direct = (flags & (flag::bounded | flag::editable)) == flag::editable;
-    return {Name(name), key, direct ? key : no_direct_write, 0, flags, field.type, marks};
+    return {Name(name), key,  direct ? key : no_direct_write, 0, static_cast<std::uint32_t>(flags),
+            field.type, marks};
   }
 
   constexpr void add_member(const Member& member) noexcept {
@@ -189,7 +188,7 @@ class PropertyBuilder {
                 : "@::% is or holds %; mark it transient, describe the type, or give it a tain::Adapter",
             member.name, field.problem.data());
       }
-      property.flags &= ~(flag::editable | flag::replicated);
+      property.flags &= ~std::uint32_t{flag::editable | flag::replicated};
     } else if (member.is_bit_field) {
       without_address(property, member.bits);
     } else if ((member.offset % type.alignment != 0 || outline_.alignment < type.alignment) &&
@@ -214,7 +213,7 @@ class PropertyBuilder {
       if ((getter.marks->flags & (flag::editable | flag::saved | flag::replicated)) != 0) {
         mistake_.note("@::% is editable or saved but has no setter(\"%\"); add one", name, name);
       }
-      property.flags = (property.flags & ~flag::class_wide) | flag::read_only;
+      property.flags = static_cast<std::uint32_t>((property.flags & ~flag::class_wide) | flag::read_only);
     }
     without_address(property, accessor);
     add(property);
@@ -296,8 +295,8 @@ class PropertyBuilder {
   const Accessor* accessors_;
   IndexBuilder<Property> index_;
   Mistake& mistake_;
-  std::uint32_t handed_down_;
-  std::uint32_t seen_ = 0;
+  Flags handed_down_;
+  Flags seen_ = 0;
   std::uint16_t traits_ = 0;
 };
 

@@ -30,7 +30,7 @@ struct Child {
 /// Which children to visit. What is left out costs nothing: no getter or adapter runs, and no list is made.
 struct ChildFilter {
   /// A property must have all of these.
-  std::uint32_t flags = 0;
+  Flags flags = 0;
   /// Unless 0, a child's type must have one of these. An object that a pointer owns is judged by its dynamic
   /// type.
   std::uint16_t traits = 0;

@@ -190,7 +190,7 @@ class Cell {
 };
 
 /// Runs a record's `before_save` or `after_load` hooks, those of its bases first.
-inline void run_hooks(const Type& type, void* object, std::uint32_t role) {
+inline void run_hooks(const Type& type, void* object, Flags role) {
   for (const Function& hook : raw(type).class_data->hooks) {
     if ((raw(hook).marks->flags & role) != 0)
       raw(hook).invoke(advance(object, raw(hook).offset), nullptr, nullptr);

@@ -162,7 +162,7 @@ class Writer {
     if (!save_.prepare(type, address, trail) || !open(is_list, trail)) return false;
     std::size_t count = 0;
     if (names_type || has_trait(type, trait::versioned)) write_heading(type, names_type, count);
-    const std::uint32_t needed = save_.takes_unsaved() ? 0 : flag::saved;
+    const Flags needed = save_.takes_unsaved() ? 0 : flag::saved;
     for (const Property& property : type.properties()) {
       const PropertyData& data = raw(property);
       if ((data.flags & needed) != needed || (needed == 0 && !save_.is_show() && !holds_state(property)))
