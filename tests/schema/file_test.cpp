@@ -3,6 +3,7 @@
 #include <csignal>
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <thread>
 
 #include <sys/resource.h>
@@ -58,6 +59,11 @@ class Files : public formats::EveryFormat {
     return slot;
   }
 
+  static std::string file_of(const Slot& slot) {
+    const bool is_marked = GetParam().name == std::string_view("text");
+    return is_marked ? "# tain: begin\n" + save(slot) + "# tain: end\n" : save(slot);
+  }
+
   scratch::Folder folder;
   fs::path path = folder / "slot.sav";
   Slot old_save{7, std::string(3000, 'o')};
@@ -69,12 +75,12 @@ TEST_P(Files, AFileHoldsExactlyWhatSaveGivesAndNothingElseIsLeft) {
   ASSERT_EQ(problem(GetParam().save_file(new_save, path)), "");
   EXPECT_EQ(read(path), new_save);
   ASSERT_EQ(problem(GetParam().save_file(old_save, path)), "");
-  EXPECT_EQ(scratch::contents(path), save(old_save));
+  EXPECT_EQ(scratch::contents(path), file_of(old_save));
   EXPECT_THAT(folder.names(), ElementsAre("slot.sav"));
 }
 
 TEST_P(Files, AFullDiskLeavesTheOldSaveWholeAndNoLitter) {
-  const rlim_t size = save(new_save).size();
+  const rlim_t size = file_of(new_save).size();
   for (const rlim_t room : {rlim_t{0}, rlim_t{1}, rlim_t{4096}, size - 1}) {
     const pid_t child = start_child([&] {
       limit_files_to(room, SIG_IGN);
@@ -88,7 +94,7 @@ TEST_P(Files, AFullDiskLeavesTheOldSaveWholeAndNoLitter) {
 }
 
 TEST_P(Files, DeathInTheMiddleOfWritingLeavesTheOldSaveWhole) {
-  const rlim_t size = save(new_save).size();
+  const rlim_t size = file_of(new_save).size();
   for (const rlim_t room : {rlim_t{0}, rlim_t{1}, size / 2, size - 1}) {
     const pid_t child = start_child([&] {
       limit_files_to(room, [](int) { (void)::raise(SIGKILL); });
@@ -104,8 +110,8 @@ TEST_P(Files, DeathInTheMiddleOfWritingLeavesTheOldSaveWhole) {
 }
 
 TEST_P(Files, AProcessKilledAtAnyMomentLeavesOneWholeSave) {
-  const std::string before = save(old_save);
-  const std::string after = save(new_save);
+  const std::string before = file_of(old_save);
+  const std::string after = file_of(new_save);
   for (int moment = 0; moment < 25; ++moment) {
     int started[2];
     ASSERT_EQ(::pipe(started), 0);
@@ -190,7 +196,7 @@ TEST(FileSystem, ASaveGoesThroughSymbolicLinksEvenToAFileThatIsNotThereYet) {
   for (const int level : {2, 3}) {
     ASSERT_EQ(problem(tain::text::save_file(Slot{level, "w"}, folder / "outer")), "");
     EXPECT_TRUE(fs::is_symlink(folder / "outer") && fs::is_symlink(folder / "cloud/inner"));
-    EXPECT_EQ(scratch::contents(folder / "cloud/real"), "level=" + std::to_string(level) + "\nworld=w\n");
+    EXPECT_EQ(scratch::contents(folder / "cloud/real"), "# tain: begin\nlevel=" + std::to_string(level) + "\nworld=w\n# tain: end\n");
   }
 }
 

@@ -7,6 +7,7 @@
 
 #include <tain/detail/file/file.hpp>
 #include <tain/detail/file/file_system.hpp>
+#include <tain/detail/text/end_marks.hpp>
 #include <tain/file.hpp>
 
 namespace tain::detail {
@@ -150,12 +151,24 @@ namespace tain::text {
 
 TAIN_DETAIL_ONCE Result<void> save_file(View object, const std::filesystem::path& path,
                                         const SaveOptions& options) {
-  return detail::write_saved(path, save(object, options));
+  Result<std::string> text = save(object, options);
+  if (text) {
+    text->insert(0, detail::join({detail::begin_mark, "\n"}));
+    text->append(detail::end_mark).push_back('\n');
+  }
+  return detail::write_saved(path, text);
 }
 
 TAIN_DETAIL_ONCE Result<LoadReport> load_file(View object, const std::filesystem::path& path,
                                               const LoadOptions& options) {
-  return detail::load_saved(object, path, options, &load);
+  return detail::load_saved(
+      object, path, options, [](View into, std::string_view text, const LoadOptions& given) {
+        Result<LoadReport> report = load(into, text, given);
+        // It is no error, since version 0.1 wrote such a file for an object that had no line to save.
+        if (report && detail::trimmed(detail::without_mark(text)).empty())
+          raw(*report).push_back({LoadChange::converted, {}, "the file is empty, so no value was read from it"});
+        return report;
+      });
 }
 
 }  // namespace tain::text

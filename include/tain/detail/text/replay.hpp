@@ -61,6 +61,9 @@ class LineReplay {
     return read_record(root, 0, trail) && next_ == end_;
   }
 
+  /// False if no line was a comment, so that the text need not be searched for its marks.
+  [[nodiscard]] bool met_comment() const noexcept { return met_comment_; }
+
  private:
   [[nodiscard]] std::size_t left() const noexcept { return static_cast<std::size_t>(end_ - next_); }
 
@@ -82,6 +85,7 @@ class LineReplay {
       while (at != end_ && is_blank(*at)) ++at;
       next_ = at;
       if (at == end_ || *at != '#') return;
+      met_comment_ = true;
       for (std::size_t length = 0; *at != '\n' && *at != '\r'; at += length) {
         length = utf8_length({at, end_});
         if (length == 0 || *at == '\0') return;
@@ -238,6 +242,7 @@ class LineReplay {
   const char* next_;  // the start of the present line
   const char* end_;   // the text ends in a line feed, so no search for one needs to look at this
   std::size_t levels_left_;
+  bool met_comment_ = false;
 };
 
 }  // namespace tain::detail

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include <tain/detail/object/formats.hpp>
+#include <tain/detail/text/end_marks.hpp>
 #include <tain/detail/text/parser.hpp>
 #include <tain/detail/text/replay.hpp>
 #include <tain/detail/text/writer.hpp>
@@ -28,6 +29,13 @@ TAIN_DETAIL_ONCE Result<LoadReport> load_typed_text(View object, std::string_vie
   if (auto checked = check_has_lines(object.type()); !checked) return failure(checked);
   Load load TAIN_DETAIL_UNZEROED = start_load(text, options);
   const Trail root(object.type().name());
+  if (is_cut_short(text)) {
+    load.at(text.size());
+    load.fail(root, ErrorCode::corrupt,
+              {"the text is cut short: it lacks the line \"", end_mark,
+               "\"; restore the file, or add that line if nothing else is missing"});
+    return load.finish(false, object);
+  }
   Tree tree;
   return load.finish(LineParser(load, text, options.max_depth).parse(tree, root) &&
                          read_tree(load, tree, {object.type(), address_in(object), true}, root),
@@ -59,10 +67,10 @@ TAIN_DETAIL_ONCE Result<LoadReport> load(View object, std::string_view text, con
   {
     detail::Load load TAIN_DETAIL_UNZEROED = detail::start_load(text, options);
     const detail::Place root{object.type(), detail::address_in(object), true};
-    if (detail::LineReplay(load, text, options.max_depth)
-            .read_all(root, detail::Trail(object.type().name()))) {
+    detail::LineReplay replay(load, text, options.max_depth);
+    if (replay.read_all(root, detail::Trail(object.type().name())) &&
+        !(replay.met_comment() && detail::is_cut_short(text)))
       return load.finish(true, object);
-    }
   }
   return detail::load_typed_text(object, text, options);
 }
