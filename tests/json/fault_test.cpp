@@ -14,13 +14,22 @@ struct Fault {
 
 TEST(JsonFaults, EachHasItsPathCauseLineAndColumn) {
   const Fault faults[] = {
-      {"{\n  // tuned\n  \"health\": 5\n}", "Hero", "no comments", 2, 3},
-      {"{\"health\": 5 /* it's \"low */}", "Hero", "no comments", 1, 14},
-      {"{\"health\": 5// low\n}", "Hero", "no comments", 1, 13},
-      {"# title\n{}", "Hero", "no comments", 1, 1},
-      {"{}\n// end", "Hero", "no comments", 2, 1},
-      {"{\r\n  \"health\": 5,\r\n}", "Hero", "no trailing commas", 2, 14},
-      {R"({"items": [{}, {},]})", "Hero.items", "no trailing commas", 1, 18},
+      {"# title\n{}", "Hero", "starts with //", 1, 1},
+      {"{\"health\": 5 / 2}", "Hero", "expected a comma or }", 1, 14},
+      {"{\"health\": 5 /* low }", "Hero", "close it with */", 1, 14},
+      {"{}\n/*/", "Hero", "close it with */", 2, 1},
+      {"{} */", "Hero", "nothing after", 1, 4},
+      {"/* a /* b */ c */ {}", "Hero", "expected a value", 1, 14},
+      {"{\"health\": 1/**/2}", "Hero", "expected a comma or }", 1, 17},
+      {"{\"health\": 5 // }", "Hero", "cut short", 1, 18},
+      {"{,}", "Hero", "expected a key", 1, 2},
+      {R"({"items": [,]})", "Hero.items[0]", "expected a value", 1, 12},
+      {R"({"items": [/**/,]})", "Hero.items[0]", "expected a value", 1, 16},
+      {R"({"items": [{},,]})", "Hero.items[1]", "expected a value", 1, 15},
+      {R"({"health":,})", "Hero.health", "expected a value", 1, 11},
+      {"{},", "Hero", "nothing after", 1, 3},
+      {"/* a\r\n b\r c\n é */{\"health\": []}", "Hero.health", "found a list", 4, 17},
+      {"// a\r{\"items\": [{},],\r/* \xa9\xe9 */\"health\": x}", "Hero.health", "expected a value", 3, 19},
       {"{'health': 5}", "Hero", "no single quotes", 1, 2},
       {R"({"name": 'Ravi'})", "Hero.name", "no single quotes", 1, 10},
       {"{“name”: 1}", "Hero", "no curly quotes", 1, 2},
@@ -68,20 +77,20 @@ TEST(JsonFaults, EachHasItsPathCauseLineAndColumn) {
 
 TEST(JsonFaults, AnEmptyTextIsAnError) {
   Hero hero;
-  for (const std::string_view text : {std::string_view(), " \n"sv, "\xef\xbb\xbf"sv})
+  for (const std::string_view text : {std::string_view(), " \n"sv, "\xef\xbb\xbf"sv, "// a\n/* b */"sv})
     EXPECT_THAT(load(hero, text), StartsWith("error: Hero: the text is empty"));
 }
 
 TEST(JsonFaults, WhatIsDroppedMustBeJsonToo) {
   for (const std::string value :
-       {"tru",     "nul",       "nulll",       "falsey",    "1.",       "[1 2]",    "[1,]",      "[,]",
+       {"tru",     "nul",       "nulll",       "falsey",    "1.",       "[1 2]",    "[1,,]",     "[,]",
         "[}",      "{]",        R"({"a"})",    R"({"a":})", R"({1:2})", R"("a":1)", R"("a":1})", R"(["a":1])",
         R"("\x")", R"("\u12")", R"({"\q":1})", R"("a"b)",   "\"\xc3\"", ":",        ""}) {
     Hero hero;
     std::array<float, 2> pair{};
     EXPECT_THAT(load(hero, R"({"other":)" + value + R"(,"health":1})"), StartsWith("error")) << value;
     EXPECT_THAT(load(hero, R"({"name":)" + value + R"(,"health":1})"), StartsWith("error")) << value;
-    EXPECT_THAT(load(pair, "[1,2," + value + "]"), StartsWith("error")) << value;
+    EXPECT_THAT(load(pair, "[1,2," + value + ",3]"), StartsWith("error")) << value;
   }
 }
 

@@ -1,6 +1,7 @@
 // The direct reader is only a short cut: it must do exactly what TreeReader does with the whole text.
 
 #include <random>
+#include <tain/detail/json/comments.hpp>
 #include <tain/detail/json/fault.hpp>
 #include <tain/detail/json/routes.hpp>
 
@@ -12,7 +13,7 @@ using tain::detail::JsonRoute;
 
 std::string result_of(JsonRoute route, const std::string& text) {
   corpus::Everything all;
-  const std::string report = outcome(tain::detail::load_json(all, text, {.registry = &registry()}, route));
+  const std::string report = outcome(tain::detail::load_json(all, {text}, {.registry = &registry()}, route));
   return report + "\n" + compact(all);
 }
 
@@ -67,7 +68,8 @@ TEST(JsonRoutes, SimdjsonAndTheSearchForFaultsAgreeOnWhatIsJson) {
       edited.replace(at, removed, added, alphabet[random() % alphabet.size()]);
     }
     tain::detail::Load load(tain::detail::Load::Purpose::load, edited);
-    const bool is_json = tain::detail::JsonFaultFinder(load, edited, 256).check(tain::detail::Trail("root"));
+    const std::string strict = tain::detail::without_comments(edited).value_or(edited);
+    const bool is_json = tain::detail::JsonFaultFinder(load, strict, 256).check(tain::detail::Trail("root"));
     tain::Tree tree;
     Hero hero;
     ASSERT_EQ(tain::json::load(tree, edited).has_value(), is_json) << edited;

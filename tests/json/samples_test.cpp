@@ -4,6 +4,7 @@
 
 #include "json/fixtures.hpp"
 #include "ldtk/project.hpp"
+#include "support/commented.hpp"
 
 namespace json_test::samples {
 
@@ -36,6 +37,14 @@ TEST_F(JsonSamples, OneSetOfStructsLoadsThreeLdtkProjects) {
   EXPECT_EQ(totals_in("gridvania-1.5.3.ldtk"), "21 84 77 39760 25958 17122");
   EXPECT_EQ(totals_in("entities-1.5.3.ldtk"), "1 4 27 17696 1807 1069");
   EXPECT_EQ(totals_in("entities-1.0.0.ldtk"), "1 2 17 11600 1903 929");
+}
+
+TEST_F(JsonSamples, CommentsAndTrailingCommasChangeNothingInAnLdtkProject) {
+  const std::string text = contents(folder_ / "ldtk/entities-1.5.3.ldtk");
+  ldtk::Project other;
+  EXPECT_EQ(load(other, commented::with_comments(text, 1)), load(project_, text));
+  EXPECT_EQ(ldtk::totals_of(other).entity_position_sum, 17696);
+  EXPECT_TRUE(tain::equal(other, project_));
 }
 
 TEST_F(JsonSamples, AnLdtkFieldHoldsEveryKindOfValue) {
@@ -73,7 +82,10 @@ TEST_F(JsonSamples, EveryDocumentThatAParserMustAcceptIsAccepted) {
     EXPECT_TRUE(corpus::same_tree(tree, again));
 
     // A fault behind the document is found there, and not inside it.
-    EXPECT_THAT(load(tree, text + "\n//"), HasSubstr("no comments"));
+    EXPECT_THAT(load(tree, text + "\n#"), HasSubstr("starts with //"));
+
+    EXPECT_EQ(load(again, commented::with_comments(text, static_cast<unsigned>(count))), "");
+    EXPECT_TRUE(corpus::same_tree(tree, again));
   }
   EXPECT_EQ(count, 95);
 }

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include <tain/detail/file/file.hpp>
 #include <tain/detail/file/prefab_folder.hpp>
 #include <tain/detail/graph/load.hpp>
+#include <tain/detail/json/comments.hpp>
 #include <tain/detail/json/fault.hpp>
 #include <tain/detail/json/reader.hpp>
 #include <tain/detail/json/routes.hpp>
@@ -18,9 +20,10 @@ inline Result<void> check_capacity(const JsonInput& input, std::string_view text
   return failure(ErrorCode::limit, {"the input has ", text.size(), " bytes, more than can be parsed"});
 }
 
-TAIN_DETAIL_ONCE Result<LoadReport> load_json(View object, std::string_view text, const LoadOptions& options,
+TAIN_DETAIL_ONCE Result<LoadReport> load_json(View object, JsonText json, const LoadOptions& options,
                                               JsonRoute route) {
-  Load load TAIN_DETAIL_UNZEROED = start_load(text, options);
+  const std::string_view text = json.strict;
+  Load load TAIN_DETAIL_UNZEROED = start_load(json.given, options);
   const Place place{object.type(), address_in(object), true};
   const Trail root(object.type().name());
   bool done = false;
@@ -35,7 +38,7 @@ TAIN_DETAIL_ONCE Result<LoadReport> load_json(View object, std::string_view text
     needs_tree = reader.needs_tree();
     if (input.error() != simdjson::SUCCESS) load.fail(root, ErrorCode::bad_syntax, {"the text is not JSON"});
   }
-  if (needs_tree) return load_json(object, text, options, JsonRoute::tree);
+  if (needs_tree) return load_json(object, json, options, JsonRoute::tree);
   // Bad syntax replaces any other error, which it may well have caused.
   if (!done) JsonFaultFinder(load, text, options.max_depth).check(root);
   return load.finish(done, object);
@@ -145,9 +148,10 @@ class JsonSceneReader {
   std::vector<std::pair<std::size_t, JsonInput::Mark>> bodies_;
 };
 
-TAIN_DETAIL_NOINLINE inline Result<LoadReport> load_json_scene(View object, std::string_view text,
+TAIN_DETAIL_NOINLINE inline Result<LoadReport> load_json_scene(View object, JsonText json,
                                                                const LoadOptions& options) {
-  Load load TAIN_DETAIL_UNZEROED = start_load(text, options);
+  const std::string_view text = json.strict;
+  Load load TAIN_DETAIL_UNZEROED = start_load(json.given, options);
   GraphLoad graph(load, options);
   const Trail root("scene");
   bool done = false;
@@ -161,21 +165,21 @@ TAIN_DETAIL_NOINLINE inline Result<LoadReport> load_json_scene(View object, std:
   return graph.finish(done, object, true);
 }
 
-/// `text` has no byte order mark.
-inline Result<LoadReport> load_any_json(View object, std::string_view text, const LoadOptions& options) {
+inline Result<LoadReport> load_any_json(View object, JsonText json, const LoadOptions& options) {
+  const std::string_view text = json.strict;
   std::string_view rest = text;
   skip_blanks(rest);
   const bool is_object = skip(rest, '{');
   skip_blanks(rest);
   const bool says_scene = is_object && rest.starts_with(R"("$scene")");
   if ((says_scene && may_be_scene(object.type())) || (is_object && shape(object.type()) == Shape::reference))
-    return load_json_scene(object, text, options);
-  Result<LoadReport> plain = load_json(object, text, options, JsonRoute::direct);
+    return load_json_scene(object, json, options);
+  Result<LoadReport> plain = load_json(object, json, options, JsonRoute::direct);
   // Another tool may have moved the key, which no plain load gets past.
   if (plain || !is_object || !text.contains(R"("$scene")") || !may_be_scene(object.type())) return plain;
   Tree whole;
-  const bool is_scene = load_json(whole, text, options, JsonRoute::tree) && whole.find(scene_key) != nullptr;
-  return is_scene ? load_json_scene(object, text, options) : plain;
+  const bool is_scene = load_json(whole, json, options, JsonRoute::tree) && whole.find(scene_key) != nullptr;
+  return is_scene ? load_json_scene(object, json, options) : plain;
 }
 
 }  // namespace tain::detail
@@ -185,7 +189,14 @@ namespace tain::json {
 TAIN_DETAIL_ONCE Result<LoadReport> load(View object, std::string_view text, const LoadOptions& options) {
   if (auto checked = detail::check_load(object, text.size(), options); !checked)
     return detail::failure(checked);
-  return detail::load_any_json(object, detail::without_mark(text), options);
+  text = detail::without_mark(text);
+  // Comments are looked for only after a failure, so that strict JSON pays nothing for them.
+  Result<LoadReport> report = detail::load_any_json(object, {text}, options);
+  if (!report) {
+    if (const std::optional<std::string> strict = detail::without_comments(text))
+      report = detail::load_any_json(object, {text, *strict}, options);
+  }
+  return report;
 }
 
 TAIN_DETAIL_ONCE Result<LoadReport> load_file(View object, const std::filesystem::path& path,

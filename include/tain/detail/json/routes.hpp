@@ -10,7 +10,13 @@ namespace tain::detail {
 
 enum class JsonRoute : std::uint8_t { direct, tree };
 
-/// `text` has no byte order mark.
-Result<LoadReport> load_json(View object, std::string_view text, const LoadOptions& options, JsonRoute route);
+/// A text without its byte order mark. A position is the same in both forms.
+struct JsonText {
+  std::string_view given;
+  /// What is parsed: the same, or with spaces for its comments and trailing commas.
+  std::string_view strict = given;
+};
+
+Result<LoadReport> load_json(View object, JsonText json, const LoadOptions& options, JsonRoute route);
 
 }  // namespace tain::detail

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <tain/detail/value/enum_text.hpp>
+#include <tain/detail/value/line_index.hpp>
 #include <tain/detail/value/links.hpp>
 #include <tain/detail/value/literal.hpp>
 #include <tain/detail/value/path.hpp>
@@ -198,7 +199,7 @@ class Load {
     if (is_load()) run_after_load(type, address);
   }
 
-  [[nodiscard]] std::string location() const;
+  [[nodiscard]] std::string location();
 
   TAIN_DETAIL_COLD void note_rounding(Scalar scalar, std::uint64_t bits, std::string_view text,
                                       const Trail& trail);
@@ -236,6 +237,7 @@ class Load {
   LoadReport report_;
   std::optional<Error> error_;
   std::string_view input_;
+  LineIndex lines_;
   std::size_t position_ = nowhere;
   TypeFinder types_;
   Purpose purpose_;

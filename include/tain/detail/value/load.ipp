@@ -106,17 +106,10 @@ TAIN_DETAIL_ONCE Error Load::take_error() noexcept {
   return std::move(*error_);
 }
 
-TAIN_DETAIL_ONCE std::string Load::location() const {
+TAIN_DETAIL_ONCE std::string Load::location() {
   if (position_ > input_.size() || input_.empty()) return {};
-  std::size_t line = 1;
-  std::size_t column = 1;
-  for (std::size_t i = 0; i < position_; ++i) {
-    const bool ends_line = input_[i] == '\n' || (input_[i] == '\r' && !input_.substr(i).starts_with("\r\n"));
-    line += ends_line ? 1 : 0;
-    // A column is a character, so the later bytes of one do not count.
-    column = ends_line ? 1 : column + ((static_cast<unsigned char>(input_[i]) & 0xc0U) != 0x80 ? 1 : 0);
-  }
-  return join({" (line ", line, ", column ", column, ")"});
+  const LineIndex::Spot spot = lines_.find(input_, position_);
+  return join({" (line ", spot.line, ", column ", spot.column, ")"});
 }
 
 TAIN_DETAIL_ONCE void Load::note_rounding(Scalar scalar, std::uint64_t bits, std::string_view text,
