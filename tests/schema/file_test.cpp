@@ -196,7 +196,8 @@ TEST(FileSystem, ASaveGoesThroughSymbolicLinksEvenToAFileThatIsNotThereYet) {
   for (const int level : {2, 3}) {
     ASSERT_EQ(problem(tain::text::save_file(Slot{level, "w"}, folder / "outer")), "");
     EXPECT_TRUE(fs::is_symlink(folder / "outer") && fs::is_symlink(folder / "cloud/inner"));
-    EXPECT_EQ(scratch::contents(folder / "cloud/real"), "# tain: begin\nlevel=" + std::to_string(level) + "\nworld=w\n# tain: end\n");
+    EXPECT_EQ(scratch::contents(folder / "cloud/real"),
+              "# tain: begin\nlevel=" + std::to_string(level) + "\nworld=w\n# tain: end\n");
   }
 }
 

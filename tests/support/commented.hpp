@@ -12,8 +12,8 @@ namespace commented {
 /// `json` is valid, and has neither.
 inline std::string with_comments(std::string_view json, unsigned seed) {
   constexpr std::string_view comments[] = {
-      "/**/",     "/***/",      "/*/ \" */",        "/* ,] // */",   "/* a\r\n * b */", "//\n",
-      "// \\\n",  "// \"it's\r", "// /* {[, \r\n",  "/* \xff\xc3 */", "// caf\xe9 */\n", "/* \\*/"};
+      "/**/",    "/***/",       "/*/ \" */",      "/* ,] // */",    "/* a\r\n * b */", "//\n",
+      "// \\\n", "// \"it's\r", "// /* {[, \r\n", "/* \xff\xc3 */", "// caf\xe9 */\n", "/* \\*/"};
   std::minstd_rand random(seed + 1);
   std::string text;
   const auto gap = [&] {

@@ -59,12 +59,13 @@ class TextFile : public testing::Test {
   std::filesystem::path path = folder / "settings.txt";
   std::string golden = scratch::contents(TAIN_TEST_DIR "/text/marked.txt");
   Settings whole{"# tain: end", 875, {11, 22}};
-  std::vector<std::string> edited{golden,
-                                  changed(golden, "\n", "\r\n"),
-                                  changed(golden, "\n", "\r"),
-                                  changed(golden, "\n", " \t\n  "),
-                                  changed(changed(golden, "# tain: b", "# TAIN: B"), "\n# tain: e", "\n#Tain:E"),
-                                  "\xef\xbb\xbf" + golden};
+  std::vector<std::string> edited{
+      golden,
+      changed(golden, "\n", "\r\n"),
+      changed(golden, "\n", "\r"),
+      changed(golden, "\n", " \t\n  "),
+      changed(changed(golden, "# tain: b", "# TAIN: B"), "\n# tain: e", "\n#Tain:E"),
+      "\xef\xbb\xbf" + golden};
 };
 
 TEST_F(TextFile, IsTheGoldenFile) {

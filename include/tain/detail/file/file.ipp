@@ -166,7 +166,8 @@ TAIN_DETAIL_ONCE Result<LoadReport> load_file(View object, const std::filesystem
         Result<LoadReport> report = load(into, text, given);
         // It is no error, since version 0.1 wrote such a file for an object that had no line to save.
         if (report && detail::trimmed(detail::without_mark(text)).empty())
-          raw(*report).push_back({LoadChange::converted, {}, "the file is empty, so no value was read from it"});
+          raw(*report).push_back(
+              {LoadChange::converted, {}, "the file is empty, so no value was read from it"});
         return report;
       });
 }

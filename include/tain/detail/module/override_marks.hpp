@@ -2,15 +2,17 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include <tain/detail/module/kept_objects.hpp>
 #include <tain/detail/module/reload_log.hpp>
 #include <tain/detail/module/world.hpp>
-#include <tain/detail/scene/patch_paths.hpp>
+#include <tain/detail/scene/path_finder.hpp>
 
 namespace tain::detail {
 
@@ -22,21 +24,23 @@ class OverrideMarks {
       const SceneExtras* const extras = extras_of(handle_of(slot));
       if (extras != nullptr && !extras->pins.empty()) roots_.push_back(handle_of(slot));
     });
+    Finder finder;
     for (const Handle root : roots_) {
       for (const Pin& pin : extras_of(root)->pins) {
-        if (!lasting_path(object_of(root, pin), pin.second)) idle_.emplace(root, pin);
+        if (!finder.lasting(object_of(root, pin), pin.second)) idle_.emplace(root, pin);
       }
     }
   }
 
   /// Drops and reports those that no longer lead anywhere.
   void rename(ReloadLog& log) const {
+    Finder finder;
     for (const Handle root : roots_) {
       if (!is_allocated(root)) continue;
       std::vector<Pin> kept;
       for (Pin& pin : extras_of(root)->pins) {
         const View object = object_of(root, pin);
-        if (Result<std::string> path = lasting_path(object, pin.second)) {
+        if (Result<std::string> path = finder.lasting(object, pin.second)) {
           kept.emplace_back(pin.first, std::move(*path));
         } else if (!object || idle_.contains({root, pin})) {
           kept.push_back(std::move(pin));
@@ -51,6 +55,20 @@ class OverrideMarks {
 
  private:
   using Pin = std::pair<std::size_t, std::string>;
+
+  /// `lasting_path`, for marks of which those of one object mostly come together.
+  class Finder {
+   public:
+    Result<std::string> lasting(View object, std::string_view path) {
+      if (!object) return no_object();
+      if (std::exchange(object_, object.address()) != object.address() || !paths_) paths_.emplace(object);
+      return paths_->lasting(path);
+    }
+
+   private:
+    const void* object_ = nullptr;
+    std::optional<PathFinder> paths_;
+  };
 
   /// Undo may bring back an object that is deleted now, so that counts too.
   static View object_of(Handle root, const Pin& pin) noexcept {

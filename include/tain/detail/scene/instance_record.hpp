@@ -2,6 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
+#include <optional>
 #include <string>
 #include <unordered_map>
 #include <unordered_set>
@@ -59,7 +61,8 @@ inline Result<MemberEdit> parse_override(Tree tree) {
       change.member = *id;
       ++objects;
     } else if (item.kind() == TreeKind::object && equal_ignoring_case(item.key(), "versions")) {
-      is_known = is_known && change.versions.kind() == TreeKind::null;
+      is_known =
+          is_known && change.versions.kind() == TreeKind::null && item.items().size() <= most_override_keys;
       change.versions = std::move(item);
     } else {
       is_known = false;
@@ -98,15 +101,16 @@ inline Result<std::vector<Edit>> edits_of_member(Handle root, std::size_t member
   }
   std::unordered_set<std::string_view> covered;
   std::vector<Edit> kept;
+  PathFinder now(object);
+  PathFinder usual(*baseline);
   for (const std::string_view pin : pins) {
     // An insert already says all of its element, and a pin that sorts earlier all that lies inside it.
     if (inserted.contains(pin) || lies_inside(pin, inserted) || lies_inside(pin, covered)) continue;
-    Result<Tree> value = saved_tree_at(object, pin);
+    Result<Tree> value = now.tree_at(pin);
     // What the instance itself has removed needs no override.
     if (!value) continue;
     covered.insert(pin);
-    kept.push_back(
-        {EditKind::set, std::string(pin), saved_tree_at(*baseline, pin).value_or(Tree()), std::move(*value)});
+    kept.push_back({EditKind::set, std::string(pin), usual.tree_at(pin).value_or(Tree()), std::move(*value)});
   }
   for (Edit& edit : edits) {
     if ((edit.kind != EditKind::set || !covered.contains(edit.path)) && !lies_inside(edit.path, covered))
@@ -116,18 +120,33 @@ inline Result<std::vector<Edit>> edits_of_member(Handle root, std::size_t member
   return kept;
 }
 
-/// Whether a lost override would now change something that the instance has put there since. It must not:
-/// a lost erase of a component would take away the next one that is added.
-inline bool is_superseded(const MemberEdit& lost, View object) {
-  TypesInside types;
-  types.add(object);
-  Load load TAIN_DETAIL_UNZEROED(Load::Purpose::restore, {}, types.finder());
-  Patcher trial(object, load, {.saved_only = true, .lenient = true, .with_hooks = false});
-  const auto is_current = [&](auto steps, auto passed) {
-    return first_outdated(lost.versions, steps, passed) == nowhere;
-  };
-  return trial.add(lost.edit, is_current).has_value();
-}
+/// Tries the lost overrides of one object, and changes nothing.
+class LostOverrideTrial {
+ public:
+  explicit LostOverrideTrial(View object) : object_(object) { types_.add(object); }
+
+  /// Whether it would now change something that the instance has put there since. It must not: a lost erase
+  /// of a component would take away the next one that is added.
+  bool is_superseded(const MemberEdit& lost) {
+    if (!patcher_)
+      patcher_.emplace(object_, load_, ApplyMode{.saved_only = true, .lenient = true, .with_hooks = false});
+    const auto is_current = [&](auto steps, auto passed) {
+      return first_outdated(lost.versions, steps, passed) == nowhere;
+    };
+    if (!patcher_->add(lost.edit, is_current)) return false;
+    // All but the setting of one word may change where the next override leads.
+    const TreeKind value = lost.edit.after.kind();
+    if (lost.edit.kind != EditKind::set || value == TreeKind::null || value >= TreeKind::list)
+      patcher_.reset();
+    return true;
+  }
+
+ private:
+  View object_;
+  TypesInside types_;
+  Load load_{Load::Purpose::restore, {}, types_.finder()};
+  std::optional<Patcher> patcher_;
+};
 
 /// Members for which `stays` is false count as removed.
 inline Result<InstanceRecord> record_of(Handle root, FunctionRef<bool(Handle)> stays) {
@@ -144,19 +163,21 @@ inline Result<InstanceRecord> record_of(Handle root, FunctionRef<bool(Handle)> s
       sort_unique(pins[i]);
       Result<std::vector<Edit>> edits = edits_of_member(root, i, pins[i]);
       if (!edits) return failure(edits);
+      PathFinder finder(view_of(member));
       for (Edit& edit : *edits) {
-        Tree versions = versions_along(view_of(member), edit);
+        Tree versions = versions_along(finder, edit);
         record.overrides.push_back({prefab.ids[i], std::move(edit), std::move(versions)});
       }
     }
   }
+  std::map<std::size_t, LostOverrideTrial> trials;
   // Each was checked when it was loaded.
   for (const Tree& lost : instance.lost) {
     Result<MemberEdit> change = parse_override(lost);
     if (!change) return failure(change);
     const std::size_t member = prefab.positions.find(change->member);
     if (member != nowhere && is_alive(instance.members[member]) &&
-        is_superseded(*change, view_of(instance.members[member])))
+        trials.try_emplace(member, view_of(instance.members[member])).first->second.is_superseded(*change))
       continue;
     change->is_lost = true;
     record.overrides.push_back(std::move(*change));

@@ -92,9 +92,10 @@ inline void take_overrides(Handle root, InstanceRecord& record, Load& load, cons
     for (LoadNote& note : std::span(load.notes()).subspan(notes))
       note.path = join({trail.path(), trail.is_root() || note.path.empty() ? "" : ".", note.path});
     for (RefusedEdit& one : refused) lose(one.change, one.error.message());
+    PathFinder finder(object);
     for (const MemberEdit& change : changes) {
       if (change.edit.kind == EditKind::set)
-        instance.pins.emplace_back(member, lasting_path(object, change.edit.path).value_or(change.edit.path));
+        instance.pins.emplace_back(member, finder.lasting(change.edit.path).value_or(change.edit.path));
     }
   }
   for (const ObjectId id : record.removed) {

@@ -83,11 +83,12 @@ inline void renumber(View object, std::span<const std::pair<MemberEdit*, bool>> 
   std::vector<std::vector<const Type*>> types;
   steps.reserve(changes.size());
   std::map<std::string, std::vector<ListEdit>> lists;
+  PathFinder finder(object);
   for (const auto& [change, is_chosen] : changes) {
     const Edit* const edit = &change->edit;
     std::vector<PathStep>& own =
         steps.emplace_back(split_path(edit->path, Trail("")).value_or(std::vector<PathStep>()));
-    const std::vector<const Type*>& passed = types.emplace_back(types_along(object, own, edit->kind));
+    const std::vector<const Type*>& passed = types.emplace_back(finder.types_along(own, edit->kind));
     for (std::size_t i = 0; i < passed.size(); ++i) {
       if (shape(*passed[i]) != Shape::sequence || is_aligned_by_type(*passed[i]) ||
           parse_index(own[i].text) == SIZE_MAX)

@@ -13,6 +13,7 @@
 #include <tain/detail/graph/ids.hpp>
 #include <tain/detail/scene/patch_apply.hpp>
 #include <tain/detail/scene/patch_paths.hpp>
+#include <tain/detail/scene/path_finder.hpp>
 
 namespace tain::detail {
 
@@ -24,6 +25,10 @@ struct MemberEdit {
   Tree versions{};
   bool is_lost = false;
 };
+
+/// The most keys in the versions of an override, and in a record that is put together from overrides. No
+/// class comes near it, and a tree finds a key by looking at each.
+inline constexpr std::size_t most_override_keys = 1000;
 
 struct RefusedEdit {
   MemberEdit change;
@@ -50,15 +55,6 @@ inline void put_heading(Tree& record, const Tree& versions, std::string_view pat
   }
 }
 
-/// For each step of an edit's path, as far as it leads in `object`, the type that the step applies to.
-inline std::vector<const Type*> types_along(View object, std::span<const PathStep> steps, EditKind kind) {
-  Draft root(object.type(), address_in(object), Trail(object.type().name()));
-  Load load TAIN_DETAIL_UNZEROED(Load::Purpose::load);
-  PatchRoute route(root, load, {.saved_only = true});
-  [[maybe_unused]] const Result<Draft*> reached = route.follow(steps, kind != EditKind::set);
-  return {route.passed().begin(), route.passed().end()};
-}
-
 inline Tree versions_of(std::span<const PathStep> steps, std::span<const Type* const> passed) {
   Tree versions;
   for (std::size_t i = 0; i < passed.size(); ++i) {
@@ -68,11 +64,11 @@ inline Tree versions_of(std::span<const PathStep> steps, std::span<const Type* c
   return versions;
 }
 
-inline Tree versions_along(View object, const Edit& edit) {
+inline Tree versions_along(PathFinder& object, const Edit& edit) {
   if (!has_trait(object.type(), trait::versioned) && edit.path.find_first_of(".[") == std::string::npos)
     return {};
   const Result<std::vector<PathStep>> steps = split_path(edit.path, Trail(""));
-  return steps ? versions_of(*steps, types_along(object, *steps, edit.kind)) : Tree();
+  return steps ? versions_of(*steps, object.types_along(*steps, edit.kind)) : Tree();
 }
 
 /// How many steps lead to the outermost record that has another version than was noted, or `nowhere`.
@@ -119,7 +115,10 @@ class OverrideMigration {
       for (const Tree& version : heading.items()) key += join({" ", version.key(), raw(version).text});
       by_record[key].push_back(std::move(one));
     }
-    for (auto& [key, together] : by_record) migrate_properties(together);
+    for (auto& [key, together] : by_record) {
+      for (std::size_t i = 0; i < together.size(); i += most_override_keys)
+        migrate_properties(std::span(together).subspan(i, std::min(most_override_keys, together.size() - i)));
+    }
     return std::move(migrated_);
   }
 
@@ -215,7 +214,7 @@ class OverrideMigration {
     migrated_.push_back(std::move(one.change));
   }
 
-  void migrate_properties(std::vector<Outdated>& together) {
+  void migrate_properties(std::span<Outdated> together) {
     Tree given = Tree::object();
     entered_.clear();
     for (const Outdated& one : together) {

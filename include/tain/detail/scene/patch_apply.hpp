@@ -104,7 +104,7 @@ class Patcher {
     Draft& added = draft.add(list.next_id, std::move(*value));
     added.trail = draft.trail.index(index);
     added.is_new = true;
-    list.order.insert(index, list.next_id++);
+    draft.insert_element(index, list.next_id++);
     append_step(path(),
                 by_type ? type_step_text({name_in_step(type_held_in(added.type, added.home)),
                                           parse_type_step(step).ordinal})
@@ -154,7 +154,7 @@ class Patcher {
                                     : route_.position_in(draft, step);
     if (!index) return failure(index);
     if (Draft* const part = draft.find(draft.list->order[*index])) part->is_erased = true;
-    draft.list->order.erase(*index);
+    draft.erase_element(*index);
     return {};
   }
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -13,6 +14,7 @@
 
 #include <tain/detail/scene/patch_align.hpp>
 #include <tain/detail/scene/patch_containers.hpp>
+#include <tain/detail/value/resolver.hpp>
 
 namespace tain::detail {
 
@@ -59,6 +61,9 @@ struct Draft {
     std::size_t next_id;
     Value fresh{};
     std::vector<void*> sources{};
+    std::optional<ElementsByType> by_type{};
+    /// The position that a path entered last. An edit may since have put another type there.
+    std::size_t entered = nowhere;
   };
   struct Map {
     MapChange change;
@@ -115,6 +120,37 @@ struct Draft {
   [[nodiscard]] void* element(std::size_t id) const {
     const Draft* const part = find(id);
     return part != nullptr ? part->now() : list->old[id];
+  }
+
+  /// For a list of owning polymorphic pointers. It is made when it is first needed.
+  ElementsByType& elements_by_type() {
+    if (!list->by_type) {
+      ElementsByType& made = list->by_type.emplace();
+      for (std::size_t i = 0; i < list->order.size(); ++i) made.insert(i, type_of_element(list->order[i]));
+    } else if (list->entered != nowhere) {
+      list->by_type->replace(list->entered, type_of_element(list->order[list->entered]));
+    }
+    list->entered = nowhere;
+    return *list->by_type;
+  }
+
+  [[nodiscard]] const Type* type_of_element(std::size_t id) const {
+    return type_held_in(list->old.type(), element(id));
+  }
+
+  /// Gives the number of the element at this position, which an edit may then replace.
+  std::size_t enter_element(std::size_t index) {
+    if (list->by_type) elements_by_type();
+    list->entered = index;
+    return list->order[index];
+  }
+  void insert_element(std::size_t index, std::size_t id) {
+    if (list->by_type) elements_by_type().insert(index, type_of_element(id));
+    list->order.insert(index, id);
+  }
+  void erase_element(std::size_t index) {
+    if (list->by_type) elements_by_type().erase(index);
+    list->order.erase(index);
   }
 
   const Type& type;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <tain/detail/scene/patch_paths.hpp>
-#include <tain/detail/scene/patch_route.hpp>
+#include <tain/detail/scene/path_finder.hpp>
 #include <tain/detail/value/tree_writer.hpp>
 
 namespace tain::detail {
@@ -15,15 +15,7 @@ TAIN_DETAIL_ONCE bool path_contains(std::string_view outer, std::string_view inn
 
 TAIN_DETAIL_ONCE Result<std::string> lasting_path(View object, std::string_view path) {
   if (!object) return no_object();
-  Draft root(object.type(), address_in(object), Trail(object.type().name()));
-  // A name that `named` gave may hold characters that mean something in a path.
-  Result<std::vector<PathStep>> steps = std::vector<PathStep>{{std::string(path), false}};
-  if (object.type().find_property(path) == nullptr) steps = split_path(path, root.trail);
-  if (!steps) return failure(steps);
-  Load load TAIN_DETAIL_UNZEROED(Load::Purpose::load);
-  PatchRoute route(root, load, {.saved_only = true, .lasting_paths = true});
-  if (auto reached = route.follow(*steps, false); !reached) return failure(reached);
-  return std::move(route.path());
+  return PathFinder(object).lasting(path);
 }
 
 TAIN_DETAIL_ONCE Result<Tree> saved_tree_at(View object, std::string_view path) {

@@ -83,15 +83,14 @@ class PatchRoute {
   Result<std::size_t> position_in(Draft& draft, std::string_view step) {
     const Draft::List& list = draft.as_list();
     const auto at = [&](std::size_t index) { return draft.element(list.order[index]); };
-    const PendingElements elements{list.order.size(), at};
+    const bool by_type = is_type_step(step) && has_typed_elements(draft.type);
+    const PendingElements elements{list.order.size(), at, by_type ? &draft.elements_by_type() : nullptr};
     StepTarget to{StepKind::element};
     if (auto found = resolve(draft, step, to, &elements); !found) return failure(found);
-    const bool by_type = is_type_step(step);
     if (!by_type && !(mode_.lasting_paths && is_aligned_by_type(draft.type)))
       return append_step(path_, join({to.index}), true), to.index;
-    TypeStep present{name_in_step(type_held_in(*to.type, to.address)), parse_type_step(step).ordinal};
-    for (std::size_t i = 0; !by_type && i < to.index; ++i)
-      present.ordinal += name_in_step(type_held_in(*to.type, at(i))) == present.name ? 1U : 0U;
+    const TypeStep present{name_in_step(type_held_in(*to.type, to.address)),
+                           draft.elements_by_type().ordinal_at(to.index)};
     if (to.is_renamed) note_renamed_type(draft, parse_type_step(step).name, present.name);
     append_step(path_, type_step_text(present), true);
     return to.index;
@@ -205,7 +204,7 @@ class PatchRoute {
   Result<Draft*> into_sequence(Draft& draft, std::string_view step) {
     Result<std::size_t> index = position_in(draft, step);
     if (!index) return failure(index);
-    const std::size_t id = draft.list->order[*index];
+    const std::size_t id = draft.enter_element(*index);
     Draft* part = draft.find(id);
     if (part == nullptr) part = &draft.add(id, draft.list->old.type(), draft.list->old[id]);
     part->trail = draft.trail.index(*index);

@@ -12,19 +12,22 @@ inline Result<void> run_migration(const FunctionData& migration, Tree& tree) {
   return std::move(outcome.status);
 }
 
+inline Result<std::uint32_t> version_in(const Tree& item) {
+  std::uint32_t version = 0;
+  if (parse_scalar(Scalar::u32, raw(item).text, &version) == Fit::fits) return version;
+  return failure(ErrorCode::bad_syntax,
+                 {item.key(), " is ", excerpt(raw(item).text), ", which is not a version"});
+}
+
 TAIN_DETAIL_ONCE Result<std::uint32_t> take_version(Tree& tree, const Type& type, std::string key) {
   for (const Mark& mark : raw(type).marks->all()) {
     if (mark.role == flag::renamed_from && key != version_key && tree.find(key) == nullptr)
       key = join({version_key, ":", mark.text});
   }
   const Tree* const found = tree.find(key);
-  std::uint32_t version = 0;
-  if (found == nullptr) return version;
-  if (parse_scalar(Scalar::u32, raw(*found).text, &version) != Fit::fits) {
-    return failure(ErrorCode::bad_syntax,
-                   {key, " is ", excerpt(raw(*found).text), ", which is not a version"});
-  }
-  tree.erase(key);
+  if (found == nullptr) return 0;
+  Result<std::uint32_t> version = version_in(*found);
+  if (version) tree.erase(key);
   return version;
 }
 
@@ -45,24 +48,33 @@ inline const Type* find_ancestor(const Type& type, std::string_view name) noexce
   return nullptr;
 }
 
+/// The class in `record` whose version would have this key, or null.
+inline const Type* class_of_version(const Type& record, std::string_view key) noexcept {
+  if (!key.starts_with(version_key)) return nullptr;
+  const std::string_view rest = key.substr(version_key.size());
+  return rest.empty() ? &record : rest[0] == ':' ? find_ancestor(record, rest.substr(1)) : nullptr;
+}
+
 /// A build from before a class or its base had a version must not misread what a later build saved.
 inline bool refuse_unknown_versions(Load& load, Tree& tree, const Type& record, const Trail& trail) {
-  for (std::size_t i = tree.items().size(); i-- > 0;) {
-    const std::string_view key = tree.items()[i].key();
-    if (!key.starts_with(version_key)) continue;
-    const std::string_view rest = key.substr(version_key.size());
-    const Type* const type = rest.empty()     ? &record
-                             : rest[0] == ':' ? find_ancestor(record, rest.substr(1))
-                                              : nullptr;
-    if (type == nullptr) continue;
+  std::vector<Tree>& items = raw(tree).items;
+  // The other items close up in the same pass, since an input may repeat a version any number of times.
+  std::size_t others = 0;
+  for (Tree& item : items) {
+    const Type* const type = class_of_version(record, item.key());
+    if (type == nullptr) {
+      if (Tree& place = items[others++]; &place != &item) raw(place) = std::move(raw(item));
+      continue;
+    }
     if ((raw(*type).marks->flags & flag::versioned) != 0) {
       return load.fail(trail, ErrorCode::ambiguous,
                        {"the version of ", type->name(), " is given twice; remove one"});
     }
-    const Result<std::uint32_t> saved_at = take_version(tree, *type, std::string(key));
+    const Result<std::uint32_t> saved_at = version_in(item);
     if (!load.check(trail, saved_at)) return false;
     if (*saved_at != 0) return fail_newer(load, trail, *type, *saved_at);
   }
+  items.resize(others);
   return true;
 }
 

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include <tain/detail/type/function_ref.hpp>
+#include <tain/detail/value/elements_by_type.hpp>
 #include <tain/detail/value/load.hpp>
 
 namespace tain::detail {
@@ -66,6 +67,8 @@ inline View value_behind(const Place& from, StepKind kind) {
 struct PendingElements {
   std::size_t size;
   FunctionRef<void*(std::size_t index)> at;
+  /// For a step that names its element by type.
+  const ElementsByType* by_type;
 };
 
 struct StepQuery {
@@ -116,10 +119,6 @@ inline bool has_typed_elements(const Type& type) noexcept {
 inline const Type* type_held_in(const Type& pointer, const void* address) {
   const View held = held_in(pointer, address);
   return held ? &held.type() : nullptr;
-}
-
-inline std::string_view name_in_step(const Type* type) noexcept {
-  return type != nullptr ? type->name() : "null";
 }
 
 TAIN_DETAIL_COLD std::unexpected<Error> no_property(std::string_view subject, std::string_view name,

@@ -61,21 +61,15 @@ inline Result<void> match_property(const Type& type, const StepQuery& step, cons
   return no_property(trail.where(), step.text, suggest(type.properties(), step.text));
 }
 
-/// Finds the index for a step such as `game::Light:2` or `Light`.
-inline Result<void> find_by_type(const Elements& own, const StepQuery& step, const Trail& trail,
-                                 StepTarget& to) {
-  const auto [wanted, ordinal] = parse_type_step(step.text);
+/// Is shown the dynamic types in a list, and keeps the one that a step's name fits best.
+struct TypeInStep {
   enum Likeness : std::uint8_t { exact, former, shortened, unlike };
-  Likeness best = unlike;
-  std::string_view chosen;
-  std::string_view rival;
-  std::vector<const Type*> types(step.elements != nullptr ? step.elements->size : own.size());
-  for (std::size_t i = 0; i < types.size(); ++i) {
-    types[i] = type_held_in(own.type(), step.elements != nullptr ? step.elements->at(i) : own[i]);
-    const std::string_view name = name_in_step(types[i]);
+
+  void consider(const Type* type) noexcept {
+    const std::string_view name = name_in_step(type);
     const Likeness likeness =
         name == wanted                                                                          ? exact
-        : step.accepts_former && types[i] != nullptr && was_called(*types[i], wanted)           ? former
+        : accepts_former && type != nullptr && was_called(*type, wanted)                        ? former
         : name.ends_with(wanted) && name.substr(0, name.size() - wanted.size()).ends_with("::") ? shortened
                                                                                                 : unlike;
     if (likeness < best) {
@@ -86,15 +80,45 @@ inline Result<void> find_by_type(const Elements& own, const StepQuery& step, con
       rival = name;
     }
   }
-  if (!rival.empty()) {
-    return trail.blame(ErrorCode::ambiguous, {excerpt(wanted), " could be \"", chosen, "\" or \"", rival,
-                                              "\"; write it as one of those"});
-  }
-  to.is_renamed = best == former;
+
+  std::string_view wanted;
+  bool accepts_former;
+  Likeness best = unlike;
+  std::string_view chosen{};
+  std::string_view rival{};
+};
+
+/// Finds the index for a step such as `game::Light:2` or `Light`.
+inline Result<void> find_by_type(const Place& list, const StepQuery& step, const Trail& trail,
+                                 StepTarget& to) {
+  const auto [wanted, ordinal] = parse_type_step(step.text);
+  TypeInStep match{wanted, step.accepts_former};
   std::size_t count = 0;
-  for (to.index = 0; to.index < types.size(); ++to.index) {
-    if (name_in_step(types[to.index]) == chosen && ++count == ordinal) return {};
+  if (step.elements != nullptr) {
+    const ElementsByType& index = *step.elements->by_type;
+    for (const ElementsByType::Group& group : index.groups()) {
+      if (group.size() == 0) continue;
+      match.consider(group.type);
+      if (name_in_step(group.type) != match.chosen) continue;
+      count = group.size();
+      if (ordinal - 1 < count) to.index = index.position_of(group, ordinal);
+    }
+  } else {
+    const Elements elements(list.type, list.address);
+    for (std::size_t i = 0; i < elements.size(); ++i) {
+      const Type* const type = type_held_in(elements.type(), elements[i]);
+      const TypeInStep::Likeness before = match.best;
+      match.consider(type);
+      if (match.best != before) count = 0;
+      if (name_in_step(type) == match.chosen && ++count == ordinal) to.index = i;
+    }
   }
+  if (!match.rival.empty()) {
+    return trail.blame(ErrorCode::ambiguous, {excerpt(wanted), " could be \"", match.chosen, "\" or \"",
+                                              match.rival, "\"; write it as one of those"});
+  }
+  to.is_renamed = match.best == TypeInStep::former;
+  if (ordinal - 1 < count) return {};
   return failure(ErrorCode::not_found, {trail.where(), " has no element ", excerpt(step.text), "; it has ",
                                         count, " of that type"});
 }
@@ -103,7 +127,7 @@ inline Result<void> resolve_element(const Place& list, const StepQuery& step, co
                                     StepTarget& to) {
   const auto& sequence = ops<SequenceOps>(list.type);
   if (is_type_step(step.text) && has_typed_elements(list.type)) {
-    if (auto found = find_by_type(Elements(list.type, list.address), step, trail, to); !found) return found;
+    if (auto found = find_by_type(list, step, trail, to); !found) return found;
   } else {
     const std::size_t size = step.elements != nullptr ? step.elements->size : sequence.size(list.address);
     const std::uint64_t index =

@@ -1,0 +1,53 @@
+// Follows many paths into one object, and goes over each of its lists only once for them all.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <tain/detail/scene/patch_route.hpp>
+#include <tain/detail/value/tree_writer.hpp>
+
+namespace tain::detail {
+
+/// The paths are those of saved properties. The object must not change while this lasts.
+class PathFinder {
+ public:
+  explicit PathFinder(View object) : root_(object.type(), address_in(object), Trail(object.type().name())) {}
+
+  [[nodiscard]] const Type& type() const noexcept { return root_.type; }
+
+  /// As `lasting_path`.
+  Result<std::string> lasting(std::string_view path) {
+    // A name that `named` gave may hold characters that mean something in a path.
+    Result<std::vector<PathStep>> steps = std::vector<PathStep>{{std::string(path), false}};
+    if (type().find_property(path) == nullptr) steps = split_path(path, root_.trail);
+    if (!steps) return failure(steps);
+    if (auto reached = lasting_route_.follow(*steps, false); !reached) return failure(reached);
+    return std::move(lasting_route_.path());
+  }
+
+  /// As `saved_tree_at`, for the path of an edit.
+  Result<Tree> tree_at(std::string_view path) {
+    Result<std::vector<PathStep>> steps = split_path(path, root_.trail);
+    Result<Draft*> reached = steps ? route_.follow(*steps, false) : failure(steps);
+    if (!reached) return failure(reached);
+    return tree_of((*reached)->type, (*reached)->now(), Save::Purpose::saved_state);
+  }
+
+  /// For each step of an edit's path, as far as it leads, the type that the step applies to.
+  std::vector<const Type*> types_along(std::span<const PathStep> steps, EditKind kind) {
+    [[maybe_unused]] const Result<Draft*> reached = route_.follow(steps, kind != EditKind::set);
+    return {route_.passed().begin(), route_.passed().end()};
+  }
+
+ private:
+  Draft root_;
+  Load load_{Load::Purpose::load};
+  PatchRoute route_{root_, load_, {.saved_only = true}};
+  PatchRoute lasting_route_{root_, load_, {.saved_only = true, .lasting_paths = true}};
+};
+
+}  // namespace tain::detail
