@@ -103,22 +103,29 @@ inline World golden_world() {
   return world;
 }
 
-inline void expect_golden(const std::string& name, const tain::SaveOptions& options) {
+inline Bytes golden_file(const std::string& name) {
   std::ifstream stream(TAIN_TEST_DIR "/binary/" + name, std::ios::binary);
   Bytes golden;
   for (char c = 0; stream.get(c);) golden.push_back(static_cast<std::byte>(c));
-  tain::Registry registry;
-  ASSERT_TRUE(registry.add<Tower>());
-  World world;
-  EXPECT_EQ(notes(world, golden, {.registry = &registry}), "");
-  EXPECT_TRUE(tain::equal(world, golden_world()));
-  EXPECT_EQ(saved_bytes(golden_world(), options), golden);
+  return golden;
 }
 
-TEST(BinaryFormat, TheGoldenFileLoadsAndIsWhatIsSaved) { expect_golden("version-1.bin", {}); }
+/// The file without `-units` is from before durations had a definition.
+inline void expect_golden(const std::string& stem, const tain::SaveOptions& options) {
+  tain::Registry registry;
+  ASSERT_TRUE(registry.add<Tower>());
+  for (const char* const ending : {".bin", "-units.bin"}) {
+    World world;
+    EXPECT_EQ(notes(world, golden_file(stem + ending), {.registry = &registry}), "");
+    EXPECT_TRUE(tain::equal(world, golden_world()));
+  }
+  EXPECT_EQ(saved_bytes(golden_world(), options), golden_file(stem + "-units.bin"));
+}
+
+TEST(BinaryFormat, TheGoldenFileLoadsAndIsWhatIsSaved) { expect_golden("version-1", {}); }
 
 TEST(BinaryFormat, TheGoldenFileWithoutDefaultsLoadsAndIsWhatIsSaved) {
-  expect_golden("version-1-sparse.bin", {.omit_defaults = true});
+  expect_golden("version-1-sparse", {.omit_defaults = true});
 }
 
 }  // namespace binary_tests::format

@@ -71,7 +71,11 @@ TEST(JsonSave, TheGoldenFileLoadsAndIsWrittenAgainByteForByte) {
   corpus::Everything loaded;
   EXPECT_EQ(load(loaded, golden), "");
   EXPECT_TRUE(loaded == corpus::full());
-  EXPECT_EQ(tain::json::save(corpus::full()).value(), golden);
+  // The file is from before durations had their units.
+  const std::string_view counts = "\"delay\": 1500,\n    \"seconds\": 0.25,";
+  std::string expected = golden;
+  expected.replace(golden.find(counts), counts.size(), "\"delay\": \"1500ms\",\n    \"seconds\": \"0.25s\",");
+  EXPECT_EQ(tain::json::save(corpus::full()).value(), expected);
 }
 
 TEST(JsonSave, AnUnorderedMapGivesTheSameBytesWhateverItsHistory) {

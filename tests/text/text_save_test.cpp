@@ -42,7 +42,14 @@ TEST(TextSave, WritesALineForEachValueInTableOrder) {
             "name=Asha\nhealth=100\nspeed=4.5\ncoins=0\ncolour=red\nat.x=1\nat.y=0\nat.z=0\nitems=[]\n");
 }
 
-TEST(TextSave, TheCorpusIsTheGoldenFile) { EXPECT_EQ(text_of(tain::text::save(full())), golden()); }
+TEST(TextSave, TheCorpusIsTheGoldenFileWithUnits) {
+  std::string expected = golden();
+  // The file is from before durations had their units.
+  for (const auto& [count, unit] :
+       {std::pair<std::string, std::string>{"adapted.delay=1500", "ms"}, {"adapted.seconds=0.25", "s"}})
+    expected.insert(expected.find(count) + count.size(), unit);
+  EXPECT_EQ(text_of(tain::text::save(full())), expected);
+}
 
 TEST(TextSave, TheGoldenFileLoadsAsTheCorpusAndTheDefaultsLoadOverIt) {
   tain::Registry registry;

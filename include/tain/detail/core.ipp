@@ -12,6 +12,7 @@
 #include <tain/detail/value/clone.ipp>
 #include <tain/detail/value/compare.ipp>
 #include <tain/detail/value/convert.ipp>
+#include <tain/detail/value/duration.ipp>
 #include <tain/detail/value/edit.ipp>
 #include <tain/detail/value/enum_text.ipp>
 #include <tain/detail/value/literal.ipp>

@@ -32,6 +32,7 @@ enum class Code : std::uint8_t {
   map = 36,
   optional = 37,
   variant = 38,
+  duration = 39,
 };
 static_assert(Scalar{1} == Scalar::boolean && Scalar{2} == Scalar::i8 && Scalar{9} == Scalar::u64 &&
               Scalar{11} == Scalar::f64);

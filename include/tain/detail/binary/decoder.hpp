@@ -96,7 +96,7 @@ class Decoder : public ValueInput {
     std::string_view text;
     if (!word(file, text, spare, trail)) return false;
     const bool is_number = file.code <= Code::f64 && is_number_token(text);
-    if (is_real(file.scalar) && !is_number) text = json_word_for(text);
+    if (is_real(file.scalar) && !is_digit(text[text.starts_with('-') ? 1 : 0])) text = json_word_for(text);
     become(node,
            file.code == Code::boolean ? TreeKind::boolean
            : is_number                ? TreeKind::number

@@ -176,12 +176,14 @@ class ValueInput {
     return spend(word.size(), trail);
   }
 
-  /// A bool, number, enum or string as text, which `spare` holds if the file does not.
+  /// A bool, number, enum, duration or string as text, which `spare` holds if the file does not.
   bool word(const FileType& file, std::string_view& text, std::string& spare, const Trail& trail) {
     if (file.code == Code::string) return string(text, trail);
     std::uint64_t bits = 0;
     if (!scalar(file, bits, trail)) return false;
-    if (file.code != Code::enumeration) {
+    if (file.code == Code::duration) {
+      spare = duration_text(file.scalar, &bits, file.period);
+    } else if (file.code != Code::enumeration) {
       spare = scalar_text(file.scalar, &bits);
     } else if (!enum_word(file, bits, spare, trail)) {
       return false;

@@ -197,6 +197,7 @@ TAIN_DETAIL_NOINLINE inline Result<LoadReport> load_scene(View object, const Fil
                                                           const Sections& sections, std::size_t file_size,
                                                           const LoadOptions& options) {
   Load load TAIN_DETAIL_UNZEROED = start_load({}, options);
+  load.letter_case = LetterCase::exact;
   Decoder in(load, schema, sections.value, file_size, options.max_depth + scene_levels);
   in.allow(sections.objects.left() + sections.table.left());
   if (has_trait(object.type(), trait::tree_form)) {
@@ -227,6 +228,7 @@ TAIN_DETAIL_ONCE Result<LoadReport> load(View object, std::span<const std::byte>
   if (sections->table.next != nullptr)
     return wire::load_scene(object, *schema, *sections, bytes.size(), options);
   detail::Load load TAIN_DETAIL_UNZEROED = detail::start_load({}, options);
+  load.letter_case = detail::LetterCase::exact;
   wire::Decoder in(load, *schema, sections->value, bytes.size(), options.max_depth);
   const detail::Place place{object.type(), detail::address_in(object), true};
   return load.finish(wire::FileReader(load, *schema, in).read_root(schema->root, place, root), object);

@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include <tain/detail/binary/read_run.hpp>
@@ -120,6 +121,7 @@ class ReadPlanner {
         return method_if(file.code == Code::variant, Method::variant);
       case Shape::form:
         if (has_trait(type, trait::untyped)) return Method::by_tree;
+        if (is_duration(type)) return method_if(plan_duration(plan), Method::form);
         plan.element = &this->plan(number, ops<FormOps>(type).form(), plan.bounds);
         return Method::form;
       case Shape::reference:
@@ -133,7 +135,7 @@ class ReadPlanner {
   }
 
   static bool holds_number(const FileType& file, const Type& type) noexcept {
-    return file.scalar != Scalar::none && file.code != Code::enumeration &&
+    return file.scalar != Scalar::none && file.code <= Code::f64 &&
            (file.scalar == Scalar::boolean) == (raw(type).scalar == Scalar::boolean);
   }
 
@@ -169,6 +171,17 @@ class ReadPlanner {
       plan.run.add(
           {.op = Op::convert, .from = from, .to = to, .size = width_of(from), .bounds = plan.bounds});
     }
+    return true;
+  }
+
+  /// A count of the same unit, or of none, is read as any number is.
+  bool plan_duration(ReadPlan& plan) {
+    const FileType& file = *plan.file;
+    const Type& count = stored_form(*plan.type);
+    if (file.code == Code::duration ? file.period != period_of(*plan.type) : !holds_number(file, count))
+      return false;
+    plan.element = &this->plan(std::to_underlying(file.scalar), count, plan.bounds);
+    plan.run = plan.element->run;
     return true;
   }
 
@@ -245,7 +258,7 @@ class ReadPlanner {
         !is_current(file, type) || (positional && file.members.size() != type.properties().size()))
       return false;
     // A load of its own, whose notes and errors nobody reads: the reader asks again once it has a path.
-    Load trial TAIN_DETAIL_UNZEROED(Load::Purpose::load);
+    Load trial TAIN_DETAIL_UNZEROED(Load::Purpose::load, {}, {}, LetterCase::exact);
     if (in_scene_) trial.unknown = Load::Unknown::ask;
     const Trail trail(type.name());
     SeenProperties seen(type);
@@ -326,7 +339,8 @@ class ReadPlanner {
     // A retired enumerator takes its entry with it, and a key that was a name converts as a bare word.
     if (shape(key) == Shape::enumeration)
       return saved_key.code == Code::enumeration && !plan(key_number, key, nullptr).has_retired_enumerator;
-    if (!file.has(map_has_names)) return true;
+    if (!file.has(map_has_names) || (saved_key.code == Code::duration && is_duration(table.key())))
+      return true;
     return shape(key) == Shape::scalar ? holds_number(saved_key, key)
                                        : key.kind() == Kind::string && saved_key.code == Code::string;
   }

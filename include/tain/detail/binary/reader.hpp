@@ -136,7 +136,7 @@ class FileReader {
     std::string word;
     if (!translation.known) {
       if (!in_.enum_word(*plan.file, saved_bits, word, trail)) return false;
-      const Result<EnumReading> reading = parse_enum(place.type, word);
+      const Result<EnumReading> reading = parse_enum(place.type, word, load_.letter_case);
       if (!reading) return load_.put_enum(place, word, trail);
       const bool retires = !reading->retired_name.empty();
       translation = {.bits = reading->bits,

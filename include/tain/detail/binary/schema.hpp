@@ -21,7 +21,7 @@ struct SchemaEntry {
 
 struct FileType {
   Code code = Code::nothing;
-  Scalar scalar = Scalar::none;  // of a bool, number or enum
+  Scalar scalar = Scalar::none;  // of a bool, number, enum or duration
   std::uint8_t flags = 0;
   std::string_view name;
   /// Fields or alternatives with their type numbers, or enumerators with their bits.
@@ -33,6 +33,7 @@ struct FileType {
   std::uint64_t key = 0;
   std::uint64_t element = 0;
   std::uint64_t length = 0;  // of an array
+  Period period;             // of a duration
 
   /// The bytes that every value has of its own, apart from those of any list's elements. Never 0.
   std::uint64_t least = 1;
@@ -158,6 +159,8 @@ class SchemaParser {
         return take_flags(type, map_has_names) && take_number(type.key) && take_number(type.element);
       case Code::variant:
         return take_named(type.members, [&](std::uint64_t& number) { return take_number(number); });
+      case Code::duration:
+        return take_duration(type);
       default:
         return code >= first_defined && fail(from_newer_build({"this build does not know its kind ", code}));
     }
@@ -175,6 +178,16 @@ class SchemaParser {
       type.by_value.emplace_back(enumerator.number, type.by_value.size());
     sort_items(type.by_value);
     return true;
+  }
+
+  bool take_duration(FileType& type) {
+    const auto take_factor = [&](std::uint64_t& factor) {
+      return in_.varint(factor) && factor != 0 && factor <= INT64_MAX;
+    };
+    std::uint8_t stored = 0;
+    if (!in_.byte(stored) || Scalar{stored} <= Scalar::boolean || Scalar{stored} > Scalar::f64) return false;
+    make_scalar(type, Scalar{stored});
+    return take_factor(type.period.num) && take_factor(type.period.den);
   }
 
   bool take_record(FileType& type) {

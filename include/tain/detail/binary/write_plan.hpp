@@ -122,7 +122,7 @@ class WritePlanner {
     WritePlan& plan = position->second;
     if (!is_new) return plan;
     plan.type = &type;
-    if (shape(type) == Shape::form && !has_trait(type, trait::untyped)) {
+    if (shape(type) == Shape::form && !has_trait(type, trait::untyped) && !is_duration(type)) {
       plan.parts = {&start(ops<FormOps>(type).form())};
       plan.number = plan.parts[0]->number;
       return plan;
@@ -165,7 +165,9 @@ class WritePlanner {
       case Shape::variant:
         return Code::variant;
       case Shape::form:
-        return Code::tree;
+        if (!is_duration(type)) return Code::tree;
+        plan.run.add({0, type.size()});
+        return Code::duration;
       case Shape::reference:
         return ops<ReferenceOps>(type).target == 0 ? Code::nothing
                : ops<ReferenceOps>(type).is_weak   ? Code::weak
@@ -234,6 +236,7 @@ class WritePlanner {
     out.byte(plan.code);
     if (plan.code == Code::enumeration) return define_enum(out, plan);
     if (plan.code == Code::record) return define_record(out, plan);
+    if (plan.code == Code::duration) return define_duration(out, *plan.type);
     if (plan.code == Code::array) out.varint(plan.length);
     if (plan.code == Code::map) out.byte(plan.flags);
     if (plan.code == Code::variant) out.varint(plan.parts.size());
@@ -253,6 +256,12 @@ class WritePlanner {
       out.string(enumerator.name());
       out.bytes(&raw(enumerator).bits, type.size());
     }
+  }
+
+  static void define_duration(Encoder& out, const Type& type) {
+    out.byte(raw(stored_form(type)).scalar);
+    out.varint(period_of(type).num);
+    out.varint(period_of(type).den);
   }
 
   static void define_record(Encoder& out, const WritePlan& plan) {

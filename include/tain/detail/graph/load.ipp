@@ -11,7 +11,7 @@ namespace tain::detail {
 /// Nothing after a failure. It leaves `name` to the caller, who keeps the text.
 inline std::optional<SceneClass> match_class(Load& load, const Registry& registry, std::string_view name,
                                              const Trail& trail) {
-  const Match<Type> match = load.types().find(load.types().registry, name);
+  const Match<Type> match = load.find_type(name);
   SceneClass found{.type = match.entry, .name = {}};
   if (found.type == nullptr || found.type->name() != name) {
     found.is_retired = std::ranges::any_of(

@@ -60,7 +60,9 @@ class JsonReader {
         return read_scalar(place, trail);
       case Shape::enumeration:
         if (first == '"') return input_.take_string(text, spare_) && load_.put_enum(place, text, trail);
-        break;
+        if (text = trimmed(input_.token()); !is_number_token(text)) break;
+        input_.advance();
+        return load_.put_enum(place, text, trail);
       case Shape::std_string:
       case Shape::string:
         if (first == '"') return input_.take_string(text, spare_) && load_.put_string(place, text, trail);
@@ -80,6 +82,7 @@ class JsonReader {
         if (first != 'n') return read_holder(place, trail);
         break;
       case Shape::form:
+        if (first == '"' && is_duration(place.type)) return read_duration(place, trail);
         if (!has_trait(place.type, trait::untyped)) return read_form(place, trail);
         break;
       case Shape::variant:
@@ -224,6 +227,15 @@ class JsonReader {
     const bool fits = found != nullptr && found->name() == name && shape(*found) == Shape::record &&
                       found->derives_from(declared) && !is_retired(declared, name);
     return fits ? found : nullptr;
+  }
+
+  TAIN_DETAIL_NOINLINE bool read_duration(const Place& place, const Trail& trail) {
+    const JsonInput::Mark start = input_.mark();
+    std::string_view text;
+    if (!input_.take_string(text, spare_)) return false;
+    if (!is_bare_count(text)) return load_.put_duration(place, text, trail);
+    input_.go_back(start);
+    return read_as_tree(place, trail);
   }
 
   TAIN_DETAIL_NOINLINE bool read_form(const Place& place, const Trail& trail) {

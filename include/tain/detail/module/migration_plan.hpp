@@ -143,7 +143,7 @@ class MigrationPlanner {
       case Shape::variant:
         return Way::variant;
       case Shape::form:
-        return Way::form;
+        return period_of(from) == period_of(to) ? Way::form : Way::tree;
       case Shape::opaque:
         break;
     }

@@ -144,7 +144,7 @@ class LostOverrideTrial {
  private:
   View object_;
   TypesInside types_;
-  Load load_{Load::Purpose::restore, {}, types_.finder()};
+  Load load_{Load::Purpose::restore, {}, types_.finder(), LetterCase::exact};
   std::optional<Patcher> patcher_;
 };
 

@@ -26,6 +26,9 @@ inline bool is_keyed_map(const Type& type) noexcept {
   return shape(type) == Shape::table && type.kind() == Kind::map && !ops<TableOps>(type).repeats;
 }
 
+/// A key as a person would type it, but a duration has its unit, since a path may be saved.
+Result<std::string> text_of_key(const Type& type, const void* key, const Trail& trail);
+
 /// The step for a key; an error if no text leads back to it, as for a Ref.
 Result<std::string> step_for_key(const Type& map, const void* key, const Trail& trail);
 

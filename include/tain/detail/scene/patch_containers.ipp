@@ -58,9 +58,14 @@ TAIN_DETAIL_ONCE Result<void> change_end(const Type& type, void* address, void* 
   return {};
 }
 
+TAIN_DETAIL_ONCE Result<std::string> text_of_key(const Type& type, const void* key, const Trail& trail) {
+  if (is_leaf(type) && type.kind() != Kind::enumeration) return leaf_text(type, key, Spelling::saved);
+  return typed_text(type, key, trail);
+}
+
 TAIN_DETAIL_ONCE Result<std::string> step_for_key(const Type& map, const void* key, const Trail& trail) {
   const Type& type = ops<TableOps>(map).key();
-  Result<std::string> text = typed_text(type, key, trail);
+  Result<std::string> text = text_of_key(type, key, trail);
   if (!text || shape(type) == Shape::std_string || type.kind() == Kind::integer) return text;
   const Result<Value> again = key_in_step(map, *text, trail);
   if (again && type.kind() != Kind::pointer && compare(type, again->view().address(), key) == 0) return text;

@@ -100,8 +100,12 @@ class PatchRoute {
     StepTarget to{StepKind::entry};
     if (auto found = resolve(draft, step, to); !found) return failure(found);
     const Type& key = to.key.type();
-    Result<std::string> text = typed_text(key, address_in(to.key), draft.trail);
+    Result<std::string> text = text_of_key(key, address_in(to.key), draft.trail);
     if (!text) return failure(text);
+    if (shape(key) == Shape::enumeration && load_.letter_case == LetterCase::exact) {
+      if (const Result<EnumReading> exact = parse_enum(key, step, LetterCase::exact); !exact)
+        return draft.trail.blame(exact.error());
+    }
     if (shape(key) == Shape::enumeration && match_name(ops<EnumOps>(key).enumerators, step).renamed)
       load_.note(LoadChange::renamed, draft.trail.key(*text), {excerpt(step), " is now ", excerpt(*text)});
     append_step(path_, *text, true);
@@ -124,13 +128,16 @@ class PatchRoute {
   }
 
   /// Whether a map has a key depends on the edits so far, so that is left to `key_in`.
-  static Result<void> resolve(const Draft& draft, std::string_view step, StepTarget& to,
-                              const PendingElements* elements = nullptr) {
+  Result<void> resolve(const Draft& draft, std::string_view step, StepTarget& to,
+                       const PendingElements* elements = nullptr) const {
     const bool is_entry = to.kind == StepKind::entry;
-    return resolve_step(
-        {draft.type, draft.now()},
-        {.text = step, .accepts_former = true, .may_be_missing = is_entry, .elements = elements}, draft.trail,
-        to);
+    return resolve_step({draft.type, draft.now()},
+                        {.text = step,
+                         .accepts_former = true,
+                         .may_be_missing = is_entry,
+                         .elements = elements,
+                         .letter_case = load_.letter_case},
+                        draft.trail, to);
   }
 
   static Draft& keyed_part(Draft& draft, std::size_t id, const StepTarget& to, std::string_view text) {

@@ -64,8 +64,9 @@ class PrefabChange {
     std::span<const std::pair<ObjectId, Handle>> adopted;
   };
 
+  /// Overrides have their present names by now. One that is lost must not find a target in another case.
   [[nodiscard]] Load start() const noexcept {
-    return Load(Load::Purpose::restore, {}, type_finder(cache_.registry()));
+    return Load(Load::Purpose::restore, {}, type_finder(cache_.registry()), LetterCase::exact);
   }
 
   Result<Handle> own_root(Ref<Object> object) {

@@ -20,7 +20,7 @@ inline bool find_references(View value, Save& save, const Trail& trail, VisitRef
     const std::string name = child.role == Child::Role::alternative
                                  ? alternative_name(ops<VariantOps>(type), child.index)
                              : child.key != nullptr && has_named_entries(ops<TableOps>(type))
-                                 ? leaf_text(*type.key_type(), child.key, true)
+                                 ? leaf_text(*type.key_type(), child.key, Spelling::saved)
                                  : "";
     const Trail inner = child.property != nullptr ? trail.field(child.property->name())
                         : name.empty()            ? trail.index(child.index)

@@ -136,11 +136,13 @@ class LineReplay {
       case Shape::sequence:
         return text == "[]" && levels_left_ != 0 && !ops<SequenceOps>(place.type).fixed &&
                renew_sequence(place.type, load_.renew(place), 0);
+      case Shape::form:
+        return is_duration(place.type) && is_plain_text(text) && !is_bare_count(text) &&
+               load_.put_duration(place, text, trail);
       case Shape::record:
       case Shape::table:
       case Shape::holder:
       case Shape::variant:
-      case Shape::form:
       case Shape::reference:
       case Shape::opaque:
         break;
@@ -176,7 +178,7 @@ class LineReplay {
           (next_[length] != '=' && is_name_char(next_[length])))
         continue;
       const Trail inner = trail.field(property.name());
-      if (data.accessor != nullptr || (data.flags & flag::named) != 0) [[unlikely]] {
+      if (data.accessor != nullptr || (data.flags & (flag::named | flag::as_number)) != 0) [[unlikely]] {
         if (!read_unusual(property, place, length, inner)) return false;
         continue;
       }

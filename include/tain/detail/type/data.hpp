@@ -151,10 +151,20 @@ struct VariantOps : Ops {
   void* (*emplace)(void* variant, std::size_t index);
 };
 
+/// A length of time in seconds, as a fraction.
+struct Period {
+  std::uint64_t num = 0;
+  std::uint64_t den = 0;
+
+  friend constexpr bool operator==(Period, Period) noexcept = default;
+};
+
 struct FormOps : Ops {
   TypeLink form;
   void (*to_form)(const void* object, void* uninitialised_form);
   Result<void> (*from_form)(void* form, void* object);
+  /// Set for a duration, whose form is its count and has the same bytes.
+  Period period{};
 };
 
 struct ReferenceOps : Ops {

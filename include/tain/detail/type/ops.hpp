@@ -181,6 +181,15 @@ consteval VariantOps variant_ops(Variant<Alternative...>* variant) noexcept {
   return variant_ops(variant, std::index_sequence_for<Alternative...>{});
 }
 
+template <class T>
+consteval Period period_for() noexcept {
+  if constexpr (standard_family<T> == Standard::duration && !Adapted<T>) {
+    if (shape_of<typename T::rep> == Shape::scalar && scalar_for<typename T::rep>() != Scalar::boolean)
+      return {T::period::num, T::period::den};
+  }
+  return {};
+}
+
 template <class T, class A = AdapterFor<T>>
 consteval FormOps form_ops() noexcept {
   using Form = typename A::Form;
@@ -195,7 +204,8 @@ consteval FormOps form_ops() noexcept {
               move_value(as<T>(object), *made);
             }
             return {};
-          }};
+          },
+          period_for<T>()};
 }
 
 template <class T>

@@ -26,6 +26,6 @@ struct EnumReading {
   bool by_number = false;
 };
 
-Result<EnumReading> parse_enum(const Type& type, std::string_view text);
+Result<EnumReading> parse_enum(const Type& type, std::string_view text, LetterCase letter_case);
 
 }  // namespace tain::detail

@@ -34,13 +34,14 @@ TAIN_DETAIL_ONCE std::string_view enum_text(const Type& type, const void* addres
   return spare.append(spare.empty() ? "" : "|").append(number_text(rest));
 }
 
-inline Result<void> parse_enumerator(const Type& type, std::string_view word, EnumReading& reading) {
+inline Result<void> parse_enumerator(const Type& type, std::string_view word, LetterCase letter_case,
+                                     EnumReading& reading) {
   const auto& table = ops<EnumOps>(type);
   if (table.enumerators.find(word) == nullptr && is_retired(type, word)) {
     reading.retired_name = word;
     return {};
   }
-  const Match<Enumerator> match = match_name(table.enumerators, word);
+  const Match<Enumerator> match = match_name(table.enumerators, word).under(letter_case);
   if (match.rival != nullptr) return ambiguous_name(word, match);
   if (match.entry != nullptr) {
     if (match.renamed) reading.former_name = word;
@@ -66,13 +67,14 @@ inline Result<void> parse_enumerator(const Type& type, std::string_view word, En
   return {};
 }
 
-TAIN_DETAIL_ONCE Result<EnumReading> parse_enum(const Type& type, std::string_view text) {
+TAIN_DETAIL_ONCE Result<EnumReading> parse_enum(const Type& type, std::string_view text,
+                                                LetterCase letter_case) {
   EnumReading reading;
   text = trimmed(text);
   if (text.empty() && type.has(bitmask)) return reading;
   for (;;) {
     const std::size_t bar = type.has(bitmask) ? text.find('|') : std::string_view::npos;
-    if (auto parsed = parse_enumerator(type, trimmed(text.substr(0, bar)), reading); !parsed)
+    if (auto parsed = parse_enumerator(type, trimmed(text.substr(0, bar)), letter_case, reading); !parsed)
       return failure(parsed);
     if (bar == std::string_view::npos) return reading;
     text.remove_prefix(bar + 1);

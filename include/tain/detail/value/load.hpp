@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include <tain/detail/value/duration.hpp>
 #include <tain/detail/value/enum_text.hpp>
 #include <tain/detail/value/line_index.hpp>
 #include <tain/detail/value/links.hpp>
@@ -63,13 +64,23 @@ class Load {
   std::size_t kept = 0;
   std::size_t null_references = 0;
 
+  LetterCase letter_case;
+  /// Lets an edit read a duration into a plain number, as a load does.
+  bool takes_counts = false;
+
   /// `input` is the text that positions refer to, if there is one.
-  explicit Load(Purpose purpose, std::string_view input = {}, TypeFinder types = {}) noexcept
-      : input_(input), types_(types), purpose_(purpose) {}
+  explicit Load(Purpose purpose, std::string_view input = {}, TypeFinder types = {},
+                LetterCase names = LetterCase::any) noexcept
+      : letter_case(names), input_(input), types_(types), purpose_(purpose) {}
 
   [[nodiscard]] bool is_edit() const noexcept { return purpose_ == Purpose::edit; }
   [[nodiscard]] bool is_load() const noexcept { return purpose_ == Purpose::load; }
   [[nodiscard]] const TypeFinder& types() const noexcept { return types_; }
+  [[nodiscard]] Match<Type> find_type(std::string_view name) const {
+    return types_.find != nullptr ? types_.find(types_.registry, name).under(letter_case) : Match<Type>{};
+  }
+  /// Whether the value that is being read lies in a property that is `as_number`.
+  [[nodiscard]] bool expects_numbers() const noexcept { return expects_numbers_; }
   [[nodiscard]] LoadReport& report() noexcept { return report_; }
   [[nodiscard]] std::vector<LoadNote>& notes() noexcept { return raw(report_); }
 
@@ -114,11 +125,14 @@ class Load {
     std::uint64_t bits = 0;
     const Scalar scalar = raw(place.type).scalar;
     if (const Fit fit = parse_scalar(scalar, text, &bits); fit != Fit::fits)
-      return fail(trail, misfit(fit, scalar, text).error());
+      return put_unfit_number(place, text, fit, trail);
     if (is_rounded(scalar, &bits, text)) [[unlikely]]
       note_rounding(scalar, bits, text, trail);
     return put(place, bits, trail);
   }
+
+  /// Parses and stores a duration that is given with a unit.
+  bool put_duration(const Place& place, std::string_view text, const Trail& trail);
 
   /// Parses and stores an enum.
   bool put_enum(const Place& place, std::string_view text, const Trail& trail) {
@@ -153,8 +167,8 @@ class Load {
   TAIN_DETAIL_INLINE bool into_property(const Property& property, const Place& record, const Trail& trail,
                                         Read read) {
     const PropertyData& data = raw(property);
-    if (data.accessor != nullptr) [[unlikely]]
-      return into_copy(property, record, trail, read);
+    if (data.accessor != nullptr || (data.flags & flag::as_number) != 0) [[unlikely]]
+      return into_unusual(property, record, trail, read);
     return read(Place{*data.type, advance(record.address, data.offset), record.live, data.marks->bounds});
   }
 
@@ -208,6 +222,22 @@ class Load {
 
   bool put_unusual_enum(const Place& place, std::string_view text, const Trail& trail);
 
+  TAIN_DETAIL_COLD bool put_unfit_number(const Place& place, std::string_view text, Fit fit,
+                                         const Trail& trail);
+
+  template <class Read>
+  TAIN_DETAIL_NOINLINE bool into_unusual(const Property& property, const Place& record, const Trail& trail,
+                                         Read read) {
+    const PropertyData& data = raw(property);
+    const bool outside = std::exchange(expects_numbers_, expects_numbers_ || property.has(as_number));
+    const bool done =
+        data.accessor != nullptr
+            ? into_copy(property, record, trail, read)
+            : read(Place{*data.type, advance(record.address, data.offset), record.live, data.marks->bounds});
+    expects_numbers_ = outside;
+    return done;
+  }
+
   template <class Read>
   TAIN_DETAIL_NOINLINE bool into_copy(const Property& property, const Place& record, const Trail& trail,
                                       Read read) {
@@ -241,6 +271,7 @@ class Load {
   std::size_t position_ = nowhere;
   TypeFinder types_;
   Purpose purpose_;
+  bool expects_numbers_ = false;
 };
 
 }  // namespace tain::detail

@@ -66,7 +66,7 @@ TAIN_DETAIL_ONCE void* Load::insert(const Type& type, void* table, void* key, co
 
 TAIN_DETAIL_ONCE std::optional<const Property*> Load::match_property(const Type& type, std::string_view key,
                                                                      const Trail& record) {
-  const Match<Property> match = match_name(raw(type).properties, key);
+  const Match<Property> match = match_name(raw(type).properties, key).under(letter_case);
   if (match.rival != nullptr && !is_retired(type, key))
     return check(record, Result<void>(ambiguous_name(key, match))), std::nullopt;
   const Property* const property = match.entry;
@@ -117,6 +117,36 @@ TAIN_DETAIL_ONCE void Load::note_rounding(Scalar scalar, std::uint64_t bits, std
   note(LoadChange::converted, trail, {excerpt(text), " was rounded to ", scalar_text(scalar, &bits)});
 }
 
+TAIN_DETAIL_ONCE bool Load::put_unfit_number(const Place& place, std::string_view text, Fit fit,
+                                             const Trail& trail) {
+  const Scalar scalar = raw(place.type).scalar;
+  // The member was a duration when it was saved.
+  const std::string_view count =
+      scalar != Scalar::boolean && (takes_counts || !is_edit()) ? count_in(text) : "";
+  if (count.empty()) return fail(trail, misfit(fit, scalar, text).error());
+  note(LoadChange::converted, trail, {"the duration ", excerpt(text), " was read as the number ", count});
+  return put_number(place, count, trail);
+}
+
+TAIN_DETAIL_ONCE bool Load::put_duration(const Place& place, std::string_view text, const Trail& trail) {
+  const Period period = period_of(place.type);
+  return into_form(place, trail, [&](const Place& count) {
+    const Scalar scalar = raw(count.type).scalar;
+    const Result<DurationReading> reading = parse_duration(text, scalar, period);
+    if (!check(trail, reading)) return false;
+    if (reading->is_rounded) {
+      const std::string nearest = duration_text(scalar, &reading->bits, period);
+      // An edit has no report to tell of it.
+      if (is_edit() && !is_real(scalar)) {
+        return fail(trail, ErrorCode::wrong_type,
+                    {excerpt(text), " is not a whole number of its unit; the nearest is ", nearest});
+      }
+      note(LoadChange::converted, trail, {excerpt(text), " was rounded to ", nearest});
+    }
+    return put(count, reading->bits, trail);
+  });
+}
+
 TAIN_DETAIL_ONCE bool Load::clamp(const Place& place, std::uint64_t* bits, const Trail& trail) {
   const Scalar scalar = raw(place.type).scalar;
   Number nearest;
@@ -131,7 +161,7 @@ TAIN_DETAIL_ONCE bool Load::clamp(const Place& place, std::uint64_t* bits, const
 }
 
 TAIN_DETAIL_ONCE bool Load::put_unusual_enum(const Place& place, std::string_view text, const Trail& trail) {
-  const Result<EnumReading> reading = parse_enum(place.type, text);
+  const Result<EnumReading> reading = parse_enum(place.type, text, letter_case);
   if (!check(trail, reading)) return false;
   if (!reading->retired_name.empty()) {
     if (!note(LoadChange::dropped, trail,
@@ -143,7 +173,7 @@ TAIN_DETAIL_ONCE bool Load::put_unusual_enum(const Place& place, std::string_vie
   const std::string_view now = enum_text(place.type, &reading->bits, spare);
   if (!reading->former_name.empty())
     note(LoadChange::renamed, trail, {excerpt(text), " is now ", excerpt(now)});
-  if (reading->by_number) {
+  if (reading->by_number && !(expects_numbers_ && is_named_value(place.type, &reading->bits))) {
     note(LoadChange::converted, trail,
          {excerpt(text), is_named_value(place.type, &reading->bits)
                              ? join({" was read as ", excerpt(now)})

@@ -53,11 +53,20 @@ TAIN_DETAIL_COLD std::string suggest(std::span<const Entry> entries, std::string
   return suggestion.text();
 }
 
+/// People type names in any case. Where only a program wrote them, another case is another name.
+enum class LetterCase : bool { any, exact };
+
 template <class Entry>
 struct Match {
   const Entry* entry = nullptr;
   const Entry* rival = nullptr;  // another that fits as well: the name is ambiguous
   bool renamed = false;
+  bool in_other_case = false;
+
+  /// Nothing, if only another letter case made it fit and that does not count.
+  [[nodiscard]] Match under(LetterCase rule) const noexcept {
+    return in_other_case && rule == LetterCase::exact ? Match{} : *this;
+  }
 };
 
 /// Is shown candidates, and keeps the best fit for a name in saved data: a present name, then a former
@@ -82,7 +91,7 @@ class Matcher {
     if (!equal_ignoring_case(candidate, name_)) return;
     const int rank = candidate != name_ ? 2 : former ? 1 : 0;
     if (rank < rank_) {
-      match_ = {&entry, nullptr, former};
+      match_ = {&entry, nullptr, former, rank == 2};
       rank_ = rank;
     } else if (rank == rank_ && match_.entry != &entry) {
       match_.rival = &entry;

@@ -82,6 +82,8 @@ struct StepQuery {
   /// and give a target with no address.
   bool may_be_missing = false;
   const PendingElements* elements = nullptr;
+  /// For `accepts_former`.
+  LetterCase letter_case = LetterCase::any;
 };
 
 /// Where a step leads. A property and a form have no address here, since a caller may need a copy of them.

@@ -52,7 +52,7 @@ inline Result<void> match_property(const Type& type, const StepQuery& step, cons
   if (to.property == nullptr && step.accepts_former) {
     if (is_retired(type, step.text))
       return failure(ErrorCode::not_found, {trail.where(), " has retired the property ", excerpt(step.text)});
-    const Match<Property> match = match_name(raw(type).properties, step.text);
+    const Match<Property> match = match_name(raw(type).properties, step.text).under(step.letter_case);
     if (match.rival != nullptr) return trail.blame(ambiguous_name(step.text, match).error());
     to.property = match.entry;
     to.is_renamed = match.renamed;
@@ -173,7 +173,11 @@ inline Result<void> resolve_alternative(const Place& place, const StepQuery& ste
   while (to.index < count && alternative_name(variant, to.index) != step.text) ++to.index;
   to.is_renamed = to.index == count && step.accepts_former && active < count &&
                   was_called(variant.alternatives[active](), step.text);
-  if (to.is_renamed) to.index = active;
+  // A duration's name holds its unit, from which its value converts.
+  const bool has_other_unit = to.index == count && step.accepts_former && active < count &&
+                              step.text.starts_with("duration<") &&
+                              is_duration(variant.alternatives[active]());
+  if (to.is_renamed || has_other_unit) to.index = active;
   if (to.index == count || (to.index != active && !step.may_be_missing)) {
     return failure(ErrorCode::not_found,
                    {trail.where(), " does not hold the alternative ", excerpt(step.text)});

@@ -19,6 +19,10 @@ namespace tain::detail {
 /// even where nothing differs yet.
 bool can_omit(const Type& type, const void* value, const void* usual);
 
+/// How enums and durations are written: `a|b` and a count for people; the names of single flags, and a unit,
+/// in a save; or as numbers, in a property that is `as_number`.
+enum class Spelling : std::uint8_t { shown, saved, number };
+
 /// What every writer needs: its limits, the class defaults that it has made, and its error.
 class Save {
  public:

@@ -16,7 +16,11 @@ TAIN_DETAIL_ONCE Tree::Tree(detail::Scalar scalar, const void* address)
 
 TAIN_DETAIL_ONCE Result<void> Tree::read_into(const Type& type, void* address) const {
   Tree copy = *this;
-  return detail::read_edit(copy, type, address, detail::Trail(key().empty() ? type.name() : key()));
+  detail::Load load TAIN_DETAIL_UNZEROED(detail::Load::Purpose::edit);
+  load.takes_counts = true;
+  if (detail::read_tree(load, copy, {type, address}, detail::Trail(key().empty() ? type.name() : key())))
+    return {};
+  return std::unexpected(load.take_error());
 }
 
 TAIN_DETAIL_ONCE std::string Adapter<Tree>::to_form(const Tree& tree) {

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include <tain/detail/value/tree_reader.hpp>
+#include <tain/detail/value/writer.hpp>
 
 namespace tain::detail {
 
@@ -47,6 +48,8 @@ class TreeReader {
       case Shape::variant:
         return read_variant(tree, place, trail);
       case Shape::form:
+        if (node.kind == TreeKind::string && is_duration(place.type) && !is_bare_count(node.text))
+          return load_.put_duration(place, node.text, trail);
         return load_.into_form(place, trail, [&](const Place& form) { return read(tree, form, trail); });
       case Shape::reference:
         if (ops<ReferenceOps>(place.type).target != 0) return read_reference(node, place, trail);
@@ -126,10 +129,10 @@ class TreeReader {
                                                             : "a number";
     if (!has_word(node)) return mismatch(node, wanted, trail);
     if (!load_.put_number(place, node.text, trail)) return false;
-    // JSON has only strings for NaN and the infinities.
-    const bool natural = node.bare ||
-                         node.kind == (kind == Kind::boolean ? TreeKind::boolean : TreeKind::number) ||
-                         (kind == Kind::floating && lower(node.text.back()) >= 'a');
+    // JSON has only strings for NaN and the infinities. A duration has had its note.
+    const bool natural =
+        node.bare || node.kind == (kind == Kind::boolean ? TreeKind::boolean : TreeKind::number) ||
+        (kind == Kind::floating && lower(node.text.back()) >= 'a') || !count_in(node.text).empty();
     return natural || load_.note(LoadChange::converted, trail, {excerpt(node.text), " was read as ", wanted});
   }
 
@@ -243,6 +246,11 @@ class TreeReader {
     is_in_kept_key_ = was_in_key;
     load_.unknown = outside;
     if (!has_key) return false;
+    // What is kept in the value is found again under the name that a save will give it.
+    if (keeps && raw(key).bare && is_leaf(entries.key())) {
+      raw(key).text = leaf_text(entries.key(), made.address(),
+                                load_.expects_numbers() ? Spelling::number : Spelling::saved);
+    }
     // Keys that were different objects are all null once those are gone.
     const bool may_repeat = load_.null_references != nulls_before;
     void* const mapped = load_.insert(table.type, table.address, made.address(), trail, may_repeat);
@@ -275,6 +283,7 @@ class TreeReader {
       }
       if (is_map && !by_name && is_keeping()) raw(item).fixed = true;
       if (!read_entry(*key, value, table, by_name ? trail.key(item.key()) : trail.index(i))) return false;
+      if (by_name && is_keeping()) raw(item).key = std::move(raw(name).text);
     }
     return true;
   }
@@ -288,9 +297,8 @@ class TreeReader {
     const Type& declared = ops<HolderOps>(pointer).held();
     Matcher<Type> own(name);
     own.consider(declared);
-    const TypeFinder& types = load_.types();
-    if (own.match().entry != nullptr || is_retired(declared, name) ||
-        types.find(types.registry, name).entry != nullptr)
+    if (own.match().under(load_.letter_case).entry != nullptr || is_retired(declared, name) ||
+        load_.find_type(name).entry != nullptr)
       return false;
     load_.note_kept(trail, {"the type ", excerpt(name), " is not in the registry"});
     return raw(tree).foreign = true;
@@ -332,16 +340,8 @@ class TreeReader {
     const TreeKind given = tree.kind();
     const bool tagged = given == TreeKind::object && tree.items().size() == 1;
     // Other tools write a bare value, which is clear as long as one alternative alone is of its kind.
-    const std::size_t index =
-        tagged ? find_alternative(load_, variant, tree.items()[0].key(), trail)
-               : only_alternative(variant, [&](const Type& type) {
-                   const Kind kind = type.kind();
-                   return given == TreeKind::number    ? kind == Kind::integer || kind == Kind::floating
-                          : given == TreeKind::boolean ? kind == Kind::boolean
-                          : given == TreeKind::string  ? kind == Kind::string || kind == Kind::enumeration
-                          : given == TreeKind::list ? kind == Kind::sequence || kind == Kind::set
-                                                    : given == TreeKind::null && type.name() == "monostate";
-                 });
+    const std::size_t index = tagged ? find_alternative(load_, variant, tree.items()[0].key(), trail)
+                                     : alternative_for_bare(variant, raw(tree));
     if (index == SIZE_MAX) {
       return tagged ? load_.fail(trail, ErrorCode::not_found,
                                  {place.type.name(), " has no alternative ", excerpt(tree.items()[0].key())})

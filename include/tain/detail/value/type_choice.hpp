@@ -26,6 +26,9 @@ std::size_t only_alternative(const VariantOps& variant, Fits fits) {
   return found;
 }
 
+/// The one alternative that a value without a name can be, or SIZE_MAX.
+std::size_t alternative_for_bare(const VariantOps& variant, const Node& value);
+
 /// The alternative that an input calls `name`, or SIZE_MAX.
 std::size_t find_alternative(Load& load, const VariantOps& variant, std::string_view name,
                              const Trail& trail);

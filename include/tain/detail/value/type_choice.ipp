@@ -11,8 +11,8 @@ TAIN_DETAIL_ONCE const Type* find_dynamic_type(Load& load, std::string_view name
   const TypeFinder& types = load.types();
   Matcher<Type> own(name);
   own.consider(declared);
-  Match<Type> match = types.find != nullptr ? types.find(types.registry, name) : Match<Type>{};
-  if (match.entry == nullptr) match = own.match();
+  Match<Type> match = load.find_type(name);
+  if (match.entry == nullptr) match = own.match().under(load.letter_case);
   if (match.rival != nullptr) {
     load.fail(trail, ambiguous_name(name, match).error());
   } else if (match.entry == nullptr && load.unknown == Load::Unknown::ask) {
@@ -37,9 +37,24 @@ TAIN_DETAIL_ONCE const Type* find_dynamic_type(Load& load, std::string_view name
 
 TAIN_DETAIL_ONCE bool is_retired_type(const Load& load, const Type& declared, std::string_view name) {
   if (name == declared.name() || !is_retired(declared, name)) return false;
-  const TypeFinder& types = load.types();
-  const Type* const found = types.find != nullptr ? types.find(types.registry, name).entry : nullptr;
+  const Type* const found = load.find_type(name).entry;
   return found == nullptr || found->name() != name || !found->derives_from(declared);
+}
+
+TAIN_DETAIL_ONCE std::size_t alternative_for_bare(const VariantOps& variant, const Node& value) {
+  const TreeKind given = value.kind;
+  bool has_any = false;
+  const std::size_t found = only_alternative(variant, [&](const Type& type) {
+    const Kind kind = type.kind();
+    const bool fits = given == TreeKind::number    ? kind == Kind::integer || kind == Kind::floating
+                      : given == TreeKind::boolean ? kind == Kind::boolean
+                      : given == TreeKind::string  ? kind == Kind::string || kind == Kind::enumeration
+                      : given == TreeKind::list    ? kind == Kind::sequence || kind == Kind::set
+                                                   : given == TreeKind::null && type.name() == "monostate";
+    has_any = has_any || fits;
+    return fits;
+  });
+  return has_any || given != TreeKind::string ? found : only_alternative(variant, &is_duration);
 }
 
 TAIN_DETAIL_ONCE std::size_t find_alternative(Load& load, const VariantOps& variant, std::string_view name,
@@ -49,7 +64,7 @@ TAIN_DETAIL_ONCE std::size_t find_alternative(Load& load, const VariantOps& vari
     if (alternative_name(variant, i) == name) return i;
     matcher.consider(variant.alternatives[i]());
   }
-  const Match<Type>& match = matcher.match();
+  const Match<Type> match = matcher.match().under(load.letter_case);
   const bool is_sized = name.size() > 1 && name.size() < 4 && is_digit(name[1]);
   const std::size_t found = only_alternative(variant, [&](const Type& type) {
     if (match.entry != nullptr) return &type == match.entry || &type == match.rival;

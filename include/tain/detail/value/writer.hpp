@@ -16,7 +16,7 @@ namespace tain::detail {
 std::string_view saved_enum_text(const Type& type, const void* address, std::string& spare);
 
 /// The text of a bool, number, enum or string, as a map's key.
-std::string leaf_text(const Type& type, const void* address, bool is_saved = false);
+std::string leaf_text(const Type& type, const void* address, Spelling spelling = Spelling::shown);
 
 /// A sink has `null()`, `scalar(Scalar, address)`, `word(text)` for an enum, `tree(Tree)`, `open(is_list)`,
 /// `close(is_list, is_empty)`, and before each item one of `field(name, first)`, `key(text, first)` and
@@ -25,7 +25,8 @@ std::string leaf_text(const Type& type, const void* address, bool is_saved = fal
 template <class Sink>
 class Writer {
  public:
-  Writer(Sink& sink, Save& save) noexcept : sink_(sink), save_(save) {}
+  Writer(Sink& sink, Save& save) noexcept
+      : sink_(sink), save_(save), spelling_(save.is_show() ? Spelling::shown : Spelling::saved) {}
 
   bool write_root(View root) { return write_new(root.type(), root.address(), Trail(root.type().name())); }
 
@@ -51,8 +52,9 @@ class Writer {
   bool write_other(const Type& type, const void* address, const void* defaults, const Trail& trail) {
     switch (shape(type)) {
       case Shape::enumeration:
-        sink_.word(save_.is_show() ? enum_text(type, address, spare_)
-                                   : saved_enum_text(type, address, spare_));
+        if (spelling_ == Spelling::number) return write_value_of_enum(type, address);
+        sink_.word(spelling_ == Spelling::shown ? enum_text(type, address, spare_)
+                                                : saved_enum_text(type, address, spare_));
         return true;
       case Shape::std_string:
       case Shape::string: {
@@ -77,6 +79,12 @@ class Writer {
         break;
     }
     return write_unsavable(type, address, trail);
+  }
+
+  TAIN_DETAIL_NOINLINE bool write_value_of_enum(const Type& type, const void* address) {
+    const Number value = load_number(raw(type).scalar, address);
+    sink_.scalar(value.form == Number::Form::negative ? Scalar::i64 : Scalar::u64, &value.bits);
+    return true;
   }
 
   TAIN_DETAIL_COLD bool not_text(const Trail& trail) {
@@ -125,6 +133,11 @@ class Writer {
              (sink_.tree(as<Tree>(address)) || not_text(trail));
     }
     const FormOf form(type, address);
+    if (is_duration(type) && spelling_ == Spelling::saved) {
+      const Scalar scalar = raw(form.type()).scalar;
+      if (is_finite(load_number(scalar, form.address()).as_double()))
+        return sink_.word(duration_text(scalar, form.address(), period_of(type))), true;
+    }
     return write(form.type(), form.address(),
                  defaults != nullptr ? FormOf(type, defaults).address() : nullptr, trail);
   }
@@ -143,7 +156,7 @@ class Writer {
     if (!save_.is_show()) for_each_version(type, write_version);
   }
 
-  /// A property that has no address, or that is left out if it holds its default.
+  /// A property that has no address, that is `as_number`, or that is left out if it holds its default.
   TAIN_DETAIL_NOINLINE bool write_cell(const Property& property, const void* object, const void* defaults,
                                        std::size_t& count, const Trail& trail) {
     const Cell cell(property, object);
@@ -153,7 +166,12 @@ class Writer {
         !save_.is_needed(property.name()))
       return true;
     sink_.field(property.name(), count++ == 0);
-    return write(property.type(), cell.address(), usual ? usual->address() : nullptr, trail);
+    const Spelling outside = spelling_;
+    // A patch or a reload takes names and units, which outlast a change of the type.
+    if (property.has(as_number) && !save_.takes_unsaved()) spelling_ = Spelling::number;
+    const bool done = write(property.type(), cell.address(), usual ? usual->address() : nullptr, trail);
+    spelling_ = outside;
+    return done;
   }
 
   bool write_record(const Type& type, const void* address, const void* defaults, bool names_type,
@@ -168,7 +186,8 @@ class Writer {
       if ((data.flags & needed) != needed || (needed == 0 && !save_.is_show() && !holds_state(property)))
         continue;
       const Trail inner = trail.field(property.name());
-      if (!is_list && (data.accessor != nullptr || defaults != nullptr)) [[unlikely]] {
+      if (!is_list && (data.accessor != nullptr || defaults != nullptr ||
+                       (data.flags & flag::as_number) != 0)) [[unlikely]] {
         if (!write_cell(property, address, defaults, count, inner)) return false;
         continue;
       }
@@ -209,7 +228,7 @@ class Writer {
         done = table.mapped != nullptr ? write_pair(table, entries[i], trail.index(i))
                                        : write(table.key(), entries[i].key, nullptr, trail.index(i));
       } else {
-        const std::string key = leaf_text(table.key(), entries[i].key, !save_.is_show());
+        const std::string key = leaf_text(table.key(), entries[i].key, spelling_);
         done = (sink_.key(key, i == 0) || not_text(trail.key(key))) &&
                write_new(table.mapped(), entries[i].value, trail.key(key));
       }
@@ -246,6 +265,7 @@ class Writer {
   Sink& sink_;
   Save& save_;
   std::string spare_;
+  Spelling spelling_;
 };
 
 }  // namespace tain::detail

@@ -19,15 +19,19 @@ TAIN_DETAIL_ONCE std::string_view saved_enum_text(const Type& type, const void* 
   return rest == 0 && !spare.empty() ? spare : enum_text(type, address, spare);
 }
 
-TAIN_DETAIL_ONCE std::string leaf_text(const Type& type, const void* address, bool is_saved) {
+TAIN_DETAIL_ONCE std::string leaf_text(const Type& type, const void* address, Spelling spelling) {
   if (shape(type) == Shape::form) {
     const FormOf form(type, address);
-    return leaf_text(form.type(), form.address(), is_saved);
+    if (is_duration(type) && spelling == Spelling::saved)
+      return duration_text(raw(form.type()).scalar, form.address(), period_of(type));
+    return leaf_text(form.type(), form.address(), spelling);
   }
   if (shape(type) == Shape::scalar) return scalar_text(raw(type).scalar, address);
   if (shape(type) != Shape::enumeration) return std::string(string_in(type, address));
+  if (spelling == Spelling::number) return number_text(load_number(raw(type).scalar, address));
   std::string spare;
-  return std::string(is_saved ? saved_enum_text(type, address, spare) : enum_text(type, address, spare));
+  return std::string(spelling == Spelling::saved ? saved_enum_text(type, address, spare)
+                                                 : enum_text(type, address, spare));
 }
 
 }  // namespace tain::detail
