@@ -107,8 +107,7 @@ Meaning meaning_of(const T& value) {
   } else if constexpr (std::is_base_of_v<Animal, T>) {
     return {Kind::name, (tain::is_a<Bird>(value) ? "bird " : "animal ") + std::to_string(value.legs)};
   } else if constexpr (Duration<T>) {
-    return {Kind::time,
-            std::to_string(value.count()) + "/" + std::to_string(value.count() != 0 ? T::period::den : 1)};
+    return {Kind::time, std::to_string(std::chrono::duration<long double, std::milli>(value).count())};
   } else if constexpr (Holder<T>) {
     if (!value) return {};
     // An optional that holds an empty one is not itself empty.
@@ -227,7 +226,7 @@ std::vector<Build> make_builds() {
 #define WITH(...) all.push_back(build_with<__VA_ARGS__>(#__VA_ARGS__));
   WITH(bool) WITH(i8) WITH(u8) WITH(i16) WITH(u16) WITH(i32) WITH(u32) WITH(i64) WITH(u64) WITH(float) WITH(double)
   WITH(Suit) WITH(char[4]) WITH(char[12]) WITH(string)
-  WITH(duration<i32>) WITH(duration<i64>) WITH(duration<i64, milli>)
+  WITH(duration<i32>) WITH(duration<i64>) WITH(duration<i64, milli>) WITH(duration<double, milli>)
   WITH(array<u8, 2>) WITH(array<i16, 3>) WITH(vector<u8>) WITH(deque<i16>) WITH(vector<optional<i16>>)
   WITH(set<u8>) WITH(set<i16>) WITH(multiset<i16>)
   WITH(map<u8, float>) WITH(map<i16, double>) WITH(map<string, float>) WITH(multimap<u8, float>)

@@ -60,6 +60,7 @@ class MemberCheck {
                   (owner_ == kept && gains_migration(*part, *kept));
       for (const Member& member : part->members) check_member(member);
       for (const std::string& name : part->retired) check_retired(name);
+      for (const auto& [name, value] : part->numbers) check_number(name, value);
     }
   }
 
@@ -115,10 +116,12 @@ class MemberCheck {
                    or_migrate()});
     }
     taken_.push_back(member);
-    if (!fit_.fits(old.type, member->type)) {
+    if (!fit_.fits(old, member->type)) {
       breaks_.add({path(member->name), " was ", type_text(old.type), " and is now ", type_text(member->type),
-                   ", which not every saved value fits; change it back", or_migrate()});
-    } else if (member->bounds && is_tightened(old.type, old.bounds, *member->bounds)) {
+                   ", which not every saved value fits",
+                   has_counts(old.type) ? " (saves may hold a duration's count without its unit)" : "",
+                   "; change it back", or_migrate()});
+    } else if (member->bounds && would_clamp(old, member->type, *member->bounds)) {
       const auto text = [](const std::optional<Bounds>& bounds) {
         if (!bounds) return std::string("unbounded");
         return join({"bounded(", number_text(bounds->lower), ", ", number_text(bounds->upper), ")"});
@@ -160,6 +163,27 @@ class MemberCheck {
                    old.name, "; choose another name and keep ", annotation("renamed_from", former), " on ",
                    member != nullptr ? member->name : old.name, or_migrate()});
     }
+  }
+
+  void check_number(const std::string& name, Number saved_as) {
+    const Member* const member = find_present(name);
+    const auto is_it = [&](const auto& entry) { return compare_numbers(entry.second, saved_as) == 0; };
+    if (member != nullptr) {
+      const auto now = owner_->values.find(member->name);
+      if (now != owner_->values.end() && is_it(*now)) return;
+      return breaks_.add({path(member->name), " has a new value, but saves hold it as the number ",
+                          number_text(saved_as), "; give it that value again"});
+    }
+    const auto heir = std::ranges::find_if(owner_->values, is_it);
+    // An alias has had that number all along.
+    const auto is_alias = [&](const auto& entry) {
+      return is_it(entry) && find_present(entry.first) != nullptr;
+    };
+    if (heir == owner_->values.end() || std::ranges::any_of(before_.front()->numbers, is_alias) ||
+        !lists(&DeclaredType::retired, name))
+      return;
+    breaks_.add({path(heir->first), " reuses the number ", number_text(saved_as),
+                 ", which in old saves means ", name, "; give it another value"});
   }
 
   void check_retired(const std::string& name) {
@@ -305,34 +329,58 @@ class LockCheck {
   Breaks breaks_;
 };
 
+/// Old saves go on holding bare numbers after the program has stopped writing them.
+inline void keep_bare_numbers(const DeclaredTypes& locked, DeclaredTypes& present) {
+  for (const auto& [name, before] : locked) {
+    const DeclaredType* const found = find_type(present, name);
+    if (found == nullptr) continue;
+    DeclaredType& now = present.at(found->name);
+    if (!before.numbers.empty()) now.numbers = now.values;
+    for (const auto& [enumerator, value] : before.numbers) {
+      if (holds(now.retired, enumerator)) now.numbers.emplace(enumerator, value);
+    }
+    for (const Member& old : before.members) {
+      if (!has_counts(old.type)) continue;
+      // It may have moved up to a base, or down from one.
+      for (auto& [other, type] : present) {
+        if (!holds(lineage_of(now, present), &type) && !holds(lineage_of(type, present), &now)) continue;
+        for (Member& member : type.members) {
+          if (member.name == old.name || holds(member.former, old.name)) make_counts(member.type);
+        }
+      }
+    }
+  }
+}
+
 }  // namespace tain::detail::lock
 
 namespace tain::schema {
 
 TAIN_DETAIL_ONCE std::string write(const Registry& registry) {
-  return detail::lock::lock_text(detail::lock::declared_types_of(registry));
+  return detail::lock::lock_text(detail::lock::present_types(registry));
 }
 
 TAIN_DETAIL_ONCE Result<void> check(const Registry& registry, std::string_view locked_text) {
   Result<detail::lock::DeclaredTypes> locked = detail::lock::LockReader().read(locked_text);
   if (!locked) return detail::failure(locked);
-  return detail::lock::LockCheck(*locked, detail::lock::declared_types_of(registry)).run();
+  return detail::lock::LockCheck(*locked, detail::lock::present_types(registry)).run();
 }
 
 TAIN_DETAIL_ONCE Result<bool> update_file(const Registry& registry, const std::filesystem::path& path) {
   namespace lock = detail::lock;
-  const lock::DeclaredTypes present = lock::declared_types_of(registry);
-  const std::string text = lock::lock_text(present);
+  lock::DeclaredTypes present = lock::present_types(registry);
   if (std::error_code unknown; std::filesystem::exists(path, unknown) || unknown) {
     Result<std::string> old_text = detail::read_file(path, LoadOptions().max_bytes);
     if (!old_text) return detail::failure(old_text);
     Result<lock::DeclaredTypes> locked = lock::LockReader().read(*old_text);
     const Result<void> held = locked ? lock::LockCheck(*locked, present).run() : detail::failure(locked);
     if (!held) return detail::failure_in(path, held.error());
+    lock::keep_bare_numbers(*locked, present);
     // Line ends and comments are no reason to rewrite it.
-    if (lock::lock_text(*locked) == text) return false;
+    if (lock::lock_text(*locked) == lock::lock_text(present)) return false;
   }
-  if (Result<void> written = detail::write_file(path, text); !written) return detail::failure(written);
+  if (Result<void> written = detail::write_file(path, lock::lock_text(present)); !written)
+    return detail::failure(written);
   return true;
 }
 

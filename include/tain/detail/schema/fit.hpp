@@ -2,12 +2,15 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <limits>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
-#include <tain/detail/schema/saved_types.hpp>
+#include <tain/detail/schema/numbers.hpp>
 
 namespace tain::detail::lock {
 
@@ -65,16 +68,76 @@ inline bool is_tightened(const SavedType& type, const std::optional<Bounds>& bef
          (clamps(whole, false) && clamps(before.value_or(whole), false));
 }
 
+/// The least and the most that a save's count can be, and still load as it is.
+inline std::pair<double, double> counts_in(const SavedType& duration, const std::optional<Bounds>& bounds) {
+  const Bounds whole = range_of(scalar_of(duration.parts[0]));
+  return {std::max(whole.lower.as_double(), bounds.value_or(whole).lower.as_double()),
+          std::min(whole.upper.as_double(), bounds.value_or(whole).upper.as_double())};
+}
+
+/// Whether every count converts to another unit exactly, and within the new range.
+inline bool fits_in_other_unit(const SavedType& from, const SavedType& to,
+                               const std::optional<Bounds>& bounds) {
+  const Scalar old = scalar_of(from.parts[0]);
+  const Scalar now = scalar_of(to.parts[0]);
+  const std::optional<Scale> scale = scale_between(from, to);
+  if (from.is(count_word) || !scale || !is_number(old) || old == Scalar::f64) return false;
+  const auto [least, most] = counts_in(from, bounds);
+  if (now == Scalar::f64) {
+    // A double holds any 15 digits, wherever their point is, and a float has at most 9.
+    const auto without_tens = [](double factor) {
+      while (std::fmod(factor, 10) == 0) factor /= 10;
+      return factor;
+    };
+    return without_tens(scale->over) == 1 &&
+           (is_real(old) ? 1e9 : std::max(-least, most)) * without_tens(scale->times) <= 1e15;
+  }
+  const double limit =
+      std::ldexp(1, with_scalar(now, []<class T>(T) { return std::numeric_limits<T>::digits; }));
+  return !is_real(old) && scale->over == 1 && std::max(-least, most) * scale->times < limit &&
+         (least >= 0 || range_of(now).lower.as_double() != 0);
+}
+
+/// The part of a type that its property's bounds apply to.
+inline const SavedType& bounded_part(const SavedType& type) noexcept {
+  if (is_duration(type) || type.parts.empty()) return type;
+  return bounded_part(type.parts[type.is("map") || type.is("multimap") ? 1 : 0]);
+}
+
+/// As `is_tightened`, but a duration's bounds count in its unit, which may have changed.
+inline bool would_clamp(const Member& old, const SavedType& type, const Bounds& now) {
+  const SavedType& from = bounded_part(old.type);
+  const SavedType& to = bounded_part(type);
+  if (!is_duration(from) || !is_duration(to) || from.parts[1].word == to.parts[1].word)
+    return is_tightened(old.type, old.bounds, now);
+  const Scale scale = scale_between(from, to).value_or(Scale{});
+  const auto [least, most] = counts_in(from, old.bounds);
+  return least * scale.times / scale.over < now.lower.as_double() ||
+         most * scale.times / scale.over > now.upper.as_double();
+}
+
 /// It follows what `read_tree` accepts, less what depends on the values or changes their meaning.
 class TypeFit {
  public:
   TypeFit(const DeclaredTypes& locked, const DeclaredTypes& present) noexcept
       : locked_(locked), present_(present) {}
 
+  /// A field's bounds leave a duration room for a finer unit.
+  [[nodiscard]] bool fits(const Member& old, const SavedType& to) const {
+    TypeFit within = *this;
+    within.field_ = &old;
+    return within.fits(old.type, to);
+  }
+
   [[nodiscard]] bool fits(const SavedType& from, const SavedType& to) const {
     if (is_holder(to)) return fits_holder(from, to);
     if (from.is_declared || to.is_declared) return from.is_declared && to.is_declared && is_same(from, to);
     if (scalar_of(from) != Scalar::none) return is_widening(scalar_of(from), scalar_of(to));
+    if (is_duration(from) && is_duration(to)) {
+      if (from.parts[1].word == to.parts[1].word) return fits(from.parts[0], to.parts[0]);
+      const bool is_bounded = field_ != nullptr && &bounded_part(field_->type) == &from;
+      return fits_in_other_unit(from, to, is_bounded ? field_->bounds : std::nullopt);
+    }
     if (from.is("chars")) return to.is("string") || (to.is("chars") && !is_shorter(to, from));
     if (is_collection(from) && is_collection(to)) {
       const bool has_room = to.is("list") || (from.is("set") && to.is("multiset")) ||
@@ -92,7 +155,7 @@ class TypeFit {
         return now != nullptr && fits(part, *now);
       });
     }
-    // A map, a tuple, a duration and its unit, or a word alone.
+    // A map, a tuple, or a word alone.
     for (std::size_t i = 0; i < from.parts.size(); ++i) {
       if (i == to.parts.size() || !fits(from.parts[i], to.parts[i])) return false;
     }
@@ -155,6 +218,7 @@ class TypeFit {
 
   const DeclaredTypes& locked_;
   const DeclaredTypes& present_;
+  const Member* field_ = nullptr;
 };
 
 }  // namespace tain::detail::lock

@@ -38,14 +38,26 @@ class JsonSchema {
   }
 
  private:
+  /// A type inside a property that is `as_number` is written in another way, and so is defined again.
+  struct Definition {
+    const Type* type;
+    bool as_numbers;
+  };
+
+  [[nodiscard]] std::string definition_name(const Type& type) const {
+    return join({type.name(), as_numbers_ ? ":as_number" : ""});
+  }
+
   /// Defining one type may add others.
   void define_all(const Type& root, Tree& definitions) {
     for (std::size_t i = definitions.items().size(); i < defined_.size() && status_; ++i) {
-      const Type& type = *defined_[i];
+      const Type& type = *defined_[i].type;
+      as_numbers_ = defined_[i].as_numbers;
       Tree definition = type.kind() == Kind::record ? define_record(type, type == root) : define_enum(type);
       add_tooltip(definition, type.tooltip());
-      definitions.set(type.name(), std::move(definition));
+      definitions.set(definition_name(type), std::move(definition));
     }
+    as_numbers_ = false;
   }
 
   static Tree typed(std::string_view kind) { return object_of({{"type", kind}}); }
@@ -110,6 +122,7 @@ class JsonSchema {
       case Shape::variant:
         return describe_variant(ops<VariantOps>(type), bounds, trail);
       case Shape::form:
+        if (is_duration(type) && !as_numbers_) return describe_duration(type, bounds);
         return describe(ops<FormOps>(type).form(), bounds, trail);
       case Shape::reference:
         return describe_reference();
@@ -141,9 +154,11 @@ class JsonSchema {
   }
 
   Tree refer_to(const Type& type) {
-    const auto is_it = [&](const Type* known) { return *known == type; };
-    if (std::none_of(defined_.begin(), defined_.end(), is_it)) defined_.push_back(&type);
-    return object_of({{"$ref", "#/$defs/" + pointer_step(type.name())}});
+    const auto is_it = [&](Definition known) {
+      return *known.type == type && known.as_numbers == as_numbers_;
+    };
+    if (std::none_of(defined_.begin(), defined_.end(), is_it)) defined_.push_back({&type, as_numbers_});
+    return object_of({{"$ref", "#/$defs/" + pointer_step(definition_name(type))}});
   }
 
   static Tree describe_scalar(Scalar scalar, const bounded* bounds) {
@@ -170,6 +185,12 @@ class JsonSchema {
     return schema;
   }
 
+  /// Bounds cannot be stated for the text, but hold for a bare count.
+  static Tree describe_duration(const Type& type, const bounded* bounds) {
+    return any_of(items_of({object_of({{"type", "string"}, {"pattern", duration_pattern}}),
+                            describe_scalar(raw(stored_form(type)).scalar, bounds)}));
+  }
+
   Tree describe_tuple(const Type& type, const Trail& trail) {
     Tree schema = list_of(false);
     for (const Property& property : type.properties()) {
@@ -179,6 +200,10 @@ class JsonSchema {
     }
     schema.set("minItems", type.properties().size());
     return schema;
+  }
+
+  static bool has_unit(const Type& type) noexcept {
+    return shape(type) == Shape::form && (is_duration(type) || has_unit(ops<FormOps>(type).form()));
   }
 
   Tree describe_table(const TableOps& table, const bounded* bounds, const Trail& trail) {
@@ -196,9 +221,15 @@ class JsonSchema {
     }
     Tree schema = object_of({{"type", "object"}, {"additionalProperties", value}});
     const Kind key = table.key().kind();
-    if (key == Kind::integer) schema.set("propertyNames", object_of({{"pattern", whole_number}}));
+    if (has_unit(table.key()) && !as_numbers_) {
+      if (key == Kind::integer)
+        schema.set("propertyNames", object_of({{"pattern", join({duration_pattern, "|", whole_number})}}));
+    } else if (key == Kind::integer || (key == Kind::enumeration && as_numbers_)) {
+      schema.set("propertyNames", object_of({{"pattern", whole_number}}));
+    }
     if (key == Kind::boolean) schema.set("propertyNames", object_of({{"enum", items_of({"false", "true"})}}));
-    if (key == Kind::enumeration) schema.set("propertyNames", describe(table.key(), nullptr, trail));
+    if (key == Kind::enumeration && !as_numbers_)
+      schema.set("propertyNames", describe(table.key(), nullptr, trail));
     return schema;
   }
 
@@ -238,7 +269,21 @@ class JsonSchema {
     return with_exactly(closed_object(properties), 1, "Properties");
   }
 
-  static Tree define_enum(const Type& type) {
+  /// An editor offers each value under its name.
+  static Tree define_enum_values(const Type& type) {
+    Tree choices = Tree::list();
+    for (const Enumerator& enumerator : type.enumerators()) {
+      const Number value = load_number(raw(type).scalar, &raw(enumerator).bits);
+      const Tree number = value.form == Number::Form::negative ? Tree(enumerator.value()) : Tree(value.bits);
+      add_tooltip(choices.push_back(object_of({{"const", number}, {"title", enumerator.name()}})),
+                  enumerator.tooltip());
+    }
+    choices.push_back(typed("integer"));
+    return any_of(choices);
+  }
+
+  [[nodiscard]] Tree define_enum(const Type& type) const {
+    if (as_numbers_) return define_enum_values(type);
     Tree choices = Tree::list();
     std::string words = "-?[0-9]+";
     const auto add = [&](std::string_view name) -> Tree& {
@@ -286,12 +331,14 @@ class JsonSchema {
     const Result<Value> usual = default_object(type);
     for (const Property& property : type.properties()) {
       if (!property.has(saved)) continue;
+      const bool outside = std::exchange(as_numbers_, as_numbers_ || property.has(as_number));
       Tree schema = describe(property.type(), property.annotation<bounded>(), trail.field(property.name()));
       for (const std::string& former : former_names(*raw(property).marks))
         properties.set(former, deprecated(schema, {"Now ", property.name()}));
       add_tooltip(schema, property.tooltip());
       if (usual && status_) add_default(schema, property, usual->view().address());
       properties.set(property.name(), std::move(schema));
+      as_numbers_ = outside;
     }
     for (const std::string& name : retired_names(type)) {
       const bool names_a_type = name.contains("::");
@@ -302,21 +349,26 @@ class JsonSchema {
     return schema;
   }
 
-  static void add_default(Tree& schema, const Property& property, const void* object) {
+  void add_default(Tree& schema, const Property& property, const void* object) const {
     const Cell cell(property, object);
     Tree value;
     TreeSink sink(value);
     Save save(Save::Purpose::save, true, false, usual_depth);
-    if (Writer(sink, save).write_root(View(property.type(), cell.address())))
-      schema.set("default", std::move(value));
+    Writer writer(sink, save);
+    if (as_numbers_) writer.spell(Spelling::number);
+    if (writer.write_root(View(property.type(), cell.address()))) schema.set("default", std::move(value));
   }
 
   static constexpr std::string_view whole_number = "^-?[0-9]+$";
+  /// A load also takes other spellings of the units, and several parts.
+  static constexpr std::string_view duration_pattern =
+      R"(^-?[0-9]+(\.[0-9]+)?(e[-+]?[0-9]+)? ?(ns|us|ms|min|h|d|w|mo|y|(\*[0-9]+)?(/[0-9]+)?s)$)";
 
   const Registry& registry_;
-  std::vector<const Type*> defined_;
+  std::vector<Definition> defined_;
   Result<void> status_;
   bool has_references_ = false;
+  bool as_numbers_ = false;
 };
 
 }  // namespace tain::detail

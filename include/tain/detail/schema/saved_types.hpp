@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -34,6 +35,10 @@ inline SavedType built_in(std::string_view word, std::vector<SavedType> parts = 
   return {std::string(word), std::move(parts), false, {}};
 }
 
+/// A duration that saves may hold as a bare count, and one that always has its unit.
+inline constexpr std::string_view count_word = "duration";
+inline constexpr std::string_view unit_word = "duration_with_unit";
+
 /// In the order of `Scalar`.
 inline constexpr std::string_view scalar_words[] = {"",    "bool", "i8",  "u8",  "i16", "u16",
                                                     "i32", "u32",  "i64", "u64", "f32", "f64"};
@@ -59,7 +64,11 @@ struct Named {
 struct Member : Named {
   SavedType type;
   std::optional<Bounds> bounds;
+  /// Known only of the running program.
+  bool is_as_number = false;
 };
+
+using EnumValues = std::map<std::string, Number, std::less<>>;
 
 enum class DeclaredKind : std::uint8_t { record, enumeration, flags };
 
@@ -73,7 +82,11 @@ struct DeclaredType : Named {
   std::vector<std::string> bases;
   std::vector<std::string> retired;
   std::vector<Member> members;
-  // These two are known only of the running program.
+  /// The enumerators, present or not, whose values saves hold in place of their names.
+  EnumValues numbers;
+  // The rest is known only of the running program.
+  EnumValues values;
+  bool is_dynamic = false;
   std::vector<std::string> unsaved;
   bool reaches_files = false;
 };
@@ -107,11 +120,9 @@ inline SavedType saved_type(const Type& type);
 inline SavedType saved_form(const Type& type) {
   if (has_trait(type, trait::untyped)) return built_in("tree");
   SavedType form = saved_type(ops<FormOps>(type).form());
-  std::string_view name = type.name();
-  if (!name.starts_with("duration<") || !name.contains('/')) return form;
-  // Only the count is saved, so another unit would change what it means.
-  name.remove_suffix(1);
-  return built_in("duration", {std::move(form), built_in(name.substr(name.rfind(',') + 1))});
+  if (!is_duration(type)) return form;
+  const Period period = period_of(type);
+  return built_in(unit_word, {std::move(form), built_in(join({period.num, "/", period.den}))});
 }
 
 inline SavedType saved_table(const TableOps& table) {
@@ -206,6 +217,17 @@ inline bool can_be_made(const Type& type) noexcept {
   return raw(type).class_data->create != nullptr || type.is_default_constructible();
 }
 
+/// A group of flags is left out: it may gain one, and a saved value keeps those that it had.
+inline EnumValues values_of(const Type& type) {
+  EnumValues values;
+  for (const Enumerator& enumerator : type.enumerators()) {
+    const std::uint64_t bits = raw(enumerator).bits;
+    if (!type.has(bitmask) || std::has_single_bit(bits & (UINT64_MAX >> (64 - 8 * type.size()))))
+      values.emplace(enumerator.name(), load_number(raw(type).scalar, &bits));
+  }
+  return values;
+}
+
 inline DeclaredType declared_from(const Type& type) {
   DeclaredType declared;
   static_cast<Named&>(declared) = names_of(type);
@@ -213,6 +235,8 @@ inline DeclaredType declared_from(const Type& type) {
                   : type.has(bitmask)         ? DeclaredKind::flags
                                               : DeclaredKind::enumeration;
   declared.is_abstract = has_trait(type, trait::dynamic) && !can_be_made(type);
+  declared.is_dynamic = has_trait(type, trait::dynamic);
+  declared.values = values_of(type);
   declared.version = type.version();
   declared.retired = texts_of(*raw(type).marks, flag::retired);
   for (const Function& hook : raw(type).class_data->hooks) {
@@ -228,7 +252,8 @@ inline DeclaredType declared_from(const Type& type) {
     if (!property.has(saved)) {
       declared.unsaved.emplace_back(property.name());
     } else if (!inherits_saved(type, property.name())) {
-      declared.members.push_back({names_of(property), saved_type(property.type()), {}});
+      declared.members.push_back(
+          {names_of(property), saved_type(property.type()), {}, property.has(as_number)});
       if (const auto* const bounds = property.annotation<bounded>())
         declared.members.back().bounds = Bounds{bounds->lower_, bounds->upper_};
     }

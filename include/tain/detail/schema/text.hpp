@@ -26,10 +26,10 @@ struct BuiltIn {
 };
 
 inline constexpr BuiltIn built_ins[] = {
-    {"string", ""},     {"chars", "n"},   {"tree", ""},       {"monostate", ""}, {"reference", "t"},
-    {"weak", "t"},      {"opaque", ""},   {"list", "t"},      {"array", "tn"},   {"set", "t"},
-    {"multiset", "t"},  {"map", "tt"},    {"multimap", "tt"}, {"optional", "t"}, {"pointer", "t"},
-    {"duration", "tn"}, {"variant", "*"}, {"tuple", "*"}};
+    {"string", ""},     {"chars", "n"},    {"tree", ""},       {"monostate", ""}, {"reference", "t"},
+    {"weak", "t"},      {"opaque", ""},    {"list", "t"},      {"array", "tn"},   {"set", "t"},
+    {"multiset", "t"},  {"map", "tt"},     {"multimap", "tt"}, {"optional", "t"}, {"pointer", "t"},
+    {count_word, "tn"}, {unit_word, "tn"}, {"variant", "*"},   {"tuple", "*"}};
 
 /// What follows a built-in word; nothing for any other.
 inline std::optional<std::string_view> parts_after(std::string_view word) {
@@ -97,6 +97,8 @@ inline void write_declared(std::string& out, const DeclaredType& type, const Dec
       line({"bounds ", path, " ", number_text(bounds->lower), " ", number_text(bounds->upper)});
     for (const std::string& former : sorted(member->former)) line({"was ", path, " ", spelled(former)});
   }
+  for (const auto& [enumerator, value] : type.numbers)
+    line({"number ", name, " ", spelled(enumerator), " ", number_text(value)});
   for (const std::string& gone : sorted(type.retired)) line({"retired ", name, " ", spelled(gone)});
 }
 
@@ -222,7 +224,7 @@ class LockReader {
     if (fact.starts_with("<<<<<<<")) return fail({"it holds an unresolved merge conflict"});
     if (!has_format_) return read_format(fact);
     constexpr std::string_view details[] = {"was",   "base",  "abstract", "version", "migration",
-                                            "field", "value", "bounds",   "retired"};
+                                            "field", "value", "bounds",   "retired", "number"};
     const auto* const kind = std::find(std::begin(kind_words), std::end(kind_words), fact);
     const bool declares = kind != std::end(kind_words);
     if (!declares && std::find(std::begin(details), std::end(details), fact) == std::end(details))
@@ -245,6 +247,7 @@ class LockReader {
     if (fact == "was") return take_name(type.former.emplace_back());
     if (fact == "base") return take_name(type.bases.emplace_back());
     if (fact == "retired") return take_name(type.retired.emplace_back());
+    if (std::string name; fact == "number") return take_name(name) && take_limit(type.numbers[name]);
     if (fact == "abstract") return type.is_abstract = true;
     if (fact == "migration") return take_count(type.migrations.emplace_back());
     if (fact != "version") return expected("a dot and a member's name");

@@ -30,6 +30,9 @@ class Writer {
 
   bool write_root(View root) { return write_new(root.type(), root.address(), Trail(root.type().name())); }
 
+  /// For a value that is taken out of its property.
+  void spell(Spelling spelling) noexcept { spelling_ = spelling; }
+
   /// A managed object, with its type's name.
   bool write_object(View object) {
     return write_record(object.type(), object.address(), save_.defaults_of(object.type()), true,
