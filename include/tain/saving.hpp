@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include <tain/detail/value/report.hpp>
@@ -22,6 +23,10 @@ struct SaveOptions {
   bool pretty = true;
   /// The most lists and records around any value.
   std::size_t max_depth = 256;
+  /// A save fails where a load with the same limits would refuse what it wrote: see LoadOptions.
+  std::size_t max_bytes = std::size_t{1} << 30U;
+  std::optional<std::size_t> max_memory{};
+  std::optional<std::size_t> max_objects{};
 };
 
 /// For every format's `load` and `load_file`. What they point to is used only during the call.
@@ -38,6 +43,12 @@ struct LoadOptions {
   std::size_t max_depth = 256;
   /// Larger input is refused before it is looked at.
   std::size_t max_bytes = std::size_t{1} << 30U;
+  /// The most bytes that the load may allocate for values, objects, trees and notes. By default it is 1 GiB,
+  /// and 64 for each byte of the input.
+  std::optional<std::size_t> max_memory{};
+  /// The most objects in a scene, with those of its instances. By default it is 1,000,000, and one for each
+  /// byte of the input. For both defaults, the files of the scene's prefabs are input too.
+  std::optional<std::size_t> max_objects{};
 };
 
 /// What became of the subject of a LoadNote.

@@ -134,7 +134,9 @@ class Prefabs final : public detail::PrefabSource {
   friend detail::PrefabAccess;
 
   Result<detail::Handle> make_instance(std::string_view name, const Type& wanted);
-  Result<detail::Handle> place(std::string_view name, Heap& heap, std::span<const LoadNote>& notes) override;
+  detail::PrefabReading* reading_into(const Heap* heap) noexcept override;
+  Result<const detail::LoadedPrefab*> prepare(std::string_view name, detail::SceneDemand& demand) override;
+  Result<detail::Handle> place(std::string_view name, Heap& heap) override;
   bool restore(detail::Handle root, Tree& record, detail::GraphLoad& graph,
                const detail::Trail& trail) override;
 

@@ -147,9 +147,10 @@ TEST(JsonFile, SavesAndLoadsAndNamesTheFileInAnError) {
   EXPECT_EQ(outcome(tain::json::load_file(hero, path)), "");
   EXPECT_EQ(hero.name, "Ravi");
   EXPECT_EQ(tain::json::load_file(hero, path, {.max_bytes = 10}).error().code(), tain::ErrorCode::limit);
-  std::ofstream(path) << "{\n  \"health\": 1,\n}";
-  EXPECT_THAT(outcome(tain::json::load_file(hero, path)),
-              AllOf(StartsWith("error: " + path.string() + ": Hero: "), EndsWith("(line 2, column 14)")));
+  std::ofstream(path) << "{\n  \"health\": 1;\n}";
+  EXPECT_THAT(
+      outcome(tain::json::load_file(hero, path)),
+      AllOf(StartsWith("error: " + path.string() + ": Hero.health: "), EndsWith("(line 2, column 13)")));
   std::filesystem::remove(path);
 }
 

@@ -100,7 +100,7 @@ std::string mutated(std::mt19937& random) {
 /// The report, or nothing if the quick reader gave up.
 std::optional<std::string> load_quickly(tain::View object, std::string_view text, std::size_t max_depth) {
   namespace detail = tain::detail;
-  detail::Load load = detail::start_load(text, {});
+  detail::Load load = detail::start_load(text, text.size(), {});
   const detail::Place root{object.type(), detail::address_in(object), true};
   if (!detail::LineReplay(load, text, max_depth).read_all(root, detail::Trail(object.type().name())))
     return {};

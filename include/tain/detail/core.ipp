@@ -7,6 +7,7 @@
 #include <tain/detail/text/text.ipp>
 #include <tain/detail/value/access.ipp>
 #include <tain/detail/value/binding.ipp>
+#include <tain/detail/value/budget.ipp>
 #include <tain/detail/value/call.ipp>
 #include <tain/detail/value/children.ipp>
 #include <tain/detail/value/clone.ipp>

@@ -57,15 +57,20 @@ class Decoder : public ValueInput {
   }
 
  private:
-  static void become(Node* node, TreeKind kind, std::string_view text = {}) {
-    if (node == nullptr) return;
+  bool become(Node* node, TreeKind kind, std::string_view text, const Trail& trail) {
+    if (node == nullptr) return true;
+    if (!afford(budget().spend_on_tree(text.size()), trail)) return false;
     node->kind = kind;
     node->text = text;
+    return true;
   }
 
   bool open(Node* node, TreeKind kind, const Trail& trail) {
-    become(node, kind);
-    return enter(trail);
+    return become(node, kind, {}, trail) && enter(trail);
+  }
+
+  bool reserve(Node* node, std::size_t size, const Trail& trail) {
+    return node == nullptr || afford(budget().reserve_items(*node, size), trail);
   }
 
   /// Adds an item to a list or object, if a tree is being built.
@@ -73,17 +78,14 @@ class Decoder : public ValueInput {
     item = nullptr;
     if (parent == nullptr) return true;
     if (!spend(sizeof(Tree) + key.size(), trail)) return false;
-    item = &raw(parent->items.emplace_back());
-    item->key = key;
-    return true;
+    item = budget().add_item(*parent, key);
+    return afford(item != nullptr, trail);
   }
 
   bool add_word(Node* parent, std::string_view key, TreeKind kind, std::string_view text,
                 const Trail& trail) {
     Node* item = nullptr;
-    if (!add(parent, key, item, trail) || !spend(text.size(), trail)) return false;
-    become(item, kind, text);
-    return true;
+    return add(parent, key, item, trail) && spend(text.size(), trail) && become(item, kind, text, trail);
   }
 
   bool decode_item(std::uint64_t number, Node* parent, std::string_view key, const Trail& trail) {
@@ -97,12 +99,11 @@ class Decoder : public ValueInput {
     if (!word(file, text, spare, trail)) return false;
     const bool is_number = file.code <= Code::f64 && is_number_token(text);
     if (is_real(file.scalar) && !is_digit(text[text.starts_with('-') ? 1 : 0])) text = json_word_for(text);
-    become(node,
-           file.code == Code::boolean ? TreeKind::boolean
-           : is_number                ? TreeKind::number
-                                      : TreeKind::string,
-           text);
-    return true;
+    return become(node,
+                  file.code == Code::boolean ? TreeKind::boolean
+                  : is_number                ? TreeKind::number
+                                             : TreeKind::string,
+                  text, trail);
   }
 
   TAIN_DETAIL_NOINLINE bool add_versions(const FileType& file, Node* node, const Trail& trail) {
@@ -139,14 +140,16 @@ class Decoder : public ValueInput {
     SavedLink saved = links.ids[row] != 0 ? SavedLink{ref_key, std::string(IdText(links.ids[row]).view())}
                                           : links.names[row];
     if (file.code == Code::weak && saved.key == ref_key) saved.key = weak_key;
-    if (!spend(sizeof(Tree) + saved.text.size(), trail)) return false;
+    const std::size_t bytes = sizeof(Tree) + saved.text.size();
+    if (!spend(bytes, trail) || !afford(budget().spend_on_tree(bytes), trail)) return false;
     put_saved_link(node, std::move(saved));
     return true;
   }
 
   bool decode_list(const FileType& file, Node* node, const Trail& trail) {
     std::size_t size = 0;
-    if (!open(node, TreeKind::list, trail) || !count(file, size, trail)) return false;
+    if (!open(node, TreeKind::list, trail) || !count(file, size, trail) || !reserve(node, size, trail))
+      return false;
     for (std::size_t i = 0; i < size; ++i) {
       if (!decode_item(file.element, node, {}, trail.index(i))) return false;
     }
@@ -197,12 +200,12 @@ class Decoder : public ValueInput {
         return true;
       case TreeTag::no:
       case TreeTag::yes:
-        become(node, TreeKind::boolean, tag == TreeTag::yes ? "true" : "false");
-        return true;
+        return become(node, TreeKind::boolean, tag == TreeTag::yes ? "true" : "false", trail);
       case TreeTag::number:
       case TreeTag::string:
-        if (!string(text, trail)) return false;
-        become(node, tag == TreeTag::number ? TreeKind::number : TreeKind::string, text);
+        if (!string(text, trail) ||
+            !become(node, tag == TreeTag::number ? TreeKind::number : TreeKind::string, text, trail))
+          return false;
         return tag == TreeTag::string || is_number_token(text) || fail(trail, "a tree's number is malformed");
       case TreeTag::list:
       case TreeTag::object:
@@ -214,7 +217,7 @@ class Decoder : public ValueInput {
 
   bool decode_tree_items(Node* node, TreeKind kind, const Trail& trail) {
     std::size_t size = 0;
-    if (!open(node, kind, trail) || !count(1, size, trail)) return false;
+    if (!open(node, kind, trail) || !count(1, size, trail) || !reserve(node, size, trail)) return false;
     for (std::size_t i = 0; i < size; ++i) {
       std::string_view key;
       Node* item = nullptr;

@@ -82,6 +82,9 @@ class ValueInput {
     return load_.fail(trail, damaged({what}).error());
   }
 
+  [[nodiscard]] Budget& budget() noexcept { return load_.budget; }
+  bool afford(bool is_paid, const Trail& trail) { return load_.afford(is_paid, trail); }
+
   [[nodiscard]] bool has_levels(std::size_t levels) const noexcept { return levels <= max_depth_ - depth_; }
   bool enter(const Trail& trail) {
     if (!has_levels(1)) return fail_deep(trail);

@@ -97,7 +97,7 @@ class SceneReader {
     TableReader table(schema_, in_);
     std::size_t count = 0;
     if (!table.count(count)) return false;
-    graph_.reserve(count);
+    if (!graph_.reserve(count)) return false;
     numbers_.reserve(count);
     std::vector<SceneClass*> classes(schema_.types.size());
     std::uint64_t unclaimed = sections_.objects.left();
@@ -163,6 +163,8 @@ inline bool decode_scene(const FileSchema& schema, Decoder& in, const Sections& 
   std::vector<std::uint64_t> numbers;
   std::vector<ObjectId> ids;
   std::vector<Tree> trees;
+  if (!in.afford(in.budget().spend_on_tree(Budget::times(count, 2 * sizeof(Tree))), trail)) return false;
+  trees.reserve(count);
   Row row;
   for (std::size_t i = 0; i < count; ++i) {
     trees.emplace_back();
@@ -196,7 +198,7 @@ inline bool decode_scene(const FileSchema& schema, Decoder& in, const Sections& 
 TAIN_DETAIL_NOINLINE inline Result<LoadReport> load_scene(View object, const FileSchema& schema,
                                                           const Sections& sections, std::size_t file_size,
                                                           const LoadOptions& options) {
-  Load load TAIN_DETAIL_UNZEROED = start_load({}, options);
+  Load load TAIN_DETAIL_UNZEROED = start_load({}, file_size, options);
   load.letter_case = LetterCase::exact;
   Decoder in(load, schema, sections.value, file_size, options.max_depth + scene_levels);
   in.allow(sections.objects.left() + sections.table.left());
@@ -227,7 +229,7 @@ TAIN_DETAIL_ONCE Result<LoadReport> load(View object, std::span<const std::byte>
 
   if (sections->table.next != nullptr)
     return wire::load_scene(object, *schema, *sections, bytes.size(), options);
-  detail::Load load TAIN_DETAIL_UNZEROED = detail::start_load({}, options);
+  detail::Load load TAIN_DETAIL_UNZEROED = detail::start_load({}, bytes.size(), options);
   load.letter_case = detail::LetterCase::exact;
   wire::Decoder in(load, *schema, sections->value, bytes.size(), options.max_depth);
   const detail::Place place{object.type(), detail::address_in(object), true};

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include <tain/detail/binary/bytes.hpp>
+#include <tain/detail/value/budget.hpp>
 #include <tain/detail/value/parts.hpp>
 #include <tain/detail/value/rounding.hpp>
 
@@ -295,7 +296,8 @@ class ReadRun {
   /// whole one. Later ones may be partly written, but only with values that reading them again will also
   /// give.
   TAIN_DETAIL_NOINLINE std::size_t read(Cursor& cursor, void* first, std::size_t count, std::size_t stride,
-                                        PathHash path_hash, const NoteCounter& note_counter) const {
+                                        PathHash path_hash, const NoteCounter& note_counter,
+                                        Budget& budget) const {
     const char* starts TAIN_DETAIL_UNZEROED[Batch::most + 1];
     const char* inputs TAIN_DETAIL_UNZEROED[Batch::most];
     std::size_t done = 0;
@@ -303,7 +305,7 @@ class ReadRun {
       // Batches start small, so that little is wasted where many objects are unusual.
       const std::size_t wanted = std::min({count - done, done + 1, Batch::most});
       Batch batch{inputs, static_cast<char*>(first) + done * stride, stride, wanted};
-      measure(cursor, batch, starts);
+      if (!budget.spend(measure(cursor, batch, starts))) break;
       for (const ReadStep& step : steps_) batch.take(step, cursor.end, path_hash, note_counter);
       cursor.next = starts[batch.count];
       done += batch.count;
@@ -314,6 +316,12 @@ class ReadRun {
 
  private:
   using Op = ReadStep::Op;
+
+  /// What comes before a string.
+  struct Gap {
+    std::size_t bytes;
+    std::size_t kept;  // a mask for the string's length: 0 if it is passed over
+  };
 
   /// Checks go before the copies of their stretch of input, and a copy joins one that it is adjacent to.
   void place(const ReadStep& step) {
@@ -329,14 +337,16 @@ class ReadRun {
     }
     steps_.push_back(step);
     if (step.op < Op::string) return;
-    gaps_.push_back(step.at);
+    gaps_.push_back({step.at, step.op == Op::string ? SIZE_MAX : 0});
     after_string_ = steps_.size();
     tail_ = 0;
   }
 
   /// Finds where each object starts in the input, and keeps those that are whole. No step checks a length.
-  TAIN_DETAIL_INLINE void measure(Cursor in, Batch& batch, const char** starts) const noexcept {
-    const std::span<const std::size_t> gaps = gaps_;
+  /// Gives the length of all the strings that they will hold.
+  TAIN_DETAIL_INLINE std::size_t measure(Cursor in, Batch& batch, const char** starts) const noexcept {
+    const std::span<const Gap> gaps = gaps_;
+    std::size_t strings = 0;
     const std::size_t tail = tail_;
     const Batch copy = batch;
     for (std::size_t i = 0; i < copy.count; ++i) {
@@ -348,18 +358,22 @@ class ReadRun {
       starts[i] = copy.inputs[i] = in.next;
       bool whole = true;
       std::string_view text;
-      for (const std::size_t gap : gaps) whole = whole && in.skip(gap) && in.string(text);
+      for (const Gap gap : gaps) {
+        whole = whole && in.skip(gap.bytes) && in.string(text);
+        strings += text.size() & gap.kept;
+      }
       if (whole && in.skip(tail)) [[likely]]
         continue;
       batch.count = i;
-      return;
+      return 0;
     }
     starts[copy.count] = in.next;
+    return strings;
   }
 
   std::vector<ReadStep> steps_;
-  /// The bytes before each string, and after the last.
-  std::vector<std::size_t> gaps_;
+  std::vector<Gap> gaps_;
+  /// The bytes after the last string.
   std::size_t tail_ = 0;
   std::size_t after_string_ = 0;
 };

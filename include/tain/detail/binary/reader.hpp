@@ -41,7 +41,7 @@ class FileReader {
 
   bool try_run(const ReadRun& run, const Place& place, PathHash path_hash) {
     return !place.live && can_use(run, path_hash) &&
-           run.read(in_.cursor(), place.address, 1, 0, path_hash, note_counter_) == 1;
+           run.read(in_.cursor(), place.address, 1, 0, path_hash, note_counter_, load_.budget) == 1;
   }
 
   /// The class of a row's object is checked once for each of the file's types, so that the object is not
@@ -104,8 +104,8 @@ class FileReader {
   }
 
   TAIN_DETAIL_NOINLINE bool read_by_tree(const ReadPlan& plan, const Place& place, const Trail& trail) {
-    Tree tree;
-    return in_.decode(*plan.file, &raw(tree), trail) && read_tree(load_, tree, place, trail);
+    TemporaryTree value(load_.budget);
+    return in_.decode(*plan.file, &raw(value.tree), trail) && read_tree(load_, value.tree, place, trail);
   }
 
   bool read_again_by_tree(Cursor start, const ReadPlan& plan, const Place& place, const Trail& trail) {
@@ -204,7 +204,7 @@ class FileReader {
     std::size_t size = 0;
     if (!in_.enter(trail) || !in_.count(*plan.file, size, trail)) return false;
     void* const target = load_.renew(place);
-    if (!load_.check(trail, renew_sequence(place.type, target, size))) return false;
+    if (!load_.make_elements(place.type, target, size, trail)) return false;
     if (size == 0) return in_.leave();
     const Elements elements(place.type, target);
     ReadPlan& element = element_of(plan);
@@ -229,7 +229,7 @@ class FileReader {
     const char* const start = cursor.next;
     const std::size_t stride = element.type->size();
     if (!element.run.copies_all_of(*element.type) || !cursor.skip(count * stride))
-      return element.run.read(cursor, first, count, stride, path_hash, note_counter_);
+      return element.run.read(cursor, first, count, stride, path_hash, note_counter_, load_.budget);
     std::memcpy(first, start, count * stride);
     return count;
   }
@@ -279,8 +279,8 @@ class FileReader {
   }
 
   bool read_held(ReadPlan& held, const Place& place, const Trail& trail, PathHash path_hash) {
-    const Result<void*> made = renew_held(place.type, load_.renew(place), *held.type);
-    return load_.check(trail, made) && read(held, place.part(*held.type, *made), trail, path_hash);
+    void* const made = load_.make_held(place.type, load_.renew(place), *held.type, trail);
+    return made != nullptr && read(held, place.part(*held.type, made), trail, path_hash);
   }
 
   TAIN_DETAIL_NOINLINE bool read_optional(ReadPlan& plan, const Place& place, const Trail& trail,
@@ -335,8 +335,8 @@ class FileReader {
     if (!in_.alternative(*plan.file, index, trail)) return false;
     const ReadPlan::Choice& choice = choose_alternative(plan, index);
     if (choice.plan == nullptr) return read_again_by_tree(start, plan, place, trail);
-    void* const active = ops<VariantOps>(place.type).emplace(load_.renew(place), choice.index);
-    return in_.enter(trail) &&
+    void* const active = load_.make_alternative(place.type, load_.renew(place), choice.index, trail);
+    return active != nullptr && in_.enter(trail) &&
            read(*choice.plan, place.part(*choice.plan->type, active),
                 trail.key(plan.file->members[index].name), scrambled(path_hash, index)) &&
            in_.leave();

@@ -211,6 +211,7 @@ class FileWriter {
 
   TAIN_DETAIL_NOINLINE bool write_sequence(const WritePlan& plan, const void* address, const Trail& trail) {
     const Elements elements(*plan.type, address);
+    save_.budget.spend_on_elements(*plan.type, elements.size());
     const WritePlan& element = *plan.parts[0];
     if (!enter(trail)) return false;
     if (plan.code == Code::list) out_.varint(elements.size());
@@ -235,6 +236,7 @@ class FileWriter {
 
   TAIN_DETAIL_NOINLINE bool write_table(const WritePlan& plan, const void* address, const Trail& trail) {
     const std::vector<Entry> entries = save_.entries_of(*plan.type, address);
+    save_.budget.spend_on_entries(*plan.type, entries.size());
     if (!enter(trail)) return false;
     out_.varint(entries.size());
     for (std::size_t i = 0; i < entries.size(); ++i) {
@@ -266,6 +268,7 @@ class FileWriter {
       out_.byte(0);
       return true;
     }
+    save_.budget.spend_on_held(*plan.type, held.type());
     if (plan.code == Code::dynamic) {
       const WritePlan& actual = planner_.plan(held.type());
       out_.varint(actual.number);
@@ -279,6 +282,7 @@ class FileWriter {
   TAIN_DETAIL_NOINLINE bool write_variant(const WritePlan& plan, const void* address, const Trail& trail) {
     const View active = active_in(*plan.type, address);
     if (!active) return save_.fail(trail, ErrorCode::unsupported, {"the variant holds no alternative"});
+    save_.budget.spend_on_defaults(active.type(), 1);
     const std::size_t index = ops<VariantOps>(*plan.type).index(address);
     out_.varint(index);
     return enter(trail) && write_new(*plan.parts[index], active.address(), trail.key(active.type().name())) &&

@@ -7,6 +7,7 @@
 
 #include <tain/detail/file/file.hpp>
 #include <tain/detail/file/file_system.hpp>
+#include <tain/detail/object/formats.hpp>
 #include <tain/detail/text/end_marks.hpp>
 #include <tain/file.hpp>
 
@@ -155,6 +156,8 @@ TAIN_DETAIL_ONCE Result<void> save_file(View object, const std::filesystem::path
   if (text) {
     text->insert(0, detail::join({detail::begin_mark, "\n"}));
     text->append(detail::end_mark).push_back('\n');
+    if (auto fits = detail::check_saved_size(object, text->size(), options); !fits)
+      text = detail::failure(fits);
   }
   return detail::write_saved(path, text);
 }

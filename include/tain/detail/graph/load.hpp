@@ -4,11 +4,13 @@
 // it is read, whatever the order of the file, and nothing recurses from one object to the next.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include <tain/detail/graph/demand.hpp>
 #include <tain/detail/graph/kept.hpp>
 #include <tain/detail/graph/order.hpp>
 #include <tain/detail/value/tree_reader.hpp>
@@ -22,6 +24,8 @@ struct SceneClass {
   const Type* type = nullptr;  // null if it is retired or unknown
   bool is_retired = false;
   std::size_t uses = 0;
+  /// The memory that one of its objects takes.
+  std::uint64_t cost = 0;
   std::string_view name;
 };
 
@@ -39,7 +43,7 @@ class GraphLoad final : public Linker {
   /// 0 for an alias.
   [[nodiscard]] std::span<const ObjectId> ids() const noexcept { return ids_; }
 
-  void reserve(std::size_t count);
+  bool reserve(std::size_t count);
 
   /// Null after a failure.
   SceneClass* find_class(std::string_view name, const Trail& trail);
@@ -48,10 +52,14 @@ class GraphLoad final : public Linker {
   TAIN_DETAIL_INLINE bool declare(ObjectId id, SceneClass& kind) {
     if (kind.type == nullptr) [[unlikely]]
       return declare_absent(id, kind);
+    if (!load_.budget.add_objects(1) || !load_.budget.spend(kind.cost)) [[unlikely]]
+      return afford_objects(0, 0, ObjectTrail(id));
     const Result<Ref<Object>> made = heap().create(*kind.type);
     if (!made) [[unlikely]]
       return load_.fail(ObjectTrail(id), made.error());
     made_.push_back(raw(*made));
+    if (kind.uses++ == 0) [[unlikely]]
+      weigh(kind, raw(*made));
     return add(id, raw(*made));
   }
 
@@ -64,6 +72,7 @@ class GraphLoad final : public Linker {
     ids_.push_back(0);
   }
 
+  /// Also makes the instances.
   bool end_declarations();
 
   /// Reads a declared object with `read(place, trail)`. If that meets something that only a tree can keep, or
@@ -75,14 +84,16 @@ class GraphLoad final : public Linker {
     if (is_alive(handle)) [[likely]] {
       const View object = view_of(handle);
       const std::size_t notes = load_.notes().size();
+      const std::uint64_t spent = load_.budget.spent();
       load_.unknown = Load::Unknown::ask;
       if (read(Place{object.type(), address_in(object)}, trail)) [[likely]]
         return true;
       if (!std::exchange(load_.wants_tree, false)) return false;
       load_.notes().resize(notes);
+      load_.budget.go_back(spent);
     }
-    Tree tree;
-    return as_tree(raw(tree), trail) && read_object_tree(handle, tree, trail);
+    TemporaryTree whole(load_.budget);
+    return as_tree(raw(whole.tree), trail) && read_object_tree(handle, whole.tree, trail);
   }
 
   bool read_trees();
@@ -113,6 +124,9 @@ class GraphLoad final : public Linker {
   };
 
   bool can_create(const Trail& trail);
+  bool afford_objects(std::uint64_t count, std::uint64_t memory, const Trail& trail);
+  /// Adds what the first object of a class owns from the start to the cost of each.
+  void weigh(SceneClass& kind, Handle first);
 
   TAIN_DETAIL_INLINE bool add(ObjectId id, Handle handle) {
     handles_.push_back(handle);
@@ -125,6 +139,8 @@ class GraphLoad final : public Linker {
 
   TAIN_DETAIL_COLD bool declare_absent(ObjectId id, SceneClass& kind);
   bool declare_instance(ObjectId id, std::string_view name, const Trail& trail);
+  bool afford_instances();
+  bool place_instances();
   bool read_object_tree(Handle handle, Tree& tree, const Trail& trail);
   bool keep(Handle handle, Tree kept, const Trail& trail);
   Result<Handle> find_object(std::string_view name, const Trail& trail);
@@ -133,6 +149,9 @@ class GraphLoad final : public Linker {
 
   Load& load_;
   const LoadOptions& options_;
+  /// Null unless the scene is the file of a prefab that is being read.
+  PrefabReading* prefab_;
+  SceneDemand demand_{load_.budget};
   std::optional<GarbageCollector::Busy> busy_;
   // By position in the file.
   std::vector<Handle> handles_;
@@ -146,7 +165,6 @@ class GraphLoad final : public Linker {
   std::vector<Pending> trees_;
   std::map<std::string, SceneClass, std::less<>> classes_;
   std::map<std::string, Handle, std::less<>> assets_;
-  std::vector<const LoadedPrefab*> reported_;
   std::optional<Error> dangling_;
   bool has_hooks_ = false;
   bool is_quiet_ = false;
@@ -156,5 +174,6 @@ class GraphLoad final : public Linker {
 }  // namespace tain::detail
 
 #ifndef TAIN_COMPILED
+#include <tain/detail/graph/instances.ipp>
 #include <tain/detail/graph/load.ipp>
 #endif

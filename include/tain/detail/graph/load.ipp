@@ -25,15 +25,15 @@ inline std::optional<SceneClass> match_class(Load& load, const Registry& registr
   return found;
 }
 
-TAIN_DETAIL_ONCE void add_prefab_notes(Load& load, std::string_view prefab, std::span<const LoadNote> notes) {
-  for (const LoadNote& note : notes)
-    load.notes().push_back(
-        {note.change, note.path, join({"in the prefab ", excerpt(prefab), ": ", note.message})});
-}
-
 TAIN_DETAIL_ONCE GraphLoad::GraphLoad(Load& load, const LoadOptions& options)
-    : load_(load), options_(options) {
+    : load_(load),
+      options_(options),
+      prefab_(options.prefabs != nullptr ? options.prefabs->reading_into(options.heap) : nullptr) {
   load.linker = this;
+  if (prefab_ != nullptr) {
+    prefab_->bytes = load.budget.input();
+    load.budget.go_on_from(prefab_->outer.budget);
+  }
   if (options.heap != nullptr) busy_.emplace(HeapAccess::collector(*options.heap));
 }
 
@@ -42,11 +42,13 @@ TAIN_DETAIL_ONCE GraphLoad::~GraphLoad() {
     HeapAccess::collector(heap()).destroy(made_[i]);
 }
 
-TAIN_DETAIL_ONCE void GraphLoad::reserve(std::size_t count) {
+TAIN_DETAIL_ONCE bool GraphLoad::reserve(std::size_t count) {
+  if (!afford_objects(0, Budget::times(count, 3 * sizeof(Handle)), Trail("scene"))) return false;
   handles_.reserve(count);
   ids_.reserve(count);
   made_.reserve(count);
   prefer_huge_pages(handles_.data(), count * sizeof(Handle));
+  return true;
 }
 
 TAIN_DETAIL_ONCE SceneClass* GraphLoad::find_class(std::string_view name, const Trail& trail) {
@@ -57,6 +59,8 @@ TAIN_DETAIL_ONCE SceneClass* GraphLoad::find_class(std::string_view name, const 
   has_hooks_ = has_hooks_ || (found->type != nullptr && may_run_after_load(*found->type));
   const auto added = classes_.emplace(name, *found).first;
   added->second.name = added->first;
+  added->second.cost = Budget::object_overhead + (prefab_ != nullptr ? Budget::pattern_overhead : 0) +
+                       (found->type != nullptr ? found->type->size() : sizeof(SceneExtras));
   return &added->second;
 }
 
@@ -80,8 +84,15 @@ TAIN_DETAIL_ONCE bool GraphLoad::declare_tree(ObjectId id, Tree tree) {
 TAIN_DETAIL_ONCE bool GraphLoad::end_declarations() {
   const ObjectId twice = index_.seal();
   load_.at(nowhere);
-  return twice == 0 || load_.fail(ObjectTrail(twice), ErrorCode::ambiguous,
-                                  {"two objects have this id; give one of them another"});
+  if (twice != 0)
+    return load_.fail(ObjectTrail(twice), ErrorCode::ambiguous,
+                      {"two objects have this id; give one of them another"});
+  if (prefab_ != nullptr && prefab_->only_counts) {
+    prefab_->objects = made_.size();
+    prefab_->instances = demand_.instances;
+    return load_.fail(Error(ErrorCode::limit, "the prefab's objects are only being counted"));
+  }
+  return demand_.instances.empty() || (afford_instances() && place_instances());
 }
 
 TAIN_DETAIL_ONCE bool GraphLoad::read_trees() {
@@ -117,6 +128,7 @@ TAIN_DETAIL_ONCE bool GraphLoad::read_root(View root, FunctionRef<bool(const Pla
 TAIN_DETAIL_ONCE Result<LoadReport> GraphLoad::finish(bool succeeded, View root, bool is_typed) {
   return load_.finish(succeeded, root, [&] {
     is_committed_ = true;
+    if (prefab_ != nullptr) load_.budget.hand_back(prefab_->outer.budget);
     for (const Handle owner : with_missing_) {
       if (is_present(owner)) hold_kept(owner);
     }
@@ -157,10 +169,25 @@ TAIN_DETAIL_ONCE bool GraphLoad::can_create(const Trail& trail) {
       {"a scene's objects need a heap and a registry; pass {.heap = &heap, .registry = &registry}"});
 }
 
+TAIN_DETAIL_ONCE bool GraphLoad::afford_objects(std::uint64_t count, std::uint64_t memory,
+                                                const Trail& trail) {
+  Budget& budget = load_.budget;
+  return (budget.add_objects(count) || load_.fail(trail, budget.objects_error())) &&
+         load_.afford(budget.spend(memory), trail);
+}
+
+TAIN_DETAIL_ONCE void GraphLoad::weigh(SceneClass& kind, Handle first) {
+  const View object = view_of(first);
+  const std::uint64_t owned = object ? bytes_owned_by(object.type(), object.address(), false) : 0;
+  kind.cost += owned;
+  load_.budget.spend(owned);
+}
+
 TAIN_DETAIL_ONCE bool GraphLoad::declare_absent(ObjectId id, SceneClass& kind) {
   const ObjectTrail place(id);
   const Trail& trail = place;
   if (!kind.is_retired) {
+    if (!afford_objects(1, kind.cost, trail)) return false;
     load_.note_kept(trail, {"the type ", excerpt(kind.name), " is not in the registry"});
     return add(id, made_.emplace_back(make_stand_in(heap())));
   }
@@ -168,24 +195,6 @@ TAIN_DETAIL_ONCE bool GraphLoad::declare_absent(ObjectId id, SceneClass& kind) {
     load_.note(LoadChange::dropped, kind.uses <= 10 ? trail : trail.everywhere(),
                {"the type ", excerpt(kind.name), " is retired"});
   return add(id, 0);
-}
-
-TAIN_DETAIL_ONCE bool GraphLoad::declare_instance(ObjectId id, std::string_view name, const Trail& trail) {
-  if (!can_create(trail)) return false;
-  if (options_.prefabs == nullptr)
-    return load_.fail(trail, ErrorCode::unsupported,
-                      {"it is an instance of the prefab ", excerpt(name), "; pass {.prefabs = &prefabs}"});
-  std::span<const LoadNote> notes;
-  const Result<Handle> root = options_.prefabs->place(name, heap(), notes);
-  if (!load_.check(trail, root)) return false;
-  const SceneExtras& instance = *extras_of(*root);
-  made_.insert(made_.end(), instance.members.begin(), instance.members.end());
-  has_hooks_ = true;
-  if (std::ranges::find(reported_, instance.prefab.get()) == reported_.end() && !notes.empty()) {
-    reported_.push_back(instance.prefab.get());
-    add_prefab_notes(load_, name, notes);
-  }
-  return add(id, *root);
 }
 
 TAIN_DETAIL_ONCE bool GraphLoad::read_object_tree(Handle handle, Tree& tree, const Trail& trail) {
@@ -216,6 +225,7 @@ TAIN_DETAIL_ONCE bool GraphLoad::read_object_tree(Handle handle, Tree& tree, con
 }
 
 TAIN_DETAIL_ONCE bool GraphLoad::keep(Handle handle, Tree kept, const Trail& trail) {
+  if (!load_.afford(load_.budget.keep_tree(kept), trail)) return false;
   for_each_foreign(kept, [&](Tree& part) { link_all(part, trail); });
   make_extras(handle).kept = std::move(kept);
   hold_kept(handle);

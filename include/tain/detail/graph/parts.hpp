@@ -1,6 +1,8 @@
 // What saving and loading a graph share: assets, stand-ins, and the little that they know of prefabs.
 #pragma once
 
+#include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -61,6 +63,17 @@ class LoadedPrefab {
   /// Of its objects. The first is the root.
   std::vector<ObjectId> ids;
   IdIndex positions;
+  /// What loading its file reported.
+  LoadReport report;
+
+  struct File {
+    std::uint64_t bytes = 0;
+    /// What it takes once it is loaded.
+    std::uint64_t memory = 0;
+  };
+  /// Its own, and those of the prefabs that it is made of, by their names.
+  std::map<std::string, File, std::less<>> files;
+  std::uint64_t instance_memory = 0;
 
  protected:
   LoadedPrefab() = default;

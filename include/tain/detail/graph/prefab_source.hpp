@@ -1,7 +1,6 @@
 // The base of tain::Prefabs, through which a load makes instances without linking the prefabs' code.
 #pragma once
 
-#include <span>
 #include <string_view>
 
 #include <tain/tain.hpp>
@@ -9,7 +8,10 @@
 namespace tain::detail {
 
 class GraphLoad;
+class LoadedPrefab;
 class Trail;
+struct PrefabReading;
+struct SceneDemand;
 
 /// What a load asks of tain::Prefabs.
 class PrefabSource {
@@ -24,8 +26,12 @@ class PrefabSource {
  private:
   friend GraphLoad;
 
-  /// Makes an instance without running its hooks. `notes` gets what loading the prefab reported.
-  virtual Result<Handle> place(std::string_view name, Heap& heap, std::span<const LoadNote>& notes) = 0;
+  /// The prefab whose file a load into this heap reads, or null for any other load.
+  virtual PrefabReading* reading_into(const Heap* heap) noexcept = 0;
+  /// Reads the prefab if need be, within the limits of the scene that needs it.
+  virtual Result<const LoadedPrefab*> prepare(std::string_view name, SceneDemand& demand) = 0;
+  /// Makes an instance without running its hooks.
+  virtual Result<Handle> place(std::string_view name, Heap& heap) = 0;
   /// Gives the instance the overrides in `record`, once every object of the scene exists.
   virtual bool restore(Handle root, Tree& record, GraphLoad& graph, const Trail& trail) = 0;
 };

@@ -85,6 +85,7 @@ class GraphSave {
         if (objects_[i].role != Role::plain) continue;
       }
       objects_[i].id = id_of(handle);
+      charge(object);
       if (!write(object, i)) return false;
     }
     return finish();
@@ -102,6 +103,13 @@ class GraphSave {
   [[nodiscard]] SavedLink link_to_member(Handle root, std::size_t member, bool is_weak) const;
 
  private:
+  TAIN_DETAIL_INLINE void charge(View object) {
+    Budget& budget = save_.budget;
+    budget.add_objects(1);
+    budget.spend(Budget::object_overhead + object.type().size());
+    if (save_.omits_defaults()) budget.spend_on_defaults(object.type(), 1);
+  }
+
   TAIN_DETAIL_COLD bool fail_destroyed();
   bool take_unusual(std::size_t position, View object);
   bool write_tree(View object, const Tree* kept, Tree& tree);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include <tain/detail/graph/demand.hpp>
 #include <tain/detail/graph/save.hpp>
 
 namespace tain::detail {
@@ -62,7 +63,10 @@ TAIN_DETAIL_ONCE bool GraphSave::write_tree(View object, const Tree* kept, Tree&
   sort_items(needed);
   save_.needed = needed;
   TreeSink sink(tree);
+  const std::uint64_t spent = save_.budget.spent();
   const bool written = Writer(sink, save_).write_object(object);
+  // An instance is paid for by what its prefab holds.
+  if (kept == nullptr) save_.budget.go_back(spent);
   save_.needed = {};
   if (!written || kept == nullptr) return written;
   Result<Tree> whole = object_tree(object, save_.rank);
@@ -93,14 +97,21 @@ TAIN_DETAIL_ONCE bool GraphSave::finish() {
     if (saved.id != 0) ids.add(saved.id, static_cast<std::size_t>(&saved - objects_.data()));
   }
   if (ids.seal() != 0) renumber_repeats();
+  PrefabFiles files;
   for (auto& [position, tree] : trees_) {
     const Saved& saved = objects_[position];
     if (saved.role == Role::member) continue;
     if (instance_of(saved.handle) == saved.handle) {
-      Result<Tree> record = extras_of(saved.handle)->prefab->describe(saved.handle, *this);
+      const LoadedPrefab& prefab = *extras_of(saved.handle)->prefab;
+      Result<Tree> record = prefab.describe(saved.handle, *this);
       if (!record) return save_.fail(failure(record));
       tree = std::move(*record);
+      save_.budget.add_objects(prefab.ids.size());
+      save_.budget.spend(prefab.instance_memory + files.add(prefab, save_.budget));
+    } else {
+      charge(view_of(saved.handle));
     }
+    save_.budget.keep_tree(tree);
     for_each_link(tree, [&](Node& link) {
       put_saved_link(link, link_to(number_of(link.handle), link.link == Link::weak));
     });

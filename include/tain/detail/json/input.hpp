@@ -66,8 +66,9 @@ class JsonInput {
   };
 
   /// `text` has no byte order mark. Read nothing if there is an `error()`.
-  JsonInput(std::string_view text, std::size_t max_depth)
-      : text_(std::make_unique_for_overwrite<char[]>(text.size() + simdjson::SIMDJSON_PADDING)) {
+  JsonInput(std::string_view text, std::size_t max_depth, Budget& budget)
+      : text_(std::make_unique_for_overwrite<char[]>(text.size() + simdjson::SIMDJSON_PADDING)),
+        budget_(budget) {
     prefer_huge_pages(text_.get(), text.size());
     // simdjson and the readers of numbers look past the end, which takes a copy.
     std::memset(&text_[text.copy(text_.get(), text.size())], 0, simdjson::SIMDJSON_PADDING);
@@ -162,17 +163,18 @@ class JsonInput {
     return skip('}') || refuse();
   }
 
-  /// Checks the next value, and puts it in `node` unless that is null.
+  /// Checks the next value, and puts it in `node` unless that is null. It also gives false, with no
+  /// `error()`, once the budget is exceeded.
   TAIN_DETAIL_NOINLINE bool take(Node* node) {
     if (node != nullptr) node->position = position();
     if (peek() == '[') {
-      if (node != nullptr) node->items.reserve(list_size());
+      if (node != nullptr && !budget_.reserve_items(*node, list_size())) return false;
       return keep(node, TreeKind::list, {}) &&
-             for_each_item([&](std::size_t) { return take(add_item(node, {})); });
+             for_each_item([&](std::size_t) { return take_item(node, {}); });
     }
     if (peek() == '{') {
       return keep(node, TreeKind::object, {}) &&
-             for_each_member('{', [&](std::string_view key) { return take(add_item(node, key)); });
+             for_each_member('{', [&](std::string_view key) { return take_item(node, key); });
     }
     std::string_view text;
     if (peek() == '"') return take_string(text, spare_) && keep(node, TreeKind::string, text);
@@ -225,22 +227,22 @@ class JsonInput {
     return outer.empty();
   }
 
-  static Node* add_item(Node* node, std::string_view key) {
-    if (node == nullptr) return nullptr;
-    Node& item = raw(node->items.emplace_back());
-    item.key = key;
-    return &item;
+  bool take_item(Node* parent, std::string_view key) {
+    if (parent == nullptr) return take(nullptr);
+    Node* const item = budget_.add_item(*parent, key);
+    return item != nullptr && take(item);
   }
 
-  static bool keep(Node* node, TreeKind kind, std::string_view text) {
-    if (node != nullptr) {
-      node->kind = kind;
-      node->text = text;
-    }
+  bool keep(Node* node, TreeKind kind, std::string_view text) {
+    if (node == nullptr) return true;
+    if (!budget_.spend_on_tree(text.size())) return false;
+    node->kind = kind;
+    node->text = text;
     return true;
   }
 
   std::unique_ptr<char[]> text_;
+  Budget& budget_;
   Mark at_;
   const std::uint32_t* end_ = nullptr;
   std::vector<std::uint32_t> sizes_;  // of the lists, in the order in which they open

@@ -23,13 +23,13 @@ inline Result<void> check_capacity(const JsonInput& input, std::string_view text
 TAIN_DETAIL_ONCE Result<LoadReport> load_json(View object, JsonText json, const LoadOptions& options,
                                               JsonRoute route) {
   const std::string_view text = json.strict;
-  Load load TAIN_DETAIL_UNZEROED = start_load(json.given, options);
+  Load load TAIN_DETAIL_UNZEROED = start_load(json.given, text.size(), options);
   const Place place{object.type(), address_in(object), true};
   const Trail root(object.type().name());
   bool done = false;
   bool needs_tree = false;
   {
-    JsonInput input(text, options.max_depth);
+    JsonInput input(text, options.max_depth, load.budget);
     if (auto parsed = check_capacity(input, text); !parsed) return failure(parsed);
     JsonReader reader(load, input);
     done = input.error() == simdjson::SUCCESS &&
@@ -151,12 +151,12 @@ class JsonSceneReader {
 TAIN_DETAIL_NOINLINE inline Result<LoadReport> load_json_scene(View object, JsonText json,
                                                                const LoadOptions& options) {
   const std::string_view text = json.strict;
-  Load load TAIN_DETAIL_UNZEROED = start_load(json.given, options);
+  Load load TAIN_DETAIL_UNZEROED = start_load(json.given, text.size(), options);
   GraphLoad graph(load, options);
   const Trail root("scene");
   bool done = false;
   {
-    JsonInput input(text, options.max_depth + scene_levels);
+    JsonInput input(text, options.max_depth + scene_levels, load.budget);
     if (auto parsed = check_capacity(input, text); !parsed) return failure(parsed);
     done = input.error() == simdjson::SUCCESS && JsonSceneReader(graph, input).read(object);
     if (input.error() != simdjson::SUCCESS) load.fail(root, ErrorCode::bad_syntax, {"the text is not JSON"});

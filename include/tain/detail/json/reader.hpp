@@ -30,8 +30,8 @@ class JsonReader {
   }
 
   TAIN_DETAIL_NOINLINE bool read_as_tree(const Place& place, const Trail& trail) {
-    Tree tree;
-    return input_.take(&raw(tree)) && read_tree(load_, tree, place, trail);
+    TemporaryTree value(load_.budget);
+    return input_.take(&raw(value.tree)) && read_tree(load_, value.tree, place, trail);
   }
 
   /// Reads a scene's object, whose first member is known to be its `$type`.
@@ -159,10 +159,10 @@ class JsonReader {
         for_each_version(place.type, skip_version))
       return read_record(separator, place, trail);
     input_.go_back(start);
-    Tree tree;
-    if (!input_.take(&raw(tree))) return false;
-    if (has_type) tree.erase(type_key);
-    return read_tree(load_, tree, place, trail);
+    TemporaryTree record(load_.budget);
+    if (!input_.take(&raw(record.tree))) return false;
+    if (has_type) record.tree.erase(type_key);
+    return read_tree(load_, record.tree, place, trail);
   }
 
   TAIN_DETAIL_NOINLINE bool read_sequence(const Place& place, const Trail& trail) {
@@ -170,7 +170,7 @@ class JsonReader {
     if (sequence.fixed && sequence.size(place.address) != input_.list_size())
       return read_as_tree(place, trail);
     void* const target = load_.renew(place);
-    if (!load_.check(trail, renew_sequence(place.type, target, input_.list_size()))) return false;
+    if (!load_.make_elements(place.type, target, input_.list_size(), trail)) return false;
     const Elements elements(place.type, target);
     if (elements.size() < input_.list_size())
       return load_.fail(trail, ErrorCode::out_of_range,
@@ -207,9 +207,8 @@ class JsonReader {
       input_.go_back(start);
       return read_as_tree(place, trail);
     }
-    const Result<void*> made = renew_held(place.type, load_.renew(place), *actual);
-    if (!load_.check(trail, made)) return false;
-    const Place held = place.part(*actual, *made);
+    const Place held = place.part(*actual, load_.make_held(place.type, load_.renew(place), *actual, trail));
+    if (held.address == nullptr) return false;
     return is_polymorphic ? read_unusual_record(start, ',', held, trail) : read(held, trail);
   }
 

@@ -15,6 +15,11 @@ Result<void> check_depth_option(std::size_t max_depth);
 /// What every format checks before it loads.
 Result<void> check_load(View object, std::size_t bytes, const LoadOptions& options);
 
+Result<void> check_saved_size(View object, std::size_t bytes, const SaveOptions& options);
+
+/// Whether a load with the same limits would take what a save has written.
+Result<void> check_loadable(View object, std::size_t bytes, Budget& budget, const SaveOptions& options);
+
 /// What every format does around `write(save)`, which fills `out`.
 template <class Out, class Write>
 Result<void> save_into(View object, Out& out, const SaveOptions& options, Write write) {
@@ -22,12 +27,15 @@ Result<void> save_into(View object, Out& out, const SaveOptions& options, Write 
                              : failure(ErrorCode::not_found, {"there is no object to save"});
   if (done) {
     Save save{Save::Purpose::save, object.is_writable(), options.omit_defaults, options.max_depth};
+    save.budget = Budget(options.max_memory, options.max_objects, 0, options.omit_defaults);
     done = write(save);
+    if (done) done = check_loadable(object, out.size(), save.budget, options);
   }
   if (!done) out.clear();
   return done;
 }
 
-Load start_load(std::string_view text, const LoadOptions& options) noexcept;
+/// `text` is what positions refer to, and is empty for a binary input.
+Load start_load(std::string_view text, std::size_t bytes, const LoadOptions& options) noexcept;
 
 }  // namespace tain::detail

@@ -240,7 +240,7 @@ class OverrideMigration {
       append_step(inner, item.key(), false);
       if (item.kind() == TreeKind::object && entered_.contains(inner)) {
         add_sets(item, member, inner, versions, true);
-      } else {
+      } else if (load_.budget.spend_on_tree(bytes_owned_by(versions))) {
         migrated_.push_back({member, {EditKind::set, std::move(inner), {}, std::move(item)}, versions});
       }
     }

@@ -39,8 +39,6 @@ bool same_tree(const Tree& a, const Tree& b) noexcept;
 /// The one of exactly this name, or null.
 const Type* find_named(std::span<const Type* const> types, std::string_view name) noexcept;
 
-std::size_t bytes_owned_by(const std::string& text) noexcept;
-std::size_t bytes_owned_by(const Tree& tree) noexcept;
 /// The memory that it takes, without the allocator's own.
 std::size_t bytes_in(const Patch& patch) noexcept;
 

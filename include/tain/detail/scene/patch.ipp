@@ -50,18 +50,6 @@ TAIN_DETAIL_ONCE const Type* find_named(std::span<const Type* const> types, std:
   return found != types.end() ? *found : nullptr;
 }
 
-TAIN_DETAIL_ONCE std::size_t bytes_owned_by(const std::string& text) noexcept {
-  return text.capacity() > std::string().capacity() ? text.capacity() + 1 : 0;
-}
-
-TAIN_DETAIL_ONCE std::size_t bytes_owned_by(const Tree& tree) noexcept {
-  const Node& node = raw(tree);
-  std::size_t bytes =
-      bytes_owned_by(node.key) + bytes_owned_by(node.text) + node.items.capacity() * sizeof(Tree);
-  for (const Tree& item : node.items) bytes += bytes_owned_by(item);
-  return bytes;
-}
-
 TAIN_DETAIL_ONCE std::size_t bytes_in(const Patch& patch) noexcept {
   std::size_t bytes =
       sizeof patch + raw(patch).edits.capacity() * sizeof(Edit) + raw(patch).types.size() * sizeof(void*);

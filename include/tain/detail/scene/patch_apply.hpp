@@ -61,9 +61,18 @@ class Patcher {
   }
 
  private:
+  /// Charges the load of a scene for the value that one of its overrides starts from.
+  bool afford_value(const Type& type, const void* start) {
+    Budget& budget = load_.budget;
+    if (!budget.is_limited()) return true;
+    return budget.spend(type.size()) && (start != nullptr ? budget.spend(bytes_owned_by(type, start, true))
+                                                          : budget.spend_on_defaults(type, 1));
+  }
+
   /// Reads a tree over a copy of `start`, or over a default value.
   Result<Value> read(Tree tree, const Type& type, const void* start, const bounded* bounds,
                      const Trail& trail) {
+    if (!load_.afford(afford_value(type, start), trail)) return std::unexpected(load_.take_error());
     Result<Value> made = start != nullptr ? clone({type, start}) : default_object(type);
     if (!made) return trail.blame(made.error());
     if (!read_tree(load_, tree, {type, address_in(*made), false, bounds}, trail))

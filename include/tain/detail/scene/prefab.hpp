@@ -1,7 +1,6 @@
 // One loaded version of a prefab: its objects, as patterns from which instances are made.
 #pragma once
 
-#include <algorithm>
 #include <memory>
 #include <string>
 #include <utility>
@@ -21,17 +20,15 @@ class Prefab final : public LoadedPrefab {
 
   [[nodiscard]] Result<Tree> describe(Handle root, const GraphSave& graph) const override;
 
-  /// Takes over what `root` leads to in the dormant heap.
-  Result<void> adopt(Handle root);
+  /// Takes over what `root` leads to in the dormant heap. `bytes` is the size of its file.
+  Result<void> adopt(Handle root, std::uint64_t bytes);
 
   /// Works out how instances are made. It must run again whenever the patterns' classes have been replaced.
   void plan();
 
   [[nodiscard]] const ObjectSet& patterns() const noexcept { return patterns_; }
   /// Whether it is, or is made of, the prefab of this name.
-  [[nodiscard]] bool includes(std::string_view other) const noexcept {
-    return name == other || std::ranges::find(used_, other) != used_.end();
-  }
+  [[nodiscard]] bool includes(std::string_view other) const noexcept { return files.contains(other); }
 
   /// What a reference in a pattern becomes in an instance with these members.
   [[nodiscard]] auto mapping(std::span<const Handle> members) const noexcept {
@@ -80,8 +77,6 @@ class Prefab final : public LoadedPrefab {
     for (const std::size_t member : hooked_) run_after_load_on(members[member]);
   }
 
-  /// What loading its file reported.
-  LoadReport report;
   /// Expires with the cache that loaded it.
   std::weak_ptr<const void> owner;
 
@@ -93,18 +88,9 @@ class Prefab final : public LoadedPrefab {
     Recipe recipe;
   };
 
-  void add_used(const Prefab& inner) {
-    if (includes(inner.name)) return;
-    used_.push_back(inner.name);
-    for (const std::string& deeper : inner.used_) {
-      if (!includes(deeper)) used_.push_back(deeper);
-    }
-  }
-
   std::shared_ptr<Heap> heap_;
   ObjectSet patterns_;
   std::vector<Root<Object>> assets_;
-  std::vector<std::string> used_;
   std::vector<Part> parts_;
   /// The members that may have an after_load hook, in the order in which those run.
   std::vector<std::size_t> hooked_;

@@ -6,7 +6,7 @@
 
 namespace tain::detail {
 
-TAIN_DETAIL_ONCE Result<void> Prefab::adopt(Handle root) {
+TAIN_DETAIL_ONCE Result<void> Prefab::adopt(Handle root, std::uint64_t bytes) {
   patterns_.add(root);
   const HeapInterface& own = HeapAccess::collector(*heap_);
   if (auto found = patterns_.add_reached(Save::Purpose::saved_state,
@@ -17,7 +17,12 @@ TAIN_DETAIL_ONCE Result<void> Prefab::adopt(Handle root) {
     // The root is known by its position, so that it may be replaced by an instance of another prefab.
     ids.push_back(pattern == root ? 0 : lasting_id(pattern));
     positions.add(ids.back(), ids.size() - 1);
-    if (instance_of(pattern) == pattern) add_used(static_cast<const Prefab&>(*extras_of(pattern)->prefab));
+    if (instance_of(pattern) == pattern && !includes(prefab_at(pattern).name))
+      files.insert(prefab_at(pattern).files.begin(), prefab_at(pattern).files.end());
+    const View object = view_of(pattern);
+    instance_memory += Budget::object_overhead + object.type().size() +
+                       bytes_owned_by(object.type(), object.address(), true);
+    if (const SceneExtras* const extras = extras_of(pattern)) instance_memory += bytes_owned_by(extras->kept);
     Result<void> seen =
         for_each_reference(pattern, Save::Purpose::saved_state, [&](Handle target, bool /*is_weak*/) {
           if (is_alive(target) && !patterns_.contains(target) && &heap_of(target) != &own)
@@ -26,6 +31,7 @@ TAIN_DETAIL_ONCE Result<void> Prefab::adopt(Handle root) {
     if (!seen) return seen;
   }
   if (positions.seal() != 0) return failure(ErrorCode::ambiguous, {"two of its objects have the same id"});
+  files[name] = {bytes, instance_memory + ids.size() * Budget::pattern_overhead};
   plan();
   return {};
 }

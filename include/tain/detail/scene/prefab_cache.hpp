@@ -8,6 +8,7 @@
 
 #include <tain/scene.hpp>
 
+#include <tain/detail/graph/demand.hpp>
 #include <tain/detail/scene/prefab.hpp>
 
 namespace tain::detail {
@@ -20,8 +21,6 @@ class PrefabCache final : public PrefabSource {
 
   /// Prefabs inside prefabs are loaded by recursion.
   static constexpr std::size_t deepest = 32;
-  /// A few small files that each hold the next many times over could otherwise ask for any number.
-  static constexpr std::size_t most_objects = 1'000'000;
 
   PrefabCache(const Registry& registry, PrefabStore store, const AssetFinder* assets);
 
@@ -36,11 +35,11 @@ class PrefabCache final : public PrefabSource {
     return owner != nullptr && owner != life_;
   }
 
-  /// Not null.
-  Result<const Shared*> find(std::string_view name) {
+  /// Not null. Without a demand, the prefab is read as for a scene of one instance, with the usual limits.
+  Result<const Shared*> find(std::string_view name, SceneDemand* demand = nullptr) {
     auto known = loaded_.find(name);
     if (known == loaded_.end()) [[unlikely]] {
-      Result<std::shared_ptr<Prefab>> prefab = read(name);
+      Result<std::shared_ptr<Prefab>> prefab = demand != nullptr ? read(name, *demand) : read(name);
       if (!prefab) return failure(prefab);
       if (auto cleared = clear_dead_ends(**prefab); !cleared) return failure(cleared);
       known = loaded_.emplace(name, std::move(*prefab)).first;
@@ -50,6 +49,9 @@ class PrefabCache final : public PrefabSource {
 
   /// A new version, from the file as it is now.
   Result<std::shared_ptr<Prefab>> read(std::string_view name);
+
+  /// Has the store load a prefab's file into the dormant heap.
+  Result<LoadReport> load_file(PrefabReading& file, Ref<Object>& root);
 
   /// Destroys the objects in the dormant heap that are no prefab's patterns. It is never collected, since its
   /// objects refer to assets in another.
@@ -61,21 +63,27 @@ class PrefabCache final : public PrefabSource {
     return {versions_.begin(), versions_.end()};
   }
 
-  Result<Handle> place(std::string_view name, Heap& heap, std::span<const LoadNote>& notes) override;
+  PrefabReading* reading_into(const Heap* heap) noexcept override {
+    return heap == dormant_.get() && !reading_.empty() ? reading_.back() : nullptr;
+  }
+
+  Result<const LoadedPrefab*> prepare(std::string_view name, SceneDemand& demand) override;
+
+  Result<Handle> place(std::string_view name, Heap& heap) override;
 
   bool restore(Handle root, Tree& tree, GraphLoad& graph, const Trail& trail) override;
 
  private:
-  struct Reading {
-    std::string name;
-    std::size_t objects;
-  };
+  /// Instances inside prefabs get this many objects before the rest are counted, which reads files twice.
+  static constexpr std::uint64_t uncounted_objects = 10'000;
+
+  Result<std::shared_ptr<Prefab>> read(std::string_view name, SceneDemand& demand);
 
   /// Nulls the references to members that the file has removed. An instance would otherwise get handles into
   /// the dormant heap, which it may outlive.
   Result<void> clear_dead_ends(Prefab& prefab) const;
 
-  Result<std::shared_ptr<Prefab>> make(std::string_view name, Handle root, LoadReport report);
+  Result<std::shared_ptr<Prefab>> make(const PrefabReading& file, Handle root, LoadReport report);
 
   /// A prefab's code then lies in the library that made this cache, and not in one that may be unloaded
   /// first.
@@ -86,7 +94,7 @@ class PrefabCache final : public PrefabSource {
   std::shared_ptr<Heap> dormant_ = std::make_shared<Heap>();
   Loaded loaded_;
   std::vector<std::weak_ptr<Prefab>> versions_;
-  std::vector<Reading> reading_;
+  std::vector<PrefabReading*> reading_;
   HandleMap owned_;
   /// How many objects the dormant heap has if the present read has left no strays.
   std::size_t accounted_for_ = 0;

@@ -3,6 +3,7 @@
 
 #include <tain/detail/scene/instance_update.hpp>
 #include <tain/detail/scene/prefab_cache.hpp>
+#include <tain/detail/scene/prefab_census.hpp>
 
 namespace tain::detail {
 
@@ -15,11 +16,30 @@ TAIN_DETAIL_ONCE PrefabCache::PrefabCache(const Registry& registry, PrefabStore 
   HeapAccess::collector(*dormant_).is_dormant = true;
 }
 
+TAIN_DETAIL_ONCE Result<LoadReport> PrefabCache::load_file(PrefabReading& file, Ref<Object>& root) {
+  // The store may throw.
+  struct Entry {
+    std::vector<PrefabReading*>& all;
+    ~Entry() { all.pop_back(); }
+  };
+  reading_.push_back(&file);
+  const Entry entry{reading_};
+  return store_.load(file.name, root,
+                     {.heap = dormant_.get(), .registry = &registry_, .prefabs = this, .assets = assets_});
+}
+
 TAIN_DETAIL_NOINLINE TAIN_DETAIL_ONCE Result<std::shared_ptr<Prefab>> PrefabCache::read(
     std::string_view name) {
-  if (std::ranges::find(reading_, name, &Reading::name) != reading_.end()) {
+  Budget usual(std::nullopt, std::nullopt, 0);
+  SceneDemand demand{usual, {{std::string(name), 1}}};
+  return read(name, demand);
+}
+
+TAIN_DETAIL_NOINLINE TAIN_DETAIL_ONCE Result<std::shared_ptr<Prefab>> PrefabCache::read(std::string_view name,
+                                                                                        SceneDemand& demand) {
+  if (std::ranges::find(reading_, name, &PrefabReading::name) != reading_.end()) {
     std::string chain;
-    for (const Reading& outer : reading_) chain += join({excerpt(outer.name), " holds "});
+    for (const PrefabReading* const outer : reading_) chain += join({excerpt(outer->name), " holds "});
     return failure(ErrorCode::clash,
                    {"the prefab ", excerpt(name), " contains itself: ", chain, excerpt(name)});
   }
@@ -27,12 +47,10 @@ TAIN_DETAIL_NOINLINE TAIN_DETAIL_ONCE Result<std::shared_ptr<Prefab>> PrefabCach
     return failure(ErrorCode::limit, {"prefabs are nested deeper than ", deepest, " levels"});
   if (!store_.load) return failure(ErrorCode::unsupported, {"the prefabs' store has no load function"});
   if (reading_.empty()) accounted_for_ = dormant_->size();
-  reading_.push_back({std::string(name), 0});
+  PrefabReading file{std::string(name), demand};
   Ref<Object> root;
-  Result<LoadReport> report = store_.load(
-      name, root, {.heap = dormant_.get(), .registry = &registry_, .prefabs = this, .assets = assets_});
-  reading_.pop_back();
-  auto made = report ? make(name, raw(root), std::move(*report)) : failure(report);
+  Result<LoadReport> report = load_file(file, root);
+  auto made = report ? make(file, raw(root), std::move(*report)) : failure(report);
   if (reading_.empty() && (!made || dormant_->size() != accounted_for_)) sweep();
   if (!made)
     return failure(made.error().code(), {"the prefab ", excerpt(name), ": ", made.error().message()});
@@ -46,14 +64,24 @@ TAIN_DETAIL_ONCE void PrefabCache::sweep() {
   });
 }
 
-TAIN_DETAIL_ONCE Result<Handle> PrefabCache::place(std::string_view name, Heap& heap,
-                                                   std::span<const LoadNote>& notes) {
+TAIN_DETAIL_ONCE Result<const LoadedPrefab*> PrefabCache::prepare(std::string_view name,
+                                                                  SceneDemand& demand) {
+  Result<const Shared*> prefab = find(name, &demand);
+  if (!prefab) return failure(prefab);
+  return (*prefab)->get();
+}
+
+TAIN_DETAIL_ONCE Result<Handle> PrefabCache::place(std::string_view name, Heap& heap) {
   Result<const Shared*> prefab = find(name);
   if (!prefab) return failure(prefab);
-  if (&heap == dormant_.get() && !reading_.empty() &&
-      (reading_.back().objects += (**prefab)->ids.size()) > most_objects)
-    return failure(ErrorCode::limit, {"the instances in a prefab have more than ", most_objects, " objects"});
-  notes = (**prefab)->report.notes();
+  if (reading_into(&heap) != nullptr) {
+    SceneDemand& outermost = reading_.front()->outer;
+    const bool was_small = outermost.nested <= uncounted_objects;
+    outermost.nested += (**prefab)->ids.size();
+    if (was_small && outermost.nested > uncounted_objects) {
+      if (auto fits = PrefabCensus::check(*this, outermost); !fits) return failure(fits);
+    }
+  }
   return Prefab::place(**prefab, heap);
 }
 
@@ -98,15 +126,15 @@ TAIN_DETAIL_ONCE Result<void> PrefabCache::clear_dead_ends(Prefab& prefab) const
   return {};
 }
 
-TAIN_DETAIL_ONCE Result<std::shared_ptr<Prefab>> PrefabCache::make(std::string_view name, Handle root,
+TAIN_DETAIL_ONCE Result<std::shared_ptr<Prefab>> PrefabCache::make(const PrefabReading& file, Handle root,
                                                                    LoadReport report) {
   const bool is_own = is_alive(root) && &heap_of(root) == &HeapAccess::collector(*dormant_);
   auto prefab = allocate_(dormant_);
-  prefab->name = name;
+  prefab->name = file.name;
   prefab->owner = life_;
   prefab->report = std::move(report);
-  Result<void> adopted =
-      is_own ? prefab->adopt(root) : failure(ErrorCode::not_found, {"its root is not one of its objects"});
+  Result<void> adopted = is_own ? prefab->adopt(root, file.bytes)
+                                : failure(ErrorCode::not_found, {"its root is not one of its objects"});
   if (!adopted) return failure(adopted);
   for (const Handle pattern : prefab->patterns().handles()) owned_.set(pattern, 1);
   accounted_for_ += prefab->patterns().size();

@@ -191,9 +191,17 @@ TAIN_DETAIL_ONCE Result<LoadReport> Prefabs::apply(Ref<Object> object, std::stri
   return detail::PrefabChange(heap_, *cache_).apply(object, path);
 }
 
-TAIN_DETAIL_ONCE Result<detail::Handle> Prefabs::place(std::string_view name, Heap& heap,
-                                                       std::span<const LoadNote>& notes) {
-  return cache_->place(name, heap, notes);
+TAIN_DETAIL_ONCE detail::PrefabReading* Prefabs::reading_into(const Heap* heap) noexcept {
+  return cache_->reading_into(heap);
+}
+
+TAIN_DETAIL_ONCE Result<const detail::LoadedPrefab*> Prefabs::prepare(std::string_view name,
+                                                                      detail::SceneDemand& demand) {
+  return cache_->prepare(name, demand);
+}
+
+TAIN_DETAIL_ONCE Result<detail::Handle> Prefabs::place(std::string_view name, Heap& heap) {
+  return cache_->place(name, heap);
 }
 
 TAIN_DETAIL_ONCE bool Prefabs::restore(detail::Handle root, Tree& record, detail::GraphLoad& graph,

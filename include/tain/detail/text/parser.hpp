@@ -74,10 +74,10 @@ class LineParser {
       node->indexed = (node->indexed || node->items.empty()) && step->bracketed && !step->quoted;
       if (is_last || node->items.empty() || !is_branch(raw(node->items.back())) ||
           node->items.back().key() != step->text) {
-        Node& added = raw(node->items.emplace_back());
-        added.key = step->text;
-        added.kind = TreeKind::object;
-        added.position = position_of(line);
+        Node* const added = load_.budget.add_item(*node, step->text);
+        if (added == nullptr) return std::unexpected(load_.budget.memory_error());
+        added->kind = TreeKind::object;
+        added->position = position_of(line);
       }
       node = &raw(node->items.back());
       if (is_last) return set_value(*node, rest.substr(1), depth);
@@ -87,8 +87,9 @@ class LineParser {
   Result<void> set_value(Node& node, std::string_view value, std::size_t depth) {
     skip_blanks(value);
     node.position = position_of(value);
+    if (!load_.budget.spend_on_tree(value.size())) return std::unexpected(load_.budget.memory_error());
     if (value.starts_with('"') || value.starts_with('[') || value.starts_with('{')) {
-      LiteralParser parser(value, max_depth_, text_.data());
+      LiteralParser parser(value, max_depth_, load_.budget, text_.data());
       Result<void> parsed = parser.take(node, depth);
       const std::string_view after = parser.rest();
       if (parsed && !after.empty() && after.front() != '#') {

@@ -226,7 +226,8 @@ class LineReplay {
   TAIN_DETAIL_NOINLINE bool read_sequence(const Place& place, std::size_t used, const Trail& trail) {
     const std::size_t count = count_elements(used);
     void* const target = load_.renew(place);
-    if (count == 0 || levels_left_ == 0 || !renew_sequence(place.type, target, count)) return false;
+    if (count == 0 || levels_left_ == 0 || !load_.make_elements(place.type, target, count, trail))
+      return false;
     const Elements elements(place.type, target);
     if (elements.size() != count) return false;
     --levels_left_;

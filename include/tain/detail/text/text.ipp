@@ -27,7 +27,7 @@ inline Result<void> check_has_lines(const Type& type) {
 TAIN_DETAIL_ONCE Result<LoadReport> load_typed_text(View object, std::string_view text,
                                                     const LoadOptions& options) {
   if (auto checked = check_has_lines(object.type()); !checked) return failure(checked);
-  Load load TAIN_DETAIL_UNZEROED = start_load(text, options);
+  Load load TAIN_DETAIL_UNZEROED = start_load(text, text.size(), options);
   const Trail root(object.type().name());
   if (is_cut_short(text)) {
     load.at(text.size());
@@ -65,12 +65,13 @@ TAIN_DETAIL_ONCE Result<LoadReport> load(View object, std::string_view text, con
     return detail::failure(checked);
   text = detail::without_mark(text);
   {
-    detail::Load load TAIN_DETAIL_UNZEROED = detail::start_load(text, options);
+    detail::Load load TAIN_DETAIL_UNZEROED = detail::start_load(text, text.size(), options);
     const detail::Place root{object.type(), detail::address_in(object), true};
     detail::LineReplay replay(load, text, options.max_depth);
     if (replay.read_all(root, detail::Trail(object.type().name())) &&
         !(replay.met_comment() && detail::is_cut_short(text)))
       return load.finish(true, object);
+    if (load.budget.is_exceeded()) return load.finish(false, object);
   }
   return detail::load_typed_text(object, text, options);
 }

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include <tain/detail/value/budget.hpp>
 #include <tain/detail/value/number_text.hpp>
 #include <tain/detail/value/parts.hpp>
 #include <tain/detail/value/quoting.hpp>
@@ -57,8 +58,9 @@ TAIN_DETAIL_COLD inline std::unexpected<Error> too_deep(std::size_t limit) {
 class LiteralParser {
  public:
   /// `input` is the text that positions count from, or null.
-  LiteralParser(std::string_view text, std::size_t max_depth, const char* input = nullptr) noexcept
-      : rest_(text), max_depth_(max_depth), input_(input) {}
+  LiteralParser(std::string_view text, std::size_t max_depth, Budget& budget,
+                const char* input = nullptr) noexcept
+      : rest_(text), max_depth_(max_depth), budget_(budget), input_(input) {}
 
   /// Reads one value that has `depth` lists and objects around it.
   Result<void> take(Node& node, std::size_t depth = 0);
@@ -77,6 +79,7 @@ class LiteralParser {
 
   std::string_view rest_;
   std::size_t max_depth_;
+  Budget& budget_;
   const char* input_;
 };
 

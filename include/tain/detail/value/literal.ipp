@@ -53,18 +53,20 @@ TAIN_DETAIL_ONCE Result<void> LiteralParser::take_items(Node& node, TreeKind kin
   node.kind = kind;
   while (!skip(rest_, close)) {
     if (!node.items.empty() && !skip(rest_, ',')) return expected(close == ']' ? ", or ]" : ", or }");
-    Node& item = raw(node.items.emplace_back());
+    Node* const item = budget_.add_item(node, {});
+    if (item == nullptr) return std::unexpected(budget_.memory_error());
     if (kind == TreeKind::object) {
-      if (auto taken = take_key(item.key); !taken) return taken;
+      if (auto taken = take_key(item->key); !taken) return taken;
     }
-    if (auto taken = take(item, depth); !taken) return taken;
+    if (auto taken = take(*item, depth); !taken) return taken;
   }
   return {};
 }
 
 TAIN_DETAIL_ONCE Result<Tree> parse_literal(std::string_view text, std::size_t max_depth) {
   Tree tree;
-  LiteralParser parser(text, max_depth);
+  Budget unlimited;
+  LiteralParser parser(text, max_depth, unlimited);
   if (auto taken = parser.take(raw(tree)); !taken) return failure(taken);
   if (!parser.rest().empty())
     return failure(ErrorCode::bad_syntax, {excerpt(parser.rest()), " follows a complete value"});

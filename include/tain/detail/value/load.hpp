@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include <tain/detail/value/budget.hpp>
 #include <tain/detail/value/duration.hpp>
 #include <tain/detail/value/enum_text.hpp>
 #include <tain/detail/value/line_index.hpp>
@@ -68,10 +69,13 @@ class Load {
   /// Lets an edit read a duration into a plain number, as a load does.
   bool takes_counts = false;
 
+  /// Only the load of a file has limits.
+  Budget budget;
+
   /// `input` is the text that positions refer to, if there is one.
   explicit Load(Purpose purpose, std::string_view input = {}, TypeFinder types = {},
-                LetterCase names = LetterCase::any) noexcept
-      : letter_case(names), input_(input), types_(types), purpose_(purpose) {}
+                LetterCase names = LetterCase::any, Budget limits = {}) noexcept
+      : letter_case(names), budget(std::move(limits)), input_(input), types_(types), purpose_(purpose) {}
 
   [[nodiscard]] bool is_edit() const noexcept { return purpose_ == Purpose::edit; }
   [[nodiscard]] bool is_load() const noexcept { return purpose_ == Purpose::load; }
@@ -96,6 +100,21 @@ class Load {
   }
 
   TAIN_DETAIL_COLD bool note(LoadChange change, const Trail& trail, Pieces message);
+
+  /// False if the budget has no room for it, which fails the load at its end if not before.
+  bool add_note(LoadNote note);
+
+  /// Passes on whether the budget had room for a charge, and fails the load if not.
+  TAIN_DETAIL_INLINE bool afford(bool is_paid, const Trail& trail) { return is_paid || fail_memory(trail); }
+
+  // A reader makes the parts of a container only through these and `insert`, which charge for them first.
+
+  /// As `renew_sequence`.
+  bool make_elements(const Type& type, void* sequence, std::size_t size, const Trail& trail);
+  /// As `renew_held`. Null after a failure.
+  void* make_held(const Type& type, void* holder, const Type& actual, const Trail& trail);
+  /// Gives the address of a variant's new alternative, or null after a failure.
+  void* make_alternative(const Type& type, void* variant, std::size_t index, const Trail& trail);
 
   /// Says that something unknown is kept. Where that comes up again and again, one note stands for the rest.
   TAIN_DETAIL_COLD void note_kept(const Trail& trail, Pieces message);
@@ -141,6 +160,7 @@ class Load {
   }
 
   bool put_string(const Place& place, std::string_view text, const Trail& trail) {
+    if (!has_trait(place.type, trait::trivial) && !afford(budget.spend(text.size()), trail)) return false;
     void* const target = renew(place);
     if (shape(place.type) != Shape::std_string) return check(trail, assign_string(place.type, target, text));
     as<std::string>(target).assign(text);
@@ -195,6 +215,9 @@ class Load {
   /// `committed()` runs between the two.
   template <class Committed>
   Result<LoadReport> finish(bool succeeded, View root, Committed committed) {
+    // A reader may have gone on after a charge that failed, or given up without a word.
+    if (budget.is_exceeded() && (succeeded || !error_)) [[unlikely]]
+      succeeded = fail_memory(Trail(root.type().name()));
     if (!succeeded) return std::unexpected(take_error());
     staging_.commit();
     committed();
@@ -214,6 +237,8 @@ class Load {
   }
 
   [[nodiscard]] std::string location();
+
+  TAIN_DETAIL_COLD bool fail_memory(const Trail& trail);
 
   TAIN_DETAIL_COLD void note_rounding(Scalar scalar, std::uint64_t bits, std::string_view text,
                                       const Trail& trail);
@@ -266,6 +291,7 @@ class Load {
   std::vector<Repeat> repeats_;
   LoadReport report_;
   std::optional<Error> error_;
+  std::optional<Error> memory_error_;
   std::string_view input_;
   LineIndex lines_;
   std::size_t position_ = nowhere;

@@ -41,8 +41,42 @@ TAIN_DETAIL_ONCE bool Load::fail(const Trail& trail, ErrorCode code, Pieces mess
 
 TAIN_DETAIL_ONCE bool Load::note(LoadChange change, const Trail& trail, Pieces message) {
   if (is_edit()) return change != LoadChange::dropped || fail(trail, ErrorCode::not_found, message);
-  notes().push_back({change, trail.path(), join(message)});
+  return afford(!budget.is_exceeded() && add_note({change, trail.path(), join(message)}), trail);
+}
+
+TAIN_DETAIL_ONCE bool Load::add_note(LoadNote note) {
+  if (!budget.spend(sizeof note + note.path.size() + note.message.size())) return false;
+  notes().push_back(std::move(note));
   return true;
+}
+
+TAIN_DETAIL_ONCE bool Load::fail_memory(const Trail& trail) {
+  if (!memory_error_) {
+    fail(trail, budget.memory_error());
+    memory_error_ = error_;
+  }
+  error_ = memory_error_;
+  return false;
+}
+
+TAIN_DETAIL_ONCE bool Load::make_elements(const Type& type, void* sequence, std::size_t size,
+                                          const Trail& trail) {
+  return afford(budget.spend_on_elements(type, size), trail) &&
+         check(trail, renew_sequence(type, sequence, size));
+}
+
+TAIN_DETAIL_ONCE void* Load::make_held(const Type& type, void* holder, const Type& actual,
+                                       const Trail& trail) {
+  if (!afford(budget.spend_on_held(type, actual), trail)) return nullptr;
+  const Result<void*> held = renew_held(type, holder, actual);
+  return check(trail, held) ? *held : nullptr;
+}
+
+TAIN_DETAIL_ONCE void* Load::make_alternative(const Type& type, void* variant, std::size_t index,
+                                              const Trail& trail) {
+  const auto& choices = ops<VariantOps>(type);
+  if (!afford(budget.spend_on_defaults(choices.alternatives[index](), 1), trail)) return nullptr;
+  return choices.emplace(variant, index);
 }
 
 TAIN_DETAIL_ONCE void Load::note_kept(const Trail& trail, Pieces message) {
@@ -58,6 +92,7 @@ TAIN_DETAIL_ONCE void Load::note_kept(const Trail& trail, Pieces message) {
 
 TAIN_DETAIL_ONCE void* Load::insert(const Type& type, void* table, void* key, const Trail& trail,
                                     bool may_repeat) {
+  if (!afford(budget.spend_on_entries(type, 1), trail)) return nullptr;
   finish_copy(ops<TableOps>(type).key(), key);
   void* const value = ops<TableOps>(type).insert(table, key);
   if (value == nullptr && !may_repeat) fail(trail, ErrorCode::ambiguous, {"the same key is given twice"});

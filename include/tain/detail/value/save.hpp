@@ -36,6 +36,10 @@ class Save {
   /// The names of properties that are written even if they hold their defaults, sorted.
   std::span<const std::string_view> needed;
 
+  /// What loading the output will take. Its limit is known only once the output is, so a writer goes on after
+  /// a charge that fails.
+  Budget budget;
+
   Save(Purpose purpose, bool writable, bool omit_defaults, std::size_t max_depth) noexcept
       : max_depth_(max_depth), purpose_(purpose), writable_(writable), omit_defaults_(omit_defaults) {}
 
@@ -68,6 +72,7 @@ class Save {
     return true;
   }
   bool check_depth(const Tree& tree, const Trail& trail) {
+    budget.keep_tree(tree);
     return depth_ + depth_of(tree) <= max_depth_ || fail_deep(trail);
   }
 

@@ -99,6 +99,7 @@ class TreeReader {
     bool has_link = false;
     for_each_link(tree, [&](const Node& /*unused*/) { has_link = true; });
     if (has_link) return load_.fail(trail, ErrorCode::wrong_type, {"a Tree cannot hold a reference"});
+    if (!load_.afford(load_.budget.keep_tree(tree), trail)) return false;
     return load_.check(
         trail, ops<FormOps>(place.type).from_form(FormOf(place.type, &tree).address(), load_.renew(place)));
   }
@@ -214,7 +215,7 @@ class TreeReader {
     for (std::size_t i = 0; is_keeping() && !sequence.fixed && i < node.items.size(); ++i)
       given -= keep_if_foreign(node.items[i], sequence.element(), trail.index(i)) ? 1U : 0U;
     const std::size_t room = sequence.fixed ? sequence.size(target) : given;
-    if (!load_.check(trail, renew_sequence(place.type, target, room))) return false;
+    if (!load_.make_elements(place.type, target, room, trail)) return false;
     const Elements elements(place.type, target);
     for (std::size_t i = 0, next = 0; i < node.items.size(); ++i) {
       if (given != node.items.size() && raw(node.items[i]).foreign) continue;
@@ -327,12 +328,12 @@ class TreeReader {
       if (actual == nullptr) return false;
       tree.erase(type_key);
     }
-    const Result<void*> held = renew_held(place.type, target, *actual);
-    if (!load_.check(trail, held)) return false;
+    void* const held = load_.make_held(place.type, target, *actual, trail);
+    if (held == nullptr) return false;
     // What can itself be null is wrapped in a list of one, to keep the two nulls apart.
     const bool wrapped = is_wrapped(*actual) && tree.kind() == TreeKind::list && tree.items().size() == 1;
     if (wrapped) raw(tree).fixed = true;
-    return read(wrapped ? tree.items()[0] : tree, place.part(*actual, *held), trail);
+    return read(wrapped ? tree.items()[0] : tree, place.part(*actual, held), trail);
   }
 
   bool read_variant(Tree& tree, const Place& place, const Trail& trail) {
@@ -348,8 +349,9 @@ class TreeReader {
                     : mismatch(raw(tree), join({"one alternative of ", place.type.name(), " by its name"}),
                                trail);
     }
-    const Place active =
-        place.part(variant.alternatives[index](), variant.emplace(load_.renew(place), index));
+    const Place active = place.part(variant.alternatives[index](),
+                                    load_.make_alternative(place.type, load_.renew(place), index, trail));
+    if (active.address == nullptr) return false;
     if (!tagged) return given == TreeKind::null || read(tree, active, trail);
     if (is_keeping()) {
       raw(tree).fixed = true;

@@ -203,6 +203,7 @@ class Writer {
 
   TAIN_DETAIL_NOINLINE bool write_sequence(const Type& type, const void* address, const Trail& trail) {
     const Elements elements(type, address);
+    save_.budget.spend_on_elements(type, elements.size());
     if (!open(true, trail)) return false;
     for (std::size_t i = 0; i < elements.size(); ++i) {
       sink_.index(i);
@@ -222,6 +223,7 @@ class Writer {
   TAIN_DETAIL_NOINLINE bool write_table(const Type& type, const void* address, const Trail& trail) {
     const auto& table = ops<TableOps>(type);
     const std::vector<Entry> entries = save_.entries_of(type, address);
+    save_.budget.spend_on_entries(type, entries.size());
     const bool is_list = !has_named_entries(table);
     if (!open(is_list, trail)) return false;
     for (std::size_t i = 0; i < entries.size(); ++i) {
@@ -246,6 +248,7 @@ class Writer {
       sink_.null();
       return true;
     }
+    save_.budget.spend_on_held(type, held.type());
     if (ops<HolderOps>(type).adopt != nullptr && shape(held.type()) == Shape::record) {
       return write_record(held.type(), held.address(), save_.defaults_of(held.type()), true, trail);
     }
@@ -259,6 +262,7 @@ class Writer {
   TAIN_DETAIL_NOINLINE bool write_variant(const Type& type, const void* address, const Trail& trail) {
     const View active = active_in(type, address);
     if (!active) return save_.fail(trail, ErrorCode::unsupported, {"the variant holds no alternative"});
+    save_.budget.spend_on_defaults(active.type(), 1);
     const auto& variant = ops<VariantOps>(type);
     const std::string name = alternative_name(variant, variant.index(address));
     return open(false, trail) && sink_.key(name, true) &&
