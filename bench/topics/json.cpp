@@ -72,6 +72,26 @@ void read_row(Suite& suite, const Scene& scene, std::span<JsonLibrary> libraries
   race(suite, row);
 }
 
+void versions_row(Suite& suite) {
+  if (!suite.wants("scale-versions")) return;
+  constexpr const char* few = "1,000 repeats";
+  constexpr const char* many = "10,000 repeats";
+  Character loaded{};
+  const auto contender = [&](const char* name, std::size_t repeats) -> Contender {
+    std::string text = "{";
+    while (repeats-- > 0) text += R"("$version":0,)";
+    text += R"("health":7})";
+    return {name, [&, text] { return Checksum{tain::json::load(loaded, text).has_value()}; },
+            [&] { return static_cast<Checksum>(loaded.health); }};
+  };
+  race(suite, {.id = "scale-versions",
+               .title = "read a record that repeats its $version",
+               .expected = 1 + 7,
+               .reset = [&] { loaded.health = 0; },
+               .contenders = {contender(few, 1'000), contender(many, 10'000)},
+               .targets = {at_most(many, 15, {few})}});
+}
+
 struct Json {
   std::string text;
   bool operator()(const Scene& scene, Scene& loaded) {
@@ -89,6 +109,7 @@ void run_topic(Suite& suite) {
   read_row(suite, scene, libraries);
   number_rows(suite, scene);
   scale_time_row<Json>(suite);
+  versions_row(suite);
 }
 
 }  // namespace bench

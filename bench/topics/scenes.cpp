@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <memory>
 #include <tain/binary.hpp>
 #include <tain/scene.hpp>
 #include <vector>
@@ -27,6 +28,16 @@ struct Hunter final : Node {
 struct Lamp final : Node {
   TAIN_CLASS(Lamp, tain::bases<Node>)
   TAIN_MEMBER(charge, saved) float charge = 1;
+};
+
+struct Component final : tain::Object {
+  TAIN_CLASS(Component, tain::bases<tain::Object>)
+  TAIN_MEMBER(level, saved) std::size_t level = 0;
+};
+
+struct Rig final : tain::Object {
+  TAIN_CLASS(Rig, tain::bases<tain::Object>)
+  TAIN_MEMBER(parts, saved) std::vector<std::unique_ptr<Component>> parts;
 };
 
 namespace {
@@ -189,11 +200,63 @@ void prefab_row(Suite& suite) {
         .targets = {at_most("Tain", 3, {"by hand"})}});
 }
 
+/// A scene of one instance, which overrides a value in each of its components.
+struct Overridden {
+  explicit Overridden(std::size_t components) {
+    registry.add<Rig, Component>().value();
+    const tain::Ref<Rig> rig = heap.create<Rig>();
+    while (rig->parts.size() < components) rig->parts.push_back(tain::make_unique<Component>());
+    prefab = tain::binary::save(rig).value();
+    const tain::Ref<Rig> instance = prefabs.instantiate<Rig>("rig").value();
+    for (std::size_t i = 0; i < components; ++i) instance->parts[i]->level = i + 1;
+    scene = tain::binary::save(instance).value();
+  }
+
+  Contender contender(const char* name) {
+    const auto pass = [this] {
+      return Checksum{
+          tain::binary::load(loaded, scene, {.heap = &heap, .registry = &registry, .prefabs = &prefabs}) &&
+          tain::binary::save(loaded, again)};
+    };
+    const auto is_right = [this] {
+      std::size_t right = 0;
+      while (right < loaded->parts.size() && loaded->parts[right]->level == right + 1) ++right;
+      return Checksum{right == loaded->parts.size() && again == scene};
+    };
+    return {name, pass, is_right, [this] { heap.collect(); }};
+  }
+
+  tain::Heap heap;
+  tain::Registry registry;
+  std::vector<std::byte> prefab;
+  std::vector<std::byte> scene;
+  std::vector<std::byte> again;
+  tain::Prefabs prefabs{heap, registry,
+                        {[this](std::string_view /*name*/, tain::Ref<tain::Object>& root,
+                                const tain::LoadOptions& options) { return tain::binary::load(root, prefab, options); },
+                         {}}};
+  tain::Ref<Rig> loaded;
+};
+
+void overrides_row(Suite& suite) {
+  if (!suite.wants("scale-overrides")) return;
+  constexpr const char* few_name = "1,000 components";
+  constexpr const char* many_name = "10,000 components";
+  Overridden few(1'000);
+  Overridden many(10'000);
+  race(suite, {.id = "scale-overrides",
+               .title = "load and save an instance with an override in each component",
+               .expected = 2,
+               .contenders = {few.contender(few_name), many.contender(many_name)},
+               .targets = {at_most(many_name, 15, {few_name})}});
+}
+
 }  // namespace
 
 void run_topic(Suite& suite) {
   memory_row(suite);
   prefab_row(suite);
+  overrides_row(suite);
   graph_rows(suite);
 }
 
