@@ -231,10 +231,13 @@ struct Overridden {
   std::vector<std::byte> prefab;
   std::vector<std::byte> scene;
   std::vector<std::byte> again;
-  tain::Prefabs prefabs{heap, registry,
-                        {[this](std::string_view /*name*/, tain::Ref<tain::Object>& root,
-                                const tain::LoadOptions& options) { return tain::binary::load(root, prefab, options); },
-                         {}}};
+  tain::Prefabs prefabs{
+      heap,
+      registry,
+      {[this](std::string_view /*name*/, tain::Ref<tain::Object>& root, const tain::LoadOptions& options) {
+         return tain::binary::load(root, prefab, options);
+       },
+       {}}};
   tain::Ref<Rig> loaded;
 };
 

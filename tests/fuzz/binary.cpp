@@ -48,7 +48,10 @@ std::string seed(tain::View object, const tain::SaveOptions& options) {
 
 // NOLINTBEGIN(readability-identifier-naming): libFuzzer's names
 extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
-  fuzz::write_seeds_if_asked(*argc, *argv, seed, fuzz::scene_seeds(seed));
+  const auto reopen = [](tain::View to, tain::View from, const tain::LoadOptions& options) {
+    return tain::binary::load(to, tain::binary::save(from).value(), options);
+  };
+  fuzz::write_seeds_if_asked(*argc, *argv, seed, fuzz::scene_seeds(seed, reopen));
   return 0;
 }
 
@@ -57,8 +60,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const auto load = [](tain::View object, std::span<const std::byte> bytes) {
     return tain::binary::load(object, bytes, fuzz::options());
   };
-  fuzz::check(file, [](tain::View object) { return tain::binary::save(object); }, load);
-  fuzz::check_scene(file);
+  const auto save = [](tain::View object) { return tain::binary::save(object); };
+  fuzz::check(file, save, load);
+  fuzz::check_scene(file, save, &tain::binary::load);
   // A tree takes the whole file by its schema alone, without any plan.
   tain::Tree any;
   (void)load(any, file);

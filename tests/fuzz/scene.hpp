@@ -1,12 +1,12 @@
-// The scenes that the binary fuzzer starts from, and what must hold after it has loaded one.
+// The scenes that the fuzzers start from, and what must hold after one has been loaded.
 #pragma once
 
 #include <map>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
-#include <tain/binary.hpp>
+#include <string_view>
+#include <tain/scene.hpp>
 #include <variant>
 #include <vector>
 
@@ -56,8 +56,9 @@ struct Spirit : Actor {
   TAIN_CLASS(Spirit, tain::bases<Actor>)
 };
 
-template <class Save>
-std::vector<std::string> scene_seeds(Save save) {
+/// `save` gives a seed. `reopen(to, from, options)` saves one value and loads that into another.
+template <class Save, class Reopen>
+std::vector<std::string> scene_seeds(Save save, Reopen reopen) {
   tain::Heap heap({.first_id = 1});
   const Ref<Actor> root = heap.create<Actor>();
   root->children = {heap.create<Actor>(), heap.create<Actor>(), root};
@@ -78,14 +79,15 @@ std::vector<std::string> scene_seeds(Save save) {
   const tain::AssetFinder assets = [](std::string_view /*unused*/) { return Ref<tain::Object>(); };
   Ref<Actor> opened;
   require(registry.add<Actor, Gear>() &&
-              tain::binary::load(opened, tain::binary::save(root).value(),
-                                 {.heap = &heap, .registry = &registry, .assets = &assets}),
+              reopen(opened, root, {.heap = &heap, .registry = &registry, .assets = &assets}),
           "the seed loads");
   seeds.push_back(save(opened, {.omit_defaults = true}));
   return seeds;
 }
 
-inline void check_scene(std::span<const std::byte> file) {
+/// `save(object)` and `load(object, input, options)` are those of one format.
+template <class Input, class Save, class Load>
+void check_scene(const Input& file, Save save, Load load) {
   static tain::Heap heap({.first_id = 1});
   static tain::Registry registry;
   static const bool is_ready = registry.add<Actor, Gear>().has_value();
@@ -101,14 +103,14 @@ inline void check_scene(std::span<const std::byte> file) {
   };
   const tain::LoadOptions options{.heap = &heap, .registry = &registry, .assets = &counting};
   tain::Root<Actor> root;
-  if (!tain::binary::load(root, file, options)) {
+  if (!load(root, file, options)) {
     require(!root && heap.size() == found, "a failed load leaves no object");
   } else {
     heap.collect();
-    const auto saved_again = tain::binary::save(root);
+    const auto saved_again = save(root);
     require(saved_again || saved_again.error().code() == tain::ErrorCode::limit,
             "a scene that loads also saves");
-    require(!saved_again || tain::binary::load(root, *saved_again, options), "a scene that saves also loads");
+    require(!saved_again || load(root, *saved_again, options), "a scene that saves also loads");
   }
   root = nullptr;
   heap.collect();

@@ -2,13 +2,16 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
+#include <string_view>
 
 #include "fuzz/subject.hpp"
 
 // NOLINTBEGIN(readability-identifier-naming): libFuzzer's names
 extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
   fuzz::write_seeds_if_asked(*argc, *argv, [](tain::View object, const tain::SaveOptions& options) {
-    return tain::text::save(object, options).value();
+    const std::string text = tain::text::save(object, options).value();
+    return options.omit_defaults ? "# tain: begin\n" + text + "# tain: end\n" : text;
   });
   return 0;
 }

@@ -1,0 +1,101 @@
+// Fuzzes the JSON readers of values, scenes and prefabs, and the handling of comments.
+
+#include <simdjson.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <tain/json.hpp>
+#include <vector>
+
+#include "fuzz/scene.hpp"
+#include "fuzz/subject.hpp"
+#include "support/commented.hpp"
+
+namespace {
+
+using fuzz::require;
+
+constexpr std::string_view prefab = R"({"$scene": 1, "root": {"$ref": "a"}, "objects": {
+  "a": {"$type": "fuzz::Actor", "gear": {"$ref": "g"}, "worn": [{"$type": "fuzz::Gear"}, null, {"$type": "fuzz::Gear"},]},
+  "g": {"$type": "fuzz::Gear", "owner": {"$ref": "a"}}, // held
+}})";
+
+constexpr std::string_view with_instances = R"({"$scene": 1, "root": {"$ref": "x"}, "objects": {
+  "x": {"$prefab": "actor", "removed": ["g"], "overrides": [
+    {"erase": "worn[null]", "value": null},
+    {"insert": "worn[0]", "value": {"$type": "fuzz::Gear"}},
+    {"set": "worn[Gear:3].owner", "value": {"$ref": "y"}},
+    {"set": "unit.title", "value": "Asha"},
+    {"set": "unit.health", "value": 5, "versions": {"unit.$version": 1}}]},
+  "y": {"$prefab": "actor", "overrides": [{"object": "g", "set": "owner", "value": {"$ref": "x"}}]}}})";
+
+tain::Result<std::string> save(tain::View object) { return tain::json::save(object, {.pretty = false}); }
+
+tain::Result<tain::LoadReport> load(tain::View object, std::string_view text) {
+  return tain::json::load(object, text, fuzz::options());
+}
+
+/// All that a load leaves behind, but for the words of an error, which hold its line and column.
+std::string outcome_of(std::string_view text) {
+  fuzz::Subject subject{};
+  const auto report = load(subject, text);
+  if (!report) return std::to_string(static_cast<int>(report.error().code()));
+  return report->to_string() + save(subject).value_or("");
+}
+
+void check_comments(std::string_view text) {
+  tain::Tree tree;
+  const auto report = load(tree, text);
+  // This parser is strict, and refuses more besides, such as a number that no double holds.
+  static simdjson::dom::parser strict;
+  const bool is_strict = strict.parse(simdjson::padded_string(text)).error() == simdjson::SUCCESS;
+  if (!report)
+    return require(!is_strict || report.error().code() == tain::ErrorCode::limit, "valid JSON is accepted");
+  const std::string plain = save(tree).value();
+  require(outcome_of(plain) == outcome_of(text), "a text means what it does without its comments");
+  const std::string commented = commented::with_comments(is_strict && text[0] != '\xef' ? text : plain,
+                                                         static_cast<unsigned>(text.size()));
+  require(load(tree, commented) && save(tree).value() == plain,
+          "comments and trailing commas change no tree");
+  require(outcome_of(commented) == outcome_of(text), "comments and trailing commas change no value");
+}
+
+/// Any prefab but "actor" is the input itself.
+tain::Result<tain::LoadReport> load_scene(tain::View root, std::string_view text, tain::LoadOptions options) {
+  const auto read = [&](std::string_view name, tain::Ref<tain::Object>& into,
+                        const tain::LoadOptions& given) {
+    return tain::json::load(into, name == "actor" ? prefab : text, given);
+  };
+  tain::Prefabs prefabs(*options.heap, *options.registry, {read, {}});
+  options.prefabs = &prefabs;
+  return tain::json::load(root, text, options);
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming): libFuzzer's names
+extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
+  const auto seed = [](tain::View object, const tain::SaveOptions& options) {
+    const std::string text =
+        tain::json::save(object, {.omit_defaults = options.omit_defaults, .pretty = false}).value();
+    return options.omit_defaults ? commented::with_comments(text, 1) : text;
+  };
+  const auto reopen = [](tain::View to, tain::View from, const tain::LoadOptions& options) {
+    return tain::json::load(to, save(from).value(), options);
+  };
+  std::vector<std::string> scenes = fuzz::scene_seeds(seed, reopen);
+  scenes.emplace_back(with_instances);
+  fuzz::write_seeds_if_asked(*argc, *argv, seed, scenes);
+  return 0;
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  const std::string_view text(reinterpret_cast<const char*>(data), size);
+  fuzz::check(text, &save, &load);
+  fuzz::check_scene(text, &save, &load_scene);
+  check_comments(text);
+  return 0;
+}
+// NOLINTEND(readability-identifier-naming)
