@@ -14,7 +14,7 @@ namespace tain {
 
 /// Keeps its object alive for as long as it is itself inside a live managed object. Anywhere else it keeps
 /// nothing alive across `collect` or `step`. It is 8 bytes, is copied like a pointer, and reads null once the
-/// object is gone. It must not be used, except to copy or compare it, after its heap has been destroyed.
+/// object is gone. One that reads non-null may be stored, even in the middle of a cycle. It must not be used, except to copy or compare it, after its heap has been destroyed.
 /// It compares and hashes by the object that it was made for, even once that is gone, so it can be a key.
 template <class T>
 class Ref : public detail::Identity {
@@ -63,7 +63,7 @@ class Weak : public detail::Identity {
   constexpr Weak(Weak<Derived> derived) noexcept : Identity(derived) {}
   // NOLINTEND(google-explicit-constructor)
 
-  /// The object, or a null Ref once it is gone. The object outlives a cycle that is running.
+  /// The object, or a null Ref once it is gone.
   [[nodiscard]] Ref<T> lock() const noexcept {
     if (detail::is_plainly_alive(handle_)) [[likely]]
       return {detail::FromHandle{}, handle_};

@@ -79,7 +79,63 @@ class Simulation {
     nodes_[to.id].others.push_back(added.id);
   }
 
+  /// Whether the program may still store it. A Weak is asked, which keeps nothing alive.
+  bool is_there(std::size_t id) {
+    if (id != none && !nodes_[id].weak) nodes_[id].destroyed = true;
+    return id != none && !nodes_[id].destroyed;
+  }
+
+  /// Handles objects that only the program's own variables lead to, across steps and cycles.
+  void carry() {
+    const Found a = wander();
+    Found& held = hands_[pick(std::size(hands_))];
+    switch (pick(10)) {
+      case 0: {
+        const Found tail = create();
+        append(held = create(), tail);
+        break;
+      }
+      case 1:
+        held = {std::exchange(a.ref->next, nullptr), std::exchange(nodes_[a.id].next, none)};
+        break;
+      case 2:
+        if (!is_there(held.id)) break;
+        a.ref->next = held.ref;
+        nodes_[a.id].next = held.id;
+        break;
+      case 3:
+        if (is_there(held.id)) append(a, held);
+        break;
+      case 4:
+        bag_.push_back(held.ref);
+        bag_ids_.push_back(held.id);
+        break;
+      case 5:
+        for (std::size_t& id : bag_ids_) id = is_there(id) ? id : none;
+        a.ref->others.swap(bag_);
+        nodes_[a.id].others.swap(bag_ids_);
+        break;
+      case 6: {
+        if (!is_there(held.id)) break;
+        const Found owner = create();
+        append(owner, held);
+        append(a, owner);
+        break;
+      }
+      case 7:
+        // One carried object comes to lead to another.
+        if (const Found other = hands_[0]; is_there(held.id) && is_there(other.id)) append(held, other);
+        break;
+      case 8:
+        if (pick(8) == 0 && is_there(held.id)) set_root(pick(3), held);
+        break;
+      default:
+        held = create();
+    }
+  }
+
   void mutate() {
+    if (pick(3) == 0) return carry();
     const Found a = wander();
     const Found b = wander();
     switch (pick(16)) {
@@ -165,6 +221,9 @@ class Simulation {
   tain::Heap heap_;
   tain::Root<Thing> roots_[3];
   std::size_t root_ids_[3]{};
+  Found hands_[4];
+  std::vector<Ref<Thing>> bag_;
+  std::vector<std::size_t> bag_ids_;
   std::vector<Node> nodes_;
   std::mt19937 random_;
   bool with_clusters_;

@@ -43,6 +43,20 @@ TEST_F(LuaLifetime, AnObjectThatIsTakenDuringACycleSurvivesIt) {
   }
 }
 
+TEST_F(LuaLifetime, AnUnreachableObjectThatAScriptIsGivenDuringACycleSurvivesIt) {
+  for (int steps = 1; steps < 8; ++steps) {
+    const tain::Ref<Enemy> carried = heap.create<Enemy>();
+    for (int i = 0; i < steps; ++i) heap.step(std::chrono::nanoseconds{0});
+    if (!carried) continue;
+    enemy->target = carried;
+    // Only the script's own value is left with it.
+    EXPECT_EQ(run("hit = e:strike() e.target = nil"), "");
+    while (!heap.step(std::chrono::nanoseconds{0})) {
+    }
+    EXPECT_EQ(run("return hit.victim.health"), "100") << steps;
+  }
+}
+
 TEST_F(LuaLifetime, AHandlerDoesNotKeepItsObjectAndEndsWithIt) {
   EXPECT_EQ(run("local made, prize = tain.new('Enemy'), tain.new('Actor') function made:on_hit() return "
                 "#prize.name end"),

@@ -1,8 +1,15 @@
 // Owns the objects, and runs the cycle of arming, marking and sweeping.
 //
-// An incremental cycle keeps what was reachable when its marking began. The program can copy or move a Ref
-// out of an object only after dereferencing a handle to that object, and that scans it first. A barrier on
-// assignment would not do: moving or swapping a vector of Refs runs no code of theirs.
+// The program can move a Ref into or out of an object only after dereferencing a handle to that object, so
+// that is where the barrier is. One on assignment would not do: moving or swapping a vector of Refs runs no
+// code of theirs.
+//
+// Marking keeps what was reachable when it began, since an armed object is scanned before it is touched.
+// That misses an object which only a local Ref led to then, and which has been stored since. So the objects
+// that were touched or made meanwhile are armed and marked from again. What is not reachable when that
+// remarking begins is dead from then on, though it is not yet known which objects those are. A program that
+// asks about an unmarked one makes the remarking run until it is known. So a Ref that reads non-null can
+// always be stored, and still no step has to scan all that was touched.
 #pragma once
 
 #include <cstddef>
@@ -62,13 +69,15 @@ class GarbageCollector final : public HeapInterface, public ObjectStore {
 
   /// Gives up a cycle that has not finished marking. It frees nothing.
   void abandon_marking() noexcept;
-  [[nodiscard]] bool survives(Handle handle) const noexcept override;
+  [[nodiscard]] bool survives(Handle handle) noexcept override;
   Object* touch(Handle handle) noexcept override;
   void keep(Handle handle) noexcept override;
   void link(RootLink& root) noexcept override;
   void unlink(RootLink& root) noexcept override;
 
  private:
+  friend ObjectStore;
+
   static constexpr std::size_t slots_at_once = 1024;
   static constexpr std::size_t destructors_at_once = 16;
 
@@ -90,7 +99,11 @@ class GarbageCollector final : public HeapInterface, public ObjectStore {
   // Arming each slot is what lets a dereference be a single comparison when no cycle is running.
   void arm_some();
   void mark_some();
+  void rearm_some();
   void sweep_some();
+
+  /// For a marked object that needs no scan now, and that the program may change without the barrier.
+  void expect_change(Handle handle);
 
   /// The slot goes first, so that the destructor finds every handle to its own object null.
   TAIN_DETAIL_INLINE void free(HeapSlot& slot) noexcept;
@@ -100,6 +113,7 @@ class GarbageCollector final : public HeapInterface, public ObjectStore {
   RootLink roots_;
   RootLink* next_root_ = &roots_;
   std::size_t position_ = 0;  // of the next slot to arm or sweep
+  bool is_scanning_ = false;  // a hook that tests a handle must not set the marker off again
 };
 
 }  // namespace tain::detail

@@ -103,19 +103,25 @@ TAIN_DETAIL_ONCE void GarbageCollector::collect(unsigned threads) {
 }
 
 TAIN_DETAIL_ONCE void GarbageCollector::advance() noexcept {
-  if (phase_ == Phase::arming) {
-    arm_some();
-  } else if (phase_ == Phase::marking) {
-    mark_some();
-  } else if (phase_ == Phase::sweeping) {
-    sweep_some();
+  switch (phase_) {
+    case Phase::idle:
+      return;
+    case Phase::arming:
+      return arm_some();
+    case Phase::marking:
+    case Phase::remarking:
+      return mark_some();
+    case Phase::rearming:
+      return rearm_some();
+    case Phase::sweeping:
+      return sweep_some();
   }
 }
 
 TAIN_DETAIL_ONCE void GarbageCollector::abandon_marking() noexcept {
-  if (phase_ != Phase::arming && phase_ != Phase::marking) return;
+  if (phase_ == Phase::idle || phase_ == Phase::sweeping) return;
   slots_.for_each([&](HeapSlot& slot) {
-    slot.stamp &= ~stamp::armed;
+    slot.stamp &= ~(stamp::armed | stamp::watched);
     if (slot.cluster == 0) slot.mark = cycle_;
   });
   for (Cluster& cluster : clusters_) cluster.mark = cycle_;
@@ -123,8 +129,10 @@ TAIN_DETAIL_ONCE void GarbageCollector::abandon_marking() noexcept {
   begin(Phase::idle);
 }
 
-TAIN_DETAIL_ONCE bool GarbageCollector::survives(Handle handle) const noexcept {
-  return phase_ != Phase::sweeping || is_marked(slot_of(handle));
+TAIN_DETAIL_ONCE bool GarbageCollector::survives(Handle handle) noexcept {
+  const HeapSlot& slot = slot_of(handle);
+  while (phase_ == Phase::remarking && !is_scanning_ && !is_marked(slot)) mark_some();
+  return phase_ != Phase::sweeping || is_marked(slot);
 }
 
 TAIN_DETAIL_ONCE Object* GarbageCollector::touch(Handle handle) noexcept {
@@ -135,10 +143,28 @@ TAIN_DETAIL_ONCE Object* GarbageCollector::touch(Handle handle) noexcept {
     clusters_[slot.cluster].open.push_back(handle);
     if (phase_ == Phase::arming) slot.stamp |= stamp::armed;
     keep(handle);
-  } else if (marker_) {
+    expect_change(handle);
+  } else if ((slot.stamp & stamp::watched) != 0) {
+    slot.stamp &= ~stamp::watched;
+    expect_change(handle);
+  } else if ((slot.stamp & stamp::armed) != 0 && (phase_ == Phase::marking || phase_ == Phase::remarking)) {
+    const bool outer = std::exchange(is_scanning_, true);
     marker_->finish(handle);
+    is_scanning_ = outer;
+    expect_change(handle);
   }
   return slot.object;
+}
+
+TAIN_DETAIL_ONCE void GarbageCollector::expect_change(Handle handle) {
+  if (phase_ == Phase::marking) marker_->rearm_later(handle);
+  if (phase_ == Phase::rearming) marker_->rearm(handle);
+}
+
+// Until marking begins a new object is one like any other. After that it is born marked.
+TAIN_DETAIL_ONCE void ObjectStore::join_cycle(HeapSlot& slot) noexcept {
+  if (phase_ == Phase::arming) slot.stamp |= stamp::armed;
+  static_cast<GarbageCollector&>(*this).expect_change(handle_of(slot));
 }
 
 TAIN_DETAIL_ONCE void GarbageCollector::keep(Handle handle) noexcept {
@@ -183,9 +209,20 @@ TAIN_DETAIL_ONCE void GarbageCollector::arm_some() {
 TAIN_DETAIL_ONCE void GarbageCollector::mark_some() {
   for (std::size_t i = 0; i < elements_at_once && next_root_ != &roots_; ++i)
     keep(std::exchange(next_root_, next_root_->next)->handle);
-  if ((marker_ && marker_->advance()) || next_root_ != &roots_) return;
+  is_scanning_ = true;
+  const bool has_more = marker_->advance();
+  is_scanning_ = false;
+  if (has_more || next_root_ != &roots_) return;
+  if (phase_ == Phase::marking) return begin(Phase::rearming);
   marker_.reset();
   begin(Phase::sweeping);
+}
+
+TAIN_DETAIL_ONCE void GarbageCollector::rearm_some() {
+  if (marker_->rearm_some()) return;
+  // A script's own values have no barrier.
+  update_script_roots();
+  begin(Phase::remarking);
 }
 
 TAIN_DETAIL_ONCE void GarbageCollector::sweep_some() {
@@ -193,6 +230,7 @@ TAIN_DETAIL_ONCE void GarbageCollector::sweep_some() {
   std::size_t freed = 0;
   for (HeapSlot& slot : slots_.stretch(position_, slots_at_once)) {
     ++position_;
+    if ((slot.stamp & stamp::watched) != 0) slot.stamp &= ~stamp::watched;
     if ((slot.stamp & stamp::vacant) != 0 || is_marked(slot)) continue;
     free(slot);
     if (++freed == destructors_at_once) return;

@@ -15,7 +15,8 @@ namespace tain::detail {
 
 class HeapMarker final : public Scanner {
  public:
-  /// In an incremental cycle an object is armed until it has been scanned. In a whole one nothing is.
+  /// In an incremental cycle an object is armed until it has been scanned, and watched after that. In a whole
+  /// one it is neither.
   HeapMarker(const HeapInterface& heap, std::vector<Cluster>& clusters, std::uint8_t cycle,
              bool incremental) noexcept
       : heap_(heap), clusters_(clusters), cycle_(cycle), incremental_(incremental) {
@@ -43,15 +44,34 @@ class HeapMarker final : public Scanner {
 
   /// The barrier: the program is about to read or change an armed object.
   void finish(Handle handle) {
+    HeapSlot& slot = slot_of(handle);
     if (handle == half_done_) {
       drain();
       settle();
+      slot.stamp &= ~stamp::watched;
       return;
     }
-    HeapSlot& slot = slot_of(handle);
     slot.stamp &= ~stamp::armed;
     slot.cluster == 0 ? void(slot.mark = cycle_) : shade(handle);
     scan(*slot.object);
+  }
+
+  /// Has a marked object scanned again.
+  void rearm(Handle handle) {
+    if (!is_current(handle)) return;
+    HeapSlot& slot = slot_of(handle);
+    slot.stamp = (slot.stamp & ~stamp::watched) | stamp::armed;
+    grey_.push_back(handle);
+  }
+  void rearm_later(Handle handle) { changed_.push_back(handle); }
+
+  /// Rearms a few of those that were left for later. False when none is left, and from then on no more
+  /// objects are watched.
+  bool rearm_some() {
+    for (std::size_t i = 0; i < 4 * elements_at_once && !changed_.empty(); ++i, changed_.pop_back())
+      rearm(changed_.back());
+    watches_ = !changed_.empty();
+    return watches_;
   }
 
   [[nodiscard]] std::size_t grey_count() const noexcept { return grey_.size(); }
@@ -141,11 +161,16 @@ class HeapMarker final : public Scanner {
 
   /// Disarms the object that is being scanned, unless some of it is left for later.
   TAIN_DETAIL_INLINE void settle() {
-    if (has_work()) [[unlikely]] {
+    if (has_work()) [[unlikely]]
       incremental_ ? drain_shared() : drain();
-      if (has_work()) return;
+    if (watches_ && met_shared()) [[unlikely]]
+      rearm_later(half_done_);
+    if (has_work()) [[unlikely]]
+      return;
+    if (incremental_) {
+      std::uint32_t& bits = slot_of(half_done_).stamp;
+      bits = (bits & ~stamp::armed) | (watches_ ? stamp::watched : 0);
     }
-    if (incremental_) slot_of(half_done_).stamp &= ~stamp::armed;
     half_done_ = 0;
   }
 
@@ -153,11 +178,13 @@ class HeapMarker final : public Scanner {
   std::vector<Cluster>& clusters_;
   MarkFilter marked_;
   std::deque<Handle> grey_;
+  std::deque<Handle> changed_;  // marked, but what they hold may not be
   std::vector<ReachedCluster> reached_clusters_;
   Handle half_done_ = 0;
   Handle found_[512]{};
   std::uint8_t cycle_;
   bool incremental_;
+  bool watches_ = incremental_;
 };
 
 }  // namespace tain::detail

@@ -21,6 +21,7 @@ inline constexpr std::uint32_t closed = 1U << 18U;  // in a cluster, untouched, 
 inline constexpr std::uint32_t hidden = 1U << 19U;  // traced, but it reads null: it stands in for another
 // Traced, but to all else it is destroyed. An undo history holds it, and may bring it back.
 inline constexpr std::uint32_t suspended = 1U << 20U;
+inline constexpr std::uint32_t watched = 1U << 21U;  // scanned in this cycle, and untouched since
 inline constexpr std::uint32_t reads_null = hidden | suspended;
 }  // namespace stamp
 
@@ -69,10 +70,10 @@ class HeapInterface : public HeapBase {
   HeapInterface(const HeapInterface&) = delete;
   HeapInterface& operator=(const HeapInterface&) = delete;
 
-  /// For a current handle whose slot is armed or closed: the object, now safe to read and change, or null.
+  /// For a current handle whose slot fails the check: the object, now safe to read and change, or null.
   virtual Object* touch(Handle handle) noexcept = 0;
-  /// For such a handle: false if a finished marking has found its object dead.
-  [[nodiscard]] virtual bool survives(Handle handle) const noexcept = 0;
+  /// For such a handle: false if marking finds its object dead. Finding out may finish the marking.
+  [[nodiscard]] virtual bool survives(Handle handle) noexcept = 0;
   /// Keeps the object through the cycle that is running.
   virtual void keep(Handle handle) noexcept = 0;
   virtual void link(RootLink& root) noexcept = 0;

@@ -146,7 +146,7 @@ class SlotTable {
 /// The part of the collector that making an object needs. `Heap::create` has it inline.
 class ObjectStore {
  public:
-  enum class Phase : std::uint8_t { idle, arming, marking, sweeping };
+  enum class Phase : std::uint8_t { idle, arming, marking, rearming, remarking, sweeping };
 
   /// Refuses a collection while a constructor or destructor runs: its object is in no state to be traced.
   class Busy {
@@ -219,18 +219,21 @@ class ObjectStore {
 
  private:
   void abandon(void* cell, std::size_t size, std::size_t alignment) noexcept;
+  void join_cycle(HeapSlot& slot) noexcept;
 
   Handle add(Object& object, std::uint8_t size_class) {
     HeapSlot& slot = slots_.take();
     slot.object = &object;
-    // Until marking begins a new object is one like any other. After that it is born marked.
-    slot.stamp = (slot.stamp & stamp::generation) | (phase_ == Phase::arming ? stamp::armed : 0);
+    slot.stamp &= stamp::generation;
     slot.cluster = 0;
     slot.mark = cycle_;
     slot.size_class = size_class;
     ++size_;
-    set_managed_handle(object, handle_of(slot));
-    return handle_of(slot);
+    const Handle handle = handle_of(slot);
+    set_managed_handle(object, handle);
+    if (phase_ != Phase::idle) [[unlikely]]
+      join_cycle(slot);
+    return handle;
   }
 };
 
