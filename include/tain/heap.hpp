@@ -82,8 +82,8 @@ class Heap {
             cell.adopt(detail::construct_zeroed<T>(cell.address, std::forward<Argument>(arguments)...))};
   }
 
-  /// A default object of a type that is known only at run time, such as one from a registry. Its class is
-  /// traced like any other, but is not checked for raw pointers.
+  /// A default object of a type that is known only at run time, such as one from a registry. It fails for a
+  /// class that `create<T>` would not compile for.
   [[nodiscard]] Result<Ref<Object>> create(const Type& type);
 
   /// Runs the destructor now. Every handle to the object reads null from then on. A null one is ignored.

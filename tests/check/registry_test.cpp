@@ -81,6 +81,18 @@ TEST(CheckRegistry, TheCorpusGoesThroughEveryLayer) {
             "replication 1, lua 17, reload 17\n");
 }
 
+/// No heap would take it, but a program that has none may still have it checked.
+struct Button : tain::Object {
+  TAIN_CLASS(Button, tain::bases<tain::Object>)
+  TAIN_MEMBER(width, saved) int width = 0;
+  TAIN_MEMBER(parent, transient) Button* parent = nullptr;
+};
+
+TEST(CheckRegistry, AnObjectNeedNotBeFitForAHeap) {
+  const tain::CheckReport report = check<Button>();
+  EXPECT_TRUE(report.clean()) << report.to_string();
+}
+
 TEST(CheckRegistry, RoundingClampingHooksAndRecursionAreNoFindings) {
   const tain::CheckReport report = check<Party, Trap>({.seed = 7});
   EXPECT_TRUE(report.clean()) << report.to_string();

@@ -1,4 +1,5 @@
 // Managed classes in which a reference could hide.
+#include <any>
 #include <expected>
 #include <functional>
 #include <future>
@@ -20,6 +21,7 @@ template <class T>
 struct EngineArray {
   T* items = nullptr;
   int size = 0;
+  ~EngineArray();
 };
 struct Undefined;
 struct Interface {
@@ -28,6 +30,11 @@ struct Interface {
 struct Rack {
   TAIN_CLASS(Rack)
   TAIN_MEMBER(top) Weapon* top = nullptr;
+};
+
+struct Alarm {
+  TAIN_CLASS(Alarm)
+  TAIN_MEMBER(ring) std::move_only_function<void()> ring;
 };
 
 #if CASE == 1
@@ -86,6 +93,17 @@ struct Spare {
     int number;
   };
 };
+#elif CASE == 17
+// error: Knight::spare can hide a Ref, in a lambda's captures or behind an erased type; mark it untraced
+using Spare = std::function<void()>;
+#elif CASE == 18
+// error: Alarm::ring can hide a Ref
+struct Spare : Alarm {
+  TAIN_CLASS(Spare, tain::bases<Alarm>)
+};
+#elif CASE == 19
+// error: Knight::spare can hide a Ref
+using Spare = EngineArray<std::any>;
 #else
 using Spare = tain::Ref<Weapon>;
 #endif

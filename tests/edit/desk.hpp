@@ -83,6 +83,7 @@ struct Unit : tain::Object {
   int cap_changes = 0;
   mutable int mass_reads = 0;
   std::function<void()> when_capped;
+  friend void tain_trace(const Unit& /*unused*/, tain::Tracer& /*unused*/) {}  // it captures no Ref
   /// Expires when the destructor runs.
   std::shared_ptr<int> life = std::make_shared<int>();
 };

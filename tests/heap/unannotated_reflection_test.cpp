@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <any>
 #include <atomic>
 #include <list>
 #include <map>
@@ -131,6 +132,22 @@ struct Private : tain::Object {
 TEST(Unannotated, AClassThatNoHeapHoldsMayOwnTypesThatAreOnlyDeclared) {
   const tain::Type* volatile type = &tain::type_of<Private>();
   EXPECT_EQ(type->properties().size(), 1U);
+}
+
+struct Late;
+struct Early : tain::Object {
+  std::shared_ptr<Late> late;
+};
+constexpr const tain::Type& early_type = tain::type_of<Early>();
+struct Late {
+  std::any data;
+};
+
+TEST(Unannotated, AHiddenRefIsFoundInAClassThatIsDefinedAfterItsOwnersTable) {
+  tain::Heap heap;
+  const auto made = heap.create(early_type);
+  ASSERT_FALSE(made);
+  EXPECT_TRUE(made.error().message().contains("Late::data can hide a Ref"));
 }
 
 }  // namespace unannotated_test

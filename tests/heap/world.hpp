@@ -17,7 +17,7 @@ struct Thing : tain::Object {
   TAIN_MEMBER(id, editable) int id = 0;
   TAIN_MEMBER(next, editable) tain::Ref<Thing> next;
   TAIN_MEMBER(others, editable) std::vector<tain::Ref<Thing>> others;
-  std::function<void(Thing&)> on_death;
+  TAIN_MEMBER(on_death, transient, untraced) std::function<void(Thing&)> on_death;
 
   explicit Thing(int number = 0) : id(number) {}
   Thing(const Thing&) = delete;

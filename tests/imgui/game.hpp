@@ -84,6 +84,7 @@ struct Actor : tain::Object {
   TAIN_MEMBER(doubled, callable) [[nodiscard]] int doubled() const { return 2 * health; }
 
   std::function<void()> on_move;
+  friend void tain_trace(const Actor& /*unused*/, tain::Tracer& /*unused*/) {}  // it captures no Ref
   TAIN_MEMBER(moved, on_change("position")) void moved() const {
     if (on_move) on_move();
   }

@@ -43,6 +43,7 @@ struct Chest : Entity {
   }
 
   std::function<void()> on_save;
+  friend void tain_trace(const Chest& /*unused*/, tain::Tracer& /*unused*/) {}  // it captures no Ref
   TAIN_MEMBER(saving, before_save) void saving() const {
     if (on_save) on_save();
   }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <tain/detail/check/generator.hpp>
+#include <tain/detail/heap/heap.hpp>
 
 namespace tain::detail::checking {
 
@@ -118,6 +119,8 @@ inline bool has_any(const Type& type, Flag wanted) noexcept {
 class Checker {
  public:
   Checker(const Registry& registry, const CheckOptions& options) : context{registry, options} {
+    // The program that is checked may have no heap at all.
+    HeapAccess::collector(context.heap).admits_hidden_refs = true;
     for (const Type* type : registry.types()) {
       if (shape(*type) != Shape::record || same_type(*type, type_of<Object>())) continue;
       if (type->is_default_constructible() && has_state(*type)) {

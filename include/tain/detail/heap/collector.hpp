@@ -32,6 +32,9 @@ struct Cluster {
 
 class HeapMarker;
 
+/// The error for a class whose table says that a Ref can hide in it.
+TAIN_DETAIL_COLD std::unexpected<Error> refuse_hidden_ref(const Type& type);
+
 class GarbageCollector final : public HeapInterface, public ObjectStore {
  public:
   GarbageCollector() noexcept;

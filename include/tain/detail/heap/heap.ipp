@@ -26,6 +26,8 @@ TAIN_DETAIL_ONCE Result<Ref<Object>> Heap::create(const Type& type) {
         {type.name(),
          " cannot be created in a heap: it must be a tain::Object with a public default constructor"});
   }
+  if (detail::hidden_ref_of(type) != nullptr && !collector().admits_hidden_refs) [[unlikely]]
+    return detail::refuse_hidden_ref(type);
   return Ref<Object>(detail::FromHandle{}, store_->create(type, offset));
 }
 

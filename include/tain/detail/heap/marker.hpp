@@ -109,6 +109,11 @@ class HeapMarker final : public Scanner {
     for (const Handle* next = found_; next != unmarked; ++next) mark(*next);
   }
 
+  void meet(const HiddenRef& hidden) override {
+    if (heap_.admits_hidden_refs) return;
+    stop({"a managed object owns a component that cannot be traced: ", hidden.owner, "::", hidden.member, " ", hidden.why});
+  }
+
   TAIN_DETAIL_INLINE void mark(Handle handle) {
     if (!is_current(handle)) return;
     HeapSlot& slot = slot_of(handle);

@@ -100,6 +100,9 @@ class Scanner : public Tracer {
     raw(*this).depth = outer;
   }
 
+  // Only a marker frees what it misses.
+  void meet(const HiddenRef& /*hidden*/) override {}
+
   bool is_new_share(const void* target, Trace by) final { return shares_.emplace(target, by).second; }
 
   std::vector<Queued> queue_;
@@ -116,7 +119,12 @@ class RefVisitor final : public Scanner {
     raw(*this).end = &found_ + 1;
   }
 
+  /// Set when a component may hold Refs that were not visited.
+  bool met_hidden_ref = false;
+
  private:
+  void meet(const HiddenRef& /*hidden*/) override { met_hidden_ref = true; }
+
   void flush() override {
     raw(*this).next = &found_;
     if (found_ != 0 && is_current(found_)) visit_(found_);

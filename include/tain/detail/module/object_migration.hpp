@@ -199,6 +199,7 @@ class ObjectMigration {
                                               " cannot be built anew: it must be a tain::Object with a "
                                               "public default constructor"});
     }
+    if (hidden_ref_of(to) != nullptr) return refuse_hidden_ref(to);
     replacements_.note_bases(*kind.type, to);
     kind.has_hooks = may_run_after_load(to);
     kind.is_checked = true;

@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include <tain/detail/type/call_builder.hpp>
+#include <tain/detail/type/hidden_refs.hpp>
 #include <tain/detail/type/lifetime.hpp>
 #include <tain/detail/type/property_builder.hpp>
 #include <tain/detail/type/tracing.hpp>
@@ -252,6 +253,7 @@ struct ClassDataOf {
     if constexpr (Dynamic<T>) {
       constexpr bool can_create = requires { T(); };
       data.edges = edges_of<T>();
+      if constexpr (EdgesOf<T>::survey.may_hide) data.hidden_ref = &late_hidden_ref<T>;
       if constexpr (can_create) data.create = &create_default<T>;
       if constexpr (DerivedObject<T>) {
         data.dynamic_type = &ThroughObject<T>::dynamic_type;

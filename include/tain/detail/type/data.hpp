@@ -300,6 +300,8 @@ struct ClassData {
   const Type& (*dynamic_type)(const void* object) = nullptr;
   /// Also for such a type: where its Refs are, properties or not.
   Slice<Edge> edges{};
+  /// Gives a member in which a Ref could hide, or null. It is null itself where there can be none.
+  const HiddenRef* (*hidden_ref)() noexcept = nullptr;
 };
 
 TAIN_DETAIL_TABLE inline constexpr ClassData no_class_data{};

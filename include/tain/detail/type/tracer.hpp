@@ -27,6 +27,14 @@ struct Edge {
   const char* name = "";
 };
 
+/// A member in which a Ref could hide from the collector. The message is `owner::member why`.
+struct HiddenRef {
+  bool found = false;
+  std::string_view owner;
+  const char* member = "";
+  const char* why = "";
+};
+
 /// Tracing that has been put off: the rest of a long container, or a value that is nested deeply.
 struct Work {
   void (*resume)(const Work& work, Tracer& tracer);
@@ -54,6 +62,8 @@ class TracerBase {
   virtual void trace_now(Trace trace, const void* value) = 0;
   /// False if the present object has led to this target already, through the same type of shared pointer.
   virtual bool is_new_share(const void* target, Trace by) = 0;
+  /// For a component whose class has one. What can be seen of it is traced afterwards.
+  virtual void meet(const HiddenRef& hidden) = 0;
   /// Called only while `naming` is set, around each member (`.name`) and element (`[name]`).
   virtual void enter(std::string_view /*name*/, bool /*bracketed*/) {}
   virtual void leave() {}

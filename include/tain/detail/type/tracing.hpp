@@ -49,13 +49,35 @@ struct ExactType {
   }
 };
 
+template <class T>
+concept HasTraceHook = requires(ExactType<T> value, Tracer& tracer) { tain_trace(value, tracer); };
+
 template <class Base, auto Locate>
 void trace_virtual_base(const void* object, Tracer& tracer) {
   trace_erased<Base>(Locate(object), tracer);
 }
 
+/// False for the usual members, which spares their classes the search for a hidden Ref. Like
+/// `might_hold_refs`, it does not look into the classes in a container.
+template <class T, bool IsMember = true>
+consteval bool might_hide_refs() noexcept {
+  if constexpr (inside<T> == Inside::nothing) {
+    return !std::is_arithmetic_v<T> && !std::is_enum_v<T> && !std::is_class_v<T>;
+  } else if constexpr (inside<T> != Inside::members) {
+    return []<class... Part>(Parts<Part...>) consteval {
+      return (might_hide_refs<Part, false>() || ...);
+    }(parts_of<T>());
+  } else if constexpr (IsMember && standard_family<T> == Standard::none) {
+    return EdgesOf<T>::survey.may_hide ||
+           !std::is_same_v<decltype(detail::type_arguments(static_cast<T*>(nullptr))), Parts<>>;
+  } else {
+    return true;
+  }
+}
+
 struct EdgeCollector {
   EntryBuffer<Edge> edges;
+  bool may_hide = false;
 
   template <class Stored, bool Untraced>
   constexpr void member(const char* name, std::size_t offset) noexcept {
@@ -64,11 +86,13 @@ struct EdgeCollector {
       edges.add({nullptr, offset, name});
     } else if constexpr (!Untraced) {
       if constexpr (needs_tracing<Plain>()) edges.add({&trace_erased<Plain>, offset, name});
+      may_hide = may_hide || might_hide_refs<Plain>();
     }
   }
   template <class Stored, auto Locate>
   constexpr void virtual_base() noexcept {
     if constexpr (needs_tracing<Stored>()) edges.add({&trace_virtual_base<Stored, Locate>, 0, ""});
+    may_hide = true;
   }
 };
 
@@ -77,14 +101,17 @@ void trace_by_hook(const void* value, Tracer& tracer) {
   tain_trace(ExactType<T>{*static_cast<const T*>(value)}, tracer);
 }
 
+struct EdgeSurvey {
+  std::size_t count;
+  bool may_hide;
+};
+
 template <class T>
-consteval std::size_t collect_edges(Edge* edges, std::size_t room) {
+consteval EdgeSurvey collect_edges(Edge* edges, std::size_t room) {
   EdgeCollector collector{{edges, room}};
   visit_storage<T>(collector);
-  if constexpr (requires(ExactType<T> value, Tracer& tracer) { tain_trace(value, tracer); }) {
-    collector.edges.add({&trace_by_hook<T>, 0, ""});
-  }
-  return collector.edges.count;
+  if constexpr (HasTraceHook<T>) collector.edges.add({&trace_by_hook<T>, 0, ""});
+  return {collector.edges.count, collector.may_hide};
 }
 
 template <std::size_t Count>
@@ -94,7 +121,8 @@ struct EdgeTable {
 
 template <class T>
 struct EdgesOf {
-  static constexpr std::size_t count = collect_edges<T>(nullptr, 0);
+  static constexpr EdgeSurvey survey = collect_edges<T>(nullptr, 0);
+  static constexpr std::size_t count = survey.count;
 
   static consteval EdgeTable<count> make() {
     EdgeTable<count> made;
@@ -187,6 +215,12 @@ void trace_nodes(const Work& work, Tracer& tracer) {
   }
 }
 
+/// For a class whose objects know their type: a member in which a Ref could hide, or null.
+TAIN_DETAIL_INLINE const HiddenRef* hidden_ref_of(const Type& type) noexcept {
+  const auto find = raw(type).class_data->hidden_ref;
+  return find != nullptr ? find() : nullptr;
+}
+
 [[noreturn]] TAIN_DETAIL_COLD inline void stop_unseen(std::string_view type) noexcept {
   stop({"a managed object owns a ", type,
         ", which could not be looked into where its table was built; include the header that defines it, or "
@@ -202,6 +236,8 @@ void trace_held(const T* held, bool is_whole, Tracer& tracer) {
   } else if constexpr (Dynamic<T>) {
     if (is_whole) return detail::trace(*held, tracer);
     const Type& type = tain_dynamic_type(*held);
+    if (const HiddenRef* const hidden = hidden_ref_of(type)) [[unlikely]]
+      raw(tracer).meet(*hidden);
     const std::size_t offset = offset_of_base(type, key_for<T>());
     if (offset == not_a_base) return detail::trace(*held, tracer);
     trace_edges(raw(type).class_data->edges, reinterpret_cast<const std::byte*>(held) - offset, tracer);
