@@ -14,8 +14,9 @@ namespace tain {
 
 /// Keeps its object alive for as long as it is itself inside a live managed object. Anywhere else it keeps
 /// nothing alive across `collect` or `step`. It is 8 bytes, is copied like a pointer, and reads null once the
-/// object is gone. One that reads non-null may be stored, even in the middle of a cycle. It must not be used, except to copy or compare it, after its heap has been destroyed.
-/// It compares and hashes by the object that it was made for, even once that is gone, so it can be a key.
+/// object is gone. One that reads non-null may be stored, even in the middle of a cycle. It must not be used,
+/// except to copy or compare it, after its heap has been destroyed. It compares and hashes by the object that
+/// it was made for, even once that is gone, so it can be a key.
 template <class T>
 class Ref : public detail::Identity {
  public:

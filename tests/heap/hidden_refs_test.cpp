@@ -45,9 +45,8 @@ struct Alarm {
 };
 
 template <class T, bool IsHooked = false>
-constexpr bool hides =
-    tain::detail::why_untraceable<T, IsHooked> != tain::detail::Untraceable::no ||
-    tain::detail::search_classes<tain::detail::HiddenRefSearch<2, IsHooked>, T>().found;
+constexpr bool hides = tain::detail::why_untraceable<T, IsHooked> != tain::detail::Untraceable::no ||
+                       tain::detail::search_classes<tain::detail::HiddenRefSearch<2, IsHooked>, T>().found;
 
 static_assert(hides<std::any> && hides<std::shared_ptr<const void>> && hides<std::coroutine_handle<>>);
 static_assert(hides<std::unique_ptr<void, void (*)(void*)>> && hides<std::unique_ptr<Callback[]>>);
@@ -86,7 +85,8 @@ struct Machine : tain::Object {
 TEST(HiddenRefs, CreatingByTypeIsRefusedWithTheMembersName) {
   tain::Heap heap;
   const std::pair<const tain::Type*, const char*> refused[] = {
-      {&tain::type_of<Bell>(), "Bell cannot be created in a heap: hidden_refs_test::Alarm::ring can hide a Ref"},
+      {&tain::type_of<Bell>(),
+       "Bell cannot be created in a heap: hidden_refs_test::Alarm::ring can hide a Ref"},
       {&tain::type_of<Aimer>(), "Aimer::target is a raw pointer to a managed object"}};
   for (const auto& [type, message] : refused) {
     const auto made = heap.create(*type);
@@ -117,7 +117,8 @@ TEST(HiddenRefsDeathTest, AComponentStopsTheCollectionThatMeetsIt) {
   tain::Heap heap;
   const tain::Root<Machine> machine{heap.create<Machine>()};
   machine->parts.push_back(tain::make_unique<Bell>());
-  EXPECT_DEATH(heap.collect(), "component that cannot be traced: hidden_refs_test::Alarm::ring can hide a Ref");
+  EXPECT_DEATH(heap.collect(),
+               "component that cannot be traced: hidden_refs_test::Alarm::ring can hide a Ref");
   machine->parts[0] = tain::make_unique<Aimer>();
   ASSERT_TRUE(heap.make_cluster(machine));
   EXPECT_DEATH(world::finish_cycle(heap), "Aimer::target is a raw pointer");

@@ -89,7 +89,8 @@ class ClusterBuilder {
       HeapSlot& slot = slot_of(member);
       refers_out = false;
       visitor.scan(*slot.object);
-      const bool stays_open = std::exchange(visitor.met_hidden_ref, false) || refers_out || visitor.met_shared();
+      const bool stays_open =
+          std::exchange(visitor.met_hidden_ref, false) || refers_out || visitor.met_shared();
       slot.stamp = (slot.stamp & (stamp::generation | stamp::reads_null)) | (stays_open ? 0 : stamp::closed);
       if (stays_open) heap_.clusters()[id_].open.push_back(member);
     }

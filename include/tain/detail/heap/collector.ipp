@@ -239,8 +239,8 @@ TAIN_DETAIL_ONCE void GarbageCollector::sweep_some() {
 
 TAIN_DETAIL_ONCE std::unexpected<Error> refuse_hidden_ref(const Type& type) {
   const HiddenRef& hidden = *hidden_ref_of(type);
-  return failure(ErrorCode::unsupported, {type.name(), " cannot be created in a heap: ", hidden.owner, "::",
-                                          hidden.member, " ", hidden.why});
+  return failure(ErrorCode::unsupported, {type.name(), " cannot be created in a heap: ", hidden.owner,
+                                          "::", hidden.member, " ", hidden.why});
 }
 
 TAIN_DETAIL_ONCE SceneExtras& make_extras(Handle handle) {

@@ -111,7 +111,8 @@ class HeapMarker final : public Scanner {
 
   void meet(const HiddenRef& hidden) override {
     if (heap_.admits_hidden_refs) return;
-    stop({"a managed object owns a component that cannot be traced: ", hidden.owner, "::", hidden.member, " ", hidden.why});
+    stop({"a managed object owns a component that cannot be traced: ", hidden.owner, "::", hidden.member, " ",
+          hidden.why});
   }
 
   TAIN_DETAIL_INLINE void mark(Handle handle) {

@@ -35,7 +35,8 @@ struct UntraceableSearch {
     if constexpr (!Untraced) {
       constexpr Untraceable why = why_untraceable<std::remove_cv_t<Stored>, IsHooked>;
       if constexpr (why == Untraceable::no) {
-        [[maybe_unused]] constexpr HiddenRef none = search_classes<UntraceableSearch, std::remove_cv_t<Stored>>();
+        [[maybe_unused]] constexpr HiddenRef none =
+            search_classes<UntraceableSearch, std::remove_cv_t<Stored>>();
       } else {
         mistake.note("@::% %", name[0] != '\0' ? name : "(base)", sentence_for(why));
       }

@@ -76,7 +76,8 @@ inline Result<unsigned> read_enum(const LuaValue& input, const Place& place, con
   if (input.type != LUA_TSTRING && !input.is_integer())
     return mismatch(input, join({"a name of ", place.type.name()}), trail);
   const std::string digits = input.is_integer() ? number_text(input.number) : "";
-  const Result<EnumReading> reading = parse_enum(place.type, input.is_integer() ? digits : input.text);
+  const Result<EnumReading> reading =
+      parse_enum(place.type, input.is_integer() ? digits : input.text, LetterCase::any);
   if (!reading) return trail.blame(reading.error());
   if (!reading->retired_name.empty())
     return trail.blame(ErrorCode::not_found,

@@ -190,7 +190,8 @@ class Schema {
     made.object_offset = offset_of_base(type, key_for<Object>());
     codecs_.add_line({type.name(), " is a replicated class"});
     if (const HiddenRef* const hidden = hidden_ref_of(type))
-      return codecs_.fail(trail, ErrorCode::unsupported, {hidden->owner, "::", hidden->member, " ", hidden->why});
+      return codecs_.fail(trail, ErrorCode::unsupported,
+                          {hidden->owner, "::", hidden->member, " ", hidden->why});
     auto left = static_cast<std::size_t>(
         std::ranges::count_if(type.properties(), [](const Property& one) { return one.has(replicated); }));
     if (left > most_fields)

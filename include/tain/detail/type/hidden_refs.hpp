@@ -15,10 +15,11 @@ inline constexpr Untraceable why_untraceable =
     IsHooked && untraceable_in<Stored>() == Untraceable::erased ? Untraceable::no : untraceable_in<Stored>();
 
 template <class T>
-concept OwningPointer = inside<T> == Inside::pointee || (inside<T> == Inside::held && PointerAdapter<AdapterFor<T>, T>);
+concept OwningPointer =
+    inside<T> == Inside::pointee || (inside<T> == Inside::held && PointerAdapter<AdapterFor<T>, T>);
 
-/// Gives the first finding of `Search::in_class` for a class that `T` is or holds, or of `Search::in_component`
-/// for one that it holds by its dynamic type.
+/// Gives the first finding of `Search::in_class` for a class that `T` is or holds, or of
+/// `Search::in_component` for one that it holds by its dynamic type.
 template <class Search, class T, bool IsPointee = false>
 consteval HiddenRef search_classes() {
   constexpr bool is_class = inside<T> == Inside::members || std::is_union_v<T>;
@@ -88,7 +89,8 @@ struct HiddenRefSearch {
     // Another file may see the whole of an incomplete type, so that is left to the tracing itself.
     if constexpr (why == Untraceable::no) {
       constexpr bool is_part = inside<Plain> == Inside::members && standard_family<Plain> == Standard::none;
-      constexpr HiddenRef inner = search_classes<HiddenRefSearch<Depth - (is_part ? 0 : 1), IsHooked>, Plain>();
+      constexpr HiddenRef inner =
+          search_classes<HiddenRefSearch<Depth - (is_part ? 0 : 1), IsHooked>, Plain>();
       if (!first.found) first = inner;
     } else if constexpr (why != Untraceable::incomplete) {
       if (!first.found) first = {true, {}, name[0] != '\0' ? name : "(base)", sentence_for(why)};
@@ -104,7 +106,8 @@ consteval HiddenRef search_members(auto search) {
 
 template <class T, int Depth, bool IsHooked>
 consteval HiddenRef find_hidden_ref() {
-  constexpr HiddenRef first = detail::search_members<T>(HiddenRefSearch<Depth, IsHooked || HasTraceHook<T>>{});
+  constexpr HiddenRef first =
+      detail::search_members<T>(HiddenRefSearch < Depth, IsHooked || HasTraceHook < T >> {});
   if constexpr (first.found && first.owner.empty()) {
     return {true, spelling<T>(), first.member, first.why};
   } else {

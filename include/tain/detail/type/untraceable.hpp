@@ -15,8 +15,8 @@
 namespace tain::detail {
 
 template <class T>
-concept Managed =
-    std::is_class_v<T> && standard_family<T> == Standard::none && requires { sizeof(T); } && __is_base_of(Object, T);
+concept Managed = std::is_class_v<T> && standard_family<T> == Standard::none && requires { sizeof(T); } &&
+                  __is_base_of(Object, T);
 
 template <class Pointer, class Part>
 concept OwnsObject = inside<Pointer> == Inside::pointee && Managed<Part>;
@@ -26,7 +26,8 @@ consteval bool any_undefined(Parts<Argument...> /*unused*/) {
   return (is_undefined_class<Argument>() || ...);
 }
 
-/// For the target of a pointer. Asking about a `Pool<Undefined>` would instantiate it, which need not compile.
+/// For the target of a pointer. Asking about a `Pool<Undefined>` would instantiate it, which need not
+/// compile.
 template <class T>
 consteval bool is_managed_target() {
   if constexpr (requires { typename OwnArguments<T>::type; }) {
@@ -48,9 +49,10 @@ consteval bool is_type_eraser() {
   } else if constexpr (inside<T> == Inside::members && standard_family<T> == Standard::other) {
     const std::string_view qualified = spelling<T>().substr(0, spelling<T>().find('<'));
     const std::string_view name = qualified.substr(qualified.rfind(':') + 1);
-    return name == "any" || (spelling<T>().ends_with('>') &&
-                             (name == "function" || name == "move_only_function" || name == "copyable_function" ||
-                              name == "packaged_task" || name == "coroutine_handle" || name == "generator"));
+    return name == "any" ||
+           (spelling<T>().ends_with('>') &&
+            (name == "function" || name == "move_only_function" || name == "copyable_function" ||
+             name == "packaged_task" || name == "coroutine_handle" || name == "generator"));
   } else {
     return false;
   }
@@ -138,7 +140,8 @@ consteval bool plainly_holds() {
     }
   } else {
     return []<class... Part>(Parts<Part...>) consteval {
-      return (((What == Sought::refs && OwnsObject<T, Part>) || plainly_holds<What, Part, Depth - 1>()) || ...);
+      return (((What == Sought::refs && OwnsObject<T, Part>) || plainly_holds<What, Part, Depth - 1>()) ||
+              ...);
     }(parts_of<T>());
   }
 }
@@ -161,15 +164,19 @@ constexpr const char* sentence_for(Untraceable why) noexcept {
     case Untraceable::no:
       break;
     case Untraceable::erased:
-      return "can hide a Ref, in a lambda's captures or behind an erased type; mark it untraced and transient if it holds none, or write tain_trace";
+      return "can hide a Ref, in a lambda's captures or behind an erased type; mark it untraced and "
+             "transient if it holds none, or write tain_trace";
     case Untraceable::incomplete:
       return "owns an incomplete type, whose Refs cannot be seen; include its header, or mark it untraced";
     case Untraceable::container:
-      return "holds Refs that cannot be seen; give its type a tain::Adapter, or mark it untraced and write tain_trace";
+      return "holds Refs that cannot be seen; give its type a tain::Adapter, or mark it untraced and write "
+             "tain_trace";
     case Untraceable::untyped_pointer:
-      return "owns a polymorphic object whose type is not known; derive that from tain::Object, or mark it untraced";
+      return "owns a polymorphic object whose type is not known; derive that from tain::Object, or mark it "
+             "untraced";
     case Untraceable::in_union:
-      return "is a union with a Ref that cannot be traced; use std::variant, or mark it untraced and write tain_trace";
+      return "is a union with a Ref that cannot be traced; use std::variant, or mark it untraced and write "
+             "tain_trace";
     case Untraceable::reference:
       return "is a reference to a managed object; use tain::Ref or tain::Weak";
     case Untraceable::raw_pointer:
@@ -237,8 +244,9 @@ consteval Untraceable untraceable_in_template(Parts<Argument...> arguments) {
           requires { typename T::container_type; } || std::is_trivially_destructible_v<T>;
       return is_open && needs_tracing<T>() ? detail::untraceable_among(arguments) : Untraceable::container;
     } else {
-      return !needs_tracing<T>() && (is_held_object<T, Argument>() || ...) ? Untraceable::container
-                                                                           : detail::untraceable_among(arguments);
+      return !needs_tracing<T>() && (is_held_object<T, Argument>() || ...)
+                 ? Untraceable::container
+                 : detail::untraceable_among(arguments);
     }
   }
 }
@@ -270,11 +278,12 @@ consteval Untraceable untraceable_in() {
       return untraceable_in<Pointee>();
     } else {
       return is_managed_target<Pointee>() ? Untraceable::raw_pointer
-             : is_ref<Pointee> ? Untraceable::container
-                               : Untraceable::no;
+             : is_ref<Pointee>            ? Untraceable::container
+                                          : Untraceable::no;
     }
   } else if constexpr (std::is_union_v<T>) {
-    return plainly_holds<Sought::refs, T>() ? Untraceable::in_union : detail::untraceable_among(overlaid_parts<T>);
+    return plainly_holds<Sought::refs, T>() ? Untraceable::in_union
+                                            : detail::untraceable_among(overlaid_parts<T>);
   } else if constexpr (is_other_handle<T>) {
     return Untraceable::no;
   } else if constexpr (is_type_eraser<T>()) {
