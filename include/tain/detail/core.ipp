@@ -16,6 +16,7 @@
 #include <tain/detail/value/duration.ipp>
 #include <tain/detail/value/edit.ipp>
 #include <tain/detail/value/enum_text.ipp>
+#include <tain/detail/value/former_names.ipp>
 #include <tain/detail/value/literal.ipp>
 #include <tain/detail/value/load.ipp>
 #include <tain/detail/value/matching.ipp>

@@ -142,6 +142,19 @@ class ForeignMerger {
     }
   }
 
+  /// Elements that differ only in foreign parts look alike. While their list keeps its size, those that have
+  /// not changed are taken not to have moved.
+  static void pair_in_place(const Node& olds, const Node& news, std::vector<std::size_t>& partners,
+                            std::vector<bool>& taken) {
+    const auto is_known = [](const Tree& item) { return !raw(item).foreign; };
+    if (std::ranges::count_if(olds.items, is_known) != std::ssize(news.items)) return;
+    for (std::size_t i = 0, next = 0; i < olds.items.size(); ++i) {
+      if (!is_known(olds.items[i])) continue;
+      if (digest(raw(olds.items[i])) == digest(raw(news.items[next]))) taken[partners[i] = next] = true;
+      ++next;
+    }
+  }
+
   void into_list(const Node& kept, const Node& whole, Node& out) const {
     if (whole.items.size() != out.items.size()) return;
     std::vector<std::size_t> partners(kept.items.size(), nowhere);
@@ -153,6 +166,7 @@ class ForeignMerger {
         if (kept.fixed || !raw(kept.items[i]).foreign) partners[i] = next++;
       }
     } else {
+      pair_in_place(kept, whole, partners, taken);
       pair_up(kept, whole, &digest, partners, taken);
       pair_up(kept, whole, &digest_of_type, partners, taken);
     }

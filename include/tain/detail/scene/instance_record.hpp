@@ -12,7 +12,7 @@
 
 #include <tain/detail/graph/load.hpp>
 #include <tain/detail/graph/save.hpp>
-#include <tain/detail/scene/override_versions.hpp>
+#include <tain/detail/scene/override_kept.hpp>
 #include <tain/detail/scene/prefab.hpp>
 
 namespace tain::detail {
@@ -171,10 +171,15 @@ inline Result<InstanceRecord> record_of(Handle root, FunctionRef<bool(Handle)> s
     }
   }
   std::map<std::size_t, LostOverrideTrial> trials;
+  std::vector<MemberEdit> kept;
   // Each was checked when it was loaded.
   for (const Tree& lost : instance.lost) {
     Result<MemberEdit> change = parse_override(lost);
     if (!change) return failure(change);
+    if (is_kept_value(*change)) {
+      kept.push_back(std::move(*change));
+      continue;
+    }
     const std::size_t member = prefab.positions.find(change->member);
     if (member != nowhere && is_alive(instance.members[member]) &&
         trials.try_emplace(member, view_of(instance.members[member])).first->second.is_superseded(*change))
@@ -182,6 +187,7 @@ inline Result<InstanceRecord> record_of(Handle root, FunctionRef<bool(Handle)> s
     change->is_lost = true;
     record.overrides.push_back(std::move(*change));
   }
+  graft_kept_values(kept, record.overrides);
   record.removed.insert(record.removed.end(), instance.lost_removals.begin(), instance.lost_removals.end());
   sort_items(record.removed);
   return record;
@@ -190,7 +196,11 @@ inline Result<InstanceRecord> record_of(Handle root, FunctionRef<bool(Handle)> s
 /// Puts the overrides in the order in which a file has them.
 inline void sort_overrides(std::vector<MemberEdit>& overrides) {
   sort_items(overrides, [](const MemberEdit& a, const MemberEdit& b) {
-    return a.member != b.member ? a.member < b.member : comes_before(a.edit, b.edit);
+    if (a.member != b.member) return a.member < b.member;
+    // A build that can read the lost one must still end with the one that was made since.
+    if (a.edit.kind == EditKind::set && b.edit.kind == EditKind::set && a.edit.path == b.edit.path)
+      return a.is_lost && !b.is_lost;
+    return comes_before(a.edit, b.edit);
   });
 }
 

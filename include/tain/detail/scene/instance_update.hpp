@@ -14,11 +14,13 @@
 namespace tain::detail {
 
 /// Applies what it can of one member's overrides, and leaves those in `changes`, migrated and under present
-/// names. It gives the others.
-inline std::vector<RefusedEdit> apply_overrides(View object, std::vector<MemberEdit>& changes, Load& load) {
+/// names. It gives the others. With `kept`, what is unknown inside their values goes there.
+inline std::vector<RefusedEdit> apply_overrides(View object, std::vector<MemberEdit>& changes, Load& load,
+                                                std::vector<MemberEdit>* kept = nullptr) {
+  const Load::Unknown outside =
+      std::exchange(load.unknown, kept != nullptr ? Load::Unknown::keep : load.unknown);
   std::vector<RefusedEdit> refused;
-  std::vector<MemberEdit> drafted;
-  std::vector<std::string> paths;
+  std::vector<DraftedEdit> drafted;
   // Together they move a long list once, and not once for each.
   Patcher patcher(object, load, {.saved_only = true, .lenient = true, .with_hooks = false});
   while (!changes.empty()) {
@@ -34,8 +36,8 @@ inline std::vector<RefusedEdit> apply_overrides(View object, std::vector<MemberE
       });
       if (added) {
         if (patcher.replaced_entry()) change.edit.kind = EditKind::set;
-        paths.push_back(std::move(patcher.path()));
-        drafted.push_back(std::move(change));
+        drafted.push_back({std::move(change), std::move(patcher.path()), patcher.replaced_entry(),
+                           std::move(patcher.kept())});
         continue;
       }
       load.notes().resize(notes);
@@ -44,18 +46,21 @@ inline std::vector<RefusedEdit> apply_overrides(View object, std::vector<MemberE
     }
     changes = OverrideMigration(load, refused).run(std::move(outdated));
   }
+  settle_conflicts(drafted, patcher, load);
   const bool together = patcher.commit().has_value();
+  if (kept != nullptr) *kept = kept_values(object, drafted);
   const std::size_t notes = load.notes().size();
-  for (std::size_t i = 0; i < drafted.size(); ++i) {
+  for (DraftedEdit& one : drafted) {
     if (together) {
-      drafted[i].edit.path = std::move(paths[i]);
-    } else if (Result<void> alone = apply_lenient(object, drafted[i].edit, load); !alone) {
-      refused.push_back({std::move(drafted[i]), std::move(alone.error())});
+      one.change.edit.path = std::move(one.path);
+    } else if (Result<void> alone = apply_lenient(object, one.change.edit, load); !alone) {
+      refused.push_back({std::move(one.change), std::move(alone.error())});
       continue;
     }
-    changes.push_back(std::move(drafted[i]));
+    changes.push_back(std::move(one.change));
   }
   load.notes().resize(notes);
+  load.unknown = outside;
   return refused;
 }
 
@@ -88,7 +93,9 @@ inline void take_overrides(Handle root, InstanceRecord& record, Load& load, cons
       continue;
     }
     const std::size_t notes = load.notes().size();
-    std::vector<RefusedEdit> refused = apply_overrides(object, changes, load);
+    std::vector<MemberEdit> kept;
+    std::vector<RefusedEdit> refused = apply_overrides(object, changes, load, &kept);
+    for (MemberEdit& values : kept) instance.lost.push_back(override_tree(std::move(values)));
     for (LoadNote& note : std::span(load.notes()).subspan(notes))
       note.path = join({trail.path(), trail.is_root() || note.path.empty() ? "" : ".", note.path});
     for (RefusedEdit& one : refused) lose(one.change, one.error.message());

@@ -55,6 +55,19 @@ inline void put_heading(Tree& record, const Tree& versions, std::string_view pat
   }
 }
 
+/// The version of a base that this build does not know is for the build that does.
+inline bool is_unknown_version(const Type& record, std::string_view key) noexcept {
+  return key.starts_with(version_key) && class_of_version(record, key) == nullptr;
+}
+
+inline void erase_unknown_versions(Tree& tree, const Type& record) {
+  std::vector<Tree> rest;
+  for (Tree& item : tree.items()) {
+    if (!is_unknown_version(record, item.key())) rest.push_back(std::move(item));
+  }
+  raw(tree).items = std::move(rest);
+}
+
 inline Tree versions_of(std::span<const PathStep> steps, std::span<const Type* const> passed) {
   Tree versions;
   for (std::size_t i = 0; i < passed.size(); ++i) {
@@ -77,9 +90,10 @@ inline std::size_t first_outdated(const Tree& versions, std::span<const PathStep
   for (std::size_t i = 0; i < passed.size(); ++i) {
     if (shape(*passed[i]) != Shape::record) continue;
     if (versions.items().empty() && !has_trait(*passed[i], trait::versioned)) continue;
-    Tree then;
-    Tree now;
+    Tree then = Tree::object();
+    Tree now = Tree::object();
     put_heading(then, versions, path_of(steps.first(i)));
+    erase_unknown_versions(then, *passed[i]);
     put_versions(now, *passed[i], {});
     if (!same_tree(then, now)) return i;
   }
@@ -102,7 +116,7 @@ class OverrideMigration {
   std::vector<MemberEdit> run(std::vector<Outdated> all) && {
     // A migration may need several properties at once. Elements cannot be given without the rest of their
     // list.
-    std::map<std::string, std::vector<Outdated>> by_record;
+    std::map<std::pair<std::size_t, std::string>, std::vector<Outdated>> by_record;
     for (Outdated& one : all) {
       const std::span<const PathStep> inside = std::span(one.steps).subspan(one.depth);
       if (one.change.edit.kind != EditKind::set || std::ranges::any_of(inside, &PathStep::bracketed)) {
@@ -113,7 +127,8 @@ class OverrideMigration {
       Tree heading;
       put_heading(heading, one.change.versions, key);
       for (const Tree& version : heading.items()) key += join({" ", version.key(), raw(version).text});
-      by_record[key].push_back(std::move(one));
+      // One that names a base twice has been through an older build, and so comes before that build's own.
+      by_record[{SIZE_MAX - heading.items().size(), key}].push_back(std::move(one));
     }
     for (auto& [key, together] : by_record) {
       for (std::size_t i = 0; i < together.size(); i += most_override_keys)
@@ -165,11 +180,13 @@ class OverrideMigration {
     const Trail root(type.name());
     const Trail trail = path.empty() ? root : root.field(path);
     Load load TAIN_DETAIL_UNZEROED(Load::Purpose::load);
+    load.unknown = Load::Unknown::keep;
     Tree tree = given;
     put_heading(tree, one.change.versions, path);
     if (!migrate(load, tree, type, trail)) return std::unexpected(load.take_error());
     if (tree.kind() != TreeKind::object)
       return trail.blame(ErrorCode::wrong_type, {"its migration gave no object"});
+    erase_unknown_versions(tree, type);
     for (LoadNote& note : load.notes()) load_.notes().push_back(std::move(note));
     Tree usual = Tree::object();
     put_heading(usual, one.change.versions, path);
@@ -186,10 +203,13 @@ class OverrideMigration {
   /// ones.
   static Tree renewed_versions(const Outdated& one, bool with_inner) {
     const std::string path = path_to(one, one.depth);
-    const std::string replaced = join({version_prefix(path), with_inner ? version_key : ""});
+    const std::string prefix = version_prefix(path);
+    const std::string replaced = join({prefix, with_inner ? version_key : ""});
     Tree versions;
     for (const Tree& item : one.change.versions.items()) {
-      if (!item.key().starts_with(replaced)) versions.set(item.key(), item);
+      if (!item.key().starts_with(replaced) ||
+          is_unknown_version(*one.passed[one.depth], item.key().substr(prefix.size())))
+        versions.set(item.key(), item);
     }
     put_versions(versions, *one.passed[one.depth], path);
     return versions;

@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
+#include <tain/detail/graph/kept.hpp>
 #include <tain/detail/scene/patch_route.hpp>
+#include <tain/detail/value/tree_writer.hpp>
 
 namespace tain::detail {
 
@@ -27,6 +29,7 @@ class Patcher {
   /// It fails unless `is_current` accepts the path and the types along it.
   Result<void> add(const Edit& edit, PathCheck is_current) {
     replaced_entry_ = false;
+    kept_ = {};
     Result<std::vector<PathStep>> steps = split_path(edit.path, root_.trail);
     if (!steps) return failure(steps);
     if (edit.kind != EditKind::set && steps->empty())
@@ -54,6 +57,9 @@ class Patcher {
   /// Whether the last edit inserted a key that its map already had.
   [[nodiscard]] bool replaced_entry() const noexcept { return replaced_entry_; }
 
+  /// Where the load keeps what is unknown: the value of the last edit with its foreign parts, if it has any.
+  [[nodiscard]] Tree& kept() noexcept { return kept_; }
+
   Result<void> commit() {
     if (auto prepared = prepare_draft(root_, mode_.with_hooks); !prepared) return prepared;
     commit_draft(root_, mode_.with_hooks);
@@ -69,17 +75,34 @@ class Patcher {
                                                           : budget.spend_on_defaults(type, 1));
   }
 
+  static void unmark_foreign(Tree& tree) noexcept {
+    raw(tree).foreign = false;
+    for (Tree& item : tree.items()) unmark_foreign(item);
+  }
+
   /// Reads a tree over a copy of `start`, or over a default value.
   Result<Value> read(Tree tree, const Type& type, const void* start, const bounded* bounds,
                      const Trail& trail) {
     if (!load_.afford(afford_value(type, start), trail)) return std::unexpected(load_.take_error());
     Result<Value> made = start != nullptr ? clone({type, start}) : default_object(type);
     if (!made) return trail.blame(made.error());
+    const bool keeps = load_.unknown == Load::Unknown::keep;
+    if (keeps) unmark_foreign(tree);
     if (!read_tree(load_, tree, {type, address_in(*made), false, bounds}, trail))
       return std::unexpected(load_.take_error());
+    if (raw(tree).foreign) {
+      return trail.blame(ErrorCode::not_found,
+                         {"the type ", excerpt(raw(*tree.find(type_key)).text), " is not in the registry"});
+    }
     if (mode_.lenient && shape(type) == Shape::holder && tree.kind() != TreeKind::null &&
         !held_in(type, address_in(*made)))
       return trail.blame(ErrorCode::not_found, {"its type is retired or not in the registry"});
+    if (!keeps || mark_foreign(tree) == 0) return made;
+    const Result<Tree> understood = tree_of(type, address_in(*made), Save::Purpose::saved_state);
+    if (!understood) return trail.blame(understood.error());
+    kept_ = *understood;
+    Graft::apply(tree, *understood, kept_, true);
+    mark_foreign(kept_);
     return made;
   }
 
@@ -194,6 +217,7 @@ class Patcher {
   PatchRoute route_;
   Load& load_;
   ApplyMode mode_;
+  Tree kept_;
   bool replaced_entry_ = false;
 };
 

@@ -50,10 +50,16 @@ class PrefabChange {
     const std::string name = prefab_at(*root).name;
     PrefabEdit edit(heap_, *root, selection->chosen);
     if (auto found = edit.find_added(); !found) return failure(found);
-    Result<void> saved_as = save_edited(name, edit);
+    Load load TAIN_DETAIL_UNZEROED = start();
+    Result<void> saved_as = save_edited(name, edit, load);
     cache_.sweep();
     Applied applied{*root, std::move(selection->rest), edit.adopted()};
-    return saved_as ? renew(name, &applied) : failure(saved_as);
+    Result<LoadReport> report = saved_as ? renew(name, &applied) : failure(saved_as);
+    // The prefab's file does not get what was only kept inside an override's value.
+    for (LoadNote& note : load.notes()) {
+      if (report && note.change == LoadChange::dropped) raw(*report).push_back(std::move(note));
+    }
+    return report;
   }
 
  private:
@@ -91,10 +97,9 @@ class PrefabChange {
     return own_root(object);
   }
 
-  Result<void> save_edited(std::string_view name, PrefabEdit& edit) {
+  Result<void> save_edited(std::string_view name, PrefabEdit& edit, Load& load) {
     Result<std::shared_ptr<Prefab>> copy = cache_.read(name);
     if (!copy) return failure(copy);
-    Load load TAIN_DETAIL_UNZEROED = start();
     if (auto written = edit.write_into(**copy, cache_.dormant(), load); !written) return written;
     return cache_.store().save(name, {FromHandle{}, (*copy)->patterns()[0]});
   }

@@ -25,6 +25,9 @@ bool for_each_version(const Type& type, Visit& visit, bool is_base = false) {
   return visit(type, is_base ? join({version_key, ":", type.name()}) : std::string(version_key));
 }
 
+/// The class in `record` whose version would have this key, or null.
+const Type* class_of_version(const Type& record, std::string_view key) noexcept;
+
 /// Takes a class's version out of a saved record: 0 if there is none.
 Result<std::uint32_t> take_version(Tree& tree, const Type& type, std::string key);
 

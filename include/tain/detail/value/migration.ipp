@@ -1,6 +1,8 @@
 // Defines what migration.hpp declares.
 #pragma once
 
+#include <algorithm>
+
 #include <tain/detail/value/migration.hpp>
 
 namespace tain::detail {
@@ -48,8 +50,7 @@ inline const Type* find_ancestor(const Type& type, std::string_view name) noexce
   return nullptr;
 }
 
-/// The class in `record` whose version would have this key, or null.
-inline const Type* class_of_version(const Type& record, std::string_view key) noexcept {
+TAIN_DETAIL_ONCE const Type* class_of_version(const Type& record, std::string_view key) noexcept {
   if (!key.starts_with(version_key)) return nullptr;
   const std::string_view rest = key.substr(version_key.size());
   return rest.empty() ? &record : rest[0] == ':' ? find_ancestor(record, rest.substr(1)) : nullptr;
@@ -90,6 +91,34 @@ inline const FunctionData* next_migration(const Type& type, std::uint32_t versio
   return step;
 }
 
+/// In a scene, a build that knows a base by another name keeps its version under that name too. Gives the
+/// version that the base's fields have, and leaves no key of it but such an unknown one.
+inline Result<std::uint32_t> take_version_in_scene(Load& load, Tree& tree, const Type& record,
+                                                   const Type& base, const std::string& key,
+                                                   const Trail& trail) {
+  Result<std::uint32_t> version = take_version(tree, base, key);
+  for (const Mark& mark : raw(base).marks->all()) {
+    if (mark.role != flag::renamed_from || !version) continue;
+    const std::string former = join({version_key, ":", mark.text});
+    if (tree.find(former) == nullptr) continue;
+    const Result<std::uint32_t> other = take_version(tree, base, former);
+    version = other ? std::max(*version, *other) : other;
+    load.note(LoadChange::renamed, trail, {"an older build has also saved ", base.name(), " as ", mark.text});
+  }
+  if (version != 0U || next_migration(base, 0) == nullptr) return version;
+  // A newer build may have renamed the base, whose fields must then not be migrated a second time.
+  const auto is_unknown = [&](const Tree& item) {
+    return item.key().starts_with("$version:") && class_of_version(record, item.key()) == nullptr &&
+           !is_retired(record, item.key().substr(version_key.size() + 1));
+  };
+  if (std::ranges::count_if(tree.items(), is_unknown) != 1) return version;
+  const Tree& unknown = *std::ranges::find_if(tree.items(), is_unknown);
+  load.note(LoadChange::converted, trail,
+            {excerpt(unknown.key()), " is taken for the version of ", base.name(),
+             "; if that is a base that was removed, mark its name retired"});
+  return version_in(unknown);
+}
+
 TAIN_DETAIL_ONCE bool migrate(Load& load, Tree& tree, const Type& record, const Trail& trail) {
   struct Outdated {
     const Type* type;
@@ -97,8 +126,10 @@ TAIN_DETAIL_ONCE bool migrate(Load& load, Tree& tree, const Type& record, const 
   };
   // Every version is taken out first, because a base's migration may replace the whole tree.
   std::vector<Outdated> outdated;
-  auto take = [&](const Type& type, std::string key) {
-    const Result<std::uint32_t> saved_at = take_version(tree, type, std::move(key));
+  auto take = [&](const Type& type, const std::string& key) {
+    const Result<std::uint32_t> saved_at = load.unknown != Load::Unknown::drop && &type != &record
+                                               ? take_version_in_scene(load, tree, record, type, key, trail)
+                                               : take_version(tree, type, key);
     if (!load.check(trail, saved_at)) return false;
     if (*saved_at < type.version()) outdated.push_back({&type, *saved_at});
     return *saved_at <= type.version() || fail_newer(load, trail, type, *saved_at);

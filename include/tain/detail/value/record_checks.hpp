@@ -20,7 +20,11 @@ class SeenProperties {
     const auto position = static_cast<std::size_t>(&property - first_);
     std::uint64_t& word = position < 64 ? few_ : many_[position / 64 - 1];
     const std::uint64_t bit = std::uint64_t{1} << (position % 64);
-    if ((word & bit) != 0) return load.fail(trail, ErrorCode::ambiguous, {"it is given twice; remove one"});
+    if ((word & bit) != 0) [[unlikely]] {
+      // In a scene it may come under two names, which a tree can make one.
+      if (load.unknown == Load::Unknown::ask) return load.wants_tree = true, false;
+      return load.fail(trail, ErrorCode::ambiguous, {"it is given twice; remove one"});
+    }
     word |= bit;
     return true;
   }

@@ -7,6 +7,7 @@
 #include <string>
 #include <utility>
 
+#include <tain/detail/value/former_names.hpp>
 #include <tain/detail/value/tree_reader.hpp>
 #include <tain/detail/value/writer.hpp>
 
@@ -168,18 +169,27 @@ class TreeReader {
     if (!load_.is_edit() && !migrate(load_, tree, place.type, trail)) return false;
     if (node.kind != TreeKind::object) return mismatch(node, "an object from the migration", trail);
 
+    const View record(place.type, place.address);
+    const View owner = owner_ ? std::exchange(owner_, {}) : record;
+    const LetterCase letter_case =
+        is_keeping() ? merge_former_names(load_, tree, record, owner, trail) : load_.letter_case;
     SeenProperties seen(place.type);
     for (Tree& item : node.items) {
       if (raw(item).position != nowhere) load_.at(raw(item).position);
       if (item.key() == type_key && raw(item).text == place.type.name()) continue;
       const std::size_t kept_before = load_.kept;
+      const LetterCase outside = std::exchange(load_.letter_case, letter_case);
       const std::optional<const Property*> property = load_.match_property(place.type, item.key(), trail);
+      load_.letter_case = outside;
       if (!property) return false;
       raw(item).foreign = load_.kept != kept_before;
       if (*property == nullptr) continue;
       if (is_keeping()) raw(item).key = (*property)->name();
       const Trail inner = trail.field((*property)->name());
       if (!seen.add(**property, load_, inner)) return false;
+      const bool is_inner =
+          shape((*property)->type()) == Shape::record && raw(**property).accessor == nullptr;
+      owner_ = is_inner ? owner : View();
       if (!load_.into_property(**property, place, inner,
                                [&](const Place& part) { return read(item, part, inner); }))
         return false;
@@ -361,6 +371,8 @@ class TreeReader {
   }
 
   Load& load_;
+  /// The outermost record of which the next one to be read is a plain member, if it is one.
+  View owner_;
   bool is_in_kept_key_ = false;
 };
 

@@ -1,0 +1,74 @@
+// What this build has no place for inside an override's value, such as a field of a component that the
+// instance adds. It lies among the instance's lost overrides, and goes back into the value when that is
+// saved.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <map>
+#include <span>
+#include <string>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include <tain/detail/graph/kept.hpp>
+#include <tain/detail/scene/override_conflicts.hpp>
+
+namespace tain::detail {
+
+/// Whether an entry among the lost overrides is one of these.
+inline bool is_kept_value(MemberEdit& change) noexcept { return raw(value_of(change.edit)).holds_foreign; }
+
+/// An entry for each value that is set, and for each entry of a map, with a list of that one value. An
+/// element's path may change, so a list has one entry for all that is inserted, and one for all that is
+/// erased.
+inline std::vector<MemberEdit> kept_values(View object, std::span<DraftedEdit> drafted) {
+  if (std::ranges::none_of(drafted, [](const DraftedEdit& one) { return raw(one.kept).holds_foreign; }))
+    return {};
+  std::map<std::pair<EditKind, std::string>, Tree> groups;
+  PathFinder finder(object);
+  for (DraftedEdit& one : drafted) {
+    Edit& edit = one.change.edit;
+    const std::vector<PathStep> steps = split_path(one.path, Trail("")).value_or(std::vector<PathStep>());
+    const std::vector<const Type*> passed = finder.types_along(steps, edit.kind);
+    const bool is_element =
+        edit.kind != EditKind::set && !passed.empty() && shape(*passed.back()) == Shape::sequence;
+    groups[{edit.kind, is_element ? container_of(one.path) + "[]" : one.path}].push_back(
+        raw(one.kept).holds_foreign ? std::move(one.kept) : value_of(edit));
+  }
+  std::vector<MemberEdit> entries;
+  for (auto& [key, values] : groups) {
+    if (mark_foreign(values) == 0) continue;
+    entries.push_back({drafted[0].change.member, {key.first, key.second, {}, {}}});
+    value_of(entries.back().edit) = std::move(values);
+  }
+  return entries;
+}
+
+/// Puts the foreign parts of what `kept_values` gave into the overrides that the instance has now.
+inline void graft_kept_values(std::span<MemberEdit> entries, std::span<MemberEdit> overrides) {
+  if (entries.empty()) return;
+  std::map<std::tuple<ObjectId, EditKind, std::string>, std::vector<Tree*>> present;
+  for (MemberEdit& change : overrides) {
+    Edit& edit = change.edit;
+    if (change.is_lost) continue;
+    // An entry that the prefab has gained or lost since is set where it was inserted, or the reverse.
+    for (const EditKind kind : {EditKind::set, EditKind::insert, EditKind::erase}) {
+      if ((kind == EditKind::erase) == (edit.kind == EditKind::erase))
+        present[{change.member, kind, edit.path}].push_back(&value_of(edit));
+    }
+    if (edit.kind != EditKind::set)
+      present[{change.member, edit.kind, container_of(edit.path) + "[]"}].push_back(&value_of(edit));
+  }
+  for (MemberEdit& entry : entries) {
+    const std::vector<Tree*>& values = present[{entry.member, entry.edit.kind, entry.edit.path}];
+    Tree whole = Tree::list();
+    for (const Tree* const value : values) whole.push_back(*value);
+    Tree out = whole;
+    Graft::apply(value_of(entry.edit), whole, out, false);
+    for (std::size_t i = 0; i < values.size(); ++i) *values[i] = std::move(out.items()[i]);
+  }
+}
+
+}  // namespace tain::detail
