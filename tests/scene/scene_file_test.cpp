@@ -12,6 +12,8 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <tain/detail/binary/frame.hpp>
+
 #include "scene/world.hpp"
 #include "schema/scratch_folder.hpp"
 

@@ -1,6 +1,7 @@
 // Loads JSON, as a scene or as a plain value.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -93,8 +94,12 @@ class JsonSceneReader {
     if (!version) return not_a_scene();
     input_.go_back(*version);
     load_.at(input_.position());
-    const std::size_t number = parse_index(trimmed(input_.token()));
-    if (number == 0 || number == SIZE_MAX)
+    // Other tools write 1.0, or "1".
+    Node word;
+    std::uint64_t number = 0;
+    if (!input_.take(&word)) return false;
+    if (word.kind == TreeKind::boolean || parse_scalar(Scalar::u64, word.text, &number) != Fit::fits ||
+        number == 0)
       return load_.fail(scene_, ErrorCode::bad_syntax, {R"("$scene" is the version of the format, as in 1)"});
     if (number > scene_version) {
       return load_.fail(scene_, ErrorCode::version,
