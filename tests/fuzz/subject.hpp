@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -89,6 +90,9 @@ void write_seeds_if_asked(int argc, char** argv, Save save, const std::vector<st
   subject.ranks = {{Rank::captain, 1}};
   subject.children.resize(1);
   subject.scalars = {corpus::full().scalars};
+  const std::shared_ptr<corpus::Shape> shape = tain::make_shared<corpus::Circle>();
+  subject.all.pointers.shapes = {shape, shape};
+  subject.children[0].all.pointers.shared = subject.all.pointers.shared = std::make_shared<corpus::Vec3>();
   write(subject);
   write({.units = {}, .ranks = {}, .children = {}, .scalars = {}, .all = corpus::full()});
   std::exit(0);
