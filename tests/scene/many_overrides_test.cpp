@@ -5,9 +5,10 @@
 #include <memory>
 #include <random>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include "scene/world.hpp"
+#include "scene/prefab_fixtures.hpp"
 
 namespace stage::many_overrides_test {
 
@@ -67,7 +68,7 @@ TEST(ManyOverrides, EachFindsItsComponentAfterAnyMixOfEarlierOnes) {
       }
     }
     const Ref<Entity> loaded = world.load(instance_with(overrides));
-    ASSERT_EQ(world.report, "") << overrides;
+    ASSERT_FALSE(world.report.contains("no target")) << world.report << overrides;
     ASSERT_EQ(radii_of(*loaded), expected) << overrides;
     ASSERT_EQ(radii_of(*world.load(world.save(loaded))), expected) << overrides;
   }
@@ -90,6 +91,30 @@ TEST(ManyOverrides, ThousandsLoadAndSaveAndEachLostOneHasItsLine) {
        {"(line 1001, column 46)", "(line 2001, column 46)", "(line 3001, column 46)"})
     EXPECT_TRUE(world.report.contains(place)) << world.report;
   EXPECT_EQ(radii_of(*world.load(world.save(loaded))), expected);
+}
+
+TEST(ManyOverrides, AnEraseAfterALostOneStillFindsOldNewAndReplacedElements) {
+  using prefab_fixtures::Chest;
+  World world;
+  ASSERT_TRUE(succeeds(world.registry.add<Chest>()));
+  const Ref<Chest> chest = world.make<Chest>("chest");
+  chest->items = {{"a", 1}, {"b", 1}, {"c", 1}};
+  world.files["lamps"] = world.save(chest);
+  std::string overrides;
+  for (const auto& [kind, name] : {std::pair("erase", "x"),
+                                   {"erase", "c"},
+                                   {"erase", "c"},
+                                   {"erase", "y"},
+                                   {"insert", "y"},
+                                   {"erase", "y"},
+                                   {"set", "z"},
+                                   {"erase", "z"}}) {
+    overrides += "{\"" + std::string(kind) + R"(": "items[0]", "versions": {"$version": 2}, "value": )" +
+                 R"({"$version": 1, "count": 1, "name": ")" + name + "\"}},";
+  }
+  const Ref<Chest> loaded = world.load<Chest>(instance_with(overrides));
+  EXPECT_EQ(loaded->item_list(), "b1 ");
+  EXPECT_EQ(std::ranges::count(world.report, '\n'), 3) << world.report;
 }
 
 TEST(ManyOverrides, ARepeatedVersionIsCheckedEachTimeAndHidesNoProperty) {

@@ -98,6 +98,8 @@ inline void settle_conflicts(std::vector<DraftedEdit>& drafted, Patcher& patcher
     append_literal(value, value_of(edit));
     return join({excerpt(edit.path), " with ", excerpt(value)});
   };
+  // One large value may overwrite any number of small ones.
+  std::map<std::size_t, std::string> shown_winners;
   bool has_any = false;
   for (std::size_t i = 0; i < drafted.size(); ++i) {
     if (winners[i] == nowhere) continue;
@@ -105,9 +107,10 @@ inline void settle_conflicts(std::vector<DraftedEdit>& drafted, Patcher& patcher
     Edit& loser = drafted[i].change.edit;
     Edit& winner = drafted[winners[i]].change.edit;
     if (drafted[i].path == drafted[winners[i]].path && same_tree(loser.after, winner.after)) continue;
-    load.add_note(
-        {LoadChange::dropped, drafted[i].path,
-         join({"the override of ", shown(loser), " gives way to a later one, of ", shown(winner)})});
+    std::string& later = shown_winners[winners[i]];
+    if (later.empty()) later = shown(winner);
+    load.add_note({LoadChange::dropped, drafted[i].path,
+                   join({"the override of ", shown(loser), " gives way to a later one, of ", later})});
   }
   if (has_any) drafted = keep_only([&](std::size_t i) { return winners[i] == nowhere; });
 }

@@ -153,7 +153,7 @@ class Patcher {
 
   /// The element nearest to `step` that equals `before`; failing that, the nearest of its dynamic type.
   Result<std::size_t> find_erased(Draft& draft, std::string_view step, const Tree& before) {
-    const Draft::List& list = draft.as_list();
+    Draft::List& list = draft.as_list();
     const std::size_t size = list.order.size();
     const std::size_t hint = std::min(parse_index(step), size);
     Result<Value> wanted = read_element(draft, before, draft.trail.key(step));
@@ -161,20 +161,33 @@ class Patcher {
     append_step(path(), step, true);
     const Type& type = wanted->type();
     Fingerprinter fingerprint(mode_.saved_only);
-    const std::uint64_t print = fingerprint(type, address_in(*wanted));
-    const bool is_gone = leads_nowhere(type, address_in(*wanted));
+    const auto print_of = [&](const void* element) -> std::uint64_t {
+      return leads_nowhere(type, element) ? 0 : fingerprint(type, element);
+    };
+    const std::uint64_t print = print_of(address_in(*wanted));
+    for (const std::size_t id : std::exchange(list.unprinted, {}))
+      list.prints.insert(print_of(draft.element(id)));
+    const bool may_be_there = !list.has_prints || list.prints.contains(print);
     std::size_t same_class = nowhere;
-    for (std::size_t distance = 0; distance <= size; ++distance) {
+    const auto goes_on = [&] {
+      return may_be_there || (same_class == nowhere && has_typed_elements(draft.type));
+    };
+    for (std::size_t distance = 0; distance <= size && goes_on(); ++distance) {
       for (const std::size_t index : {hint + distance, hint - distance}) {
         if (index >= size) continue;
         const void* const element = draft.element(list.order[index]);
-        if (is_gone ? leads_nowhere(type, element) : fingerprint(type, element) == print) return index;
+        if (may_be_there && print_of(element) == print) return index;
         if (same_class == nowhere && has_typed_elements(draft.type) &&
             name_in_step(type_held_in(type, element)) ==
                 name_in_step(type_held_in(type, address_in(*wanted))))
           same_class = index;
       }
     }
+    // A prefab's list that was replaced loses all its erases, and each would search the whole of it.
+    if (!std::exchange(list.has_prints, true)) {
+      for (std::size_t i = 0; i < size; ++i) list.unprinted.push_back(list.order[i]);
+    }
+    list.prints.erase(print);
     if (same_class != nowhere) return same_class;
     return failure(ErrorCode::not_found,
                    {draft.trail.where(), " no longer has the element that was erased at ", step});

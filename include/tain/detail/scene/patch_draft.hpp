@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -64,6 +65,11 @@ struct Draft {
     std::optional<ElementsByType> by_type{};
     /// The position that a path entered last. An edit may since have put another type there.
     std::size_t entered = nowhere;
+    /// Once an erase has searched the list in vain: the fingerprints of its elements, and perhaps of former
+    /// ones. It lacks those of `unprinted`, which may be new or replaced since.
+    std::unordered_set<std::uint64_t> prints{};
+    std::vector<std::size_t> unprinted{};
+    bool has_prints = false;
   };
   struct Map {
     MapChange change;
@@ -142,10 +148,12 @@ struct Draft {
   std::size_t enter_element(std::size_t index) {
     if (list->by_type) elements_by_type();
     list->entered = index;
+    if (list->has_prints) list->unprinted.push_back(list->order[index]);
     return list->order[index];
   }
   void insert_element(std::size_t index, std::size_t id) {
     if (list->by_type) elements_by_type().insert(index, type_of_element(id));
+    if (list->has_prints) list->unprinted.push_back(id);
     list->order.insert(index, id);
   }
   void erase_element(std::size_t index) {
