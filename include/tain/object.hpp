@@ -42,7 +42,7 @@ class Object {
     return *object.type_;
   }
 
-  friend constexpr detail::Heading<Object, Flag{detail::flag::partial}> tain_heading(
+  friend constexpr detail::Heading<Object, Flag{detail::flag::partial | detail::flag::transient}> tain_heading(
       detail::Tag<Object> /*unused*/) noexcept {
     return {};
   }

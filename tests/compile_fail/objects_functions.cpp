@@ -1,7 +1,9 @@
 // Mistakes in callable functions and in the bases of objects.
 
+#include <concepts>
 #include <string_view>
 #include <tain/tain.hpp>
+#include <vector>
 
 using namespace tain::annotations;
 
@@ -51,7 +53,7 @@ struct Unit {
   TAIN_MEMBER(act, callable) int act;
 };
 #elif CASE == 8
-// error (macro): Unit::act is missing or overloaded; pick an overload
+// error (macro): Unit::act is missing, overloaded or a template; pick an overload
 struct Unit {
   TAIN_CLASS(Unit)
   TAIN_MEMBER(act, callable) void act(int count);
@@ -97,6 +99,29 @@ struct Unit {
   TAIN_CLASS(Unit)
   TAIN_MEMBER(act, script_event) static void act();
 };
+#elif CASE == 15
+// error (macro): Unit::act is missing, overloaded or a template
+struct Unit {
+  TAIN_CLASS(Unit)
+  TAIN_MEMBER(act, callable) void act(auto count);
+};
+#elif CASE == 16
+// error (reflection): Army<i32>::add is a template, which has no address to call; annotate an ordinary
+// error (reflection): Army<i32>::scale is a template
+// error (reflection): Army<i32>::repeat is a template
+// error (reflection): Army<i32>::loaded is a template
+template <class Id>
+struct Army {
+  Id id;
+  template <class T, class... More>
+  [[=callable]] void add(const std::vector<T>& units, More... more) const;
+  template <std::floating_point T>
+  [[=callable]] static T scale(T factor);
+  template <std::size_t Times, bool Twice = false>
+  [[=callable]] int repeat();
+  [[=after_load]] void loaded(this auto& self);
+};
+using Unit = Army<int>;
 #else
 struct Unit {
   TAIN_CLASS(Unit)

@@ -29,8 +29,9 @@ enum class Rank { page, squire };
 TAIN_ENUM(Rank, page, (squire, renamed_from("page")))
 #elif CASE == 7
 // error: Rank::page uses a retired name, which old saves still hold; choose another
+// error: Rank is marked mandatory, as_number or and_the_rest, which does nothing on an enum
 enum class Rank { page, squire };
-TAIN_ENUM((Rank, retired("page")), page, squire)
+TAIN_ENUM((Rank, retired("page"), as_number), page, squire)
 #else
 enum class Rank { page };
 TAIN_ENUM(Rank, page)

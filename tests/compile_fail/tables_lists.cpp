@@ -142,6 +142,58 @@ struct Squire {
 struct Knight {
   TAIN_CLASS(Knight)
 };
+#elif CASE == 17
+// error (reflection): Knight would lose the data of its base Counted
+// error (reflection): Knight would lose the data of its base Wrapper
+// error (reflection): Knight would lose the data of its base Actor
+// error (reflection): Knight would lose the data of its base Pooled
+// error (reflection): annotate that class's members, or mark the base transient
+class Counted {
+  int users_;
+};
+struct Wrapper : private Counted {};
+class Actor : public tain::Object {
+  int id_;
+};
+class Pooled {
+  int slot_;
+};
+struct [[=exhaustive]] Knight : Actor, Counted, Wrapper, virtual Pooled {
+  [[=saved]] int health;
+};
+#elif CASE == 18
+// error (reflection): Knight would lose the data of its base Counted
+// error (macro): Knight has unlisted data before health
+class Counted {
+  int users_;
+};
+struct Knight : Counted {
+  TAIN_CLASS(Knight, saved)
+  TAIN_MEMBER(health) int health;
+};
+#elif CASE == 19
+// error: Knight would lose the data of its base Counted
+class Counted {
+  TAIN_CLASS(Counted)
+  TAIN_MEMBER(retain, callable) void retain();
+  int users_;
+};
+struct Knight : Counted {
+  int health;
+};
+TAIN_DESCRIBE((Knight, bases<Counted>), health)
+#elif CASE == 20
+// error (reflection): Knight::coins_ is not public, so and_the_rest would lose it
+// error (macro): Knight has and_the_rest, which needs GCC 16's -freflection; on this compiler list every member
+class Knight {
+  int coins_;
+};
+TAIN_DESCRIBE((Knight, and_the_rest))
+#elif CASE == 21
+// error: Knight has and_the_rest, which belongs only in TAIN_DESCRIBE
+struct Knight {
+  TAIN_CLASS(Knight, and_the_rest)
+};
 #else
 struct Knight {
   int health;

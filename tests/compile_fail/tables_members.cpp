@@ -1,5 +1,9 @@
 // Mistakes in the annotations of data members.
 
+#include <string>
+#include <utility>
+#include <vector>
+
 #include <tain/tain.hpp>
 
 using namespace tain::annotations;
@@ -12,6 +16,7 @@ struct [[=exhaustive]] Knight {
 };
 #elif CASE == 2
 // error (reflection): Knight::coins has no annotation, and Knight is exhaustive
+// error (macro): Knight has unlisted data at its end; list that member or base, as saved or transient
 struct Knight {
   TAIN_CLASS(Knight, exhaustive)
   int coins;
@@ -19,9 +24,13 @@ struct Knight {
 #elif CASE == 3
 // error (reflection): Knight::coins is a property that other compilers cannot see
 // error (reflection): put TAIN_MEMBER(coins) before it
+// error (macro): Knight has unlisted data before mana
 struct Knight {
   TAIN_CLASS(Knight, saved)
+  TAIN_MEMBER(title) std::string title;
+  TAIN_MEMBER(health) int health;
   int coins;
+  TAIN_MEMBER(mana) int mana;
 };
 #elif CASE == 4
 // error (reflection): Knight::coins follows a TAIN_MEMBER with another name; give each member its own marker
@@ -32,7 +41,7 @@ struct Knight {
 #elif CASE == 5
 // error (reflection): Knight::health is not a property, nor is any other member
 // error (reflection): mark the members or the class saved
-struct [[=versioned(1)]] Knight {
+class [[=versioned(1)]] Knight {
   int health;
 };
 #elif CASE == 6
@@ -100,6 +109,7 @@ struct Knight {
 struct Knight {
   TAIN_CLASS(Knight)
   TAIN_MEMBER(health, renamed_from("hp")) int health;
+  TAIN_MEMBER(mana, saved) int mana;
 };
 #elif CASE == 16
 // error: Knight::health was renamed from "hp", a name that is in use or retired
@@ -138,6 +148,49 @@ struct Knight {
 struct Knight {
   TAIN_CLASS(Knight, bounded(0, 100))
   TAIN_MEMBER(health, editable) int health;
+};
+#elif CASE == 22
+// error: Knight::health is mandatory or as_number, but not a saved property; mark it saved, or remove that
+// error: Knight::rank is mandatory or as_number, but not a saved property
+// error: Knight::ride is mandatory or as_number, but not a saved property
+// error: Knight::scores is as_number but holds no enum or duration; remove as_number
+// error: Knight::range is as_number but holds no enum or duration
+// error: Knight has an annotation that does nothing on a class
+enum class Rank { page };
+TAIN_ENUM(Rank, page)
+struct Knight {
+  TAIN_CLASS(Knight, as_number)
+  TAIN_MEMBER(health, editable, mandatory) int health;
+  TAIN_MEMBER(rank, transient, as_number) Rank rank;
+  TAIN_MEMBER(ride, callable, mandatory) void ride();
+  TAIN_MEMBER(scores, saved, as_number) std::vector<int> scores;
+  TAIN_MEMBER(range, saved, as_number) std::pair<int, int> range;
+};
+#elif CASE == 23
+// error: Knight::count is
+// error: Knight::horse is or holds a raw pointer
+// error: Knight::squire is or holds a raw pointer
+// error: Knight::health has a minimum above its maximum
+// error: Knight::loaded is a hook, so it must be a member function void loaded()
+struct Knight {
+  TAIN_CLASS(Knight)
+  TAIN_MEMBER(count, saved) static int count;
+  TAIN_MEMBER(horse, saved) int* horse;
+  TAIN_MEMBER(squire, saved) int* squire;
+  TAIN_MEMBER(health, saved, bounded(9, 0)) int health;
+  TAIN_MEMBER(loaded, after_load) void loaded(int version);
+};
+#elif CASE == 24
+// error (reflection): Knight::coins has no annotation, and Knight is exhaustive
+// error (reflection): Knight::alive has no annotation, and Knight is exhaustive
+// error (macro): Knight has unlisted data before health
+// error (macro): Knight has unlisted data at its end
+struct Knight : tain::Object {
+  TAIN_CLASS(Knight, exhaustive)
+  int coins;
+  TAIN_MEMBER(health, saved) int health;
+  TAIN_MEMBER(mana, saved) int mana;
+  bool alive;
 };
 #else
 struct Knight {

@@ -89,14 +89,14 @@ TEST(RawAnnotations, AnExhaustiveClassBuildsOnceEveryMemberIsDecided) {
 struct Mixin {};
 class Hero : Mixin, Quest, public Wallet, public specimens::Drawable {
  public:
-  int unlisted = 0;
+  int own = 0;
   const int* quest_stage() const { return &stage; }
   int draw() const override { return 0; }
 };
 
 TEST(RawAnnotations, BasesNeedNoList) {
   const Hero hero;
-  EXPECT_EQ(property_names<Hero>(), (Names{"stage", "hint", "coins_", "total", "gems", "depth"}));
+  EXPECT_EQ(property_names<Hero>(), (Names{"stage", "hint", "coins_", "total", "gems", "depth", "own"}));
   EXPECT_EQ(property<Hero>("stage").get_if<int>(hero), hero.quest_stage());
   EXPECT_EQ(property<Hero>("gems").get_if<int>(hero), &hero.gems);
   EXPECT_EQ(tain::type_of<Hero>().bases().size(), 3U);

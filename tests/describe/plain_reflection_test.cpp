@@ -1,6 +1,7 @@
-// Structs that say nothing about themselves.
+// Structs that do not choose their properties.
 
 #include <functional>
+#include <memory>
 
 #include <gmock/gmock.h>
 
@@ -9,6 +10,7 @@
 namespace plain_test {
 
 using namespace tables;
+using namespace tain::annotations;
 using testing::HasSubstr;
 
 struct Vec2 {
@@ -28,12 +30,62 @@ TEST(PlainStruct, EveryMemberIsEditableAndSaved) {
   }
 }
 
-struct OneFunction {
-  int count;
-  [[=tain::callable]] void reset() {}
+enum class Rarity { common };
+
+class [[=named("Loot"), =versioned(1), =retired("gold")]] Loot {
+  [[=transient]] void* cache_ = nullptr;
+
+ public:
+  int count = 1;
+  [[=transient]] int total = 0;
+  [[=bounded(0, 9), =renamed_from("place"), =mandatory, =42]] int slot = 0;
+  [[=as_number, =tooltip("How rare")]] Rarity rarity{};
+  [[=callable]] void reset() {}
+  [[=after_load]] void loaded() {}
+  [[=getter("twice")]] int twice() const { return 2 * count; }
 };
 
-TEST(PlainStruct, OneAnnotationAnywhereEndsThat) { EXPECT_EQ(property_names<OneFunction>(), Names{}); }
+TEST(PlainStruct, AnnotationsThatChooseNothingLeaveItPlain) {
+  EXPECT_EQ(property_names<Loot>(), (Names{"cache_", "count", "total", "slot", "rarity", "twice"}));
+  for (const char* name : {"count", "slot", "rarity"}) EXPECT_EQ(flags_of(property<Loot>(name)), "editable saved");
+  EXPECT_EQ(flags_of(property<Loot>("total")), "transient");
+  EXPECT_EQ(flags_of(property<Loot>("twice")), "read_only");
+  EXPECT_EQ(names_in(tain::type_of<Loot>().functions()), Names{"reset"});
+}
+
+template <tain::Flag Choice>
+struct Chooses {
+  int before;
+  [[=Choice]] int chosen;
+};
+struct ChoosesByGetter {
+  int count;
+  [[=getter("size"), =read_only]] int size() const { return count; }
+};
+struct Actor : tain::Object {
+  int health;
+};
+
+TEST(PlainStruct, ChoosingOnePropertyOrBeingAnObjectEndsThat) {
+  EXPECT_EQ(property_names<Chooses<saved>>(), Names{"chosen"});
+  EXPECT_EQ(property_names<Chooses<editable>>(), Names{"chosen"});
+  EXPECT_EQ(property_names<Chooses<replicated>>(), Names{"chosen"});
+  EXPECT_EQ(property_names<ChoosesByGetter>(), Names{"size"});
+  EXPECT_EQ(property_names<Actor>(), Names{});
+}
+
+struct Derived : Chooses<saved> {
+  int edge;
+};
+struct ChoosesAgain : Derived {
+  int unlisted;
+  [[=editable]] int glow;
+};
+
+TEST(PlainStruct, EachClassIsJudgedOnItsOwnMembers) {
+  EXPECT_EQ(property_names<ChoosesAgain>(), (Names{"chosen", "edge", "glow"}));
+  EXPECT_EQ(flags_of(property<ChoosesAgain>("edge")), "editable saved");
+}
 
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wpedantic"
@@ -141,6 +193,87 @@ struct Holder {
 TEST(PlainStruct, PrivateDataEvenInABaseIsNeverAnEmptyRecord) {
   EXPECT_EQ(property<Holder>("sealed").type().kind(), tain::Kind::opaque);
   EXPECT_EQ(property<Holder>("extended").type().kind(), tain::Kind::opaque);
+}
+
+class Service {
+  [[maybe_unused]] int secret_ = 0;
+
+ public:
+  [[=callable]] void start() {}
+};
+struct OnSealed : Sealed {
+  int own = 0;
+  [[=transient]] int total = 0;
+};
+struct OnService : Service {
+  int own = 0;
+};
+class PrivateOnSaved : public Derived {
+  [[maybe_unused]] int secret_ = 0;
+};
+
+TEST(PlainStruct, SavingRefusesPrivateDataThatNobodyDecidedOn) {
+  const OnSealed on_sealed;
+  const OnService on_service;
+  const PrivateOnSaved on_saved{};
+  for (const tain::View object : {tain::View(on_sealed), tain::View(on_service), tain::View(on_saved)}) {
+    const auto refused = tain::text::save(object);
+    ASSERT_FALSE(refused) << object.type().name();
+    EXPECT_THAT(refused.error().message(), HasSubstr("transient"));
+  }
+}
+
+class [[=transient]] Counted {
+  [[maybe_unused]] int users_ = 0;
+};
+struct Excused : [[=transient]] Sealed,
+                 [[=transient]] Service,
+                 [[=transient]] Vec2,
+                 [[=transient]] std::vector<int>,
+                 Counted,
+                 std::enable_shared_from_this<Excused> {
+  int own = 1;
+};
+struct [[=saved]] SavedObject : tain::Object, [[=transient]] virtual Sealed, Counted, std::enable_shared_from_this<SavedObject> {
+  int own = 2;
+};
+struct SharedNode : std::enable_shared_from_this<SharedNode> {
+  int own = 3;
+};
+
+TEST(PlainStruct, ATransientBaseKeepsItsPropertiesAndFunctionsButSavesNothing) {
+  EXPECT_EQ(flags_of(property<Excused>("x")), "editable transient");
+  EXPECT_EQ(names_in(tain::type_of<Excused>().functions()), Names{"start"});
+  EXPECT_EQ(tain::text::save(Excused()).value_or(""), "own=1\n");
+  EXPECT_EQ(tain::text::save(*tain::make_unique<SavedObject>()).value_or(""), "own=2\n");
+  EXPECT_EQ(tain::text::save(SharedNode()).value_or(""), "own=3\n");
+}
+
+struct BodyDef : Vec2 {
+  int kind = 1;
+  void* user_data = nullptr;
+  union {
+    float mass = 2, weight;
+  };
+  unsigned awake : 1 = 1;
+  float damping = 3;
+  int speed() const { return 4; }
+};
+TAIN_DESCRIBE((BodyDef, and_the_rest), (damping, named("drag")), (user_data, transient), weight, (speed, getter("speed")))
+
+class Joint {
+  [[maybe_unused]] int solver_index_ = 0;
+
+ public:
+  int limit = 5;
+};
+TAIN_DESCRIBE((Joint, and_the_rest, partial))
+
+TEST(AndTheRest, UnlistedMembersAndBasesArePlainAndKeepTheirOrder) {
+  EXPECT_EQ(property_names<BodyDef>(), (Names{"x", "y", "kind", "user_data", "weight", "awake", "drag", "speed"}));
+  EXPECT_EQ(flags_of(property<BodyDef>("kind")), "editable saved");
+  EXPECT_EQ(tain::text::save(BodyDef{}).value_or(""), "x=0\ny=0\nkind=1\nweight=2\nawake=1\ndrag=3\n");
+  EXPECT_EQ(tain::text::save(Joint{}).value_or(""), "limit=5\n");
 }
 
 typedef struct {

@@ -14,9 +14,12 @@
       _Pragma("GCC diagnostic ignored \"-Winvalid-offsetof\"")                    \
           _Pragma("GCC diagnostic ignored \"-Wconversion\"")
 #define TAIN_DETAIL_LOUD _Pragma("GCC diagnostic pop")
+// That of the member and not of its type, so with any alignas.
+#define TAIN_DETAIL_MEMBER_ALIGNMENT(Self, name) __alignof__(Self::name)
 #else
 #define TAIN_DETAIL_QUIET
 #define TAIN_DETAIL_LOUD
+#define TAIN_DETAIL_MEMBER_ALIGNMENT(Self, name) alignof(Self)
 #endif
 
 #define TAIN_DETAIL_HEADING(Self, ...) \
@@ -77,7 +80,8 @@ inline constexpr int tain_class_must_come_first
     } else if constexpr (requires {                                                                         \
                            requires std::is_member_object_pointer_v<decltype(&TainSelf::name)>;             \
                          }) {                                                                               \
-      tain_sink.template data<decltype(TainSelf::name)>(#name, tain_pack, offsetof(TainSelf, name));        \
+      tain_sink.template data<decltype(TainSelf::name)>(#name, tain_pack, offsetof(TainSelf, name), \
+          TAIN_DETAIL_MEMBER_ALIGNMENT(TainSelf, name)); \
     } else if constexpr (                                                                                   \
         requires { &TainSelf::name; } ||                                                                    \
         !requires { typename ::tain::detail::Tag<decltype(TainSelf::name)>; }) {                            \

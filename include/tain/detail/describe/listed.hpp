@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 #include <type_traits>
 #include <utility>
 
 #include <tain/detail/describe/compiler.hpp>
+#include <tain/detail/describe/layout.hpp>
 #include <tain/detail/describe/lists.hpp>
 #include <tain/detail/describe/name_writer.hpp>
 #include <tain/detail/describe/outline.hpp>
@@ -79,15 +81,33 @@ struct ListedBitField {
   static void set(Owner& owner, Value value) noexcept { Set{}(owner, value); }
 };
 
+template <class Stored>
+inline constexpr Placement placement_of{
+    .size = sizeof(Stored),
+    .of = std::is_empty_v<Stored> ? Placement::Of::empty
+          : __is_class(std::remove_all_extents_t<Stored>) && !__is_same(Stored, std::string) ? Placement::Of::object
+                                                             : Placement::Of::value};
+template <class Element>
+inline constexpr Placement placement_of<Element[]>{};
+
 /// Takes the entries of one list. In TAIN_DESCRIBE a member is editable and saved unless it says otherwise.
 template <class T, bool BareIsPlain>
 struct ListSink {
   using Self = T;
   OutlineBuilder& out;
+  /// Where the members lie, if there is room.
+  EntryBuffer<Placement> places{};
+  /// The most that bit-fields and references can take, with the padding before them.
+  std::size_t unplaced = 0;
+  /// Those of all entries.
+  Flags flags = 0;
+  bool all_transient = true;
 
   template <class Stored, auto... Annotation>
-  constexpr void data(const char* name, Pack<Annotation...> /*unused*/, std::size_t offset) noexcept {
+  constexpr void data(const char* name, Pack<Annotation...> /*unused*/, std::size_t offset,
+                      std::size_t alignment) noexcept {
     out.members.add(member<Stored, Annotation...>(name, offset));
+    if (places.room != 0) places.add({name, offset, placement_of<Stored>.size, alignment, placement_of<Stored>.of});
   }
 
   /// A bit-field or a reference.
@@ -95,6 +115,7 @@ struct ListSink {
   constexpr void unaddressed(const char* name, Pack<Annotation...> /*unused*/, Get /*unused*/,
                              Set /*unused*/) noexcept {
     Member entry = member<Stored, Annotation...>(name, 0);
+    unplaced += 2 * sizeof(std::conditional_t<std::is_reference_v<Stored>, void*, Stored>);
     if constexpr (!std::is_reference_v<Stored> && !std::is_const_v<Stored>) {
       entry.bits = &BitFieldAccessorOf<ListedBitField<T, Stored, Get, Set>>::value;
       entry.is_bit_field = true;
@@ -103,7 +124,7 @@ struct ListSink {
   }
 
   constexpr void not_data(const char* name) noexcept {
-    out.mistake.note(
+    out.mistakes.note(
         "@::% is a function or a static member; mark a function callable, getter or setter. "
         "If there is no such member, mend the marker's name",
         name);
@@ -113,6 +134,7 @@ struct ListSink {
   constexpr void function(const char* name, Pack<Annotation...> /*unused*/, Locate /*unused*/,
                           Call /*unused*/, StaticCall /*unused*/) noexcept {
     using Picker = decltype(picker_among(Annotation...));
+    flags |= Pack<Annotation...>::flags;
     if constexpr (std::is_invocable_v<Locate, T*, Picker>) {
       constexpr auto pointer = std::invoke_result_t<Locate, T*, Picker>::value;
       using Pointer = std::remove_const_t<decltype(pointer)>;
@@ -124,11 +146,11 @@ struct ListSink {
         out.methods.add(
             {name, &marks_of<Annotation...>, &CallDataOf<Callee, roles>::value, out.members.count});
       } else {
-        out.mistake.note("@::% is a data member; its annotation belongs on a function", name);
+        out.mistakes.note("@::% is a data member; its annotation belongs on a function", name);
       }
     } else {
-      out.mistake.note(
-          "@::% is missing or overloaded; pick an overload with tain::with_signature<R(Args...)>", name);
+      out.mistakes.note(
+          "@::% is missing, overloaded or a template; pick an overload with tain::with_signature<R(Args...)>", name);
     }
   }
 
@@ -139,15 +161,33 @@ struct ListSink {
 
  private:
   template <class Stored, auto... Annotation>
-  static constexpr Member member(const char* name, std::size_t offset) noexcept {
-    constexpr bool bare = (Pack<Annotation...>::flags & (flag::class_wide | flag::transient)) == 0;
+  constexpr Member member(const char* name, std::size_t offset) noexcept {
+    constexpr Flags own = Pack<Annotation...>::flags;
+    constexpr bool bare = (own & (flag::class_wide | flag::transient)) == 0;
+    constexpr Flags implied = BareIsPlain && bare ? flag::editable | flag::saved : 0;
+    flags |= own | implied;
+    if constexpr ((own & flag::transient) == 0) all_transient = false;
     return {.name = name,
             .offset = offset,
             .marks = &marks_of<Annotation...>,
             .field = &FieldOf<Stored>::value,
-            .implied_flags = BareIsPlain && bare ? flag::editable | flag::saved : 0};
+            .implied_flags = implied};
   }
 };
+
+/// False for an empty class, an interface, and a tain::Object that adds nothing.
+template <class T>
+consteval bool has_room_for_data() noexcept {
+  // Naming T keeps tain::Object, which is only declared here, from being looked at too early.
+  using Root = std::conditional_t<sizeof(T) != 0, Object, T>;
+  if constexpr (std::is_base_of_v<Root, T>) {
+    return sizeof(T) > sizeof(Root);
+  } else {
+    return std::is_polymorphic_v<T> ? sizeof(T) > sizeof(void*) : !std::is_empty_v<T>;
+  }
+}
+
+inline constexpr const char* only_in_lists = "@ has and_the_rest, which belongs only in TAIN_DESCRIBE; remove it";
 
 template <class T>
 consteval void outline_list(OutlineBuilder& out) noexcept {
@@ -161,9 +201,9 @@ auto bases_in(Heading<T, Annotation...> /*unused*/) -> decltype(bases_among(Anno
 template <class T, class Base>
 consteval void outline_listed_base(OutlineBuilder& out) noexcept {
   if constexpr (!std::is_base_of_v<Base, T> || std::is_same_v<Base, T>) {
-    out.mistake.note("@ does not derive from %; take it out of tain::bases", NameOf<Base>::value.text.data());
+    out.mistakes.note("@ does not derive from %; take it out of tain::bases", NameOf<Base>::value.text.data());
   } else if constexpr (!can_cast_down<Base, T>) {
-    out.mistake.note("@ has the virtual base %, which has no fixed offset; make it an ordinary base",
+    out.mistakes.note("@ has the virtual base %, which has no fixed offset; make it an ordinary base",
                      NameOf<Base>::value.text.data());
   } else {
     out.parents.add({&FieldOf<Base>::value, base_offset<T, Base>()});

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <string_view>
 #include <type_traits>
 #include <utility>
 
 #include <tain/detail/describe/access.hpp>
 #include <tain/detail/describe/compiler.hpp>
+#include <tain/detail/describe/layout.hpp>
 #include <tain/detail/describe/listed.hpp>
 #include <tain/detail/describe/name_writer.hpp>
 #include <tain/detail/describe/outline.hpp>
@@ -15,15 +17,30 @@
 
 namespace tain {
 
+namespace detail {
+
+/// A marker has the access of the member that it stands before. This asks from outside Access, which is a friend.
+template <int Index, class Sink, class = void>
+inline constexpr bool is_public_slot = false;
+template <int Index, class Sink>
+inline constexpr bool
+    is_public_slot<Index, Sink, decltype(Sink::Self::tain_member(Slot<Index>{}, std::declval<Sink&>()))> = true;
+
+}  // namespace detail
+
 struct Access::Members {
   /// Visits the markers in slots `First` and later. Other users of __COUNTER__ leave gaps of any length.
-  template <int First, class Sink>
+  template <int First, bool SkipsPublic = false, class Sink>
   static constexpr void visit_slots(Sink& sink) noexcept {
     constexpr int block = 16;
     [&]<int... Step>(std::integer_sequence<int, Step...>) {
-      (visit_slot<First + Step>(sink), ...);
+      if constexpr (SkipsPublic) {
+        ((detail::is_public_slot<First + Step, Sink> ? void() : visit_slot<First + Step>(sink)), ...);
+      } else {
+        (visit_slot<First + Step>(sink), ...);
+      }
     }(std::make_integer_sequence<int, block>{});
-    if constexpr (!is_vacant<From<First + block>, Sink>(0)) visit_slots<First + block>(sink);
+    if constexpr (!is_vacant<From<First + block>, Sink>(0)) visit_slots<First + block, SkipsPublic>(sink);
   }
 
  private:
@@ -87,25 +104,107 @@ template <class T, class... Base>
 consteval void check_bases(OutlineBuilder& out, Bases<Base...> /*unused*/) noexcept {
   using Probe = UnlistedBase<T, Base...>;
   if constexpr (!requires { tain_unlisted_base(Probe{}); }) {
-    out.mistake.note("@ leaves described bases out of its list; name its direct bases in tain::bases");
+    out.mistakes.note("@ leaves described bases out of its list; name its direct bases in tain::bases");
   } else if constexpr (using Found = decltype(tain_unlisted_base(Probe{})); std::is_pointer_v<Found>) {
-    out.mistake.note("@ leaves its base % out of its list; add it to tain::bases",
+    out.mistakes.note("@ leaves its base % out of its list; add it to tain::bases",
                      NameOf<std::remove_pointer_t<Found>>::value.text.data());
   }
 }
 
 template <class T>
-consteval void outline(OutlineBuilder& out) noexcept {
-  if constexpr (Listed<T>) {
-    outline_list<T>(out);
+using SinkFor = ListSink<T, Listed<T>>;
+
+template <class T, bool IsList>
+consteval void visit_list(ListSink<T, IsList>& sink) noexcept {
+  if constexpr (IsList) {
+    tain_list(Tag<T>{}, sink);
   } else {
-    ListSink<T, false> sink{out};
     AccessKey::Members::visit_slots<0>(sink);
   }
+}
+
+template <class T>
+consteval Flags find_member_flags() noexcept {
+  OutlineBuilder counter;
+  SinkFor<T> sink{counter};
+  visit_list(sink);
+  return sink.flags;
+}
+
+template <class T, class Base>
+consteval void add_base_place(EntryBuffer<Placement>& places) noexcept {
+  if constexpr (std::is_base_of_v<Base, T> && !std::is_same_v<Base, T> && can_cast_down<Base, T>) {
+    places.add({"a base", base_offset<T, Base>(), sizeof(Base), alignof(Base),
+                 std::is_empty_v<Base> ? Placement::Of::empty : Placement::Of::base});
+  }
+}
+
+template <class Shared>
+std::enable_shared_from_this<Shared>* sharing_base(const std::enable_shared_from_this<Shared>* object);
+
+template <class T, class... Base>
+consteval void find_unlisted([[maybe_unused]] std::size_t members, Bases<Base...> /*unused*/,
+                             [[maybe_unused]] Mistakes& gaps) noexcept {
+#if defined(__GNUC__)
+  if constexpr (!std::is_empty_v<T>) {
+    const std::size_t room = members + sizeof...(Base) + 2;
+    auto* const places = new Placement[room];
+    OutlineBuilder counter;
+    SinkFor<T> sink{counter, {places, room}};
+    add_base_place<T, std::conditional_t<sizeof(T) != 0, Object, T>>(sink.places);
+    (add_base_place<T, Base>(sink.places), ...);
+    if constexpr (requires(T* object) { detail::sharing_base(object); })
+      add_base_place<T, std::remove_pointer_t<decltype(detail::sharing_base(std::declval<T*>()))>>(sink.places);
+    visit_list(sink);
+    // An engine's own root may keep a pointer to its type.
+    constexpr bool is_root = Dynamic<T> && !std::is_base_of_v<Object, T> && !(Dynamic<Base> || ...);
+    find_gaps(places, sink.places.count, sink.unplaced + (is_root ? 2 * sizeof(void*) - 1 : 0), layout_of<T>(), gaps);
+    delete[] places;
+  }
+#endif
+}
+
+/// Decides whether the class is plain, and what it leaves out. `Own` are its flags, and `All` also its members'.
+template <class T, Flags Own, Flags All>
+consteval void judge_class(OutlineBuilder& out) noexcept {
+  out.coverage = {.is_chosen = Listed<T> || (All & flag::choosing) != 0, .is_whole = promises_whole(Own, Listed<T>)};
+  if constexpr (!Listed<T> && !Dynamic<T> && (All & flag::choosing) == 0) {
+    OutlineBuilder counter;
+    SinkFor<T> hidden{counter};
+    AccessKey::Members::visit_slots<0, true>(hidden);
+    if (hidden.all_transient || (Own & flag::transient) != 0) make_plain(out.members);
+  }
+  // After another mistake, a gap may be no more than what that one concerns.
+  if (out.mistakes.count != 0) return;
+  if constexpr (promises_whole(Own, false)) {
+    find_unlisted<T>(out.members.count, decltype(direct_bases<T>()){}, out.mistakes);
+  } else if constexpr (Listed<T> && (Own & flag::partial) != 0) {
+    out.coverage.has_unlisted = has_room_for_data<T>();
+  } else if constexpr ((All & flag::saved) == 0 && (Own & flag::transient) == 0) {
+    Mistakes gaps;
+    find_unlisted<T>(out.members.count, decltype(direct_bases<T>()){}, gaps);
+    out.coverage.has_unlisted = gaps.count != 0;
+  }
+}
+
+template <class T>
+consteval void outline(OutlineBuilder& out) noexcept {
+  SinkFor<T> sink{out};
+  visit_list(sink);
   if constexpr (std::is_class_v<T>) {
+    constexpr Flags own = class_marks<T>->flags;
     using List = decltype(direct_bases<T>());
     outline_listed_bases<T>(out, List{});
-    if ((class_marks<T>->flags & flag::partial) == 0) check_bases<T>(out, List{});
+    if constexpr ((own & flag::partial) == 0) check_bases<T>(out, List{});
+    if constexpr ((own & flag::and_the_rest) != 0) {
+      out.mistakes.note(Listed<T> ? "@ has and_the_rest, which needs GCC 16's -freflection; on this compiler list every member"
+                                  : only_in_lists);
+    } else if constexpr ((own & flag::saved) != 0) {
+      judge_class<T, own, own>(out);
+    } else if constexpr (requires { typename Slot<(find_member_flags<T>() & 1U)>; }) {
+      // That fails only after an error in a marker, which is enough.
+      judge_class<T, own, own | (find_member_flags<T>() & flag::choosing)>(out);
+    }
   }
 }
 

@@ -1,4 +1,4 @@
-// Turns a mistake in a description into a one-line compile error.
+// Turns the mistakes in a description into one compile error, with a line for each.
 #pragma once
 
 #include <cstddef>
@@ -8,47 +8,61 @@ namespace tain::detail {
 
 /// A sentence in which `@` stands for the type's name, and each `%` for the next detail.
 struct Mistake {
-  const char* sentence = nullptr;
-  const char* details[3]{};
-  // Comparing a pointer with null is not always a constant expression under -fsanitize=null.
-  bool found = false;
+  const char* sentence;
+  const char* details[3];
+};
 
-  /// Keeps the first mistake: later ones are often its consequences.
-  constexpr void note(const char* text, const char* first = "", const char* second = "",
+/// At first this has no room and only counts, so that a correct class pays for no list. Where it counts any,
+/// the search runs again with room for them all.
+struct Mistakes {
+  Mistake* entries = nullptr;
+  std::size_t room = 0;
+  std::size_t count = 0;
+
+  constexpr void note(const char* sentence, const char* first = "", const char* second = "",
                       const char* third = "") noexcept {
-    if (!found) *this = {text, {first, second, third}, true};
-  }
-  constexpr void note(const Mistake& other) noexcept {
-    if (!found) *this = other;
+    if (count < room) entries[count] = {sentence, {first, second, third}};
+    ++count;
   }
 };
 
+template <std::size_t Count>
 struct Message {
-  consteval Message(const Mistake& mistake, std::string_view type) noexcept {
+  consteval void add(const Mistake& mistake, std::string_view type) noexcept {
+    if (Count > 1) append("\n  ");
     const char* const* detail = mistake.details;
-    for (const char c : std::string_view(mistake.sentence)) {
-      if (c == '@') {
-        append(type);
-      } else {
-        append(c == '%' ? std::string_view(*detail++) : std::string_view(&c, 1));
-      }
+    for (const char* c = mistake.sentence; *c != '\0'; ++c) {
+      *c == '@' ? append(type) : *c == '%' ? append(*detail++) : append(*c);
     }
   }
 
+  constexpr void append(char c) noexcept {
+    if (length + 1 < sizeof text) text[length++] = c;
+  }
   constexpr void append(std::string_view part) noexcept {
-    for (const char c : part) {
-      if (length + 1 < sizeof text) text[length++] = c;
-    }
+    for (const char c : part) append(c);
   }
   [[nodiscard]] constexpr const char* data() const noexcept { return text; }
   [[nodiscard]] constexpr std::size_t size() const noexcept { return length; }
 
-  char text[400]{};
+  char text[400 * Count]{};
   std::size_t length = 0;
 };
 
+/// `Search::run(Mistakes&)` notes `Count` mistakes in the type called `type`.
+template <class Search, std::size_t Count>
+consteval Message<Count> message_from(std::string_view type) {
+  Mistake entries[Count]{};
+  Mistakes found{entries, Count};
+  Search::run(found);
+  Message<Count> message;
+  if (Count > 1) message.append("Tain found these mistakes:");
+  for (const Mistake& mistake : entries) message.add(mistake, type);
+  return message;
+}
+
 // A function's body is instantiated late and on its own, so the failure sets off no further errors.
-template <Message Text>
+template <auto Text>
 void fail_compilation() noexcept {
 #if defined(__clang__) && __cpp_static_assert >= 202306L
 #pragma clang diagnostic push

@@ -50,6 +50,7 @@ struct ParameterInfo {
 struct Parent {
   const Field* field = nullptr;
   std::size_t offset = 0;
+  bool is_transient = false;
 };
 
 struct Constant {
@@ -75,13 +76,43 @@ struct EntryBuffer {
   }
 };
 
+/// How a class's entries stand to its data.
+struct Coverage {
+  /// Its author chose its properties, so what it leaves out is left out on purpose.
+  bool is_chosen = false;
+  /// It promises to leave nothing out.
+  bool is_whole = false;
+  /// It has data, perhaps in a base with no table, that is in no entry and is not marked transient.
+  bool has_unlisted = false;
+};
+
+constexpr bool promises_whole(Flags class_flags, bool is_listed) noexcept {
+  return (class_flags & (flag::partial | flag::transient)) == 0 &&
+         (is_listed || (class_flags & (flag::saved | flag::exhaustive)) != 0);
+}
+
+inline constexpr const char* drops_base =
+    "@ would lose the data of its base %; annotate that class's members, or mark the base transient";
+
 struct OutlineBuilder {
   EntryBuffer<Member> members;
   EntryBuffer<Method> methods;
   EntryBuffer<Parent> parents;
   EntryBuffer<Constant> constants;
-  Mistake mistake;
+  Mistakes mistakes;
+  Coverage coverage;
 };
+
+/// The member is editable and saved without saying so, unless it is transient.
+constexpr void make_plain(Member& member) noexcept {
+  if ((member.marks->flags & flag::transient) != 0) return;
+  member.is_plain = true;
+  member.implied_flags = flag::editable | flag::saved;
+}
+
+constexpr void make_plain(EntryBuffer<Member>& members) noexcept {
+  for (std::size_t i = 0; i < members.count && i < members.room; ++i) make_plain(members.entries[i]);
+}
 
 /// The class, or one of its bases, tells its dynamic type: it is a tain::Object or an engine's own root.
 template <class T>

@@ -53,12 +53,15 @@ inline constexpr Flags rpc = server_rpc | owner_rpc | multicast_rpc;
 // What puts a function in its class's table.
 inline constexpr Flags listed = callable | script_event | rpc;
 inline constexpr Flags function_roles = listed | unreliable | getter | setter | hooks;
+inline constexpr Flags only_if_saved = mandatory | as_number;
 // What means nothing on a property, and nothing on a class.
 inline constexpr Flags not_for_properties = exhaustive | and_the_rest | bitmask | versioned | retired;
 inline constexpr Flags not_for_classes =
-    transient | bounded | bitmask | owner_only | initial_only | mandatory | function_roles;
+    bounded | bitmask | owner_only | initial_only | only_if_saved | function_roles;
 // What a class hands down to each of its own data members.
 inline constexpr Flags class_wide = editable | saved | replicated | read_only;
+// With one of these on itself or on a member, a class chooses its properties, and so is not plain.
+inline constexpr Flags choosing = class_wide | exhaustive;
 }  // namespace flag
 
 /// Any C++ number, held exactly.

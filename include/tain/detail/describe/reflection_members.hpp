@@ -10,6 +10,7 @@
 #include <tain/detail/describe/access.hpp>
 #include <tain/detail/describe/listed.hpp>
 #include <tain/detail/describe/outline.hpp>
+#include <tain/detail/describe/reflection_templates.hpp>
 #include <tain/detail/describe/standard.hpp>
 
 namespace tain {
@@ -53,7 +54,7 @@ consteval T instance_of(Info variable, std::initializer_list<Info> arguments) {
 /// Turns `annotations` into a table entry, opening the packs that markers leave. A marker that names
 /// another member than `member` is a mistake.
 consteval const Marks* marks_from(const std::vector<Info>& annotations, const char* member,
-                                  Mistake& mistake) {
+                                  Mistakes& mistakes) {
   // Through a pointer, and with no second vector in the usual cases: constant evaluation is slow to call
   // a vector's member functions, and slower to make one.
   const std::size_t count = annotations.size();
@@ -67,7 +68,7 @@ consteval const Marks* marks_from(const std::vector<Info>& annotations, const ch
   }
   const auto pack_after = [&](std::size_t marker) {
     if (extract<Marker>(given[marker]).name != hash_text(member)) {
-      mistake.note("@::% follows a TAIN_MEMBER with another name; give each member its own marker", member);
+      mistakes.note("@::% follows a TAIN_MEMBER with another name; give each member its own marker", member);
     }
     return remove_const(type_of(given[marker + 1]));
   };
@@ -130,7 +131,7 @@ struct ReflectedCallee {
 
   static consteval ParameterInfo parameter(std::size_t index) {
     const Info declared = parameters_of(Function)[index];
-    Mistake none;
+    Mistakes none;
     return {has_identifier(declared) ? identifier_of(declared).data() : "",
             marks_from(annotations_of(declared), "", none)};
   }
@@ -139,6 +140,15 @@ struct ReflectedCallee {
 template <class Self, Info Function, Flags Roles>
 inline constexpr const CallData* call_data_address =
     &CallDataOf<ReflectedCallee<Self, Function>, Roles>::value;
+
+consteval bool has_our_annotation(Info function_template) {
+  Mistakes none;
+  return marks_from(annotations_of_instance(function_template), "", none)->flags != 0;
+}
+
+/// Inside sizeof, because anywhere else GCC 16 instantiates the body of each function that it substitutes into.
+template <Info Template>
+inline constexpr bool is_annotated_template = sizeof(char[has_our_annotation(Template) ? 2 : 1]) == 2;
 
 /// The named members of an anonymous union or struct, at any depth.
 consteval void collect_named(Info anonymous, std::vector<Info>& named) {
@@ -160,68 +170,94 @@ consteval bool is_alias_union(Info anonymous) {
   return !aliases.empty();
 }
 
+/// False for what there is no point in saving: an empty member, and the pointer in which an engine's own root
+/// keeps its type.
+consteval bool is_state(Info type) {
+  return !is_empty_type(type) && remove_cv(type) != ^^const Type*;
+}
+
 class MemberWalk {
  public:
-  consteval MemberWalk(OutlineBuilder& out, Info owner, Flags class_flags, FieldFinder finder, bool plain,
-                       bool marked)
-      : out_(out),
-        owner_(owner),
-        class_flags_(class_flags),
-        find_field_(finder),
-        plain_(plain),
-        marked_(marked) {}
+  consteval MemberWalk(OutlineBuilder& out, Info owner, Flags class_flags, FieldFinder finder, bool marked)
+      : out_(out), owner_(owner), class_flags_(class_flags), find_field_(finder), marked_(marked), flags_(class_flags) {}
 
-  consteval void walk(Info scope, std::size_t start) {
-    const std::vector<Info> members = members_of(scope, everywhere);
+  /// Adds the annotated members and functions, and those that the class's annotations reach.
+  consteval void walk() {
+    const std::vector<Info> members = members_of(owner_, everywhere);
     for (const Info *next = members.data(), *end = next + members.size(); next != end; ++next) {
       const Info member = *next;
       if (is_nonstatic_data_member(member)) {
-        const std::size_t offset = start + static_cast<std::size_t>(offset_of(member).bytes);
-        if (has_identifier(member)) {
-          data(member, type_of(member), offset);
-        } else if (is_union_type(type_of(member))) {
-          anonymous_union(member, offset);
-        } else if (!is_bit_field(member)) {
-          walk(type_of(member), offset);
-        }
+        has_identifier(member) ? data(member, member, type_of(member), static_cast<std::size_t>(offset_of(member).bytes))
+                               : add(member, 0);
       } else if (is_function(member)) {
         if (is_user_declared(member)) function(member);
+      } else if (is_function_template(member)) {
+        function_template(member);
       } else if (is_variable(member) && !annotations_of(member).empty()) {
-        out_.mistake.note("@::% is static, so it is no part of an object; remove its annotations",
-                          identifier_of(member).data());
+        out_.mistakes.note("@::% is static, so it is no part of an object; remove its annotations",
+                           identifier_of(member).data());
       }
+    }
+    out_.coverage.is_chosen = (flags_ & flag::choosing) != 0;
+  }
+
+  /// After `walk`: whether the class is plain by its own annotations and members.
+  [[nodiscard]] consteval bool found_plain() const {
+    return !out_.coverage.is_chosen && (!has_hidden_ || (class_flags_ & flag::transient) != 0);
+  }
+
+  /// From now on a public member without annotations is a property too.
+  consteval void take_public() { plain_ = true; }
+
+  /// `start` is the offset of the anonymous struct that holds the member, if any.
+  consteval void add(Info member, std::size_t start) {
+    const std::size_t offset = start + static_cast<std::size_t>(offset_of(member).bytes);
+    if (has_identifier(member)) {
+      data(member, member, type_of(member), offset);
+    } else if (is_union_type(type_of(member))) {
+      anonymous_union(member, offset);
+    } else if (!is_bit_field(member)) {
+      for (const Info inner : nonstatic_data_members_of(type_of(member), everywhere)) add(inner, offset);
     }
   }
 
  private:
-  /// Whether a member without annotations is a property all the same.
-  consteval bool takes_unannotated(const char* name) {
+  /// Whether a member without annotations is a property all the same. `holder` is the member, or the anonymous
+  /// union that it is in.
+  consteval bool takes_unannotated(const char* name, Info holder, Info type) {
+    if (plain_) return is_public(holder);
     if ((class_flags_ & flag::exhaustive) != 0) {
-      out_.mistake.note("@::% has no annotation, and @ is exhaustive; mark it saved or transient", name);
+      out_.mistakes.note("@::% has no annotation, and @ is exhaustive; mark it saved or transient", name);
+      return false;
     }
-    if ((class_flags_ & flag::class_wide) == 0) return false;
+    if ((class_flags_ & flag::class_wide) == 0) {
+      // Once anything is saved, the rest is left out on purpose.
+      if ((flags_ & flag::saved) != 0 || !is_state(type)) return false;
+      out_.coverage.has_unlisted = true;
+      // Other compilers cannot see a member without a marker, and must come to the same table.
+      has_hidden_ = has_hidden_ || (!marked_ && !is_public(holder));
+      return false;
+    }
     if (marked_) {
-      out_.mistake.note("@::% is a property that other compilers cannot see; put TAIN_MEMBER(%) before it",
-                        name, name);
+      out_.mistakes.note("@::% is a property that other compilers cannot see; put TAIN_MEMBER(%) before it",
+                         name, name);
     }
-    return true;
+    return !marked_;
   }
 
-  consteval void data(Info member, Info type, std::size_t offset) {
+  consteval void data(Info member, Info holder, Info type, std::size_t offset) {
     const char* const name = identifier_of(member).data();
     const std::vector<Info> annotations = annotations_of(member);
-    if (annotations.size() == 0 && !plain_ && !takes_unannotated(name)) return;
-    Member entry{name, offset, marks_from(annotations, name, out_.mistake), find_field_(type)};
-    if (plain_) {
-      entry.is_plain = true;
-      entry.implied_flags = flag::editable | flag::saved;
-    }
+    if (annotations.size() == 0 && !takes_unannotated(name, holder, type)) return;
+    Member entry{name, offset, marks_from(annotations, name, out_.mistakes), find_field_(type)};
+    flags_ |= entry.marks->flags;
+    if ((flags_ & flag::choosing) == 0 && (entry.marks->flags & flag::transient) == 0)
+      has_hidden_ = has_hidden_ || !is_public(holder);
+    if (plain_) make_plain(entry);
     if (is_bit_field(member) && !is_const_type(type)) {
       entry.offset = 0;
       entry.is_bit_field = true;
-      entry.bits =
-          instance_of<const Accessor*>(^^bits_address, {
-                                                           owner_, std::meta::reflect_constant(member)});
+      entry.bits = instance_of<const Accessor*>(^^bits_address, {owner_, std::meta::reflect_constant(member)});
     }
     out_.members.add(entry);
   }
@@ -234,7 +270,14 @@ class MemberWalk {
     for (const Info member : named) {
       if (annotations_of(chosen).empty() && !annotations_of(member).empty()) chosen = member;
     }
-    data(chosen, is_alias_union(anonymous) ? type_of(chosen) : ^^AnonymousUnion, offset);
+    data(chosen, anonymous, is_alias_union(anonymous) ? type_of(chosen) : ^^AnonymousUnion, offset);
+  }
+
+  consteval void function_template(Info member) {
+    if (has_identifier(member) && instance_of<bool>(^^is_annotated_template, {std::meta::reflect_constant(member)})) {
+      out_.mistakes.note("@::% is a template, which has no address to call; annotate an ordinary function that calls it",
+                         identifier_of(member).data());
+    }
   }
 
   consteval void function(Info member) {
@@ -242,14 +285,15 @@ class MemberWalk {
     if (annotations.empty()) return;
     const bool ordinary = has_identifier(member);
     const char* const name = ordinary ? identifier_of(member).data() : "";
-    const Marks* const marks = marks_from(annotations, name, out_.mistake);
+    const Marks* const marks = marks_from(annotations, name, out_.mistakes);
     // Making the invoker instantiates the function's body, so a function that is not ours gets none.
     if (marks->flags == 0) return;
+    flags_ |= marks->flags;
     if ((marks->flags & flag::function_roles) == 0) {
-      out_.mistake.note("@::% is a function or a static member; mark a function callable, getter or setter",
+      out_.mistakes.note("@::% is a function or a static member; mark a function callable, getter or setter",
                         name);
     } else if (!ordinary || is_deleted(member)) {
-      out_.mistake.note("@ has an annotated operator, constructor or deleted function; use a named function");
+      out_.mistakes.note("@ has an annotated operator, constructor or deleted function; use a named function");
     } else {
       const Info call_data = substitute(
           ^^call_data_address, {
@@ -263,15 +307,17 @@ class MemberWalk {
   Info owner_;
   Flags class_flags_;
   FieldFinder find_field_;
-  bool plain_;
   bool marked_;
+  Flags flags_;  // of the class and its members so far
+  bool plain_ = false;
+  bool has_hidden_ = false;  // a member that is neither public nor transient
 };
 
 template <class Enum>
 consteval void walk_enumerators(OutlineBuilder& out) {
   for (const Info enumerator : enumerators_of(^^Enum)) {
     const char* const name = identifier_of(enumerator).data();
-    out.constants.add({name, marks_from(annotations_of(enumerator), name, out.mistake),
+    out.constants.add({name, marks_from(annotations_of(enumerator), name, out.mistakes),
                        bits_of(extract<Enum>(enumerator))});
   }
 }

@@ -46,7 +46,7 @@ consteval void add_notable_members(Info type, std::size_t start, bool is_overlai
         parent_of(stored) == type) {
       add_notable_members(stored, offset, is_overlaid || is_union_type(stored), parts);
     } else {
-      Mistake none;
+      Mistakes none;
       const Flags flags = marks_from(annotations_of(member), "", none)->flags;
       parts.add({member, offset, is_overlaid, (flags & flag::untraced) != 0});
     }
@@ -106,13 +106,13 @@ struct StorageSink {
   Visitor& visitor;
 
   template <class Stored, class Annotations>
-  constexpr void data(const char* name, Annotations /*unused*/, std::size_t offset) noexcept {
+  constexpr void data(const char* name, Annotations /*unused*/, std::size_t offset, std::size_t /*alignment*/) noexcept {
     visitor.template member<Stored, (Annotations::flags & flag::untraced) != 0>(name, offset);
   }
   // A reference has no offset, and nothing is ever read from one.
   template <class Stored, class Annotations>
   constexpr void unaddressed(const char* name, Annotations annotations, auto... /*unused*/) noexcept {
-    data<Stored>(name, annotations, 0);
+    data<Stored>(name, annotations, 0, 0);
   }
   constexpr void not_data(const char* /*unused*/) noexcept {}
   constexpr void function(auto... /*unused*/) noexcept {}

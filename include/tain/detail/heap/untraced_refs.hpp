@@ -16,7 +16,7 @@ void check_traceable() noexcept;
 
 template <bool IsHooked>
 struct UntraceableSearch {
-  Mistake mistake;
+  Mistakes& mistakes;
 
   /// Functions are instantiated late, so a class may contain itself.
   template <class T>
@@ -38,7 +38,7 @@ struct UntraceableSearch {
         [[maybe_unused]] constexpr HiddenRef none =
             search_classes<UntraceableSearch, std::remove_cv_t<Stored>>();
       } else {
-        mistake.note("@::% %", name[0] != '\0' ? name : "(base)", sentence_for(why));
+        mistakes.note("@::% %", name[0] != '\0' ? name : "(base)", sentence_for(why));
       }
     }
   }
@@ -50,18 +50,21 @@ struct UntraceableSearch {
 };
 
 template <class T, bool IsHooked>
-consteval Mistake find_untraceable() {
-  UntraceableSearch<IsHooked || HasTraceHook<T>> search;
-  visit_storage<T>(search);
-  return search.mistake;
-}
-
-template <class T, bool IsHooked>
-inline constexpr Mistake untraceable_mistake = find_untraceable<T, IsHooked>();
+struct UntraceableIn {
+  static consteval void run(Mistakes& found) {
+    UntraceableSearch<IsHooked || HasTraceHook<T>> search{found};
+    visit_storage<T>(search);
+  }
+  static consteval std::size_t count() {
+    Mistakes counter;
+    run(counter);
+    return counter.count;
+  }
+};
 
 template <class T, bool IsHooked>
 void check_traceable() noexcept {
-  report<T, untraceable_mistake<T, IsHooked>>();
+  report<T, UntraceableIn<T, IsHooked>, UntraceableIn<T, IsHooked>::count()>();
 }
 
 }  // namespace tain::detail

@@ -57,8 +57,8 @@ constexpr bool same_call(const FunctionData& a, const FunctionData& b) noexcept 
 class FunctionBuilder {
  public:
   constexpr FunctionBuilder(const Outline& outline, TypeLink owner, const Parameter* named,
-                            Mistake& mistake) noexcept
-      : outline_(outline), owner_(owner), named_(named), mistake_(mistake) {}
+                            Mistakes& mistakes) noexcept
+      : outline_(outline), owner_(owner), named_(named), mistakes_(mistakes) {}
 
   /// Gives the traits that follow from the hooks.
   constexpr std::uint16_t build(IndexBuilder<Function>& functions, Function* hooks) noexcept {
@@ -73,14 +73,14 @@ class FunctionBuilder {
     Function* const first_own_hook = hooks;
     for (const Method& method : outline_.methods) {
       if (!method.call_data->problem.empty()) {
-        mistake_.note("@::% takes or returns %; change its signature, or remove its annotation", method.name,
+        mistakes_.note("@::% takes or returns %; change its signature, or remove its annotation", method.name,
                       method.call_data->problem.data());
         continue;
       }
       const FunctionData function = own(method);
       if ((method.marks->flags & (flag::rpc | flag::unreliable)) != 0) check_rpc(method);
       if ((method.marks->flags & flag::script_event) != 0 && method.call_data->is_static)
-        mistake_.note("@::% is a script_event, so it needs an object and cannot be static", method.name);
+        mistakes_.note("@::% is a script_event, so it needs an object and cannot be static", method.name);
       if ((method.marks->flags & flag::parameter) != 0) take_names(method);
       if ((method.marks->flags & flag::listed) != 0) add(functions, function);
       if ((method.marks->flags & flag::hooks) == 0) continue;
@@ -139,7 +139,7 @@ class FunctionBuilder {
     std::uint32_t names = 0;
     for (const Mark& mark : method.marks->all()) names += mark.role == flag::parameter ? 1 : 0;
     if (names > method.call_data->arity)
-      mistake_.note("@::% has more with_parameter names than parameters; give one for each", method.name);
+      mistakes_.note("@::% has more with_parameter names than parameters; give one for each", method.name);
   }
 
   constexpr void check_rpc(const Method& method) noexcept {
@@ -149,9 +149,9 @@ class FunctionBuilder {
       takes_values = takes_values && (call_data.parameters[i].passing() == Passing::in ||
                                       call_data.parameters[i].passing() == Passing::take);
     if (!std::has_single_bit(method.marks->flags & flag::rpc)) {
-      mistake_.note("@::% needs exactly one of server_rpc, owner_rpc and multicast_rpc", method.name);
+      mistakes_.note("@::% needs exactly one of server_rpc, owner_rpc and multicast_rpc", method.name);
     } else if (call_data.is_static || call_data.result_key != 0 || call_data.is_fallible || !takes_values) {
-      mistake_.note(
+      mistakes_.note(
           "@::% is called remotely, so it must be a member function that returns void and takes values",
           method.name);
     }
@@ -164,19 +164,19 @@ class FunctionBuilder {
           call_data.arity == 1 && (method.marks->flags & flag::hooks) == flag::on_replicated;
       if (call_data.is_static || (call_data.arity != 0 && !takes_old) || call_data.result_key != 0 ||
           call_data.is_fallible)
-        mistake_.note("@::% is a hook, so it must be a member function void %(T old) or void %()",
+        mistakes_.note("@::% is a hook, so it must be a member function void %(T old) or void %()",
                       method.name, method.name, method.name);
     } else if ((method.marks->flags & flag::migrates_from) == 0) {
       if (call_data.is_static || call_data.arity != 0 || call_data.result_key != 0 || call_data.is_fallible) {
-        mistake_.note("@::% is a hook, so it must be a member function void %()", method.name, method.name);
+        mistakes_.note("@::% is a hook, so it must be a member function void %()", method.name, method.name);
       }
     } else if (!call_data.is_static || call_data.result_key != 0 ||
                (call_data.needs & need::mutable_argument(0)) == 0 ||
                call_data.parameters_key != next_parameter_key(0, tree_key)) {
-      mistake_.note("@::% is a migration, so it must be static void %(tain::Tree&)", method.name,
+      mistakes_.note("@::% is a migration, so it must be static void %(tain::Tree&)", method.name,
                     method.name);
     } else if (method.marks->number(flag::migrates_from) >= outline_.marks->number(flag::versioned)) {
-      mistake_.note("@::% migrates from a version that is not an old one; raise versioned(n) on @",
+      mistakes_.note("@::% migrates from a version that is not an old one; raise versioned(n) on @",
                     method.name);
     }
   }
@@ -185,13 +185,13 @@ class FunctionBuilder {
   constexpr void check_repeat(const Method& method, const FunctionData& other, bool inherited) noexcept {
     const Flags shared = method.marks->flags & other.marks->flags;
     if (inherited && (shared & flag::hooks & ~flag::migrates_from) != 0 && other.name == Name(method.name)) {
-      mistake_.note(
+      mistakes_.note(
           "@::% repeats a hook of its base; an override needs no annotation, and any other needs a new name",
           method.name);
     }
     if (!inherited && (shared & flag::migrates_from) != 0 &&
         method.marks->number(flag::migrates_from) == other.marks->number(flag::migrates_from)) {
-      mistake_.note("@::% migrates from the same version as %; keep one", method.name, other.name.text);
+      mistakes_.note("@::% migrates from the same version as %; keep one", method.name, other.name.text);
     }
   }
 
@@ -201,7 +201,7 @@ class FunctionBuilder {
   const Outline& outline_;
   TypeLink owner_;
   const Parameter* named_;
-  Mistake& mistake_;
+  Mistakes& mistakes_;
 };
 
 template <ClassSize Size>
@@ -214,9 +214,9 @@ struct ClassTables {
 
 template <ClassSize Size>
 struct ClassDraft {
-  constexpr ClassDraft(const Outline& outline, TypeLink owner, const Parameter* named) noexcept {
+  constexpr ClassDraft(const Outline& outline, TypeLink owner, const Parameter* named, Mistakes found = {}) noexcept {
     IndexBuilder<Function> index = tables.functions.builder();
-    traits = FunctionBuilder(outline, owner, named, mistake).build(index, tables.hooks);
+    traits = FunctionBuilder(outline, owner, named, found).build(index, tables.hooks);
     function_count = index.count;
     std::size_t depth = 0;
     Base* next = tables.bases;
@@ -225,17 +225,18 @@ struct ClassDraft {
       *next++ = Base({parent.field->type, parent.offset});
       traits |= base.traits & trait::versioned;
       if (base.depth != 0 && (Size.depth != base.depth + 1 || depth != 0)) {
-        mistake.note("@ inherits its dynamic type privately or twice; derive publicly from one such base");
+        found.note("@ inherits its dynamic type privately or twice; derive publicly from one such base");
       } else {
         for (std::uint32_t i = 0; i < base.depth; ++i) tables.lineage[depth++] = base.lineage[i];
       }
     }
     if (depth < Size.depth) tables.lineage[depth] = outline.key;
+    mistakes = found.count;
   }
   ClassTables<Size> tables;
   std::uint32_t function_count = 0;
   std::uint16_t traits = 0;
-  Mistake mistake;
+  std::size_t mistakes = 0;
 };
 
 template <class T>
@@ -244,7 +245,6 @@ struct ClassDataOf {
   static constexpr ClassSize size = measure_class(outline, Dynamic<T>);
   TAIN_DETAIL_TABLE static constexpr NamedParameters<size.named_parameters> named{outline};
   static constexpr ClassDraft<size> draft{outline, &link_to<T>, named.entries};
-  static constexpr Mistake mistake = draft.mistake;
   TAIN_DETAIL_TABLE static constexpr ClassTables<size> tables = draft.tables;
 
   static consteval ClassData make() noexcept {

@@ -35,37 +35,42 @@ constexpr void sort_by_value(const Enumerator* entries, std::uint16_t* order, st
 
 template <std::size_t Count>
 struct EnumDraft {
-  constexpr explicit EnumDraft(const Outline& outline) noexcept : mistake(*outline.mistake) {
+  constexpr explicit EnumDraft(const Outline& outline, Mistakes found = {}) noexcept {
+    constexpr Flags misplaced = flag::only_if_saved | flag::and_the_rest;
+    if ((outline.marks->flags & misplaced) != 0)
+      found.note("@ is marked mandatory, as_number or and_the_rest, which does nothing on an enum; remove it");
     IndexBuilder<Enumerator> index = tables.enumerators.builder();
     for (const Constant& constant : outline.constants) {
       const char* const name = constant.marks->text(flag::named, constant.name);
       const std::string_view text = name;
       if (text.empty() || text.find('|') != std::string_view::npos || text.front() == ' ' ||
           text.back() == ' ') {
-        mistake.note("@::% is named \"%\"; a name is not empty and has no | or outer space", constant.name,
+        found.note("@::% is named \"%\"; a name is not empty and has no | or outer space", constant.name,
                      name);
       }
+      if ((constant.marks->flags & flag::only_if_saved) != 0)
+        found.note(not_saved, constant.name);
       named_bits |= constant.bits;
       tables.by_value[index.count] = static_cast<std::uint16_t>(index.count);
       if (!index.add(EnumeratorData{Name(name), constant.bits, constant.marks})) {
-        mistake.note("@ has two enumerators called \"%\"; give one of them another with named(\"...\")",
+        found.note("@ has two enumerators called \"%\"; give one of them another with named(\"...\")",
                      name);
       }
     }
-    check_former_names(index, *outline.marks, mistake);
+    check_former_names(index, *outline.marks, found);
+    mistakes = found.count;
     std::uint16_t spare[Count + 1]{};
     sort_by_value(index.entries, tables.by_value, spare, Count);
   }
   EnumTables<Count> tables;
   std::uint64_t named_bits = 0;
-  Mistake mistake;
+  std::size_t mistakes = 0;
 };
 
 template <class T>
 struct EnumOf {
   static constexpr const Outline& outline = OutlineOf<T>::value;
   static constexpr EnumDraft<outline.constants.count> draft{outline};
-  static constexpr Mistake mistake = draft.mistake;
   TAIN_DETAIL_TABLE static constexpr EnumTables<outline.constants.count> tables = draft.tables;
 
   // Without a fixed underlying type, an enum has only the values that fit its enumerators' bits.

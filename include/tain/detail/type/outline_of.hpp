@@ -18,7 +18,8 @@ struct Outline {
   const Marks* marks;
   std::uint64_t key;
   std::size_t alignment;
-  const Mistake* mistake;
+  std::size_t mistakes;
+  Coverage coverage;
 };
 
 struct OutlineSize {
@@ -27,18 +28,20 @@ struct OutlineSize {
 
 template <OutlineSize Size>
 struct OutlineStorage {
-  consteval void fill(void (*backend)(OutlineBuilder&)) {
+  consteval void fill(void (*backend)(OutlineBuilder&), const Mistakes& found = {}) {
     OutlineBuilder out{{members, Size.members},
                        {methods, Size.methods},
                        {parents, Size.parents},
                        {constants, Size.constants},
+                       found,
                        {}};
     backend(out);
     used = {out.members.count, out.methods.count, out.parents.count, out.constants.count};
     const bool fits = used.members <= Size.members && used.methods <= Size.methods &&
                       used.parents <= Size.parents && used.constants <= Size.constants;
     enough = fits ? Size : used;
-    mistake = out.mistake;
+    mistakes = out.mistakes.count;
+    coverage = out.coverage;
   }
 
   [[nodiscard]] constexpr Outline view(const Marks* marks, std::uint64_t key,
@@ -50,7 +53,8 @@ struct OutlineStorage {
             marks,
             key,
             alignment,
-            &mistake};
+            mistakes,
+            coverage};
   }
 
   Member members[Size.members + 1]{};
@@ -59,7 +63,8 @@ struct OutlineStorage {
   Constant constants[Size.constants + 1]{};
   OutlineSize used{};
   OutlineSize enough{};
-  Mistake mistake;
+  std::size_t mistakes = 0;
+  Coverage coverage;
 };
 
 /// Storage for a `T` that is never constructed, in which constant expressions can compare addresses.
@@ -128,11 +133,22 @@ struct OutlineOf {
           class_marks<T>, NameOf<T>::value.key, alignof(T));
 };
 
-/// Ends compilation with one line if there is a mistake.
-template <class T, const Mistake& Found>
+/// Lists the mistakes that the backend counted.
+template <class T>
+consteval void find_outline_mistakes([[maybe_unused]] Mistakes& found) {
+  constexpr const Outline& counted = OutlineOf<T>::value;
+  if constexpr (counted.mistakes != 0) {
+    OutlineStorage<OutlineSize{counted.members.count, counted.methods.count, counted.parents.count, counted.constants.count}> storage;
+    storage.fill(outline<T>, found);
+    found.count = storage.mistakes;
+  }
+}
+
+/// Ends compilation with a line for each of the `Count` mistakes that `Search::run(Mistakes&)` finds in `T`.
+template <class T, class Search, std::size_t Count>
 consteval void report() noexcept {
-  if constexpr (Found.found) {
-    [[maybe_unused]] constexpr auto instantiated = &fail_compilation<Message(Found, NameOf<T>::value.text)>;
+  if constexpr (Count != 0) {
+    [[maybe_unused]] constexpr auto instantiated = &fail_compilation<message_from<Search, Count>(NameOf<T>::value.text)>;
   }
 }
 

@@ -52,21 +52,21 @@ struct AccessorTable {
 /// Checks the former and retired names of properties or enumerators against each other and the present ones.
 template <class Entry>
 constexpr void check_former_names(const IndexBuilder<Entry>& index, const Marks& owner,
-                                  Mistake& mistake) noexcept {
+                                  Mistakes& mistakes) noexcept {
   for (std::uint32_t i = 0; i < index.count; ++i) {
     const auto& entry = raw(index.entries[i]);
     if ((entry.marks->flags & flag::renamed_from) == 0) continue;
     for (const Mark& mark : entry.marks->all()) {
       if (mark.role != flag::renamed_from) continue;
       if (index.slot_for(Name(mark.text)) != 0 || owner.says(flag::retired, mark.text)) {
-        mistake.note(
+        mistakes.note(
             "@::% was renamed from \"%\", a name that is in use or retired; old saves could mean either",
             entry.name.text, mark.text);
       }
       for (std::uint32_t earlier = 0; earlier < i; ++earlier) {
         const auto& other = raw(index.entries[earlier]);
         if (other.marks->says(flag::renamed_from, mark.text)) {
-          mistake.note("@::% and % were both renamed from \"%\"; keep that name on one of them",
+          mistakes.note("@::% and % were both renamed from \"%\"; keep that name on one of them",
                        other.name.text, entry.name.text, mark.text);
         }
       }
@@ -75,25 +75,44 @@ constexpr void check_former_names(const IndexBuilder<Entry>& index, const Marks&
   if ((owner.flags & flag::retired) == 0) return;
   for (const Mark& mark : owner.all()) {
     if (mark.role == flag::retired && index.slot_for(Name(mark.text)) != 0) {
-      mistake.note("@::% uses a retired name, which old saves still hold; choose another", mark.text);
+      mistakes.note("@::% uses a retired name, which old saves still hold; choose another", mark.text);
     }
   }
+}
+
+inline constexpr const char* not_saved = "@::% is mandatory or as_number, but not a saved property; mark it saved, or remove that";
+
+/// A container's table is linked lazily, so one in a record is taken to hold either.
+constexpr bool may_hold_enum_or_duration(const TypeData& type) noexcept {
+  if (type.shape == Shape::enumeration) return true;
+  if (type.shape != Shape::record) return contents_for(type.shape) != Contents::nothing;
+  for (const Property& property : type.properties.all()) {
+    if (property.has(saved) && may_hold_enum_or_duration(raw(property.type()))) return true;
+  }
+  return false;
+}
+
+/// So is a record in a container, whose table may be the one that is being built.
+constexpr bool may_hold_enum_or_duration(const Field& field) noexcept {
+  const TypeData& type = raw(*field.type);
+  return type.shape == Shape::record ? may_hold_enum_or_duration(type) : (field.leaves & ~leaf::number) != 0;
 }
 
 class PropertyBuilder {
  public:
   constexpr PropertyBuilder(const Outline& outline, const Accessor* accessors, IndexBuilder<Property> index,
-                            Mistake& mistake) noexcept
+                            Mistakes& mistakes) noexcept
       : outline_(outline),
         accessors_(accessors),
         index_(index),
-        mistake_(mistake),
-        handed_down_(outline.marks->flags & flag::class_wide) {}
+        mistakes_(mistakes),
+        handed_down_(outline.marks->flags & (flag::class_wide | flag::transient)),
+        has_unsaved_(outline.coverage.has_unlisted) {}
 
   /// Fills the table, and gives the traits that follow from it.
   constexpr std::uint16_t build() noexcept {
     if ((outline_.marks->flags & flag::not_for_classes) != 0) {
-      mistake_.note("@ has an annotation that does nothing on a class; move it to the member that it is for");
+      mistakes_.note("@ has an annotation that does nothing on a class; move it to the member that it is for");
     }
     for (const Parent& parent : outline_.parents) inherit(parent);
     const Method* method = outline_.methods.first;
@@ -104,31 +123,42 @@ class PropertyBuilder {
     }
     for (const Method& other : outline_.methods) connect(other);
     if (((seen_ | outline_.marks->flags) & (flag::renamed_from | flag::retired)) != 0) {
-      check_former_names(index_, *outline_.marks, mistake_);
+      check_former_names(index_, *outline_.marks, mistakes_);
     }
-    if (index_.count != 0 && (seen_ & (flag::saved | flag::transient)) == 0) traits_ |= trait::hollow;
+    if ((handed_down_ & flag::transient) == 0) judge_unsaved();
     if ((outline_.marks->flags & flag::versioned) != 0) traits_ |= trait::versioned;
     return traits_;
   }
 
  private:
   static constexpr Flags checked = flag::owner_only | flag::initial_only | flag::named | flag::getter |
-                                   flag::bounded | flag::renamed_from | flag::not_for_properties;
+                                   flag::bounded | flag::renamed_from | flag::only_if_saved | flag::not_for_properties;
+
+  constexpr void judge_unsaved() noexcept {
+    if ((seen_ & flag::saved) == 0 && (has_unsaved_ || (base_traits_ & trait::hollow) != 0)) traits_ |= trait::hollow;
+    if (!outline_.coverage.is_chosen && (has_unsaved_ || (base_traits_ & trait::overlooks) != 0))
+      traits_ |= trait::overlooks;
+  }
 
   constexpr void inherit(const Parent& parent) noexcept {
     const TypeData& base = raw(*parent.field->type);
     if (!parent.field->problem.empty()) {
-      mistake_.note("@ has a base that is %; describe it, or leave it out of tain::bases",
+      mistakes_.note("@ has a base that is %; describe it, or leave it out of tain::bases",
                     parent.field->problem.data());
     } else if (base.shape != Shape::record) {
-      mistake_.note("@ derives from %, whose contents would not be saved; make that a member",
+      mistakes_.note("@ derives from %, whose contents would not be saved; make that a member",
                     base.name.data());
+    } else if (!parent.is_transient) {
+      base_traits_ |= base.traits;
+      if (outline_.coverage.is_whole && (base.traits & trait::overlooks) != 0) mistakes_.note(drops_base, base.name.data());
     }
     for (const Property& inherited : base.properties.all()) {
       PropertyData property = raw(inherited);
       property.offset += static_cast<std::uint32_t>(parent.offset);
       property.key ^= base.key ^ outline_.key;
       if (property.write_key != no_direct_write) property.write_key = property.key;
+      if (parent.is_transient)
+        property.flags = static_cast<std::uint32_t>((property.flags | flag::transient) & ~(flag::saved | flag::only_if_saved));
       add(property);
     }
   }
@@ -136,30 +166,39 @@ class PropertyBuilder {
   constexpr void check_annotations(const char* name, const Marks& marks, const Field& field,
                                    Flags flags) noexcept {
     if (name[0] == '\0' || name[0] == '$') {
-      mistake_.note("@ has a property named \"%\"; a name is not empty and does not start with $", name);
+      mistakes_.note("@ has a property named \"%\"; a name is not empty and does not start with $", name);
     }
     if ((flags & flag::bitmask) != 0) {
-      mistake_.note("@::% is marked bitmask, which does nothing on a property; move it to the enum", name);
+      mistakes_.note("@::% is marked bitmask, which does nothing on a property; move it to the enum", name);
     } else if ((flags & flag::not_for_properties) != 0) {
-      mistake_.note("@::% is marked exhaustive, versioned or retired; move that to the class", name);
+      mistakes_.note("@::% is marked exhaustive, versioned or retired; move that to the class", name);
     }
     if ((flags & (flag::owner_only | flag::initial_only)) != 0 && (flags & flag::replicated) == 0)
-      mistake_.note("@::% is owner_only or initial_only, but not replicated; mark it replicated", name);
+      mistakes_.note("@::% is owner_only or initial_only, but not replicated; mark it replicated", name);
     if ((flags & flag::bounded) != 0) {
-      if (!field.holds_numbers) mistake_.note("@::% is bounded but holds no number; remove the bounds", name);
+      if ((field.leaves & leaf::number) == 0) mistakes_.note("@::% is bounded but holds no number; remove the bounds", name);
       if (!(marks.bounds->minimum() <= marks.bounds->maximum())) {
-        mistake_.note("@::% has a minimum above its maximum; write bounded(minimum, maximum)", name);
+        mistakes_.note("@::% has a minimum above its maximum; write bounded(minimum, maximum)", name);
       }
     }
     if ((flags & (flag::renamed_from | flag::class_wide | flag::transient)) == flag::renamed_from) {
-      mistake_.note("@::% has a former name but is not saved; mark it saved", name);
+      mistakes_.note("@::% has a former name but is not saved; mark it saved", name);
+    }
+    if ((flags & flag::only_if_saved) != 0 && (flags & flag::saved) == 0) {
+      mistakes_.note(not_saved, name);
+    } else if ((flags & flag::as_number) != 0 && field.problem.empty() && !may_hold_enum_or_duration(field)) {
+      mistakes_.note("@::% is as_number but holds no enum or duration; remove as_number", name);
     }
   }
 
   constexpr PropertyData start(const char* name, const Marks* marks, const Field& field,
                                Flags implied) noexcept {
     Flags flags = marks->flags | implied | handed_down_;
-    if ((flags & flag::transient) != 0) flags &= ~flag::saved;
+    if ((flags & flag::transient) != 0) {
+      // A member that says it is saved outweighs a transient class.
+      flags &= (marks->flags & (flag::saved | flag::transient)) == flag::saved ? ~flag::transient : ~flag::saved;
+    } 
+    if ((flags & (flag::saved | flag::transient | flag::getter)) == 0) has_unsaved_ = true;
     if ((flags & flag::read_only) != 0) flags &= ~flag::editable;
     if ((flags & flag::named) != 0) name = marks->text(flag::named);
     if ((flags & checked) != 0) check_annotations(name, *marks, field, flags);
@@ -175,14 +214,14 @@ class PropertyBuilder {
     PropertyData property = start(member.name, member.marks, field, member.implied_flags);
     property.offset = static_cast<std::uint32_t>(member.offset);
     if ((member.marks->flags & flag::function_roles) != 0) {
-      mistake_.note("@::% is a data member; its annotation belongs on a function", member.name);
+      mistakes_.note("@::% is a data member; its annotation belongs on a function", member.name);
     }
     if (type.shape == Shape::opaque) {
       // `transient` excuses the member from what its class hands down, but not from what it asks itself.
       const bool excused = (property.flags & flag::transient) != 0;
       if (!member.is_plain &&
           ((excused ? member.marks->flags & ~flag::saved : property.flags) & flag::class_wide) != 0) {
-        mistake_.note(
+        mistakes_.note(
             has_advice(field.problem)
                 ? "@::% is or holds %"
                 : "@::% is or holds %; mark it transient, describe the type, or give it a tain::Adapter",
@@ -204,16 +243,20 @@ class PropertyBuilder {
     const CallData& call_data = *getter.call_data;
     if (!call_data.problem.empty()) return;
     if (!call_data.is_const || call_data.arity != 0 || call_data.result_key == 0 || call_data.is_fallible) {
-      mistake_.note("@::% is a getter, so it must be const, take nothing and return the value", getter.name);
+      mistakes_.note("@::% is a getter, so it must be const, take nothing and return the value", getter.name);
       return;
     }
     const char* const name = getter.marks->text(flag::getter);
     PropertyData property = start(name, getter.marks, *call_data.value, 0);
     if (find_method(outline_, flag::setter, name) == outline_.methods.count) {
       if ((getter.marks->flags & (flag::editable | flag::saved | flag::replicated)) != 0) {
-        mistake_.note("@::% is editable or saved but has no setter(\"%\"); add one", name, name);
+        mistakes_.note("@::% is editable or saved but has no setter(\"%\"); add one", name, name);
+      } else if ((property.flags & flag::saved) != 0 && (property.flags & flag::only_if_saved) != 0) {
+        mistakes_.note(not_saved, name);
       }
       property.flags = static_cast<std::uint32_t>((property.flags & ~flag::class_wide) | flag::read_only);
+    } else if ((property.flags & (flag::saved | flag::transient)) == 0) {
+      has_unsaved_ = true;
     }
     without_address(property, accessor);
     add(property);
@@ -234,21 +277,28 @@ class PropertyBuilder {
         traits_ |= type.shape == Shape::opaque ? trait::unsavable : type.traits & trait::after_load;
     }
     if (!index_.add(property)) {
-      mistake_.note("@ has two properties called \"%\"; give one of them another with named(\"...\")",
+      mistakes_.note("@ has two properties called \"%\"; give one of them another with named(\"...\")",
                     property.name.text);
     }
   }
 
+  /// A getter whose property is missing has a mistake of its own, which is the one to report.
+  [[nodiscard]] constexpr bool has_getter(const char* name) const noexcept {
+    return find_method(outline_, flag::getter, name) != outline_.methods.count;
+  }
+
   /// Checks the property names that a setter or an on_change hook gives, and ties them to their properties.
   constexpr void connect(const Method& method) noexcept {
+    if ((method.marks->flags & flag::only_if_saved) != 0 && (method.marks->flags & flag::getter) == 0)
+      mistakes_.note(not_saved, method.name);
     for (const Mark& mark : method.marks->all()) {
       if (mark.role == flag::setter) check_setter(method, mark.text);
       if (mark.role == flag::on_replicated) check_notified(method, mark.text);
       if (mark.role != flag::on_change) continue;
       if (const std::size_t slot = index_.slot_for(Name(mark.text)); slot != 0) {
         raw(index_.entries[slot - 1]).write_key = no_direct_write;
-      } else {
-        mistake_.note("@::% watches \"%\", which is not a property of @; check the name", method.name,
+      } else if (!has_getter(mark.text)) {
+        mistakes_.note("@::% watches \"%\", which is not a property of @; check the name", method.name,
                       mark.text);
       }
     }
@@ -256,13 +306,14 @@ class PropertyBuilder {
 
   constexpr void check_notified(const Method& hook, const char* name) noexcept {
     const std::size_t slot = index_.slot_for(Name(name));
+    if (slot == 0 && has_getter(name)) return;
     if (slot == 0 || !index_.entries[slot - 1].has(replicated)) {
-      mistake_.note("@::% watches \"%\", which is not a replicated property of @; check the name", hook.name,
+      mistakes_.note("@::% watches \"%\", which is not a replicated property of @; check the name", hook.name,
                     name);
     } else if (hook.call_data->arity == 1 &&
                hook.call_data->parameters_key !=
                    next_parameter_key(0, raw(index_.entries[slot - 1].type()).key)) {
-      mistake_.note("@::% gets the old value of \"%\", so it must take that property's type", hook.name,
+      mistakes_.note("@::% gets the old value of \"%\", so it must take that property's type", hook.name,
                     name);
     }
   }
@@ -270,7 +321,7 @@ class PropertyBuilder {
   constexpr void check_setter(const Method& setter, const char* name) noexcept {
     const std::size_t getter = find_method(outline_, flag::getter, name);
     if (getter == outline_.methods.count) {
-      mistake_.note("@::% sets \"%\", which no getter of @ defines; check the name", setter.name, name);
+      mistakes_.note("@::% sets \"%\", which no getter of @ defines; check the name", setter.name, name);
       return;
     }
     const CallData& call_data = *setter.call_data;
@@ -278,36 +329,38 @@ class PropertyBuilder {
     if (!call_data.problem.empty() || !reader.problem.empty()) return;
     if (call_data.is_static || call_data.arity != 1 || call_data.result_key != 0 || call_data.is_fallible ||
         call_data.parameters_key != next_parameter_key(0, reader.result_key)) {
-      mistake_.note(
+      mistakes_.note(
           "@::% is a setter, so it must return void and take the type that the getter of \"%\" returns",
           setter.name, name);
     }
     if (&setter != outline_.methods.first + find_method(outline_, flag::setter, name)) {
-      mistake_.note("@::% is a second setter of \"%\"; keep one", setter.name, name);
+      mistakes_.note("@::% is a second setter of \"%\"; keep one", setter.name, name);
     }
     if ((setter.marks->flags & (flag::class_wide | flag::bounded | flag::renamed_from | flag::transient)) !=
         0) {
-      mistake_.note("@::% is a setter; the annotations of \"%\" belong on its getter", setter.name, name);
+      mistakes_.note("@::% is a setter; the annotations of \"%\" belong on its getter", setter.name, name);
     }
   }
 
   const Outline& outline_;
   const Accessor* accessors_;
   IndexBuilder<Property> index_;
-  Mistake& mistake_;
+  Mistakes& mistakes_;
   Flags handed_down_;
+  bool has_unsaved_;  // data of its own that is neither saved nor transient
+  std::uint16_t base_traits_ = 0;
   Flags seen_ = 0;
   std::uint16_t traits_ = 0;
 };
 
 template <std::size_t Count>
 struct PropertyDraft {
-  constexpr PropertyDraft(const Outline& outline, const Accessor* accessors) noexcept
-      : mistake(*outline.mistake) {
-    traits = PropertyBuilder(outline, accessors, table.builder(), mistake).build();
+  constexpr PropertyDraft(const Outline& outline, const Accessor* accessors, Mistakes found = {}) noexcept {
+    traits = PropertyBuilder(outline, accessors, table.builder(), found).build();
+    mistakes = found.count;
   }
   IndexStorage<Property, Count> table;
-  Mistake mistake;
+  std::size_t mistakes = 0;
   std::uint16_t traits = 0;
 };
 

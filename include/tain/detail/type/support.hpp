@@ -145,7 +145,7 @@ inline constexpr std::string_view problem_with<T> = undescribed<T>;
 
 /// Such a problem says after a semicolon what to do, and the usual advice would mislead.
 constexpr bool has_advice(std::string_view problem) noexcept {
-  // Not `find`, which compares pointers with null; see Mistake::found.
+  // Not `find`, which compares pointers with null, which is not always a constant expression under -fsanitize=null.
   bool found = false;
   for (const char c : problem) found = found || c == ';';
   return found;
@@ -265,20 +265,41 @@ consteval std::string_view find_problem() noexcept {
   }
 }
 
-/// Whether `bounded` has a number to apply to.
+/// What a type is or has in its containers, for the annotations that need something to apply to.
+namespace leaf {
+inline constexpr unsigned number = 1U << 0U;  // not as a key, nor in a variant
+inline constexpr unsigned enum_or_duration = 1U << 1U;
+inline constexpr unsigned record = 1U << 2U;
+}  // namespace leaf
+
 template <class T>
-consteval bool holds_numbers() noexcept {
+consteval unsigned leaves_in() noexcept;
+
+template <template <class...> class Variant, class... Alternative>
+consteval unsigned leaves_in_alternatives(Variant<Alternative...>* /*unused*/) noexcept {
+  return (leaves_in<Alternative>() | ... | 0U) & ~leaf::number;
+}
+
+template <class T>
+consteval unsigned leaves_in() noexcept {
   using A = AdapterFor<T>;
-  if constexpr (FormAdapter<A>) {
-    return holds_numbers<typename A::Form>();
-  } else if constexpr (SequenceAdapter<A>) {
-    return holds_numbers<typename A::Element>();
-  } else if constexpr (MapAdapter<A>) {
-    return holds_numbers<typename A::Mapped>();
-  } else if constexpr (HolderAdapter<A>) {
-    return holds_numbers<typename A::Held>();
+  constexpr Shape shape = shape_of<T>;
+  if constexpr (shape == Shape::form) {
+    return leaves_in<typename A::Form>() | (standard_family<T> == Standard::duration ? leaf::enum_or_duration : 0U);
+  } else if constexpr (shape == Shape::sequence) {
+    return leaves_in<typename A::Element>();
+  } else if constexpr (shape == Shape::table) {
+    const unsigned in_keys = leaves_in<typename A::Key>() & ~leaf::number;
+    if constexpr (MapAdapter<A>) return in_keys | leaves_in<typename A::Mapped>();
+    return in_keys;
+  } else if constexpr (shape == Shape::holder) {
+    return leaves_in<typename A::Held>();
+  } else if constexpr (shape == Shape::variant) {
+    return leaves_in_alternatives(static_cast<T*>(nullptr));
   } else {
-    return shape_of<T> == Shape::scalar && !std::is_same_v<T, bool>;
+    return shape == Shape::record        ? leaf::record
+           : shape == Shape::enumeration ? leaf::enum_or_duration
+           : shape == Shape::scalar && !std::is_same_v<T, bool> ? leaf::number : 0U;
   }
 }
 
@@ -286,7 +307,7 @@ consteval bool holds_numbers() noexcept {
 struct Field {
   const Type* type;
   std::string_view problem;
-  bool holds_numbers;
+  unsigned leaves;
 };
 
 template <class T>

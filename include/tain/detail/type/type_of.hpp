@@ -1,6 +1,7 @@
 // Puts each type's table together. Include <tain/type.hpp>, which declares what this defines.
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string_view>
 #include <type_traits>
@@ -29,18 +30,36 @@ template <class T>
 struct RecordOf {
   static constexpr PropertyDraft<count_properties(OutlineOf<T>::value)> draft{OutlineOf<T>::value,
                                                                               accessors_of<T>};
-  static constexpr Mistake mistake = draft.mistake;
   TAIN_DETAIL_TABLE static constexpr auto table = draft.table;
 };
 
 template <class T>
-inline constexpr Mistake no_table{
-    std::is_pointer_v<T> ? "@ has no table: it is %; pass the object itself, or ask for text as a std::string"
-    : has_advice(problem_with<T>)
-        ? "@ has no table: it is or holds %"
-        : "@ has no table: it is or holds %; describe it, or give it a tain::Adapter",
-    {problem_with<T>.data()},
-    true};
+concept HasClassData = OutlineOf<T>::value.methods.count + OutlineOf<T>::value.parents.count != 0 || Dynamic<T>;
+
+/// Runs the backend and the builders again, this time with room for what they find.
+template <class T>
+struct MistakesIn {
+  static consteval void run(Mistakes& found) {
+    if constexpr (!problem_with<T>.empty()) {
+      found.note(std::is_pointer_v<T> ? "@ has no table: it is %; pass the object itself, or ask for text as a std::string"
+                 : has_advice(problem_with<T>) ? "@ has no table: it is or holds %"
+                                               : "@ has no table: it is or holds %; describe it, or give it a tain::Adapter",
+                 problem_with<T>.data());
+    } else {
+      constexpr const Outline& outline = OutlineOf<T>::value;
+      find_outline_mistakes<T>(found);
+      if constexpr (shape_of<T> == Shape::enumeration) {
+        found.count = decltype(EnumOf<T>::draft)(outline, found).mistakes;
+      } else {
+        found.count = decltype(RecordOf<T>::draft)(outline, accessors_of<T>, found).mistakes;
+        if constexpr (HasClassData<T>) {
+          using Class = ClassDataOf<T>;
+          found.count = decltype(Class::draft)(outline, &link_to<T>, Class::named.entries, found).mistakes;
+        }
+      }
+    }
+  }
+};
 
 template <class T>
 consteval bool has_tree_form() noexcept {
@@ -59,7 +78,7 @@ concept HasBrokenOutline = (shape_of<T> == Shape::record || shape_of<T> == Shape
 template <class T>
 consteval TypeData make_type() {
   if constexpr (!problem_with<T>.empty() && !__is_same(T, View)) {
-    report<T, no_table<T>>();
+    report<T, MistakesIn<T>, 1>();
     return raw(opaque_type);
   } else if constexpr (HasBrokenOutline<T>) {
     static_assert(sizeof(T) == 0, "this type's description does not compile; mend the first error above");
@@ -67,22 +86,23 @@ consteval TypeData make_type() {
   } else if constexpr (shape_of<T> == Shape::record) {
     using Record = RecordOf<T>;
     TypeData data = basic_data<T>(Kind::record, Shape::record);
-    if constexpr (Record::draft.mistake.found) {
-      report<T, Record::mistake>();
-    } else {
-      data.properties = Record::table.index();
-    }
+    constexpr std::size_t mistakes = OutlineOf<T>::value.mistakes + Record::draft.mistakes;
+    if constexpr (mistakes == 0) data.properties = Record::table.index();
     data.marks = class_marks<T>;
     data.traits |= Record::draft.traits;
+    // An object is never plain, so nobody expects of it what its annotations do not say.
+    if constexpr (!Dynamic<T> && (Record::draft.traits & trait::overlooks) != 0) data.traits |= trait::hollow;
     if (detail::is_file_local(declaration_of<T>)) data.traits |= trait::file_local;
     if constexpr (standard_family<T> == Standard::tuple) data.traits |= trait::positional;
-    if constexpr (OutlineOf<T>::value.methods.count + OutlineOf<T>::value.parents.count != 0 || Dynamic<T>) {
+    if constexpr (HasClassData<T>) {
       using Class = ClassDataOf<T>;
-      if constexpr (!Record::draft.mistake.found && Class::draft.mistake.found) report<T, Class::mistake>();
+      if constexpr (mistakes + Class::draft.mistakes != 0) report<T, MistakesIn<T>, mistakes + Class::draft.mistakes>();
       data.class_data = &Class::value;
       data.traits |= Class::draft.traits | (Dynamic<T> ? trait::dynamic : 0);
       if constexpr (Dynamic<T>) data.lineage = Class::tables.lineage;
       data.depth = Class::size.depth;
+    } else if constexpr (mistakes != 0) {
+      report<T, MistakesIn<T>, mistakes>();
     }
     return data;
   } else {
@@ -91,7 +111,8 @@ consteval TypeData make_type() {
     if constexpr (shape == Shape::scalar) {
       data.scalar = scalar_for<T>();
     } else if constexpr (shape == Shape::enumeration) {
-      if constexpr (EnumOf<T>::draft.mistake.found) report<T, EnumOf<T>::mistake>();
+      constexpr std::size_t mistakes = OutlineOf<T>::value.mistakes + EnumOf<T>::draft.mistakes;
+      if constexpr (mistakes != 0) report<T, MistakesIn<T>, mistakes>();
       data.scalar = scalar_for<T>();
       data.marks = OutlineOf<T>::value.marks;
       data.ops = &EnumOf<T>::value;
@@ -119,9 +140,9 @@ template <class Stored>
 struct FieldOf {
   static consteval Field make() {
     if constexpr (!problem_with<Stored>.empty()) {
-      return {&opaque_type, problem_with<Stored>, false};
+      return {&opaque_type, problem_with<Stored>, 0};
     } else {
-      return {&TableOf<Stored>::value, {}, holds_numbers<Stored>()};
+      return {&TableOf<Stored>::value, {}, leaves_in<Stored>()};
     }
   }
   static constexpr Field value = make();
