@@ -42,8 +42,8 @@ class Object {
     return *object.type_;
   }
 
-  friend constexpr detail::Heading<Object, Flag{detail::flag::partial | detail::flag::transient}> tain_heading(
-      detail::Tag<Object> /*unused*/) noexcept {
+  friend constexpr detail::Heading<Object, Flag{detail::flag::partial | detail::flag::transient}>
+      tain_heading(detail::Tag<Object> /*unused*/) noexcept {
     return {};
   }
   template <class Sink>

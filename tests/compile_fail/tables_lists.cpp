@@ -184,7 +184,8 @@ struct Knight : Counted {
 TAIN_DESCRIBE((Knight, bases<Counted>), health)
 #elif CASE == 20
 // error (reflection): Knight::coins_ is not public, so and_the_rest would lose it
-// error (macro): Knight has and_the_rest, which needs GCC 16's -freflection; on this compiler list every member
+// error (macro): Knight has and_the_rest, which needs GCC 16's -freflection; on this compiler list every
+// member
 class Knight {
   int coins_;
 };

@@ -56,7 +56,9 @@ struct Entity {
   void notify(auto& listener) { listener.changed(id); }
 };
 
-TEST(UnannotatedFunctions, TemplatesAreNotInstantiated) { EXPECT_EQ(property_names<Entity<int>>(), Names{"id"}); }
+TEST(UnannotatedFunctions, TemplatesAreNotInstantiated) {
+  EXPECT_EQ(property_names<Entity<int>>(), Names{"id"});
+}
 
 template <class T>
 struct Cell {

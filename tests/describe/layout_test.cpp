@@ -1,4 +1,5 @@
-// Without reflection, gaps in an exhaustive class's layout count as unlisted data. These have gaps of every other kind.
+// Without reflection, gaps in an exhaustive class's layout count as unlisted data. These have gaps of every
+// other kind.
 
 #include <cstdint>
 #include <memory>
@@ -104,7 +105,8 @@ std::string property_counts() {
 
 TEST(Layout, PaddingAlignmentBasesAndBitFieldsAreNotTakenForMembers) {
   EXPECT_EQ((property_counts<Padded, Wide, Unplaced, Packed, Inner, Outer>()), "575221");
-  EXPECT_EQ((property_counts<Interfaces, VirtualEmpty, VirtualInterfaces, Final, Shared, Shuffled>()), "111213");
+  EXPECT_EQ((property_counts<Interfaces, VirtualEmpty, VirtualInterfaces, Final, Shared, Shuffled>()),
+            "111213");
 }
 
 }  // namespace layout_test

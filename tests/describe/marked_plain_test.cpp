@@ -89,7 +89,9 @@ TEST(TransientClass, CoversItsOwnMembersThatAreNotSaved) {
   EXPECT_EQ(all_flags<Session>(), "user: saved; zoom: editable transient; ");
 }
 
-TEST(TransientClass, MayBeTheBaseOfASavedOne) { EXPECT_EQ(tain::text::save(Game{}).value_or(""), "level=3\n"); }
+TEST(TransientClass, MayBeTheBaseOfASavedOne) {
+  EXPECT_EQ(tain::text::save(Game{}).value_or(""), "level=3\n");
+}
 
 enum class Mode { walk };
 TAIN_ENUM(Mode, walk)

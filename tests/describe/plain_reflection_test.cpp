@@ -47,7 +47,8 @@ class [[=named("Loot"), =versioned(1), =retired("gold")]] Loot {
 
 TEST(PlainStruct, AnnotationsThatChooseNothingLeaveItPlain) {
   EXPECT_EQ(property_names<Loot>(), (Names{"cache_", "count", "total", "slot", "rarity", "twice"}));
-  for (const char* name : {"count", "slot", "rarity"}) EXPECT_EQ(flags_of(property<Loot>(name)), "editable saved");
+  for (const char* name : {"count", "slot", "rarity"})
+    EXPECT_EQ(flags_of(property<Loot>(name)), "editable saved");
   EXPECT_EQ(flags_of(property<Loot>("total")), "transient");
   EXPECT_EQ(flags_of(property<Loot>("twice")), "read_only");
   EXPECT_EQ(names_in(tain::type_of<Loot>().functions()), Names{"reset"});
@@ -234,7 +235,10 @@ struct Excused : [[=transient]] Sealed,
                  std::enable_shared_from_this<Excused> {
   int own = 1;
 };
-struct [[=saved]] SavedObject : tain::Object, [[=transient]] virtual Sealed, Counted, std::enable_shared_from_this<SavedObject> {
+struct [[=saved]] SavedObject : tain::Object,
+                                [[=transient]] virtual Sealed,
+                                Counted,
+                                std::enable_shared_from_this<SavedObject> {
   int own = 2;
 };
 struct SharedNode : std::enable_shared_from_this<SharedNode> {
@@ -259,7 +263,8 @@ struct BodyDef : Vec2 {
   float damping = 3;
   int speed() const { return 4; }
 };
-TAIN_DESCRIBE((BodyDef, and_the_rest), (damping, named("drag")), (user_data, transient), weight, (speed, getter("speed")))
+TAIN_DESCRIBE((BodyDef, and_the_rest), (damping, named("drag")), (user_data, transient), weight,
+              (speed, getter("speed")))
 
 class Joint {
   [[maybe_unused]] int solver_index_ = 0;
@@ -270,7 +275,8 @@ class Joint {
 TAIN_DESCRIBE((Joint, and_the_rest, partial))
 
 TEST(AndTheRest, UnlistedMembersAndBasesArePlainAndKeepTheirOrder) {
-  EXPECT_EQ(property_names<BodyDef>(), (Names{"x", "y", "kind", "user_data", "weight", "awake", "drag", "speed"}));
+  EXPECT_EQ(property_names<BodyDef>(),
+            (Names{"x", "y", "kind", "user_data", "weight", "awake", "drag", "speed"}));
   EXPECT_EQ(flags_of(property<BodyDef>("kind")), "editable saved");
   EXPECT_EQ(tain::text::save(BodyDef{}).value_or(""), "x=0\ny=0\nkind=1\nweight=2\nawake=1\ndrag=3\n");
   EXPECT_EQ(tain::text::save(Joint{}).value_or(""), "limit=5\n");

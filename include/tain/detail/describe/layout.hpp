@@ -1,7 +1,7 @@
 // Without reflection: tells from the gaps in a class's layout that its list leaves data out.
 //
-// Whatever could be padding, a pointer to a virtual table or a listed bit-field is taken to be that. The rules
-// are those of the Itanium ABI, which all compilers but MSVC follow.
+// Whatever could be padding, a pointer to a virtual table or a listed bit-field is taken to be that. The
+// rules are those of the Itanium ABI, which all compilers but MSVC follow.
 #pragma once
 
 #include <cstddef>
@@ -69,7 +69,8 @@ consteval ClassLayout layout_of() noexcept {
       has_virtual_table = offsetof(ByteAfterVirtual<T>, tain_byte) == end;
   } else if constexpr (!std::is_abstract_v<T>) {
     end = offsetof(ByteAfterFinal<T>, tain_byte);
-    has_virtual_table = !std::is_standard_layout_v<T> && !std::is_trivially_copyable_v<T> && !std::is_aggregate_v<T>;
+    has_virtual_table =
+        !std::is_standard_layout_v<T> && !std::is_trivially_copyable_v<T> && !std::is_aggregate_v<T>;
   }
   // Only a C-like struct keeps its padding, and only an over-aligned empty base reaches past the data.
   const bool ends_exactly = (end < sizeof(T) || std::is_polymorphic_v<T>) && alignof(T) <= alignof(void*);
@@ -115,15 +116,18 @@ constexpr void find_gaps(Placement* places, std::size_t count, std::size_t slack
     if (next->offset > expected && next->of != Placement::Of::empty) {
       // An object moves aside for an empty base that it has too, since the two need different addresses.
       const bool moved_aside = next->of != Placement::Of::value && next->offset == expected + next->alignment;
-      if (!(among_bases && (moved_aside || may_follow_interface(next->offset))) && !is_slack(next->offset - expected)) {
-        gaps.note("@ has unlisted data before %; list that member or base, as saved or transient", next->name);
+      if (!(among_bases && (moved_aside || may_follow_interface(next->offset))) &&
+          !is_slack(next->offset - expected)) {
+        gaps.note("@ has unlisted data before %; list that member or base, as saved or transient",
+                  next->name);
       }
     }
     if (next->offset + next->size > end) end = next->offset + next->size;
     among_bases = among_bases && (next->of == Placement::Of::base || next->of == Placement::Of::empty);
   }
   const std::size_t expected = layout.ends_exactly && !among_bases ? end : round_up(end, layout.alignment);
-  if (layout.end > expected && !((among_bases || layout.ends_with_bases) && may_follow_interface(layout.end)) &&
+  if (layout.end > expected &&
+      !((among_bases || layout.ends_with_bases) && may_follow_interface(layout.end)) &&
       !is_slack(layout.end - expected)) {
     gaps.note("@ has unlisted data at its end; list that member or base, as saved or transient");
   }

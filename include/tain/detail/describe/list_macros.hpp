@@ -80,8 +80,8 @@ inline constexpr int tain_class_must_come_first
     } else if constexpr (requires {                                                                         \
                            requires std::is_member_object_pointer_v<decltype(&TainSelf::name)>;             \
                          }) {                                                                               \
-      tain_sink.template data<decltype(TainSelf::name)>(#name, tain_pack, offsetof(TainSelf, name), \
-          TAIN_DETAIL_MEMBER_ALIGNMENT(TainSelf, name)); \
+      tain_sink.template data<decltype(TainSelf::name)>(#name, tain_pack, offsetof(TainSelf, name),         \
+                                                        TAIN_DETAIL_MEMBER_ALIGNMENT(TainSelf, name));      \
     } else if constexpr (                                                                                   \
         requires { &TainSelf::name; } ||                                                                    \
         !requires { typename ::tain::detail::Tag<decltype(TainSelf::name)>; }) {                            \

@@ -85,8 +85,9 @@ template <class Stored>
 inline constexpr Placement placement_of{
     .size = sizeof(Stored),
     .of = std::is_empty_v<Stored> ? Placement::Of::empty
-          : __is_class(std::remove_all_extents_t<Stored>) && !__is_same(Stored, std::string) ? Placement::Of::object
-                                                             : Placement::Of::value};
+          : __is_class(std::remove_all_extents_t<Stored>) && !__is_same(Stored, std::string)
+              ? Placement::Of::object
+              : Placement::Of::value};
 template <class Element>
 inline constexpr Placement placement_of<Element[]>{};
 
@@ -107,7 +108,8 @@ struct ListSink {
   constexpr void data(const char* name, Pack<Annotation...> /*unused*/, std::size_t offset,
                       std::size_t alignment) noexcept {
     out.members.add(member<Stored, Annotation...>(name, offset));
-    if (places.room != 0) places.add({name, offset, placement_of<Stored>.size, alignment, placement_of<Stored>.of});
+    if (places.room != 0)
+      places.add({name, offset, placement_of<Stored>.size, alignment, placement_of<Stored>.of});
   }
 
   /// A bit-field or a reference.
@@ -150,7 +152,8 @@ struct ListSink {
       }
     } else {
       out.mistakes.note(
-          "@::% is missing, overloaded or a template; pick an overload with tain::with_signature<R(Args...)>", name);
+          "@::% is missing, overloaded or a template; pick an overload with tain::with_signature<R(Args...)>",
+          name);
     }
   }
 
@@ -187,7 +190,8 @@ consteval bool has_room_for_data() noexcept {
   }
 }
 
-inline constexpr const char* only_in_lists = "@ has and_the_rest, which belongs only in TAIN_DESCRIBE; remove it";
+inline constexpr const char* only_in_lists =
+    "@ has and_the_rest, which belongs only in TAIN_DESCRIBE; remove it";
 
 template <class T>
 consteval void outline_list(OutlineBuilder& out) noexcept {
@@ -201,10 +205,11 @@ auto bases_in(Heading<T, Annotation...> /*unused*/) -> decltype(bases_among(Anno
 template <class T, class Base>
 consteval void outline_listed_base(OutlineBuilder& out) noexcept {
   if constexpr (!std::is_base_of_v<Base, T> || std::is_same_v<Base, T>) {
-    out.mistakes.note("@ does not derive from %; take it out of tain::bases", NameOf<Base>::value.text.data());
+    out.mistakes.note("@ does not derive from %; take it out of tain::bases",
+                      NameOf<Base>::value.text.data());
   } else if constexpr (!can_cast_down<Base, T>) {
     out.mistakes.note("@ has the virtual base %, which has no fixed offset; make it an ordinary base",
-                     NameOf<Base>::value.text.data());
+                      NameOf<Base>::value.text.data());
   } else {
     out.parents.add({&FieldOf<Base>::value, base_offset<T, Base>()});
   }

@@ -19,12 +19,14 @@ namespace tain {
 
 namespace detail {
 
-/// A marker has the access of the member that it stands before. This asks from outside Access, which is a friend.
+/// A marker has the access of the member that it stands before. This asks from outside Access, which is a
+/// friend.
 template <int Index, class Sink, class = void>
 inline constexpr bool is_public_slot = false;
 template <int Index, class Sink>
 inline constexpr bool
-    is_public_slot<Index, Sink, decltype(Sink::Self::tain_member(Slot<Index>{}, std::declval<Sink&>()))> = true;
+    is_public_slot<Index, Sink, decltype(Sink::Self::tain_member(Slot<Index>{}, std::declval<Sink&>()))> =
+        true;
 
 }  // namespace detail
 
@@ -107,7 +109,7 @@ consteval void check_bases(OutlineBuilder& out, Bases<Base...> /*unused*/) noexc
     out.mistakes.note("@ leaves described bases out of its list; name its direct bases in tain::bases");
   } else if constexpr (using Found = decltype(tain_unlisted_base(Probe{})); std::is_pointer_v<Found>) {
     out.mistakes.note("@ leaves its base % out of its list; add it to tain::bases",
-                     NameOf<std::remove_pointer_t<Found>>::value.text.data());
+                      NameOf<std::remove_pointer_t<Found>>::value.text.data());
   }
 }
 
@@ -135,7 +137,7 @@ template <class T, class Base>
 consteval void add_base_place(EntryBuffer<Placement>& places) noexcept {
   if constexpr (std::is_base_of_v<Base, T> && !std::is_same_v<Base, T> && can_cast_down<Base, T>) {
     places.add({"a base", base_offset<T, Base>(), sizeof(Base), alignof(Base),
-                 std::is_empty_v<Base> ? Placement::Of::empty : Placement::Of::base});
+                std::is_empty_v<Base> ? Placement::Of::empty : Placement::Of::base});
   }
 }
 
@@ -154,20 +156,24 @@ consteval void find_unlisted([[maybe_unused]] std::size_t members, Bases<Base...
     add_base_place<T, std::conditional_t<sizeof(T) != 0, Object, T>>(sink.places);
     (add_base_place<T, Base>(sink.places), ...);
     if constexpr (requires(T* object) { detail::sharing_base(object); })
-      add_base_place<T, std::remove_pointer_t<decltype(detail::sharing_base(std::declval<T*>()))>>(sink.places);
+      add_base_place<T, std::remove_pointer_t<decltype(detail::sharing_base(std::declval<T*>()))>>(
+          sink.places);
     visit_list(sink);
     // An engine's own root may keep a pointer to its type.
     constexpr bool is_root = Dynamic<T> && !std::is_base_of_v<Object, T> && !(Dynamic<Base> || ...);
-    find_gaps(places, sink.places.count, sink.unplaced + (is_root ? 2 * sizeof(void*) - 1 : 0), layout_of<T>(), gaps);
+    find_gaps(places, sink.places.count, sink.unplaced + (is_root ? 2 * sizeof(void*) - 1 : 0),
+              layout_of<T>(), gaps);
     delete[] places;
   }
 #endif
 }
 
-/// Decides whether the class is plain, and what it leaves out. `Own` are its flags, and `All` also its members'.
+/// Decides whether the class is plain, and what it leaves out. `Own` are its flags, and `All` also its
+/// members'.
 template <class T, Flags Own, Flags All>
 consteval void judge_class(OutlineBuilder& out) noexcept {
-  out.coverage = {.is_chosen = Listed<T> || (All & flag::choosing) != 0, .is_whole = promises_whole(Own, Listed<T>)};
+  out.coverage = {.is_chosen = Listed<T> || (All & flag::choosing) != 0,
+                  .is_whole = promises_whole(Own, Listed<T>)};
   if constexpr (!Listed<T> && !Dynamic<T> && (All & flag::choosing) == 0) {
     OutlineBuilder counter;
     SinkFor<T> hidden{counter};
@@ -197,8 +203,10 @@ consteval void outline(OutlineBuilder& out) noexcept {
     outline_listed_bases<T>(out, List{});
     if constexpr ((own & flag::partial) == 0) check_bases<T>(out, List{});
     if constexpr ((own & flag::and_the_rest) != 0) {
-      out.mistakes.note(Listed<T> ? "@ has and_the_rest, which needs GCC 16's -freflection; on this compiler list every member"
-                                  : only_in_lists);
+      out.mistakes.note(
+          Listed<T>
+              ? "@ has and_the_rest, which needs GCC 16's -freflection; on this compiler list every member"
+              : only_in_lists);
     } else if constexpr ((own & flag::saved) != 0) {
       judge_class<T, own, own>(out);
     } else if constexpr (requires { typename Slot<(find_member_flags<T>() & 1U)>; }) {

@@ -59,8 +59,10 @@ consteval ClassContents contents_of(Info type) {
     if (!annotations_of(base).empty()) return {.annotated = true};
     if (is_sharing_base(stored)) continue;
     // A list answers for its class's private data.
-    const bool is_listed = instance_of<bool>(^^has_list, {stored});
-    merge(is_listed ? ClassContents{.has_data = !is_empty_type(stored)} : contents_of(stored), is_public(base));
+    const bool is_listed = instance_of<bool>(^^has_list, {
+                                                             stored});
+    merge(is_listed ? ClassContents{.has_data = !is_empty_type(stored)} : contents_of(stored),
+          is_public(base));
   }
   return found;
 }
@@ -126,7 +128,8 @@ consteval const char* name_of(Info base) {
 
 /// A transient base still gives the class its properties and functions, if it can.
 consteval bool gives_properties(Info base) {
-  return !is_virtual(base) && instance_of<bool>(^^is_record_base, {type_of(base)});
+  return !is_virtual(base) && instance_of<bool>(^^is_record_base, {
+                                                                      type_of(base)});
 }
 
 template <class Base>
@@ -162,7 +165,8 @@ consteval void walk_bases(OutlineBuilder& out, Info type, bool plain) {
     const bool is_transient = is_transient_base(base);
     if (is_transient && !gives_properties(base)) continue;
     const bool notable = is_notable(base);
-    if (!is_virtual(base) && (notable || instance_of<bool>(^^is_interface, {stored}))) {
+    if (!is_virtual(base) && (notable || instance_of<bool>(^^is_interface, {
+                                                                               stored}))) {
       out.parents.add({field_for(stored), static_cast<std::size_t>(offset_of(base).bytes), is_transient});
     } else if (notable) {
       add_virtual_base(out, base, plain);

@@ -1,4 +1,5 @@
-// Under reflection: checks a TAIN_DESCRIBE or TAIN_ENUM list against its type, and adds the rest where it asks.
+// Under reflection: checks a TAIN_DESCRIBE or TAIN_ENUM list against its type, and adds the rest where it
+// asks.
 #pragma once
 
 #include <cstddef>
@@ -37,7 +38,7 @@ class ListSearch {
 consteval void check_unannotated(OutlineBuilder& out, Info member) {
   if (annotations_of(member).empty()) return;
   out.mistakes.note("@::% has annotations, but @ is described by a list; move them into the list",
-                   identifier_of(member).data());
+                    identifier_of(member).data());
 }
 
 consteval void check_listed_enumerators(OutlineBuilder& out, Info type, bool partial) {
@@ -47,7 +48,7 @@ consteval void check_listed_enumerators(OutlineBuilder& out, Info type, bool par
     check_unannotated(out, enumerator);
     if (partial || list.find(enumerator) != nullptr) continue;
     out.mistakes.note("@::% is missing from its TAIN_ENUM list; add it, or write (@, tain::partial)",
-                     identifier_of(enumerator).data());
+                      identifier_of(enumerator).data());
   }
 }
 
@@ -71,7 +72,8 @@ consteval void match_members(OutlineBuilder& out, Info scope, std::size_t start,
                              std::vector<Listable>& found) {
   for (const Info member : nonstatic_data_members_of(scope, everywhere)) {
     if (!has_identifier(member) && !is_union_type(type_of(member))) {
-      match_members(out, type_of(member), start + static_cast<std::size_t>(offset_of(member).bytes), list, found);
+      match_members(out, type_of(member), start + static_cast<std::size_t>(offset_of(member).bytes), list,
+                    found);
       continue;
     }
     std::vector<Info> names;
@@ -95,7 +97,8 @@ consteval void check_listed_members(OutlineBuilder& out, Info type, bool partial
   match_members(out, type, 0, list, members);
   for (const Listable& member : members) {
     if (partial || member.entry != nullptr) continue;
-    out.mistakes.note("@::% is missing from its TAIN_DESCRIBE list; add it, or write (@, tain::partial)", member.name);
+    out.mistakes.note("@::% is missing from its TAIN_DESCRIBE list; add it, or write (@, tain::partial)",
+                      member.name);
   }
 }
 
@@ -123,7 +126,9 @@ consteval void outline_with_the_rest(OutlineBuilder& out, Info type, Flags flags
     } else if (is_public(member.member)) {
       rest.add(member.member, member.start);
     } else if (out.coverage.is_whole && is_state(type_of(member.member))) {
-      out.mistakes.note("@::% is not public, so and_the_rest would lose it; to leave it out, add tain::partial", member.name);
+      out.mistakes.note(
+          "@::% is not public, so and_the_rest would lose it; to leave it out, add tain::partial",
+          member.name);
     } else if (is_state(type_of(member.member))) {
       out.coverage.has_unlisted = true;
     }

@@ -146,7 +146,8 @@ consteval bool has_our_annotation(Info function_template) {
   return marks_from(annotations_of_instance(function_template), "", none)->flags != 0;
 }
 
-/// Inside sizeof, because anywhere else GCC 16 instantiates the body of each function that it substitutes into.
+/// Inside sizeof, because anywhere else GCC 16 instantiates the body of each function that it substitutes
+/// into.
 template <Info Template>
 inline constexpr bool is_annotated_template = sizeof(char[has_our_annotation(Template) ? 2 : 1]) == 2;
 
@@ -172,14 +173,17 @@ consteval bool is_alias_union(Info anonymous) {
 
 /// False for what there is no point in saving: an empty member, and the pointer in which an engine's own root
 /// keeps its type.
-consteval bool is_state(Info type) {
-  return !is_empty_type(type) && remove_cv(type) != ^^const Type*;
-}
+consteval bool is_state(Info type) { return !is_empty_type(type) && remove_cv(type) != ^^const Type*; }
 
 class MemberWalk {
  public:
   consteval MemberWalk(OutlineBuilder& out, Info owner, Flags class_flags, FieldFinder finder, bool marked)
-      : out_(out), owner_(owner), class_flags_(class_flags), find_field_(finder), marked_(marked), flags_(class_flags) {}
+      : out_(out),
+        owner_(owner),
+        class_flags_(class_flags),
+        find_field_(finder),
+        marked_(marked),
+        flags_(class_flags) {}
 
   /// Adds the annotated members and functions, and those that the class's annotations reach.
   consteval void walk() {
@@ -187,8 +191,9 @@ class MemberWalk {
     for (const Info *next = members.data(), *end = next + members.size(); next != end; ++next) {
       const Info member = *next;
       if (is_nonstatic_data_member(member)) {
-        has_identifier(member) ? data(member, member, type_of(member), static_cast<std::size_t>(offset_of(member).bytes))
-                               : add(member, 0);
+        has_identifier(member)
+            ? data(member, member, type_of(member), static_cast<std::size_t>(offset_of(member).bytes))
+            : add(member, 0);
       } else if (is_function(member)) {
         if (is_user_declared(member)) function(member);
       } else if (is_function_template(member)) {
@@ -222,8 +227,8 @@ class MemberWalk {
   }
 
  private:
-  /// Whether a member without annotations is a property all the same. `holder` is the member, or the anonymous
-  /// union that it is in.
+  /// Whether a member without annotations is a property all the same. `holder` is the member, or the
+  /// anonymous union that it is in.
   consteval bool takes_unannotated(const char* name, Info holder, Info type) {
     if (plain_) return is_public(holder);
     if ((class_flags_ & flag::exhaustive) != 0) {
@@ -257,7 +262,9 @@ class MemberWalk {
     if (is_bit_field(member) && !is_const_type(type)) {
       entry.offset = 0;
       entry.is_bit_field = true;
-      entry.bits = instance_of<const Accessor*>(^^bits_address, {owner_, std::meta::reflect_constant(member)});
+      entry.bits =
+          instance_of<const Accessor*>(^^bits_address, {
+                                                           owner_, std::meta::reflect_constant(member)});
     }
     out_.members.add(entry);
   }
@@ -274,9 +281,12 @@ class MemberWalk {
   }
 
   consteval void function_template(Info member) {
-    if (has_identifier(member) && instance_of<bool>(^^is_annotated_template, {std::meta::reflect_constant(member)})) {
-      out_.mistakes.note("@::% is a template, which has no address to call; annotate an ordinary function that calls it",
-                         identifier_of(member).data());
+    if (has_identifier(member) &&
+        instance_of<bool>(^^is_annotated_template, {
+                                                       std::meta::reflect_constant(member)})) {
+      out_.mistakes.note(
+          "@::% is a template, which has no address to call; annotate an ordinary function that calls it",
+          identifier_of(member).data());
     }
   }
 
@@ -291,9 +301,10 @@ class MemberWalk {
     flags_ |= marks->flags;
     if ((marks->flags & flag::function_roles) == 0) {
       out_.mistakes.note("@::% is a function or a static member; mark a function callable, getter or setter",
-                        name);
+                         name);
     } else if (!ordinary || is_deleted(member)) {
-      out_.mistakes.note("@ has an annotated operator, constructor or deleted function; use a named function");
+      out_.mistakes.note(
+          "@ has an annotated operator, constructor or deleted function; use a named function");
     } else {
       const Info call_data = substitute(
           ^^call_data_address, {

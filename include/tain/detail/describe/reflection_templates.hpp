@@ -28,8 +28,8 @@ consteval std::size_t closing_angle(std::string_view text, std::size_t open) {
   return open;
 }
 
-/// Whether the template-id whose `<` is at `open` can be given any arguments: it is the function's own class, a
-/// constraint or a standard class. Any other may be an alias for a trait that insists on its argument.
+/// Whether the template-id whose `<` is at `open` can be given any arguments: it is the function's own class,
+/// a constraint or a standard class. Any other may be an alias for a trait that insists on its argument.
 consteval bool is_harmless_id(std::string_view text, std::size_t open, std::string_view function) {
   const std::size_t close = closing_angle(text, open);
   if (close == text.size()) return false;

@@ -106,7 +106,8 @@ struct StorageSink {
   Visitor& visitor;
 
   template <class Stored, class Annotations>
-  constexpr void data(const char* name, Annotations /*unused*/, std::size_t offset, std::size_t /*alignment*/) noexcept {
+  constexpr void data(const char* name, Annotations /*unused*/, std::size_t offset,
+                      std::size_t /*alignment*/) noexcept {
     visitor.template member<Stored, (Annotations::flags & flag::untraced) != 0>(name, offset);
   }
   // A reference has no offset, and nothing is ever read from one.

@@ -74,7 +74,7 @@ class FunctionBuilder {
     for (const Method& method : outline_.methods) {
       if (!method.call_data->problem.empty()) {
         mistakes_.note("@::% takes or returns %; change its signature, or remove its annotation", method.name,
-                      method.call_data->problem.data());
+                       method.call_data->problem.data());
         continue;
       }
       const FunctionData function = own(method);
@@ -165,7 +165,7 @@ class FunctionBuilder {
       if (call_data.is_static || (call_data.arity != 0 && !takes_old) || call_data.result_key != 0 ||
           call_data.is_fallible)
         mistakes_.note("@::% is a hook, so it must be a member function void %(T old) or void %()",
-                      method.name, method.name, method.name);
+                       method.name, method.name, method.name);
     } else if ((method.marks->flags & flag::migrates_from) == 0) {
       if (call_data.is_static || call_data.arity != 0 || call_data.result_key != 0 || call_data.is_fallible) {
         mistakes_.note("@::% is a hook, so it must be a member function void %()", method.name, method.name);
@@ -174,10 +174,10 @@ class FunctionBuilder {
                (call_data.needs & need::mutable_argument(0)) == 0 ||
                call_data.parameters_key != next_parameter_key(0, tree_key)) {
       mistakes_.note("@::% is a migration, so it must be static void %(tain::Tree&)", method.name,
-                    method.name);
+                     method.name);
     } else if (method.marks->number(flag::migrates_from) >= outline_.marks->number(flag::versioned)) {
       mistakes_.note("@::% migrates from a version that is not an old one; raise versioned(n) on @",
-                    method.name);
+                     method.name);
     }
   }
 
@@ -214,7 +214,8 @@ struct ClassTables {
 
 template <ClassSize Size>
 struct ClassDraft {
-  constexpr ClassDraft(const Outline& outline, TypeLink owner, const Parameter* named, Mistakes found = {}) noexcept {
+  constexpr ClassDraft(const Outline& outline, TypeLink owner, const Parameter* named,
+                       Mistakes found = {}) noexcept {
     IndexBuilder<Function> index = tables.functions.builder();
     traits = FunctionBuilder(outline, owner, named, found).build(index, tables.hooks);
     function_count = index.count;

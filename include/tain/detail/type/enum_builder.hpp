@@ -38,7 +38,8 @@ struct EnumDraft {
   constexpr explicit EnumDraft(const Outline& outline, Mistakes found = {}) noexcept {
     constexpr Flags misplaced = flag::only_if_saved | flag::and_the_rest;
     if ((outline.marks->flags & misplaced) != 0)
-      found.note("@ is marked mandatory, as_number or and_the_rest, which does nothing on an enum; remove it");
+      found.note(
+          "@ is marked mandatory, as_number or and_the_rest, which does nothing on an enum; remove it");
     IndexBuilder<Enumerator> index = tables.enumerators.builder();
     for (const Constant& constant : outline.constants) {
       const char* const name = constant.marks->text(flag::named, constant.name);
@@ -46,15 +47,13 @@ struct EnumDraft {
       if (text.empty() || text.find('|') != std::string_view::npos || text.front() == ' ' ||
           text.back() == ' ') {
         found.note("@::% is named \"%\"; a name is not empty and has no | or outer space", constant.name,
-                     name);
+                   name);
       }
-      if ((constant.marks->flags & flag::only_if_saved) != 0)
-        found.note(not_saved, constant.name);
+      if ((constant.marks->flags & flag::only_if_saved) != 0) found.note(not_saved, constant.name);
       named_bits |= constant.bits;
       tables.by_value[index.count] = static_cast<std::uint16_t>(index.count);
       if (!index.add(EnumeratorData{Name(name), constant.bits, constant.marks})) {
-        found.note("@ has two enumerators called \"%\"; give one of them another with named(\"...\")",
-                     name);
+        found.note("@ has two enumerators called \"%\"; give one of them another with named(\"...\")", name);
       }
     }
     check_former_names(index, *outline.marks, found);

@@ -138,7 +138,9 @@ template <class T>
 consteval void find_outline_mistakes([[maybe_unused]] Mistakes& found) {
   constexpr const Outline& counted = OutlineOf<T>::value;
   if constexpr (counted.mistakes != 0) {
-    OutlineStorage<OutlineSize{counted.members.count, counted.methods.count, counted.parents.count, counted.constants.count}> storage;
+    OutlineStorage<OutlineSize{counted.members.count, counted.methods.count, counted.parents.count,
+                               counted.constants.count}>
+        storage;
     storage.fill(outline<T>, found);
     found.count = storage.mistakes;
   }
@@ -148,7 +150,8 @@ consteval void find_outline_mistakes([[maybe_unused]] Mistakes& found) {
 template <class T, class Search, std::size_t Count>
 consteval void report() noexcept {
   if constexpr (Count != 0) {
-    [[maybe_unused]] constexpr auto instantiated = &fail_compilation<message_from<Search, Count>(NameOf<T>::value.text)>;
+    [[maybe_unused]] constexpr auto instantiated =
+        &fail_compilation<message_from<Search, Count>(NameOf<T>::value.text)>;
   }
 }
 

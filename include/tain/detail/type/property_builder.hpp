@@ -67,7 +67,7 @@ constexpr void check_former_names(const IndexBuilder<Entry>& index, const Marks&
         const auto& other = raw(index.entries[earlier]);
         if (other.marks->says(flag::renamed_from, mark.text)) {
           mistakes.note("@::% and % were both renamed from \"%\"; keep that name on one of them",
-                       other.name.text, entry.name.text, mark.text);
+                        other.name.text, entry.name.text, mark.text);
         }
       }
     }
@@ -80,7 +80,8 @@ constexpr void check_former_names(const IndexBuilder<Entry>& index, const Marks&
   }
 }
 
-inline constexpr const char* not_saved = "@::% is mandatory or as_number, but not a saved property; mark it saved, or remove that";
+inline constexpr const char* not_saved =
+    "@::% is mandatory or as_number, but not a saved property; mark it saved, or remove that";
 
 /// A container's table is linked lazily, so one in a record is taken to hold either.
 constexpr bool may_hold_enum_or_duration(const TypeData& type) noexcept {
@@ -112,7 +113,8 @@ class PropertyBuilder {
   /// Fills the table, and gives the traits that follow from it.
   constexpr std::uint16_t build() noexcept {
     if ((outline_.marks->flags & flag::not_for_classes) != 0) {
-      mistakes_.note("@ has an annotation that does nothing on a class; move it to the member that it is for");
+      mistakes_.note(
+          "@ has an annotation that does nothing on a class; move it to the member that it is for");
     }
     for (const Parent& parent : outline_.parents) inherit(parent);
     const Method* method = outline_.methods.first;
@@ -132,10 +134,12 @@ class PropertyBuilder {
 
  private:
   static constexpr Flags checked = flag::owner_only | flag::initial_only | flag::named | flag::getter |
-                                   flag::bounded | flag::renamed_from | flag::only_if_saved | flag::not_for_properties;
+                                   flag::bounded | flag::renamed_from | flag::only_if_saved |
+                                   flag::not_for_properties;
 
   constexpr void judge_unsaved() noexcept {
-    if ((seen_ & flag::saved) == 0 && (has_unsaved_ || (base_traits_ & trait::hollow) != 0)) traits_ |= trait::hollow;
+    if ((seen_ & flag::saved) == 0 && (has_unsaved_ || (base_traits_ & trait::hollow) != 0))
+      traits_ |= trait::hollow;
     if (!outline_.coverage.is_chosen && (has_unsaved_ || (base_traits_ & trait::overlooks) != 0))
       traits_ |= trait::overlooks;
   }
@@ -144,13 +148,14 @@ class PropertyBuilder {
     const TypeData& base = raw(*parent.field->type);
     if (!parent.field->problem.empty()) {
       mistakes_.note("@ has a base that is %; describe it, or leave it out of tain::bases",
-                    parent.field->problem.data());
+                     parent.field->problem.data());
     } else if (base.shape != Shape::record) {
       mistakes_.note("@ derives from %, whose contents would not be saved; make that a member",
-                    base.name.data());
+                     base.name.data());
     } else if (!parent.is_transient) {
       base_traits_ |= base.traits;
-      if (outline_.coverage.is_whole && (base.traits & trait::overlooks) != 0) mistakes_.note(drops_base, base.name.data());
+      if (outline_.coverage.is_whole && (base.traits & trait::overlooks) != 0)
+        mistakes_.note(drops_base, base.name.data());
     }
     for (const Property& inherited : base.properties.all()) {
       PropertyData property = raw(inherited);
@@ -158,7 +163,8 @@ class PropertyBuilder {
       property.key ^= base.key ^ outline_.key;
       if (property.write_key != no_direct_write) property.write_key = property.key;
       if (parent.is_transient)
-        property.flags = static_cast<std::uint32_t>((property.flags | flag::transient) & ~(flag::saved | flag::only_if_saved));
+        property.flags = static_cast<std::uint32_t>((property.flags | flag::transient) &
+                                                    ~(flag::saved | flag::only_if_saved));
       add(property);
     }
   }
@@ -176,7 +182,8 @@ class PropertyBuilder {
     if ((flags & (flag::owner_only | flag::initial_only)) != 0 && (flags & flag::replicated) == 0)
       mistakes_.note("@::% is owner_only or initial_only, but not replicated; mark it replicated", name);
     if ((flags & flag::bounded) != 0) {
-      if ((field.leaves & leaf::number) == 0) mistakes_.note("@::% is bounded but holds no number; remove the bounds", name);
+      if ((field.leaves & leaf::number) == 0)
+        mistakes_.note("@::% is bounded but holds no number; remove the bounds", name);
       if (!(marks.bounds->minimum() <= marks.bounds->maximum())) {
         mistakes_.note("@::% has a minimum above its maximum; write bounded(minimum, maximum)", name);
       }
@@ -196,8 +203,9 @@ class PropertyBuilder {
     Flags flags = marks->flags | implied | handed_down_;
     if ((flags & flag::transient) != 0) {
       // A member that says it is saved outweighs a transient class.
-      flags &= (marks->flags & (flag::saved | flag::transient)) == flag::saved ? ~flag::transient : ~flag::saved;
-    } 
+      flags &=
+          (marks->flags & (flag::saved | flag::transient)) == flag::saved ? ~flag::transient : ~flag::saved;
+    }
     if ((flags & (flag::saved | flag::transient | flag::getter)) == 0) has_unsaved_ = true;
     if ((flags & flag::read_only) != 0) flags &= ~flag::editable;
     if ((flags & flag::named) != 0) name = marks->text(flag::named);
@@ -278,7 +286,7 @@ class PropertyBuilder {
     }
     if (!index_.add(property)) {
       mistakes_.note("@ has two properties called \"%\"; give one of them another with named(\"...\")",
-                    property.name.text);
+                     property.name.text);
     }
   }
 
@@ -299,7 +307,7 @@ class PropertyBuilder {
         raw(index_.entries[slot - 1]).write_key = no_direct_write;
       } else if (!has_getter(mark.text)) {
         mistakes_.note("@::% watches \"%\", which is not a property of @; check the name", method.name,
-                      mark.text);
+                       mark.text);
       }
     }
   }
@@ -309,12 +317,12 @@ class PropertyBuilder {
     if (slot == 0 && has_getter(name)) return;
     if (slot == 0 || !index_.entries[slot - 1].has(replicated)) {
       mistakes_.note("@::% watches \"%\", which is not a replicated property of @; check the name", hook.name,
-                    name);
+                     name);
     } else if (hook.call_data->arity == 1 &&
                hook.call_data->parameters_key !=
                    next_parameter_key(0, raw(index_.entries[slot - 1].type()).key)) {
       mistakes_.note("@::% gets the old value of \"%\", so it must take that property's type", hook.name,
-                    name);
+                     name);
     }
   }
 

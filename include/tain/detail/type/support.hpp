@@ -145,7 +145,8 @@ inline constexpr std::string_view problem_with<T> = undescribed<T>;
 
 /// Such a problem says after a semicolon what to do, and the usual advice would mislead.
 constexpr bool has_advice(std::string_view problem) noexcept {
-  // Not `find`, which compares pointers with null, which is not always a constant expression under -fsanitize=null.
+  // Not `find`, which compares pointers with null, which is not always a constant expression under
+  // -fsanitize=null.
   bool found = false;
   for (const char c : problem) found = found || c == ';';
   return found;
@@ -285,7 +286,8 @@ consteval unsigned leaves_in() noexcept {
   using A = AdapterFor<T>;
   constexpr Shape shape = shape_of<T>;
   if constexpr (shape == Shape::form) {
-    return leaves_in<typename A::Form>() | (standard_family<T> == Standard::duration ? leaf::enum_or_duration : 0U);
+    return leaves_in<typename A::Form>() |
+           (standard_family<T> == Standard::duration ? leaf::enum_or_duration : 0U);
   } else if constexpr (shape == Shape::sequence) {
     return leaves_in<typename A::Element>();
   } else if constexpr (shape == Shape::table) {
@@ -297,9 +299,10 @@ consteval unsigned leaves_in() noexcept {
   } else if constexpr (shape == Shape::variant) {
     return leaves_in_alternatives(static_cast<T*>(nullptr));
   } else {
-    return shape == Shape::record        ? leaf::record
-           : shape == Shape::enumeration ? leaf::enum_or_duration
-           : shape == Shape::scalar && !std::is_same_v<T, bool> ? leaf::number : 0U;
+    return shape == Shape::record                               ? leaf::record
+           : shape == Shape::enumeration                        ? leaf::enum_or_duration
+           : shape == Shape::scalar && !std::is_same_v<T, bool> ? leaf::number
+                                                                : 0U;
   }
 }
 

@@ -34,16 +34,19 @@ struct RecordOf {
 };
 
 template <class T>
-concept HasClassData = OutlineOf<T>::value.methods.count + OutlineOf<T>::value.parents.count != 0 || Dynamic<T>;
+concept HasClassData =
+    OutlineOf<T>::value.methods.count + OutlineOf<T>::value.parents.count != 0 || Dynamic<T>;
 
 /// Runs the backend and the builders again, this time with room for what they find.
 template <class T>
 struct MistakesIn {
   static consteval void run(Mistakes& found) {
     if constexpr (!problem_with<T>.empty()) {
-      found.note(std::is_pointer_v<T> ? "@ has no table: it is %; pass the object itself, or ask for text as a std::string"
-                 : has_advice(problem_with<T>) ? "@ has no table: it is or holds %"
-                                               : "@ has no table: it is or holds %; describe it, or give it a tain::Adapter",
+      found.note(std::is_pointer_v<T>
+                     ? "@ has no table: it is %; pass the object itself, or ask for text as a std::string"
+                 : has_advice(problem_with<T>)
+                     ? "@ has no table: it is or holds %"
+                     : "@ has no table: it is or holds %; describe it, or give it a tain::Adapter",
                  problem_with<T>.data());
     } else {
       constexpr const Outline& outline = OutlineOf<T>::value;
@@ -96,7 +99,8 @@ consteval TypeData make_type() {
     if constexpr (standard_family<T> == Standard::tuple) data.traits |= trait::positional;
     if constexpr (HasClassData<T>) {
       using Class = ClassDataOf<T>;
-      if constexpr (mistakes + Class::draft.mistakes != 0) report<T, MistakesIn<T>, mistakes + Class::draft.mistakes>();
+      if constexpr (mistakes + Class::draft.mistakes != 0)
+        report<T, MistakesIn<T>, mistakes + Class::draft.mistakes>();
       data.class_data = &Class::value;
       data.traits |= Class::draft.traits | (Dynamic<T> ? trait::dynamic : 0);
       if constexpr (Dynamic<T>) data.lineage = Class::tables.lineage;

@@ -3,6 +3,7 @@
 
 #include <tain/detail/value/children.hpp>
 #include <tain/detail/value/load.hpp>
+#include <tain/detail/value/record_checks.hpp>
 
 TAIN_DETAIL_ONCE std::string tain::LoadReport::to_string() const {
   constexpr const char* words[] = {"dropped", "renamed", "converted", "clamped", "kept"};
@@ -117,6 +118,9 @@ TAIN_DETAIL_ONCE std::optional<const Property*> Load::match_property(const Type&
     return property;
   }
   if (property != nullptr && !gone && is_edit() && !holds_state(*property)) return nullptr;
+  // Only the empty record that 0.1 wrote for such a class loads.
+  if (is_load() && !gone && !key.starts_with('$') && has_trait(type, trait::hollow) && saves_nothing(type))
+    return fail(blame_hollow(type, record).error()), std::nullopt;
   // The fields of a base that this build lacks would be migrated again without their version.
   if (property == nullptr && !gone && unknown != Unknown::drop &&
       (!key.starts_with('$') || key.starts_with("$version:"))) {

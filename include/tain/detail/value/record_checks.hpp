@@ -35,20 +35,35 @@ class SeenProperties {
   std::vector<std::uint64_t> many_;
 };
 
-/// Why a record cannot be saved or loaded, if it cannot. One that is a whole file may be empty.
+/// Fails for a record that can be neither saved nor loaded.
 inline Result<void> check_savable(const Type& type, const Trail& trail) {
-  if (!has_trait(type, trait::unsavable | trait::hollow)) [[likely]]
+  if (!has_trait(type, trait::unsavable)) [[likely]]
     return {};
   for (const Property& property : type.properties()) {
     if (!property.has(saved) || shape(property.type()) != Shape::opaque) continue;
     return trail.field(property.name())
         .blame(ErrorCode::unsupported,
-               {"its type cannot be saved; describe ", type.name(),
-                " with TAIN_DESCRIBE and make it transient, or give the class a tain::Adapter"});
+               {"its type cannot be saved; mark it transient, in TAIN_DESCRIBE if you cannot edit ",
+                type.name(), ", or give the class a tain::Adapter"});
   }
-  if (trail.is_root() || has_trait(type, trait::dynamic)) return {};
-  return trail.blame(ErrorCode::unsupported,
-                     {"it is saved, but no property of ", type.name(), " is; mark one saved or transient"});
+  return {};
+}
+
+inline bool saves_nothing(const Type& type) noexcept {
+  for (const Property& property : type.properties()) {
+    if (property.has(saved)) return false;
+  }
+  return true;
+}
+
+/// Why a record with `trait::hollow` is not saved.
+TAIN_DETAIL_COLD inline std::unexpected<Error> blame_hollow(const Type& type, const Trail& trail) {
+  return trail.blame(
+      ErrorCode::unsupported,
+      {type.name(), saves_nothing(type)
+                        ? " has data, but nothing in it is saved; mark members saved, or the class transient"
+                        : " has private or unlisted data that would be lost; mark that member or base saved "
+                          "or transient"});
 }
 
 }  // namespace tain::detail

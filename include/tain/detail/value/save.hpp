@@ -41,7 +41,11 @@ class Save {
   Budget budget;
 
   Save(Purpose purpose, bool writable, bool omit_defaults, std::size_t max_depth) noexcept
-      : max_depth_(max_depth), purpose_(purpose), writable_(writable), omit_defaults_(omit_defaults) {}
+      : max_depth_(max_depth),
+        purpose_(purpose),
+        writes_file_(purpose == Purpose::save),
+        writable_(writable),
+        omit_defaults_(omit_defaults) {}
 
   [[nodiscard]] bool is_show() const noexcept { return purpose_ == Purpose::show; }
   [[nodiscard]] bool takes_unsaved() const noexcept { return purpose_ >= Purpose::all_state; }
@@ -109,6 +113,7 @@ class Save {
   std::size_t depth_ = 0;
   std::size_t max_depth_;
   Purpose purpose_;
+  bool writes_file_;  // even where it goes on as `saved_state`, for a prefab
   bool writable_;
   bool omit_defaults_;
 };

@@ -60,6 +60,7 @@ TAIN_DETAIL_ONCE bool Save::fail_deep(const Trail& trail) {
 
 TAIN_DETAIL_ONCE bool Save::prepare_unusual(const Type& type, const void* address, const Trail& trail) {
   if (Result<void> savable = check_savable(type, trail); !savable) return fail(failure(savable));
+  if (has_trait(type, trait::hollow) && writes_file_) return fail(blame_hollow(type, trail));
   if (purpose_ != Purpose::save) return true;
   for (const Function& hook : raw(type).class_data->hooks) {
     if (writable_ || !hook.has(before_save) || hook.is_const()) continue;
