@@ -6,6 +6,7 @@
 
 option(TAIN_REFLECTION "Use C++26 reflection where the compiler has it; OFF forces the macro backend" ON)
 option(TAIN_COMPILED "Compile Tain's code once, into static libraries; OFF compiles it in each file" ON)
+option(TAIN_STRICT_ATTRIBUTES "Make it an error when GCC drops an annotation, or any attribute after Tain's headers" ON)
 
 include("${CMAKE_CURRENT_LIST_DIR}/TainLibraries.cmake")
 
@@ -21,6 +22,15 @@ function(_tain_probe_compiler)
   try_compile(TAIN_COMPILER_HAS_REFLECTION
     SOURCES "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/has_reflection.cpp"
     COMPILE_DEFINITIONS -std=c++26 -freflection)
+endfunction()
+
+# annotations.hpp makes -Wattributes an error, so that it reaches only files that use Tain. GCC has the same warning for
+# other vendors' attributes, and can exempt a vendor only by name. With gnu, it exempts an unknown __attribute__ too.
+function(_tain_refuse_dropped_annotations target)
+  target_compile_definitions(${target} INTERFACE TAIN_STRICT_ATTRIBUTES)
+  foreach(vendor gnu clang _Clang msvc gsl intel sycl jetbrains rscpp)
+    target_compile_options(${target} INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-attributes=${vendor}::>)
+  endforeach()
 endfunction()
 
 function(_tain_add_core include_dir)
@@ -55,6 +65,9 @@ function(_tain_add_core include_dir)
     target_compile_options(tain::tain INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-std=c++26>)
   endif()
   target_compile_options(tain::tain INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-freflection>)
+  if(TAIN_STRICT_ATTRIBUTES)
+    _tain_refuse_dropped_annotations(tain::tain)
+  endif()
 endfunction()
 
 # _tain_add_component(<name> [<library>...])

@@ -13,6 +13,12 @@
 #include <tain/fwd.hpp>
 #include <tain/version.hpp>
 
+// GCC only warns of an annotation that lacks its = or is misplaced, and then drops it. tain::tain defines
+// this.
+#if defined(TAIN_STRICT_ATTRIBUTES) && defined(__GNUC__)
+#pragma GCC diagnostic error "-Wattributes"
+#endif
+
 namespace tain {
 
 /// Lets an engine's own container or leaf type join every layer.
@@ -67,7 +73,8 @@ inline constexpr Flag owner_rpc{detail::flag::owner_rpc};
 inline constexpr Flag multicast_rpc{detail::flag::multicast_rpc};
 /// With one of those three: the call is sent once, and may be lost or overtaken.
 inline constexpr Flag unreliable{detail::flag::unreliable};
-/// Cancels `saved`. A transient member may be of any type.
+/// Cancels `saved`. A transient member may be of any type. On a base, nothing in that base is saved.
+/// On a class, it covers each data member that is not itself marked `saved`.
 inline constexpr Flag transient{detail::flag::transient};
 /// The property can be shown. Cancels `editable`.
 inline constexpr Flag read_only{detail::flag::read_only};

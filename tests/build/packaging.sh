@@ -67,6 +67,18 @@ test_a_missing_component_says_what_it_needs() {
   said 'Tain has no component "xml"; it has json, binary, imgui'
 }
 
+test_a_dropped_annotation_stops_the_build_and_a_vendors_attribute_does_not() {
+  [[ $BEST_BACKEND == reflection ]] || skip 'only reflection has annotations'
+  install_tain
+  succeeds cmake -S "$root/tests/build/attributes" -B attributes "-Dtain_ROOT=$PWD/prefix" "${no_libraries[@]}"
+  succeeds cmake --build attributes --target vendors
+  fails cmake --build attributes --target dropped
+  local line
+  for line in 6 7 8 9 10 11 12; do
+    grep -q "dropped.cpp:$line:.* error: " <<<"$output" || fail "line $line gave no error:"$'\n'"$output"
+  done
+}
+
 # Makes ./origin, a repository of the files as they are now, so that uncommitted work is tested too.
 publish_tain() {
   command -v git >/dev/null || skip 'there is no git'
