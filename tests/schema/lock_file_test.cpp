@@ -31,8 +31,10 @@ std::string edited(std::string_view lock) {
 }
 
 TEST(LockText, MatchesTheGoldenFileWhateverTheOrderOfRegistration) {
-  // The file is from before durations had their units.
+  // The file is from before durations had their units, and migrations their names.
   std::string expected = golden();
+  expected.replace(expected.find("format 1"), 8, "format 2");
+  expected.insert(expected.find("\nfield game::Player.hand"), " forget_mana");
   expected.insert(expected.find("duration<") + 8, "_with_unit");
   EXPECT_EQ(tain::schema::write(game::registry()), expected);
   EXPECT_EQ(tain::schema::write(registry_of<game::Light, game::Gizmo, game::Item, game::Player>()), expected);
@@ -81,6 +83,8 @@ TEST(LockText, AMistakeIsReportedWithItsLine) {
       {"field A.y list<i32", "expected >"},
       {"field A.y map<i32>", "needs 2"},
       {"field A.y array<i32,many>", "not a length"},
+      {"alias A.x y", "cannot be about A.x"},
+      {"mandatory A.y", "no field or value line for A.y"},
       {"version A -1", "not a version"},
       {"bounds A.x 0 lots", "not a number"}};
   for (const auto& [line, cause] : cases) {
@@ -96,8 +100,8 @@ TEST(LockText, AMistakeIsReportedWithItsLine) {
 TEST(LockText, AnEmptyLockOrOneOfAnotherFormatNeverPasses) {
   EXPECT_TRUE(fails(tain::schema::check({}, ""), ErrorCode::bad_syntax, {"empty"}));
   EXPECT_TRUE(fails(tain::schema::check({}, "# nothing\n"), ErrorCode::bad_syntax, {"empty"}));
-  EXPECT_TRUE(fails(tain::schema::check({}, "class A\n"), ErrorCode::bad_syntax, {"format 1", "(line 1)"}));
-  EXPECT_TRUE(fails(tain::schema::check({}, "format 2\n"), ErrorCode::version, {"format is 2"}));
+  EXPECT_TRUE(fails(tain::schema::check({}, "class A\n"), ErrorCode::bad_syntax, {"format 2", "(line 1)"}));
+  EXPECT_TRUE(fails(tain::schema::check({}, "format 3\n"), ErrorCode::version, {"format is 3"}));
 }
 
 TEST(LockText, ADamagedLockGivesAVerdictOrALineAndNeverACrash) {

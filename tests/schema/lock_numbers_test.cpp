@@ -53,7 +53,8 @@ inline std::string verdict(const std::string& past) {
 
 TEST(LockNumbers, MatchTheGoldenFile) {
   const std::string golden = scratch::contents(TAIN_TEST_DIR "/schema/golden/format-1-numbers.lock");
-  EXPECT_EQ(tain::schema::write(registry_of<Route>()), golden);
+  EXPECT_EQ(tain::schema::write(registry_of<Route>()),
+            std::string(golden).replace(golden.find("format 1"), 8, "format 2"));
   EXPECT_EQ(problem(tain::schema::check(registry_of<Route>(), golden)), "");
 }
 

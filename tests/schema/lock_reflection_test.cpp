@@ -39,7 +39,7 @@ namespace lock_reflection_test {
 TEST(LockReflection, AScannedNamespaceIsLockedWithThePlainTypesThatItSaves) {
   tain::Registry registry;
   ASSERT_TRUE(registry.add_namespace<^^mint>());
-  EXPECT_THAT(tain::schema::write(registry), testing::EndsWith(R"(format 1
+  EXPECT_THAT(tain::schema::write(registry), testing::EndsWith(R"(format 2
 
 enum mint::Coin
 value mint::Coin.copper
@@ -48,7 +48,7 @@ was mint::Coin.gold crown
 
 class mint::Purse
 version mint::Purse 1
-migration mint::Purse 0
+migration mint::Purse 0 count_copper
 field mint::Purse.copper i32
 field mint::Purse.shown mint::Coin
 field mint::Purse.spot mint::Spot

@@ -8,205 +8,10 @@
 #include <vector>
 
 #include <tain/detail/file/file.hpp>
-#include <tain/detail/schema/fit.hpp>
-#include <tain/detail/schema/text.hpp>
+#include <tain/detail/schema/member_check.hpp>
 #include <tain/schema.hpp>
 
 namespace tain::detail::lock {
-
-/// An annotation as a user would type it.
-inline std::string annotation(std::string_view word, std::string_view name) {
-  std::string text = join({word, "("});
-  append_quoted(text, name);
-  return text + ")";
-}
-
-class Breaks {
- public:
-  /// A fault in a base is found again through each derived class, and kept once.
-  void add(Pieces message) {
-    if (std::string line = join(message); !holds(lines_, line)) lines_.push_back(std::move(line));
-  }
-
-  [[nodiscard]] Result<void> result() const {
-    if (lines_.empty()) return {};
-    std::string list;
-    for (const std::string& line : lines_) list.append("\n  ").append(line);
-    return failure(ErrorCode::clash, {lines_.size(), lines_.size() == 1 ? " change breaks" : " changes break",
-                                      " the schema lock:", list});
-  }
-
- private:
-  std::vector<std::string> lines_;
-};
-
-/// Compares the members of one locked class or enum, inherited ones too, with those that it has now.
-class MemberCheck {
- public:
-  MemberCheck(const DeclaredType& before, const DeclaredType& now, const DeclaredTypes& locked,
-              const DeclaredTypes& present, Breaks& breaks)
-      : before_(lineage_of(before, locked)),
-        now_(lineage_of(now, present)),
-        present_(present),
-        fit_(locked, present),
-        breaks_(breaks) {}
-
-  void run() {
-    for (const DeclaredType* part : before_) {
-      const DeclaredType* const kept = find_type(present_, part->name);
-      // The members of a base that the class has left are now its own concern.
-      owner_ = holds(now_, kept) ? kept : now_.front();
-      migrates_ = gains_migration(*before_.front(), *now_.front()) ||
-                  (owner_ == kept && gains_migration(*part, *kept));
-      for (const Member& member : part->members) check_member(member);
-      for (const std::string& name : part->retired) check_retired(name);
-      for (const auto& [name, value] : part->numbers) check_number(name, value);
-    }
-  }
-
- private:
-  static bool gains_migration(const DeclaredType& before, const DeclaredType& now) {
-    return std::any_of(now.migrations.begin(), now.migrations.end(),
-                       [&](std::uint32_t from) { return from >= before.version; });
-  }
-
-  /// The member that a name in an old save leads to, or null.
-  static const Member* find_member(const std::vector<const DeclaredType*>& lineage, std::string_view name) {
-    const Member* renamed = nullptr;
-    for (const DeclaredType* part : lineage) {
-      for (const Member& member : part->members) {
-        if (member.name == name) return &member;
-        if (holds(member.former, name)) renamed = &member;
-      }
-    }
-    return renamed;
-  }
-
-  [[nodiscard]] bool lists(std::vector<std::string> DeclaredType::* names, std::string_view name) const {
-    return std::any_of(now_.begin(), now_.end(),
-                       [&](const DeclaredType* part) { return holds(part->*names, name); });
-  }
-
-  [[nodiscard]] const Member* find_present(std::string_view name) const {
-    const Member* const member = find_member(now_, name);
-    return member == nullptr || (member->name != name && lists(&DeclaredType::retired, name)) ? nullptr
-                                                                                              : member;
-  }
-
-  [[nodiscard]] std::string path(std::string_view member) const { return join({owner_->name, ".", member}); }
-
-  [[nodiscard]] std::string or_migrate() const {
-    if (owner_->kind != DeclaredKind::record) return {};
-    return join({", or give ", owner_->name, " versioned(", std::uint64_t{owner_->version} + 1,
-                 ") and a migrates_from(", owner_->version, ") function"});
-  }
-
-  void check_member(const Member& old) {
-    const Member* const member = find_present(old.name);
-    if (member == nullptr && !lists(&DeclaredType::retired, old.name)) {
-      report_missing(old);
-      return;
-    }
-    for (const std::string& former : old.former) check_former_name(old, former, member);
-    if (member == nullptr || owner_->kind != DeclaredKind::record || migrates_) return;
-    if (holds(taken_, member)) {
-      breaks_.add({path(member->name),
-                   " takes over two fields, and a save that holds both cannot load; keep one "
-                   "renamed_from and declare the other name retired",
-                   or_migrate()});
-    }
-    taken_.push_back(member);
-    if (!fit_.fits(old, member->type)) {
-      breaks_.add({path(member->name), " was ", type_text(old.type), " and is now ", type_text(member->type),
-                   ", which not every saved value fits",
-                   has_counts(old.type) ? " (saves may hold a duration's count without its unit)" : "",
-                   "; change it back", or_migrate()});
-    } else if (member->bounds && would_clamp(old, member->type, *member->bounds)) {
-      const auto text = [](const std::optional<Bounds>& bounds) {
-        if (!bounds) return std::string("unbounded");
-        return join({"bounded(", number_text(bounds->lower), ", ", number_text(bounds->upper), ")"});
-      };
-      breaks_.add({path(member->name), " was ", text(old.bounds), " and is now ", text(member->bounds),
-                   ", which would clamp saved values; change it back", or_migrate()});
-    }
-  }
-
-  void report_missing(const Member& old) {
-    const std::string retire = join({annotation("retired", old.name), " to ", owner_->name});
-    if (lists(&DeclaredType::unsaved, old.name)) {
-      breaks_.add({path(old.name),
-                   " is no longer saved; mark it saved again, or give it another name with "
-                   "named(...) and add ",
-                   retire});
-      return;
-    }
-    std::vector<const Member*> heirs;
-    for (const Member& member : owner_->members) {
-      const auto is_known = [&](const std::string& name) { return find_member(before_, name) != nullptr; };
-      if (!is_known(member.name) && std::none_of(member.former.begin(), member.former.end(), is_known) &&
-          fit_.fits(old.type, member.type))
-        heirs.push_back(&member);
-    }
-    breaks_.add({path(old.name), " is gone; if it ",
-                 heirs.size() == 1 ? "is now " + heirs[0]->name : "was renamed", ", add ",
-                 annotation("renamed_from", old.name), " there; if it was removed, add ", retire});
-  }
-
-  void check_former_name(const Member& old, const std::string& former, const Member* member) {
-    const Member* const reached = find_present(former);
-    if (reached == nullptr && !lists(&DeclaredType::retired, former)) {
-      breaks_.add({path(old.name), " has lost its former name \"", former, "\", which old saves hold; add ",
-                   annotation(member != nullptr ? "renamed_from" : "retired", former), " to ",
-                   member != nullptr ? member->name : owner_->name});
-    } else if (reached != nullptr && reached != member && !migrates_) {
-      breaks_.add({path(reached->name), " reuses the name \"", former, "\", which in old saves means ",
-                   old.name, "; choose another name and keep ", annotation("renamed_from", former), " on ",
-                   member != nullptr ? member->name : old.name, or_migrate()});
-    }
-  }
-
-  void check_number(const std::string& name, Number saved_as) {
-    const Member* const member = find_present(name);
-    const auto is_it = [&](const auto& entry) { return compare_numbers(entry.second, saved_as) == 0; };
-    if (member != nullptr) {
-      const auto now = owner_->values.find(member->name);
-      if (now != owner_->values.end() && is_it(*now)) return;
-      return breaks_.add({path(member->name), " has a new value, but saves hold it as the number ",
-                          number_text(saved_as), "; give it that value again"});
-    }
-    const auto heir = std::ranges::find_if(owner_->values, is_it);
-    // An alias has had that number all along.
-    const auto is_alias = [&](const auto& entry) {
-      return is_it(entry) && find_present(entry.first) != nullptr;
-    };
-    if (heir == owner_->values.end() || std::ranges::any_of(before_.front()->numbers, is_alias) ||
-        !lists(&DeclaredType::retired, name))
-      return;
-    breaks_.add({path(heir->first), " reuses the number ", number_text(saved_as),
-                 ", which in old saves means ", name, "; give it another value"});
-  }
-
-  void check_retired(const std::string& name) {
-    const Member* const member = find_present(name);
-    if (member != nullptr && !migrates_) {
-      breaks_.add({path(member->name), " reuses the retired name \"", name,
-                   "\", which old saves hold; choose another name and keep ", annotation("retired", name),
-                   or_migrate()});
-    } else if (member == nullptr && !lists(&DeclaredType::retired, name)) {
-      breaks_.add({path(name), " is no longer retired, though old saves hold it; add ",
-                   annotation("retired", name), " to ", owner_->name});
-    }
-  }
-
-  std::vector<const DeclaredType*> before_;
-  std::vector<const DeclaredType*> now_;
-  std::vector<const Member*> taken_;
-  const DeclaredTypes& present_;
-  TypeFit fit_;
-  Breaks& breaks_;
-  const DeclaredType* owner_ = nullptr;  // where an annotation would mend the members being checked
-  bool migrates_ = false;
-};
 
 class LockCheck {
  public:
@@ -223,6 +28,7 @@ class LockCheck {
       if (now == nullptr || !check_kind(before, *now)) continue;
       check_versions(before, *now);
       check_lineage(before, *now);
+      check_repeats(before, *now);
       MemberCheck(before, *now, locked_, present_, breaks_).run();
     }
     return breaks_.result();
@@ -262,7 +68,7 @@ class LockCheck {
                      " on ", before.name});
       } else if (reached == nullptr && now == nullptr) {
         if (is_type_retired(present_, before.name)) check_retirement(before, former);
-      } else if (reached == nullptr && !is_type_retired(present_, former)) {
+      } else if (reached == nullptr) {
         breaks_.add({now->name, " has lost its former name \"", former, "\", which old saves hold; add ",
                      annotation("renamed_from", former), " to it"});
       }
@@ -293,11 +99,57 @@ class LockCheck {
       breaks_.add({now.name, " went from version ", before.version, " to ", now.version,
                    ", so it would refuse its own saves; restore versioned(", before.version, ")"});
     }
-    for (const std::uint32_t from : before.migrations) {
-      if (holds(now.migrations, from)) continue;
+    for (const auto& [from, function] : before.migrations) {
+      if (now.migrations.contains(from)) continue;
       breaks_.add({now.name, " can no longer read saves of version ", from, "; restore its migrates_from(",
-                   from, ") function"});
+                   from, ") function, in that class itself"});
     }
+  }
+
+  /// Each class in a record has a version of its own. So a migration that moves to another of them, or a
+  /// field that moves under another's migration, meets saves that are up to date as if they were old.
+  void check_repeats(const DeclaredType& before, const DeclaredType& now) {
+    const Lineage saved = lineage_of(before, locked_);
+    const Lineage lineage = lineage_of(now, present_);
+    for (const DeclaredType* to : lineage) {
+      const DeclaredType* const was = find_locked(locked_, *to);
+      const bool was_there = holds(saved, was);
+      const auto first = to->migrations.lower_bound(was_there ? was->version : 0);
+      for (auto step = first; step != to->migrations.end(); ++step) {
+        const bool is_new = was == nullptr || !was->migrations.contains(step->first);
+        for (const DeclaredType* from : saved) {
+          if (from == was || (is_new && from->migrations.empty())) continue;
+          if (!takes_a_field(*from, *to, lineage) &&
+              !(is_new && seems_moved(*from, *to, step->second, was_there)))
+            continue;
+          breaks_.add({to->name, "::", step->second, " would run on saves of ", now.name,
+                       " that are up to date, since they count as version ", was_there ? was->version : 0,
+                       " of ", to->name, "; leave the fields and migrations of ", from->name,
+                       " in that class"});
+        }
+      }
+    }
+  }
+
+  static bool takes_a_field(const DeclaredType& from, const DeclaredType& to, const Lineage& lineage) {
+    return std::ranges::any_of(from.members, [&](const Member& old) {
+      const Member* const reader = find_reader(lineage, old.name);
+      return reader != nullptr && reader == find_member({&to}, reader->name);
+    });
+  }
+
+  /// Whether a new migration of `to` may be one that `from` had.
+  [[nodiscard]] bool seems_moved(const DeclaredType& from, const DeclaredType& to,
+                                 const std::string& function, bool was_there) const {
+    const auto has_it = [&](const DeclaredType& type) {
+      return std::ranges::any_of(type.migrations,
+                                 [&](const auto& entry) { return entry.second == function; });
+    };
+    const DeclaredType* const kept = find_type(present_, from.name);
+    if (kept == nullptr) return has_it(from);
+    // A derived class may well name its own migration as its base does.
+    if (!holds(lineage_of(*kept, present_), &to)) return has_it(from) && !has_it(*kept);
+    return !was_there || has_it(from) || has_it(*kept);
   }
 
   void check_lineage(const DeclaredType& before, const DeclaredType& now) {
@@ -314,7 +166,7 @@ class LockCheck {
       if (base != nullptr && holds(pointed_to_, part->name)) {
         breaks_.add({now.name, " no longer derives from ", base->name,
                      ", so a saved pointer to one cannot load; restore the base"});
-      } else if (!part->migrations.empty() && now.version <= before.version) {
+      } else if (!part->migrations.empty() && !gains_migration(before, now)) {
         breaks_.add({now.name, " no longer derives from ", part->name,
                      ", whose migrations its old saves need; ",
                      "restore the base, or do their work under versioned(", std::uint64_t{before.version} + 1,
@@ -352,6 +204,16 @@ inline void keep_bare_numbers(const DeclaredTypes& locked, DeclaredTypes& presen
   }
 }
 
+/// Format 1 has no names for migrations. That alone is no reason to fail a user's test with a rewritten file.
+inline void name_migrations(DeclaredTypes& locked, const DeclaredTypes& present) {
+  for (auto& [name, before] : locked) {
+    const DeclaredType* const now = find_type(present, name);
+    for (auto& [from, function] : before.migrations) {
+      if (function.empty() && now != nullptr) function = now->migrations.at(from);
+    }
+  }
+}
+
 }  // namespace tain::detail::lock
 
 namespace tain::schema {
@@ -376,6 +238,7 @@ TAIN_DETAIL_ONCE Result<bool> update_file(const Registry& registry, const std::f
     const Result<void> held = locked ? lock::LockCheck(*locked, present).run() : detail::failure(locked);
     if (!held) return detail::failure_in(path, held.error());
     lock::keep_bare_numbers(*locked, present);
+    lock::name_migrations(*locked, present);
     // Line ends and comments are no reason to rewrite it.
     if (lock::lock_text(*locked) == lock::lock_text(present)) return false;
   }

@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include <tain/detail/schema/numbers.hpp>
 
@@ -122,10 +123,12 @@ class TypeFit {
   TypeFit(const DeclaredTypes& locked, const DeclaredTypes& present) noexcept
       : locked_(locked), present_(present) {}
 
-  /// A field's bounds leave a duration room for a finer unit.
-  [[nodiscard]] bool fits(const Member& old, const SavedType& to) const {
+  /// A field's bounds leave a duration room for a finer unit. `keys` gets the parts of its old type whose
+  /// values must still differ from each other when they are loaded.
+  [[nodiscard]] bool fits(const Member& old, const SavedType& to, std::vector<const SavedType*>& keys) const {
     TypeFit within = *this;
     within.field_ = &old;
+    within.keys_ = &keys;
     return within.fits(old.type, to);
   }
 
@@ -139,6 +142,8 @@ class TypeFit {
       return fits_in_other_unit(from, to, is_bounded ? field_->bounds : std::nullopt);
     }
     if (from.is("chars")) return to.is("string") || (to.is("chars") && !is_shorter(to, from));
+    if (keys_ != nullptr && from.word == to.word && (to.is("set") || to.is("map")))
+      keys_->push_back(from.parts.data());
     if (is_collection(from) && is_collection(to)) {
       const bool has_room = to.is("list") || (from.is("set") && to.is("multiset")) ||
                             (from.word == to.word && !(to.is("array") && is_shorter(to, from)));
@@ -219,6 +224,7 @@ class TypeFit {
   const DeclaredTypes& locked_;
   const DeclaredTypes& present_;
   const Member* field_ = nullptr;
+  std::vector<const SavedType*>* keys_ = nullptr;
 };
 
 }  // namespace tain::detail::lock

@@ -66,6 +66,11 @@ struct Member : Named {
   std::optional<Bounds> bounds;
   /// Known only of the running program.
   bool is_as_number = false;
+  bool is_mandatory = false;
+  /// For an enumerator: an earlier one of the same value, under whose name that value is saved.
+  std::string alias_of{};
+  /// An enumerator's value. Known only of the running program.
+  std::uint64_t bits = 0;
 };
 
 using EnumValues = std::map<std::string, Number, std::less<>>;
@@ -78,12 +83,15 @@ struct DeclaredType : Named {
   /// A polymorphic class that a load cannot create.
   bool is_abstract = false;
   std::uint32_t version = 0;
-  std::vector<std::uint32_t> migrations;
+  /// The name of the function that migrates from each version. Format 1 has no names.
+  std::map<std::uint32_t, std::string> migrations;
   std::vector<std::string> bases;
   std::vector<std::string> retired;
   std::vector<Member> members;
   /// The enumerators, present or not, whose values saves hold in place of their names.
   EnumValues numbers;
+  /// False in format 1, where any two enumerators may have had one value.
+  bool lists_aliases = true;
   // The rest is known only of the running program.
   EnumValues values;
   bool is_dynamic = false;
@@ -241,19 +249,26 @@ inline DeclaredType declared_from(const Type& type) {
   declared.retired = texts_of(*raw(type).marks, flag::retired);
   for (const Function& hook : raw(type).class_data->hooks) {
     if (!raw(hook).inherited && hook.has(Flag{flag::migrates_from}))
-      declared.migrations.push_back(raw(hook).marks->number(flag::migrates_from));
+      declared.migrations.emplace(raw(hook).marks->number(flag::migrates_from), hook.name());
   }
   for (const Base& base : type.bases()) {
     if (!is_object_root(base.type())) declared.bases.emplace_back(base.type().name());
   }
-  for (const Enumerator& enumerator : type.enumerators())
-    declared.members.push_back({names_of(enumerator), {}, {}});
+  for (const Enumerator& enumerator : type.enumerators()) {
+    Member& member = declared.members.emplace_back(Member{names_of(enumerator), {}, {}});
+    member.bits = raw(enumerator).bits & (UINT64_MAX >> (64 - 8 * type.size()));
+    const Enumerator* const first = find_enumerator(ops<EnumOps>(type), raw(enumerator).bits);
+    if (first != &enumerator) member.alias_of = first->name();
+  }
   for (const Property& property : type.properties()) {
     if (!property.has(saved)) {
       declared.unsaved.emplace_back(property.name());
     } else if (!inherits_saved(type, property.name())) {
-      declared.members.push_back(
-          {names_of(property), saved_type(property.type()), {}, property.has(as_number)});
+      declared.members.push_back({names_of(property),
+                                  saved_type(property.type()),
+                                  {},
+                                  property.has(as_number),
+                                  property.has(mandatory)});
       if (const auto* const bounds = property.annotation<bounded>())
         declared.members.back().bounds = Bounds{bounds->lower_, bounds->upper_};
     }

@@ -13,7 +13,7 @@
 
 namespace tain::detail::lock {
 
-inline constexpr std::uint32_t format_version = 1;
+inline constexpr std::uint32_t format_version = 2;
 
 /// In the order of `DeclaredKind`.
 inline constexpr std::string_view kind_words[] = {"class", "enum", "bitmask"};
@@ -85,7 +85,8 @@ inline void write_declared(std::string& out, const DeclaredType& type, const Dec
   }
   if (type.is_abstract) line({"abstract ", name});
   if (type.version != 0) line({"version ", name, " ", type.version});
-  for (const std::uint32_t from : sorted(type.migrations)) line({"migration ", name, " ", from});
+  for (const auto& [from, function] : type.migrations)
+    line({"migration ", name, " ", from, function.empty() ? "" : " " + spelled(function)});
 
   std::map<std::string_view, const Member*> by_name;
   for (const Member& member : type.members) by_name.emplace(member.name, &member);
@@ -93,6 +94,8 @@ inline void write_declared(std::string& out, const DeclaredType& type, const Dec
     const std::string path = join({name, ".", spelled(key)});
     type.kind == DeclaredKind::record ? line({"field ", path, " ", type_text(member->type)})
                                       : line({"value ", path});
+    if (!member->alias_of.empty()) line({"alias ", path, " ", spelled(member->alias_of)});
+    if (member->is_mandatory) line({"mandatory ", path});
     if (const auto& bounds = member->bounds)
       line({"bounds ", path, " ", number_text(bounds->lower), " ", number_text(bounds->upper)});
     for (const std::string& former : sorted(member->former)) line({"was ", path, " ", spelled(former)});
@@ -124,7 +127,7 @@ class LockReader {
       if (!at_end() && !(read_fact() && (at_end() || expected("the end of the line"))))
         return failure(code_, {"the schema lock cannot be read: ", problem_, " (line ", line, ")"});
     }
-    if (has_format_) return std::move(types_);
+    if (format_ != 0) return std::move(types_);
     return failure(code_, {"the schema lock is empty; fill it with the text of tain::schema::write"});
   }
 
@@ -211,20 +214,21 @@ class LockReader {
   }
 
   bool read_format(std::string_view fact) {
-    std::uint32_t version = 0;
-    if (fact != "format") return fail({"a lock starts with \"format 1\", not ", excerpt(fact)});
-    if (!take_count(version)) return false;
-    has_format_ = version == format_version;
-    if (!has_format_) code_ = ErrorCode::version;
-    return has_format_ || fail({"its format is ", version, ", and this Tain reads ", format_version});
+    if (fact != "format")
+      return fail({"a lock starts with \"format ", format_version, "\", not ", excerpt(fact)});
+    if (!take_count(format_)) return false;
+    if (format_ != 0 && format_ <= format_version) return true;
+    code_ = ErrorCode::version;
+    return fail({"its format is ", format_, ", and this Tain reads 1 to ", format_version});
   }
 
   bool read_fact() {
     const std::string_view fact = take_until(" \t\r#");
     if (fact.starts_with("<<<<<<<")) return fail({"it holds an unresolved merge conflict"});
-    if (!has_format_) return read_format(fact);
-    constexpr std::string_view details[] = {"was",   "base",  "abstract", "version", "migration",
-                                            "field", "value", "bounds",   "retired", "number"};
+    if (format_ == 0) return read_format(fact);
+    constexpr std::string_view details[] = {"was",       "base",   "abstract", "version",
+                                            "migration", "field",  "value",    "bounds",
+                                            "retired",   "number", "alias",    "mandatory"};
     const auto* const kind = std::find(std::begin(kind_words), std::end(kind_words), fact);
     const bool declares = kind != std::end(kind_words);
     if (!declares && std::find(std::begin(details), std::end(details), fact) == std::end(details))
@@ -237,6 +241,7 @@ class LockReader {
       type.name = name;
       type.kind = static_cast<DeclaredKind>(kind - std::begin(kind_words));
       type.reaches_files = true;
+      type.lists_aliases = format_ > 1;
       return is_new || fail({name, " is listed twice"});
     }
     if (is_new) return fail({"no class, enum or bitmask line for ", name, " comes before this one"});
@@ -249,7 +254,11 @@ class LockReader {
     if (fact == "retired") return take_name(type.retired.emplace_back());
     if (std::string name; fact == "number") return take_name(name) && take_limit(type.numbers[name]);
     if (fact == "abstract") return type.is_abstract = true;
-    if (fact == "migration") return take_count(type.migrations.emplace_back());
+    if (std::uint32_t from = 0; fact == "migration") {
+      if (!take_count(from)) return false;
+      std::string& function = type.migrations[from];
+      return at_end() || take_name(function);
+    }
     if (fact != "version") return expected("a dot and a member's name");
     return type.version == 0 ? take_count(type.version) : fail({type.name, " has two versions"});
   }
@@ -264,11 +273,14 @@ class LockReader {
       type.members.push_back({{name, {}}, {}, {}});
       return type.kind != DeclaredKind::record || take_type(type.members.back().type);
     }
-    if (fact != "was" && fact != "bounds")
+    if (fact != "was" && fact != "bounds" &&
+        fact != (type.kind == DeclaredKind::record ? "mandatory" : "alias"))
       return fail({"a ", fact, " line cannot be about ", type.name, ".", name});
     if (member == type.members.end())
       return fail({"no field or value line for ", type.name, ".", name, " comes before this one"});
     if (fact == "was") return take_name(member->former.emplace_back());
+    if (fact == "alias") return take_name(member->alias_of);
+    if (fact == "mandatory") return member->is_mandatory = true;
     if (member->bounds) return fail({type.name, ".", name, " has two bounds lines"});
     Bounds& bounds = member->bounds.emplace(Bounds{});
     return take_limit(bounds.lower) && take_limit(bounds.upper);
@@ -278,7 +290,7 @@ class LockReader {
   std::string_view rest_;  // of the line
   std::string problem_;
   ErrorCode code_ = ErrorCode::bad_syntax;
-  bool has_format_ = false;
+  std::uint32_t format_ = 0;
 };
 
 }  // namespace tain::detail::lock
