@@ -93,7 +93,7 @@ consteval void outline_described(OutlineBuilder& out) {
   if constexpr (Listed<T>) out.coverage = {.is_chosen = true, .is_whole = promises_whole(flags, true)};
   if constexpr (Listed<T> && (flags & flag::and_the_rest) != 0) {
     walk_bases(out, type, true);
-    outline_with_the_rest(out, type, flags, find_field<>, outline_list<T>);
+    outline_with_the_rest<T>(out, MemberWalk(out, type, flags, find_field<>, false));
   } else {
     using List = decltype(direct_bases<T>());
     if constexpr (Listed<T>) {

@@ -60,31 +60,26 @@ consteval bool is_instantiated(Info type) {
   return false;
 }
 
-/// A data member, or an anonymous union, which any one of its names stands for in a list.
-struct Listable {
-  Info member;
-  std::size_t start;  // of the anonymous struct that holds it
-  const char* name;
-  const Member* entry;  // null unless it is listed
-};
-
+/// Calls `visit(member, start, name, entry)` for each data member. `start` is the offset of the anonymous
+/// struct that holds it, and `entry` is null unless it is listed. Any one of its names stands for an
+/// anonymous union.
+template <class Visit>
 consteval void match_members(OutlineBuilder& out, Info scope, std::size_t start, ListSearch<Member>& list,
-                             std::vector<Listable>& found) {
+                             const Visit& visit) {
   for (const Info member : nonstatic_data_members_of(scope, everywhere)) {
     if (!has_identifier(member) && !is_union_type(type_of(member))) {
       match_members(out, type_of(member), start + static_cast<std::size_t>(offset_of(member).bytes), list,
-                    found);
+                    visit);
       continue;
     }
     std::vector<Info> names;
     has_identifier(member) ? names.push_back(member) : collect_named(member, names);
-    if (names.empty()) continue;
-    Listable listable{member, start, identifier_of(names[0]).data(), nullptr};
+    const Member* entry = nullptr;
     for (const Info name : names) {
       check_unannotated(out, name);
-      if (listable.entry == nullptr) listable.entry = list.find(name);
+      if (entry == nullptr) entry = list.find(name);
     }
-    found.push_back(listable);
+    if (!names.empty()) visit(member, start, identifier_of(names[0]).data(), entry);
   }
 }
 
@@ -93,52 +88,52 @@ consteval void check_listed_members(OutlineBuilder& out, Info type, bool partial
   // Searching for what a partial list lacks would take quadratic time.
   const EntryBuffer<Member> nothing;
   ListSearch<Member> list(partial ? nothing : out.members);
-  std::vector<Listable> members;
-  match_members(out, type, 0, list, members);
-  for (const Listable& member : members) {
-    if (partial || member.entry != nullptr) continue;
+  match_members(out, type, 0, list, [&](Info, std::size_t, const char* name, const Member* entry) consteval {
+    if (partial || entry != nullptr) return;
     out.mistakes.note("@::% is missing from its TAIN_DESCRIBE list; add it, or write (@, tain::partial)",
-                      member.name);
-  }
+                      name);
+  });
 }
 
 /// Adds the members in the order of their declarations: those in the list as it says, and the rest as plain.
-consteval void outline_with_the_rest(OutlineBuilder& out, Info type, Flags flags, FieldFinder finder,
-                                     void (*outline_list)(OutlineBuilder&)) {
+template <class T>
+consteval void outline_with_the_rest(OutlineBuilder& out, MemberWalk rest) {
   OutlineBuilder counter;
-  outline_list(counter);
-  std::vector<Member> entries(counter.members.count);
-  EntryBuffer<Member> listed{entries.data(), entries.size()};
+  outline_list<T>(counter);
+  const std::size_t count = counter.members.count;
+  // Not vectors, each type of which would cost every file milliseconds.
+  EntryBuffer<Member> listed{new Member[count + 1], count};
+  bool* const taken = new bool[count + 1]{};
   std::swap(out.members, listed);
-  outline_list(out);
+  outline_list<T>(out);
   std::swap(out.members, listed);
 
-  ListSearch<Member> list(listed);
-  std::vector<Listable> members;
-  match_members(out, type, 0, list, members);
-  MemberWalk rest(out, type, flags, finder, false);
   rest.take_public();
-  std::vector<char> taken(entries.size());
-  for (const Listable& member : members) {
-    if (member.entry != nullptr) {
-      out.members.add(*member.entry);
-      taken[static_cast<std::size_t>(member.entry - entries.data())] = 1;
-    } else if (is_public(member.member)) {
-      rest.add(member.member, member.start);
-    } else if (out.coverage.is_whole && is_state(type_of(member.member))) {
-      out.mistakes.note(
-          "@::% is not public, so and_the_rest would lose it; to leave it out, add tain::partial",
-          member.name);
-    } else if (is_state(type_of(member.member))) {
-      out.coverage.has_unlisted = true;
-    }
-  }
+  ListSearch<Member> list(listed);
+  match_members(
+      out, dealias(^^T), 0, list,
+      [&](Info member, std::size_t start, const char* name, const Member* entry) consteval {
+        if (entry != nullptr) {
+          out.members.add(*entry);
+          taken[entry - listed.entries] = true;
+        } else if (is_public(member)) {
+          rest.add(member, start);
+        } else if (is_state(type_of(member))) {
+          out.coverage.has_unlisted = true;
+          if (out.coverage.is_whole)
+            out.mistakes.note(
+                "@::% is not public, so and_the_rest would lose it; to leave it out, add tain::partial",
+                name);
+        }
+      });
   // A base's member, or a second entry for one member.
-  for (std::size_t i = 0; i < entries.size(); ++i) {
-    if (taken[i] == 0) out.members.add(entries[i]);
+  for (std::size_t i = 0; i < count; ++i) {
+    if (!taken[i]) out.members.add(listed.entries[i]);
   }
   for (std::size_t i = 0; i < out.methods.count && i < out.methods.room; ++i)
     out.methods.entries[i].members_before = out.members.count;
+  delete[] listed.entries;
+  delete[] taken;
 }
 
 }  // namespace tain::detail

@@ -195,7 +195,9 @@ class MemberWalk {
             ? data(member, member, type_of(member), static_cast<std::size_t>(offset_of(member).bytes))
             : add(member, 0);
       } else if (is_function(member)) {
-        if (is_user_declared(member)) function(member);
+        // What the compiler declares comes last.
+        if (!is_user_declared(member)) break;
+        function(member);
       } else if (is_function_template(member)) {
         function_template(member);
       } else if (is_variable(member) && !annotations_of(member).empty()) {
