@@ -65,6 +65,13 @@ struct Outer : Empty {
   TAIN_MEMBER(inner, saved) Inner inner;
 };
 
+struct Overlapping {
+  TAIN_CLASS(Overlapping, exhaustive)
+  TAIN_MEMBER(tag, saved) char tag;
+  TAIN_MEMBER(padded, saved) [[no_unique_address]] Padded padded;
+  TAIN_MEMBER(in_padding, saved) char in_padding;
+};
+
 struct Interfaces : Listener, tain::Object, Painter, std::enable_shared_from_this<Interfaces> {
   TAIN_CLASS(Interfaces, exhaustive)
   TAIN_MEMBER(on, saved) bool on = false;
@@ -104,7 +111,7 @@ std::string property_counts() {
 }
 
 TEST(Layout, PaddingAlignmentBasesAndBitFieldsAreNotTakenForMembers) {
-  EXPECT_EQ((property_counts<Padded, Wide, Unplaced, Packed, Inner, Outer>()), "575221");
+  EXPECT_EQ((property_counts<Padded, Wide, Unplaced, Packed, Inner, Outer, Overlapping>()), "5752213");
   EXPECT_EQ((property_counts<Interfaces, VirtualEmpty, VirtualInterfaces, Final, Shared, Shuffled>()),
             "111213");
 }

@@ -112,8 +112,10 @@ constexpr void find_gaps(Placement* places, std::size_t count, std::size_t slack
   std::size_t end = layout.has_virtual_table ? sizeof(void*) : 0;
   bool among_bases = true;
   for (const Placement* next = places; next != places + count; ++next) {
-    const std::size_t expected = round_up(end, next->alignment);
-    if (next->offset > expected && next->of != Placement::Of::empty) {
+    // What is empty may lie anywhere, and GCC may give it an alignment of 0.
+    const std::size_t expected =
+        next->of == Placement::Of::empty ? next->offset : round_up(end, next->alignment);
+    if (next->offset > expected) {
       // An object moves aside for an empty base that it has too, since the two need different addresses.
       const bool moved_aside = next->of != Placement::Of::value && next->offset == expected + next->alignment;
       if (!(among_bases && (moved_aside || may_follow_interface(next->offset))) &&
