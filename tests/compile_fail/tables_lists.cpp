@@ -184,8 +184,7 @@ struct Knight : Counted {
 TAIN_DESCRIBE((Knight, bases<Counted>), health)
 #elif CASE == 20
 // error (reflection): Knight::coins_ is not public, so and_the_rest would lose it
-// error (macro): Knight has and_the_rest, which needs GCC 16's -freflection; on this compiler list every
-// member
+// error (macro): Knight has and_the_rest, which needs GCC 16's -freflection
 class Knight {
   int coins_;
 };
