@@ -16,8 +16,7 @@ class PrefabSource;
 
 /// For every format's `save` and `save_file`.
 struct SaveOptions {
-  /// Leaves out what equals the class default, so that authored content follows a changed default. Load
-  /// such data into a new object: a field that the input lacks keeps its value.
+  /// Leaves out what equals the class default, so that authored content follows a changed default.
   bool omit_defaults = false;
   /// JSON only: one value on each line, indented. Without it the text has no white space.
   bool pretty = true;
@@ -49,6 +48,8 @@ struct LoadOptions {
   /// The most objects in a scene, with those of its instances. By default it is 1,000,000, and one for each
   /// byte of the input. For both defaults, the files of the scene's prefabs are input too.
   std::optional<std::size_t> max_objects{};
+  /// Lays the input over the object: a property that it lacks keeps its value, and does not get its default.
+  bool keep_missing = false;
 };
 
 /// What became of the subject of a LoadNote.
@@ -58,6 +59,8 @@ enum class LoadChange : std::uint8_t {
   converted,  ///< a value changed type or form, or a migration ran
   clamped,    ///< a number was moved into its bounds
   kept,       ///< a scene holds something that this build has no place for, which the next save writes back
+  missing,    ///< the input lacks a property that has no default, so it keeps its value
+  unsettled,  ///< a setter leaves a property with another value than was meant for it
 };
 
 /// One line of a LoadReport.

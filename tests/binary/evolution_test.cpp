@@ -57,7 +57,7 @@ TEST(BinaryEvolution, FieldsAreAddedRemovedMovedRenamedAndResized) {
   unit.mana = 7;
   const std::string report = notes(unit, saved_bytes(old));
   EXPECT_EQ(unit,
-            (Unit{.name = "Ravi", .health = 75, .mana = 7, .speed = 0.1, .gold = 200, .rank = Rank::scout}));
+            (Unit{.name = "Ravi", .health = 75, .mana = 50, .speed = 0.1, .gold = 200, .rank = Rank::scout}));
   EXPECT_THAT(report, HasSubstr("renamed health"));
   EXPECT_THAT(report, HasSubstr("dropped armour"));
   EXPECT_EQ(report, text_notes(unit, old));

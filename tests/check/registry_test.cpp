@@ -10,6 +10,7 @@
 #include "check/faults.hpp"
 #include "check/vault.hpp"
 #include "support/outcome.hpp"
+#include "support/setters.hpp"
 
 namespace check_registry_test {
 
@@ -125,13 +126,11 @@ TEST(CheckRegistry, FindsBrokenGettersAndSetters) {
   EXPECT_TRUE(finds(check<Deaf>(), "values Deaf.size", "took none of the values"));
 }
 
-// Each pair is right on its own, so only the layers can show it.
-TEST(CheckRegistry, EveryLayerThatWritesFindsASetterThatSpoilsAnotherProperty) {
+TEST(CheckRegistry, TheOrderOfSettersMattersOnlyToReplication) {
   const tain::CheckReport report = check<Spoils>({.rounds = 8});
-  const std::string found = places(report.notes());
-  for (const char* const layer : {"text", "json", "binary", "clone", "replication", "lua", "reload"})
-    EXPECT_TRUE(found.contains(std::string(layer) + " Spoils.health"))
-        << layer << " in " << report.to_string();
+  EXPECT_EQ(places(report.notes()), "replication Spoils.health") << report.to_string();
+  const tain::CheckReport turrets = check<setters::Turret>({.rounds = 8});
+  EXPECT_TRUE(turrets.clean()) << turrets.to_string();
 }
 
 TEST(CheckRegistry, PatchAndUndoFindAHookThatCountsInAProperty) {

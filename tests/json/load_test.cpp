@@ -54,13 +54,13 @@ TEST(JsonLoad, NullEmptiesAnOptionalAndIsAnErrorElsewhere) {
             "error: Hero.health: expected an integer, but found null (line 1, column 12)");
 }
 
-TEST(JsonLoad, AMissingFieldKeepsItsValueAndAShorterListLeavesNoTail) {
+TEST(JsonLoad, AMissingFieldGetsItsDefaultAndAShorterListLeavesNoTail) {
   Hero hero;
   hero.name = "Ravi";
   hero.items = {{"rope", 5}, {"torch", 6}};
   hero.stock = {{"old", 1}};
   EXPECT_EQ(load(hero, R"({"items": [{"name": "key"}], "stock": {"new": 2}})"), "");
-  EXPECT_EQ(hero.name, "Ravi");
+  EXPECT_EQ(hero.name, "Asha");
   EXPECT_EQ(hero.items, (std::vector<Item>{{"key", 1}}));
   EXPECT_EQ(hero.stock, (std::map<std::string, int>{{"new", 2}}));
 }

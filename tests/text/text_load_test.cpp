@@ -60,11 +60,11 @@ TEST(TextLoad, ABareStringIsTakenAsItStands) {
   }
 }
 
-TEST(TextLoad, AMissingFieldKeepsItsValueAndAListIsReplacedWhole) {
+TEST(TextLoad, UnderKeepMissingAFieldKeepsItsValueAndAListIsReplacedWhole) {
   Player player = ravi();
   Player expected = ravi();
-  EXPECT_TRUE(succeeds(tain::text::load(player, "")));
-  EXPECT_TRUE(succeeds(tain::text::load(player, "at.y=3\nitems[0].name=axe\n")));
+  EXPECT_TRUE(succeeds(tain::text::load(player, "", {.keep_missing = true})));
+  EXPECT_TRUE(succeeds(tain::text::load(player, "at.y=3\nitems[0].name=axe\n", {.keep_missing = true})));
   expected.at.y = 3;
   expected.items = {{"axe", 1}};
   EXPECT_EQ(player, expected);

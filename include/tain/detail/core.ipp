@@ -13,12 +13,15 @@
 #include <tain/detail/value/clone.ipp>
 #include <tain/detail/value/compare.ipp>
 #include <tain/detail/value/convert.ipp>
+#include <tain/detail/value/defaults.ipp>
 #include <tain/detail/value/duration.ipp>
 #include <tain/detail/value/edit.ipp>
 #include <tain/detail/value/enum_text.ipp>
+#include <tain/detail/value/flat_copy.ipp>
 #include <tain/detail/value/former_names.ipp>
 #include <tain/detail/value/literal.ipp>
 #include <tain/detail/value/load.ipp>
+#include <tain/detail/value/load_parts.ipp>
 #include <tain/detail/value/matching.ipp>
 #include <tain/detail/value/migration.ipp>
 #include <tain/detail/value/number.ipp>
@@ -29,6 +32,8 @@
 #include <tain/detail/value/resolver.ipp>
 #include <tain/detail/value/rounding.ipp>
 #include <tain/detail/value/save.ipp>
+#include <tain/detail/value/sequence_read.ipp>
+#include <tain/detail/value/settle.ipp>
 #include <tain/detail/value/show.ipp>
 #include <tain/detail/value/sort.ipp>
 #include <tain/detail/value/tree.ipp>

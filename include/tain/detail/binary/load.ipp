@@ -204,7 +204,7 @@ TAIN_DETAIL_NOINLINE inline Result<LoadReport> load_scene(View object, const Fil
   in.allow(sections.objects.left() + sections.table.left());
   if (has_trait(object.type(), trait::tree_form)) {
     Tree scene;
-    const Place place{object.type(), address_in(object), true};
+    const Place place = load.root(object, options);
     return load.finish(
         decode_scene(schema, in, sections, scene) && read_tree(load, scene, place, Trail("scene")), object);
   }
@@ -232,7 +232,7 @@ TAIN_DETAIL_ONCE Result<LoadReport> load(View object, std::span<const std::byte>
   detail::Load load TAIN_DETAIL_UNZEROED = detail::start_load({}, bytes.size(), options);
   load.letter_case = detail::LetterCase::exact;
   wire::Decoder in(load, *schema, sections->value, bytes.size(), options.max_depth);
-  const detail::Place place{object.type(), detail::address_in(object), true};
+  const detail::Place place = load.root(object, options);
   return load.finish(wire::FileReader(load, *schema, in).read_root(schema->root, place, root), object);
 }
 

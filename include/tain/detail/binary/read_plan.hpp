@@ -57,12 +57,13 @@ struct ReadPlan {
   const bounded* bounds = nullptr;
   Method method = Method::by_tree;
   std::vector<Member> fields;
+  /// The saved properties that the file's record has no field for.
+  std::vector<const Property*> lacking;
   /// A container's parts are planned when the data first needs them, so that a type can hold itself.
   ReadPlan* key = nullptr;
   ReadPlan* element = nullptr;
   std::map<std::uint64_t, Choice> choices;
   EnumTranslations translations;
-  bool has_retired_enumerator = false;
   /// Of a reference: a bit for each of the first types in the file that it has been found to accept.
   std::uint64_t accepted = 0;
   /// Reads the whole value, if a run can.
@@ -211,8 +212,6 @@ class ReadPlanner {
 
   static bool plan_enum(ReadPlan& plan) {
     if (plan.file->code != Code::enumeration) return false;
-    plan.has_retired_enumerator = std::ranges::any_of(
-        plan.file->members, [&](const SchemaEntry& one) { return is_retired(*plan.type, one.name); });
     const Scalar from = plan.file->scalar;
     const std::optional<ReadStep> check = check_for(*plan.file, *plan.type);
     if (check && plan.bounds == nullptr) {
@@ -275,6 +274,9 @@ class ReadPlanner {
                              .path_hash = scrambled(++fields_planned_),
                              .noted = property == nullptr || (!positional && property->name() != name)});
     }
+    for (const Property& property : type.properties()) {
+      if (trial.is_read(property) && !seen.has(property)) plan.lacking.push_back(&property);
+    }
     if (!file.has(record_is_sparse)) plan_runs(plan);
     return true;
   }
@@ -308,7 +310,8 @@ class ReadPlanner {
       }
     }
     if (head == nullptr || head != plan.fields.data() ||
-        has_trait(*plan.type, trait::unsavable | trait::hollow))
+        has_trait(*plan.type, trait::unsavable | trait::hollow | trait::setters) ||
+        !std::ranges::all_of(plan.lacking, [](const Property* property) { return can_lack(*property); }))
       return;
     plan.run = head->run;
     ++plan.run.levels;
@@ -336,9 +339,8 @@ class ReadPlanner {
     const Type& key = stored_form(table.key());
     // Keys may be equal once their objects are gone.
     if (saved_key.holds_link) return false;
-    // A retired enumerator takes its entry with it, and a key that was a name converts as a bare word.
-    if (shape(key) == Shape::enumeration)
-      return saved_key.code == Code::enumeration && !plan(key_number, key, nullptr).has_retired_enumerator;
+    // A key that was a name converts as a bare word.
+    if (shape(key) == Shape::enumeration) return saved_key.code == Code::enumeration;
     if (!file.has(map_has_names) || (saved_key.code == Code::duration && is_duration(table.key())))
       return true;
     return shape(key) == Shape::scalar ? holds_number(saved_key, key)

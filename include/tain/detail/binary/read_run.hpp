@@ -59,7 +59,7 @@ class EnumTranslations {
     std::uint64_t bits = 0;
     bool known = false;
     bool noted = false;    // or refused
-    bool retired = false;  // the place keeps its value
+    bool retired = false;  // or has such a flag
   };
 
   [[nodiscard]] Translation find(std::uint64_t saved_bits) const {
@@ -248,10 +248,10 @@ struct Batch {
     each(step, [&, mask = mask_of(step.from)](const char* in, char* out) {
       const std::uint64_t saved_bits = load_as<std::uint64_t>(in) & mask;
       const EnumTranslations::Translation translation = step.translations->find(saved_bits);
-      if (!translation.known ||
+      if (!translation.known || translation.retired ||
           (translation.noted && !note_counter.is_silent(scrambled(path_hash, saved_bits + 1))))
         return false;
-      return translation.retired || store(step, translation.bits, out);
+      return store(step, translation.bits, out);
     });
   }
 };

@@ -9,6 +9,7 @@
 #include <tain/detail/binary/decoder.hpp>
 #include <tain/detail/binary/read_plan.hpp>
 #include <tain/detail/value/record_checks.hpp>
+#include <tain/detail/value/sequence_read.hpp>
 #include <tain/detail/value/tree_reader.hpp>
 
 namespace tain::detail::wire {
@@ -19,7 +20,7 @@ class FileReader {
       : load_(load), in_(in), planner_(schema, load.linker != nullptr) {}
 
   bool read_root(std::uint64_t number, const Place& place, const Trail& trail) {
-    return read(planner_.plan(number, place.type, nullptr), place, trail, 0) &&
+    return (read(planner_.plan(number, place.type, nullptr), place, trail, 0) || load_.take_absent()) &&
            (in_.cursor().left() == 0 || in_.fail(trail, "more data follows the value"));
   }
 
@@ -39,8 +40,9 @@ class FileReader {
                              NoteCounter::Verdict::silent;
   }
 
+  /// A run writes in place, and leaves what the file lacks as it is.
   bool try_run(const ReadRun& run, const Place& place, PathHash path_hash) {
-    return !place.live && can_use(run, path_hash) &&
+    return place.origin == nullptr && can_use(run, path_hash) &&
            run.read(in_.cursor(), place.address, 1, 0, path_hash, note_counter_, load_.budget) == 1;
   }
 
@@ -142,14 +144,15 @@ class FileReader {
       translation = {.bits = reading->bits,
                      .known = true,
                      .noted = retires || reading->by_number || !reading->former_name.empty(),
-                     .retired = retires && !place.type.has(bitmask)};
+                     .retired = retires};
       plan.translations.add(saved_bits, translation);
     }
     const NoteCounter::Verdict verdict = translation.noted
                                              ? note_counter_.next(scrambled(path_hash, saved_bits + 1))
                                              : NoteCounter::Verdict::silent;
     if (verdict == NoteCounter::Verdict::silent)
-      return translation.retired || load_.put(place, translation.bits, trail);
+      return translation.retired ? load_.put_retired(place, translation.bits, trail)
+                                 : load_.put(place, translation.bits, trail);
     return in_.enum_word(*plan.file, saved_bits, word, trail) &&
            load_.put_enum(place, word, path_for(verdict, trail));
   }
@@ -178,6 +181,22 @@ class FileReader {
                                         PathHash path_hash) {
     if (const Result<void> savable = check_savable(place.type, trail); !savable)
       return load_.fail(savable.error());
+    return load_.into_record(place, trail, [&] { return read_fields(plan, place, trail, path_hash); });
+  }
+
+  /// Passes over the rest of a tuple that is absent.
+  TAIN_DETAIL_COLD bool leave_absent(const FileType& tuple, std::size_t next, const Trail& trail) {
+    for (; load_.is_absent() && next < tuple.members.size(); ++next)
+      in_.skip(in_.type(tuple.members[next].number), trail);
+    in_.leave();
+    return false;
+  }
+
+  bool lacks(const Property* property, const Place& record, const Trail& trail) {
+    return property == nullptr || load_.lacks(*property, record, trail.field(property->name()));
+  }
+
+  bool read_fields(const ReadPlan& plan, const Place& place, const Trail& trail, PathHash path_hash) {
     PresentFields present;
     if (!in_.enter(trail) || !in_.presence(*plan.file, present, trail)) return false;
     for (std::size_t i = 0; i < plan.fields.size();) {
@@ -186,9 +205,14 @@ class FileReader {
         i += field.covers;
         continue;
       }
-      if (present[i] && !read_field(field, plan.file->members[i], place, trail, path_hash + field.path_hash))
-        return false;
+      const bool done =
+          present[i] ? read_field(field, plan.file->members[i], place, trail, path_hash + field.path_hash)
+                     : lacks(field.property, place, trail);
       ++i;
+      if (!done) return load_.is_absent() && leave_absent(*plan.file, i, trail);
+    }
+    for (const Property* const property : plan.lacking) {
+      if (!lacks(property, place, trail)) return false;
     }
     return in_.leave();
   }
@@ -203,10 +227,10 @@ class FileReader {
                                           PathHash path_hash) {
     std::size_t size = 0;
     if (!in_.enter(trail) || !in_.count(*plan.file, size, trail)) return false;
-    void* const target = load_.renew(place);
-    if (!load_.make_elements(place.type, target, size, trail)) return false;
-    if (size == 0) return in_.leave();
-    const Elements elements(place.type, target);
+    SequenceRead list(load_, place);
+    if (!list.start(size, trail)) return false;
+    if (size == 0) return list.finish(trail) && in_.leave();
+    const Elements elements = list.elements();
     ReadPlan& element = element_of(plan);
     for (std::size_t i = 0; i < size; ++i) {
       if (can_use(element.run, path_hash)) {
@@ -218,10 +242,11 @@ class FileReader {
         }
         i += done;
       }
-      if (!read_slowly(element, place.part(elements.type(), elements[i]), trail.index(i), path_hash))
-        return false;
+      const Trail at = trail.index(i);
+      const auto read_element = [&](const Place& part) { return read_slowly(element, part, at, path_hash); };
+      if (!list.into_element(elements, i, at, read_element)) return false;
     }
-    return in_.leave();
+    return list.finish(trail) && in_.leave();
   }
 
   std::size_t read_adjacent(const ReadPlan& element, void* first, std::size_t count, PathHash path_hash) {
@@ -236,11 +261,16 @@ class FileReader {
 
   bool read_entry(ReadPlan& plan, const Place& table, const Trail& trail, PathHash path_hash) {
     const Scratch key(*plan.key->type);
-    if (!read(*plan.key, {*plan.key->type, key.address()}, trail, ~path_hash)) return false;
-    void* const mapped = load_.insert(table.type, table.address, key.address(), trail);
-    if (mapped == nullptr || plan.file->code != Code::map) return mapped != nullptr;
-    ReadPlan& element = element_of(plan);
-    return read(element, table.part(*element.type, mapped), trail, path_hash);
+    const std::size_t retired_before = load_.retired_enumerators;
+    if (!read(*plan.key, {*plan.key->type, key.address()}, trail, ~path_hash) && !load_.is_absent())
+      return false;
+    if (load_.retired_enumerators != retired_before) [[unlikely]] {
+      return load_.drops_entry(trail) &&
+             (plan.file->code != Code::map || in_.skip(in_.type(plan.file->element), trail));
+    }
+    return load_.into_entry(table, key.address(), trail, [&](const Place& mapped) {
+      return read(element_of(plan), mapped, trail, path_hash);
+    });
   }
 
   TAIN_DETAIL_NOINLINE bool read_table(ReadPlan& plan, const Place& place, const Trail& trail,
@@ -279,8 +309,10 @@ class FileReader {
   }
 
   bool read_held(ReadPlan& held, const Place& place, const Trail& trail, PathHash path_hash) {
-    void* const made = load_.make_held(place.type, load_.renew(place), *held.type, trail);
-    return made != nullptr && read(held, place.part(*held.type, made), trail, path_hash);
+    void* const target = load_.renew(place);
+    void* const made = load_.make_held(place.type, target, *held.type, trail);
+    return made != nullptr && (read(held, place.part(*held.type, made), trail, path_hash) ||
+                               load_.empty_if_absent(place.type, target));
   }
 
   TAIN_DETAIL_NOINLINE bool read_optional(ReadPlan& plan, const Place& place, const Trail& trail,
@@ -335,11 +367,12 @@ class FileReader {
     if (!in_.alternative(*plan.file, index, trail)) return false;
     const ReadPlan::Choice& choice = choose_alternative(plan, index);
     if (choice.plan == nullptr) return read_again_by_tree(start, plan, place, trail);
-    void* const active = load_.make_alternative(place.type, load_.renew(place), choice.index, trail);
-    return active != nullptr && in_.enter(trail) &&
-           read(*choice.plan, place.part(*choice.plan->type, active),
-                trail.key(plan.file->members[index].name), scrambled(path_hash, index)) &&
-           in_.leave();
+    if (!in_.enter(trail)) return false;
+    const bool done = load_.into_alternative(place, choice.index, trail, [&](const Place& active) {
+      return read(*choice.plan, active, trail.key(plan.file->members[index].name),
+                  scrambled(path_hash, index));
+    });
+    return in_.leave() && done;
   }
 
   Load& load_;

@@ -199,7 +199,7 @@ class FileWriter {
       const Cell cell(property, address);
       std::optional<Cell> usual;
       if (defaults != nullptr) usual.emplace(property, defaults);
-      if (usual && can_omit(property.type(), cell.address(), usual->address())) continue;
+      if (usual && can_omit(property, cell.address(), usual->address())) continue;
       char& present = out_.begin()[bitmap + i / 8];
       present = static_cast<char>(static_cast<unsigned char>(present) | 1U << (i % 8));
       if (!write(*plan.fields[i].plan, cell.address(), usual ? usual->address() : nullptr,

@@ -20,11 +20,6 @@ namespace tain::detail::checking {
 /// Which properties a layer carries.
 enum class Carried : std::uint8_t { all, saved, sent, sent_again, scripted };
 
-inline bool has_setter(const Property& property) noexcept {
-  const Accessor* const accessor = raw(property).accessor;
-  return accessor != nullptr && accessor->write != nullptr && accessor->fits == nullptr;
-}
-
 class Comparer {
  public:
   explicit Comparer(Carried carried) noexcept : carried_(carried) {}

@@ -11,6 +11,7 @@
 #include <tain/detail/check/random.hpp>
 #include <tain/detail/check/samples.hpp>
 #include <tain/detail/scene/references.hpp>
+#include <tain/detail/value/settle.hpp>
 
 namespace tain::detail::checking {
 
@@ -198,6 +199,12 @@ class ValueGenerator {
     // A setter may hold its value to a member, or to what a later setter gives.
     fill_each(true);
     if (wanted.depth == 0 && std::ranges::count_if(properties, has_setter) > 1) fill_each(true);
+    if (is_sound) {
+      // A limit may have been lowered past a value that it holds only while that is set.
+      RecordWrites writes(type, address);
+      writes.open_all(Intent::given);
+      writes.settle();
+    }
     // What a hook derives or repairs is then already as the layers will leave it.
     if (is_sound) run_hooks(type, address, settling);
   }

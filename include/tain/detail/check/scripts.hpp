@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <string_view>
 
 #include <tain/lua.hpp>
@@ -58,9 +59,16 @@ class ScriptCheck {
       return;
 
     Comparer comparer(Carried::scripted);
-    for (const Property& property : test.type.properties()) {
-      if (shape(property.type()) != Shape::opaque && !carry(test, property, mark.top() + 1))
-        comparer.left_out.push_back(&property);
+    // Each assignment is an edit of its own, so it is the script that must go on until the setters have
+    // settled.
+    const std::span<const Property> properties = test.type.properties();
+    for (auto rounds = 1 + std::ranges::count_if(properties, has_setter); rounds != 0; --rounds) {
+      for (const Property& property : properties) {
+        if (shape(property.type()) != Shape::opaque &&
+            std::ranges::find(comparer.left_out, &property) == comparer.left_out.end() &&
+            !carry(test, property, mark.top() + 1))
+          comparer.left_out.push_back(&property);
+      }
     }
     test.expect_same("a script's assignment", comparer, test.subject(), assigned);
   }

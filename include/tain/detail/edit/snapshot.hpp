@@ -70,7 +70,7 @@ class Snapshot {
   };
   using Parts = std::map<std::string, Part, std::less<>>;
 
-  /// As they were taken, so that setters run in the order of their properties.
+  /// As they were taken, so that hooks run in the order of the changes.
   std::vector<Parts::value_type*> in_order() {
     std::vector<Parts::value_type*> entries;
     entries.reserve(parts_.size());
@@ -90,7 +90,7 @@ class Snapshot {
   Result<void> take(const std::string& path, View value) {
     if (shape(value.type()) == Shape::opaque || covers(path)) return {};
     if (!path.empty()) {
-      Result<Value> copied = clone(value);
+      Result<Value> copied = duplicate(value);
       if (copied) {
         Part part{std::move(*copied), {}};
         for_each_reference_in(part.value, [&](Handle target, bool /*is_weak*/) { part.targets.add(target); });

@@ -90,11 +90,15 @@ class GraphLoad final : public Linker {
         return true;
       if (!std::exchange(load_.wants_tree, false)) return false;
       load_.notes().resize(notes);
+      is_misread_ = is_misread_ || has_trait(object.type(), trait::setters);
       load_.budget.go_back(spent);
     }
     TemporaryTree whole(load_.budget);
     return as_tree(raw(whole.tree), trail) && read_object_tree(handle, whole.tree, trail);
   }
+
+  /// For a reader that finds that it has put values in the wrong places, since a migration comes first.
+  void read_again_as_tree() noexcept { load_.wants_tree = is_misread_ = true; }
 
   bool read_trees();
 
@@ -167,6 +171,8 @@ class GraphLoad final : public Linker {
   std::map<std::string, Handle, std::less<>> assets_;
   std::optional<Error> dangling_;
   bool has_hooks_ = false;
+  /// The object that is being read no longer has its defaults to start from.
+  bool is_misread_ = false;
   bool is_quiet_ = false;
   bool is_committed_ = false;
 };

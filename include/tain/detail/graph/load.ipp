@@ -114,7 +114,7 @@ TAIN_DETAIL_ONCE bool GraphLoad::read_root(View root, FunctionRef<bool(const Pla
   load_.unknown = Load::Unknown::drop;
   load_.links = &roots_;
   reading_ = 0;
-  if (!read(Place{root.type(), address_in(root), true}, trail)) return false;
+  if (!read(load_.root(root, options_), trail) && !load_.take_absent()) return false;
   // A level that reads null would be of no use, and saving it again would be the only thing left to do.
   if (shape(root.type()) != Shape::reference || roots_.empty() || !is_present(roots_[0]) ||
       !is_hidden(roots_[0]) || is_asset(roots_[0]))
@@ -211,7 +211,10 @@ TAIN_DETAIL_ONCE bool GraphLoad::read_object_tree(Handle handle, Tree& tree, con
     return load_.fail(trail.field(type_key), ErrorCode::ambiguous, {"it is given twice; remove one"});
   }
   load_.unknown = Load::Unknown::keep;
-  if (!read_tree(load_, tree, {object.type(), address_in(object)}, trail)) return false;
+  const Origin origin(object.type(), object.address());
+  const Origin* const defaults = std::exchange(is_misread_, false) ? &origin : nullptr;
+  if (!read_tree(load_, tree, {object.type(), address_in(object), false, nullptr, defaults}, trail))
+    return false;
   const std::size_t count = mark_foreign(tree);
   if (count == 0) return true;
   Result<Tree> understood = object_tree(object);

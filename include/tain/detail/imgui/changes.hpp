@@ -81,15 +81,17 @@ inline Result<void> take_differences(const Type& type, void* to, const void* bef
     return done;
   }
   if (shape(type) != Shape::record) return copy(type, to, after);
+  RecordWrites writes(type, to);
   for (const Property& property : type.properties()) {
     if (!done || !holds_state(property) || !property.has(editable)) continue;
     const Cell old(property, before);
     const Cell changed(property, after);
     if (compare(property.type(), old.address(), changed.address()) == 0) continue;
-    const Cell own(property, to);
-    done = take_differences(property.type(), own.address(), old.address(), changed.address());
-    own.store();
+    done = writes.write(property, [&](void* own) {
+      return take_differences(property.type(), own, old.address(), changed.address());
+    });
   }
+  if (done) writes.settle();
   return done;
 }
 

@@ -25,7 +25,7 @@ TAIN_DETAIL_ONCE Result<LoadReport> load_json(View object, JsonText json, const 
                                               JsonRoute route) {
   const std::string_view text = json.strict;
   Load load TAIN_DETAIL_UNZEROED = start_load(json.given, text.size(), options);
-  const Place place{object.type(), address_in(object), true};
+  const Place place = load.root(object, options);
   const Trail root(object.type().name());
   bool done = false;
   bool needs_tree = false;
@@ -34,7 +34,8 @@ TAIN_DETAIL_ONCE Result<LoadReport> load_json(View object, JsonText json, const 
     if (auto parsed = check_capacity(input, text); !parsed) return failure(parsed);
     JsonReader reader(load, input);
     done = input.error() == simdjson::SUCCESS &&
-           (route == JsonRoute::direct ? reader.read(place, root) : reader.read_as_tree(place, root)) &&
+           ((route == JsonRoute::direct ? reader.read(place, root) : reader.read_as_tree(place, root)) ||
+            load.take_absent()) &&
            input.expect_end();
     needs_tree = reader.needs_tree();
     if (input.error() != simdjson::SUCCESS) load.fail(root, ErrorCode::bad_syntax, {"the text is not JSON"});
@@ -59,7 +60,7 @@ class JsonSceneReader {
         input_.go_back(start);
         JsonReader reader(load_, input_);
         if (reader.read_object(place, trail)) return true;
-        load_.wants_tree = load_.wants_tree || reader.needs_tree();
+        if (reader.needs_tree()) graph_.read_again_as_tree();
         return false;
       };
       const auto as_tree = [&](Node& node, const Trail& /*unused*/) {

@@ -11,6 +11,7 @@
 #include <tain/detail/json/number.hpp>
 #include <tain/detail/object/formats.hpp>
 #include <tain/detail/value/record_checks.hpp>
+#include <tain/detail/value/sequence_read.hpp>
 #include <tain/detail/value/tree_reader.hpp>
 
 namespace tain::detail {
@@ -69,7 +70,7 @@ class JsonReader {
         break;
       case Shape::record:
         if (first != '{') break;
-        if (!has_trait(place.type, trait::versioned | trait::unsavable | trait::hollow))
+        if (!has_trait(place.type, trait::versioned | trait::unsavable | trait::hollow | trait::setters))
           return read_record('{', place, trail);
         return read_unusual_record(input_.mark(), '{', place, trail);
       case Shape::sequence:
@@ -126,7 +127,7 @@ class JsonReader {
     for (const Property& property : passed) {
       if (property.has(saved)) seen.add(property, load_, trail);
     }
-    return input_.for_each_member(separator, [&](std::string_view key) {
+    const bool is_whole = input_.for_each_member(separator, [&](std::string_view key) {
       needs_tree_ = key == type_key || key.starts_with(version_key);
       if (needs_tree_) return false;
       load_.at(input_.position());
@@ -135,6 +136,7 @@ class JsonReader {
       if (*match == nullptr) return input_.take(nullptr);
       return seen.add(**match, load_, trail.field((*match)->name())) && read_property(**match, place, trail);
     });
+    return is_whole && seen.finish(load_, place, trail);
   }
 
   TAIN_DETAIL_NOINLINE bool read_property(const Property& property, const Place& record, const Trail& trail) {
@@ -157,7 +159,7 @@ class JsonReader {
     };
     if (!has_trait(place.type, trait::unsavable | trait::hollow) &&
         for_each_version(place.type, skip_version))
-      return read_record(separator, place, trail);
+      return load_.into_record(place, trail, [&] { return read_record(separator, place, trail); });
     input_.go_back(start);
     TemporaryTree record(load_.budget);
     if (!input_.take(&raw(record.tree))) return false;
@@ -169,14 +171,16 @@ class JsonReader {
     const auto& sequence = ops<SequenceOps>(place.type);
     if (sequence.fixed && sequence.size(place.address) != input_.list_size())
       return read_as_tree(place, trail);
-    void* const target = load_.renew(place);
-    if (!load_.make_elements(place.type, target, input_.list_size(), trail)) return false;
-    const Elements elements(place.type, target);
+    SequenceRead list(load_, place);
+    if (!list.start(input_.list_size(), trail)) return false;
+    const Elements elements = list.elements();
     if (elements.size() < input_.list_size())
       return load_.fail(trail, ErrorCode::out_of_range,
                         {place.type.name(), " did not grow to the size asked"});
-    return input_.for_each_item(
-        [&](std::size_t i) { return read(place.part(elements.type(), elements[i]), trail.index(i)); });
+    return input_.for_each_item([&](std::size_t i) {
+      const Trail at = trail.index(i);
+      return list.into_element(elements, i, at, [&](const Place& element) { return read(element, at); });
+    }) && list.finish(trail);
   }
 
   static bool has_string_keys(const TableOps& table) noexcept {
@@ -193,8 +197,8 @@ class JsonReader {
       const Trail inner = trail.key(name);
       const Scratch key(entries.key());
       if (!load_.put_string({entries.key(), key.address()}, name, inner)) return false;
-      void* const mapped = load_.insert(place.type, target, key.address(), inner);
-      return mapped != nullptr && read(place.part(entries.mapped(), mapped), inner);
+      return load_.into_entry(place.part(place.type, target), key.address(), inner,
+                              [&](const Place& mapped) { return read(mapped, inner); });
     });
   }
 
@@ -207,9 +211,11 @@ class JsonReader {
       input_.go_back(start);
       return read_as_tree(place, trail);
     }
-    const Place held = place.part(*actual, load_.make_held(place.type, load_.renew(place), *actual, trail));
+    void* const target = load_.renew(place);
+    const Place held = place.part(*actual, load_.make_held(place.type, target, *actual, trail));
     if (held.address == nullptr) return false;
-    return is_polymorphic ? read_unusual_record(start, ',', held, trail) : read(held, trail);
+    return is_polymorphic ? read_unusual_record(start, ',', held, trail)
+                          : read(held, trail) || load_.empty_if_absent(place.type, target);
   }
 
   /// Steps over a leading `$type`, and gives the record that it names. Null unless that is the present name

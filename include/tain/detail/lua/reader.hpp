@@ -173,18 +173,17 @@ class Reader {
     return converted ? converted : trail.blame(converted.error());
   }
 
-  Result<void> read_property(const Property& property, int index, const Place& record, const Trail& trail) {
+  Result<void> read_property(const Property& property, int index, const Place& record, RecordWrites& writes,
+                             const Trail& trail) {
     const Trail inner = trail.field(property.name());
     if (!holds_state(property)) return not_editable(property, inner);
-    const Cell cell(property, record.address);
-    const Place part{property.type(), cell.address(), false, raw(property).marks->bounds};
-    if (auto done = read(index, part, inner); !done) return done;
-    if (!cell.fits()) {
+    return writes.write(property, [&](void* value) -> Result<void> {
+      const Place part{property.type(), value, false, raw(property).marks->bounds};
+      if (auto done = read(index, part, inner); !done) return done;
+      if (fits_property(raw(property), record.address, value)) return {};
       return inner.blame(ErrorCode::out_of_range,
-                         {scalar_text(raw(part.type).scalar, part.address), " does not fit the bit-field"});
-    }
-    cell.store();
-    return {};
+                         {scalar_text(raw(part.type).scalar, value), " does not fit the bit-field"});
+    });
   }
 
   Result<void> read_record(int index, const Place& place, const Trail& trail) {
@@ -208,9 +207,11 @@ class Reader {
       given[static_cast<std::size_t>(slot->property - properties.data())] = value;
       return {};
     });
+    RecordWrites writes(place.type, place.address);
     for (std::size_t i = 0; done && i < properties.size(); ++i) {
-      if (given[i] != 0) done = read_property(properties[i], given[i], place, trail);
+      if (given[i] != 0) done = read_property(properties[i], given[i], place, writes, trail);
     }
+    if (done) writes.settle();
     return done;
   }
 

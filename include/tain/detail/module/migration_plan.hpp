@@ -48,7 +48,11 @@ struct MigrationPlan {
   Way way = Way::tree;
   /// A record that is finished, and whose steps are all runs.
   bool is_flat = false;
+  /// A retired enumerator can leave nothing to move.
+  bool may_be_absent = false;
   std::vector<Step> steps;
+  /// The members that a setter must not disturb, and the saved properties that are new.
+  std::vector<std::pair<const Property*, Intent>> held;
   const MigrationPlan* key = nullptr;
   const MigrationPlan* inner = nullptr;
   /// For each alternative of the old variant, its position in the new one and its plan.
@@ -79,6 +83,8 @@ class MigrationPlanner {
       // A changed key may be dropped with its value.
       if (made.key->way == Way::tree) made.way = Way::tree;
     }
+    if (has_absent_part(made)) made.way = Way::tree;
+    made.may_be_absent = made.way == Way::tree && can_be_absent(to);
     if (shape(from) == Shape::record) find_left_behind(made, from, 0);
     return made;
   }
@@ -87,6 +93,15 @@ class MigrationPlanner {
   using Way = MigrationPlan::Way;
 
   static bool is_map(const Type& table) noexcept { return ops<TableOps>(table).mapped != nullptr; }
+
+  /// Whether it has a part that can be absent, other than a class's member.
+  static bool has_absent_part(const MigrationPlan& whole) noexcept {
+    const auto is_such = [](const MigrationPlan* part) { return part != nullptr && part->may_be_absent; };
+    return is_such(whole.inner) ||
+           std::ranges::any_of(whole.alternatives, [&](const auto& one) { return is_such(one.second); }) ||
+           (has_trait(*whole.to, trait::positional) &&
+            std::ranges::any_of(whole.steps, is_such, &MigrationPlan::Step::plan));
+  }
 
   static std::string versions_of(const Type& record) {
     std::string versions;
@@ -190,9 +205,15 @@ class MigrationPlanner {
         return void(record.way = Way::tree);
       if (*target != nullptr) add_property(record, source, **target);
     }
+    for (const Property& target : to.properties()) {
+      if (!has_trait(to, trait::setters) || !holds_state(target)) continue;
+      if (seen.has(target) ? !has_setter(target) : target.has(saved))
+        record.held.emplace_back(&target, seen.has(target) ? Intent::given : Intent::implied);
+    }
     for (const LoadNote& note : load.notes()) log_.add(note, join({to.name(), ".", note.path}));
-    record.is_flat = std::ranges::all_of(
-        record.steps, [](const MigrationPlan::Step& step) { return step.plan == nullptr; });
+    record.is_flat = !has_trait(to, trait::setters) &&
+                     std::ranges::all_of(
+                         record.steps, [](const MigrationPlan::Step& step) { return step.plan == nullptr; });
     if (record.is_flat && record.steps.size() == 1 && record.steps[0].size == to.size() &&
         record.from->size() == to.size())
       record.way = Way::bytes;

@@ -154,7 +154,7 @@ class PartMigration {
       if (raw(*property).accessor == nullptr || only_looks_) {
         is_old |= visit(property->type(), cell.address(), trail, depth);
       } else if (holds_old(property->type(), cell.address(), trail, depth)) {
-        values_.set_later(raw(*property), address, rebuilt(property->type(), cell.address(), trail));
+        values_.set_later(type, address, *property, rebuilt(property->type(), cell.address(), trail));
       }
     }
     return is_old;

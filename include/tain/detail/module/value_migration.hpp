@@ -40,13 +40,19 @@ class ValueMigration {
     return moved;
   }
 
-  void set_later(const PropertyData& property, void* object, Value value) {
-    setters_.push_back({&property, object, std::move(value)});
+  /// Gives one property of an object that stays its new value.
+  void set_later(const Type& type, void* object, const Property& property, Value value) {
+    RecordWrites writes(type, object);
+    for (const Property& other : type.properties()) {
+      if (holds_state(other) && other.has(saved)) writes.mean(other, Intent::implied);
+    }
+    writes.put(property, std::move(value));
+    setters_.push_back({&type, std::move(writes)});
   }
 
   /// Setters wait until the handles lead to the new objects, whose layouts their code expects.
   void run_setters() {
-    for (Setter& setter : setters_) write_property(*setter.property, setter.object, address_in(setter.value));
+    for (Waiting& record : setters_) settle(*record.type, record.writes);
   }
 
   /// Lets go of every new value.
@@ -58,11 +64,16 @@ class ValueMigration {
  private:
   using Way = MigrationPlan::Way;
 
-  struct Setter {
-    const PropertyData* property;
-    void* object;
-    Value value;
+  struct Waiting {
+    const Type* type;
+    RecordWrites writes;
   };
+
+  void settle(const Type& type, RecordWrites& writes) {
+    writes.settle([&](const Property& property, std::string_view message) {
+      log_.add({LoadChange::unsettled, {}, std::string(message)}, join({type.name(), ".", property.name()}));
+    });
+  }
 
   bool follow(const MigrationPlan& plan, const void* from, void* to, const Trail& trail) {
     switch (plan.way) {
@@ -114,6 +125,7 @@ class ValueMigration {
 
   bool move_record(const MigrationPlan& plan, const void* from, void* to) {
     const Trail record(plan.to->name());
+    RecordWrites writes(*plan.to, to);
     for (const MigrationPlan::Step& step : plan.steps) {
       if (step.plan == nullptr) {
         std::memcpy(advance(to, step.to), advance(from, step.from), step.size);
@@ -122,15 +134,20 @@ class ValueMigration {
       const Trail trail = record.field(step.target->name());
       const bool has_addresses =
           raw(*step.source).accessor == nullptr && raw(*step.target).accessor == nullptr;
-      if (has_addresses ? !move(*step.plan, advance(from, step.from), advance(to, step.to), trail)
-                        : !move_cell(step, from, to, trail))
-        return false;
+      const bool moved = has_addresses
+                             ? move(*step.plan, advance(from, step.from), advance(to, step.to), trail)
+                             : move_cell(step, from, to, writes, trail);
+      // The new object has its default for a member that is absent.
+      if (!moved && !load_.take_absent()) return false;
     }
+    if (!has_trait(*plan.to, trait::setters)) return true;
+    for (const auto& [property, intent] : plan.held) writes.mean(*property, intent);
+    is_settled_ ? setters_.push_back({plan.to, std::move(writes)}) : settle(*plan.to, writes);
     return true;
   }
 
   TAIN_DETAIL_NOINLINE bool move_cell(const MigrationPlan::Step& step, const void* from, void* to,
-                                      const Trail& trail) {
+                                      RecordWrites& writes, const Trail& trail) {
     const Cell source(*step.source, from);
     const PropertyData& target = raw(*step.target);
     if (target.accessor == nullptr) return move(*step.plan, source.address(), advance(to, step.to), trail);
@@ -142,9 +159,8 @@ class ValueMigration {
     if (!move_now(*step.plan, source.address(), address_in(value), trail)) return false;
     if (!fits_property(target, to, address_in(value)))
       return load_.fail(trail, ErrorCode::out_of_range, {"its value does not fit the bit-field"});
-    const bool is_setter = target.accessor->write != nullptr && target.accessor->fits == nullptr;
-    (is_setter && is_settled_) ? set_later(target, to, std::move(value))
-                               : write_property(target, to, address_in(value));
+    has_setter(*step.target) ? writes.put(*step.target, std::move(value))
+                             : write_property(target, to, address_in(value));
     return true;
   }
 
@@ -182,7 +198,13 @@ class ValueMigration {
     for (const Entry& entry : entries_in(*plan.from, from)) {
       const Trail at = trail.index(position++);
       const Scratch key(table.key());
+      const std::size_t retired_before = load_.retired_enumerators;
       if (!move_now(*plan.key, entry.key, key.address(), at)) return false;
+      if (load_.retired_enumerators != retired_before) {
+        log_.add(ReloadChange::dropped, trail.where(),
+                 {"an entry whose key has a retired enumerator is dropped"});
+        continue;
+      }
       void* const value = load_.insert(*plan.to, to, key.address(), at);
       // An engine's own map may move its values as it grows.
       if (value == nullptr || (plan.inner != nullptr && !move_now(*plan.inner, entry.value, value, at)))
@@ -293,7 +315,7 @@ class ValueMigration {
   MigrationPlanner planner_;
   Load load_;
   SharedPointers shared_;
-  std::vector<Setter> setters_;
+  std::vector<Waiting> setters_;
   std::size_t depth_ = 0;
   std::size_t taken_away_ = 0;
   bool is_settled_ = true;

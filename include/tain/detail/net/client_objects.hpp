@@ -174,7 +174,7 @@ class ClientObjects final : public ObjectIds {
 
   /// Empty if it cannot be copied.
   static Value copy_of(View value) {
-    Result<Value> made = clone(value);
+    Result<Value> made = duplicate(value);
     return made ? std::move(*made) : Value();
   }
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include <tain/detail/value/children.hpp>
+#include <tain/detail/value/clone.hpp>
 
 namespace tain::detail {
 
@@ -16,8 +17,9 @@ inline bool is_patched(const Property& property, bool saved_only) noexcept {
 /// program.
 class Fingerprinter {
  public:
-  /// Of the properties that a patch has.
-  explicit Fingerprinter(bool saved_only) noexcept : flags_(saved_only ? flag::saved : 0) {}
+  /// Of the properties that a patch has, with each Ref as `remap` makes it.
+  explicit Fingerprinter(bool saved_only, const Remap* remap = nullptr) noexcept
+      : remap_(remap), flags_(saved_only ? flag::saved : 0) {}
   /// Of the properties that have all these flags, and of about `budget` values at most.
   Fingerprinter(Flags flags, std::size_t budget) noexcept : budget_(budget), flags_(flags) {}
 
@@ -32,6 +34,7 @@ class Fingerprinter {
   std::uint64_t of(const Type& type, const void* address, std::size_t budget, std::size_t depth);
 
   std::size_t budget_ = unlimited;
+  const Remap* remap_ = nullptr;
   Flags flags_;
   bool is_partial_ = false;
   bool too_deep_ = false;  // ends the walk, which a cycle would otherwise make exponential

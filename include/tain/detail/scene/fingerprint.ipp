@@ -35,7 +35,8 @@ TAIN_DETAIL_ONCE std::uint64_t Fingerprinter::of(const Type& type, const void* a
     case Shape::string:
       return std::hash<std::string_view>()(string_in(type, address));
     case Shape::reference:
-      return ops<ReferenceOps>(type).identity(address);
+      hash = ops<ReferenceOps>(type).identity(address);
+      return remap_ != nullptr ? remap_->map(remap_->self, hash) : hash;
     case Shape::record:
       count = type.properties().size();
       break;

@@ -90,9 +90,13 @@ inline Result<std::vector<Edit>> edits_of_member(Handle root, std::size_t member
                                                  std::span<const std::string_view> pins) {
   const SceneExtras& instance = *extras_of(root);
   const View object = view_of(instance.members[member]);
-  Result<Value> baseline = prefab_at(root).baseline(member, instance.members);
-  if (!baseline) return failure(baseline);
-  Result<Patch> patch = diff_with(*baseline, object, {.saved_only = true, .lasting_paths = true});
+  // The prefab's own object serves. A copy would run its constructor, and its setters with references to the
+  // instance's objects, which a save must not change.
+  const View pattern = view_of(prefab_at(root).patterns()[member]);
+  const auto map = prefab_at(root).mapping(instance.members);
+  const Remap remap = remap_by(map);
+  Result<Patch> patch =
+      diff_with(pattern, object, {.saved_only = true, .lasting_paths = true, .remap = &remap});
   if (!patch) return failure(patch);
   std::vector<Edit> edits = std::move(raw(*patch).edits);
   std::unordered_set<std::string_view> inserted;
@@ -102,7 +106,7 @@ inline Result<std::vector<Edit>> edits_of_member(Handle root, std::size_t member
   std::unordered_set<std::string_view> covered;
   std::vector<Edit> kept;
   PathFinder now(object);
-  PathFinder usual(*baseline);
+  PathFinder usual(pattern);
   for (const std::string_view pin : pins) {
     // An insert already says all of its element, and a pin that sorts earlier all that lies inside it.
     if (inserted.contains(pin) || lies_inside(pin, inserted) || lies_inside(pin, covered)) continue;
@@ -116,6 +120,7 @@ inline Result<std::vector<Edit>> edits_of_member(Handle root, std::size_t member
     if ((edit.kind != EditKind::set || !covered.contains(edit.path)) && !lies_inside(edit.path, covered))
       kept.push_back(std::move(edit));
   }
+  for (Edit& edit : kept) remap_links(edit.before, remap);
   sort_items(kept, comes_before);
   return kept;
 }
@@ -123,7 +128,10 @@ inline Result<std::vector<Edit>> edits_of_member(Handle root, std::size_t member
 /// Tries the lost overrides of one object, and changes nothing.
 class LostOverrideTrial {
  public:
-  explicit LostOverrideTrial(View object) : object_(object) { types_.add(object); }
+  explicit LostOverrideTrial(View object) : object_(object) {
+    types_.add(object);
+    load_.runs_setters = false;
+  }
 
   /// Whether it would now change something that the instance has put there since. It must not: a lost erase
   /// of a component would take away the next one that is added.

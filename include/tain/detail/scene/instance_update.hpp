@@ -34,6 +34,7 @@ inline std::vector<RefusedEdit> apply_overrides(View object, std::vector<MemberE
           outdated.push_back({change, {steps.begin(), steps.end()}, {passed.begin(), passed.end()}, depth});
         return depth == nowhere;
       });
+      if (added && patcher.is_dropped()) continue;
       if (added) {
         if (patcher.replaced_entry()) change.edit.kind = EditKind::set;
         drafted.push_back({std::move(change), std::move(patcher.path()), patcher.replaced_entry(),
@@ -148,7 +149,7 @@ class InstanceUpdate {
            "; references from outside the instance still lead to the old object"});
     }
     take_overrides(root_, record, load, trail, [&](std::size_t member) { return wanted[member].view(); });
-    return write(wanted);
+    return write(wanted, load, trail);
   }
 
  private:
@@ -199,7 +200,7 @@ class InstanceUpdate {
     instance.members = members_;
   }
 
-  Result<void> write(std::vector<Value>& wanted) {
+  Result<void> write(std::vector<Value>& wanted, Load& load, const Trail& trail) {
     const std::unordered_set<Handle> is_new(made_.begin(), made_.end());
     std::vector<Handle> changed;
     for (std::size_t i = 0; i < members_.size(); ++i) {
@@ -211,6 +212,8 @@ class InstanceUpdate {
       Result<LoadReport> applied = apply_with(
           object, *patch, nullptr, {.saved_only = true, .with_hooks = !is_new.contains(members_[i])});
       if (!applied) return failure(applied);
+      for (const LoadNote& note : applied->notes())
+        load.note(note.change, trail.along(note.path), {note.message});
       changed.push_back(members_[i]);
     }
     for (const Handle object : referred_first(changed, changed)) run_after_load_on(object);

@@ -3,6 +3,7 @@
 
 #include <span>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include <tain/detail/graph/kept.hpp>
@@ -28,7 +29,7 @@ class Patcher {
 
   /// It fails unless `is_current` accepts the path and the types along it.
   Result<void> add(const Edit& edit, PathCheck is_current) {
-    replaced_entry_ = false;
+    replaced_entry_ = is_dropped_ = false;
     kept_ = {};
     Result<std::vector<PathStep>> steps = split_path(edit.path, root_.trail);
     if (!steps) return failure(steps);
@@ -37,12 +38,7 @@ class Patcher {
     Result<Draft*> reached = route_.follow(*steps, edit.kind != EditKind::set);
     if (!is_current(*steps, route_.passed()))
       return root_.trail.blame(ErrorCode::version, {"the edit was made for another version of a class"});
-    if (!reached) {
-      if (mode_.lenient || !(mode_.drops_unknown ? route_.lacks_property() : route_.met_retired()))
-        return failure(reached);
-      load_.note(LoadChange::dropped, root_.trail, {reached.error().message()});
-      return {};
-    }
+    if (!reached) return pass_over(reached.error());
     Draft& draft = **reached;
     if (edit.kind == EditKind::set) return set(draft, edit.after);
     const std::string_view step = steps->back().text;
@@ -59,10 +55,12 @@ class Patcher {
 
   /// Where the load keeps what is unknown: the value of the last edit with its foreign parts, if it has any.
   [[nodiscard]] Tree& kept() noexcept { return kept_; }
+  /// Whether the value of the last edit was a retired enumerator, so that it was not made as it is written.
+  [[nodiscard]] bool is_dropped() const noexcept { return is_dropped_; }
 
   Result<void> commit() {
-    if (auto prepared = prepare_draft(root_, mode_.with_hooks); !prepared) return prepared;
-    commit_draft(root_, mode_.with_hooks);
+    if (auto prepared = prepare_draft(root_, mode_.with_hooks, load_); !prepared) return prepared;
+    commit_draft(root_, mode_.with_hooks, load_);
     return {};
   }
 
@@ -80,21 +78,34 @@ class Patcher {
     for (Tree& item : tree.items()) unmark_foreign(item);
   }
 
-  /// Reads a tree over a copy of `start`, or over a default value.
-  Result<Value> read(Tree tree, const Type& type, const void* start, const bounded* bounds,
-                     const Trail& trail) {
-    if (!load_.afford(afford_value(type, start), trail)) return std::unexpected(load_.take_error());
-    Result<Value> made = start != nullptr ? clone({type, start}) : default_object(type);
+  /// For an edit whose path leads nowhere.
+  Result<void> pass_over(const Error& error) {
+    if (mode_.lenient || !(mode_.drops_unknown ? route_.lacks_property() : route_.met_retired()))
+      return std::unexpected(error);
+    load_.note(LoadChange::dropped, root_.trail, {error.message()});
+    return {};
+  }
+
+  /// Reads a tree over a copy of what is at `place`, or over a default value if nothing is. It gives an empty
+  /// value for one that is absent.
+  Result<Value> read(Tree tree, Place place, const Trail& trail) {
+    const Type& type = place.type;
+    if (!load_.afford(afford_value(type, place.address), trail)) return std::unexpected(load_.take_error());
+    const bool copies = place.address != nullptr && (load_.runs_setters || !type.is_default_constructible());
+    Result<Value> made = copies ? duplicate({type, place.address}) : default_object(type);
     if (!made) return trail.blame(made.error());
+    place.address = address_in(*made);
     const bool keeps = load_.unknown == Load::Unknown::keep;
     if (keeps) unmark_foreign(tree);
-    if (!read_tree(load_, tree, {type, address_in(*made), false, bounds}, trail))
-      return std::unexpected(load_.take_error());
+    if (!read_tree(load_, tree, place, trail)) {
+      is_dropped_ = load_.take_absent();
+      return is_dropped_ ? Result<Value>() : std::unexpected(load_.take_error());
+    }
     if (raw(tree).foreign) {
       return trail.blame(ErrorCode::not_found,
                          {"the type ", excerpt(raw(*tree.find(type_key)).text), " is not in the registry"});
     }
-    if (mode_.lenient && shape(type) == Shape::holder && tree.kind() != TreeKind::null &&
+    if (mode_.lenient && is_polymorphic_member(type) && tree.kind() != TreeKind::null &&
         !held_in(type, address_in(*made)))
       return trail.blame(ErrorCode::not_found, {"its type is retired or not in the registry"});
     if (!keeps || mark_foreign(tree) == 0) return made;
@@ -106,11 +117,41 @@ class Patcher {
     return made;
   }
 
+  /// The value that is absent if this one is: itself, or the variant, form or tuple that it lies in.
+  static Draft& whole_of(Draft& draft) noexcept {
+    Draft* whole = &draft;
+    for (; whole->parent != nullptr; whole = whole->parent) {
+      const Type& outer = whole->parent->type;
+      if (shape(outer) != Shape::variant && shape(outer) != Shape::form &&
+          !has_trait(outer, trait::positional))
+        break;
+    }
+    return *whole;
+  }
+
+  /// A container does without a value that is absent. A member, or an array's element, keeps what it has.
+  Result<void> drop(Draft& value) {
+    Draft* const outer = value.parent;
+    if (outer == nullptr) return {};
+    if (shape(outer->type) == Shape::table)
+      return change_map(*outer, value.step, {EditKind::erase, {}, {}, {}});
+    if (shape(outer->type) == Shape::holder)
+      return outer->replace(class_default(outer->type)), Result<void>();
+    if (shape(outer->type) == Shape::sequence) value.is_absent = !is_fixed_array(outer->type);
+    return {};
+  }
+
   Result<void> set(Draft& draft, const Tree& tree) {
-    // As in a load, what the tree does not give of a record stays, and so does an enum for a retired name.
-    const bool keeps = draft.type.kind() == Kind::record || shape(draft.type) == Shape::enumeration;
-    Result<Value> value = read(tree, draft.type, keeps ? draft.now() : nullptr, draft.bounds, draft.trail);
+    // What the tree does not give of a record or an array stays.
+    const bool keeps = is_edited_in_part(draft.type);
+    Draft& whole = whole_of(draft);
+    const bool is_part = whole.parent != nullptr && whole.property == nullptr;
+    Result<Value> value = read(tree,
+                               {draft.type, keeps ? draft.now() : nullptr, false, draft.bounds,
+                                keeps ? &laid_over_ : nullptr, is_part},
+                               draft.trail);
     if (!value) return failure(value);
+    if (!*value) return drop(whole);
     if (draft.property != nullptr && !fits_property(raw(*draft.property), draft.owner, address_in(*value))) {
       return draft.trail.blame(
           ErrorCode::out_of_range,
@@ -120,8 +161,9 @@ class Patcher {
     return {};
   }
 
-  Result<Value> read_element(const Draft& list, const Tree& tree, const Trail& trail) {
-    return read(tree, *list.type.element_type(), nullptr, list.bounds, trail);
+  Result<Value> read_element(const Draft& list, const Tree& tree, const Trail& trail,
+                             const Origin* origin = nullptr) {
+    return read(tree, {*list.type.element_type(), nullptr, false, list.bounds, origin, true}, trail);
   }
 
   Result<void> insert(Draft& draft, std::string_view step, const Tree& tree) {
@@ -133,7 +175,9 @@ class Patcher {
     const std::size_t index = std::min(given, size);
     Result<Value> value = read_element(draft, tree, draft.trail.index(index));
     if (!value) return failure(value);
-    Draft& added = draft.add(list.next_id, std::move(*value));
+    Draft& added =
+        draft.add(list.next_id, *value ? std::move(*value) : class_default(*draft.type.element_type()));
+    added.is_absent = is_dropped_;
     added.trail = draft.trail.index(index);
     added.is_new = true;
     draft.insert_element(index, list.next_id++);
@@ -156,7 +200,7 @@ class Patcher {
     Draft::List& list = draft.as_list();
     const std::size_t size = list.order.size();
     const std::size_t hint = std::min(parse_index(step), size);
-    Result<Value> wanted = read_element(draft, before, draft.trail.key(step));
+    Result<Value> wanted = read_element(draft, before, draft.trail.key(step), &laid_over_);
     if (!wanted) return failure(wanted);
     append_step(path(), step, true);
     const Type& type = wanted->type();
@@ -194,6 +238,13 @@ class Patcher {
   }
 
   Result<void> erase(Draft& draft, std::string_view step, const Tree& before) {
+    if (can_be_absent(*draft.type.element_type())) {
+      // The list lost such an element when it was loaded, and another has its place.
+      const std::size_t notes = load_.notes().size();
+      std::ignore = read_element(draft, before, draft.trail.key(step), &laid_over_);
+      if (is_dropped_) return {};
+      load_.notes().resize(notes);
+    }
     Result<std::size_t> index = mode_.lenient && parse_index(step) != SIZE_MAX
                                     ? find_erased(draft, step, before)
                                     : route_.position_in(draft, step);
@@ -205,10 +256,13 @@ class Patcher {
 
   Result<void> change_map(Draft& draft, std::string_view step, const Edit& edit) {
     Result<PatchRoute::Found> found = route_.key_in(draft, step);
-    if (!found) return failure(found);
+    if (!found) return pass_over(found.error());
     Draft::Map& map = *draft.map;
     if (edit.kind == EditKind::erase) {
-      if (found->entry == nullptr) return no_key(step, draft.trail);
+      if (found->entry == nullptr) {
+        std::ignore = read_element(draft, edit.before, draft.trail.key(step), &laid_over_);
+        return is_dropped_ ? Result<void>() : no_key(step, draft.trail);
+      }
       found->entry->is_erased = true;
       if (map.added.erase(found->text) == 0) map.change.erase(std::move(found->key), found->entry->home);
       return {};
@@ -217,6 +271,7 @@ class Patcher {
     if (replaced_entry_) return set(*found->entry, edit.after);
     Result<Value> value = read_element(draft, edit.after, draft.trail.key(found->text));
     if (!value) return failure(value);
+    if (!*value) return {};
     const auto id = reinterpret_cast<std::uintptr_t>(address_in(*value));
     Draft& added = draft.add(id, std::move(*value));
     added.set_key_trail(draft, found->text);
@@ -231,7 +286,9 @@ class Patcher {
   Load& load_;
   ApplyMode mode_;
   Tree kept_;
+  const Origin laid_over_{};
   bool replaced_entry_ = false;
+  bool is_dropped_ = false;
 };
 
 /// Applies one edit to a writable value that may have changed since, under the rules of `load`, and runs no

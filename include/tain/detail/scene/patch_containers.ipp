@@ -7,22 +7,6 @@
 
 namespace tain::detail {
 
-/// Moves any value. A record that its class cannot move goes property by property.
-inline void relocate(const Type& type, void* to, void* from, bool (*move_whole)(void*, void*) = nullptr) {
-  if (shape(type) != Shape::record) return move_into(type, to, from);
-  if (has_trait(type, trait::trivial)) return void(std::memcpy(to, from, type.size()));
-  if (move_whole != nullptr && move_whole(to, from)) return;
-  // Those with a getter go first, while the members that it reads are still whole.
-  for (const bool with_address : {false, true}) {
-    for (const Property& property : type.properties()) {
-      if (!holds_state(property) || (raw(property).accessor == nullptr) != with_address) continue;
-      const Cell target(property, to);
-      relocate(property.type(), target.address(), Cell(property, from).address());
-      target.store();
-    }
-  }
-}
-
 TAIN_DETAIL_ONCE Result<Value> sequence_of_size(const Type& type, std::size_t size, const Trail& trail) {
   Result<Value> made = default_object(type);
   if (!made) return trail.blame(made.error());

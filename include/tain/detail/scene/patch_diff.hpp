@@ -11,6 +11,8 @@ struct DiffMode {
   /// For edits that are applied one by one, to a value that has changed since. An owned polymorphic element
   /// is named by its type, and a value with an adapter is set whole, since half of a form may not be valid.
   bool lasting_paths = false;
+  /// What the references in `from` stand for. The edits' trees have them as they are.
+  const Remap* remap = nullptr;
 };
 
 /// Whether lasting paths name its elements by type.

@@ -73,10 +73,19 @@ class Differ {
     raw(patch_).edits.push_back({kind, path_, tree(type, from), tree(type, to)});
   }
 
+  [[nodiscard]] bool have_same_print(const Type& type, const void* from, const void* to) const {
+    return Fingerprinter(mode_.saved_only, mode_.remap)(type, from) ==
+           Fingerprinter(mode_.saved_only)(type, to);
+  }
+
+  [[nodiscard]] bool are_same(const Type& type, const void* from, const void* to) const {
+    return compare(type, from, to) == 0 ||
+           (mode_.remap != nullptr && !is_leaf(type) && have_same_print(type, from, to));
+  }
+
   void value(const Type& type, const void* from, const void* to) {
     if (by_parts(type, from, to) || compare(type, from, to) == 0) return;
-    Fingerprinter saved_part(true);
-    if (mode_.saved_only && !is_leaf(type) && saved_part(type, from) == saved_part(type, to)) return;
+    if (mode_.saved_only && !is_leaf(type) && have_same_print(type, from, to)) return;
     emit(type, from, to);
   }
 
@@ -168,17 +177,18 @@ class Differ {
     Kept end{a.size(), b.size()};
     if (is_fixed) return stretch(a, b, {0, 0}, end, true);
     std::size_t first = 0;
-    while (first < end.from && first < end.to && compare(a.type(), a[first], b[first]) == 0) ++first;
-    while (first < end.from && first < end.to && compare(a.type(), a[end.from - 1], b[end.to - 1]) == 0)
+    while (first < end.from && first < end.to && are_same(a.type(), a[first], b[first])) ++first;
+    while (first < end.from && first < end.to && are_same(a.type(), a[end.from - 1], b[end.to - 1]))
       end = {end.from - 1, end.to - 1};
     // One Ref is never a changed form of another.
     const bool pairs = shape(a.type()) != Shape::reference;
     std::vector<Kept> kept;
     if (first < end.from && first < end.to && end.from + end.to > 2 * first + 2) {
       Fingerprinter fingerprint(mode_.saved_only);
+      Fingerprinter remapped(mode_.saved_only, mode_.remap);
       std::vector<std::uint64_t> from;
       std::vector<std::uint64_t> to;
-      for (std::size_t i = first; i < end.from; ++i) from.push_back(fingerprint(a.type(), a[i]));
+      for (std::size_t i = first; i < end.from; ++i) from.push_back(remapped(a.type(), a[i]));
       for (std::size_t i = first; i < end.to; ++i) to.push_back(fingerprint(a.type(), b[i]));
       kept = Aligner::align(from, to);
       if (pairs && is_better_in_place(from, to, kept)) kept.clear();

@@ -1,6 +1,7 @@
 // An object as some edits will leave it, held beside the real one until all of them are known to work.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -91,6 +92,7 @@ struct Draft {
   Draft& add(std::size_t id, const Type& its_type, void* address) {
     Draft& part = *parts.emplace_back(std::make_unique<Draft>(its_type, address, trail));
     part.bounds = bounds;
+    part.parent = this;
     return *(by_id[id] = &part);
   }
   Draft& add(std::size_t id, Value value) {
@@ -107,6 +109,7 @@ struct Draft {
     list.reset();
     map.reset();
     replacement = std::move(value);
+    is_absent = false;
   }
 
   List& as_list() {
@@ -166,6 +169,7 @@ struct Draft {
   void* home;
   Trail trail;
   std::string step;  // the text that the trail refers to
+  Draft* parent = nullptr;
   const bounded* bounds = nullptr;
   const Property* property = nullptr;
   void* owner = nullptr;  // the record of `property`
@@ -174,6 +178,8 @@ struct Draft {
   Value replacement;
   bool is_new = false;
   bool is_erased = false;
+  /// An element that was given a retired enumerator. It holds its place until the end, for later edits' sake.
+  bool is_absent = false;
   std::vector<std::unique_ptr<Draft>> parts;
   std::map<std::size_t, Draft*> by_id;
   std::unique_ptr<List> list;
@@ -181,34 +187,27 @@ struct Draft {
 };
 
 /// Writes a draft that has been prepared, and gives whether that changed anything. It cannot fail.
-inline bool commit_draft(Draft& draft, bool with_hooks);
+inline bool commit_draft(Draft& draft, bool with_hooks, Load& load);
 
-/// One setter may hold its number to a limit that a later one raises, so each number gets a second try.
-inline void set_numbers_again(const std::vector<const Draft*>& written) {
-  if (written.size() < 2) return;
-  for (const Draft* part : written) {
-    if (is_scalar(part->type) &&
-        compare(part->type, Cell(*part->property, part->owner).address(), part->home) != 0)
-      write_property(raw(*part->property), part->owner, part->home);
-  }
-}
-
-inline bool commit_record(Draft& record, bool with_hooks) {
-  // A setter may move what drafts point into, so those come before it. It may also change a member, so
-  // those that are set whole come after it.
-  const auto turn_of = [](const Draft& part) { return part.own ? 1 : part.replacement ? 2 : 0; };
+inline bool commit_record(Draft& record, bool with_hooks, Load& load) {
+  RecordWrites writes(record.type, record.now());
+  // A patch leaves out what is the same on both sides, so a setter must not be the one to change it.
+  if (std::ranges::any_of(record.parts, [](const auto& part) { return has_setter(*part->property); }))
+    writes.open_all(Intent::implied, held_through_setters);
   std::vector<std::string_view> changed;
-  std::vector<const Draft*> written;
-  for (const int turn : {0, 1, 2}) {
-    for (const std::unique_ptr<Draft>& part : record.parts) {
-      if (turn_of(*part) != turn || !commit_draft(*part, with_hooks)) continue;
-      changed.push_back(part->property->name());
-      if (!part->own) continue;
-      write_property(raw(*part->property), part->owner, part->home);
-      written.push_back(part.get());
+  // A setter may move what drafts point into, so all of those come first.
+  for (const std::unique_ptr<Draft>& part : record.parts) {
+    if (!commit_draft(*part, with_hooks, load)) continue;
+    const Property& property = *part->property;
+    changed.push_back(property.name());
+    if (has_setter(property)) {
+      writes.put(property, std::move(part->own));
+      continue;
     }
+    writes.mean(property, Intent::given);
+    if (part->own) write_property(raw(property), part->owner, part->home);
   }
-  set_numbers_again(written);
+  load.settle(writes, record.trail);
   if (!with_hooks) return !changed.empty();
   run_on_change(record.type, record.now(), [&](std::string_view name) {
     for (const std::string_view each : changed) {
@@ -219,16 +218,16 @@ inline bool commit_record(Draft& record, bool with_hooks) {
   return !changed.empty();
 }
 
-inline bool commit_draft(Draft& draft, bool with_hooks) {
+inline bool commit_draft(Draft& draft, bool with_hooks, Load& load) {
   // As with `set`, no hook runs inside a value that is new.
   with_hooks = with_hooks && !draft.is_new;
   const bool inner_hooks = with_hooks && !draft.replacement;
   bool changed = false;
   if (shape(draft.type) == Shape::record) {
-    changed = commit_record(draft, inner_hooks);
+    changed = commit_record(draft, inner_hooks, load);
   } else {
     for (const std::unique_ptr<Draft>& part : draft.parts)
-      changed = (!part->is_erased && commit_draft(*part, inner_hooks)) || changed;
+      changed = (!part->is_erased && commit_draft(*part, inner_hooks, load)) || changed;
   }
   if (draft.list && draft.list->fresh) {
     refill_sequence(draft.now(), draft.list->fresh, draft.list->sources);
@@ -237,7 +236,7 @@ inline bool commit_draft(Draft& draft, bool with_hooks) {
   if (draft.map && draft.map->change.commit()) changed = true;
   if (!draft.replacement) return changed;
   return compare(draft.type, draft.home, draft.now()) != 0 &&
-         assign(draft.type, draft.home, draft.now(), with_hooks);
+         assign(draft.type, draft.home, draft.now(), with_hooks, &load, draft.trail);
 }
 
 /// An element that is erased in one place and inserted unchanged in another has moved. The old one is used,
@@ -263,17 +262,29 @@ inline void reuse_moved_elements(Draft& draft) {
   }
 }
 
+inline void erase_absent_elements(Draft& draft) {
+  if (std::ranges::none_of(draft.parts, [](const auto& part) { return part->is_absent; })) return;
+  ListOrder& order = draft.list->order;
+  for (std::size_t i = order.size(); i-- > 0;) {
+    Draft* const part = draft.find(order[i]);
+    if (part == nullptr || !part->is_absent) continue;
+    part->is_erased = true;
+    order.erase(i);
+  }
+}
+
 /// Does all that can fail: stores forms, and makes room in containers.
-inline Result<void> prepare_draft(Draft& draft, bool with_hooks) {
+inline Result<void> prepare_draft(Draft& draft, bool with_hooks, Load& load) {
+  if (draft.list) erase_absent_elements(draft);
   with_hooks = with_hooks && !draft.is_new && !draft.replacement;
   for (const std::unique_ptr<Draft>& part : draft.parts) {
     if (part->is_erased) continue;
-    if (auto prepared = prepare_draft(*part, with_hooks); !prepared) return prepared;
+    if (auto prepared = prepare_draft(*part, with_hooks, load); !prepared) return prepared;
   }
   if (shape(draft.type) == Shape::form && !draft.parts.empty()) {
     const std::unique_ptr<Draft> form = std::move(draft.parts.front());
     draft.parts.clear();
-    if (!commit_draft(*form, with_hooks)) return {};
+    if (!commit_draft(*form, with_hooks, load)) return {};
     Result<Value> made = default_object(draft.type);
     if (!made) return draft.trail.blame(made.error());
     if (auto stored = ops<FormOps>(draft.type).from_form(form->home, address_in(*made)); !stored)

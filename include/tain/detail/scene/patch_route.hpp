@@ -55,6 +55,7 @@ class PatchRoute {
   /// For each step that it came to, the type of the value that the step applies to.
   [[nodiscard]] std::span<const Type* const> passed() const noexcept { return passed_; }
   /// Whether `follow` failed at a property that its class does not have, and whether it has retired it.
+  /// A key that is a retired enumerator counts as both.
   [[nodiscard]] bool lacks_property() const noexcept { return lacks_property_; }
   [[nodiscard]] bool met_retired() const noexcept { return met_retired_; }
 
@@ -98,7 +99,13 @@ class PatchRoute {
 
   Result<Found> key_in(Draft& draft, std::string_view step) {
     StepTarget to{StepKind::entry};
-    if (auto found = resolve(draft, step, to); !found) return failure(found);
+    if (auto found = resolve(draft, step, to); !found) {
+      const Type& form = stored_form(ops<TableOps>(draft.type).key());
+      lacks_property_ = met_retired_ =
+          shape(form) == Shape::enumeration &&
+          !parse_enum(form, step, load_.letter_case).value_or(EnumReading()).retired_name.empty();
+      return failure(found);
+    }
     const Type& key = to.key.type();
     Result<std::string> text = text_of_key(key, address_in(to.key), draft.trail);
     if (!text) return failure(text);
@@ -221,7 +228,7 @@ class PatchRoute {
   Result<Draft*> into_holder(Draft& draft, View held) {
     // Of two pointers to one object, the second gets a copy. If both come out equal, they go on sharing.
     if (draft.type.kind() == Kind::pointer && !pointees_.insert(held.address()).second) {
-      Result<Value> apart = clone({draft.type, draft.now()});
+      Result<Value> apart = duplicate({draft.type, draft.now()});
       if (!apart) return draft.trail.blame(apart.error());
       draft.replace(std::move(*apart));
       held = held_in(draft.type, draft.now());

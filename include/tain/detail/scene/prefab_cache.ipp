@@ -116,7 +116,7 @@ TAIN_DETAIL_ONCE Result<void> PrefabCache::clear_dead_ends(Prefab& prefab) const
     if (!done) return done;
     if (!has_dead_end || is_hidden(pattern)) continue;
     const View object = view_of(pattern);
-    Result<Value> before = clone(object);
+    Result<Value> before = duplicate(object);
     if (!before) return failure(before);
     done = copy(object.type(), address_in(object), address_in(*before), {.remap = &remap});
     if (!done) return done;

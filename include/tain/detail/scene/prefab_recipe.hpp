@@ -45,7 +45,7 @@ class Recipe {
   }
 
  private:
-  enum class Op : std::uint8_t { bytes, string, member, members, any };
+  enum class Op : std::uint8_t { bytes, string, member, members, any, setters };
 
   struct Step {
     Op op;
@@ -53,6 +53,7 @@ class Recipe {
     /// A size, a member's position, or where a list's are in `lists_`, after their count.
     std::uint32_t number = 0;
     const Property* property = nullptr;
+    const Type* record = nullptr;
   };
 
   static bool is_plain_handle(const Type& type) noexcept {
@@ -91,7 +92,7 @@ class Recipe {
 
   void add_record(const Type& record, std::uint32_t start, const ObjectSet& patterns) {
     for (const Property& property : record.properties()) {
-      if (!property.has(saved)) continue;
+      if (!property.has(saved) || has_setter(property)) continue;
       const Type& type = property.type();
       const std::uint32_t offset = start + raw(property).offset;
       const bool has_address = raw(property).accessor == nullptr;
@@ -108,6 +109,7 @@ class Recipe {
         steps_.push_back({Op::any, offset, 0, &property});
       }
     }
+    if (has_trait(record, trait::setters)) steps_.push_back({Op::setters, start, 0, nullptr, &record});
   }
 
   TAIN_DETAIL_INLINE bool link_list(const Step& step, void* list, const Handle* members) const {
@@ -122,12 +124,28 @@ class Recipe {
 
   TAIN_DETAIL_NOINLINE bool copy_slowly(const Step& step, char* object, const Remap& remap,
                                         Result<void>& status) const {
+    if (step.op == Op::setters) return run_setters(step, object, remap, status);
     const std::size_t record = step.offset - raw(*step.property).offset;
     const Cell to(*step.property, object + record);
     status = copy(step.property->type(), to.address(), Cell(*step.property, source_ + record).address(),
                   {.remap = &remap});
     if (status) to.store();
     return status.has_value();
+  }
+
+  /// What does not settle was reported when the prefab was loaded.
+  bool run_setters(const Step& step, char* object, const Remap& remap, Result<void>& status) const {
+    RecordWrites writes(*step.record, object + step.offset, flag::saved);
+    for (const Property& property : step.record->properties()) {
+      if (!writes.covers(property)) continue;
+      writes.mean(property, Intent::given);
+      if (!has_setter(property)) continue;
+      status = copy(property.type(), writes.open(property), Cell(property, source_ + step.offset).address(),
+                    {.remap = &remap});
+      if (!status) return false;
+    }
+    writes.settle();
+    return true;
   }
 
   const char* source_;

@@ -124,7 +124,8 @@ TAIN_DETAIL_ONCE Result<std::vector<Handle>> copy_objects(Heap& heap, const Obje
   }
   for (std::size_t i = 0; i < copies.size(); ++i) {
     const View from = view_of(originals[i]);
-    if (auto done = copy(from.type(), address_in(view_of(copies[i])), from.address(), {.remap = &remap});
+    if (auto done = copy(from.type(), address_in(view_of(copies[i])), from.address(),
+                         {.remap = &remap, .is_exact = true});
         !done)
       return destroy_all(heap, copies), failure(done);
     copy_kept(copies[i], originals[i], remap);

@@ -335,6 +335,7 @@ class JsonSchema {
       Tree schema = describe(property.type(), property.annotation<bounded>(), trail.field(property.name()));
       for (const std::string& former : former_names(*raw(property).marks))
         properties.set(former, deprecated(schema, {"Now ", property.name()}));
+      if (!can_lack(property)) required.push_back(property.name());
       add_tooltip(schema, property.tooltip());
       if (usual && status_) add_default(schema, property, usual->view().address());
       properties.set(property.name(), std::move(schema));

@@ -8,10 +8,12 @@
 #include <cstring>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <tain/detail/text/writer.hpp>
 #include <tain/detail/value/load.hpp>
 #include <tain/detail/value/rounding.hpp>
+#include <tain/detail/value/sequence_read.hpp>
 
 namespace tain::detail {
 
@@ -58,13 +60,23 @@ class LineReplay {
   bool read_all(const Place& root, const Trail& trail) {
     if (shape(root.type) != Shape::record || next_ == end_ || end_[-1] != '\n') return false;
     start_line(next_);
-    return read_record(root, 0, trail) && next_ == end_;
+    if (!read_record(root, 0, trail) || next_ != end_) return false;
+    for (const Lack& lack : lacks_) {
+      if (!load_.lacks(*lack.property, lack.record, trail.along(lack.path))) return false;
+    }
+    return true;
   }
 
   /// False if no line was a comment, so that the text need not be searched for its marks.
   [[nodiscard]] bool met_comment() const noexcept { return met_comment_; }
 
  private:
+  struct Lack {
+    const Property* property;
+    Place record;
+    std::string path;
+  };
+
   [[nodiscard]] std::size_t left() const noexcept { return static_cast<std::size_t>(end_ - next_); }
 
   static const char* after_spaces(const char* at) noexcept {
@@ -129,7 +141,10 @@ class LineReplay {
       case Shape::scalar:
         return load_.put_number(place, text, trail);
       case Shape::enumeration:
-        return is_bare_string(text) && load_.put_enum(place, text, trail);
+        if (is_bare_string(text) && load_.put_enum(place, text, trail)) return true;
+        // A retired enumerator is left to the general parser too.
+        load_.take_absent();
+        return false;
       case Shape::std_string:
       case Shape::string:
         return is_bare_string(text) ? load_.put_string(place, text, trail) : read_quoted(place, text, trail);
@@ -162,27 +177,50 @@ class LineReplay {
                : shape(place.type) == Shape::sequence && read_sequence(place, used, trail);
   }
 
-  bool read_record(const Place& place, std::size_t used, const Trail& trail) {
-    constexpr std::uint16_t unusual = trait::versioned | trait::positional | trait::unsavable | trait::hollow;
-    if (has_trait(place.type, unusual) || levels_left_ == 0 || (used != 0 && next_[used] != '.'))
-      return false;
+  static constexpr std::uint16_t unusual =
+      trait::versioned | trait::positional | trait::unsavable | trait::hollow;
+
+  TAIN_DETAIL_INLINE bool read_record(const Place& place, std::size_t used, const Trail& trail) {
+    return has_trait(place.type, unusual | trait::setters) ? read_with_setters(place, used, trail)
+                                                           : read_properties(place, used, trail);
+  }
+
+  /// No setter may run before it is known that this way will reach the end. Those of a live record wait.
+  TAIN_DETAIL_NOINLINE bool read_with_setters(const Place& place, std::size_t used, const Trail& trail) {
+    if (has_trait(place.type, unusual) || !place.live) return false;
+    const std::size_t lacking = lacks_.size();
+    return load_.into_record(place, trail, [&] { return read_properties(place, used, trail); }) &&
+           lacks_.size() == lacking;
+  }
+
+  /// The line may yet come, out of order, so no default object is made before the end.
+  TAIN_DETAIL_NOINLINE bool pass_over(const Property& property, const Place& record, const Trail& trail) {
+    if (record.origin == nullptr) return can_lack(property);
+    lacks_.push_back({&property, record, trail.field(property.name()).path()});
+    return true;
+  }
+
+  bool read_properties(const Place& place, std::size_t used, const Trail& trail) {
+    if (levels_left_ == 0 || (used != 0 && next_[used] != '.')) return false;
     if (used != 0) ++used;
     --levels_left_;
     const char* const path = next_;
     for (const Property& property : place.type.properties()) {
       const PropertyData& data = raw(property);
       if ((data.flags & flag::saved) == 0) continue;
-      if (!continues(path, used)) break;
       const std::size_t length = used + data.name.size;
-      if (length >= left() || Name(next_ + used, data.name.size) != data.name ||
-          (next_[length] != '=' && is_name_char(next_[length])))
+      if (!continues(path, used) || length >= left() || Name(next_ + used, data.name.size) != data.name ||
+          (next_[length] != '=' && is_name_char(next_[length]))) {
+        if (!pass_over(property, place, trail)) return false;
         continue;
+      }
       const Trail inner = trail.field(property.name());
       if (data.accessor != nullptr || (data.flags & (flag::named | flag::as_number)) != 0) [[unlikely]] {
         if (!read_unusual(property, place, length, inner)) return false;
         continue;
       }
-      const Place part{*data.type, advance(place.address, data.offset), place.live, data.marks->bounds};
+      const Place part{*data.type, advance(place.address, data.offset), place.live, data.marks->bounds,
+                       place.origin};
       if (!read(part, length, inner)) return false;
     }
     ++levels_left_;
@@ -191,7 +229,7 @@ class LineReplay {
 
   TAIN_DETAIL_NOINLINE bool read_unusual(const Property& property, const Place& record, std::size_t used,
                                          const Trail& trail) {
-    // No setter or hook may run before it is known that this way will reach the end.
+    // Nor may a hook, as that of a copy would.
     if (raw(property).accessor != nullptr && !(record.live && is_leaf(property.type()))) return false;
     return is_plain_name(property.name()) &&
            load_.into_property(property, record, trail,
@@ -225,17 +263,17 @@ class LineReplay {
 
   TAIN_DETAIL_NOINLINE bool read_sequence(const Place& place, std::size_t used, const Trail& trail) {
     const std::size_t count = count_elements(used);
-    void* const target = load_.renew(place);
-    if (count == 0 || levels_left_ == 0 || !load_.make_elements(place.type, target, count, trail))
-      return false;
-    const Elements elements(place.type, target);
+    SequenceRead list(load_, place);
+    if (count == 0 || levels_left_ == 0 || !list.start(count, trail)) return false;
+    const Elements elements = list.elements();
     if (elements.size() != count) return false;
     --levels_left_;
     const char* const path = next_;
     for (std::size_t i = 0; i < count; ++i) {
       const std::size_t length = after_index(path, used, i);
-      if (length == 0 || !read(place.part(elements.type(), elements[i]), length, trail.index(i)))
-        return false;
+      const Trail at = trail.index(i);
+      const auto read_element = [&](const Place& element) { return read(element, length, at); };
+      if (length == 0 || !list.into_element(elements, i, at, read_element)) return false;
     }
     ++levels_left_;
     return true;
@@ -245,6 +283,7 @@ class LineReplay {
   const char* next_;  // the start of the present line
   const char* end_;   // the text ends in a line feed, so no search for one needs to look at this
   std::size_t levels_left_;
+  std::vector<Lack> lacks_;
   bool met_comment_ = false;
 };
 

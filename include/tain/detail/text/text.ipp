@@ -38,7 +38,7 @@ TAIN_DETAIL_ONCE Result<LoadReport> load_typed_text(View object, std::string_vie
   }
   Tree tree;
   return load.finish(LineParser(load, text, options.max_depth).parse(tree, root) &&
-                         read_tree(load, tree, {object.type(), address_in(object), true}, root),
+                         (read_tree(load, tree, load.root(object, options), root) || load.take_absent()),
                      object);
 }
 
@@ -66,7 +66,7 @@ TAIN_DETAIL_ONCE Result<LoadReport> load(View object, std::string_view text, con
   text = detail::without_mark(text);
   {
     detail::Load load TAIN_DETAIL_UNZEROED = detail::start_load(text, text.size(), options);
-    const detail::Place root{object.type(), detail::address_in(object), true};
+    const detail::Place root = load.root(object, options);
     detail::LineReplay replay(load, text, options.max_depth);
     if (replay.read_all(root, detail::Trail(object.type().name())) &&
         !(replay.met_comment() && detail::is_cut_short(text)))

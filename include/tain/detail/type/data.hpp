@@ -69,15 +69,14 @@ inline constexpr std::uint16_t positional = 1U << 2U;   // a pair or tuple
 inline constexpr std::uint16_t versioned = 1U << 3U;    // it or a base has a version
 inline constexpr std::uint16_t before_save = 1U << 4U;  // it has such a hook
 inline constexpr std::uint16_t after_load = 1U << 5U;   // it, or something inside it, may have such a hook
-inline constexpr std::uint16_t hollow = 1U
-                                        << 6U;  // saving it would lose data that nobody left out on purpose
-inline constexpr std::uint16_t trivial = 1U << 7U;     // trivially copyable
-inline constexpr std::uint16_t untyped = 1U << 8U;     // tain::Tree
-inline constexpr std::uint16_t unsavable = 1U << 9U;   // a saved property is opaque
-inline constexpr std::uint16_t nests = 1U << 10U;      // a property is more than a number or string
-inline constexpr std::uint16_t tree_form = 1U << 11U;  // tain::Tree, or a type that adapters turn into one
-inline constexpr std::uint16_t overlooks = 1U
-                                           << 12U;  // it chose no properties, yet has data that is not saved
+inline constexpr std::uint16_t hollow = 1U << 6U;       // a save would lose data that nobody left out
+inline constexpr std::uint16_t trivial = 1U << 7U;      // trivially copyable
+inline constexpr std::uint16_t untyped = 1U << 8U;      // tain::Tree
+inline constexpr std::uint16_t unsavable = 1U << 9U;    // a saved property is opaque
+inline constexpr std::uint16_t nests = 1U << 10U;       // a property is more than a number or string
+inline constexpr std::uint16_t tree_form = 1U << 11U;   // tain::Tree, or a type that adapters turn into one
+inline constexpr std::uint16_t overlooks = 1U << 12U;   // it chose no properties, yet has unsaved data
+inline constexpr std::uint16_t setters = 1U << 13U;     // a property has a setter
 }  // namespace trait
 
 struct Ops {

@@ -157,6 +157,7 @@ class PropertyBuilder {
       if (outline_.coverage.is_whole && (base.traits & trait::overlooks) != 0)
         mistakes_.note(drops_base, base.name.data());
     }
+    traits_ |= base.traits & trait::setters;
     for (const Property& inherited : base.properties.all()) {
       PropertyData property = raw(inherited);
       property.offset += static_cast<std::uint32_t>(parent.offset);
@@ -263,8 +264,9 @@ class PropertyBuilder {
         mistakes_.note(not_saved, name);
       }
       property.flags = static_cast<std::uint32_t>((property.flags & ~flag::class_wide) | flag::read_only);
-    } else if ((property.flags & (flag::saved | flag::transient)) == 0) {
-      has_unsaved_ = true;
+    } else {
+      traits_ |= trait::setters;
+      if ((property.flags & (flag::saved | flag::transient)) == 0) has_unsaved_ = true;
     }
     without_address(property, accessor);
     add(property);

@@ -18,10 +18,14 @@ struct Descent {
   std::size_t depth = 0;
   bool in_transient = false;  // a transient member may be of any type, so nothing opaque in it is an error
   const Remap* remap = nullptr;
+  bool is_exact = false;  // a setter that will not take a value is an error, and does not have the last word
 };
 
 /// Makes the existing value at `to` a copy of the one at `from`.
 Result<void> copy(const Type& type, void* to, const void* from, Descent descent = {});
+
+/// `clone`, for a copy that is of use even where a setter would not take a value.
+Result<Value> duplicate(View value, Descent descent = {});
 
 /// Makes an optional or pointer hold a copy of `held`, or nothing.
 Result<void> copy_held(const Type& type, void* to, View held, Descent descent);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tain/detail/value/clone.hpp>
+#include <tain/detail/value/settle.hpp>
 #include <tain/tain.hpp>
 
 namespace tain::detail {
@@ -11,19 +12,29 @@ inline Result<void> copy_record(const Type& type, void* to, const void* from, De
   if (as_bytes) std::memcpy(to, from, type.size());
   if (as_bytes && descent.remap == nullptr) return {};
   descent.in_transient = descent.in_transient || as_bytes;
+  RecordWrites writes(type, to);
+  writes.open_all(Intent::given);
   for (const Property& property : type.properties()) {
     if (shape(property.type()) == Shape::opaque && property.has(saved) && !descent.in_transient) {
       return failure(ErrorCode::unsupported, {type.name(), ".", property.name(),
                                               " is opaque and cannot be copied; describe it as transient"});
     }
     if (!holds_state(property)) continue;
-    const Cell target(property, to);
-    const Descent inner{descent.depth, descent.in_transient || property.has(transient), descent.remap};
-    if (auto done = copy(property.type(), target.address(), Cell(property, from).address(), inner); !done)
-      return done;
-    target.store();
+    Descent inner = descent;
+    inner.in_transient = descent.in_transient || property.has(transient);
+    const auto fill = [&](void* target) {
+      return copy(property.type(), target, Cell(property, from).address(), inner);
+    };
+    if (auto done = writes.write(property, fill); !done) return done;
   }
-  return {};
+  Result<void> settled;
+  writes.settle([&](const Property& property, std::string_view message) {
+    if (!descent.is_exact || !settled) return;
+    settled =
+        failure(ErrorCode::unsupported, {type.name(), ".", property.name(), " cannot be copied: ", message,
+                                         "; make the setters take what the getters give"});
+  });
+  return settled;
 }
 
 inline Result<void> copy_sequence(const Type& type, void* to, const void* from, Descent descent) {
@@ -113,13 +124,17 @@ TAIN_DETAIL_ONCE Result<void> copy(const Type& type, void* to, const void* from,
   return failure(ErrorCode::unsupported, {"an opaque value cannot be copied"});
 }
 
+TAIN_DETAIL_ONCE Result<Value> duplicate(View value, Descent descent) {
+  if (!value) return failure(ErrorCode::not_found, {"there is no object to clone"});
+  Result<Value> made = default_object(value.type());
+  if (!made) return made;
+  if (auto done = copy(value.type(), address_in(*made), value.address(), descent); !done)
+    return failure(done);
+  return made;
+}
+
 }  // namespace tain::detail
 
 TAIN_DETAIL_ONCE tain::Result<tain::Value> tain::clone(View object) {
-  if (!object) return detail::failure(ErrorCode::not_found, {"there is no object to clone"});
-  Result<Value> made = default_object(object.type());
-  if (!made) return made;
-  if (auto done = detail::copy(object.type(), detail::address_in(*made), object.address()); !done)
-    return detail::failure(done);
-  return made;
+  return detail::duplicate(object, {.is_exact = true});
 }

@@ -17,9 +17,14 @@ Result<void> check_edit(const Place& wanted, const void* present, const Trail& t
 
 Result<void> check_scalar(const Place& wanted, const Trail& trail);
 
+/// What other properties keep when a setter runs. A setter is free to derive those that have neither flag.
+inline constexpr Flags held_through_setters = flag::saved | flag::editable;
+
 /// Replaces `target` with `wanted`, which it uses up, and gives whether that changed it. Of a record it
-/// writes the properties that differ, and then runs their hooks.
-bool assign(const Type& type, void* target, void* wanted, bool with_hooks = true);
+/// writes the properties that differ, and then runs their hooks. `load`, if there is one, hears what does not
+/// settle.
+bool assign(const Type& type, void* target, void* wanted, bool with_hooks = true, Load* load = nullptr,
+            const Trail& trail = Trail(""));
 
 Result<bool> apply_edit(const Place& place, void* wanted, const Trail& trail);
 

@@ -55,7 +55,8 @@ TAIN_DETAIL_ONCE Result<void> check_edit(const Place& wanted, const void* presen
   return checked;
 }
 
-TAIN_DETAIL_ONCE bool assign(const Type& type, void* target, void* wanted, bool with_hooks) {
+TAIN_DETAIL_ONCE bool assign(const Type& type, void* target, void* wanted, bool with_hooks, Load* load,
+                             const Trail& trail) {
   if (shape(type) != Shape::record) {
     const bool changed = compare(type, target, wanted) != 0;
     move_into(type, target, wanted);
@@ -71,24 +72,30 @@ TAIN_DETAIL_ONCE bool assign(const Type& type, void* target, void* wanted, bool 
       changed.push_back(i);
     }
   }
-  // Those with a setter go first, while the members that their getters read are still whole.
+  if (changed.empty()) return false;
+  RecordWrites writes(type, target);
+  writes.open_all(Intent::implied, held_through_setters);
+  // Those with a getter go first, while the members that it reads are still whole.
   for (const bool with_address : {false, true}) {
     for (const std::size_t i : changed) {
       const Property& property = properties[i];
       if ((raw(property).accessor == nullptr) != with_address) continue;
-      const Cell cell(property, target);
-      assign(property.type(), cell.address(), Cell(property, wanted).address(), with_hooks);
-      cell.store();
+      writes.write(property, [&](void* part) {
+        assign(property.type(), part, Cell(property, wanted).address(), with_hooks, load,
+               trail.field(property.name()));
+        return true;
+      });
     }
   }
-  if (!with_hooks) return !changed.empty();
+  load != nullptr ? load->settle(writes, trail) : writes.settle();
+  if (!with_hooks) return true;
   run_on_change(type, target, [&](std::string_view name) {
     for (const std::size_t i : changed) {
       if (properties[i].name() == name) return true;
     }
     return false;
   });
-  return !changed.empty();
+  return true;
 }
 
 TAIN_DETAIL_ONCE Result<bool> apply_edit(const Place& place, void* wanted, const Trail& trail) {
@@ -142,7 +149,7 @@ TAIN_DETAIL_ONCE Place place_changed_by(const Tree& tree, const Place& found) {
 TAIN_DETAIL_ONCE Result<bool> edit_from_tree(const Place& place, Tree& tree, const Trail& trail,
                                              TypeFinder types) {
   return edit_with(place, trail, [&](void* wanted) -> Result<void> {
-    if (place.type.kind() == Kind::record) {
+    if (is_edited_in_part(place.type)) {
       if (const Result<void> copied = copy(place.type, wanted, place.address); !copied)
         return trail.blame(copied.error());
     }

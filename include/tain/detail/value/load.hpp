@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <tain/detail/value/budget.hpp>
+#include <tain/detail/value/defaults.hpp>
 #include <tain/detail/value/duration.hpp>
 #include <tain/detail/value/enum_text.hpp>
 #include <tain/detail/value/line_index.hpp>
@@ -16,6 +17,7 @@
 #include <tain/detail/value/literal.hpp>
 #include <tain/detail/value/path.hpp>
 #include <tain/detail/value/rounding.hpp>
+#include <tain/detail/value/settle.hpp>
 #include <tain/detail/value/staging.hpp>
 #include <tain/saving.hpp>
 
@@ -29,9 +31,16 @@ struct Place {
   /// load, and is written directly.
   bool live = false;
   const bounded* bounds = nullptr;
+  /// Null where the place starts as its default, so that nothing need be done for what the input lacks.
+  const Origin* origin = nullptr;
+  /// An element, or what an optional or variant holds: unlike a member, it has no initialiser to fall back
+  /// on.
+  bool is_part = false;
 
   /// A part of a container, which has been made anew.
-  [[nodiscard]] Place part(const Type& inner, void* at) const noexcept { return {inner, at, false, bounds}; }
+  [[nodiscard]] Place part(const Type& inner, void* at) const noexcept {
+    return {inner, at, false, bounds, nullptr, true};
+  }
 };
 
 /// Finds a type by a present or former name. The registry provides it.
@@ -45,7 +54,8 @@ struct TypeFinder {
 /// over keys, forms and properties without an address: those are copies, whose hooks ran while they were.
 void run_after_load(const Type& type, void* address, std::size_t depth = 0);
 
-/// Readers return false once they have called `fail`, and give up.
+/// Readers return false once they have called `fail`, and give up. They also return false for a value that is
+/// absent, because it is or depends on a retired enumerator: whatever holds it then calls `take_absent`.
 class Load {
  public:
   /// An edit reads every property and not only the saved ones. It leaves bounds and hooks to the write
@@ -64,6 +74,9 @@ class Load {
   bool wants_tree = false;
   std::size_t kept = 0;
   std::size_t null_references = 0;
+  std::size_t retired_enumerators = 0;
+  /// Off for a trial whose values are thrown away.
+  bool runs_setters = true;
 
   LetterCase letter_case;
   /// Lets an edit read a duration into a plain number, as a load does.
@@ -87,6 +100,12 @@ class Load {
   [[nodiscard]] bool expects_numbers() const noexcept { return expects_numbers_; }
   [[nodiscard]] LoadReport& report() noexcept { return report_; }
   [[nodiscard]] std::vector<LoadNote>& notes() noexcept { return raw(report_); }
+
+  /// The caller's object.
+  [[nodiscard]] Place root(View object, const LoadOptions& options) noexcept {
+    if (!options.keep_missing) root_ = Origin(object.type(), object.address());
+    return {object.type(), address_in(object), true, nullptr, &root_};
+  }
 
   /// Where in the input the value that is being read starts.
   void at(std::size_t position) noexcept { position_ = position; }
@@ -159,6 +178,9 @@ class Load {
     return exact != nullptr ? put(place, raw(*exact).bits, trail) : put_unusual_enum(place, text, trail);
   }
 
+  /// For an enum that names a retired enumerator. A bitmask keeps its other flags, which are in `bits`.
+  bool put_retired(const Place& place, std::uint64_t bits, const Trail& trail);
+
   bool put_string(const Place& place, std::string_view text, const Trail& trail) {
     if (!has_trait(place.type, trait::trivial) && !afford(budget.spend(text.size()), trail)) return false;
     void* const target = renew(place);
@@ -188,15 +210,66 @@ class Load {
                                         Read read) {
     const PropertyData& data = raw(property);
     if (data.accessor != nullptr || (data.flags & flag::as_number) != 0) [[unlikely]]
-      return into_unusual(property, record, trail, read);
-    return read(Place{*data.type, advance(record.address, data.offset), record.live, data.marks->bounds});
+      return into_unusual(property, record, trail, read) || lacks_if_absent(property, record, trail);
+    return read(member_of(record, data)) || lacks_if_absent(property, record, trail);
   }
+
+  /// Calls `read()`, which must call `into_property` or `lacks` for each property of the record.
+  template <class Read>
+  TAIN_DETAIL_INLINE bool into_record(const Place& record, const Trail& trail, Read read) {
+    return has_trait(record.type, trait::setters) ? with_setters(record, trail, read) : read();
+  }
+
+  /// Deals with a property that the input lacks. `trail` is the property's.
+  bool lacks(const Property& property, const Place& record, const Trail& trail);
+
+  /// Whether what the input lacks of this place keeps its value, and nothing in it is mandatory.
+  [[nodiscard]] bool lays_over(const Place& place) const noexcept {
+    return !is_load() || (place.origin != nullptr && place.origin->keeps());
+  }
+
+  bool check_lack(const Result<void>& allowed);
+
+  [[nodiscard]] bool is_absent() const noexcept { return is_absent_; }
+  /// Whether the last read gave false only because its value is absent. The load then goes on.
+  bool take_absent() noexcept { return std::exchange(is_absent_, false); }
+  bool empty_if_absent(const Type& holder, void* address);
+
+  /// Calls `read(place)` for the alternative that a variant is to hold.
+  template <class Read>
+  bool into_alternative(const Place& variant, std::size_t index, const Trail& trail, Read read) {
+    const Type& type = ops<VariantOps>(variant.type).alternatives[index]();
+    if (can_be_absent(type)) [[unlikely]]
+      return into_alternative_aside(variant, index, trail, read);
+    void* const active = make_alternative(variant.type, renew(variant), index, trail);
+    return active != nullptr && read(variant.part(type, active));
+  }
+
+  /// Adds a finished key to a map or set, and calls `read(place)` for a map's value.
+  template <class Read>
+  bool into_entry(const Place& table, void* key, const Trail& trail, Read read, bool may_repeat = false) {
+    const TypeLink link = ops<TableOps>(table.type).mapped;
+    const Type* const type = link != nullptr ? &link() : nullptr;
+    if (type != nullptr && can_be_absent(*type)) [[unlikely]]
+      return into_entry_aside(table, key, trail, read, may_repeat);
+    void* const mapped = insert(table.type, table.address, key, trail, may_repeat);
+    if (mapped == nullptr) return may_repeat && note_repeated_key(trail);
+    return type == nullptr || read(table.part(*type, mapped));
+  }
+
+  /// For a key with a retired enumerator anywhere inside, which without it could pass for another key.
+  bool drops_entry(const Trail& trail);
+
+  /// Settles a record's setters, and notes what they will not take.
+  void settle(RecordWrites& writes, const Trail& record);
 
   /// Calls `read(place)` for the form of a type with an adapter.
   template <class Read>
   bool into_form(const Place& place, const Trail& trail, Read read) {
     const FormOf form(place.type, place.address);
-    if (!read(place.part(form.type(), form.address()))) return false;
+    const Origin origin(place.origin, place.type, place.address, 0, form.address());
+    if (!read(Place{form.type(), form.address(), false, place.bounds, origin.if_needed(), place.is_part}))
+      return false;
     finish_copy(form.type(), form.address());
     return check(trail, form.store(renew(place)));
   }
@@ -219,7 +292,10 @@ class Load {
     if (budget.is_exceeded() && (succeeded || !error_)) [[unlikely]]
       succeeded = fail_memory(Trail(root.type().name()));
     if (!succeeded) return std::unexpected(take_error());
+    // The default object is gone before any of the user's code sees the new values.
+    root_.release();
     staging_.commit();
+    if (!waiting_.empty()) run_waiting_setters();
     committed();
     finish_copy(root.type(), address_in(root));
     return std::move(report_);
@@ -227,9 +303,19 @@ class Load {
 
   [[nodiscard]] Error take_error() noexcept;
 
- private:
   [[nodiscard]] bool is_read(const Property& property) const noexcept {
     return holds_state(property) && (!is_load() || property.has(saved));
+  }
+
+ private:
+  /// Where one of its elements is absent, so is all of it.
+  static bool is_tuple_without_default(const Place& record) noexcept {
+    return record.is_part && has_trait(record.type, trait::positional);
+  }
+
+  TAIN_DETAIL_INLINE static Place member_of(const Place& record, const PropertyData& data) noexcept {
+    return {*data.type,    advance(record.address, data.offset), record.live, data.marks->bounds,
+            record.origin, is_tuple_without_default(record)};
   }
 
   void finish_copy(const Type& type, void* address) const {
@@ -256,31 +342,28 @@ class Load {
     const PropertyData& data = raw(property);
     const bool outside = std::exchange(expects_numbers_, expects_numbers_ || property.has(as_number));
     const bool done =
-        data.accessor != nullptr
-            ? into_copy(property, record, trail, read)
-            : read(Place{*data.type, advance(record.address, data.offset), record.live, data.marks->bounds});
+        data.accessor != nullptr ? into_copy(property, record, trail, read) : read(member_of(record, data));
     expects_numbers_ = outside;
     return done;
   }
 
-  template <class Read>
-  TAIN_DETAIL_NOINLINE bool into_copy(const Property& property, const Place& record, const Trail& trail,
-                                      Read read) {
-    const PropertyData& data = raw(property);
-    Scratch local;
-    void* const copy =
-        record.live
-            ? staging_.property(data, record.address)
-            : local.make(*data.type, [&](void* storage) { read_property(data, record.address, storage); });
-    if (!read(Place{*data.type, copy, false, data.marks->bounds})) return false;
-    if (!fits_property(data, record.address, copy)) {
-      return fail(trail, ErrorCode::out_of_range,
-                  {scalar_text(raw(*data.type).scalar, copy), " does not fit the bit-field"});
-    }
-    finish_copy(*data.type, copy);
-    if (!record.live) write_property(data, record.address, copy);
-    return true;
-  }
+  using ReadInto = FunctionRef<bool(const Place&)>;
+  bool into_copy(const Property& property, const Place& record, const Trail& trail, ReadInto read);
+  // These read into a spare value, so that one which is absent leaves no trace.
+  bool into_alternative_aside(const Place& variant, std::size_t index, const Trail& trail, ReadInto read);
+  bool into_entry_aside(const Place& table, void* key, const Trail& trail, ReadInto read, bool may_repeat);
+
+  bool note_repeated_key(const Trail& trail);
+  bool lacks_if_absent(const Property& property, const Place& record, const Trail& trail);
+  bool fill(const Place& place, const Trail& trail);
+  bool with_setters(const Place& record, const Trail& trail, FunctionRef<bool()> read);
+  void run_waiting_setters();
+
+  /// A record of the caller's, whose setters run after the commit.
+  struct Waiting {
+    RecordWrites writes;
+    std::string path;
+  };
 
   struct Repeat {
     std::string text;
@@ -288,6 +371,9 @@ class Load {
   };
 
   Staging staging_;
+  Origin root_;
+  RecordWrites* writes_ = nullptr;  // of the innermost record that has setters
+  std::vector<Waiting> waiting_;
   std::vector<Repeat> repeats_;
   LoadReport report_;
   std::optional<Error> error_;
@@ -297,6 +383,7 @@ class Load {
   std::size_t position_ = nowhere;
   TypeFinder types_;
   Purpose purpose_;
+  bool is_absent_ = false;
   bool expects_numbers_ = false;
 };
 

@@ -6,7 +6,8 @@
 #include <tain/detail/value/record_checks.hpp>
 
 TAIN_DETAIL_ONCE std::string tain::LoadReport::to_string() const {
-  constexpr const char* words[] = {"dropped", "renamed", "converted", "clamped", "kept"};
+  constexpr const char* words[] = {"dropped", "renamed", "converted", "clamped",
+                                   "kept",    "missing", "unsettled"};
   std::string text;
   for (const LoadNote& note : notes()) {
     text += detail::join({words[static_cast<std::size_t>(note.change)], note.path.empty() ? "" : " ",
@@ -28,6 +29,7 @@ TAIN_DETAIL_ONCE void run_after_load(const Type& type, void* address, std::size_
 }
 
 TAIN_DETAIL_ONCE bool Load::fail(const Error& error) {
+  is_absent_ = false;
   error_.emplace(error.code(), error.message() + location());
   return false;
 }
@@ -141,7 +143,7 @@ TAIN_DETAIL_ONCE std::optional<const Property*> Load::match_property(const Type&
 }
 
 TAIN_DETAIL_ONCE Error Load::take_error() noexcept {
-  // NOLINTNEXTLINE(bugprone-unchecked-optional-access)
+  if (take_absent() || !error_) return {ErrorCode::not_found, "the value is a retired enumerator"};
   return std::move(*error_);
 }
 
@@ -206,7 +208,7 @@ TAIN_DETAIL_ONCE bool Load::put_unusual_enum(const Place& place, std::string_vie
     if (!note(LoadChange::dropped, trail,
               {place.type.name(), " has retired ", excerpt(reading->retired_name)}))
       return false;
-    if (!place.type.has(bitmask)) return true;
+    if (!place.type.has(bitmask)) return put_retired(place, 0, trail);
   }
   std::string spare;
   const std::string_view now = enum_text(place.type, &reading->bits, spare);
@@ -218,7 +220,8 @@ TAIN_DETAIL_ONCE bool Load::put_unusual_enum(const Place& place, std::string_vie
                              ? join({" was read as ", excerpt(now)})
                              : join({" has no name in ", place.type.name(), " and is kept"})});
   }
-  return put(place, reading->bits, trail);
+  return reading->retired_name.empty() ? put(place, reading->bits, trail)
+                                       : put_retired(place, reading->bits, trail);
 }
 
 }  // namespace tain::detail

@@ -153,6 +153,12 @@ inline bool is_computed(const PropertyData& property) noexcept {
          property.accessor->write == nullptr;
 }
 
+/// Unlike the write of a bit-field, it is the user's code, and may do anything.
+inline bool has_setter(const Property& property) noexcept {
+  const Accessor* const accessor = raw(property).accessor;
+  return accessor != nullptr && accessor->write != nullptr && accessor->fits == nullptr;
+}
+
 inline bool holds_state(const Property& property) noexcept {
   return shape(property.type()) != Shape::opaque && !is_computed(raw(property));
 }

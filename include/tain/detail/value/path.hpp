@@ -52,6 +52,8 @@ class Trail {
   }
   [[nodiscard]] Trail key(std::string_view text) const noexcept { return {this, text, not_an_index, true}; }
   [[nodiscard]] Trail index(std::size_t position) const noexcept { return {this, {}, position, true}; }
+  /// Goes on along a path that is spelled out already, and that starts at a record.
+  [[nodiscard]] Trail along(std::string_view path) const noexcept { return {this, path, whole_path, false}; }
 
   /// The same place in every element: each index and key so far is spelled `[*]`.
   [[nodiscard]] Trail everywhere() const noexcept {
@@ -74,6 +76,7 @@ class Trail {
 
  private:
   static constexpr std::size_t not_an_index = SIZE_MAX;
+  static constexpr std::size_t whole_path = SIZE_MAX - 1;
   // Input chooses map keys, and one long key would otherwise be repeated in every note below it.
   static constexpr std::size_t longest_step = 200;
 

@@ -97,6 +97,8 @@ TAIN_DETAIL_ONCE void Trail::append_to(std::string& out, bool with_root, bool st
   parent_->append_to(out, with_root, starred);
   if (starred && bracketed_) {
     out += "[*]";
+  } else if (index_ == whole_path) {
+    out.append(out.empty() || text_.empty() ? "" : ".").append(text_);
   } else if (index_ != not_an_index) {
     out += join({"[", index_, "]"});
   } else {

@@ -1,4 +1,4 @@
-// What every reader checks of a record: that it can be saved at all, and that no property comes twice.
+// What every reader checks of a record: that it can be saved at all, and which properties the input gives.
 #pragma once
 
 #include <cstddef>
@@ -26,6 +26,21 @@ class SeenProperties {
       return load.fail(trail, ErrorCode::ambiguous, {"it is given twice; remove one"});
     }
     word |= bit;
+    return true;
+  }
+
+  [[nodiscard]] bool has(const Property& property) const noexcept {
+    const auto position = static_cast<std::size_t>(&property - first_);
+    return (((position < 64 ? few_ : many_[position / 64 - 1]) >> (position % 64)) & 1U) != 0;
+  }
+
+  /// Deals with the properties that the input has not given.
+  bool finish(Load& load, const Place& record, const Trail& trail) const {
+    for (const Property& property : record.type.properties()) {
+      if (!has(property) && load.is_read(property) &&
+          !load.lacks(property, record, trail.field(property.name())))
+        return false;
+    }
     return true;
   }
 

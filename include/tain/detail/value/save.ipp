@@ -13,8 +13,9 @@ inline bool runs_before_save(const Type& type, const void* address, std::size_t 
   });
 }
 
-TAIN_DETAIL_ONCE bool can_omit(const Type& type, const void* value, const void* usual) {
-  return !has_trait(type, trait::versioned) && compare(type, value, usual) == 0 &&
+TAIN_DETAIL_ONCE bool can_omit(const Property& property, const void* value, const void* usual) {
+  const Type& type = property.type();
+  return !has_trait(type, trait::versioned) && compare(type, value, usual) == 0 && can_lack(property) &&
          !runs_before_save(type, value);
 }
 
@@ -47,8 +48,8 @@ TAIN_DETAIL_ONCE const void* Save::defaults_of(const Type& type) {
   for (const Value& known : defaults_) {
     if (&known.type() == &type) return known.view().address();
   }
-  Result<Value> made = default_object(type);
-  return made ? defaults_.emplace_back(std::move(*made)).view().address() : nullptr;
+  Value made = class_default(type);
+  return made ? defaults_.emplace_back(std::move(made)).view().address() : nullptr;
 }
 
 TAIN_DETAIL_ONCE bool Save::fail_deep(const Trail& trail) {

@@ -6,8 +6,10 @@
 #include <span>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include <tain/detail/value/former_names.hpp>
+#include <tain/detail/value/sequence_read.hpp>
 #include <tain/detail/value/tree_reader.hpp>
 #include <tain/detail/value/writer.hpp>
 
@@ -168,13 +170,16 @@ class TreeReader {
     node.kind = TreeKind::object;
     if (!load_.is_edit() && !migrate(load_, tree, place.type, trail)) return false;
     if (node.kind != TreeKind::object) return mismatch(node, "an object from the migration", trail);
+    return load_.into_record(place, trail, [&] { return read_properties(tree, place, trail); });
+  }
 
+  bool read_properties(Tree& tree, const Place& place, const Trail& trail) {
     const View record(place.type, place.address);
     const View owner = owner_ ? std::exchange(owner_, {}) : record;
     const LetterCase letter_case =
         is_keeping() ? merge_former_names(load_, tree, record, owner, trail) : load_.letter_case;
     SeenProperties seen(place.type);
-    for (Tree& item : node.items) {
+    for (Tree& item : tree.items()) {
       if (raw(item).position != nowhere) load_.at(raw(item).position);
       if (item.key() == type_key && raw(item).text == place.type.name()) continue;
       const std::size_t kept_before = load_.kept;
@@ -194,7 +199,7 @@ class TreeReader {
                                [&](const Place& part) { return read(item, part, inner); }))
         return false;
     }
-    return true;
+    return seen.finish(load_, place, trail);
   }
 
   bool expect_list(const Node& node, const Trail& trail) {
@@ -217,36 +222,42 @@ class TreeReader {
 
   bool read_sequence(Node& node, const Place& place, const Trail& trail) {
     if (!expect_list(node, trail)) return false;
-    void* const target = load_.renew(place);
     const auto& sequence = ops<SequenceOps>(place.type);
     // A list does without the objects that this build cannot make: code that walks it expects no nulls.
     node.fixed = sequence.fixed;
     std::size_t given = node.items.size();
     for (std::size_t i = 0; is_keeping() && !sequence.fixed && i < node.items.size(); ++i)
       given -= keep_if_foreign(node.items[i], sequence.element(), trail.index(i)) ? 1U : 0U;
-    const std::size_t room = sequence.fixed ? sequence.size(target) : given;
-    if (!load_.make_elements(place.type, target, room, trail)) return false;
-    const Elements elements(place.type, target);
+    SequenceRead list(load_, place);
+    if (!list.start(given, trail)) return false;
+    const Elements elements = list.elements();
+    const std::size_t room = elements.size();
+    std::vector<Tree> remaining;
     for (std::size_t i = 0, next = 0; i < node.items.size(); ++i) {
-      if (given != node.items.size() && raw(node.items[i]).foreign) continue;
-      const bool done =
-          next < room ? read(node.items[i], place.part(elements.type(), elements[next++]), trail.index(i))
-                      : load_.note(LoadChange::dropped, trail.index(i),
-                                   {place.type.name(), " has only ", room, " elements"});
+      Tree& item = node.items[i];
+      const Trail at = trail.index(i);
+      bool is_dropped = false;
+      const auto read_item = [&](const Place& element) {
+        const bool done = read(item, element, at);
+        is_dropped = load_.is_absent();
+        return done;
+      };
+      const bool done = (given != node.items.size() && raw(item).foreign) ||
+                        (next < room ? list.into_element(elements, next++, at, read_item)
+                                     : load_.note(LoadChange::dropped, at,
+                                                  {place.type.name(), " has only ", room, " elements"}));
       if (!done) return false;
+      // What is kept is paired with the list's elements by position.
+      if (is_keeping() && (sequence.fixed || !is_dropped)) remaining.push_back(std::move(item));
     }
-    return given >= room || load_.note(LoadChange::converted, trail,
-                                       {given, " of ", room, " elements were given; the rest are defaults"});
+    if (is_keeping()) node.items = std::move(remaining);
+    return list.finish(trail);
   }
 
   bool read_entry(Tree& key, Tree* value, const Place& table, const Trail& trail) {
     const auto& entries = ops<TableOps>(table.type);
     const Scratch made(entries.key());
-    if (raw(key).kind == TreeKind::string && shape(entries.key()) == Shape::enumeration &&
-        is_retired(entries.key(), raw(key).text)) {
-      return load_.note(LoadChange::dropped, trail,
-                        {entries.key().name(), " has retired ", excerpt(raw(key).text)});
-    }
+    const std::size_t retired_before = load_.retired_enumerators;
     const std::size_t nulls_before = load_.null_references;
     // A key has only its value to be known by, so nothing can be kept inside one.
     const Load::Unknown outside = load_.unknown;
@@ -256,7 +267,8 @@ class TreeReader {
     const bool has_key = read(key, {entries.key(), made.address()}, trail);
     is_in_kept_key_ = was_in_key;
     load_.unknown = outside;
-    if (!has_key) return false;
+    if (!has_key && !load_.is_absent()) return false;
+    if (load_.retired_enumerators != retired_before) return load_.drops_entry(trail);
     // What is kept in the value is found again under the name that a save will give it.
     if (keeps && raw(key).bare && is_leaf(entries.key())) {
       raw(key).text = leaf_text(entries.key(), made.address(),
@@ -264,12 +276,9 @@ class TreeReader {
     }
     // Keys that were different objects are all null once those are gone.
     const bool may_repeat = load_.null_references != nulls_before;
-    void* const mapped = load_.insert(table.type, table.address, made.address(), trail, may_repeat);
-    if (mapped == nullptr && may_repeat)
-      return load_.note(LoadChange::dropped, trail,
-                        {"its key refers to an object that is gone, as another does"});
-    return mapped != nullptr &&
-           (value == nullptr || read(*value, table.part(entries.mapped(), mapped), trail));
+    return load_.into_entry(
+        table, made.address(), trail, [&](const Place& mapped) { return read(*value, mapped, trail); },
+        may_repeat);
   }
 
   bool read_table(Node& node, const Place& place, const Trail& trail) {
@@ -343,7 +352,8 @@ class TreeReader {
     // What can itself be null is wrapped in a list of one, to keep the two nulls apart.
     const bool wrapped = is_wrapped(*actual) && tree.kind() == TreeKind::list && tree.items().size() == 1;
     if (wrapped) raw(tree).fixed = true;
-    return read(wrapped ? tree.items()[0] : tree, place.part(*actual, held), trail);
+    return read(wrapped ? tree.items()[0] : tree, place.part(*actual, held), trail) ||
+           load_.empty_if_absent(place.type, target);
   }
 
   bool read_variant(Tree& tree, const Place& place, const Trail& trail) {
@@ -359,15 +369,14 @@ class TreeReader {
                     : mismatch(raw(tree), join({"one alternative of ", place.type.name(), " by its name"}),
                                trail);
     }
-    const Place active = place.part(variant.alternatives[index](),
-                                    load_.make_alternative(place.type, load_.renew(place), index, trail));
-    if (active.address == nullptr) return false;
-    if (!tagged) return given == TreeKind::null || read(tree, active, trail);
-    if (is_keeping()) {
+    if (tagged && is_keeping()) {
       raw(tree).fixed = true;
       raw(tree.items()[0]).key = alternative_name(variant, index);
     }
-    return read(tree.items()[0], active, trail.key(tree.items()[0].key()));
+    return load_.into_alternative(place, index, trail, [&](const Place& active) {
+      return tagged ? read(tree.items()[0], active, trail.key(tree.items()[0].key()))
+                    : given == TreeKind::null || read(tree, active, trail);
+    });
   }
 
   Load& load_;

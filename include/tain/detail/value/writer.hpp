@@ -165,8 +165,7 @@ class Writer {
     const Cell cell(property, object);
     std::optional<Cell> usual;
     if (defaults != nullptr) usual.emplace(property, defaults);
-    if (usual && can_omit(property.type(), cell.address(), usual->address()) &&
-        !save_.is_needed(property.name()))
+    if (usual && can_omit(property, cell.address(), usual->address()) && !save_.is_needed(property.name()))
       return true;
     sink_.field(property.name(), count++ == 0);
     const Spelling outside = spelling_;

@@ -1,0 +1,240 @@
+// Defines what flat_copy.hpp declares.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+#include <tuple>
+#include <utility>
+
+#include <tain/detail/value/children.hpp>
+#include <tain/detail/value/compare.hpp>
+#include <tain/detail/value/flat_copy.hpp>
+#include <tain/detail/value/settle.hpp>
+
+namespace tain::detail {
+
+/// Shows `sink` the bytes that stand for a value, while it gives true. What says how much follows comes
+/// first.
+template <class Sink>
+bool flatten(const Type& type, const void* address, Flags only, Sink& sink, std::size_t depth) {
+  if (++depth > deepest_value) return true;
+  const auto heading = [&](auto number) { return sink.bytes(&number, sizeof number, Scalar::none); };
+  bool goes_on = true;
+  switch (shape(type)) {
+    case Shape::scalar:
+    case Shape::enumeration:
+      return sink.bytes(address, type.size(), raw(type).scalar);
+    case Shape::std_string:
+    case Shape::string: {
+      const std::string_view text = string_in(type, address);
+      return heading(text.size()) && (text.empty() || sink.bytes(text.data(), text.size(), Scalar::none));
+    }
+    case Shape::reference:
+      return heading(ops<ReferenceOps>(type).identity(address));
+    case Shape::sequence: {
+      const auto& sequence = ops<SequenceOps>(type);
+      const std::size_t size = sequence.size(address);
+      goes_on = heading(size);
+      if (!goes_on || size == 0 || !sequence.contiguous || !is_scalar(sequence.element())) break;
+      return sink.bytes(Elements(type, address).data(), size * sequence.element().size(),
+                        raw(sequence.element()).scalar);
+    }
+    case Shape::table:
+      goes_on = heading(ops<TableOps>(type).size(address));
+      break;
+    case Shape::holder: {
+      if (ops<HolderOps>(type).owner != nullptr) return sink.shared(type, address);
+      const View held = held_in(type, address);
+      goes_on = heading(static_cast<const void*>(held ? &held.type() : nullptr));
+      break;
+    }
+    case Shape::variant:
+      goes_on = heading(ops<VariantOps>(type).index(address));
+      break;
+    case Shape::record:
+    case Shape::form:
+    case Shape::opaque:
+      break;
+  }
+  return goes_on && for_each_child(type, address, {.flags = only, .sorted = true}, [&](const Child& child) {
+           return flatten(child.type, child.address, only, sink, depth);
+         });
+}
+
+class FlatCopy::Writer {
+ public:
+  explicit Writer(FlatCopy& copy) noexcept : copy_(copy) {}
+
+  bool bytes(const void* first, std::size_t size, Scalar /*scalar*/) {
+    copy_.bytes_.append(static_cast<const char*>(first), size);
+    return true;
+  }
+
+  bool shared(const Type& type, const void* address) {
+    const std::size_t index = copy_.shared_.size();
+    const View whole = held_in(type, address);
+    const void* const held = ops<HolderOps>(type).get(const_cast<void*>(address));
+    copy_.shared_.push_back({ops<HolderOps>(type).owner(address), whole});
+    return bytes(&index, sizeof index, Scalar::none) &&
+           bytes(static_cast<const void*>(&held), sizeof held, Scalar::none);
+  }
+
+ private:
+  FlatCopy& copy_;
+};
+
+class FlatCopy::Reader {
+ public:
+  Reader(const FlatCopy& copy, std::size_t position, bool may_drift) noexcept
+      : copy_(copy), next_(copy.bytes_.data() + position), may_drift_(may_drift) {}
+
+  bool bytes(const void* first, std::size_t size, Scalar scalar) {
+    const char* const was = std::exchange(next_, next_ + size);
+    if (std::memcmp(was, first, size) == 0) return true;
+    if (!may_drift_ || !is_real(scalar)) return false;
+    for (std::size_t at = 0; at < size; at += scalar == Scalar::f32 ? 4 : 8) {
+      if (!is_near(load_number(scalar, was + at).real, load_number(scalar, advance(first, at)).real))
+        return false;
+    }
+    return true;
+  }
+
+  /// A setter may keep a copy of the object that it is given.
+  bool shared(const Type& type, const void* address) {
+    const View was = copy_.shared_[take<std::size_t>()].whole;
+    std::ignore = take<void*>();
+    const View now = held_in(type, address);
+    if (!was || !now) return !was && !now;
+    return same_type(was.type(), now.type()) && compare(was.type(), was.address(), now.address()) == 0;
+  }
+
+  bool restore(const Type& type, void* address, std::size_t depth) {
+    const char* const start = next_;
+    if (flatten(type, address, copy_.only_, *this, depth++)) return true;
+    next_ = start;
+    switch (shape(type)) {
+      case Shape::scalar:
+      case Shape::enumeration:
+        std::memcpy(address, std::exchange(next_, next_ + type.size()), type.size());
+        return true;
+      case Shape::std_string:
+      case Shape::string: {
+        const auto size = take<std::size_t>();
+        return assign_string(type, address, {std::exchange(next_, next_ + size), size}).has_value();
+      }
+      case Shape::reference: {
+        const auto handle = take<Handle>();
+        ops<ReferenceOps>(type).copy(address, &handle);
+        return true;
+      }
+      case Shape::record:
+        return restore_record(type, address, depth);
+      case Shape::sequence:
+        return restore_sequence(type, address, depth);
+      case Shape::table:
+        return restore_table(type, address, depth);
+      case Shape::holder:
+        return restore_holder(type, address, depth);
+      case Shape::variant: {
+        const auto& variant = ops<VariantOps>(type);
+        const auto index = take<std::size_t>();
+        if (index >= variant.alternatives.size()) return false;
+        void* const active =
+            variant.index(address) == index ? variant.get(address) : variant.emplace(address, index);
+        return restore(variant.alternatives[index](), active, depth);
+      }
+      case Shape::form: {
+        const FormOf form(type, address);
+        return restore(form.type(), form.address(), depth) && form.store(address);
+      }
+      case Shape::opaque:
+        break;
+    }
+    return true;
+  }
+
+ private:
+  static bool is_near(double was, double now) noexcept {
+    if (is_nan(was) || is_nan(now)) return is_nan(was) && is_nan(now);
+    const double allowed = 1e-5 * std::max({was, -was, 1.0});
+    return was == now || (is_finite(was) && std::max(was - now, now - was) <= allowed);
+  }
+
+  template <class T>
+  T take() noexcept {
+    return load_as<T>(std::exchange(next_, next_ + sizeof(T)));
+  }
+
+  bool restore_record(const Type& type, void* address, std::size_t depth) {
+    RecordWrites writes(type, address, copy_.only_);
+    writes.open_all(Intent::implied);
+    for (const Property& property : type.properties()) {
+      const auto fill = [&](void* target) { return restore(property.type(), target, depth); };
+      if (writes.covers(property) && !writes.write(property, fill, Intent::implied)) return false;
+    }
+    writes.settle();
+    return true;
+  }
+
+  bool restore_sequence(const Type& type, void* address, std::size_t depth) {
+    const auto size = take<std::size_t>();
+    if (ops<SequenceOps>(type).size(address) != size && !renew_sequence(type, address, size)) return false;
+    const Elements elements(type, address);
+    for (std::size_t i = 0; i < elements.size(); ++i) {
+      if (!restore(elements.type(), elements[i], depth)) return false;
+    }
+    return elements.size() == size;
+  }
+
+  bool restore_table(const Type& type, void* address, std::size_t depth) {
+    const auto& table = ops<TableOps>(type);
+    clear(type, address);
+    for (auto left = take<std::size_t>(); left != 0; --left) {
+      const Scratch key(table.key());
+      if (!restore(table.key(), key.address(), depth)) return false;
+      void* const mapped = table.insert(address, key.address());
+      if (mapped == nullptr || (table.mapped != nullptr && !restore(table.mapped(), mapped, depth)))
+        return false;
+    }
+    return true;
+  }
+
+  bool restore_holder(const Type& type, void* address, std::size_t depth) {
+    if (const auto& holder = ops<HolderOps>(type); holder.owner != nullptr) {
+      const Shared& was = copy_.shared_[take<std::size_t>()];
+      holder.share(address, was.owner, take<void*>());
+      return true;
+    }
+    const auto* const actual = static_cast<const Type*>(take<const void*>());
+    if (actual == nullptr) return clear(type, address), true;
+    if (const View held = held_in(type, address); held && &held.type() == actual)
+      return restore(*actual, address_in(held), depth);
+    const Result<void*> made = renew_held(type, address, *actual);
+    return made && restore(*actual, *made, depth);
+  }
+
+  const FlatCopy& copy_;
+  const char* next_;
+  bool may_drift_;
+};
+
+TAIN_DETAIL_ONCE std::size_t FlatCopy::add(const Type& type, const void* address) {
+  const std::size_t position = bytes_.size();
+  Writer writer(*this);
+  flatten(type, address, only_, writer, 0);
+  return position;
+}
+
+TAIN_DETAIL_ONCE bool FlatCopy::matches(std::size_t position, const Type& type, const void* address,
+                                        bool may_drift) const {
+  Reader reader(*this, position, may_drift);
+  return flatten(type, address, only_, reader, 0);
+}
+
+TAIN_DETAIL_ONCE void FlatCopy::restore(std::size_t position, const Type& type, void* address) const {
+  Reader(*this, position, false).restore(type, address, 0);
+}
+
+}  // namespace tain::detail

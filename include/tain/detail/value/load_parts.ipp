@@ -1,0 +1,143 @@
+// The rules of a load for the parts of a value: those with no address, and those that the input lacks.
+#pragma once
+
+#include <string_view>
+#include <utility>
+
+#include <tain/detail/value/load.hpp>
+
+namespace tain::detail {
+
+TAIN_DETAIL_ONCE bool Load::with_setters(const Place& record, const Trail& trail, FunctionRef<bool()> read) {
+  RecordWrites writes(record.type, record.address, is_load() ? flag::saved : 0);
+  writes.open_all(Intent::given);
+  RecordWrites* const outer = std::exchange(writes_, &writes);
+  const bool done = read();
+  writes_ = outer;
+  if (!done) return false;
+  if (record.live) {
+    waiting_.push_back({std::move(writes), trail.path()});
+  } else if (runs_setters) {
+    settle(writes, trail);
+  }
+  return true;
+}
+
+TAIN_DETAIL_ONCE void Load::settle(RecordWrites& writes, const Trail& record) {
+  writes.settle([&](const Property& property, std::string_view message) {
+    note(LoadChange::unsettled, record.field(property.name()), {message});
+  });
+}
+
+TAIN_DETAIL_ONCE void Load::run_waiting_setters() {
+  for (Waiting& record : waiting_) settle(record.writes, Trail("").along(record.path));
+}
+
+TAIN_DETAIL_ONCE bool Load::into_copy(const Property& property, const Place& record, const Trail& trail,
+                                      FunctionRef<bool(const Place&)> read) {
+  const PropertyData& data = raw(property);
+  Scratch local;
+  void* const copy =
+      has_setter(property) ? writes_->open(property)
+      : record.live
+          ? staging_.property(data, record.address)
+          : local.make(*data.type, [&](void* storage) { read_property(data, record.address, storage); });
+  const auto index = static_cast<std::size_t>(&property - record.type.properties().data());
+  const Origin origin(record.origin, record.type, record.address, index, copy);
+  if (!read(Place{*data.type, copy, false, data.marks->bounds, origin.if_needed()})) return false;
+  if (!fits_property(data, record.address, copy)) {
+    return fail(trail, ErrorCode::out_of_range,
+                {scalar_text(raw(*data.type).scalar, copy), " does not fit the bit-field"});
+  }
+  finish_copy(*data.type, copy);
+  if (copy == local.address()) write_property(data, record.address, copy);
+  return true;
+}
+
+TAIN_DETAIL_ONCE bool Load::check_lack(const Result<void>& allowed) {
+  if (allowed) return true;
+  // What is not there has no line.
+  at(nowhere);
+  return fail(allowed.error());
+}
+
+TAIN_DETAIL_ONCE bool Load::lacks(const Property& property, const Place& record, const Trail& trail) {
+  bool has_default = false;
+  if (!lays_over(record)) {
+    if (!can_lack(property)) return check_lack(check_can_lack(property, trail));
+    has_default = record.origin == nullptr || record.origin->gives_defaults();
+    if (!has_default) {
+      note(LoadChange::missing, trail,
+           {"the input lacks it, and the object has no default constructor, so it keeps its value"});
+    } else if (record.origin != nullptr && !into_property(property, record, trail, [&](const Place& part) {
+                 return fill(part, trail);
+               })) {
+      return false;
+    }
+  }
+  if (has_trait(record.type, trait::setters))
+    writes_->mean(property, has_default ? Intent::implied : Intent::none);
+  return true;
+}
+
+/// Gives a value its default. Of a record that means the saved properties alone.
+TAIN_DETAIL_ONCE bool Load::fill(const Place& place, const Trail& trail) {
+  if (shape(place.type) != Shape::record) {
+    take_default(place.type, renew(place), place.origin->default_of(place.address));
+    return true;
+  }
+  return into_record(place, trail, [&] {
+    for (const Property& property : place.type.properties()) {
+      if (is_read(property) && !lacks(property, place, trail.field(property.name()))) return false;
+    }
+    return true;
+  });
+}
+
+TAIN_DETAIL_ONCE bool Load::put_retired(const Place& place, std::uint64_t bits, const Trail& trail) {
+  ++retired_enumerators;
+  is_absent_ = !place.type.has(bitmask);
+  return !is_absent_ && put(place, bits, trail);
+}
+
+TAIN_DETAIL_ONCE bool Load::lacks_if_absent(const Property& property, const Place& record,
+                                            const Trail& trail) {
+  return !is_tuple_without_default(record) && take_absent() && lacks(property, record, trail);
+}
+
+TAIN_DETAIL_ONCE bool Load::empty_if_absent(const Type& holder, void* address) {
+  if (!take_absent()) return false;
+  clear(holder, address);
+  return true;
+}
+
+TAIN_DETAIL_ONCE bool Load::into_alternative_aside(const Place& variant, std::size_t index,
+                                                   const Trail& trail, FunctionRef<bool(const Place&)> read) {
+  const Scratch made(variant.type);
+  void* const active = make_alternative(variant.type, made.address(), index, trail);
+  if (active == nullptr || !read(variant.part(ops<VariantOps>(variant.type).alternatives[index](), active)))
+    return false;
+  move_into(variant.type, renew(variant), made.address());
+  return true;
+}
+
+TAIN_DETAIL_ONCE bool Load::drops_entry(const Trail& trail) {
+  return take_absent() || note(LoadChange::dropped, trail,
+                               {"its key has a retired enumerator, so the whole entry is dropped"});
+}
+
+TAIN_DETAIL_ONCE bool Load::into_entry_aside(const Place& table, void* key, const Trail& trail,
+                                             FunctionRef<bool(const Place&)> read, bool may_repeat) {
+  const auto& entries = ops<TableOps>(table.type);
+  const Scratch value(entries.mapped());
+  if (!read(table.part(entries.mapped(), value.address()))) return take_absent();
+  void* const mapped = insert(table.type, table.address, key, trail, may_repeat);
+  if (mapped != nullptr) relocate(entries.mapped(), mapped, value.address());
+  return mapped != nullptr || (may_repeat && note_repeated_key(trail));
+}
+
+TAIN_DETAIL_ONCE bool Load::note_repeated_key(const Trail& trail) {
+  return note(LoadChange::dropped, trail, {"its key refers to an object that is gone, as another does"});
+}
+
+}  // namespace tain::detail
