@@ -40,8 +40,8 @@ struct PrefabAccess;
 
 struct PatchData {
   std::vector<Edit> edits;
-  /// The dynamic types that the trees name. With a registry they are not looked at, so they may be gone.
-  std::vector<const Type*> types;
+  /// The dynamic types that the trees name. With a registry they are not looked at.
+  std::vector<WeakType> types;
 };
 
 Result<Handle> clone_reached(Heap& heap, Handle root);
@@ -70,7 +70,7 @@ class Patch {
 
 /// Makes every edit of the patch, or fails and changes nothing. Setters and `on_change` hooks run, but a
 /// property need not be editable and no value is held to its bounds. Without a registry, a polymorphic member
-/// can get only the types that `diff` met; once their module has been reloaded, pass one.
+/// can get only the types that `diff` met; once their module has been reloaded, that is an error.
 [[nodiscard]] Result<LoadReport> apply(View object, const Patch& patch, const Registry* registry = nullptr);
 
 /// The patch that undoes `patch`.

@@ -95,6 +95,20 @@ TEST_F(ModuleScene, UndoBringsBackAnObjectThatWasMovedMeanwhile) {
   EXPECT_FALSE(history.can_redo());
 }
 
+TEST_F(ModuleScene, APatchFromBeforeAReloadAsksForTheRegistry) {
+  const Ref<Entity> other = heap.create<Entity>();
+  equip(spawn(), other);
+  const tain::Patch patch = tain::diff(*heap.create<Entity>(), *other).value();
+  EXPECT_TRUE(succeeds(tain::apply(*heap.create<Entity>(), patch)));
+
+  ASSERT_TRUE(succeeds(reload_as("game_1")));
+  ASSERT_EQ(mapped().size(), 1U);
+  const Ref<Entity> late = heap.create<Entity>();
+  EXPECT_TRUE(fails(tain::apply(*late, patch), ErrorCode::not_found, "pass the registry"));
+  EXPECT_TRUE(succeeds(tain::apply(*late, patch, &registry)));
+  EXPECT_EQ(late->parts.size(), 1U);
+}
+
 TEST_F(ModuleScene, UnloadingKeepsObjectsForTheNextSaveAndDropsStepsAndClosures) {
   const tain::Root<Entity> level{heap.create<Entity>()};
   const Ref<Entity> enemy = level->child = spawn();

@@ -205,6 +205,40 @@ TEST(PatchApply, ElementsThatShiftOrMoveKeepAllThatTheyHold) {
   EXPECT_EQ(crates[2].cargo.get(), first);
 }
 
+/// It does not promise that its assignment cannot throw.
+struct Loose {
+  TAIN_CLASS(Loose, tain::partial)
+  Loose() = default;
+  Loose(Loose&&) = default;
+  // NOLINTNEXTLINE(performance-noexcept-move-constructor)
+  Loose& operator=(Loose&&) noexcept(false) = default;
+  TAIN_MEMBER(id, saved) int id = 0;
+  std::unique_ptr<int> texture;
+};
+
+/// It can be moved, but not assigned.
+struct Pinned {
+  TAIN_CLASS(Pinned, tain::partial)
+  TAIN_MEMBER(id, saved) int id = 0;
+  std::unique_ptr<int> texture;
+  const int kind = 1;
+};
+
+template <class T>
+int texture_after_a_shift() {
+  std::vector<T> items(2);
+  std::vector<T> later(1);
+  items[1].id = later[0].id = 1;
+  items[1].texture = std::make_unique<int>(7);
+  EXPECT_TRUE(succeeds(tain::apply(items, tain::diff(items, later).value())));
+  return items[0].texture ? *items[0].texture : 0;
+}
+
+TEST(PatchApply, AnElementShiftsWholeHoweverItsClassMoves) {
+  EXPECT_EQ(texture_after_a_shift<Loose>(), 7);
+  EXPECT_EQ(texture_after_a_shift<Pinned>(), 7);
+}
+
 TEST(PatchApply, ARecordThatCannotMoveKeepsWhatItsPropertiesOwn) {
   std::vector<Stubborn> list(2);
   const Part* const part = list[1].parts.emplace_back(tain::make_unique<Light>()).get();

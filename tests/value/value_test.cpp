@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdint>
 #include <memory>
+#include <set>
 #include <string>
 #include <utility>
 
@@ -125,6 +126,20 @@ TEST(Equal, MeansThatBothWouldBeSavedAlike) {
     backward.tags.insert(std::to_string(49 - i));
   }
   EXPECT_TRUE(tain::equal(forward, backward));
+}
+
+TEST(Equal, TheAddressesThatOrderASetOfPointersDoNotCount) {
+  std::set<std::unique_ptr<int>> rising;
+  std::set<std::unique_ptr<int>> falling;
+  for (int i = 0; i < 3; ++i) {
+    rising.insert(std::make_unique<int>());
+    falling.insert(std::make_unique<int>());
+  }
+  for (int next = 0; const auto& number : rising) *number = ++next;
+  for (int next = 4; const auto& number : falling) *number = --next;
+  EXPECT_TRUE(tain::equal(rising, falling));
+  **falling.begin() = 9;
+  EXPECT_FALSE(tain::equal(rising, falling));
 }
 
 }  // namespace value_test

@@ -17,8 +17,9 @@ class StepTypes {
 
   /// Leaves the patch without any table.
   void take_from(Patch& patch) {
-    for (const Type* type : std::exchange(raw(patch).types, {})) {
-      if (find(type->name()) == nullptr) unlisted_.push_back(type);
+    for (const WeakType& met : std::exchange(raw(patch).types, {})) {
+      if (const Type* const type = met.get(); type != nullptr && find(type->name()) == nullptr)
+        unlisted_.push_back(met);
     }
   }
 
@@ -39,7 +40,7 @@ class StepTypes {
   }
 
   const Registry* registry_;
-  std::vector<const Type*> unlisted_;
+  std::vector<WeakType> unlisted_;
 };
 
 /// The position of the set that next overwrites what `edit` sets, with nothing between that could see it.

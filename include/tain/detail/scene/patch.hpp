@@ -36,8 +36,8 @@ inline Tree& value_of(Edit& edit) noexcept { return edit.kind == EditKind::erase
 /// The keys of the two roots do not count.
 bool same_tree(const Tree& a, const Tree& b) noexcept;
 
-/// The one of exactly this name, or null.
-const Type* find_named(std::span<const Type* const> types, std::string_view name) noexcept;
+/// The one of exactly this name, if it is still loaded; or null.
+const Type* find_named(std::span<const WeakType> types, std::string_view name) noexcept;
 
 /// The memory that it takes, without the allocator's own.
 std::size_t bytes_in(const Patch& patch) noexcept;

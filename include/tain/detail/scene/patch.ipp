@@ -24,17 +24,25 @@ TAIN_DETAIL_ONCE Result<LoadReport> apply_with(View object, const Patch& patch, 
   const auto find_own = [](const void* self, std::string_view name) -> Match<Type> {
     return {find_named(as<PatchData>(self).types, name)};
   };
+  const auto explain = [](const void* self, std::string_view /*name*/) -> std::string {
+    const auto is_gone = [](const WeakType& type) { return type.get() == nullptr; };
+    return std::ranges::any_of(as<PatchData>(self).types, is_gone)
+               ? "; a module that the patch was made with has been reloaded, so pass the registry to apply"
+               : "";
+  };
   Load load TAIN_DETAIL_UNZEROED(
       Load::Purpose::restore, {},
-      registry != nullptr ? type_finder(*registry) : TypeFinder{&raw(patch), find_own});
+      registry != nullptr ? type_finder(*registry) : TypeFinder{&raw(patch), find_own, explain});
   if (auto done = apply_edits(object, patch.edits(), load, mode); !done) return failure(done);
   return std::move(load.report());
 }
 
 TAIN_DETAIL_ONCE void append_patch(Patch& patch, Patch later) {
   for (Edit& edit : raw(later).edits) raw(patch).edits.push_back(std::move(edit));
-  for (const Type* type : raw(later).types) {
-    if (find_named(raw(patch).types, type->name()) == nullptr) raw(patch).types.push_back(type);
+  for (const WeakType& met : raw(later).types) {
+    const Type* const type = met.get();
+    if (type == nullptr || find_named(raw(patch).types, type->name()) == nullptr)
+      raw(patch).types.push_back(met);
   }
 }
 
@@ -45,14 +53,16 @@ TAIN_DETAIL_ONCE bool same_tree(const Tree& a, const Tree& b) noexcept {
          });
 }
 
-TAIN_DETAIL_ONCE const Type* find_named(std::span<const Type* const> types, std::string_view name) noexcept {
-  const auto found = std::ranges::find(types, name, &Type::name);
-  return found != types.end() ? *found : nullptr;
+TAIN_DETAIL_ONCE const Type* find_named(std::span<const WeakType> types, std::string_view name) noexcept {
+  for (const WeakType& met : types) {
+    if (const Type* const type = met.get(); type != nullptr && type->name() == name) return type;
+  }
+  return nullptr;
 }
 
 TAIN_DETAIL_ONCE std::size_t bytes_in(const Patch& patch) noexcept {
   std::size_t bytes =
-      sizeof patch + raw(patch).edits.capacity() * sizeof(Edit) + raw(patch).types.size() * sizeof(void*);
+      sizeof patch + raw(patch).edits.capacity() * sizeof(Edit) + raw(patch).types.size() * sizeof(WeakType);
   for (const Edit& edit : patch.edits())
     bytes += bytes_owned_by(edit.path) + bytes_owned_by(edit.before) + bytes_owned_by(edit.after);
   return bytes;

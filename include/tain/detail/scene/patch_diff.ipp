@@ -60,7 +60,7 @@ class Differ {
   void add_named_types(const Tree& tree, const TypeFinder& inside) {
     if (tree.key() == type_key && find_named(raw(patch_).types, raw(tree).text) == nullptr) {
       if (const Type* const type = inside.find(inside.registry, raw(tree).text).entry)
-        raw(patch_).types.push_back(type);
+        raw(patch_).types.emplace_back(*type);
     }
     for (const Tree& item : tree.items()) add_named_types(item, inside);
   }

@@ -253,6 +253,7 @@ struct ClassDataOf {
         {tables.bases, size.bases}, tables.functions.index(draft.function_count), {tables.hooks, size.hooks}};
     if constexpr (Dynamic<T>) {
       constexpr bool can_create = requires { T(); };
+      data.library = &this_library;
       data.edges = edges_of<T>();
       if constexpr (EdgesOf<T>::survey.may_hide) data.hidden_ref = &late_hidden_ref<T>;
       if constexpr (can_create) data.create = &create_default<T>;

@@ -10,6 +10,7 @@
 #include <tain/detail/type/error.hpp>
 #include <tain/detail/type/name_index.hpp>
 #include <tain/detail/type/tracer.hpp>
+#include <tain/detail/type/weak_type.hpp>
 #include <tain/kind.hpp>
 
 namespace tain::detail {
@@ -304,6 +305,7 @@ struct ClassData {
   Slice<Edge> edges{};
   /// Gives a member in which a Ref could hide, or null. It is null itself where there can be none.
   const HiddenRef* (*hidden_ref)() noexcept = nullptr;
+  LibraryLife* (*library)() = nullptr;
 };
 
 TAIN_DETAIL_TABLE inline constexpr ClassData no_class_data{};

@@ -35,11 +35,16 @@ void move_value(T& to, T& from) {
 template <class T>
 inline constexpr Ops move_ops{[](void* to, void* from) { move_value(as<T>(to), as<T>(from)); }};
 
-/// An assignment that may throw could be a copy, which the compiler may report and then fail to compile.
+/// A move that may throw could be a copy, which the compiler may report and then fail to compile.
 template <class T>
 bool move_record([[maybe_unused]] void* to, [[maybe_unused]] void* from) noexcept {
   if constexpr (shape_of<T> == Shape::record && !__is_trivially_copyable(T)) {
-    if constexpr (std::is_nothrow_move_assignable_v<T>) return as<T>(to) = std::move(as<T>(from)), true;
+    if constexpr (std::is_nothrow_move_assignable_v<T>) {
+      return as<T>(to) = std::move(as<T>(from)), true;
+    } else if constexpr (std::is_nothrow_move_constructible_v<T>) {
+      std::destroy_at(static_cast<T*>(to));
+      return std::construct_at(static_cast<T*>(to), std::move(as<T>(from))), true;
+    }
   }
   return false;
 }

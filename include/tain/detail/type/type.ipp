@@ -1,9 +1,66 @@
 // Defines what type.hpp declares.
 #pragma once
 
+#include <atomic>
+#include <cstddef>
+#include <utility>
+
 #include <tain/type.hpp>
 
 namespace tain {
+namespace detail {
+
+// Counted by hand, since a shared_ptr's count would run the code of the library that made it.
+struct LibraryLife {
+  std::atomic<std::size_t> owners = 1;
+  std::atomic<bool> is_loaded = true;
+
+  void release() noexcept {
+    if (--owners == 0) delete this;
+  }
+};
+
+TAIN_DETAIL_ONCE LibraryLife* this_library() {
+  static std::atomic<LibraryLife*> life = nullptr;
+  // Unloading a library runs the destructors of its statics.
+  struct Owner {
+    Owner() { life = new LibraryLife; }
+    Owner(const Owner&) = delete;
+    Owner& operator=(const Owner&) = delete;
+    ~Owner() {
+      life.load()->is_loaded = false;
+      life.exchange(nullptr)->release();
+    }
+  };
+  static const Owner owner;
+  return life;
+}
+
+TAIN_DETAIL_ONCE WeakType::WeakType(const Type& type)
+    : type_(&type), library_(raw(type).class_data->library()) {
+  if (library_ != nullptr) ++library_->owners;
+}
+
+TAIN_DETAIL_ONCE WeakType::WeakType(const WeakType& other) noexcept
+    : type_(other.type_), library_(other.library_) {
+  if (library_ != nullptr) ++library_->owners;
+}
+
+TAIN_DETAIL_ONCE WeakType& WeakType::operator=(WeakType other) noexcept {
+  std::swap(type_, other.type_);
+  std::swap(library_, other.library_);
+  return *this;
+}
+
+TAIN_DETAIL_ONCE WeakType::~WeakType() {
+  if (library_ != nullptr) library_->release();
+}
+
+TAIN_DETAIL_ONCE const Type* WeakType::get() const noexcept {
+  return library_ == nullptr || library_->is_loaded ? type_ : nullptr;
+}
+
+}  // namespace detail
 
 TAIN_DETAIL_ONCE void detail::library_built_with(OwnLayout /*unused*/) noexcept {}
 

@@ -52,11 +52,36 @@ inline int compare_sequences(const Elements& a, const Elements& b, std::size_t d
   return three_way(a.size(), b.size());
 }
 
+inline bool holds_a_pointer(const Type& type, int depth = 4) noexcept {
+  if (type.kind() == Kind::pointer) return true;
+  if (depth == 0) return false;
+  bool found = type.element_type() != nullptr && holds_a_pointer(*type.element_type(), depth - 1);
+  for (const Property& property : type.properties())
+    found = found || holds_a_pointer(property.type(), depth - 1);
+  for (std::size_t i = 0; type.alternative(i) != nullptr; ++i)
+    found = found || holds_a_pointer(*type.alternative(i), depth - 1);
+  return found;
+}
+
+/// Keys with pointers in them may be ordered by address, which says nothing of their values.
+inline std::vector<Entry> entries_to_compare(const Type& type, const void* address, std::size_t depth) {
+  const auto& table = ops<TableOps>(type);
+  std::vector<Entry> entries = sorted_entries(type, address, depth);
+  if (table.ordered && entries.size() > 1 && holds_a_pointer(table.key())) {
+    // The order of the values under a repeated key still counts.
+    sort_items(entries, [&](Entry a, Entry b) {
+      return (table.repeats ? compare(table.key(), a.key, b.key, depth)
+                            : compare_entries(table, a, b, depth)) < 0;
+    });
+  }
+  return entries;
+}
+
 inline int compare_tables(const Type& type, const void* a, const void* b, std::size_t depth) {
   const auto& table = ops<TableOps>(type);
   if (table.size(a) != table.size(b)) return three_way(table.size(a), table.size(b));
-  const std::vector<Entry> left = sorted_entries(type, a, depth);
-  const std::vector<Entry> right = sorted_entries(type, b, depth);
+  const std::vector<Entry> left = entries_to_compare(type, a, depth);
+  const std::vector<Entry> right = entries_to_compare(type, b, depth);
   for (std::size_t i = 0; i < left.size(); ++i) {
     if (const int order = compare_entries(table, left[i], right[i], depth); order != 0) return order;
   }
