@@ -334,4 +334,27 @@ TEST(DefaultsOfScenes, ObjectsAndTheRootGetTheirDefaults) {
   EXPECT_EQ(leader->health, 100);
 }
 
+/// Version 0 called its armour health.
+struct Knight : tain::Object {
+  TAIN_CLASS(Knight, tain::bases<tain::Object>, named("Knight"), versioned(1))
+  TAIN_MEMBER(health, saved) int health = 100;
+  TAIN_MEMBER(armour, saved) int armour = 0;
+
+  TAIN_MEMBER(rename, migrates_from(0)) static void rename(tain::Tree& tree) {
+    if (const tain::Tree* const old = tree.find("health")) tree.set("armour", old->as<int>().value_or(0));
+    tree.erase("health");
+  }
+};
+
+TEST(DefaultsOfScenes, WhatAMigrationTakesAwayIsLacking) {
+  tain::Heap heap;
+  tain::Registry registry;
+  ASSERT_TRUE(registry.add<Knight>());
+  tain::Ref<Knight> knight;
+  const char* const scene =
+      R"({"$scene":1,"root":{"$ref":"1"},"objects":{"1":{"$type":"Knight","health":5,"$version":0}}})";
+  ASSERT_EQ(problem(tain::json::load(knight, scene, {.heap = &heap, .registry = &registry})), "");
+  EXPECT_EQ(shown(*knight), R"({"$version":1,"health":100,"armour":5})");
+}
+
 }  // namespace defaults_test

@@ -1,4 +1,6 @@
 // Each property ends with the value that was meant for it, whatever its class's setters do.
+#include <algorithm>
+#include <map>
 #include <memory>
 #include <random>
 #include <string>
@@ -95,6 +97,42 @@ TEST(SettersInEdits, AnEditOfOnePropertyHasItsEffectsOnTheOthers) {
   Turret turret;
   ASSERT_EQ(problem(tain::set(turret, "gun", "laser")), "");
   EXPECT_EQ(turret.state(), "laser 0 0 20 30");
+}
+
+int switched = 0;
+
+/// Its setter passes its value down, and forgets the rest.
+struct Lamp {
+  TAIN_CLASS(Lamp)
+  TAIN_MEMBER(below, saved) std::vector<Lamp> below;
+  TAIN_MEMBER(guards, saved) std::map<int, Turret> guards;
+  TAIN_MEMBER(lit, saved, getter("lit")) [[nodiscard]] bool lit() const { return lit_; }
+  TAIN_MEMBER(set_lit, setter("lit")) void set_lit(bool lit) {
+    ++switched;
+    lit_ = lit;
+    guards.clear();
+    for (Lamp& lamp : below) lamp.set_lit(lit);
+  }
+
+ private:
+  bool lit_ = false;
+};
+
+TEST(SettersInTrees, SettleWithoutExponentialWork) {
+  constexpr int levels = 16;
+  std::mt19937 random(levels);  // NOLINT(bugprone-random-generator-seed)
+  Lamp top;
+  Lamp* lamp = &top;
+  for (int level = 0; level < levels; ++level, lamp = &lamp->below.emplace_back()) {
+    lamp->set_lit(level % 2 == 0);
+    lamp->guards[level].scramble(random);
+  }
+  const std::string text = *tain::json::save(top);
+  Lamp loaded;
+  switched = 0;
+  ASSERT_EQ(notes(tain::json::load(loaded, text)), Lines{});
+  EXPECT_EQ(*tain::json::save(loaded), text);
+  EXPECT_LT(switched, levels * levels * levels);
 }
 
 struct Reading {

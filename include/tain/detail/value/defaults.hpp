@@ -72,9 +72,17 @@ inline bool can_lack(const Property& property) {
                                   : check_can_lack(property, Trail("")).has_value();
 }
 
+bool has_part_that_can_be_absent(const Type& type, std::size_t depth) noexcept;
+
 /// Whether a retired enumerator can leave nothing to read a value of this type as: it is such an enum, or a
 /// variant, tuple or form of one.
-bool can_be_absent(const Type& type, std::size_t depth = 0) noexcept;
+inline bool can_be_absent(const Type& type, std::size_t depth = 0) noexcept {
+  if (shape(type) == Shape::enumeration)
+    return (raw(type).marks->flags & (flag::retired | flag::bitmask)) == flag::retired;
+  return (shape(type) == Shape::variant || shape(type) == Shape::form ||
+          has_trait(type, trait::positional)) &&
+         has_part_that_can_be_absent(type, depth);
+}
 
 inline bool is_fixed_array(const Type& type) noexcept {
   return shape(type) == Shape::sequence && ops<SequenceOps>(type).fixed;

@@ -66,9 +66,7 @@ TAIN_DETAIL_ONCE Result<void> check_can_lack(const Property& property, const Tra
   return trail.blame(ErrorCode::not_found, {"it is mandatory, and the input has no value for it; add one"});
 }
 
-TAIN_DETAIL_ONCE bool can_be_absent(const Type& type, std::size_t depth) noexcept {
-  if (shape(type) == Shape::enumeration)
-    return (raw(type).marks->flags & (flag::retired | flag::bitmask)) == flag::retired;
+TAIN_DETAIL_ONCE bool has_part_that_can_be_absent(const Type& type, std::size_t depth) noexcept {
   if (++depth > deepest_inline) return false;
   if (shape(type) == Shape::form) return can_be_absent(ops<FormOps>(type).form(), depth);
   if (shape(type) == Shape::variant) {

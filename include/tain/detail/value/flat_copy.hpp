@@ -25,6 +25,7 @@ class FlatCopy {
                              bool may_drift = false) const;
 
   /// Writes the parts that differ, in place where it can. It stops at one that cannot be made again.
+  /// Each setter inside runs at most once, so one that is held by another may need a further call.
   void restore(std::size_t position, const Type& type, void* address) const;
 
   [[nodiscard]] bool has_same_bytes(const FlatCopy& other) const noexcept { return bytes_ == other.bytes_; }

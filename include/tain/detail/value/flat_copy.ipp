@@ -7,11 +7,11 @@
 #include <string_view>
 #include <tuple>
 #include <utility>
+#include <vector>
 
 #include <tain/detail/value/children.hpp>
 #include <tain/detail/value/compare.hpp>
 #include <tain/detail/value/flat_copy.hpp>
-#include <tain/detail/value/settle.hpp>
 
 namespace tain::detail {
 
@@ -37,7 +37,9 @@ bool flatten(const Type& type, const void* address, Flags only, Sink& sink, std:
       const auto& sequence = ops<SequenceOps>(type);
       const std::size_t size = sequence.size(address);
       goes_on = heading(size);
-      if (!goes_on || size == 0 || !sequence.contiguous || !is_scalar(sequence.element())) break;
+      if (!goes_on || size == 0 || depth == deepest_value || !sequence.contiguous ||
+          !is_scalar(sequence.element()))
+        break;
       return sink.bytes(Elements(type, address).data(), size * sequence.element().size(),
                         raw(sequence.element()).scalar);
     }
@@ -111,9 +113,12 @@ class FlatCopy::Reader {
   }
 
   bool restore(const Type& type, void* address, std::size_t depth) {
-    const char* const start = next_;
-    if (flatten(type, address, copy_.only_, *this, depth++)) return true;
-    next_ = start;
+    if (depth >= deepest_value) return true;
+    // These are replaced whole, so they are first compared. Any other is restored part by part.
+    const bool is_whole = shape(type) == Shape::form || is_leaf(type) ||
+                          (shape(type) == Shape::holder && ops<HolderOps>(type).owner != nullptr);
+    if (is_whole && skip_if_same(type, address, depth)) return true;
+    ++depth;
     switch (shape(type)) {
       case Shape::scalar:
       case Shape::enumeration:
@@ -147,7 +152,7 @@ class FlatCopy::Reader {
       }
       case Shape::form: {
         const FormOf form(type, address);
-        return restore(form.type(), form.address(), depth) && form.store(address);
+        return restore(form.type(), form.address(), depth) && (!runs_setters_ || form.store(address));
       }
       case Shape::opaque:
         break;
@@ -167,14 +172,43 @@ class FlatCopy::Reader {
     return load_as<T>(std::exchange(next_, next_ + sizeof(T)));
   }
 
+  bool skip_if_same(const Type& type, const void* address, std::size_t depth) {
+    const char* const start = next_;
+    if (flatten(type, address, copy_.only_, *this, depth)) return true;
+    next_ = start;
+    return false;
+  }
+
+  bool restore_property(const Property& property, void* record, std::size_t depth) {
+    const Cell cell(property, record);
+    if (has_setter(property) && skip_if_same(property.type(), cell.address(), depth)) return true;
+    if (!restore(property.type(), cell.address(), depth)) return false;
+    if (runs_setters_ || !has_setter(property)) cell.store();
+    return true;
+  }
+
+  /// A setter may read the members and may change them, so they go back both before and after it. Only the
+  /// second time runs the setters inside them, or a tree of such records would take exponential time.
   bool restore_record(const Type& type, void* address, std::size_t depth) {
-    RecordWrites writes(type, address, copy_.only_);
-    writes.open_all(Intent::implied);
+    const bool runs_own = runs_setters_ && has_trait(type, trait::setters);
+    std::vector<std::pair<const Property*, const char*>> starts;
+    if (runs_own) runs_setters_ = false;
     for (const Property& property : type.properties()) {
-      const auto fill = [&](void* target) { return restore(property.type(), target, depth); };
-      if (writes.covers(property) && !writes.write(property, fill, Intent::implied)) return false;
+      if ((raw(property).flags & copy_.only_) != copy_.only_ || !holds_state(property)) continue;
+      if (runs_own) starts.emplace_back(&property, next_);
+      if (!restore_property(property, address, depth)) return false;
     }
-    writes.settle();
+    if (!runs_own) return true;
+    runs_setters_ = true;
+    const char* const end = next_;
+    for (const bool with_setter : {true, false}) {
+      for (const auto& [property, start] : starts) {
+        next_ = start;
+        if (has_setter(*property) == with_setter && !restore_property(*property, address, depth))
+          return false;
+      }
+    }
+    next_ = end;
     return true;
   }
 
@@ -190,10 +224,24 @@ class FlatCopy::Reader {
 
   bool restore_table(const Type& type, void* address, std::size_t depth) {
     const auto& table = ops<TableOps>(type);
+    const auto size = take<std::size_t>();
+    const char* const start = next_;
+    const auto restore_in_place = [&](const Entry& entry) {
+      return skip_if_same(table.key(), entry.key, depth) &&
+             (table.mapped == nullptr || restore(table.mapped(), entry.value, depth));
+    };
+    const bool runs_setters = runs_setters_;
+    if (table.size(address) == size && std::ranges::all_of(sorted_entries(type, address), restore_in_place))
+      return true;
+    next_ = start;
+    runs_setters_ = runs_setters;
     clear(type, address);
-    for (auto left = take<std::size_t>(); left != 0; --left) {
+    for (std::size_t i = 0; i < size; ++i) {
       const Scratch key(table.key());
+      // A key is inserted by its value, so it must be whole.
+      runs_setters_ = true;
       if (!restore(table.key(), key.address(), depth)) return false;
+      runs_setters_ = runs_setters;
       void* const mapped = table.insert(address, key.address());
       if (mapped == nullptr || (table.mapped != nullptr && !restore(table.mapped(), mapped, depth)))
         return false;
@@ -218,6 +266,7 @@ class FlatCopy::Reader {
   const FlatCopy& copy_;
   const char* next_;
   bool may_drift_;
+  bool runs_setters_ = true;
 };
 
 TAIN_DETAIL_ONCE std::size_t FlatCopy::add(const Type& type, const void* address) {

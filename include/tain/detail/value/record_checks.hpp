@@ -1,6 +1,7 @@
 // What every reader checks of a record: that it can be saved at all, and which properties the input gives.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -36,6 +37,7 @@ class SeenProperties {
 
   /// Deals with the properties that the input has not given.
   bool finish(Load& load, const Place& record, const Trail& trail) const {
+    if (static_cast<std::size_t>(std::popcount(few_)) == record.type.properties().size()) return true;
     for (const Property& property : record.type.properties()) {
       if (!has(property) && load.is_read(property) &&
           !load.lacks(property, record, trail.field(property.name())))

@@ -91,7 +91,7 @@ TAIN_DETAIL_ONCE bool RecordWrites::write_again(Intent least) {
   if (all_hold()) return true;
   FlatCopy before = present_state();
   // A chain of limits, each held by the next, needs a round for each. Some setters never come to rest.
-  for (std::size_t rounds = slots_.size() + 8; rounds != 0; --rounds) {
+  for (std::size_t rounds = slots_.size() + 16; rounds != 0; --rounds) {
     for (const Property& property : type_->properties()) {
       const Slot& slot = slot_of(property);
       if (slot.intent < least || holds(property)) continue;
