@@ -101,16 +101,23 @@ class Value {
   explicit Value(T&& value);  // NOLINT(bugprone-forwarding-reference-overload)
 
   Value(Value&& other) noexcept
-      : type_(other.type_), address_(std::exchange(other.address_, nullptr)), dispose_(other.dispose_) {}
+      : type_(other.type_),
+        address_(std::exchange(other.address_, nullptr)),
+        dispose_(other.dispose_),
+        destroyer_(other.destroyer_) {}
   Value& operator=(Value other) noexcept {
     std::swap(type_, other.type_);
     std::swap(address_, other.address_);
     std::swap(dispose_, other.dispose_);
+    std::swap(destroyer_, other.destroyer_);
     return *this;
   }
 
   ~Value() {
-    if (address_ != nullptr)
+    if (address_ == nullptr) return;
+    if (destroyer_ != nullptr) [[unlikely]]
+      destroyer_(*this);
+    else
       dispose_ != nullptr ? dispose_(address_) : detail::destroy_and_free(*type_, address_);
   }
 
@@ -150,7 +157,8 @@ class Value {
 
   const Type* type_ = nullptr;
   void* address_ = nullptr;
-  void (*dispose_)(void*) = nullptr;  // set where the object came from `new`
+  void (*dispose_)(void*) = nullptr;     // set where the object came from `new`
+  void (*destroyer_)(Value&) = nullptr;  // set where it may hold a cycle of shared pointers
 };
 
 /// A new value as its default constructor makes it: the class default.

@@ -34,14 +34,16 @@ TEST_F(EditLifetime, NeitherAnObjectNorItsPartsNeedADefaultConstructor) {
   EXPECT_EQ(tangle->gauge.level, 3);
 }
 
-TEST_F(EditLifetime, ACycleOfSharedPointersCannotBeWatchedButItsObjectCanBeDestroyed) {
+TEST_F(EditLifetime, UndoBringsBackACycleOfSharedPointers) {
   const Ref<Tangle> tangle = heap.create<Tangle>(3);
   const auto knot = tangle->knot = std::make_shared<Knot>();
   knot->ends = {knot, knot};
-  EXPECT_TRUE(
-      fails(history.set(tangle, "knot", nullptr), ErrorCode::limit, "Tangle.knot cannot be recorded"));
   EXPECT_TRUE(history.destroy(tangle) && history.undo());
   EXPECT_EQ(tangle->knot, knot);
+  ASSERT_TRUE(history.set(tangle, "knot", nullptr) && history.undo());
+  ASSERT_NE(tangle->knot, nullptr);
+  EXPECT_EQ(tangle->knot->ends, (std::vector{tangle->knot, tangle->knot}));
+  tangle->knot->ends.clear();
   knot->ends.clear();
 }
 

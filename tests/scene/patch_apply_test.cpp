@@ -253,7 +253,8 @@ TEST(PatchApply, PointersToOneObjectShareItUntilTheyDiffer) {
     return std::make_shared<std::vector<int>>(std::move(numbers));
   };
   Lists lists(2, list({1}));
-  ASSERT_TRUE(succeeds(tain::apply(lists, tain::diff(lists, Lists{list({1, 2}), list({1, 2})}).value())));
+  const Lists apart{list({1}), list({1})};
+  ASSERT_TRUE(succeeds(tain::apply(lists, tain::diff(apart, Lists{list({1, 2}), list({1, 2})}).value())));
   EXPECT_EQ(lists[0], lists[1]);
   EXPECT_EQ(*lists[0], (std::vector{1, 2}));
   ASSERT_TRUE(succeeds(tain::apply(lists, tain::diff(lists, Lists{list({1}), list({2})}).value())));

@@ -218,12 +218,12 @@ struct Knot {
   TAIN_MEMBER(next, saved) std::vector<std::shared_ptr<Knot>> next;
 };
 
-TEST(PatchDiff, ACycleOfSharedPointersIsAnError) {
+TEST(PatchDiff, EqualCyclesOfSharedPointersDoNotDiffer) {
   const auto a = std::make_shared<Knot>();
   const auto b = std::make_shared<Knot>();
   a->next = {a, a};
   b->next = {b, b};
-  EXPECT_TRUE(fails(tain::diff(*a, *b), ErrorCode::limit, "deeper"));
+  EXPECT_TRUE(tain::diff(*a, *b).value().empty());
   a->next.clear();
   b->next.clear();
 }

@@ -136,13 +136,12 @@ TEST_P(Polymorphic, UniqueAndSharedPointersComeBackAsTheirDynamicTypes) {
   EXPECT_EQ(loaded.second, nullptr);
 }
 
-TEST_P(Polymorphic, ASharedPointerIsSavedByValueAndItsOldObjectIsLeftAlone) {
+TEST_P(Polymorphic, ASharedPointerGetsANewObjectAndItsOldObjectIsLeftAlone) {
   entity.first = entity.second = light(25);
   const std::shared_ptr<Component> held_elsewhere = loaded.first = light(1);
   ASSERT_EQ(notes(carry(entity, loaded, &registry)), Lines{});
-  EXPECT_NE(loaded.first, loaded.second);
+  EXPECT_EQ(loaded.first, loaded.second);
   EXPECT_EQ(loaded.first->cost(), 25);
-  EXPECT_EQ(loaded.second->cost(), 25);
   EXPECT_EQ(held_elsewhere->cost(), 1);
 }
 

@@ -48,10 +48,11 @@ TEST(TextLimits, DeepInputIsRefusedWithoutOverflowingTheStack) {
     EXPECT_TRUE(fails(tain::text::load(link, text), limit)) << text.substr(0, 20);
 }
 
-TEST(TextLimits, ACycleIsAnErrorToSave) {
+TEST(TextLimits, ACycleThroughTheRootNeedsItsPointer) {
   const auto ring = std::make_shared<Link>();
   ring->others = {ring, ring};
-  EXPECT_TRUE(fails(tain::text::save(*ring), limit, "look for a cycle"));
+  EXPECT_TRUE(fails(tain::text::save(*ring), unsupported, "save the shared_ptr that owns it"));
+  EXPECT_TRUE(succeeds(tain::text::save(ring)));
   *ring = {};
 }
 

@@ -242,7 +242,8 @@ TEST(Details, StopsAtACycle) {
   ring->others = {ring};
   EXPECT_EQ(tain::details(*ring),
             "corpus::Link\n  value = 0\n  next = <cycle>\n  others\n    [0] = <cycle>\n");
-  EXPECT_TRUE(fails(tain::get_text(*ring, ""), limit, "cycle"));
+  EXPECT_EQ(tain::get_text(ring, "").value(),
+            R"({$id=@1, value=0, next={$shared=@1}, others=[{$shared=@1}]})");
   *ring = {};
 }
 

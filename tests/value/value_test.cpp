@@ -88,13 +88,13 @@ TEST(Clone, KeepsTheDynamicTypeAndOnlyTheProperties) {
   EXPECT_EQ(made->get_if<Player>()->frames_alive, 0);
 }
 
-TEST(Clone, ACycleIsAnErrorAndIsNotEqualToAnother) {
+TEST(Clone, ACycleThroughTheRootNeedsItsPointer) {
   const auto a = std::make_shared<Link>();
   const auto b = std::make_shared<Link>();
   a->others = {a, a};
   b->others = {b, b};
-  EXPECT_TRUE(fails(tain::clone(*a), limit, "contains itself"));
-  EXPECT_FALSE(tain::equal(*a, *b));
+  EXPECT_TRUE(fails(tain::clone(*a), unsupported, "clone the shared_ptr that owns it"));
+  EXPECT_TRUE(tain::equal(*a, *b));
   EXPECT_TRUE(tain::equal(*a, *a));
   *a = *b = {};
 }

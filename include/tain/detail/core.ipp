@@ -6,6 +6,7 @@
 #include <tain/detail/object/registry.ipp>
 #include <tain/detail/text/text.ipp>
 #include <tain/detail/value/access.ipp>
+#include <tain/detail/value/after_load.ipp>
 #include <tain/detail/value/binding.ipp>
 #include <tain/detail/value/budget.ipp>
 #include <tain/detail/value/call.ipp>
@@ -17,6 +18,7 @@
 #include <tain/detail/value/duration.ipp>
 #include <tain/detail/value/edit.ipp>
 #include <tain/detail/value/enum_text.ipp>
+#include <tain/detail/value/exact.ipp>
 #include <tain/detail/value/flat_copy.ipp>
 #include <tain/detail/value/former_names.ipp>
 #include <tain/detail/value/literal.ipp>
@@ -32,8 +34,14 @@
 #include <tain/detail/value/resolver.ipp>
 #include <tain/detail/value/rounding.ipp>
 #include <tain/detail/value/save.ipp>
+#include <tain/detail/value/save_checks.ipp>
 #include <tain/detail/value/sequence_read.ipp>
 #include <tain/detail/value/settle.ipp>
+#include <tain/detail/value/shared_copies.ipp>
+#include <tain/detail/value/shared_load.ipp>
+#include <tain/detail/value/shared_marks.ipp>
+#include <tain/detail/value/shared_save.ipp>
+#include <tain/detail/value/sharing.ipp>
 #include <tain/detail/value/show.ipp>
 #include <tain/detail/value/sort.ipp>
 #include <tain/detail/value/tree.ipp>

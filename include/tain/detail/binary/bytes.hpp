@@ -33,6 +33,7 @@ enum class Code : std::uint8_t {
   optional = 37,
   variant = 38,
   duration = 39,
+  shared = 40,
 };
 static_assert(Scalar{1} == Scalar::boolean && Scalar{2} == Scalar::i8 && Scalar{9} == Scalar::u64 &&
               Scalar{11} == Scalar::f64);
@@ -40,11 +41,12 @@ static_assert(Scalar{1} == Scalar::boolean && Scalar{2} == Scalar::i8 && Scalar{
 /// The number of the first type that a schema defines.
 inline constexpr std::size_t first_defined = 32;
 
-// The flags of an enum, a record and a map.
+// The flags of an enum, a record, a map and a shared pointer.
 inline constexpr std::uint8_t enum_is_bitmask = 1;
 inline constexpr std::uint8_t record_is_positional = 1;
 inline constexpr std::uint8_t record_is_sparse = 2;
 inline constexpr std::uint8_t map_has_names = 1;
+inline constexpr std::uint8_t shared_is_dynamic = 1;
 
 enum class TreeTag : std::uint8_t { null, no, yes, number, string, list, object };
 

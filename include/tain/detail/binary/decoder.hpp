@@ -1,6 +1,7 @@
 // Reads a binary file's values by its own schema alone: past them, or into a Tree.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -8,6 +9,7 @@
 
 #include <tain/detail/binary/input.hpp>
 #include <tain/detail/value/migration.hpp>
+#include <tain/detail/value/shared_marks.hpp>
 
 namespace tain::detail::wire {
 
@@ -49,6 +51,8 @@ class Decoder : public ValueInput {
         return decode_map(file, node, trail);
       case Code::optional:
         return decode_optional(file, node, trail);
+      case Code::shared:
+        return decode_shared(file, node, trail);
       case Code::variant:
         return decode_variant(file, node, trail);
       default:
@@ -179,9 +183,38 @@ class Decoder : public ValueInput {
   bool decode_optional(const FileType& file, Node* node, const Trail& trail) {
     bool held = false;
     if (!is_held(held, trail)) return false;
-    if (!held) return true;
+    return !held || decode_held(file, node, trail);
+  }
+
+  bool decode_held(const FileType& file, Node* node, const Trail& trail) {
     if (!type(file.element).is_nullable()) return decode(type(file.element), node, trail);
     return open(node, TreeKind::list, trail) && decode_item(file.element, node, {}, trail) && leave();
+  }
+
+  TAIN_DETAIL_NOINLINE bool decode_shared(const FileType& file, Node* node, const Trail& trail) {
+    std::uint64_t tag = 0;
+    if (!cursor().varint(tag)) return fail_short(trail);
+    if (tag == 0) return true;
+    const auto add_id = [&](std::string_view key) {
+      return node == nullptr || add_word(node, key, TreeKind::string, join({"@", tag / 2}), trail);
+    };
+    if (tag != 1 && tag % 2 == 1) return open(node, TreeKind::object, trail) && add_id(shared_key) && leave();
+    const bool is_dynamic = file.has(shared_is_dynamic);
+    std::uint64_t number = file.element;
+    if (is_dynamic && !dynamic_type(number, trail)) return false;
+    if (tag == 1 && !is_dynamic) return decode_held(file, node, trail);
+    const FileType& held = type(number);
+    const auto decode_value = [&](Node* value) {
+      return is_dynamic && number != 0 ? decode_typed(number, value, trail) : decode(held, value, trail);
+    };
+    if (tag == 1) return decode_value(node);
+    if (!add_id(id_key) || !spend(held.members.size(), trail)) return false;
+    if (held.code == Code::record && !held.has(record_is_positional) &&
+        std::ranges::none_of(held.members, &is_sharing_key, &SchemaEntry::name))
+      return decode_value(node);
+    Node* value = nullptr;
+    return open(node, TreeKind::object, trail) && add(node, value_key, value, trail) && decode_value(value) &&
+           leave();
   }
 
   bool decode_variant(const FileType& file, Node* node, const Trail& trail) {

@@ -208,6 +208,12 @@ TAIN_DETAIL_NOINLINE inline Result<LoadReport> load_scene(View object, const Fil
     return load.finish(
         decode_scene(schema, in, sections, scene) && read_tree(load, scene, place, Trail("scene")), object);
   }
+  const auto decode = [&](Tree& whole) {
+    Decoder again(load, schema, sections.value, file_size, options.max_depth + scene_levels);
+    again.allow(sections.objects.left() + sections.table.left());
+    return decode_scene(schema, again, sections, whole);
+  };
+  load.sharing.input = decode;
   GraphLoad graph(load, options);
   return graph.finish(SceneReader(graph, schema, in, sections).read(object), object, false);
 }
@@ -231,6 +237,11 @@ TAIN_DETAIL_ONCE Result<LoadReport> load(View object, std::span<const std::byte>
     return wire::load_scene(object, *schema, *sections, bytes.size(), options);
   detail::Load load TAIN_DETAIL_UNZEROED = detail::start_load({}, bytes.size(), options);
   load.letter_case = detail::LetterCase::exact;
+  const auto decode = [&](Tree& whole) {
+    wire::Decoder again(load, *schema, sections->value, bytes.size(), options.max_depth);
+    return again.decode(again.type(schema->root), &detail::raw(whole), root);
+  };
+  load.sharing.input = decode;
   wire::Decoder in(load, *schema, sections->value, bytes.size(), options.max_depth);
   const detail::Place place = load.root(object, options);
   return load.finish(wire::FileReader(load, *schema, in).read_root(schema->root, place, root), object);

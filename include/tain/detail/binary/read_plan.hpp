@@ -31,6 +31,7 @@ struct ReadPlan {
     table,
     optional,
     dynamic,
+    shared,
     variant,
     form,
     link,
@@ -113,11 +114,7 @@ class ReadPlanner {
       case Shape::table:
         return method_if(fits_table(file, ops<TableOps>(type)), Method::table);
       case Shape::holder:
-        if (file.code == Code::dynamic)
-          return method_if(ops<HolderOps>(type).adopt != nullptr, Method::dynamic);
-        return method_if(file.code == Code::optional && schema_.types[file.element].code != Code::tree &&
-                             schema_.types[file.element].is_nullable() == is_wrapped(*type.element_type()),
-                         Method::optional);
+        return method_for_holder(file, type);
       case Shape::variant:
         return method_if(file.code == Code::variant, Method::variant);
       case Shape::form:
@@ -133,6 +130,17 @@ class ReadPlanner {
         break;
     }
     return Method::by_tree;
+  }
+
+  [[nodiscard]] Method method_for_holder(const FileType& file, const Type& type) const {
+    const bool is_shared = file.code == Code::shared;
+    if (is_weak_pointer(type)) return Method::by_tree;
+    if (file.code == Code::dynamic || (is_shared && file.has(shared_is_dynamic)))
+      return method_if(is_polymorphic_member(type), is_shared ? Method::shared : Method::dynamic);
+    return method_if((file.code == Code::optional || is_shared) &&
+                         schema_.types[file.element].code != Code::tree &&
+                         schema_.types[file.element].is_nullable() == is_wrapped(*type.element_type()),
+                     is_shared ? Method::shared : Method::optional);
   }
 
   static bool holds_number(const FileType& file, const Type& type) noexcept {

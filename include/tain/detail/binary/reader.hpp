@@ -93,7 +93,9 @@ class FileReader {
       case Method::optional:
         return read_optional(plan, place, trail, scrambled(path_hash));
       case Method::dynamic:
-        return read_dynamic(plan, place, trail, path_hash);
+        return read_dynamic(in_.cursor(), plan, place, trail, path_hash);
+      case Method::shared:
+        return read_shared(plan, place, trail, path_hash);
       case Method::variant:
         return read_variant(plan, place, trail, path_hash);
       case Method::link:
@@ -325,9 +327,24 @@ class FileReader {
     return in_.enter(trail) && read_held(held, place, trail, path_hash) && in_.leave();
   }
 
-  TAIN_DETAIL_NOINLINE bool read_dynamic(ReadPlan& plan, const Place& place, const Trail& trail,
-                                         PathHash path_hash) {
+  /// An object with an id goes through a tree.
+  TAIN_DETAIL_NOINLINE bool read_shared(ReadPlan& plan, const Place& place, const Trail& trail,
+                                        PathHash path_hash) {
     const Cursor start = in_.cursor();
+    std::uint8_t tag = 0;
+    if (!in_.cursor().byte(tag) || tag > 1) return read_again_by_tree(start, plan, place, trail);
+    if (tag == 0) return read_null(place);
+    if (plan.file->has(shared_is_dynamic)) {
+      return *in_.cursor().next != 0 ? read_dynamic(start, plan, place, trail, path_hash)
+                                     : read_again_by_tree(start, plan, place, trail);
+    }
+    in_.cursor() = start;
+    return read_optional(plan, place, trail, scrambled(path_hash));
+  }
+
+  /// The pointer's value began at `start`.
+  TAIN_DETAIL_NOINLINE bool read_dynamic(Cursor start, ReadPlan& plan, const Place& place, const Trail& trail,
+                                         PathHash path_hash) {
     std::uint64_t number = 0;
     if (!in_.dynamic_type(number, trail)) return false;
     if (number == 0) return read_null(place);

@@ -24,7 +24,7 @@ class FileWriter {
         save_(save),
         root_(root),
         graph_(save, root),
-        planner_(save.omits_defaults()),
+        planner_(save.omits_defaults(), save.shared.writes_ids()),
         levels_left_(save.max_depth()) {}
 
   bool write_file() {
@@ -182,6 +182,7 @@ class FileWriter {
         i += field.covers;
         continue;
       }
+      const Save::InCopy in_copy(save_, raw(*field.property).accessor != nullptr);
       if (!write(*field.plan, Cell(*field.property, address).address(), nullptr,
                  trail.field(field.property->name())))
         return false;
@@ -199,9 +200,10 @@ class FileWriter {
       const Cell cell(property, address);
       std::optional<Cell> usual;
       if (defaults != nullptr) usual.emplace(property, defaults);
-      if (usual && can_omit(property, cell.address(), usual->address())) continue;
+      if (usual && save_.omits(property, cell.address(), usual->address())) continue;
       char& present = out_.begin()[bitmap + i / 8];
       present = static_cast<char>(static_cast<unsigned char>(present) | 1U << (i % 8));
+      const Save::InCopy in_copy(save_, raw(property).accessor != nullptr);
       if (!write(*plan.fields[i].plan, cell.address(), usual ? usual->address() : nullptr,
                  trail.field(property.name())))
         return false;
@@ -237,7 +239,7 @@ class FileWriter {
   TAIN_DETAIL_NOINLINE bool write_table(const WritePlan& plan, const void* address, const Trail& trail) {
     const std::vector<Entry> entries = save_.entries_of(*plan.type, address);
     save_.budget.spend_on_entries(*plan.type, entries.size());
-    if (!enter(trail)) return false;
+    if (!save_.check_keys(*plan.type, address, entries, trail) || !enter(trail)) return false;
     out_.varint(entries.size());
     for (std::size_t i = 0; i < entries.size(); ++i) {
       const bool done = plan.code == Code::list
@@ -268,15 +270,31 @@ class FileWriter {
       out_.byte(0);
       return true;
     }
-    save_.budget.spend_on_held(*plan.type, held.type());
-    if (plan.code == Code::dynamic) {
-      const WritePlan& actual = planner_.plan(held.type());
-      out_.varint(actual.number);
-      return write_new(actual, held.address(), trail);
-    }
-    out_.byte(1);
-    if (!is_wrapped(held.type())) return write_new(*plan.parts[0], held.address(), trail);
-    return enter(trail) && write_new(*plan.parts[0], held.address(), trail) && leave();
+    return is_shared_pointer(*plan.type) ? write_shared(plan, address, trail)
+                                         : write_held(plan, {*plan.type, held}, trail);
+  }
+
+  TAIN_DETAIL_NOINLINE bool write_shared(const WritePlan& plan, const void* address, const Trail& trail) {
+    const auto write_object = [&](const Pointee& pointee, const Trail& at) {
+      return write_held(pointee.is_extra ? planner_.plan(pointee.pointer) : plan, pointee, at);
+    };
+    const auto refer = [&](std::size_t id, std::string_view /*text*/) {
+      out_.varint(id == 0 ? 0 : 2 * id + 1);
+      return id == 0 || (enter(trail) && leave());
+    };
+    return save_.shared.write(save_, *plan.type, address, trail, {write_object, refer});
+  }
+
+  bool write_held(const WritePlan& plan, const Pointee& pointee, const Trail& trail) {
+    const Type& type = pointee.object.type();
+    if (!save_.check_made(pointee.object, trail)) return false;
+    save_.budget.spend_on_held(*plan.type, type);
+    if (plan.code != Code::dynamic) out_.varint(pointee.id == 0 ? 1 : 2 * pointee.id);
+    const WritePlan& held = plan.flags == shared_is_dynamic ? planner_.plan(type) : *plan.parts[0];
+    if (plan.flags == shared_is_dynamic) out_.varint(held.number);
+    const void* const address = pointee.object.address();
+    if (pointee.id == 0 ? !is_wrapped(type) : takes_id_inline(type)) return write_new(held, address, trail);
+    return enter(trail) && write_new(held, address, trail) && leave();
   }
 
   TAIN_DETAIL_NOINLINE bool write_variant(const WritePlan& plan, const void* address, const Trail& trail) {
@@ -296,6 +314,8 @@ class FileWriter {
       write_tree(raw(as<Tree>(address)));
       return true;
     }
+    if (!save_.check_form(*plan.type, address, trail)) return false;
+    const Save::InCopy in_copy(save_, true);
     const FormOf form(*plan.type, address);
     if (defaults == nullptr) return write(*plan.parts[0], form.address(), nullptr, trail);
     return write(*plan.parts[0], form.address(), FormOf(*plan.type, defaults).address(), trail);

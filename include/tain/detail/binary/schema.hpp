@@ -47,7 +47,7 @@ struct FileType {
   [[nodiscard]] bool is_leaf() const noexcept { return scalar != Scalar::none || code == Code::string; }
   [[nodiscard]] bool is_nullable() const noexcept {
     return code == Code::optional || code == Code::dynamic || code == Code::tree || code == Code::ref ||
-           code == Code::weak;
+           code == Code::weak || code == Code::shared;
   }
   [[nodiscard]] std::size_t bitmap_size() const noexcept { return (members.size() + 7) / 8; }
 };
@@ -159,6 +159,9 @@ class SchemaParser {
         return take_flags(type, map_has_names) && take_number(type.key) && take_number(type.element);
       case Code::variant:
         return take_named(type.members, [&](std::uint64_t& number) { return take_number(number); });
+      case Code::shared:
+        return take_flags(type, shared_is_dynamic) &&
+               (type.has(shared_is_dynamic) || take_number(type.element));
       case Code::duration:
         return take_duration(type);
       default:

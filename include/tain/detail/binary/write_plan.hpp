@@ -100,7 +100,8 @@ struct WritePlan {
 
 class WritePlanner {
  public:
-  explicit WritePlanner(bool sparse) noexcept : sparse_(sparse) {}
+  /// Without `has_ids`, a shared pointer is written as any other is.
+  WritePlanner(bool sparse, bool has_ids) noexcept : sparse_(sparse), has_ids_(has_ids) {}
 
   /// The plan of `type`, complete with all that it can hold but the dynamic types.
   const WritePlan& plan(const Type& type) {
@@ -159,9 +160,11 @@ class WritePlanner {
         plan.flags = has_named_entries(ops<TableOps>(type)) ? map_has_names : 0;
         return ops<TableOps>(type).mapped != nullptr ? Code::map : Code::list;
       case Shape::holder:
-        return ops<HolderOps>(type).adopt != nullptr && shape(ops<HolderOps>(type).held()) == Shape::record
-                   ? Code::dynamic
-                   : Code::optional;
+        if (is_polymorphic_member(type) && shape(ops<HolderOps>(type).held()) == Shape::record)
+          plan.flags = shared_is_dynamic;
+        return has_ids_ && is_shared_pointer(type) ? Code::shared
+               : plan.flags != 0                   ? Code::dynamic
+                                                   : Code::optional;
       case Shape::variant:
         return Code::variant;
       case Shape::form:
@@ -225,7 +228,8 @@ class WritePlanner {
   void link(WritePlan& plan) {
     const Type& type = *plan.type;
     if (plan.code == Code::map) plan.parts.push_back(&start(*type.key_type()));
-    if (plan.code == Code::map || plan.code == Code::list || plan.code == Code::optional)
+    if (plan.code == Code::map || plan.code == Code::list || plan.code == Code::optional ||
+        (plan.code == Code::shared && plan.flags == 0))
       plan.parts.push_back(&start(*type.element_type()));
     if (plan.code != Code::variant) return;
     for (const TypeLink alternative : ops<VariantOps>(type).alternatives)
@@ -238,7 +242,7 @@ class WritePlanner {
     if (plan.code == Code::record) return define_record(out, plan);
     if (plan.code == Code::duration) return define_duration(out, *plan.type);
     if (plan.code == Code::array) out.varint(plan.length);
-    if (plan.code == Code::map) out.byte(plan.flags);
+    if (plan.code == Code::map || plan.code == Code::shared) out.byte(plan.flags);
     if (plan.code == Code::variant) out.varint(plan.parts.size());
     for (std::size_t i = 0; i < plan.parts.size(); ++i) {
       if (plan.code == Code::variant) out.string(alternative_name(ops<VariantOps>(*plan.type), i));
@@ -289,6 +293,7 @@ class WritePlanner {
   std::vector<WritePlan*> defined_;
   std::size_t linked_ = 0;
   bool sparse_;
+  bool has_ids_;
 };
 
 }  // namespace tain::detail::wire

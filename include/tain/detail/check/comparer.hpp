@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <utility>
@@ -67,6 +68,8 @@ class Comparer {
     if (!value || type.name() == "monostate") return true;
     switch (shape(type)) {
       case Shape::holder:
+        if (is_weak_pointer(type)) return !held_in(type, value.address());
+        [[fallthrough]];
       case Shape::variant:
       case Shape::form:
         return for_each_child(type, value.address(), {},
@@ -122,7 +125,7 @@ class Comparer {
       case Shape::table:
         return same_tables(type, was, is, rule, trail);
       case Shape::holder:
-        return same_views(held_in(type, was), held_in(type, is), rule, trail);
+        return same_holders(type, was, is, rule, trail);
       case Shape::variant:
         return same_variants(type, was, is, rule, trail);
       case Shape::form:
@@ -140,6 +143,17 @@ class Comparer {
     }
     return compare(type, was, is) == 0 || is_near(raw(type).scalar, was, is, rule) ||
            differ({type, was}, {type, is}, trail);
+  }
+
+  bool same_holders(const Type& type, const void* was, const void* is, Rule rule, const Trail& trail) {
+    const View before = held_in(type, was);
+    const View after = held_in(type, is);
+    if (!before || !after || !is_shared_pointer(type)) return same_views(before, after, rule, trail);
+    // A weak pointer's object is compared where it is owned.
+    if (is_weak_pointer(type)) return true;
+    const std::pair numbers(met_.add(type, was).number, met_.add(type, is).number);
+    if (!compared_.insert(numbers).second || same_views(before, after, rule, trail)) return true;
+    return compared_.erase(numbers), false;
   }
 
   static bool is_near(Scalar scalar, const void* was, const void* is, const Rule& rule) noexcept {
@@ -240,6 +254,8 @@ class Comparer {
     return true;
   }
 
+  SharedIndex met_;
+  std::set<std::pair<std::size_t, std::size_t>> compared_;
   Carried carried_;
   bool is_quiet_ = false;
 };

@@ -325,7 +325,9 @@ class ValueGenerator {
 
   void fill_holder(const Type& type, void* address, const Constraints& wanted, const Trail& trail) {
     const auto& holder = ops<HolderOps>(type);
-    if (const View held = held_in(type, address); held && wanted.is_partial && random_.one_in(2))
+    if (is_weak_pointer(type)) return clear(type, address);
+    if (const View held = held_in(type, address);
+        held && !holder.is_const && wanted.is_partial && random_.one_in(2))
       return fill(held.type(), address_in(held), inside(wanted, false), trail);
     const Type* actual = &holder.held();
     if (holder.adopt != nullptr) {

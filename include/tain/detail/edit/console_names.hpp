@@ -111,9 +111,14 @@ class ConsoleNames {
     for_each_reference_in(value, [&](Handle /*unused*/, bool /*unused*/) { refers = true; });
     if (!refers) return (is_inside ? literal_text : typed_text)(value.type(), value.address(), trail);
     std::string text;
-    NamingSink sink(text, *this);
     Save save(Save::Purpose::all_state, false, false, usual_depth);
-    if (auto done = save.finish(Writer(sink, save).write_root(value)); !done) return failure(done);
+    save.shared.allows_outsiders = true;
+    Result<void> done = save.run([&] {
+      text.clear();
+      NamingSink sink(text, *this);
+      return save.finish(Writer(sink, save).write_root(value));
+    });
+    if (!done) return failure(done);
     return text;
   }
 

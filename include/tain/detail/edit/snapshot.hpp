@@ -55,9 +55,7 @@ class Snapshot {
         return Result<void>();
       });
       if (!patch) return Trail(object.type().name()).field(path).blame(patch.error());
-      for (Edit& edit : raw(*patch).edits)
-        edit.path = join({path, edit.path.empty() || edit.path.starts_with('[') ? "" : ".", edit.path});
-      append_patch(all, std::move(*patch));
+      append_patch(all, std::move(*patch), path);
     }
     return all;
   }

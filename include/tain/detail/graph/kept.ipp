@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include <tain/detail/graph/kept.hpp>
+#include <tain/detail/value/shared_marks.hpp>
 #include <tain/detail/value/sort.hpp>
 
 namespace tain::detail {
@@ -44,9 +45,15 @@ class ForeignMerger {
  public:
   explicit ForeignMerger(bool is_unchanged) noexcept : is_unchanged_(is_unchanged) {}
 
+  /// An object may have an id in one of the three and not in another.
+  void into(const Tree& kept, const Tree& whole, Tree& out) const {
+    into(raw(defined_value(kept)), raw(defined_value(whole)), raw(defined_value(out)));
+  }
+
   /// A `fixed` list or object is one that cannot gain or lose an item, so a null stands for a foreign one.
   void into(const Node& kept, const Node& whole, Node& out) const {
     if (!kept.holds_foreign || out.kind < TreeKind::list) return;
+    if (out.items.size() == 1 && out.items[0].key() == shared_key) return;
     // A member that now holds an object of another type has nothing to do with what was kept.
     if (!is_unchanged_ && digest_of_type(kept) != digest_of_type(whole)) return;
     // Reading makes an object of a tuple.
@@ -61,15 +68,17 @@ class ForeignMerger {
         mixed_id(hash_text(node.text.c_str()) + static_cast<std::uint64_t>(node.kind), node.handle);
     for (const Tree& item : node.items) {
       // A foreign member is a null one in this build.
-      if (!raw(item).foreign && item.kind() != TreeKind::null)
+      if (!raw(item).foreign && item.kind() != TreeKind::null && item.key() != id_key &&
+          item.key() != shared_key)
         bits = mixed_id(bits + hash_text(raw(item).key.c_str()), digest(raw(item)));
     }
     return bits;
   }
 
   static std::uint64_t digest_of_type(const Node& node) noexcept {
-    const bool is_typed = !node.items.empty() && node.items[0].key() == type_key;
-    return is_typed ? hash_text(raw(node.items[0]).text.c_str()) : 0;
+    const std::size_t at = !node.items.empty() && node.items[0].key() == id_key ? 1 : 0;
+    const bool is_typed = at < node.items.size() && node.items[at].key() == type_key;
+    return is_typed ? hash_text(raw(node.items[at]).text.c_str()) : 0;
   }
 
   static std::uint64_t digest_of_key(const Node& entry) noexcept {
@@ -105,8 +114,8 @@ class ForeignMerger {
     const auto in_out = positions_in(out);
     std::vector<std::pair<std::size_t, const Tree*>> extra;
     std::size_t next = 0;
-    while (next < out.items.size() &&
-           (out.items[next].key() == type_key || out.items[next].key().starts_with(version_key)))
+    while (next < out.items.size() && (out.items[next].key() == id_key || out.items[next].key() == type_key ||
+                                       out.items[next].key().starts_with(version_key)))
       ++next;
     for (const Tree& item : kept.items) {
       const auto found = in_out.find(item.key());
@@ -120,7 +129,7 @@ class ForeignMerger {
         // Whatever the game has put there since takes its place.
         if (present.kind() == TreeKind::null) present = item;
       } else if (const auto same = in_whole.find(item.key()); same != in_whole.end()) {
-        into(raw(item), raw(whole.items[same->second]), raw(present));
+        into(item, whole.items[same->second], present);
       }
     }
     insert(out, std::move(extra));
@@ -180,7 +189,7 @@ class ForeignMerger {
       next = partners[i] + 1;
       Tree& present = out.items[partners[i]];
       if (!raw(item).foreign) {
-        into(raw(item), raw(whole.items[partners[i]]), raw(present));
+        into(item, whole.items[partners[i]], present);
       } else if (present.kind() == TreeKind::null) {
         present = item;
       }
@@ -192,7 +201,7 @@ class ForeignMerger {
 };
 
 TAIN_DETAIL_ONCE void Graft::apply(const Tree& kept, const Tree& whole, Tree& out, bool is_unchanged) {
-  ForeignMerger(is_unchanged).into(raw(kept), raw(whole), raw(out));
+  ForeignMerger(is_unchanged).into(kept, whole, out);
 }
 
 }  // namespace tain::detail

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include <tain/detail/graph/kept_shared.hpp>
 #include <tain/detail/graph/load.hpp>
 #include <tain/detail/type/huge_pages.hpp>
 
@@ -229,7 +230,10 @@ TAIN_DETAIL_ONCE bool GraphLoad::read_object_tree(Handle handle, Tree& tree, con
 
 TAIN_DETAIL_ONCE bool GraphLoad::keep(Handle handle, Tree kept, const Trail& trail) {
   if (!load_.afford(load_.budget.keep_tree(kept), trail)) return false;
-  for_each_foreign(kept, [&](Tree& part) { link_all(part, trail); });
+  std::vector<Tree*> parts;
+  for_each_foreign(kept, [&](Tree& part) { parts.push_back(&part); });
+  if (!keep_shared(load_, handle, parts, trail)) return false;
+  for (Tree* const part : parts) link_all(*part, trail);
   make_extras(handle).kept = std::move(kept);
   hold_kept(handle);
   return true;
@@ -297,7 +301,7 @@ TAIN_DETAIL_ONCE void GraphLoad::visit_in_order() {
                {"nothing refers to it, so the next save will not have it"});
   }
   if (!has_hooks_ || HeapAccess::collector(heap()).is_dormant) return;
-  for (const Handle handle : order) run_after_load_on(handle);
+  for (const Handle handle : order) run_after_load_on(handle, load_.hooks);
 }
 
 }  // namespace tain::detail

@@ -7,6 +7,7 @@
 #include <tain/detail/graph/parts.hpp>
 #include <tain/detail/heap/handle_map.hpp>
 #include <tain/detail/type/function_ref.hpp>
+#include <tain/detail/value/after_load.hpp>
 
 namespace tain::detail {
 
@@ -25,7 +26,7 @@ bool may_be_scene(const Type& root);
 std::vector<Handle> referred_first(std::span<const Handle> objects, std::span<const Handle> roots);
 
 /// A hook may destroy an object whose turn has not come.
-void run_after_load_on(Handle handle);
+void run_after_load_on(Handle handle, AfterLoad& hooks);
 
 }  // namespace tain::detail
 

@@ -77,10 +77,10 @@ TAIN_DETAIL_ONCE std::vector<Handle> referred_first(std::span<const Handle> obje
   return order;
 }
 
-TAIN_DETAIL_ONCE void run_after_load_on(Handle handle) {
+TAIN_DETAIL_ONCE void run_after_load_on(Handle handle, AfterLoad& hooks) {
   if (!is_alive(handle)) return;
   const View object = view_of(handle);
-  run_after_load(object.type(), address_in(object));
+  hooks.run(object.type(), address_in(object));
 }
 
 }  // namespace tain::detail

@@ -2,7 +2,8 @@
 #pragma once
 
 #include <cstdint>
-#include <unordered_map>
+#include <map>
+#include <optional>
 #include <vector>
 
 #include <tain/detail/graph/kept.hpp>
@@ -84,6 +85,8 @@ class GraphSave {
         if (!take_unusual(i, object)) return false;
         if (objects_[i].role != Role::plain) continue;
       }
+      if (!object.type().is_default_constructible()) [[unlikely]]
+        return fail_unmade(object);
       objects_[i].id = id_of(handle);
       charge(object);
       if (!write(object, i)) return false;
@@ -91,6 +94,7 @@ class GraphSave {
     return finish();
   }
 
+  [[nodiscard]] Save& save() const noexcept { return save_; }
   [[nodiscard]] const HandleMap& numbers() const noexcept { return numbers_; }
   [[nodiscard]] std::span<const Saved> objects() const noexcept { return objects_; }
   [[nodiscard]] const Tree& tree_at(std::size_t position) const noexcept {
@@ -111,6 +115,8 @@ class GraphSave {
   }
 
   TAIN_DETAIL_COLD bool fail_destroyed();
+  TAIN_DETAIL_COLD bool fail_unmade(View object);
+  [[nodiscard]] bool is_in_saved_instance(Handle handle) const noexcept;
   bool take_unusual(std::size_t position, View object);
   bool write_tree(View object, const Tree* kept, Tree& tree);
   bool finish();
@@ -126,7 +132,9 @@ class GraphSave {
   bool has_weak_to_root_ = false;
   std::vector<Saved> objects_;
   HandleMap numbers_;
-  std::unordered_map<std::size_t, Tree> trees_;
+  std::map<std::size_t, Tree> trees_;
+  /// Finds the references of instances' objects, whose trees no file gets.
+  std::optional<Save> unwritten_;
 };
 
 }  // namespace tain::detail

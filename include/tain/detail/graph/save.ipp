@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include <tain/detail/graph/demand.hpp>
+#include <tain/detail/graph/kept_shared.hpp>
 #include <tain/detail/graph/save.hpp>
 
 namespace tain::detail {
@@ -29,6 +30,17 @@ TAIN_DETAIL_ONCE bool GraphSave::fail_destroyed() {
       failure(ErrorCode::not_found, {"a before_save hook destroyed an object that was being saved"}));
 }
 
+TAIN_DETAIL_ONCE bool GraphSave::fail_unmade(View object) {
+  return save_.fail(Trail("scene"), ErrorCode::unsupported,
+                    {"no load could make its ", object.type().name(),
+                     "; give the class a public default constructor, or make the object an asset"});
+}
+
+TAIN_DETAIL_ONCE bool GraphSave::is_in_saved_instance(Handle handle) const noexcept {
+  const Handle root = instance_of(handle);
+  return root != 0 && number_of(root) != 0 && objects_[number_of(root) - 1].role != Role::asset;
+}
+
 TAIN_DETAIL_ONCE bool GraphSave::take_unusual(std::size_t position, View object) {
   const Handle handle = objects_[position].handle;
   const SceneExtras* const extras = extras_of(handle);
@@ -43,6 +55,16 @@ TAIN_DETAIL_ONCE bool GraphSave::take_unusual(std::size_t position, View object)
   Tree& tree = trees_[position];
   if (is_hidden(handle)) {
     tree = extras->kept;
+  } else if (!object.type().is_default_constructible()) {
+    return fail_unmade(object);
+  } else if (!save_.shared.is_counting() && std::ranges::binary_search(save_.in_instances, handle)) {
+    // A shared object must not count as written here, where only an override can write it.
+    if (!unwritten_) unwritten_.emplace(Save::Purpose::saved_state, false, false, deepest_value);
+    unwritten_->rank = save_.rank;
+    TreeSink sink(tree);
+    if (!Writer(sink, *unwritten_).write_object(object))
+      return save_.fail(std::unexpected(unwritten_->finish(false).error()));
+    if (keeps) for_each_foreign(extras->kept, [&](const Tree& part) { raw(tree).items.push_back(part); });
   } else if (!write_tree(object, keeps ? &extras->kept : nullptr, tree)) {
     return false;
   }
@@ -82,13 +104,13 @@ TAIN_DETAIL_ONCE bool GraphSave::finish() {
     return save_.fail(Trail(root_.type().name()), ErrorCode::unsupported,
                       {"a reference leads back to this object; save a Ref to it, not the object itself"});
   IdIndex ids;
+  std::vector<Handle> in_instances;
   for (Saved& saved : objects_) {
     if (saved.role != Role::plain && !is_present(saved.handle)) [[unlikely]]
       return fail_destroyed();
     if (saved.role == Role::tree) [[unlikely]] {
-      const Handle root = instance_of(saved.handle);
-      if (root != 0 && root != saved.handle && number_of(root) != 0 &&
-          objects_[number_of(root) - 1].role != Role::asset) {
+      if (is_in_saved_instance(saved.handle)) in_instances.push_back(saved.handle);
+      if (is_in_saved_instance(saved.handle) && instance_of(saved.handle) != saved.handle) {
         saved.role = Role::member;
       } else {
         saved.id = id_of(saved.handle);
@@ -97,6 +119,14 @@ TAIN_DETAIL_ONCE bool GraphSave::finish() {
     if (saved.id != 0) ids.add(saved.id, static_cast<std::size_t>(&saved - objects_.data()));
   }
   if (ids.seal() != 0) renumber_repeats();
+  // Overrides depend on what the instances share with the rest, which is known only now.
+  if (!in_instances.empty() && save_.shared.is_counting() && save_.shared.has_met_pointers()) {
+    sort_items(in_instances);
+    save_.in_instances = std::move(in_instances);
+    save_.shared.ask_for_second_pass();
+    return true;
+  }
+  KeptIds kept_ids(save_.shared);
   PrefabFiles files;
   for (auto& [position, tree] : trees_) {
     const Saved& saved = objects_[position];
@@ -111,6 +141,7 @@ TAIN_DETAIL_ONCE bool GraphSave::finish() {
     } else {
       charge(view_of(saved.handle));
     }
+    kept_ids.renumber(tree, saved.handle);
     save_.budget.keep_tree(tree);
     for_each_link(tree, [&](Node& link) {
       put_saved_link(link, link_to(number_of(link.handle), link.link == Link::weak));

@@ -99,7 +99,7 @@ inline Result<void> take_differences(const Type& type, void* to, const void* bef
 inline Result<void> write_differences(View object, std::string_view path, const Type& type,
                                       const void* before, const void* after) {
   return rewrite(object, path, type, [&](void* wanted, const void* present) {
-    const Result<void> copied = copy(type, wanted, present);
+    const Result<void> copied = copy(type, wanted, present, {.shares = true});
     return copied ? take_differences(type, wanted, before != nullptr ? before : present, after) : copied;
   });
 }
@@ -117,7 +117,7 @@ inline Result<void> reset_value(View object, const std::string& path, const Type
 
 inline Result<void> edit_set(View object, std::string_view path, const Type& type, View key, bool adds) {
   return rewrite(object, path, type, [&](void* wanted, const void* present) {
-    const Result<void> copied = copy(type, wanted, present);
+    const Result<void> copied = copy(type, wanted, present, {.shares = true});
     return copied ? change_set(type, wanted, key, adds) : copied;
   });
 }

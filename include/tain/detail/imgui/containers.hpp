@@ -167,7 +167,7 @@ inline void draw_set_element(Panel& panel, const Part& set, const void* key, std
   draw_note(key_label(panel, type, key), row.room(), ImGui::GetColorU32(ImGuiCol_Text));
   panel.finish(row);
   if (row.pressed != Row::Press::remove) return;
-  const auto element = std::make_shared<Result<Value>>(clone({type, key}));
+  const auto element = std::make_shared<Result<Value>>(duplicate({type, key}, {.shares = true}));
   panel.request(set, Change::Manner::shape, "Remove from",
                 [element, table = set.type](View object, const std::string& path) {
                   return *element ? edit_set(object, path, *table, **element, false)

@@ -139,7 +139,16 @@ inline void draw_holder(Panel& panel, Row& row, const Part& part) {
   Addresses addresses;
   for (void* const address : part.at) addresses.add(address_in(held_in(type, address)));
   const bool is_held = actual != nullptr && !is_mixed;
-  const Part held = part.inner(is_held ? *actual : type, addresses);
+  if (is_weak_pointer(type))
+    return finish_with_note(panel, row,
+                            is_held    ? short_name(actual->name())
+                            : is_mixed ? mixed_text
+                                       : "None");
+  Part held = part.inner(is_held ? *actual : type, addresses);
+  held.is_editable = held.is_editable && !leads_to_const(type);
+  // A search opens the first row of a shared object, and not every way that leads to it.
+  if (is_held && part.is_filtered && is_shared_pointer(type) && !panel.searched.add(type, part.at[0]).is_new)
+    held.is_filtered = false;
   const auto request = [&](const Type* wanted) {
     panel.request(part, Change::Manner::set, "Set", [&type, wanted](View object, const std::string& path) {
       return set_held(object, path, type, wanted);

@@ -150,7 +150,7 @@ struct WidgetsAccess {
 /// The widget works on a copy of the first object's value, and each object takes what it changed there. Gives
 /// false, having drawn nothing, if the value cannot be copied.
 inline bool draw_custom(Panel& panel, const Row& row, const Part& part, const CustomWidget& widget) {
-  Result<Value> changed = clone({*part.type, part.at[0]});
+  Result<Value> changed = duplicate({*part.type, part.at[0]}, {.is_exact = true});
   if (!changed) return false;
   if (part.is_mixed()) {
     draw_note(mixed_text, text_width(mixed_text));
@@ -164,7 +164,7 @@ inline bool draw_custom(Panel& panel, const Row& row, const Part& part, const Cu
   panel.active_count += ImGui::IsItemActive() ? 1U : 0U;
   if (!is_changed) return true;
   const auto values = std::make_shared<std::pair<Value, Value>>(
-      clone({*part.type, part.at[0]}).value_or(Value()), std::move(*changed));
+      duplicate({*part.type, part.at[0]}, {.is_exact = true}).value_or(Value()), std::move(*changed));
   panel.request(part, Change::Manner::drag, "Set", [values](View object, const std::string& path) {
     return write_differences(object, path, values->second.type(), address_in(values->first),
                              address_in(values->second));

@@ -11,6 +11,7 @@
 
 #include <tain/detail/heap/heap.hpp>
 #include <tain/detail/imgui/changes.hpp>
+#include <tain/detail/value/sharing.hpp>
 
 namespace tain::detail::ui {
 
@@ -73,6 +74,8 @@ class Panel {
   const ImGuiIO& io = ImGui::GetIO();
   const std::uint64_t frame = static_cast<std::uint64_t>(ImGui::GetFrameCount());
   std::string search;
+  /// The shared objects that the search has opened in this frame.
+  SharedIndex searched;
   /// What the function that is being called has returned.
   std::string returned;
   /// How often a widget has been found in use, and how many rows have been drawn.

@@ -21,12 +21,19 @@ inline Result<void> check_capacity(const JsonInput& input, std::string_view text
   return failure(ErrorCode::limit, {"the input has ", text.size(), " bytes, more than can be parsed"});
 }
 
+inline bool parse_whole_json(Load& load, std::string_view text, std::size_t max_depth, Tree& whole) {
+  JsonInput input(text, max_depth, load.budget);
+  return input.error() == simdjson::SUCCESS && input.take(&raw(whole));
+}
+
 TAIN_DETAIL_ONCE Result<LoadReport> load_json(View object, JsonText json, const LoadOptions& options,
                                               JsonRoute route) {
   const std::string_view text = json.strict;
   Load load TAIN_DETAIL_UNZEROED = start_load(json.given, text.size(), options);
   const Place place = load.root(object, options);
   const Trail root(object.type().name());
+  const auto parse = [&](Tree& whole) { return parse_whole_json(load, text, options.max_depth, whole); };
+  load.sharing.input = parse;
   bool done = false;
   bool needs_tree = false;
   {
@@ -158,6 +165,10 @@ TAIN_DETAIL_NOINLINE inline Result<LoadReport> load_json_scene(View object, Json
                                                                const LoadOptions& options) {
   const std::string_view text = json.strict;
   Load load TAIN_DETAIL_UNZEROED = start_load(json.given, text.size(), options);
+  const auto parse = [&](Tree& whole) {
+    return parse_whole_json(load, text, options.max_depth + scene_levels, whole);
+  };
+  load.sharing.input = parse;
   GraphLoad graph(load, options);
   const Trail root("scene");
   bool done = false;

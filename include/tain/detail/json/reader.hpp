@@ -12,6 +12,7 @@
 #include <tain/detail/object/formats.hpp>
 #include <tain/detail/value/record_checks.hpp>
 #include <tain/detail/value/sequence_read.hpp>
+#include <tain/detail/value/shared_marks.hpp>
 #include <tain/detail/value/tree_reader.hpp>
 
 namespace tain::detail {
@@ -21,8 +22,8 @@ class JsonReader {
  public:
   JsonReader(Load& load, JsonInput& input) noexcept : load_(load), input_(input) {}
 
-  /// Whether a `$type` or `$version` came after properties that it bears on, so that the load must start
-  /// again with `read_as_tree`.
+  /// Whether a `$type`, `$version` or `$id` came after properties that it bears on, so that the load must
+  /// start again with `read_as_tree`.
   [[nodiscard]] bool needs_tree() const noexcept { return needs_tree_; }
 
   TAIN_DETAIL_INLINE bool read(const Place& place, const Trail& trail) {
@@ -80,7 +81,8 @@ class JsonReader {
         if (first == '{' && has_string_keys(ops<TableOps>(place.type))) return read_map(place, trail);
         break;
       case Shape::holder:
-        if (first != 'n') return read_holder(place, trail);
+        if (first == 'n') break;
+        return is_shared_pointer(place.type) ? read_shared(place, trail) : read_holder(place, trail);
         break;
       case Shape::form:
         if (first == '"' && is_duration(place.type)) return read_duration(place, trail);
@@ -128,7 +130,8 @@ class JsonReader {
       if (property.has(saved)) seen.add(property, load_, trail);
     }
     const bool is_whole = input_.for_each_member(separator, [&](std::string_view key) {
-      needs_tree_ = key == type_key || key.starts_with(version_key);
+      needs_tree_ = key == type_key || key.starts_with(version_key) ||
+                    ((key == id_key || key == shared_key) && has_id_next());
       if (needs_tree_) return false;
       load_.at(input_.position());
       const std::optional<const Property*> match = load_.match_property(place.type, key, trail);
@@ -163,6 +166,7 @@ class JsonReader {
     input_.go_back(start);
     TemporaryTree record(load_.budget);
     if (!input_.take(&raw(record.tree))) return false;
+    if (in_shared_ != 0 && defined_id(record.tree) != nullptr) return needs_tree_ = true, false;
     if (has_type) record.tree.erase(type_key);
     return read_tree(load_, record.tree, place, trail);
   }
@@ -200,6 +204,23 @@ class JsonReader {
       return load_.into_entry(place.part(place.type, target), key.address(), inner,
                               [&](const Place& mapped) { return read(mapped, inner); });
     });
+  }
+
+  [[nodiscard]] bool has_id_next() const noexcept { return input_.token().starts_with("\"@"); }
+
+  /// An object with an id goes through a tree.
+  TAIN_DETAIL_NOINLINE bool read_shared(const Place& place, const Trail& trail) {
+    const JsonInput::Mark start = input_.mark();
+    bool has_id = is_weak_pointer(place.type);
+    if (!has_id && input_.peek() == '{') {
+      input_.for_each_member('{', [&](std::string_view key) { return has_id = is_sharing_key(key), false; });
+      input_.go_back(start);
+    }
+    if (has_id) return read_as_tree(place, trail);
+    ++in_shared_;
+    const bool done = read_holder(place, trail);
+    --in_shared_;
+    return done;
   }
 
   TAIN_DETAIL_NOINLINE bool read_holder(const Place& place, const Trail& trail) {
@@ -250,6 +271,7 @@ class JsonReader {
   Load& load_;
   JsonInput& input_;
   std::string spare_;
+  std::size_t in_shared_ = 0;
   bool needs_tree_ = false;
 };
 

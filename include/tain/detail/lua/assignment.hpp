@@ -12,11 +12,13 @@ namespace tain::detail::script {
 /// Gives a place that is there the Lua value at `index`, through the write path.
 inline Result<bool> replace(Reader& reader, lua_State* state, int index, const Place& found,
                             const Trail& trail) {
-  const View held = shape(found.type) == Shape::holder ? held_in(found.type, found.address) : View();
+  const View held = shape(found.type) == Shape::holder && !leads_to_const(found.type)
+                        ? held_in(found.type, found.address)
+                        : View();
   const Place place = reader.is_change_to(held, index) ? found.part(held.type(), address_in(held)) : found;
   return edit_with(place, trail, [&](void* wanted) -> Result<void> {
     if (place.type.kind() == Kind::record && lua_istable(state, index)) {
-      if (const Result<void> copied = copy(place.type, wanted, place.address); !copied)
+      if (const Result<void> copied = copy(place.type, wanted, place.address, {.shares = true}); !copied)
         return trail.blame(copied.error());
     }
     return reader.read(index, place.part(place.type, wanted), trail);
@@ -39,7 +41,7 @@ class Assignment {
              : place.type.kind() == Kind::map    ? write_entry(*slot, place, trail)
                                                  : write_member(*slot, place, trail);
     };
-    const Result<void> done = route_.follow(self_of(state_), write);
+    Result<void> done = route_.follow(self_of(state_), write);
     return done ? done : with_key(self_of(state_), scripts_.value_at(state_, 2), has_arrived, done.error());
   }
 

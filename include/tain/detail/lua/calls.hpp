@@ -196,7 +196,7 @@ class Call {
       std::ranges::reverse(part.items);
       return part;
     }
-    Result<Value> copied = clone(target);
+    Result<Value> copied = duplicate(target, {.is_exact = true});
     return copied ? Result<Output>(Output::of_value(std::move(*copied), Origin::copy)) : failure(copied);
   }
 

@@ -132,7 +132,7 @@ inline Result<Output> copy_out(View view, Origin origin, std::size_t depth) {
   if (handle_in(view) != 0) return Output::of_managed(view);
   if (shape(type) != Shape::record || has_trait(type, trait::positional))
     return copy_container_out(view, origin, depth);
-  Result<Value> copied = clone(view);
+  Result<Value> copied = duplicate(view, {.is_exact = true});
   if (!copied) return failure(copied);
   return Output::of_value(std::move(*copied), origin);
 }

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include <tain/detail/lua/push.hpp>
+#include <tain/detail/value/shared_copies.hpp>
 
 namespace tain::detail::script {
 
@@ -296,8 +297,13 @@ class Reader {
 
   Result<void> read_holder(int index, const LuaValue& input, const Place& place, const Trail& trail) {
     if (input.is_nil()) return clear(place.type, place.address), Result<void>();
-    if (const View present = held_in(place.type, place.address); is_change_to(present, index))
+    if (is_change_to(held_in(place.type, place.address), index)) {
+      if (is_shared_pointer(place.type)) {
+        if (auto own = unshare(place.type, place.address); !own) return trail.blame(own.error());
+      }
+      const View present = held_in(place.type, place.address);
       return read(index, place.part(present.type(), address_in(present)), trail);
+    }
     const Type& declared = ops<HolderOps>(place.type).held();
     Result<const Type*> actual =
         ops<HolderOps>(place.type).adopt != nullptr ? class_of(index, input, declared) : &declared;

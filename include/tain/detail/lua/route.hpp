@@ -110,6 +110,11 @@ class Route {
       return through_form(place, trail, [&](const Place& form) { return open(form, trail, visit); });
     }
     const View inner = value_behind(place, kind);
+    if (inner && leads_to_const(place.type)) {
+      if (purpose_ == Walk::Purpose::edit)
+        return trail.blame(ErrorCode::not_editable, {"it points to a const object; set the pointer itself"});
+      is_writable_ = false;
+    }
     return inner ? open(place.part(inner.type(), address_in(inner)), trail, visit) : visit(place, trail);
   }
 
@@ -228,7 +233,7 @@ inline Result<Located> locate(const Scripts& scripts, const Proxy& proxy, bool c
   const auto take = [&](const Place& place, const Trail& trail) -> Result<bool> {
     void* address = place.address;
     if (!route.is_stable() || (copies_parts && proxy.role == Role::part)) {
-      Result<Value> copied = clone({place.type, address});
+      Result<Value> copied = duplicate({place.type, address}, {.is_exact = true});
       if (!copied) return trail.blame(copied.error());
       found.copy = std::move(*copied);
       address = address_in(found.copy);

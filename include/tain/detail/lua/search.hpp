@@ -16,6 +16,7 @@ class PartSearch {
   bool find(View within, Outputs& keys) {
     if (find(within, keys, 0)) return true;
     scans_ = true;
+    met_.shorten(0);
     return !is_hidden_ && find(within, keys, 0);
   }
 
@@ -29,6 +30,9 @@ class PartSearch {
     const Type& type = within.type();
     if (!within || is_leaf(type) || ++depth > deepest_value) return false;
     if (within.address() == wanted_.address() && same_type(type, wanted_.type())) return true;
+    if (is_shared_pointer(type) && !is_weak_pointer(type) && held_in(type, within.address()) &&
+        !met_.add(type, within.address()).is_new)
+      return false;
     if (shape(type) == Shape::sequence && ops<SequenceOps>(type).contiguous) {
       // Most often it lies in the list's own storage, where the address says which element it is in.
       const Elements elements(type, within.address());
@@ -65,6 +69,7 @@ class PartSearch {
   }
 
   View wanted_;
+  SharedIndex met_;
   bool scans_ = false;
   /// It is in a member that is no property.
   bool is_hidden_ = false;

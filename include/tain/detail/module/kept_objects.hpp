@@ -4,6 +4,7 @@
 #include <string>
 
 #include <tain/detail/graph/kept.hpp>
+#include <tain/detail/graph/kept_shared.hpp>
 #include <tain/detail/module/reload_log.hpp>
 #include <tain/detail/value/tree_reader.hpp>
 
@@ -27,6 +28,7 @@ inline View peek_at(Handle handle) noexcept {
 /// What a save would write of a managed object, with the parts that it keeps already.
 inline Result<Tree> saved_form_of(Handle handle) {
   Result<Tree> whole = object_tree(peek_at(handle));
+  if (whole) for_each_id(*whole, [&](std::string& id) { id = kept_id(id, handle); });
   const SceneExtras* const extras = extras_of(handle);
   if (!whole || extras == nullptr || extras->kept.kind() == TreeKind::null) return whole;
   Tree all = *whole;
@@ -42,13 +44,21 @@ inline Result<Tree> kept_parts_of(Handle handle, View blank, const Registry& reg
   tree->erase(type_key);
   Load load TAIN_DETAIL_UNZEROED(Load::Purpose::restore, {}, type_finder(registry));
   load.unknown = Load::Unknown::keep;
-  if (!read_tree(load, *tree, {blank.type(), address_in(blank)}, Trail(blank.type().name())))
+  const Tree original = has_marks(*tree) ? *tree : Tree();
+  const auto input = [&](Tree& whole) { return whole = original, true; };
+  load.sharing.input = input;
+  const Trail trail(blank.type().name());
+  if (!load.complete_shared(read_tree(load, *tree, {blank.type(), address_in(blank)}, trail)))
     return std::unexpected(load.take_error());
   mark_foreign(*tree);
   Result<Tree> understood = object_tree(blank);
   if (!understood) return understood;
   Tree kept = *understood;
   Graft::apply(*tree, *understood, kept, true);
+  std::vector<Tree*> parts;
+  mark_foreign(kept);
+  for_each_foreign(kept, [&](Tree& part) { parts.push_back(&part); });
+  if (!keep_shared(load, handle, parts, trail)) return std::unexpected(load.take_error());
   return kept;
 }
 

@@ -108,6 +108,7 @@ class ObjectMigration {
 
   /// In the order of a load. A hook of the host's may have to find its new parts again.
   void run_after_load() {
+    AfterLoad hooks;
     std::vector<Handle> hooked;
     for (const Move& move : moves_) {
       if (move.kind->has_hooks && !heap_of(move.handle).is_dormant) hooked.push_back(move.handle);
@@ -120,7 +121,7 @@ class ObjectMigration {
     std::vector<Handle> all = patched_;
     for (const Move& move : moves_) all.push_back(move.handle);
     for (const Handle handle : referred_first(all, hooked)) {
-      if (!heap_of(handle).is_dormant) run_after_load_on(handle);
+      if (!heap_of(handle).is_dormant) run_after_load_on(handle, hooks);
     }
   }
 
@@ -166,10 +167,11 @@ class ObjectMigration {
       }
       if (is_hooked && !heap_of(handle_of(slot)).is_dormant) hooked.push_back(handle_of(slot));
     });
+    SharedIndex met;
     for (const Handle handle : hooked) {
       // What cannot be saved can still be moved.
       if (is_alive(handle)) [[maybe_unused]]
-        const auto done = for_each_reference(handle, Save::Purpose::save, [](Handle, bool) {});
+        const auto done = for_each_reference(handle, Save::Purpose::save, met, [](Handle, bool) {});
     }
   }
 

@@ -9,18 +9,9 @@
 
 #include <tain/detail/graph/order.hpp>
 #include <tain/detail/module/library.hpp>
+#include <tain/detail/value/sharing.hpp>
 
 namespace tain::detail {
-
-using AnyShared = std::shared_ptr<void>;
-
-inline bool is_shared_pointer(const Type& type) noexcept {
-  return shape(type) == Shape::holder && ops<HolderOps>(type).share != nullptr;
-}
-
-inline AnyShared owner_in(const Type& pointer, const void* address) noexcept {
-  return ops<HolderOps>(pointer).owner(address);
-}
 
 /// The standard has no way to ask whose code will free a shared object. Its control block has virtual
 /// functions, whose address tells.
@@ -68,6 +59,13 @@ class ReplacementMap {
     const void* const block =
         is_shared_pointer(pointer) ? control_block_of(owner_in(pointer, address)) : nullptr;
     return block != nullptr && old_.has_code_of(block);
+  }
+
+  [[nodiscard]] bool holds_old(const SharedObject& shared) const noexcept {
+    const View object = shared.object;
+    const void* const block = control_block_of(shared.owner);
+    return (has_trait(object.type(), trait::dynamic) && is_old(object.type(), object.address())) ||
+           (block != nullptr && old_.has_code_of(block));
   }
 
   /// Whether an unload takes this element out of its list. Code that walks a list expects no nulls.

@@ -34,6 +34,16 @@ class SharedPointers {
     return true;
   }
 
+  /// The object itself if it stays, or else the copy that it has got, if it has.
+  SharedObject counterpart_of(const SharedObject& old) {
+    if (!replacements_.holds_old(old)) {
+      if (staying_.emplace(identity_of(old.object), old.owner).second) unsearched_.push_back(old.object);
+      return old;
+    }
+    const auto known = copies_.find(identity_of(old.object));
+    return known != copies_.end() ? SharedObject{known->second.object, known->second.owner} : SharedObject{};
+  }
+
   void add(View old, AnyShared owner, View copy) {
     copies_.emplace(identity_of(old), Shared{std::move(owner), copy});
   }
@@ -59,34 +69,24 @@ class SharedPointers {
       watched_.emplace(owner_in(pointer, address), &held.type());
   }
 
-  /// For a value whose shared pointers each get an object of their own, or none.
-  void note_unshared(const Type& type, const void* address, const Trail& trail, std::size_t depth = 0) {
-    if (is_shared_pointer(type) && held_in(type, address)) {
-      watch(type, address);
-      // One of the owners is the copy that is asked.
-      if (owner_in(type, address).use_count() > 2)
-        log_.add({LoadChange::dropped, {}, join({"a ", type.name(), " in it no longer shares its object"})},
-                 trail.where());
+  /// For a shared pointer that becomes a holder of another kind.
+  void note_unshared(const Type& pointer, const void* address, const Trail& trail) {
+    // One of the owners is the copy that is asked.
+    if (is_weak_pointer(pointer) || owner_in(pointer, address).use_count() > 2) {
+      log_.add({LoadChange::dropped, {}, join({"a ", pointer.name(), " in it no longer shares its object"})},
+               trail.where());
     }
-    if (depth == deepest_value) return;
-    for_each_child(type, address, {.leaves = false}, [&](const Child& child) {
-      note_unshared(child.type, child.address, trail, depth + 1);
-      return true;
-    });
   }
 
-  /// Watches the shared pointers in an object that is not carried over.
-  void watch_inside(const Type& type, const void* address, std::size_t depth = 0) {
-    if (is_shared_pointer(type) && held_in(type, address)) {
-      const std::size_t known = watched_.size();
-      watch(type, address);
-      if (watched_.size() == known) return;
-    }
-    if (depth == deepest_value) return;
-    for_each_child(type, address, {.leaves = false}, [&](const Child& child) {
-      watch_inside(child.type, child.address, depth + 1);
-      return true;
-    });
+  /// Watches the shared objects that a value owns, where it is not carried over part by part.
+  void watch_inside(const Type& type, const void* address) {
+    SharedCensus census;
+    census.add({type, address});
+    for (std::size_t i = 0; i < census.objects().size(); ++i) watch(census.objects()[i]);
+  }
+
+  void watch(const SharedObject& shared) {
+    if (replacements_.holds_old(shared)) watched_.emplace(shared.owner, &shared.object.type());
   }
 
   void release() noexcept {

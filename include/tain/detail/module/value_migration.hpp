@@ -10,6 +10,7 @@
 #include <tain/detail/module/kept_objects.hpp>
 #include <tain/detail/module/migration_plan.hpp>
 #include <tain/detail/module/shared_pointers.hpp>
+#include <tain/detail/module/tree_sharing.hpp>
 #include <tain/detail/value/tree_reader.hpp>
 
 namespace tain::detail {
@@ -58,6 +59,7 @@ class ValueMigration {
   /// Lets go of every new value.
   void release() noexcept {
     setters_.clear();
+    put_off_.clear();
     shared_.release();
   }
 
@@ -74,6 +76,12 @@ class ValueMigration {
       log_.add({LoadChange::unsettled, {}, std::string(message)}, join({type.name(), ".", property.name()}));
     });
   }
+
+  struct PutOff {
+    const MigrationPlan* plan;
+    SharedObject from;
+    void* to;
+  };
 
   bool follow(const MigrationPlan& plan, const void* from, void* to, const Trail& trail) {
     switch (plan.way) {
@@ -259,19 +267,29 @@ class ValueMigration {
     if (is_shared && shared_.share(plan, from, to, *actual)) return true;
     if (is_shared_pointer(*plan.from) && !is_shared) shared_.note_unshared(*plan.from, from, trail);
     shared_.watch(*plan.from, from);
-    const Result<void*> made = renew_held(*plan.to, to, *actual);
-    if (!load_.check(trail, made)) return false;
-    if (is_shared) shared_.add(held, owner_in(*plan.to, to), View(*actual, *made));
     const bool is_declared = &held.type() == plan.inner->from && actual == plan.inner->to;
-    return move(is_declared ? *plan.inner : planner_.plan(held.type(), *actual), held.address(), *made,
-                trail);
+    const MigrationPlan& inner = is_declared ? *plan.inner : planner_.plan(held.type(), *actual);
+    if (!is_shared) {
+      const Result<void*> made = renew_held(*plan.to, to, *actual);
+      return load_.check(trail, made) && move(inner, held.address(), *made, trail);
+    }
+    const Result<SharedObject> made = make_shared_object(*plan.to, *actual);
+    if (!load_.check(trail, made)) return false;
+    point_to(*plan.to, to, *made);
+    shared_.add(held, made->owner, made->object);
+    // One path through a graph may pass every object of it.
+    constexpr std::size_t nested_at_most = 200;
+    if (depth_ < nested_at_most) return move(inner, held.address(), address_in(made->object), trail);
+    put_off_.push_back({&inner, object_in(*plan.from, from), address_in(made->object)});
+    return true;
   }
 
   /// While the reader runs, the handles in the tree lead to the new objects, so that it checks them against
   /// their new classes.
   TAIN_DETAIL_NOINLINE bool convert(const MigrationPlan& plan, const void* from, void* to,
                                     const Trail& trail) {
-    Result<Tree> tree = tree_of(*plan.from, from, Save::Purpose::all_state);
+    TreeSharing sharing(shared_);
+    Result<Tree> tree = sharing.tree_of({*plan.from, from});
     if (!load_.check(trail, tree)) return false;
     std::vector<std::pair<Handle, Object*>> lent;
     for_each_link(*tree, [&](Node& link) {
@@ -280,9 +298,8 @@ class ValueMigration {
       if (made == nullptr) return make_link(link, 0, false);
       lent.emplace_back(link.handle, std::exchange(slot_of(link.handle).object, made));
     });
-    const bool is_read = read_tree(load_, *tree, {*plan.to, to}, trail);
+    const bool is_read = sharing.read(load_, *tree, {*plan.to, to}, trail);
     for (std::size_t i = lent.size(); i-- > 0;) slot_of(lent[i].first).object = lent[i].second;
-    if (!is_leaf(*plan.from)) shared_.note_unshared(*plan.from, from, trail);
     for (const LoadNote& note : load_.notes()) {
       const std::string_view rest =
           std::string_view(note.path).substr(std::min(trail.path().size(), note.path.size()));
@@ -316,6 +333,7 @@ class ValueMigration {
   Load load_;
   SharedPointers shared_;
   std::vector<Waiting> setters_;
+  std::vector<PutOff> put_off_;
   std::size_t depth_ = 0;
   std::size_t taken_away_ = 0;
   bool is_settled_ = true;

@@ -15,7 +15,12 @@ TAIN_DETAIL_ONCE bool ValueMigration::move(const MigrationPlan& plan, const void
     return load_.fail(trail, ErrorCode::limit, {"it is nested deeper than ", deepest_value, " levels"});
   if (!plan.left_behind.empty()) [[unlikely]]
     note_left_behind(plan, from);
-  const bool moved = follow(plan, from, to, trail);
+  bool moved = follow(plan, from, to, trail);
+  for (std::size_t i = 0; moved && depth_ == 1 && i < put_off_.size(); ++i) {
+    const PutOff next = put_off_[i];
+    moved = move(*next.plan, next.from.object.address(), next.to, Trail(next.plan->to->name()));
+  }
+  if (depth_ == 1) put_off_.clear();
   --depth_;
   return moved;
 }

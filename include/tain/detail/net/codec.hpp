@@ -115,6 +115,10 @@ class Codecs {
         return;
       }
       case Shape::holder:
+        if (is_weak_pointer(type))
+          return fail(trail, ErrorCode::unsupported,
+                      {"a weak_ptr cannot be sent, since each pointer gets its own copy of its object; use a "
+                       "tain::Weak, or make it transient"});
         if (ops<HolderOps>(type).adopt != nullptr) return plan_pointer(codec, grid, trail);
         codec.text = join({"optional<", add(*type.element_type()), ">"});
         return;

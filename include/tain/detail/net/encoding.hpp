@@ -9,6 +9,7 @@
 #include <tain/detail/heap/ref.hpp>
 #include <tain/detail/net/codec.hpp>
 #include <tain/detail/scene/patch_containers.hpp>
+#include <tain/detail/value/exact.hpp>
 
 namespace tain::detail::replication {
 
@@ -177,7 +178,9 @@ class Encoder {
   }
 
   void write_choice(BitWriter& out, const Codec& codec, View held, std::size_t depth) {
-    if (!held) return out.put_count(0);
+    // A cycle of shared pointers ends at the first value that is too deep.
+    if (!held || error_) return out.put_count(0);
+    if (const Result<void> exact = check_exact(held); !exact) return fail(exact.error());
     const auto part = std::ranges::find_if(
         codec.parts, [&](const Codec* one) { return same_type(*one->type, held.type()); });
     if (part == codec.parts.end())
@@ -315,7 +318,8 @@ class Decoder {
     if (choice > codec.parts.size() || in.failed()) return false;
     if (choice == 0) return clear(*codec.type, address), true;
     const Codec& part = *codec.parts[choice - 1];
-    if (const View held = held_in(*codec.type, address); held && same_type(held.type(), *part.type))
+    if (const View held = held_in(*codec.type, address);
+        held && same_type(held.type(), *part.type) && !leads_to_const(*codec.type))
       return read(in, part, address_in(held), depth);
     const Result<void*> made = renew_held(*codec.type, address, *part.type);
     return made && read(in, part, *made, depth);

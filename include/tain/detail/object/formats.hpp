@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include <tain/detail/object/registry_state.hpp>
+#include <tain/detail/value/exact.hpp>
 #include <tain/detail/value/writer.hpp>
 #include <tain/saving.hpp>
 
@@ -20,15 +21,18 @@ Result<void> check_saved_size(View object, std::size_t bytes, const SaveOptions&
 /// Whether a load with the same limits would take what a save has written.
 Result<void> check_loadable(View object, std::size_t bytes, Budget& budget, const SaveOptions& options);
 
-/// What every format does around `write(save)`, which fills `out`.
+/// What every format checks before it saves.
+Result<void> check_save(View object, const SaveOptions& options);
+
+/// What every format does around `write(save)`, which fills `out` from its start.
 template <class Out, class Write>
 Result<void> save_into(View object, Out& out, const SaveOptions& options, Write write) {
-  Result<void> done = object ? check_depth_option(options.max_depth)
-                             : failure(ErrorCode::not_found, {"there is no object to save"});
+  Result<void> done = check_save(object, options);
   if (done) {
     Save save{Save::Purpose::save, object.is_writable(), options.omit_defaults, options.max_depth};
     save.budget = Budget(options.max_memory, options.max_objects, 0, options.omit_defaults);
-    done = write(save);
+    save.shared.root = object;
+    done = save.run([&]() -> Result<void> { return write(save); });
     if (done) done = check_loadable(object, out.size(), save.budget, options);
   }
   if (!done) out.clear();

@@ -21,6 +21,13 @@ TAIN_DETAIL_ONCE Result<void> check_load(View object, std::size_t bytes, const L
   return check_depth_option(options.max_depth);
 }
 
+TAIN_DETAIL_ONCE Result<void> check_save(View object, const SaveOptions& options) {
+  if (!object) return failure(ErrorCode::not_found, {"there is no object to save"});
+  if (const Result<void> exact = check_exact(object); !exact)
+    return Trail(object.type().name()).blame(exact.error());
+  return check_depth_option(options.max_depth);
+}
+
 TAIN_DETAIL_ONCE Result<void> check_saved_size(View object, std::size_t bytes, const SaveOptions& options) {
   if (bytes <= options.max_bytes) return {};
   return failure(ErrorCode::limit,

@@ -13,7 +13,8 @@ inline Result<std::vector<Handle>> clone_objects(Heap& heap, const ObjectSet& or
   Result<std::vector<Handle>> copies = copy_objects(heap, originals, [](Handle other) { return other; });
   if (!copies) return copies;
   const GarbageCollector::Busy busy(HeapAccess::collector(heap));
-  for (const Handle object : referred_first(*copies, *copies)) run_after_load_on(object);
+  AfterLoad hooks;
+  for (const Handle object : referred_first(*copies, *copies)) run_after_load_on(object, hooks);
   return copies;
 }
 

@@ -6,6 +6,7 @@
 
 #include <tain/detail/scene/fingerprint.hpp>
 #include <tain/detail/value/compare.hpp>
+#include <tain/detail/value/exact.hpp>
 
 namespace tain::detail {
 
@@ -16,6 +17,18 @@ inline std::uint64_t blend_hashes(std::uint64_t hash, std::uint64_t next) noexce
     return bits ^ (bits >> 32U);
   };
   return stir(stir(hash + 0x9e3779b97f4a7c15) ^ next);
+}
+
+/// An object that leads back to itself counts as a constant there, and so does one that lies very deep.
+TAIN_DETAIL_ONCE std::uint64_t Fingerprinter::of_shared(const Type& pointer, const void* address,
+                                                        std::size_t depth) {
+  const SharedIndex::Found found = met_.add(pointer, address);
+  if (!found.is_new) return hashes_[found.number];
+  const View held = met_[found.number].object;
+  hashes_.push_back(held.type().id());
+  if (depth > deepest_value / 2 && !found.is_sole) return held.type().id();
+  const std::uint64_t own = of(held.type(), held.address(), unlimited, depth);
+  return hashes_[found.number] = blend_hashes(held.type().id(), own);
 }
 
 TAIN_DETAIL_ONCE std::uint64_t Fingerprinter::of(const Type& type, const void* address, std::size_t budget,
@@ -47,6 +60,12 @@ TAIN_DETAIL_ONCE std::uint64_t Fingerprinter::of(const Type& type, const void* a
       count = ops<TableOps>(type).size(address);
       break;
     case Shape::holder:
+      if (is_weak_pointer(type)) return held_in(type, address) ? 1 : 0;
+      // Nothing is known to equal an object that is seen only in part.
+      if (const View held = held_in(type, address); held && !check_exact(held))
+        return reinterpret_cast<std::uintptr_t>(held.address());
+      if (budget == unlimited && is_shared_pointer(type) && held_in(type, address))
+        return of_shared(type, address, depth);
       if (budget != unlimited) budget /= 2;
       break;
     case Shape::variant:

@@ -12,6 +12,7 @@
 
 #include <tain/detail/graph/load.hpp>
 #include <tain/detail/graph/save.hpp>
+#include <tain/detail/scene/instance_sharing.hpp>
 #include <tain/detail/scene/override_kept.hpp>
 #include <tain/detail/scene/prefab.hpp>
 
@@ -86,30 +87,30 @@ inline bool lies_inside(std::string_view path, const std::unordered_set<std::str
 
 /// `pins` are sorted. Inserts and erases come first, in their order. The rest are sorted, so that it makes no
 /// difference to a file how each came to be an override.
-inline Result<std::vector<Edit>> edits_of_member(Handle root, std::size_t member,
-                                                 std::span<const std::string_view> pins) {
-  const SceneExtras& instance = *extras_of(root);
-  const View object = view_of(instance.members[member]);
-  // The prefab's own object serves. A copy would run its constructor, and its setters with references to the
-  // instance's objects, which a save must not change.
-  const View pattern = view_of(prefab_at(root).patterns()[member]);
-  const auto map = prefab_at(root).mapping(instance.members);
-  const Remap remap = remap_by(map);
-  Result<Patch> patch =
-      diff_with(pattern, object, {.saved_only = true, .lasting_paths = true, .remap = &remap});
-  if (!patch) return failure(patch);
-  std::vector<Edit> edits = std::move(raw(*patch).edits);
+inline std::vector<Edit> with_pins(std::vector<Edit> edits, const DiffPair& pair,
+                                   std::span<const std::string_view> pins, SharedCensus& census,
+                                   const Remap& remap) {
+  // The value of a pin could not say what it shares.
+  const auto shares = [&](std::string_view pin) {
+    bool found = false;
+    std::ignore = with_value_at(pair.to, pin, [&](View value) {
+      found = census.has_sharing_in(value, [](View /*object*/) { return false; });
+      return Result<void>();
+    });
+    return found;
+  };
   std::unordered_set<std::string_view> inserted;
   for (const Edit& edit : edits) {
-    if (!pins.empty() && edit.kind == EditKind::insert) inserted.insert(edit.path);
+    if (!pins.empty() && (edit.kind == EditKind::insert || has_marks(edit.after))) inserted.insert(edit.path);
   }
   std::unordered_set<std::string_view> covered;
   std::vector<Edit> kept;
-  PathFinder now(object);
-  PathFinder usual(pattern);
+  PathFinder now(pair.to);
+  PathFinder usual(pair.from);
   for (const std::string_view pin : pins) {
     // An insert already says all of its element, and a pin that sorts earlier all that lies inside it.
     if (inserted.contains(pin) || lies_inside(pin, inserted) || lies_inside(pin, covered)) continue;
+    if (census.has_sharing() && shares(pin)) continue;
     Result<Tree> value = now.tree_at(pin);
     // What the instance itself has removed needs no override.
     if (!value) continue;
@@ -156,23 +157,36 @@ class LostOverrideTrial {
   std::optional<Patcher> patcher_;
 };
 
-/// Members for which `stays` is false count as removed.
-inline Result<InstanceRecord> record_of(Handle root, FunctionRef<bool(Handle)> stays) {
+/// Members for which `stays` is false count as removed. `scene` is the save that asks, if one does.
+inline Result<InstanceRecord> record_of(Handle root, FunctionRef<bool(Handle)> stays, Save* scene = nullptr) {
   const SceneExtras& instance = *extras_of(root);
   const Prefab& prefab = prefab_at(root);
   std::vector<std::vector<std::string_view>> pins(instance.members.size());
   for (const auto& [member, path] : instance.pins) pins[member].push_back(path);
-  InstanceRecord record;
+  // The prefab's own objects serve. A copy would run its constructor, and its setters with references to the
+  // instance's objects, which a save must not change.
+  std::vector<DiffPair> pairs;
   for (std::size_t i = 0; i < instance.members.size(); ++i) {
+    const Handle member = instance.members[i];
+    if (is_present(member) && stays(member) && !is_hidden(member))
+      pairs.push_back({view_of(prefab.patterns()[i]), view_of(member)});
+  }
+  const auto map = prefab.mapping(instance.members);
+  const Remap remap = remap_by(map);
+  Result<MemberPatches> patches = diff_members(pairs, remap, scene);
+  if (!patches) return failure(patches);
+  InstanceRecord record;
+  for (std::size_t i = 0, next = 0; i < instance.members.size(); ++i) {
     const Handle member = instance.members[i];
     if (!is_present(member) || !stays(member)) {
       if (!is_asset(prefab.patterns()[i]) || i == 0) record.removed.push_back(prefab.ids[i]);
     } else if (!is_hidden(member)) {
       sort_unique(pins[i]);
-      Result<std::vector<Edit>> edits = edits_of_member(root, i, pins[i]);
-      if (!edits) return failure(edits);
+      std::vector<Edit> edits =
+          with_pins(std::move(patches->edits[next]), pairs[next], pins[i], patches->census, remap);
+      ++next;
       PathFinder finder(view_of(member));
-      for (Edit& edit : *edits) {
+      for (Edit& edit : edits) {
         Tree versions = versions_along(finder, edit);
         record.overrides.push_back({prefab.ids[i], std::move(edit), std::move(versions)});
       }

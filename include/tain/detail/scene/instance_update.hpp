@@ -130,16 +130,19 @@ class InstanceUpdate {
   Result<void> run(InstanceRecord record, Load& load) {
     const GarbageCollector::Busy busy(HeapAccess::collector(heap_));
     if (auto chosen = choose_members(record); !chosen) return destroy_all(heap_, made_), chosen;
-    std::vector<Value> wanted(members_.size());
-    for (std::size_t i = 0; i < members_.size(); ++i) {
-      if (!is_present(members_[i])) continue;
-      Result<Value> baseline = prefab_->baseline(i, members_);
-      if (!baseline) return destroy_all(heap_, made_), failure(baseline);
-      wanted[i] = std::move(*baseline);
-    }
+    Tree values;
+    const auto input = [&](Tree& whole) { return whole = std::move(values), true; };
+    const SharedScope scope(load, input);
+    Result<std::vector<Value>> made_anew =
+        prefab_->baselines(members_, [&](std::size_t i) { return is_present(members_[i]); });
+    if (!made_anew) return destroy_all(heap_, made_), failure(made_anew);
+    std::vector<Value>& wanted = *made_anew;
     install();
     const auto renewed = [&](Handle old) { return replaced_.contains(old) ? replaced_[old] : old; };
-    for (MemberEdit& change : record.overrides) remap_links(value_of(change.edit), remap_by(renewed));
+    for (MemberEdit& change : record.overrides) {
+      remap_links(value_of(change.edit), remap_by(renewed));
+      if (has_marks(change.edit.after)) values.push_back(change.edit.after);
+    }
     const ObjectTrail trail(id_of(root_));
     for (const auto& [old, made] : replaced_) {
       if (!is_alive(old) || !is_alive(made)) continue;
@@ -149,6 +152,7 @@ class InstanceUpdate {
            "; references from outside the instance still lead to the old object"});
     }
     take_overrides(root_, record, load, trail, [&](std::size_t member) { return wanted[member].view(); });
+    if (!load.complete_shared(true)) return std::unexpected(load.take_error());
     return write(wanted, load, trail);
   }
 
@@ -202,21 +206,47 @@ class InstanceUpdate {
 
   Result<void> write(std::vector<Value>& wanted, Load& load, const Trail& trail) {
     const std::unordered_set<Handle> is_new(made_.begin(), made_.end());
-    std::vector<Handle> changed;
+    std::vector<Handle> objects;
+    std::vector<DiffPair> pairs;
     for (std::size_t i = 0; i < members_.size(); ++i) {
       if (!is_alive(members_[i])) continue;
-      const View object = view_of(members_[i]);
-      Result<Patch> patch = diff_with(object, wanted[i], {.saved_only = true});
-      if (!patch) return failure(patch);
-      if (patch->empty() && !is_new.contains(members_[i])) continue;
-      Result<LoadReport> applied = apply_with(
-          object, *patch, nullptr, {.saved_only = true, .with_hooks = !is_new.contains(members_[i])});
+      objects.push_back(members_[i]);
+      pairs.push_back({view_of(members_[i]), wanted[i]});
+    }
+    std::vector<SharingProperty> whole;
+    Result<std::optional<std::vector<Patch>>> patches = diff_apart(pairs, {.saved_only = true});
+    if (patches && !*patches) {
+      whole = sharing_properties(pairs, [](View /*object*/) { return false; });
+      for (const auto& [pair, property] : whole) {
+        if (auto same = share_property(pairs[pair], *property); !same) return same;
+      }
+      patches = diff_each(pairs, {.saved_only = true});
+    }
+    if (!patches) return failure(patches);
+    std::vector<Handle> changed;
+    auto next = whole.begin();
+    for (std::size_t i = 0; *patches && i < pairs.size(); ++i) {
+      const auto first = next;
+      while (next != whole.end() && next->pair == i) ++next;
+      const bool has_hooks = !is_new.contains(objects[i]);
+      // An earlier member's hook may have destroyed it.
+      if (!is_alive(objects[i]) || ((**patches)[i].empty() && first == next && has_hooks)) continue;
+      const View object = pairs[i].from;
+      Result<LoadReport> applied =
+          apply_with(object, (**patches)[i], nullptr, {.saved_only = true, .with_hooks = has_hooks});
       if (!applied) return failure(applied);
       for (const LoadNote& note : applied->notes())
         load.note(note.change, trail.along(note.path), {note.message});
-      changed.push_back(members_[i]);
+      if (first != next && has_hooks && is_alive(objects[i])) {
+        run_on_change(object.type(), address_in(object), [&](std::string_view name) {
+          return std::any_of(first, next,
+                             [&](const SharingProperty& one) { return one.property->name() == name; });
+        });
+      }
+      changed.push_back(objects[i]);
     }
-    for (const Handle object : referred_first(changed, changed)) run_after_load_on(object);
+    AfterLoad hooks;
+    for (const Handle object : referred_first(changed, changed)) run_after_load_on(object, hooks);
     return {};
   }
 

@@ -29,7 +29,8 @@ Result<void> apply_edits(View object, std::span<const Edit> edits, Load& load, A
 Result<LoadReport> apply_with(View object, const Patch& patch, const Registry* registry, ApplyMode mode);
 
 /// Makes `patch` go on to do what `later` does.
-void append_patch(Patch& patch, Patch later);
+/// `later` is a patch of the part at the path `under`.
+void append_patch(Patch& patch, Patch later, std::string_view under = {});
 
 inline Tree& value_of(Edit& edit) noexcept { return edit.kind == EditKind::erase ? edit.before : edit.after; }
 

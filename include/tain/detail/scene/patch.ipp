@@ -3,6 +3,7 @@
 
 #include <tain/detail/object/registry_state.hpp>
 #include <tain/detail/scene/patch_apply.hpp>
+#include <tain/detail/value/shared_load.hpp>
 
 namespace tain {
 namespace detail {
@@ -12,10 +13,16 @@ TAIN_DETAIL_ONCE Result<void> apply_edits(View object, std::span<const Edit> edi
   if (!object) return no_object();
   if (!object.is_writable())
     return Trail(object.type().name()).blame(ErrorCode::not_editable, {"the object is const"});
+  const auto input = [&](Tree& whole) {
+    for (const Edit& edit : edits) whole.push_back(edit.after);
+    return true;
+  };
+  const SharedScope scope(load, input, object);
   Patcher patcher(object, load, mode);
   for (const Edit& edit : edits) {
     if (auto drafted = patcher.add(edit); !drafted) return drafted;
   }
+  if (!load.complete_shared(true)) return std::unexpected(load.take_error());
   return mode.is_trial ? Result<void>() : patcher.commit();
 }
 
@@ -37,8 +44,21 @@ TAIN_DETAIL_ONCE Result<LoadReport> apply_with(View object, const Patch& patch, 
   return std::move(load.report());
 }
 
-TAIN_DETAIL_ONCE void append_patch(Patch& patch, Patch later) {
-  for (Edit& edit : raw(later).edits) raw(patch).edits.push_back(std::move(edit));
+TAIN_DETAIL_ONCE void append_patch(Patch& patch, Patch later, std::string_view under) {
+  const auto lengthened = [&](std::string_view path) {
+    return join({under, under.empty() || path.empty() || path.starts_with('[') ? "" : ".", path});
+  };
+  const std::size_t first = patch.edits().size();
+  const auto rename = [&](std::string& id) {
+    id = id.starts_with(path_id_prefix) ? join({path_id_prefix, lengthened(id.substr(path_id_prefix.size()))})
+                                        : join({id, "-", first});
+  };
+  for (Edit& edit : raw(later).edits) {
+    edit.path = lengthened(edit.path);
+    for_each_id(edit.before, rename);
+    for_each_id(edit.after, rename);
+    raw(patch).edits.push_back(std::move(edit));
+  }
   for (const WeakType& met : raw(later).types) {
     const Type* const type = met.get();
     if (type == nullptr || find_named(raw(patch).types, type->name()) == nullptr)

@@ -8,6 +8,7 @@
 
 #include <tain/detail/graph/kept.hpp>
 #include <tain/detail/scene/patch_route.hpp>
+#include <tain/detail/value/shared_load.hpp>
 #include <tain/detail/value/tree_writer.hpp>
 
 namespace tain::detail {
@@ -73,6 +74,10 @@ class Patcher {
                                                           : budget.spend_on_defaults(type, 1));
   }
 
+  std::string_view foreign_type_in(const Tree& tree) {
+    return raw(*defined_value(load_.shared().definition_for(tree)).find(type_key)).text;
+  }
+
   static void unmark_foreign(Tree& tree) noexcept {
     raw(tree).foreign = false;
     for (Tree& item : tree.items()) unmark_foreign(item);
@@ -92,7 +97,7 @@ class Patcher {
     const Type& type = place.type;
     if (!load_.afford(afford_value(type, place.address), trail)) return std::unexpected(load_.take_error());
     const bool copies = place.address != nullptr && (load_.runs_setters || !type.is_default_constructible());
-    Result<Value> made = copies ? duplicate({type, place.address}) : default_object(type);
+    Result<Value> made = copies ? duplicate({type, place.address}, {.shares = true}) : default_object(type);
     if (!made) return trail.blame(made.error());
     place.address = address_in(*made);
     const bool keeps = load_.unknown == Load::Unknown::keep;
@@ -103,13 +108,15 @@ class Patcher {
     }
     if (raw(tree).foreign) {
       return trail.blame(ErrorCode::not_found,
-                         {"the type ", excerpt(raw(*tree.find(type_key)).text), " is not in the registry"});
+                         {"the type ", excerpt(foreign_type_in(tree)), " is not in the registry"});
     }
     if (mode_.lenient && is_polymorphic_member(type) && tree.kind() != TreeKind::null &&
         !held_in(type, address_in(*made)))
       return trail.blame(ErrorCode::not_found, {"its type is retired or not in the registry"});
     if (!keeps || mark_foreign(tree) == 0) return made;
-    const Result<Tree> understood = tree_of(type, address_in(*made), Save::Purpose::saved_state);
+    Save save(Save::Purpose::saved_state, false, false, deepest_value);
+    save.shared.allows_outsiders = true;
+    const Result<Tree> understood = tree_of(*made, save);
     if (!understood) return trail.blame(understood.error());
     kept_ = *understood;
     Graft::apply(tree, *understood, kept_, true);
@@ -157,6 +164,7 @@ class Patcher {
           ErrorCode::out_of_range,
           {scalar_text(raw(draft.type).scalar, address_in(*value)), " does not fit the bit-field"});
     }
+    draft.is_by_identity = holds_pointer(*value);
     draft.replace(std::move(*value));
     return {};
   }
@@ -179,6 +187,7 @@ class Patcher {
         draft.add(list.next_id, *value ? std::move(*value) : class_default(*draft.type.element_type()));
     added.is_absent = is_dropped_;
     added.trail = draft.trail.index(index);
+    added.is_by_identity = has_marks(tree);
     added.is_new = true;
     draft.insert_element(index, list.next_id++);
     append_step(path(),

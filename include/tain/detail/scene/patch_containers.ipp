@@ -71,7 +71,7 @@ TAIN_DETAIL_ONCE Result<void> MapChange::prepare(const Trail& trail) {
   }
   for (const Entry& entry : added_) {
     const Scratch key(ops_.key());
-    if (const Result<void> copied = copy(ops_.key(), key.address(), entry.key); !copied)
+    if (const Result<void> copied = copy(ops_.key(), key.address(), entry.key, {.shares = true}); !copied)
       return trail.blame(copied.error());
     if (ops_.insert(address_in(fresh_), key.address()) == nullptr)
       return trail.blame(ErrorCode::out_of_range, {type_.name(), " takes no more keys"});
@@ -98,7 +98,8 @@ TAIN_DETAIL_ONCE Result<void> change_set(const Type& type, void* set, View key, 
   const auto& table = ops<TableOps>(type);
   const auto insert = [&](void* into, const void* element) -> Result<void> {
     const Scratch own(table.key());
-    if (Result<void> copied = copy(table.key(), own.address(), element); !copied) return copied;
+    if (Result<void> copied = copy(table.key(), own.address(), element, {.shares = true}); !copied)
+      return copied;
     if (table.insert(into, own.address()) != nullptr) return {};
     return failure(ErrorCode::clash, {"the set already has that element, or is full"});
   };
@@ -126,6 +127,8 @@ TAIN_DETAIL_ONCE Result<bool> visit_inside(const Place& place, const Trail& trai
                                            const Type* wanted) {
   if (wanted != nullptr && same_type(place.type, *wanted)) return visit(place, trail);
   const auto go_on = [&](const Place& inner) { return visit_inside(inner, trail, visit, wanted); };
+  if (leads_to_const(place.type))
+    return trail.blame(ErrorCode::not_editable, {"it points to a const object; set the pointer itself"});
   if (const View held = shape(place.type) == Shape::holder ? held_in(place.type, place.address) : View())
     return go_on(place.part(held.type(), address_in(held)));
   if (shape(place.type) == Shape::form) return through_form(place, trail, go_on);

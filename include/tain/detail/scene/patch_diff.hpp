@@ -1,6 +1,10 @@
 // The ways in which `diff` can compare two values.
 #pragma once
 
+#include <optional>
+#include <span>
+#include <vector>
+
 #include <tain/detail/scene/patch.hpp>
 #include <tain/detail/value/walk.hpp>
 
@@ -21,5 +25,19 @@ inline bool is_aligned_by_type(const Type& type) noexcept {
 }
 
 Result<Patch> diff_with(View from, View to, DiffMode mode);
+
+/// Two values of one type.
+struct DiffPair {
+  View from;
+  View to;
+  /// Properties of theirs that are not compared.
+  std::vector<const Property*> skipped{};
+};
+
+Result<Patch> diff_pair(const DiffPair& pair, DiffMode mode);
+
+/// A patch for each of several pairs, which may share objects. Each edit stands on its own: where one would
+/// have to say which pointers share, this gives nothing.
+Result<std::optional<std::vector<Patch>>> diff_apart(std::span<const DiffPair> pairs, DiffMode mode);
 
 }  // namespace tain::detail

@@ -7,6 +7,8 @@
 #include <tain/detail/scene/patch_align.hpp>
 #include <tain/detail/scene/patch_containers.hpp>
 #include <tain/detail/scene/patch_diff.hpp>
+#include <tain/detail/scene/patch_sharing.hpp>
+#include <tain/detail/value/exact.hpp>
 #include <tain/detail/value/tree_writer.hpp>
 
 namespace tain {
@@ -14,53 +16,108 @@ namespace detail {
 
 class Differ {
  public:
-  Differ(const Type& root, DiffMode mode) noexcept : root_(root), mode_(mode) {}
+  Differ(std::span<const DiffPair> roots, DiffMode mode) noexcept
+      : roots_(roots), mode_(mode), sharing_(roots, mode) {}
 
-  Result<Patch> run(const void* from, const void* to) && {
-    value(root_, from, to);
-    if (error_) return std::unexpected(std::move(*error_));
-    return std::move(patch_);
+  /// With `allows_marks` false it gives up, with no patches, once it is clear that they need marks.
+  Result<std::vector<Patch>> run(bool allows_marks) && {
+    for (;;) {
+      run_once();
+      if (error_) return std::unexpected(std::move(*error_));
+      Result<bool> goes_again = sharing_.end_run();
+      if (!goes_again) return failure(goes_again);
+      if (!allows_marks && sharing_.has_marks()) return {};
+      if (!*goes_again) return std::move(patches_);
+    }
   }
 
  private:
-  /// Lengthens the path for as long as it lives.
+  /// Lengthens the paths for as long as it lives.
   class Inside {
    public:
-    Inside(Differ& differ, std::string_view step, bool bracketed = true)
-        : path_(differ.path_), length_(path_.size()) {
-      append_step(path_, step, bracketed);
+    Inside(Differ& differ, std::string_view step, std::string_view old_step, bool bracketed)
+        : differ_(differ), length_(differ.path_.size()), old_length_(differ.old_path_.size()) {
+      append_step(differ.path_, step, bracketed);
+      append_step(differ.old_path_, old_step, bracketed);
     }
     Inside(const Inside&) = delete;
     Inside& operator=(const Inside&) = delete;
-    ~Inside() { path_.resize(length_); }
+    ~Inside() {
+      differ_.path_.resize(length_);
+      differ_.old_path_.resize(old_length_);
+    }
 
    private:
-    std::string& path_;
+    Differ& differ_;
     std::size_t length_;
+    std::size_t old_length_;
   };
+
+  /// A pair of shared objects whose parts are still to be compared.
+  struct PutOff {
+    std::size_t pair;
+    std::size_t root;
+    std::size_t depth;
+  };
+
+  [[nodiscard]] std::vector<Edit>& edits() noexcept { return raw(patches_[root_]).edits; }
+
+  /// Shared objects come last, the nearest first, so that each is edited by its shortest path.
+  void run_once() {
+    patches_.assign(roots_.size(), {});
+    for (root_ = 0; root_ < roots_.size(); ++root_) {
+      const View from = roots_[root_].from;
+      const View to = roots_[root_].to;
+      if (!is_exact(from, to)) return;
+      sharing_.is_whole() ? emit(from.type(), from.address(), to.address())
+                          : value(from.type(), from.address(), to.address());
+    }
+    // NOLINTNEXTLINE(modernize-loop-convert): it grows
+    for (std::size_t i = 0; i < put_off_.size(); ++i) {
+      const std::size_t pair = put_off_[i].pair;
+      root_ = put_off_[i].root;
+      depth_ = put_off_[i].depth;
+      const Pairing::Paths paths = sharing_.pairs.paths(pair).value_or(Pairing::Paths{});
+      path_ = paths.to;
+      old_path_ = paths.from;
+      const View from = sharing_.pairs.from()[pair].object;
+      by_parts(from.type(), from.address(), sharing_.pairs.to()[pair].object.address());
+    }
+    put_off_.clear();
+    path_.clear();
+    old_path_.clear();
+    depth_ = 0;
+  }
+
+  bool is_exact(View from, View to) {
+    for (const View object : {from, to}) {
+      if (const Result<void> exact = check_exact(object); !exact) return fail(exact.error()), false;
+    }
+    return true;
+  }
 
   void fail(const Error& error) {
     if (error_) return;
     const std::string_view path = std::string_view(path_).substr(0, 200);
-    error_.emplace(error.code(), join({root_.name(), path.empty() || path.starts_with('[') ? "" : ".", path,
-                                       path.size() < path_.size() ? "...: " : ": ", error.message()}));
+    error_.emplace(error.code(),
+                   join({roots_[root_].from.type().name(), path.empty() || path.starts_with('[') ? "" : ".",
+                         path, path.size() < path_.size() ? "...: " : ": ", error.message()}));
   }
 
-  Tree tree(const Type& type, const void* address) {
+  Tree tree(const Type& type, const void* address, bool is_after) {
     if (address == nullptr || error_) return {};
-    Result<Tree> made =
-        tree_of(type, address, mode_.saved_only ? Save::Purpose::saved_state : Save::Purpose::all_state);
+    Result<Tree> made = sharing_.tree_of({type, address}, is_after);
     if (!made) return fail(made.error()), Tree();
-    TypesInside inside;
-    inside.add({type, address});
-    if (inside.size() != 0) add_named_types(*made, inside.finder());
+    types_.add({type, address}, searched_);
+    if (types_.size() != 0) add_named_types(*made, types_.finder());
     return std::move(*made);
   }
 
   void add_named_types(const Tree& tree, const TypeFinder& inside) {
-    if (tree.key() == type_key && find_named(raw(patch_).types, raw(tree).text) == nullptr) {
+    auto& types = raw(patches_[root_]).types;
+    if (tree.key() == type_key && find_named(types, raw(tree).text) == nullptr) {
       if (const Type* const type = inside.find(inside.registry, raw(tree).text).entry)
-        raw(patch_).types.emplace_back(*type);
+        types.emplace_back(*type);
     }
     for (const Tree& item : tree.items()) add_named_types(item, inside);
   }
@@ -70,28 +127,37 @@ class Differ {
     const EditKind kind = from == nullptr ? EditKind::insert
                           : to == nullptr ? EditKind::erase
                                           : EditKind::set;
-    raw(patch_).edits.push_back({kind, path_, tree(type, from), tree(type, to)});
+    edits().push_back({kind, path_, tree(type, from, false), tree(type, to, true)});
   }
 
+  /// A fingerprint does not tell what is shared.
   [[nodiscard]] bool have_same_print(const Type& type, const void* from, const void* to) const {
-    return Fingerprinter(mode_.saved_only, mode_.remap)(type, from) ==
-           Fingerprinter(mode_.saved_only)(type, to);
+    return !is_leaf(type) && !holds_pointer({type, from}) && !holds_pointer({type, to}) &&
+           Fingerprinter(mode_.saved_only, mode_.remap)(type, from) ==
+               Fingerprinter(mode_.saved_only)(type, to);
   }
 
   [[nodiscard]] bool are_same(const Type& type, const void* from, const void* to) const {
-    return compare(type, from, to) == 0 ||
-           (mode_.remap != nullptr && !is_leaf(type) && have_same_print(type, from, to));
+    return is_plainly_equal(type, from, to) || (mode_.remap != nullptr && have_same_print(type, from, to));
   }
 
   void value(const Type& type, const void* from, const void* to) {
-    if (by_parts(type, from, to) || compare(type, from, to) == 0) return;
-    if (mode_.saved_only && !is_leaf(type) && have_same_print(type, from, to)) return;
-    emit(type, from, to);
+    if (by_parts(type, from, to) || sharing_.match(type, from, to)) return;
+    if (!mode_.saved_only || !have_same_print(type, from, to)) emit(type, from, to);
   }
 
-  /// An element or entry, which one side may lack.
-  void part(std::string_view step, const Type& type, const void* from, const void* to) {
-    const Inside inside(*this, step);
+  /// Whether they are equal and hold no shared object, which would have to be paired. Nor can a derived
+  /// object hide in them.
+  static bool is_plainly_equal(const Type& type, const void* from, const void* to) {
+    const auto pointers = [](const Comparison& /*how*/, const Type& /*pointer*/, const void* /*a*/,
+                             const void* /*b*/, std::size_t /*depth*/) { return 1; };
+    return compare_by({.pointers = pointers, .doubts_bases = true}, type, from, to) == 0;
+  }
+
+  /// An element or entry, which one side may lack. `old_step` is where `from` has it, if that is elsewhere.
+  void part(std::string_view step, const Type& type, const void* from, const void* to,
+            std::string_view old_step = {}) {
+    const Inside inside(*this, step, old_step.empty() ? step : old_step, true);
     (from != nullptr && to != nullptr) ? value(type, from, to) : emit(type, from, to);
   }
 
@@ -99,18 +165,51 @@ class Differ {
   bool by_parts(const Type& type, const void* from, const void* to) {
     if (from == to || error_) return true;
     if (depth_ == deepest_value) return fail(too_deep(deepest_value).error()), true;
+    const std::size_t pairs = sharing_.pairs.size();
+    const std::size_t put_off = put_off_.size();
     ++depth_;
     const bool done = by_shape(type, from, to);
     --depth_;
-    return done;
+    if (done) return true;
+    sharing_.pairs.shorten(pairs);
+    put_off_.resize(put_off);
+    return false;
+  }
+
+  /// Whether `by_parts` is sure to take two values of this type.
+  static bool has_parts(const Type& type) noexcept {
+    if (shape(type) == Shape::record || shape(type) == Shape::sequence) return true;
+    return is_keyed_map(type) &&
+           (shape(*type.key_type()) == Shape::std_string || type.key_type()->kind() == Kind::integer);
+  }
+
+  /// For two shared or weak pointers to objects of one type.
+  bool by_pointer(const Type& type, const void* from, const void* to, View a, View b) {
+    if (sharing_.only_refers(type, a, b)) {
+      if (!sharing_.lead_alike(a, b)) return false;
+      sharing_.note_referred(type, from, to, {old_path_, path_});
+      return true;
+    }
+    if ((leads_to_const(type) || !has_parts(a.type())) && !sharing_.match(type, from, to)) return false;
+    const Pairing::Found found = sharing_.pairs.pair(type, from, to);
+    if (found.met == Pairing::Met::with_another) return false;
+    if (std::optional<Pairing::Paths>& paths = sharing_.pairs.paths(found.number); !paths)
+      paths = {old_path_, path_};
+    if (found.met == Pairing::Met::first) put_off_.push_back({found.number, root_, depth_});
+    return true;
+  }
+
+  [[nodiscard]] bool is_skipped(const Property& property, const void* from) const noexcept {
+    const DiffPair& root = roots_[root_];
+    return from == root.from.address() && std::ranges::find(root.skipped, &property) != root.skipped.end();
   }
 
   bool by_shape(const Type& type, const void* from, const void* to) {
     switch (shape(type)) {
       case Shape::record:
         for (const Property& property : type.properties()) {
-          if (!is_patched(property, mode_.saved_only)) continue;
-          const Inside inside(*this, property.name(), false);
+          if (!is_patched(property, mode_.saved_only) || is_skipped(property, from)) continue;
+          const Inside inside(*this, property.name(), property.name(), false);
           value(property.type(), Cell(property, from).address(), Cell(property, to).address());
         }
         return true;
@@ -124,7 +223,9 @@ class Differ {
       case Shape::holder: {
         const View a = held_in(type, from);
         const View b = held_in(type, to);
-        return a && b && same_type(a.type(), b.type()) && by_parts(a.type(), a.address(), b.address());
+        if (!a || !b || !same_type(a.type(), b.type()) || !is_exact(a, b)) return false;
+        return is_shared_pointer(type) ? by_pointer(type, from, to, a, b)
+                                       : by_parts(a.type(), a.address(), b.address());
       }
       case Shape::variant: {
         const auto& variant = ops<VariantOps>(type);
@@ -151,8 +252,8 @@ class Differ {
   /// Pairs the elements of two stretches in order, if `pairs`, and erases or inserts the rest.
   void stretch(const Elements& a, const Elements& b, Kept start, Kept end, bool pairs) {
     for (; pairs && start.from < end.from && start.to < end.to; ++start.from, ++start.to) {
-      if (!error_ && compare(a.type(), a[start.from], b[start.to]) != 0)
-        part(join({start.to}), a.type(), a[start.from], b[start.to]);
+      if (!error_ && !is_plainly_equal(a.type(), a[start.from], b[start.to]))
+        part(join({start.to}), a.type(), a[start.from], b[start.to], join({start.from}));
     }
     for (std::size_t i = end.from - start.from; i-- > 0;)
       part(join({start.to + i}), a.type(), a[start.from + i], nullptr);
@@ -184,12 +285,10 @@ class Differ {
     const bool pairs = shape(a.type()) != Shape::reference;
     std::vector<Kept> kept;
     if (first < end.from && first < end.to && end.from + end.to > 2 * first + 2) {
-      Fingerprinter fingerprint(mode_.saved_only);
-      Fingerprinter remapped(mode_.saved_only, mode_.remap);
       std::vector<std::uint64_t> from;
       std::vector<std::uint64_t> to;
-      for (std::size_t i = first; i < end.from; ++i) from.push_back(remapped(a.type(), a[i]));
-      for (std::size_t i = first; i < end.to; ++i) to.push_back(fingerprint(a.type(), b[i]));
+      for (std::size_t i = first; i < end.from; ++i) from.push_back(remapped_(a.type(), a[i]));
+      for (std::size_t i = first; i < end.to; ++i) to.push_back(fingerprint_(a.type(), b[i]));
       kept = Aligner::align(from, to);
       if (pairs && is_better_in_place(from, to, kept)) kept.clear();
     }
@@ -241,7 +340,7 @@ class Differ {
 
   bool by_key(const Type& type, const void* from, const void* to) {
     const auto& map = ops<TableOps>(type);
-    const std::size_t edits_before = raw(patch_).edits.size();
+    const std::size_t edits_before = edits().size();
     // The map's own idea of an equal key may be looser than Tain's.
     std::unordered_map<const void*, const void*> keys;
     const auto partner = [&](const void* other, const Entry& entry) -> const void* {
@@ -250,7 +349,7 @@ class Differ {
     };
     const auto change = [&](const void* key, const void* before, const void* after) {
       const Result<std::string> step = step_for_key(type, key, Trail(type.name()));
-      step ? part(*step, map.mapped(), before, after) : raw(patch_).edits.resize(edits_before);
+      step ? part(*step, map.mapped(), before, after) : edits().resize(edits_before);
       return step.has_value();
     };
     const std::vector<Entry> old_entries = sorted_entries(type, from);
@@ -259,7 +358,7 @@ class Differ {
     for (const Entry& entry : new_entries) keys[entry.value] = entry.key;
     for (const Entry& entry : old_entries) {
       const void* const now = partner(to, entry);
-      if (now != nullptr && compare(map.mapped(), entry.value, now) == 0) continue;
+      if (now != nullptr && is_plainly_equal(map.mapped(), entry.value, now)) continue;
       if (!change(entry.key, entry.value, now)) return false;
     }
     for (const Entry& entry : new_entries) {
@@ -268,10 +367,19 @@ class Differ {
     return true;
   }
 
-  const Type& root_;
+  std::span<const DiffPair> roots_;
   DiffMode mode_;
-  Patch patch_;
+  DiffSharing sharing_;
+  Fingerprinter fingerprint_{mode_.saved_only};
+  Fingerprinter remapped_{mode_.saved_only, mode_.remap};
+  TypesInside types_;
+  SharedIndex searched_;
+  std::vector<Patch> patches_;
+  std::vector<PutOff> put_off_;
+  std::size_t root_ = 0;
+  /// To the place that has been reached: once the edits so far have been made, and before any of them.
   std::string path_;
+  std::string old_path_;
   std::size_t depth_ = 0;
   std::optional<Error> error_;
 };
@@ -282,7 +390,21 @@ TAIN_DETAIL_ONCE Result<Patch> diff_with(View from, View to, DiffMode mode) {
     return failure(ErrorCode::wrong_type, {"a patch changes a value but not its type; these are ",
                                            from.type().name(), " and ", to.type().name()});
   }
-  return Differ(from.type(), mode).run(from.address(), to.address());
+  return diff_pair({from, to}, mode);
+}
+
+TAIN_DETAIL_ONCE Result<Patch> diff_pair(const DiffPair& pair, DiffMode mode) {
+  Result<std::vector<Patch>> patches = Differ({&pair, 1}, mode).run(true);
+  if (!patches) return failure(patches);
+  return std::move(patches->front());
+}
+
+TAIN_DETAIL_ONCE Result<std::optional<std::vector<Patch>>> diff_apart(std::span<const DiffPair> pairs,
+                                                                      DiffMode mode) {
+  Result<std::vector<Patch>> patches = Differ(pairs, mode).run(false);
+  if (!patches) return failure(patches);
+  if (patches->size() != pairs.size()) return std::nullopt;
+  return std::move(*patches);
 }
 
 }  // namespace detail

@@ -177,6 +177,8 @@ struct Draft {
   Value key;              // of a new entry
   Value replacement;
   bool is_new = false;
+  /// The replacement holds shared pointers, so that an equal value is not yet the same.
+  bool is_by_identity = false;
   bool is_erased = false;
   /// An element that was given a retired enumerator. It holds its place until the end, for later edits' sake.
   bool is_absent = false;
@@ -235,6 +237,10 @@ inline bool commit_draft(Draft& draft, bool with_hooks, Load& load) {
   }
   if (draft.map && draft.map->change.commit()) changed = true;
   if (!draft.replacement) return changed;
+  if (draft.is_by_identity) {
+    return !is_identical(draft.type, draft.home, draft.now()) &&
+           assign_by(true, draft.type, draft.home, draft.now(), with_hooks, &load, draft.trail);
+  }
   return compare(draft.type, draft.home, draft.now()) != 0 &&
          assign(draft.type, draft.home, draft.now(), with_hooks, &load, draft.trail);
 }
@@ -254,7 +260,8 @@ inline void reuse_moved_elements(Draft& draft) {
   }
   for (std::size_t i = 0; i < list.order.size() && !erased.empty(); ++i) {
     const Draft* const added = list.order[i] >= list.old.size() ? draft.find(list.order[i]) : nullptr;
-    if (added == nullptr || !added->parts.empty() || added->list || added->map) continue;
+    if (added == nullptr || !added->parts.empty() || added->list || added->map || added->is_by_identity)
+      continue;
     std::vector<void*>& alike = erased[fingerprint(type, added->now())];
     if (alike.empty() || compare(type, alike.back(), added->now()) != 0) continue;
     list.sources[i] = alike.back();

@@ -12,6 +12,7 @@
 
 #include <tain/detail/scene/patch_diff.hpp>
 #include <tain/detail/scene/patch_draft.hpp>
+#include <tain/detail/value/shared_copies.hpp>
 
 namespace tain::detail {
 
@@ -227,9 +228,14 @@ class PatchRoute {
 
   Result<Draft*> into_holder(Draft& draft, View held) {
     // Of two pointers to one object, the second gets a copy. If both come out equal, they go on sharing.
-    if (draft.type.kind() == Kind::pointer && !pointees_.insert(held.address()).second) {
-      Result<Value> apart = duplicate({draft.type, draft.now()});
+    // So does a pointer to a const object.
+    if (draft.type.kind() == Kind::pointer && !is_weak_pointer(draft.type) &&
+        (leads_to_const(draft.type) || !pointees_.insert(held.address()).second)) {
+      Result<Value> apart = duplicate({draft.type, draft.now()}, {.shares = true});
       if (!apart) return draft.trail.blame(apart.error());
+      if (is_shared_pointer(draft.type)) {
+        if (auto own = unshare(draft.type, address_in(*apart)); !own) return draft.trail.blame(own.error());
+      }
       draft.replace(std::move(*apart));
       held = held_in(draft.type, draft.now());
     }

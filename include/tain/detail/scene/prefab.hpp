@@ -8,6 +8,7 @@
 
 #include <tain/detail/graph/order.hpp>
 #include <tain/detail/scene/prefab_recipe.hpp>
+#include <tain/detail/value/shared_copies.hpp>
 
 namespace tain::detail {
 
@@ -16,7 +17,13 @@ namespace tain::detail {
 class Prefab final : public LoadedPrefab {
  public:
   explicit Prefab(std::shared_ptr<Heap> dormant) noexcept : heap_(std::move(dormant)) {}
-  ~Prefab() { destroy_all(*heap_, patterns_.handles()); }
+  ~Prefab() {
+    CycleGuard guard;
+    for (std::size_t i = 0; holds_shared_ && i < patterns_.size(); ++i) {
+      if (const View pattern = view_of(patterns_[i])) guard.watch(pattern);
+    }
+    destroy_all(*heap_, patterns_.handles());
+  }
 
   [[nodiscard]] Result<Tree> describe(Handle root, const GraphSave& graph) const override;
 
@@ -40,6 +47,10 @@ class Prefab final : public LoadedPrefab {
   /// What a member would be without overrides.
   [[nodiscard]] Result<Value> baseline(std::size_t member, std::span<const Handle> members) const;
 
+  /// The same for the members that are `wanted`, sharing as the prefab's objects do. The others are empty.
+  [[nodiscard]] Result<std::vector<Value>> baselines(std::span<const Handle> members,
+                                                     FunctionRef<bool(std::size_t member)> wanted) const;
+
   /// Makes an instance, and gives its root. No hook runs.
   static Result<Handle> place(const std::shared_ptr<const Prefab>& self, Heap& heap) {
     const Prefab& prefab = *self;
@@ -49,12 +60,15 @@ class Prefab final : public LoadedPrefab {
       members[i] = HeapAccess::create(heap, *prefab.parts_[i].type, prefab.parts_[i].object_offset);
     const auto map = prefab.mapping(members);
     const Remap remap = remap_by(map);
+    const auto pattern_at = [&](std::size_t i) { return view_of(prefab.patterns_[i]); };
+    SharedCopies shared(members.size(), pattern_at);
+    const Descent descent{.remap = &remap, .copies = &shared};
     Result<void> status;
     for (std::size_t i = 0; i < members.size(); ++i) {
       const Part& part = prefab.parts_[i];
       char* const object = reinterpret_cast<char*>(slot_of(members[i]).object) - part.object_offset;
-      if (!part.recipe.follow(object, members.data(), remap, status)) [[unlikely]]
-        return destroy_all(heap, members), failure(status);
+      if (!part.recipe.follow(object, members.data(), descent, status)) [[unlikely]]
+        return shared.abandon(), destroy_all(heap, members), failure(status);
       SceneInfo& note = scene_info_of(members[i]);
       note.instance = members[0];
       note.member = i;
@@ -74,7 +88,8 @@ class Prefab final : public LoadedPrefab {
     const GarbageCollector::Busy busy(HeapAccess::collector(heap));
     // A hook may destroy the root, and its list with it.
     const std::vector<Handle> members = extras_of(root)->members;
-    for (const std::size_t member : hooked_) run_after_load_on(members[member]);
+    AfterLoad hooks;
+    for (const std::size_t member : hooked_) run_after_load_on(members[member], hooks);
   }
 
   /// Expires with the cache that loaded it.
@@ -94,6 +109,7 @@ class Prefab final : public LoadedPrefab {
   std::vector<Part> parts_;
   /// The members that may have an after_load hook, in the order in which those run.
   std::vector<std::size_t> hooked_;
+  bool holds_shared_ = false;
 };
 
 /// For the root of an instance.

@@ -13,6 +13,7 @@ TAIN_DETAIL_ONCE Result<void> Prefab::adopt(Handle root, std::uint64_t bytes) {
                                          [&](Handle target) { return &heap_of(target) == &own; });
       !found)
     return found;
+  SharedIndex met;
   for (const Handle pattern : patterns_.handles()) {
     // The root is known by its position, so that it may be replaced by an instance of another prefab.
     ids.push_back(pattern == root ? 0 : lasting_id(pattern));
@@ -24,12 +25,13 @@ TAIN_DETAIL_ONCE Result<void> Prefab::adopt(Handle root, std::uint64_t bytes) {
                        bytes_owned_by(object.type(), object.address(), true);
     if (const SceneExtras* const extras = extras_of(pattern)) instance_memory += bytes_owned_by(extras->kept);
     Result<void> seen =
-        for_each_reference(pattern, Save::Purpose::saved_state, [&](Handle target, bool /*is_weak*/) {
+        for_each_reference(pattern, Save::Purpose::saved_state, met, [&](Handle target, bool /*is_weak*/) {
           if (is_alive(target) && !patterns_.contains(target) && &heap_of(target) != &own)
             assets_.emplace_back(Ref<Object>(FromHandle{}, target));
         });
     if (!seen) return seen;
   }
+  holds_shared_ = met.size() != 0;
   if (positions.seal() != 0) return failure(ErrorCode::ambiguous, {"two of its objects have the same id"});
   files[name] = {bytes, instance_memory + ids.size() * Budget::pattern_overhead};
   plan();
@@ -50,19 +52,34 @@ TAIN_DETAIL_ONCE void Prefab::plan() {
 }
 
 TAIN_DETAIL_ONCE Result<Value> Prefab::baseline(std::size_t member, std::span<const Handle> members) const {
-  Result<Value> made = default_object(*parts_[member].type);
-  if (!made) return made;
+  Result<std::vector<Value>> made = baselines(members, [&](std::size_t other) { return other == member; });
+  if (!made) return failure(made);
+  return std::move((*made)[member]);
+}
+
+TAIN_DETAIL_ONCE Result<std::vector<Value>> Prefab::baselines(std::span<const Handle> members,
+                                                              FunctionRef<bool(std::size_t)> wanted) const {
   const auto map = mapping(members);
-  Result<void> status;
-  if (!parts_[member].recipe.follow(static_cast<char*>(address_in(*made)), members.data(), remap_by(map),
-                                    status))
-    return failure(status);
-  return made;
+  const Remap remap = remap_by(map);
+  const auto pattern_at = [&](std::size_t i) { return view_of(patterns_[i]); };
+  SharedCopies shared(parts_.size(), pattern_at);
+  std::vector<Value> values(parts_.size());
+  for (std::size_t i = 0; i < parts_.size(); ++i) {
+    if (!wanted(i)) continue;
+    Result<Value> made = default_object(*parts_[i].type);
+    Result<void> status = made ? Result<void>() : failure(made);
+    if (!made || !parts_[i].recipe.follow(static_cast<char*>(address_in(*made)), members.data(),
+                                          {.remap = &remap, .copies = &shared}, status))
+      return shared.abandon(), failure(status);
+    values[i] = std::move(*made);
+  }
+  for (std::size_t i = 0; shared.has_repeats() && i < values.size(); ++i) free_cycles_with(values[i]);
+  return values;
 }
 
 TAIN_DETAIL_ONCE Result<Tree> Prefab::describe(Handle root, const GraphSave& graph) const {
   Result<InstanceRecord> record =
-      record_of(root, [&](Handle member) { return graph.number_of(member) != 0; });
+      record_of(root, [&](Handle member) { return graph.number_of(member) != 0; }, &graph.save());
   if (!record) return failure(record);
   sort_overrides(record->overrides);
   // An erase names the member that it took out of a list, though that is not saved.

@@ -1,6 +1,7 @@
 // Defines what prefab_cache.hpp declares.
 #pragma once
 
+#include <tain/detail/graph/kept_shared.hpp>
 #include <tain/detail/scene/instance_update.hpp>
 #include <tain/detail/scene/prefab_cache.hpp>
 #include <tain/detail/scene/prefab_census.hpp>
@@ -92,6 +93,9 @@ TAIN_DETAIL_ONCE bool PrefabCache::restore(Handle root, Tree& tree, GraphLoad& g
   take_overrides(root, record, graph.load(), trail,
                  [&](std::size_t member) { return view_of(instance.members[member]); });
   if (!graph.check_links(trail.field("overrides"))) return false;
+  std::vector<Tree*> parts;
+  for (Tree& lost : instance.lost) parts.push_back(&lost);
+  if (!keep_shared(graph.load(), root, parts, trail)) return false;
   for (Tree& lost : instance.lost) graph.link_all(lost, trail);
   hold_kept(root);
   for (const ObjectId id : record.removed) {
@@ -108,18 +112,24 @@ TAIN_DETAIL_ONCE Result<void> PrefabCache::clear_dead_ends(Prefab& prefab) const
   };
   const Remap remap = remap_by(map);
   bool changed = false;
+  SharedIndex met;
+  SharedIndex cleared;
   for (const Handle pattern : prefab.patterns().handles()) {
     bool has_dead_end = false;
     Result<void> done = for_each_reference(
-        pattern, Save::Purpose::saved_state,
+        pattern, Save::Purpose::saved_state, met,
         [&](Handle target, bool /*is_weak*/) { has_dead_end = has_dead_end || map(target) != target; });
     if (!done) return done;
     if (!has_dead_end || is_hidden(pattern)) continue;
-    const View object = view_of(pattern);
-    Result<Value> before = duplicate(object);
-    if (!before) return failure(before);
-    done = copy(object.type(), address_in(object), address_in(*before), {.remap = &remap});
-    if (!done) return done;
+    // Each shared object stays the one that it is.
+    const auto clear_in = [&](View object) {
+      Result<Value> before = duplicate(object, {.shares = true});
+      done = before ? copy(object.type(), address_in(object), address_in(*before),
+                           {.remap = &remap, .shares = true})
+                    : failure(before);
+      return done.has_value();
+    };
+    if (!for_each_owned(view_of(pattern), {}, cleared, clear_in)) return done;
     changed = true;
   }
   if (changed) prefab.plan();

@@ -35,12 +35,13 @@ class PrefabEdit {
         !std::ranges::all_of(added_.handles(), &is_present))
       return failure(ErrorCode::not_found, {"a before_save hook destroyed an object that was being applied"});
     bool leads_back = false;
+    SharedIndex met;
     for (const Handle object : added_.handles()) {
       if (instance_of(object) == object && prefab_at(object).includes(prefab_at(root_).name))
         return failure(ErrorCode::clash,
                        {"the prefab ", excerpt(prefab_at(root_).name), " would contain itself"});
       Result<void> seen =
-          for_each_reference(object, Save::Purpose::saved_state, [&](Handle target, bool is_weak) {
+          for_each_reference(object, Save::Purpose::saved_state, met, [&](Handle target, bool is_weak) {
             if (is_weak && is_present(target) && is_new(target)) weak.push_back(target);
             leads_back = leads_back || (!is_weak && target == root_);
           });
@@ -70,16 +71,23 @@ class PrefabEdit {
     if (!copies) return failure(copies);
     for (std::size_t i = 0; i < copies->size(); ++i) counterparts[added_[i]] = (*copies)[i];
     give_ids(*copies, copy);
+    Tree values;
+    for (MemberEdit& change : chosen_.overrides) {
+      remap_links(value_of(change.edit), remap_by(map));
+      if (has_marks(change.edit.after)) values.push_back(change.edit.after);
+    }
+    const auto input = [&](Tree& whole) { return whole = std::move(values), true; };
+    const SharedScope scope(load, input);
     std::vector<std::vector<MemberEdit>> by_member(copy.ids.size());
     for (MemberEdit& change : chosen_.overrides) {
       const std::size_t position = copy.positions.find(change.member);
       if (position == nowhere) return changed_since(change, "it no longer has that object");
-      remap_links(value_of(change.edit), remap_by(map));
       by_member[position].push_back(std::move(change));
     }
     for (std::size_t i = 0; i < by_member.size(); ++i) {
       if (auto written = write_member(copy.patterns()[i], by_member[i], load); !written) return written;
     }
+    if (!load.complete_shared(true)) return std::unexpected(load.take_error());
     for (const ObjectId id : chosen_.removed) {
       if (const std::size_t position = copy.positions.find(id); position != nowhere)
         HeapAccess::collector(dormant).destroy(copy.patterns()[position]);

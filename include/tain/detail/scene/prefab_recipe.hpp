@@ -19,8 +19,8 @@ class Recipe {
     add_record(pattern.type(), 0, patterns);
   }
 
-  /// `members` take the places of the patterns, and `remap` says the same.
-  TAIN_DETAIL_INLINE bool follow(char* object, const Handle* members, const Remap& remap,
+  /// `members` take the places of the patterns, and `descent.remap` says the same.
+  TAIN_DETAIL_INLINE bool follow(char* object, const Handle* members, const Descent& descent,
                                  Result<void>& status) const {
     for (const Step& step : steps_) {
       char* const to = object + step.offset;
@@ -38,7 +38,7 @@ class Recipe {
           if (link_list(step, to, members)) break;
           [[fallthrough]];
         default:
-          if (!copy_slowly(step, object, remap, status)) return false;
+          if (!copy_slowly(step, object, descent, status)) return false;
       }
     }
     return true;
@@ -122,26 +122,26 @@ class Recipe {
     return true;
   }
 
-  TAIN_DETAIL_NOINLINE bool copy_slowly(const Step& step, char* object, const Remap& remap,
+  TAIN_DETAIL_NOINLINE bool copy_slowly(const Step& step, char* object, const Descent& descent,
                                         Result<void>& status) const {
-    if (step.op == Op::setters) return run_setters(step, object, remap, status);
+    if (step.op == Op::setters) return run_setters(step, object, descent, status);
     const std::size_t record = step.offset - raw(*step.property).offset;
     const Cell to(*step.property, object + record);
-    status = copy(step.property->type(), to.address(), Cell(*step.property, source_ + record).address(),
-                  {.remap = &remap});
+    status =
+        copy(step.property->type(), to.address(), Cell(*step.property, source_ + record).address(), descent);
     if (status) to.store();
     return status.has_value();
   }
 
   /// What does not settle was reported when the prefab was loaded.
-  bool run_setters(const Step& step, char* object, const Remap& remap, Result<void>& status) const {
+  bool run_setters(const Step& step, char* object, const Descent& descent, Result<void>& status) const {
     RecordWrites writes(*step.record, object + step.offset, flag::saved);
     for (const Property& property : step.record->properties()) {
       if (!writes.covers(property)) continue;
       writes.mean(property, Intent::given);
       if (!has_setter(property)) continue;
       status = copy(property.type(), writes.open(property), Cell(property, source_ + step.offset).address(),
-                    {.remap = &remap});
+                    descent);
       if (!status) return false;
     }
     writes.settle();

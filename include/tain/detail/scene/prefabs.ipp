@@ -89,9 +89,10 @@ class PrefabChange {
     Result<Handle> root = own_root(object);
     if (!root) return root;
     const std::vector<Handle> members = extras_of(*root)->members;
+    SharedIndex met;
     for (const Handle member : members) {
       if (!is_alive(member)) continue;
-      Result<void> hooked = for_each_reference(member, Save::Purpose::save, [](Handle, bool) {});
+      Result<void> hooked = for_each_reference(member, Save::Purpose::save, met, [](Handle, bool) {});
       if (!hooked) return failure(hooked);
     }
     return own_root(object);

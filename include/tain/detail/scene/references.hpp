@@ -17,8 +17,8 @@ inline bool is_handle(const Type& type) noexcept {
 using VisitReference = FunctionRef<void(Handle target, bool is_weak)>;
 
 /// Visits each reference that a save with this purpose would write of a present object, those in its kept
-/// parts too.
-Result<void> for_each_reference(Handle object, Save::Purpose purpose, VisitReference visit);
+/// parts too. It passes over the shared objects in `met`, and adds the others.
+Result<void> for_each_reference(Handle object, Save::Purpose purpose, SharedIndex& met, VisitReference visit);
 
 /// Visits each reference among a value's properties, saved or not, down to `deepest_value` levels.
 void for_each_reference_in(View value, VisitReference visit);

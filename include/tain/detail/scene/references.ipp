@@ -2,10 +2,12 @@
 #pragma once
 
 #include <tain/detail/scene/references.hpp>
+#include <tain/detail/value/shared_copies.hpp>
 
 namespace tain::detail {
 
-/// It runs the hooks of the save, checks its records and counts its levels as a writer would.
+/// It runs the hooks of the save, checks its records and counts its levels as a writer would. It stops at
+/// shared pointers.
 inline bool find_references(View value, Save& save, const Trail& trail, VisitReference visit) {
   const Type& type = value.type();
   if (is_handle(type)) {
@@ -13,6 +15,7 @@ inline bool find_references(View value, Save& save, const Trail& trail, VisitRef
     if (const Handle target = reference.identity(value.address())) visit(target, reference.is_weak);
     return true;
   }
+  if (is_shared_pointer(type)) return true;
   if (shape(type) == Shape::record && !save.prepare(type, value.address(), trail)) return false;
   const auto go_on = [&](const Child& child) {
     if (child.role == Child::Role::held || child.role == Child::Role::form)
@@ -31,7 +34,14 @@ inline bool find_references(View value, Save& save, const Trail& trail, VisitRef
   return for_each_child(type, value.address(), filter, go_on);
 }
 
-TAIN_DETAIL_ONCE Result<void> for_each_reference(Handle object, Save::Purpose purpose, VisitReference visit) {
+inline bool find_all_references(View value, Save& save, SharedIndex& met, VisitReference visit) {
+  return for_each_owned(value, {.flags = save.takes_unsaved() ? 0 : flag::saved}, met, [&](View part) {
+    return find_references(part, save, Trail(part.type().name()), visit);
+  });
+}
+
+TAIN_DETAIL_ONCE Result<void> for_each_reference(Handle object, Save::Purpose purpose, SharedIndex& met,
+                                                 VisitReference visit) {
   if (const SceneExtras* const extras = extras_of(object)) {
     const auto visit_links = [&](const Tree& part) {
       for_each_link(part, [&](const Node& link) { visit(link.handle, link.link == Link::weak); });
@@ -40,13 +50,13 @@ TAIN_DETAIL_ONCE Result<void> for_each_reference(Handle object, Save::Purpose pu
     for (const Tree& lost : extras->lost) visit_links(lost);
   }
   Save save(purpose, true, false, deepest_value);
-  const View whole = view_of(object);
-  return save.finish(find_references(whole, save, Trail(whole.type().name()), visit));
+  return save.finish(find_all_references(view_of(object), save, met, visit));
 }
 
 TAIN_DETAIL_ONCE void for_each_reference_in(View value, VisitReference visit) {
   Save save(Save::Purpose::all_state, false, false, deepest_value);
-  find_references(value, save, Trail(value.type().name()), visit);
+  SharedIndex met;
+  find_all_references(value, save, met, visit);
 }
 
 TAIN_DETAIL_ONCE Result<void> ObjectSet::add_reached(Save::Purpose purpose,
@@ -54,9 +64,10 @@ TAIN_DETAIL_ONCE Result<void> ObjectSet::add_reached(Save::Purpose purpose,
   const auto follow = [&](Handle target, bool is_weak) {
     if (!is_weak && is_present(target) && wanted(target)) add(target);
   };
+  SharedIndex met;
   // NOLINTNEXTLINE(modernize-loop-convert): it grows
   for (std::size_t i = 0; i < handles_.size(); ++i) {
-    if (auto done = for_each_reference(handles_[i], purpose, follow); !done) return done;
+    if (auto done = for_each_reference(handles_[i], purpose, met, follow); !done) return done;
   }
   return {};
 }
@@ -122,16 +133,22 @@ TAIN_DETAIL_ONCE Result<std::vector<Handle>> copy_objects(Heap& heap, const Obje
     if (!made) return destroy_all(heap, copies), failure(made);
     copies.push_back(*made);
   }
+  const auto original_at = [&](std::size_t i) { return view_of(originals[i]); };
+  SharedCopies shared(originals.size(), original_at);
+  const auto fail = [&](Result<void>& why) {
+    return shared.abandon(), destroy_all(heap, copies), failure(why);
+  };
   for (std::size_t i = 0; i < copies.size(); ++i) {
     const View from = view_of(originals[i]);
     if (auto done = copy(from.type(), address_in(view_of(copies[i])), from.address(),
-                         {.remap = &remap, .is_exact = true});
+                         {.remap = &remap, .copies = &shared, .is_exact = true});
         !done)
-      return destroy_all(heap, copies), failure(done);
+      return fail(done);
     copy_kept(copies[i], originals[i], remap);
     if (instance_of(originals[i]) == originals[i])
       copy_instance(heap, copies[i], originals[i], originals, remap);
   }
+  if (Result<void> alike = shared.check(); !alike) return fail(alike);
   return copies;
 }
 

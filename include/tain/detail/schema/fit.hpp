@@ -133,6 +133,11 @@ class TypeFit {
   }
 
   [[nodiscard]] bool fits(const SavedType& from, const SavedType& to) const {
+    // Any other holder would get a copy of what was shared, and a weak one would own nothing.
+    if (is_shared(from) || is_shared(to)) {
+      return (to.is("shared_ptr") || (to.is("weak_ptr") && from.is("weak_ptr"))) &&
+             fits(is_shared(from) ? from.parts[0] : from, to.parts[0]);
+    }
     if (is_holder(to)) return fits_holder(from, to);
     if (from.is_declared || to.is_declared) return from.is_declared && to.is_declared && is_same(from, to);
     if (scalar_of(from) != Scalar::none) return is_widening(scalar_of(from), scalar_of(to));
@@ -169,8 +174,13 @@ class TypeFit {
 
  private:
   static bool is_holder(const SavedType& type) noexcept { return type.is("optional") || type.is("pointer"); }
+  static bool is_shared(const SavedType& type) noexcept {
+    return type.is("shared_ptr") || type.is("weak_ptr");
+  }
   // A reference is left out: an optional takes a bare one, and a null one loses nothing by becoming empty.
-  static bool may_be_null(const SavedType& type) noexcept { return is_holder(type) || type.is("tree"); }
+  static bool may_be_null(const SavedType& type) noexcept {
+    return is_holder(type) || is_shared(type) || type.is("tree");
+  }
   static bool is_collection(const SavedType& type) noexcept {
     return type.is("list") || type.is("array") || type.is("set") || type.is("multiset");
   }

@@ -11,6 +11,7 @@
 #include <tain/detail/schema/saved_types.hpp>
 #include <tain/detail/schema/tree.hpp>
 #include <tain/detail/value/record_checks.hpp>
+#include <tain/detail/value/shared_marks.hpp>
 #include <tain/schema.hpp>
 
 namespace tain::detail {
@@ -31,6 +32,7 @@ class JsonSchema {
     }
     for (Tree& item : body.items()) document.set(item.key(), item);
     if (!status_) return failure(status_);
+    allow_ids(definitions);
     if (!defined_.empty()) document.set("$defs", std::move(definitions));
     std::string text;
     append_json(text, document, 0);
@@ -233,17 +235,37 @@ class JsonSchema {
     return schema;
   }
 
+  static Tree describe_id() { return object_of({{"type", "string"}, {"pattern", "^@"}}); }
+
   Tree describe_holder(const HolderOps& holder, const bounded* bounds, const Trail& trail) {
     const Type& declared = holder.held();
     Tree choices = items_of({typed("null")});
-    if (holder.adopt == nullptr) {
-      const Tree held = describe(declared, bounds, trail);
-      choices.push_back(is_wrapped(declared) ? with_exactly(list_of(held), 1, "Items") : held);
-      return any_of(choices);
-    }
-    if (lock::can_be_made(declared)) choices.push_back(refer_to(declared));
-    add_derived(declared, choices);
+    if (holder.share != nullptr)
+      choices.push_back(
+          with_exactly(closed_object(object_of({{shared_key, describe_id()}})), 1, "Properties"));
+    if (holder.strong != nullptr) return any_of(choices);
+    Tree values = Tree::list();
+    if (holder.adopt == nullptr || lock::can_be_made(declared))
+      values.push_back(describe(declared, bounds, trail));
+    if (holder.adopt != nullptr) add_derived(declared, values);
+    for (const Tree& value : values.items())
+      choices.push_back(is_wrapped(declared) ? with_exactly(list_of(value), 1, "Items") : value);
+    if (holder.share == nullptr || values.items().empty()) return any_of(choices);
+    if (takes_id_inline(declared)) with_ids_.push_back(&stored_form(declared));
+    const Tree defined = closed_object(object_of({{id_key, describe_id()}, {value_key, any_of(values)}}));
+    choices.push_back(with_exactly(defined, 2, "Properties"));
     return any_of(choices);
+  }
+
+  /// A class may have been defined before a shared pointer to it was met.
+  void allow_ids(Tree& definitions) const {
+    for (std::size_t i = 0; i < definitions.items().size(); ++i) {
+      const Type* const type = defined_[i].type;
+      Tree* const properties = definitions.items()[i].find("properties");
+      const auto holds_it = [&](const Type* held) { return type->derives_from(*held); };
+      if (properties != nullptr && takes_id_inline(*type) && std::ranges::any_of(with_ids_, holds_it))
+        properties->set(id_key, describe_id());
+    }
   }
 
   void add_derived(const Type& declared, Tree& choices) {
@@ -357,7 +379,9 @@ class JsonSchema {
     Save save(Save::Purpose::save, true, false, usual_depth);
     Writer writer(sink, save);
     if (as_numbers_) writer.spell(Spelling::number);
-    if (writer.write_root(View(property.type(), cell.address()))) schema.set("default", std::move(value));
+    // The ids in one default would mean nothing beside those of another.
+    if (writer.write_root(View(property.type(), cell.address())) && !save.shared.has_sharing())
+      schema.set("default", std::move(value));
   }
 
   static constexpr std::string_view whole_number = "^-?[0-9]+$";
@@ -367,6 +391,8 @@ class JsonSchema {
 
   const Registry& registry_;
   std::vector<Definition> defined_;
+  /// The classes that shared pointers lead to.
+  std::vector<const Type*> with_ids_;
   Result<void> status_;
   bool has_references_ = false;
   bool as_numbers_ = false;

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include <tain/detail/object/registry_state.hpp>
+#include <tain/detail/value/parts.hpp>
 #include <tain/object.hpp>
 
 namespace tain::detail::lock {
@@ -156,6 +157,13 @@ inline SavedType saved_reference(const Type& type) {
                   {{std::string(target), {}, true, {}, reference.target}});
 }
 
+inline SavedType saved_holder(const Type& type) {
+  SavedType holder =
+      built_in(is_polymorphic_member(type) ? "pointer" : "optional", {saved_type(*type.element_type())});
+  if (!is_shared_pointer(type)) return holder;
+  return built_in(is_weak_pointer(type) ? "weak_ptr" : "shared_ptr", {std::move(holder)});
+}
+
 inline SavedType saved_record(const Type& type) {
   if (type.name() == "monostate") return built_in("monostate");
   if (!has_trait(type, trait::positional)) return {std::string(type.name()), {}, true, {}};
@@ -185,8 +193,7 @@ inline SavedType saved_type(const Type& type) {
     case Shape::table:
       return saved_table(ops<TableOps>(type));
     case Shape::holder:
-      return built_in(ops<HolderOps>(type).adopt != nullptr ? "pointer" : "optional",
-                      {saved_type(*type.element_type())});
+      return saved_holder(type);
     case Shape::variant:
       return saved_variant(ops<VariantOps>(type));
     case Shape::form:

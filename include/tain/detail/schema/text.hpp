@@ -29,7 +29,8 @@ inline constexpr BuiltIn built_ins[] = {
     {"string", ""},     {"chars", "n"},    {"tree", ""},       {"monostate", ""}, {"reference", "t"},
     {"weak", "t"},      {"opaque", ""},    {"list", "t"},      {"array", "tn"},   {"set", "t"},
     {"multiset", "t"},  {"map", "tt"},     {"multimap", "tt"}, {"optional", "t"}, {"pointer", "t"},
-    {count_word, "tn"}, {unit_word, "tn"}, {"variant", "*"},   {"tuple", "*"}};
+    {count_word, "tn"}, {unit_word, "tn"}, {"variant", "*"},   {"tuple", "*"},    {"shared_ptr", "t"},
+    {"weak_ptr", "t"}};
 
 /// What follows a built-in word; nothing for any other.
 inline std::optional<std::string_view> parts_after(std::string_view word) {

@@ -16,12 +16,15 @@ namespace tain {
 namespace detail {
 
 inline Result<void> check_has_lines(const Type& type) {
-  const Kind kind = type.kind();
+  const bool is_owner = is_shared_pointer(type) && !is_weak_pointer(type);
+  const Kind kind = is_owner ? type.element_type()->kind() : type.kind();
   if (kind == Kind::record || kind == Kind::sequence || kind == Kind::map || kind == Kind::set ||
       kind == Kind::variant)
     return {};
-  return failure(ErrorCode::unsupported,
-                 {"the text format holds a record, list, map, set or variant, and not ", type.name()});
+  return failure(
+      ErrorCode::unsupported,
+      {"the text format holds a record, list, map, set or variant, or a shared_ptr to one, and not ",
+       type.name()});
 }
 
 TAIN_DETAIL_ONCE Result<LoadReport> load_typed_text(View object, std::string_view text,
@@ -36,10 +39,13 @@ TAIN_DETAIL_ONCE Result<LoadReport> load_typed_text(View object, std::string_vie
                "\"; restore the file, or add that line if nothing else is missing"});
     return load.finish(false, object);
   }
+  const auto parse = [&](Tree& whole) {
+    return LineParser(load, text, options.max_depth).parse(whole, root);
+  };
+  load.sharing.input = parse;
   Tree tree;
-  return load.finish(LineParser(load, text, options.max_depth).parse(tree, root) &&
-                         (read_tree(load, tree, load.root(object, options), root) || load.take_absent()),
-                     object);
+  return load.finish(
+      parse(tree) && (read_tree(load, tree, load.root(object, options), root) || load.take_absent()), object);
 }
 
 }  // namespace detail
@@ -47,8 +53,10 @@ TAIN_DETAIL_ONCE Result<LoadReport> load_typed_text(View object, std::string_vie
 namespace text {
 
 TAIN_DETAIL_ONCE Result<void> save(View object, std::string& out, const SaveOptions& options) {
-  return detail::save_into(object, out, options, [&](detail::Save& save) {
+  return detail::save_into(object, out, options, [&](detail::Save& save) -> Result<void> {
     if (Result<void> has_lines = detail::check_has_lines(object.type()); !has_lines) return has_lines;
+    if (detail::is_shared_pointer(object.type()) && !detail::held_in(object.type(), object.address()))
+      return detail::failure(ErrorCode::not_found, {"there is no object to save: the pointer is null"});
     detail::LineSink sink(out);
     return save.finish(detail::Writer(sink, save).write_root(object));
   });

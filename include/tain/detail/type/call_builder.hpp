@@ -28,7 +28,8 @@ template <class T>
 inline constexpr bool is_copyable = std::is_copy_constructible_v<T>;
 template <template <class...> class Container, class... Part>
   requires(standard_family<Container<Part...>> > Standard::duration &&
-           standard_family<Container<Part...>> != Standard::pointer)
+           standard_family<Container<Part...>> != Standard::pointer &&
+           standard_family<Container<Part...>> != Standard::weak_pointer)
 inline constexpr bool is_copyable<Container<Part...>> = (is_copyable<Part> && ...);
 template <template <class, std::size_t> class Array, class Element, std::size_t Size>
   requires(standard_family<Array<Element, Size>> == Standard::array)

@@ -141,10 +141,24 @@ struct HolderOps : Ops {
   /// Exactly one of these is set: `adopt`, where the object may be of a derived type.
   void (*emplace)(void* holder);
   void (*adopt)(void* holder, void* object);
-  /// Only a shared pointer has these. `owner` gives a share in its ownership, with no address; `share` makes
-  /// it point to `object`, which is of the held type and is kept alive by `owner`.
+  /// Only a shared or weak pointer has these. `owner` gives a share in its ownership, with no address;
+  /// `share` makes it point to `object`, which is of the held type and is kept alive by `owner`.
   std::shared_ptr<void> (*owner)(const void* pointer) = nullptr;
   void (*share)(void* pointer, const std::shared_ptr<void>& owner, void* object) = nullptr;
+  /// Only a weak pointer has this: the shared pointer that could own its object.
+  TypeLink strong = nullptr;
+  /// Its object must not be changed through it.
+  bool is_const = false;
+};
+
+/// Only a class with virtual functions has these.
+struct RecordOps : Ops {
+  /// Whether the object is part of a derived one. Without RTTI, `vtable` takes its place, and remembers the
+  /// virtual functions of an object that is not. A tain::Object needs neither.
+  bool (*is_derived)(const void* object) = nullptr;
+  const void** vtable = nullptr;
+  /// Takes over a new object of a class that knows its type, so that its `shared_from_this` works.
+  std::shared_ptr<void> (*own)(void* object) = nullptr;
 };
 
 struct VariantOps : Ops {
@@ -168,6 +182,8 @@ struct FormOps : Ops {
   Result<void> (*from_form)(void* form, void* object);
   /// Set for a duration, whose form is its count and has the same bytes.
   Period period{};
+  /// Whether `from_form` can fail.
+  bool may_refuse = false;
 };
 
 struct ReferenceOps : Ops {

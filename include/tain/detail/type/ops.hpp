@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstddef>
+#include <cstring>
 #include <memory>
 #include <new>
 #include <type_traits>
+#include <typeinfo>
 #include <utility>
 
 #include <tain/detail/type/support.hpp>
@@ -151,12 +153,52 @@ consteval HolderOps holder_ops() noexcept {
   } else {
     ops.emplace = [](void* holder) { A::emplace(as<T>(holder)); };
   }
-  if constexpr (__is_same(T, std::shared_ptr<Held>) || __is_same(T, std::shared_ptr<const Held>)) {
+  constexpr bool is_weak = __is_same(T, std::weak_ptr<Held>) || __is_same(T, std::weak_ptr<const Held>);
+  if constexpr (is_weak || __is_same(T, std::shared_ptr<Held>) || __is_same(T, std::shared_ptr<const Held>)) {
     ops.owner = &SharingAdapter<T>::owner;
     ops.share = &SharingAdapter<T>::share;
+    ops.is_const = !Adapted<T> && std::is_const_v<typename T::element_type>;
+    if constexpr (is_weak) ops.strong = &link_to<typename SharingAdapter<T>::Strong>;
   }
   return ops;
 }
+
+template <class T>
+TAIN_DETAIL_TABLE inline const void* known_vtable = nullptr;
+
+template <class T>
+concept SharesItself = Dynamic<T> && std::has_virtual_destructor_v<T> && requires(T* object) {
+  object->weak_from_this();
+  delete object;
+};
+
+template <class T>
+consteval RecordOps make_record_ops() noexcept {
+  RecordOps ops{{nullptr}};
+  if constexpr (SharesItself<T>) {
+    ops.own = [](void* object) -> std::shared_ptr<void> {
+      return std::shared_ptr<T>(static_cast<T*>(object));
+    };
+  }
+  if constexpr (__is_abstract(T) && !__is_base_of(Object, T)) {
+    ops.is_derived = [](const void* /*object*/) { return true; };
+  } else if constexpr (!__is_final(T) && !__is_base_of(Object, T)) {
+#if defined(__cpp_rtti)
+    ops.is_derived = [](const void* object) {
+      // It is null if the object's library has no RTTI. Names are compared, as each library may have its own.
+      const T& whole = as<T>(object);
+      const std::type_info* volatile const own = &typeid(whole);
+      return own != nullptr && *own != typeid(T) && std::strcmp(own->name(), typeid(T).name()) != 0;
+    };
+#else
+    ops.vtable = &known_vtable<T>;
+#endif
+  }
+  return ops;
+}
+
+template <class T>
+TAIN_DETAIL_TABLE inline constexpr RecordOps record_ops = make_record_ops<T>();
 
 template <class... Alternative>
 TAIN_DETAIL_TABLE inline constexpr TypeLink alternative_links[] = {&link_to<Alternative>...};
@@ -198,7 +240,8 @@ consteval Period period_for() noexcept {
 template <class T, class A = AdapterFor<T>>
 consteval FormOps form_ops() noexcept {
   using Form = typename A::Form;
-  return {move_ops<T>, &link_to<Form>,
+  return {move_ops<T>,
+          &link_to<Form>,
           [](const void* object, void* form) { ::new (form) Form(A::to_form(as<T>(object))); },
           [](void* form, void* object) -> Result<void> {
             auto made = A::from_form(std::move(as<Form>(form)));
@@ -210,7 +253,8 @@ consteval FormOps form_ops() noexcept {
             }
             return {};
           },
-          period_for<T>()};
+          period_for<T>(),
+          !std::is_same_v<std::decay_t<decltype(A::from_form(std::declval<Form>()))>, T>};
 }
 
 template <class T>

@@ -204,20 +204,38 @@ struct StandardAdapter<std::unique_ptr<Pointee>, Standard::pointer> {
 template <class Pointee>
   requires(!std::is_array_v<Pointee> && !std::is_void_v<Pointee>)
 struct StandardAdapter<std::shared_ptr<Pointee>, Standard::pointer> {
-  using Held = Pointee;
-  static Held* get(std::shared_ptr<Held>& pointer) noexcept { return pointer.get(); }
-  static void emplace(std::shared_ptr<Held>& pointer) { pointer = std::make_shared<Held>(); }
-  static void adopt(std::shared_ptr<Held>& pointer, Held* object) { pointer.reset(object); }
+  using Held = std::remove_const_t<Pointee>;
+  static Held* get(std::shared_ptr<Pointee>& pointer) noexcept { return const_cast<Held*>(pointer.get()); }
+  static void emplace(std::shared_ptr<Pointee>& pointer) { pointer = std::make_shared<Held>(); }
+  static void adopt(std::shared_ptr<Pointee>& pointer, Held* object) { pointer.reset(object); }
 };
 
-/// Apart from the adapter above, since a shared_ptr is still shared where a user's adapter fills it.
+/// It can own nothing, so `renew_held` refuses it. The last two functions only say what kind of holder it is.
+template <class Pointee>
+  requires(!std::is_array_v<Pointee> && !std::is_void_v<Pointee>)
+struct StandardAdapter<std::weak_ptr<Pointee>, Standard::weak_pointer> {
+  using Held = std::remove_const_t<Pointee>;
+  static Held* get(std::weak_ptr<Pointee>& pointer) noexcept {
+    return const_cast<Held*>(pointer.lock().get());
+  }
+  static void emplace(std::weak_ptr<Pointee>& /*pointer*/) noexcept {}
+  static void adopt(std::weak_ptr<Pointee>& /*pointer*/, Held* /*object*/) noexcept {}
+};
+
+/// Apart from the adapters above, since a shared_ptr is still shared where a user's adapter fills it.
 template <class T>
 struct SharingAdapter {
+  using Strong = std::shared_ptr<typename T::element_type>;
+
   static std::shared_ptr<void> owner(const void* pointer) noexcept {
-    return {*static_cast<const T*>(pointer), nullptr};
+    if constexpr (std::is_same_v<T, Strong>) {
+      return {*static_cast<const T*>(pointer), nullptr};
+    } else {
+      return {static_cast<const T*>(pointer)->lock(), nullptr};
+    }
   }
   static void share(void* pointer, const std::shared_ptr<void>& owner, void* object) noexcept {
-    *static_cast<T*>(pointer) = T(owner, static_cast<typename T::element_type*>(object));
+    *static_cast<T*>(pointer) = Strong(owner, static_cast<typename T::element_type*>(object));
   }
 };
 

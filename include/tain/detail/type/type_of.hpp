@@ -97,6 +97,9 @@ consteval TypeData make_type() {
     if constexpr (!Dynamic<T> && (Record::draft.traits & trait::overlooks) != 0) data.traits |= trait::hollow;
     if (detail::is_file_local(declaration_of<T>)) data.traits |= trait::file_local;
     if constexpr (standard_family<T> == Standard::tuple) data.traits |= trait::positional;
+    if constexpr (__is_polymorphic(T)) {
+      if constexpr (!__is_base_of(Object, T) || SharesItself<T>) data.ops = &record_ops<T>;
+    }
     if constexpr (HasClassData<T>) {
       using Class = ClassDataOf<T>;
       if constexpr (mistakes + Class::draft.mistakes != 0)

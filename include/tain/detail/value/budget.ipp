@@ -81,7 +81,7 @@ class OwnedBytes {
 
   bool add_held(const Type& type, const void* address, bool with_shared) {
     const View held = held_in(type, address);
-    if (!held) return false;
+    if (!held || is_weak_pointer(type)) return false;
     const auto owner = ops<HolderOps>(type).owner;
     // The share that `owner` gives is itself one of the owners.
     const bool is_shared = owner != nullptr && owner(address).use_count() > 2;

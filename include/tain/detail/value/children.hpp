@@ -45,7 +45,7 @@ struct ChildFilter {
 };
 
 /// Visits the children while `visit` gives true, and gives whether it always did. Opaque and computed
-/// properties hold no state and are left out, and so is what a reference leads to.
+/// properties hold no state and are left out, and so is what a reference or a weak pointer leads to.
 bool for_each_child(const Type& type, const void* address, ChildFilter filter,
                     FunctionRef<bool(const Child&)> visit);
 

@@ -51,7 +51,7 @@ TAIN_DETAIL_ONCE bool for_each_child(const Type& type, const void* address, Chil
       break;
     }
     case Shape::holder:
-      return visit_if_any(Role::held, held_in(type, address), 0);
+      return is_weak_pointer(type) || visit_if_any(Role::held, held_in(type, address), 0);
     case Shape::variant:
       return visit_if_any(Role::alternative, active_in(type, address), ops<VariantOps>(type).index(address));
     case Shape::form: {

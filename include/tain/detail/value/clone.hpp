@@ -13,18 +13,27 @@ struct Remap {
   Handle (*map)(const void* self, Handle original) = nullptr;
 };
 
+class SharedCopies;
+
 /// Where a copy has got to.
 struct Descent {
   std::size_t depth = 0;
   bool in_transient = false;  // a transient member may be of any type, so nothing opaque in it is an error
   const Remap* remap = nullptr;
+  /// For values that are copied together. Without it, `copy` has one for the value that it is given.
+  SharedCopies* copies = nullptr;
+  /// Shared pointers lead to the same objects as before, as in a C++ copy.
+  bool shares = false;
+  /// A property must have all of these.
+  Flags only = 0;
   bool is_exact = false;  // a setter that will not take a value is an error, and does not have the last word
 };
 
 /// Makes the existing value at `to` a copy of the one at `from`.
 Result<void> copy(const Type& type, void* to, const void* from, Descent descent = {});
 
-/// `clone`, for a copy that is of use even where a setter would not take a value.
+/// `clone`, for a copy that is of use even where a setter would not take a value. It may be assigned to its
+/// original, so a pointer that leads back to that is no error.
 Result<Value> duplicate(View value, Descent descent = {});
 
 /// Makes an optional or pointer hold a copy of `held`, or nothing.

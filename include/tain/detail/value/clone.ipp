@@ -2,7 +2,9 @@
 #pragma once
 
 #include <tain/detail/value/clone.hpp>
+#include <tain/detail/value/exact.hpp>
 #include <tain/detail/value/settle.hpp>
+#include <tain/detail/value/shared_copies.hpp>
 #include <tain/tain.hpp>
 
 namespace tain::detail {
@@ -12,14 +14,14 @@ inline Result<void> copy_record(const Type& type, void* to, const void* from, De
   if (as_bytes) std::memcpy(to, from, type.size());
   if (as_bytes && descent.remap == nullptr) return {};
   descent.in_transient = descent.in_transient || as_bytes;
-  RecordWrites writes(type, to);
+  RecordWrites writes(type, to, descent.only);
   writes.open_all(Intent::given);
   for (const Property& property : type.properties()) {
     if (shape(property.type()) == Shape::opaque && property.has(saved) && !descent.in_transient) {
       return failure(ErrorCode::unsupported, {type.name(), ".", property.name(),
                                               " is opaque and cannot be copied; describe it as transient"});
     }
-    if (!holds_state(property)) continue;
+    if (!writes.covers(property)) continue;
     Descent inner = descent;
     inner.in_transient = descent.in_transient || property.has(transient);
     const auto fill = [&](void* target) {
@@ -65,7 +67,9 @@ inline Result<void> copy_table(const Type& type, void* to, const void* from, Des
 
 inline Result<void> copy_form(const Type& type, void* to, const void* from, Descent descent) {
   const FormOf form(type, from);
-  if (descent.remap == nullptr || is_leaf(form.type())) return form.store(to);
+  if (is_leaf(form.type()) ||
+      (descent.remap == nullptr && (descent.shares || !holds_pointer({form.type(), form.address()}))))
+    return form.store(to);
   const FormOf remapped(type, from);
   const Result<void> done = copy(form.type(), remapped.address(), form.address(), descent);
   return done ? remapped.store(to) : done;
@@ -82,14 +86,33 @@ TAIN_DETAIL_ONCE Result<void> copy_held(const Type& type, void* to, View held, D
     clear(type, to);
     return {};
   }
+  if (Result<void> exact = check_exact(held); !exact) return exact;
   Result<void*> target = renew_held(type, to, held.type());
   return target ? copy(held.type(), *target, held.address(), descent) : failure(target);
 }
 
+inline Result<void> copy_holder(const Type& type, void* to, const void* from, Descent descent) {
+  const View held = held_in(type, from);
+  if (!held || !is_shared_pointer(type)) return copy_held(type, to, held, descent);
+  if (!descent.shares) return descent.copies->copy_pointer(type, to, from, descent);
+  point_to(type, to, object_in(type, from));
+  return {};
+}
+
+TAIN_DETAIL_NOINLINE inline Result<void> copy_alone(const Type& type, void* to, const void* from,
+                                                    Descent descent) {
+  SharedCopies copies({type, from});
+  descent.copies = &copies;
+  Result<void> done = copy(type, to, from, descent);
+  if (!done) copies.abandon();
+  return done;
+}
+
 TAIN_DETAIL_ONCE Result<void> copy(const Type& type, void* to, const void* from, Descent descent) {
+  if (descent.copies == nullptr && !descent.shares && may_hold_pointers(type))
+    return copy_alone(type, to, from, descent);
   if (++descent.depth > deepest_value) {
-    return failure(ErrorCode::limit,
-                   {type.name(), " is nested deeper than ", deepest_value, " levels, or contains itself"});
+    return failure(ErrorCode::limit, {type.name(), " is nested deeper than ", deepest_value, " levels"});
   }
   switch (shape(type)) {
     case Shape::scalar:
@@ -106,7 +129,7 @@ TAIN_DETAIL_ONCE Result<void> copy(const Type& type, void* to, const void* from,
     case Shape::table:
       return copy_table(type, to, from, descent);
     case Shape::holder:
-      return copy_held(type, to, held_in(type, from), descent);
+      return copy_holder(type, to, from, descent);
     case Shape::variant: {
       const View active = active_in(type, from);
       if (!active) return failure(ErrorCode::unsupported, {type.name(), " holds no alternative"});
@@ -124,17 +147,26 @@ TAIN_DETAIL_ONCE Result<void> copy(const Type& type, void* to, const void* from,
   return failure(ErrorCode::unsupported, {"an opaque value cannot be copied"});
 }
 
-TAIN_DETAIL_ONCE Result<Value> duplicate(View value, Descent descent) {
-  if (!value) return failure(ErrorCode::not_found, {"there is no object to clone"});
-  Result<Value> made = default_object(value.type());
+inline Result<Value> make_copy(View object, Descent descent, bool stands_alone) {
+  if (!object) return failure(ErrorCode::not_found, {"there is no object to clone"});
+  if (Result<void> exact = check_exact(object); !exact) return failure(exact);
+  Result<Value> made = default_object(object.type());
   if (!made) return made;
-  if (auto done = copy(value.type(), address_in(*made), value.address(), descent); !done)
-    return failure(done);
+  SharedCopies copies(object, stands_alone);
+  descent.copies = &copies;
+  Result<void> done = copy(object.type(), address_in(*made), object.address(), descent);
+  if (done && stands_alone) done = copies.check();
+  if (!done) return copies.abandon(), failure(done);
+  if (copies.has_repeats()) free_cycles_with(*made);
   return made;
+}
+
+TAIN_DETAIL_ONCE Result<Value> duplicate(View value, Descent descent) {
+  return make_copy(value, descent, false);
 }
 
 }  // namespace tain::detail
 
 TAIN_DETAIL_ONCE tain::Result<tain::Value> tain::clone(View object) {
-  return detail::duplicate(object, {.is_exact = true});
+  return detail::make_copy(object, {.is_exact = true}, true);
 }

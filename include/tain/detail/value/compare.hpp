@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <vector>
 
+#include <tain/detail/type/function_ref.hpp>
 #include <tain/detail/value/number.hpp>
 #include <tain/detail/value/parts.hpp>
 #include <tain/detail/value/sort.hpp>
@@ -15,10 +16,34 @@ int three_way(const T& a, const T& b) noexcept {
   return a < b ? -1 : b < a ? 1 : 0;
 }
 
-/// -1, 0 or 1. Values that would be saved differently are never equal: -0.0 is not 0.0, but NaN is NaN.
-int compare(const Type& type, const void* a, const void* b, std::size_t depth = 0);
+/// -1, 0 or 1. Values that would be saved differently are never equal: -0.0 is not 0.0, and two pointers to
+/// one object are not two pointers to equal ones, but NaN is NaN.
+int compare(const Type& type, const void* a, const void* b);
+
+struct Remap;
+
+/// How to compare what `compare` would follow as a graph.
+struct Comparison {
+  /// For two shared or weak pointers that are not null.
+  FunctionRef<int(const Comparison& how, const Type& pointer, const void* a, const void* b,
+                  std::size_t depth)>
+      pointers;
+  /// A property must have all of these.
+  Flags flags = 0;
+  /// How many pointers may be followed to order two entries of a hash map.
+  std::size_t reach = 16;
+  /// Two objects that a pointer owns are unequal if either is known to be part of a derived one.
+  bool doubts_bases = false;
+  /// What the references of the first value stand for.
+  const Remap* remap = nullptr;
+};
+
+int compare_by(const Comparison& how, const Type& type, const void* a, const void* b, std::size_t depth = 0);
+
+/// Whether they are equal, and their shared and weak pointers lead to the very same objects.
+bool is_identical(const Type& type, const void* a, const void* b);
 
 /// The entries of a map or set, in an order that depends only on their values.
-std::vector<Entry> sorted_entries(const Type& type, const void* address, std::size_t depth = 0);
+std::vector<Entry> sorted_entries(const Type& type, const void* address);
 
 }  // namespace tain::detail

@@ -1,7 +1,10 @@
 // Defines what compare.hpp declares.
 #pragma once
 
+#include <tain/detail/value/clone.hpp>
 #include <tain/detail/value/compare.hpp>
+#include <tain/detail/value/exact.hpp>
+#include <tain/detail/value/sharing.hpp>
 #include <tain/tain.hpp>
 
 namespace tain::detail {
@@ -16,79 +19,94 @@ inline int compare_scalars(Scalar scalar, const void* a, const void* b) noexcept
                     : three_way(std::bit_cast<std::int64_t>(x.real), std::bit_cast<std::int64_t>(y.real));
 }
 
-inline int compare_views(View a, View b, std::size_t depth) {
+inline int compare_types(View a, View b) noexcept {
   if (!a || !b) return three_way(static_cast<bool>(a), static_cast<bool>(b));
-  if (!same_type(a.type(), b.type())) return a.type().name() < b.type().name() ? -1 : 1;
-  return compare(a.type(), a.address(), b.address(), depth);
+  return same_type(a.type(), b.type()) ? 0 : a.type().name() < b.type().name() ? -1 : 1;
 }
 
-inline int compare_entries(const TableOps& table, Entry a, Entry b, std::size_t depth) {
-  const int order = compare(table.key(), a.key, b.key, depth);
-  return order != 0 || table.mapped == nullptr ? order : compare(table.mapped(), a.value, b.value, depth);
+inline int compare_views(const Comparison& how, View a, View b, std::size_t depth) {
+  const int order = compare_types(a, b);
+  return order != 0 || !a ? order : compare_by(how, a.type(), a.address(), b.address(), depth);
 }
 
-TAIN_DETAIL_ONCE std::vector<Entry> sorted_entries(const Type& type, const void* address, std::size_t depth) {
+inline int compare_entries(const Comparison& how, const TableOps& table, Entry a, Entry b,
+                           std::size_t depth) {
+  const int order = compare_by(how, table.key(), a.key, b.key, depth);
+  return order != 0 || table.mapped == nullptr ? order
+                                               : compare_by(how, table.mapped(), a.value, b.value, depth);
+}
+
+inline bool has_pointer_type(const Type& type, int depth = 4) noexcept {
+  if (type.kind() == Kind::pointer) return true;
+  if (depth == 0) return false;
+  bool found = type.element_type() != nullptr && has_pointer_type(*type.element_type(), depth - 1);
+  for (const Property& property : type.properties())
+    found = found || has_pointer_type(property.type(), depth - 1);
+  for (std::size_t i = 0; type.alternative(i) != nullptr; ++i)
+    found = found || has_pointer_type(*type.alternative(i), depth - 1);
+  return found;
+}
+
+/// Each comparison follows only `reach` pointers, since any of them may lead to a whole graph.
+inline std::vector<Entry> sorted_within(std::size_t reach, const Type& type, const void* address,
+                                        std::size_t depth) {
   const auto& table = ops<TableOps>(type);
   std::vector<Entry> entries = entries_in(type, address);
-  if (!table.ordered)
-    sort_items(entries, [&](Entry a, Entry b) { return compare_entries(table, a, b, depth) < 0; });
+  // Keys with pointers in them may be ordered by address, which says nothing of their values.
+  if (entries.size() < 2 || (table.ordered && !has_pointer_type(table.key()))) return entries;
+  std::size_t left = 0;
+  const auto pointers = [&](const Comparison& how, const Type& pointer, const void* a, const void* b,
+                            std::size_t inner) {
+    return left == 0 ? 0 : (--left, compare_views(how, held_in(pointer, a), held_in(pointer, b), inner));
+  };
+  const Comparison how{pointers, 0, reach / 16};
+  sort_items(entries, [&](Entry a, Entry b) {
+    left = reach;
+    // The order of the values under a repeated key still counts.
+    return (table.ordered && table.repeats ? compare_by(how, table.key(), a.key, b.key, depth)
+                                           : compare_entries(how, table, a, b, depth)) < 0;
+  });
   return entries;
 }
 
-inline int compare_records(const Type& type, const void* a, const void* b, std::size_t depth) {
+TAIN_DETAIL_ONCE std::vector<Entry> sorted_entries(const Type& type, const void* address) {
+  const auto& table = ops<TableOps>(type);
+  // Keys that differ may be the same to the container, and then a load needs them in its order.
+  return table.ordered && table.repeats ? entries_in(type, address) : sorted_within(16, type, address, 0);
+}
+
+inline int compare_records(const Comparison& how, const Type& type, const void* a, const void* b,
+                           std::size_t depth) {
   for (const Property& property : type.properties()) {
-    if (!holds_state(property)) continue;
+    if (!holds_state(property) || (raw(property).flags & how.flags) != how.flags) continue;
     const int order =
-        compare(property.type(), Cell(property, a).address(), Cell(property, b).address(), depth);
+        compare_by(how, property.type(), Cell(property, a).address(), Cell(property, b).address(), depth);
     if (order != 0) return order;
   }
   return 0;
 }
 
-inline int compare_sequences(const Elements& a, const Elements& b, std::size_t depth) {
+inline int compare_sequences(const Comparison& how, const Elements& a, const Elements& b, std::size_t depth) {
   for (std::size_t i = 0; i < a.size() && i < b.size(); ++i) {
-    if (const int order = compare(a.type(), a[i], b[i], depth); order != 0) return order;
+    if (const int order = compare_by(how, a.type(), a[i], b[i], depth); order != 0) return order;
   }
   return three_way(a.size(), b.size());
 }
 
-inline bool holds_a_pointer(const Type& type, int depth = 4) noexcept {
-  if (type.kind() == Kind::pointer) return true;
-  if (depth == 0) return false;
-  bool found = type.element_type() != nullptr && holds_a_pointer(*type.element_type(), depth - 1);
-  for (const Property& property : type.properties())
-    found = found || holds_a_pointer(property.type(), depth - 1);
-  for (std::size_t i = 0; type.alternative(i) != nullptr; ++i)
-    found = found || holds_a_pointer(*type.alternative(i), depth - 1);
-  return found;
-}
-
-/// Keys with pointers in them may be ordered by address, which says nothing of their values.
-inline std::vector<Entry> entries_to_compare(const Type& type, const void* address, std::size_t depth) {
-  const auto& table = ops<TableOps>(type);
-  std::vector<Entry> entries = sorted_entries(type, address, depth);
-  if (table.ordered && entries.size() > 1 && holds_a_pointer(table.key())) {
-    // The order of the values under a repeated key still counts.
-    sort_items(entries, [&](Entry a, Entry b) {
-      return (table.repeats ? compare(table.key(), a.key, b.key, depth)
-                            : compare_entries(table, a, b, depth)) < 0;
-    });
-  }
-  return entries;
-}
-
-inline int compare_tables(const Type& type, const void* a, const void* b, std::size_t depth) {
+inline int compare_tables(const Comparison& how, const Type& type, const void* a, const void* b,
+                          std::size_t depth) {
   const auto& table = ops<TableOps>(type);
   if (table.size(a) != table.size(b)) return three_way(table.size(a), table.size(b));
-  const std::vector<Entry> left = entries_to_compare(type, a, depth);
-  const std::vector<Entry> right = entries_to_compare(type, b, depth);
+  const std::vector<Entry> left = sorted_within(how.reach, type, a, depth);
+  const std::vector<Entry> right = sorted_within(how.reach, type, b, depth);
   for (std::size_t i = 0; i < left.size(); ++i) {
-    if (const int order = compare_entries(table, left[i], right[i], depth); order != 0) return order;
+    if (const int order = compare_entries(how, table, left[i], right[i], depth); order != 0) return order;
   }
   return 0;
 }
 
-TAIN_DETAIL_ONCE int compare(const Type& type, const void* a, const void* b, std::size_t depth) {
+TAIN_DETAIL_ONCE int compare_by(const Comparison& how, const Type& type, const void* a, const void* b,
+                                std::size_t depth) {
   if (a == b) return 0;
   if (++depth > deepest_value) return 1;
   switch (shape(type)) {
@@ -99,27 +117,101 @@ TAIN_DETAIL_ONCE int compare(const Type& type, const void* a, const void* b, std
     case Shape::string:
       return three_way(string_in(type, a).compare(string_in(type, b)), 0);
     case Shape::record:
-      return compare_records(type, a, b, depth);
+      return compare_records(how, type, a, b, depth);
     case Shape::sequence:
-      return compare_sequences(Elements(type, a), Elements(type, b), depth);
+      return compare_sequences(how, Elements(type, a), Elements(type, b), depth);
     case Shape::table:
-      return compare_tables(type, a, b, depth);
-    case Shape::holder:
-      return compare_views(held_in(type, a), held_in(type, b), depth);
+      return compare_tables(how, type, a, b, depth);
+    case Shape::holder: {
+      const View x = held_in(type, a);
+      const View y = held_in(type, b);
+      if (how.doubts_bases && x && y && !(check_exact(x) && check_exact(y))) return 1;
+      return x && y && is_shared_pointer(type) ? how.pointers(how, type, a, b, depth)
+                                               : compare_views(how, x, y, depth);
+    }
     case Shape::variant: {
       const int order = three_way(ops<VariantOps>(type).index(a), ops<VariantOps>(type).index(b));
-      return order != 0 ? order : compare_views(active_in(type, a), active_in(type, b), depth);
+      return order != 0 ? order : compare_views(how, active_in(type, a), active_in(type, b), depth);
     }
     case Shape::form:
-      return compare(ops<FormOps>(type).form(), FormOf(type, a).address(), FormOf(type, b).address(), depth);
-    case Shape::reference:
-      return three_way(ops<ReferenceOps>(type).identity(a), ops<ReferenceOps>(type).identity(b));
+      return compare_by(how, ops<FormOps>(type).form(), FormOf(type, a).address(), FormOf(type, b).address(),
+                        depth);
+    case Shape::reference: {
+      const auto& reference = ops<ReferenceOps>(type);
+      const bool is_mapped = how.remap != nullptr && reference.target != 0;
+      const Handle first = reference.identity(a);
+      return three_way(is_mapped ? how.remap->map(how.remap->self, first) : first, reference.identity(b));
+    }
     case Shape::opaque:
       break;
   }
   return 0;
 }
 
+/// Numbers the shared objects of each side as it meets them. Two pointers are equal if their numbers are.
+class GraphComparison {
+ public:
+  GraphComparison(View a, View b) noexcept : a_(a), b_(b) {}
+
+  int run() {
+    const auto pointers = [this](const Comparison& how, const Type& pointer, const void* a, const void* b,
+                                 std::size_t depth) { return compare_pointers(how, pointer, a, b, depth); };
+    const Comparison how{pointers};
+    int order = compare_views(how, a_, b_, 0);
+    for (std::size_t i = 0; order == 0 && i < put_off_.size(); ++i)
+      order = compare_views(how, left_[put_off_[i]].object, right_[put_off_[i]].object, 0);
+    for (std::size_t i = 0; order == 0 && i < weak_.size(); ++i) {
+      const View x = weak_[i].first.object;
+      const View y = weak_[i].second.object;
+      order = three_way(left_.find(x), right_.find(y));
+      // What neither value owns is known only by what it is.
+      if (order == 0 && left_.find(x) == nowhere && !is_same_object(x, y)) order = 1;
+    }
+    return order;
+  }
+
+ private:
+  int compare_pointers(const Comparison& how, const Type& pointer, const void* a, const void* b,
+                       std::size_t depth) {
+    const View x = held_in(pointer, a);
+    const View y = held_in(pointer, b);
+    // A copy that is to be assigned to its original still leads back to that.
+    const auto is_root = [&](View object) {
+      return is_same_object(object, a_) || is_same_object(object, b_);
+    };
+    if (is_root(x) && is_root(y)) return 0;
+    if (is_weak_pointer(pointer)) return weak_.emplace_back(object_in(pointer, a), object_in(pointer, b)), 0;
+    const SharedIndex::Found left = left_.add(pointer, a);
+    const SharedIndex::Found right = right_.add(pointer, b);
+    if (left.number != right.number || !left.is_new) return three_way(left.number, right.number);
+    // One path through a graph may pass every object of it.
+    constexpr std::size_t nested_at_most = 200;
+    if (depth < nested_at_most || (left.is_sole && right.is_sole)) return compare_views(how, x, y, depth);
+    put_off_.push_back(left.number);
+    return 0;
+  }
+
+  View a_;
+  View b_;
+  SharedIndex left_;
+  SharedIndex right_;
+  std::vector<std::size_t> put_off_;
+  std::vector<std::pair<SharedObject, SharedObject>> weak_;
+};
+
+TAIN_DETAIL_ONCE int compare(const Type& type, const void* a, const void* b) {
+  if (is_scalar(type)) return compare_scalars(raw(type).scalar, a, b);
+  return GraphComparison({type, a}, {type, b}).run();
+}
+
+TAIN_DETAIL_ONCE bool is_identical(const Type& type, const void* a, const void* b) {
+  const auto pointers = [](const Comparison& /*how*/, const Type& pointer, const void* x, const void* y,
+                           std::size_t /*depth*/) {
+    return is_same_object(held_in(pointer, x), held_in(pointer, y)) ? 0 : 1;
+  };
+  return compare_by({pointers}, type, a, b) == 0;
+}
+
 }  // namespace tain::detail
 
-TAIN_DETAIL_ONCE bool tain::equal(View a, View b) { return detail::compare_views(a, b, 0) == 0; }
+TAIN_DETAIL_ONCE bool tain::equal(View a, View b) { return detail::GraphComparison(a, b).run() == 0; }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tain/detail/value/convert.hpp>
+#include <tain/detail/value/sharing.hpp>
 
 namespace tain::detail {
 
@@ -87,6 +88,11 @@ TAIN_DETAIL_ONCE Result<void> convert(View from, const Type& to, void* address) 
     case Conversion::wrap: {
       const auto& holder = ops<HolderOps>(to);
       const View held = shape(source) == Shape::holder ? held_in(source, from.address()) : from;
+      if (held && is_weak_pointer(to) && is_shared_pointer(source)) {
+        const bool fits = (holder.is_const || !leads_to_const(source)) &&
+                          point_to(to, address, object_in(source, from.address()));
+        return fits ? Result<void>() : wrong_type(source, to);
+      }
       if (!held || (holder.adopt != nullptr && held.type().derives_from(holder.held())))
         return copy_held(to, address, held, {});
       Result<void*> target = renew_held(to, address, holder.held());

@@ -45,6 +45,8 @@ class Origin {
 
   /// The default of the value, or of a member inside it at any depth. Only if it `gives_defaults`.
   [[nodiscard]] void* default_of(const void* member) const;
+  /// The default that has been made for this value, if one has.
+  [[nodiscard]] View made() const noexcept { return made_; }
   void release() noexcept { made_ = {}; }
 
  private:
@@ -58,9 +60,6 @@ class Origin {
   mutable Value made_;
   Mode mode_ = Mode::keeps;
 };
-
-/// Gives a value its default, which may be used up.
-void take_default(const Type& type, void* address, void* usual);
 
 /// Fails, with its path, at a mandatory property that every value of the type has inside it.
 Result<void> check_can_lack(const Type& type, const Trail& trail, std::size_t depth = 0);

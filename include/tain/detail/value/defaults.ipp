@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include <tain/detail/value/clone.hpp>
 #include <tain/detail/value/defaults.hpp>
 #include <tain/detail/value/settle.hpp>
 
@@ -40,11 +39,6 @@ TAIN_DETAIL_ONCE void* Origin::default_of(const void* member) const {
         *property.type, [&](void* storage) { read_property(property, outer_->default_of(owner_), storage); });
   }
   return advance(address_in(made_), offset);
-}
-
-TAIN_DETAIL_ONCE void take_default(const Type& type, void* address, void* usual) {
-  // A copy comes first, since what the constructor made may point back at the default object.
-  if (!copy(type, address, usual)) relocate(type, address, usual);
 }
 
 TAIN_DETAIL_ONCE Result<void> check_can_lack(const Type& type, const Trail& trail, std::size_t depth) {

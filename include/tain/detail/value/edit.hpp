@@ -7,13 +7,14 @@
 
 #include <tain/detail/value/children.hpp>
 #include <tain/detail/value/convert.hpp>
+#include <tain/detail/value/sharing.hpp>
 #include <tain/detail/value/walk.hpp>
 
 namespace tain::detail {
 
 /// Whether `wanted` may replace `present`, which is null for a new element of a container. What stays as it
 /// is needs no permission, and is not held to its bounds.
-Result<void> check_edit(const Place& wanted, const void* present, const Trail& trail, std::size_t depth = 0);
+Result<void> check_edit(const Place& wanted, const void* present, const Trail& trail);
 
 Result<void> check_scalar(const Place& wanted, const Trail& trail);
 
@@ -26,6 +27,10 @@ inline constexpr Flags held_through_setters = flag::saved | flag::editable;
 bool assign(const Type& type, void* target, void* wanted, bool with_hooks = true, Load* load = nullptr,
             const Trail& trail = Trail(""));
 
+/// As `assign`, but with `by_identity` a shared pointer differs from one to an equal object.
+bool assign_by(bool by_identity, const Type& type, void* target, void* wanted, bool with_hooks, Load* load,
+               const Trail& trail);
+
 Result<bool> apply_edit(const Place& place, void* wanted, const Trail& trail);
 
 /// Applies the value that `fill(address)` makes of a default one.
@@ -35,8 +40,11 @@ Result<bool> edit_with(const Place& place, const Trail& trail, Fill fill) {
     return trail.blame(ErrorCode::unsupported,
                        {place.type.name(), " has no default constructor; set its properties one by one"});
   }
+  CycleGuard guard;
   const Scratch wanted(place.type);
-  if (Result<void> filled = fill(wanted.address()); !filled) return failure(filled);
+  Result<void> filled = fill(wanted.address());
+  if (may_hold_pointers(place.type)) guard.watch({place.type, wanted.address()});
+  if (!filled) return failure(filled);
   return apply_edit(place, wanted.address(), trail);
 }
 
@@ -44,8 +52,9 @@ Result<bool> edit_with(const Place& place, const Trail& trail, Fill fill) {
 /// text can name.
 class TypesInside {
  public:
-  /// False if the value is too deep, which ends the search.
-  bool add(View value, std::size_t depth = 0);
+  void add(View value);
+  /// It passes over the shared objects in `met`, and adds the others.
+  void add(View value, SharedIndex& met);
 
   void add(const TypesInside& other);
 
@@ -53,6 +62,8 @@ class TypesInside {
   [[nodiscard]] TypeFinder finder() const noexcept { return {this, &find}; }
 
  private:
+  /// False if the value is too deep, which ends the search.
+  bool add_unshared(View value, std::size_t depth);
   static Match<Type> find(const void* self, std::string_view name);
 
   std::vector<const Type*> types_;

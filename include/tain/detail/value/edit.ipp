@@ -1,6 +1,12 @@
 // Defines what edit.hpp declares.
 #pragma once
 
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
 #include <tain/detail/value/edit.hpp>
 
 namespace tain::detail {
@@ -17,48 +23,93 @@ TAIN_DETAIL_ONCE Result<void> check_scalar(const Place& wanted, const Trail& tra
                                                " is outside its bounds, ", bounds_text(*wanted.bounds)});
 }
 
-inline Result<void> check_record(const Place& wanted, const void* present, const Trail& trail,
-                                 std::size_t depth) {
-  for (const Property& property : wanted.type.properties()) {
-    if (!holds_state(property)) continue;
-    const Cell cell(property, wanted.address);
-    std::optional<Cell> before;
-    const Trail inner = trail.field(property.name());
-    if (present != nullptr) {
-      if (compare(property.type(), cell.address(), before.emplace(property, present).address()) == 0)
-        continue;
-      if (!property.has(editable)) return not_editable(property, inner);
+/// It checks each shared object once, after the value that leads to it.
+class EditCheck {
+ public:
+  Result<void> run(const Place& wanted, const void* present, const Trail& trail) {
+    Result<void> checked = check(wanted, present, trail, 0);
+    for (std::size_t i = 0; checked && i < met_.size(); ++i) {
+      const View object = met_[i].object;
+      const auto [bounds, where] = std::move(ways_[i]);
+      // The path to an object far down a chain is no help, and costs as much as the chain is long.
+      const Trail inner(where.size() < 1000 ? std::string_view(where) : object.type().name());
+      checked = check({object.type(), address_in(object), false, bounds}, nullptr, inner, 0);
     }
-    const Place part{property.type(), cell.address(), false, raw(property).marks->bounds};
-    if (auto checked = check_edit(part, before ? before->address() : nullptr, inner, depth); !checked)
-      return checked;
+    return checked;
   }
-  return {};
+
+ private:
+  Result<void> check_record(const Place& wanted, const void* present, const Trail& trail, std::size_t depth) {
+    for (const Property& property : wanted.type.properties()) {
+      if (!holds_state(property)) continue;
+      const Cell cell(property, wanted.address);
+      std::optional<Cell> before;
+      const Trail inner = trail.field(property.name());
+      if (present != nullptr) {
+        if (compare(property.type(), cell.address(), before.emplace(property, present).address()) == 0)
+          continue;
+        if (!property.has(editable)) return not_editable(property, inner);
+      }
+      const Place part{property.type(), cell.address(), false, raw(property).marks->bounds};
+      if (auto checked = check(part, before ? before->address() : nullptr, inner, depth); !checked)
+        return checked;
+    }
+    return {};
+  }
+
+  Result<void> check(const Place& wanted, const void* present, const Trail& trail, std::size_t depth) {
+    if (++depth > deepest_value) return std::unexpected(too_deep(deepest_value));
+    const Type& type = wanted.type;
+    if (is_scalar(type)) return check_scalar(wanted, trail);
+    if (shape(type) == Shape::record) return check_record(wanted, present, trail, depth);
+    if (is_shared_pointer(type)) {
+      if (!is_weak_pointer(type) && held_in(type, wanted.address) && met_.add(type, wanted.address).is_new)
+        ways_.emplace_back(wanted.bounds, trail.where());
+      return {};
+    }
+    Result<void> checked;
+    for_each_child(type, wanted.address, {}, [&](const Child& child) {
+      std::optional<FormOf> before;
+      if (child.role == Child::Role::form && present != nullptr) before.emplace(type, present);
+      const Place part = child.role == Child::Role::key ? Place{child.type, child.address}
+                                                        : wanted.part(child.type, child.address);
+      checked = check(part, before ? before->address() : nullptr,
+                      child.role == Child::Role::element ? trail.index(child.index) : trail, depth);
+      return checked.has_value();
+    });
+    return checked;
+  }
+
+  SharedIndex met_;
+  std::vector<std::pair<const bounded*, std::string>> ways_;
+};
+
+TAIN_DETAIL_ONCE Result<void> check_edit(const Place& wanted, const void* present, const Trail& trail) {
+  return is_scalar(wanted.type) ? check_scalar(wanted, trail) : EditCheck().run(wanted, present, trail);
 }
 
-TAIN_DETAIL_ONCE Result<void> check_edit(const Place& wanted, const void* present, const Trail& trail,
-                                         std::size_t depth) {
-  if (++depth > deepest_value) return std::unexpected(too_deep(deepest_value));
-  const Type& type = wanted.type;
-  if (is_scalar(type)) return check_scalar(wanted, trail);
-  if (shape(type) == Shape::record) return check_record(wanted, present, trail, depth);
-  Result<void> checked;
-  for_each_child(type, wanted.address, {}, [&](const Child& child) {
-    std::optional<FormOf> before;
-    if (child.role == Child::Role::form && present != nullptr) before.emplace(type, present);
-    const Place part = child.role == Child::Role::key ? Place{child.type, child.address}
-                                                      : wanted.part(child.type, child.address);
-    checked = check_edit(part, before ? before->address() : nullptr,
-                         child.role == Child::Role::element ? trail.index(child.index) : trail, depth);
-    return checked.has_value();
-  });
-  return checked;
+inline bool has_sharing(View value) {
+  SharedCensus census;
+  census.add(value);
+  return census.has_sharing();
 }
 
 TAIN_DETAIL_ONCE bool assign(const Type& type, void* target, void* wanted, bool with_hooks, Load* load,
                              const Trail& trail) {
+  // Two properties may each stay equal, and yet begin or cease to share an object.
+  const bool by_identity = shape(type) == Shape::record && may_hold_pointers(type) &&
+                           (has_sharing({type, wanted}) || has_sharing({type, target})) &&
+                           compare(type, target, wanted) != 0;
+  return assign_by(by_identity, type, target, wanted, with_hooks, load, trail);
+}
+
+TAIN_DETAIL_ONCE bool assign_by(bool by_identity, const Type& type, void* target, void* wanted,
+                                bool with_hooks, Load* load, const Trail& trail) {
+  const auto differ = [&](const Type& part, const void* a, const void* b) {
+    return by_identity ? !is_identical(part, a, b) : compare(part, a, b) != 0;
+  };
   if (shape(type) != Shape::record) {
-    const bool changed = compare(type, target, wanted) != 0;
+    const bool changed = differ(type, target, wanted);
     move_into(type, target, wanted);
     return changed;
   }
@@ -68,7 +119,7 @@ TAIN_DETAIL_ONCE bool assign(const Type& type, void* target, void* wanted, bool 
   for (std::size_t i = 0; i < properties.size(); ++i) {
     const Property& property = properties[i];
     if (holds_state(property) &&
-        compare(property.type(), Cell(property, target).address(), Cell(property, wanted).address()) != 0) {
+        differ(property.type(), Cell(property, target).address(), Cell(property, wanted).address())) {
       changed.push_back(i);
     }
   }
@@ -81,8 +132,8 @@ TAIN_DETAIL_ONCE bool assign(const Type& type, void* target, void* wanted, bool 
       const Property& property = properties[i];
       if ((raw(property).accessor == nullptr) != with_address) continue;
       writes.write(property, [&](void* part) {
-        assign(property.type(), part, Cell(property, wanted).address(), with_hooks, load,
-               trail.field(property.name()));
+        assign_by(by_identity, property.type(), part, Cell(property, wanted).address(), with_hooks, load,
+                  trail.field(property.name()));
         return true;
       });
     }
@@ -119,13 +170,22 @@ TAIN_DETAIL_ONCE Result<void> edit(View object, std::string_view path, View valu
   return Walk(Walk::Purpose::edit, write).follow(object, path);
 }
 
-TAIN_DETAIL_ONCE bool TypesInside::add(View value, std::size_t depth) {
+TAIN_DETAIL_ONCE void TypesInside::add(View value) {
+  SharedIndex met;
+  add(value, met);
+}
+
+TAIN_DETAIL_ONCE void TypesInside::add(View value, SharedIndex& met) {
+  if (value) for_each_owned(value, {}, met, [&](View part) { return add_unshared(part, 0); });
+}
+
+TAIN_DETAIL_ONCE bool TypesInside::add_unshared(View value, std::size_t depth) {
   const Type& type = value.type();
-  if (!value || is_leaf(type)) return true;
+  if (is_leaf(type) || is_shared_pointer(type)) return true;
   if (++depth > deepest_value) return false;
   if (has_trait(type, trait::dynamic) && find(this, type.name()).entry == nullptr) types_.push_back(&type);
   return for_each_child(type, value.address(), {.leaves = false},
-                        [&](const Child& child) { return add(child.view(), depth); });
+                        [&](const Child& child) { return add_unshared(child.view(), depth); });
 }
 
 TAIN_DETAIL_ONCE void TypesInside::add(const TypesInside& other) {
@@ -142,7 +202,9 @@ TAIN_DETAIL_ONCE Match<Type> TypesInside::find(const void* self, std::string_vie
 }
 
 TAIN_DETAIL_ONCE Place place_changed_by(const Tree& tree, const Place& found) {
-  const View held = shape(found.type) == Shape::holder ? held_in(found.type, found.address) : View();
+  const View held = shape(found.type) == Shape::holder && !leads_to_const(found.type)
+                        ? held_in(found.type, found.address)
+                        : View();
   return is_change_to(held, tree) ? found.part(held.type(), address_in(held)) : found;
 }
 
@@ -150,7 +212,7 @@ TAIN_DETAIL_ONCE Result<bool> edit_from_tree(const Place& place, Tree& tree, con
                                              TypeFinder types) {
   return edit_with(place, trail, [&](void* wanted) -> Result<void> {
     if (is_edited_in_part(place.type)) {
-      if (const Result<void> copied = copy(place.type, wanted, place.address); !copied)
+      if (const Result<void> copied = copy(place.type, wanted, place.address, {.shares = true}); !copied)
         return trail.blame(copied.error());
     }
     return read_edit(tree, place.type, wanted, trail, types);

@@ -3,11 +3,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include <tain/detail/value/after_load.hpp>
 #include <tain/detail/value/budget.hpp>
 #include <tain/detail/value/defaults.hpp>
 #include <tain/detail/value/duration.hpp>
@@ -50,9 +52,8 @@ struct TypeFinder {
   std::string (*suggest)(const void* registry, std::string_view name) = nullptr;
 };
 
-/// Runs the `after_load` hooks of a value and of everything saved inside it, inner ones first. It passes
-/// over keys, forms and properties without an address: those are copies, whose hooks ran while they were.
-void run_after_load(const Type& type, void* address, std::size_t depth = 0);
+class SharedCopies;
+class SharedLoad;
 
 /// Readers return false once they have called `fail`, and give up. They also return false for a value that is
 /// absent, because it is or depends on a retired enumerator: whatever holds it then calls `take_absent`.
@@ -84,6 +85,21 @@ class Load {
 
   /// Only the load of a file has limits.
   Budget budget;
+
+  struct DeleteShared {
+    void operator()(SharedLoad* shared) const noexcept;
+  };
+  struct Sharing {
+    /// Gives a tree of the whole input, in which the definitions of shared objects are looked for.
+    std::optional<FunctionRef<bool(Tree&)>> input;
+    /// What a patch is being applied to.
+    View patched;
+    /// Null until an id is met.
+    std::unique_ptr<SharedLoad, DeleteShared> objects;
+  };
+  /// It comes before all that holds new values, so that it can free their cycles once those are gone.
+  Sharing sharing;
+  AfterLoad hooks;
 
   /// `input` is the text that positions refer to, if there is one.
   explicit Load(Purpose purpose, std::string_view input = {}, TypeFinder types = {},
@@ -223,6 +239,9 @@ class Load {
   /// Deals with a property that the input lacks. `trail` is the property's.
   bool lacks(const Property& property, const Place& record, const Trail& trail);
 
+  /// Gives a value its default, which may be used up. The defaults of one load share as they did.
+  void take_default(const Type& type, void* address, void* usual);
+
   /// Whether what the input lacks of this place keeps its value, and nothing in it is mandatory.
   [[nodiscard]] bool lays_over(const Place& place) const noexcept {
     return !is_load() || (place.origin != nullptr && place.origin->keeps());
@@ -280,6 +299,10 @@ class Load {
   /// The property that `key` of a saved record goes to: null if it is dropped, nothing after a failure.
   std::optional<const Property*> match_property(const Type& type, std::string_view key, const Trail& record);
 
+  SharedLoad& shared();
+  /// Ends the reading of trees that may have ids. `finish` does it for a file.
+  bool complete_shared(bool succeeded) { return sharing.objects ? end_shared(succeeded) : succeeded; }
+
   /// Ends the load: on success commits it and runs the hooks.
   Result<LoadReport> finish(bool succeeded, View root) {
     return finish(succeeded, root, [] {});
@@ -288,16 +311,18 @@ class Load {
   /// `committed()` runs between the two.
   template <class Committed>
   Result<LoadReport> finish(bool succeeded, View root, Committed committed) {
+    succeeded = complete_shared(succeeded);
     // A reader may have gone on after a charge that failed, or given up without a word.
     if (budget.is_exceeded() && (succeeded || !error_)) [[unlikely]]
       succeeded = fail_memory(Trail(root.type().name()));
     if (!succeeded) return std::unexpected(take_error());
     // The default object is gone before any of the user's code sees the new values.
+    default_copies_.reset();
     root_.release();
     staging_.commit();
     if (!waiting_.empty()) run_waiting_setters();
     committed();
-    finish_copy(root.type(), address_in(root));
+    if (is_load()) hooks.run(root.type(), address_in(root));
     return std::move(report_);
   }
 
@@ -318,9 +343,13 @@ class Load {
             record.origin, is_tuple_without_default(record)};
   }
 
-  void finish_copy(const Type& type, void* address) const {
-    if (is_load()) run_after_load(type, address);
+  void finish_copy(const Type& type, void* address) {
+    if (sharing.objects) fill_shared_ahead({type, address});
+    if (is_load()) hooks.run_on_copy(type, address);
   }
+
+  void fill_shared_ahead(View copy);
+  bool end_shared(bool succeeded);
 
   [[nodiscard]] std::string location();
 
@@ -372,6 +401,7 @@ class Load {
 
   Staging staging_;
   Origin root_;
+  std::shared_ptr<SharedCopies> default_copies_;
   RecordWrites* writes_ = nullptr;  // of the innermost record that has setters
   std::vector<Waiting> waiting_;
   std::vector<Repeat> repeats_;

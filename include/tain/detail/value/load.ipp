@@ -4,6 +4,7 @@
 #include <tain/detail/value/children.hpp>
 #include <tain/detail/value/load.hpp>
 #include <tain/detail/value/record_checks.hpp>
+#include <tain/detail/value/shared_marks.hpp>
 
 TAIN_DETAIL_ONCE std::string tain::LoadReport::to_string() const {
   constexpr const char* words[] = {"dropped", "renamed", "converted", "clamped",
@@ -17,16 +18,6 @@ TAIN_DETAIL_ONCE std::string tain::LoadReport::to_string() const {
 }
 
 namespace tain::detail {
-
-TAIN_DETAIL_ONCE void run_after_load(const Type& type, void* address, std::size_t depth) {
-  if (!has_trait(type, trait::after_load) || ++depth > deepest_value) return;
-  const ChildFilter hooked{.flags = flag::saved, .traits = trait::after_load, .copies = false, .keys = false};
-  for_each_child(type, address, hooked, [&](const Child& child) {
-    run_after_load(child.type, child.address, depth);
-    return true;
-  });
-  run_hooks(type, address, flag::after_load);
-}
 
 TAIN_DETAIL_ONCE bool Load::fail(const Error& error) {
   is_absent_ = false;
@@ -113,6 +104,11 @@ TAIN_DETAIL_ONCE std::optional<const Property*> Load::match_property(const Type&
   if (key == scene_key && record.is_root())
     return fail(record, ErrorCode::unsupported, {"this is a scene, which only JSON and binary hold"}),
            std::nullopt;
+  if (key == shared_key && property == nullptr) {
+    return fail(record, ErrorCode::bad_syntax,
+                {R"("$shared" stands alone, and its id starts with @, as in {"$shared": "@1"})"}),
+           std::nullopt;
+  }
   const bool gone = (property == nullptr || property->name() != key) && is_retired(type, key);
   if (!gone && property != nullptr && is_read(*property)) {
     if (match.renamed)

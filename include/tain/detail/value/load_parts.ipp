@@ -1,10 +1,12 @@
 // The rules of a load for the parts of a value: those with no address, and those that the input lacks.
 #pragma once
 
+#include <memory>
 #include <string_view>
 #include <utility>
 
 #include <tain/detail/value/load.hpp>
+#include <tain/detail/value/shared_copies.hpp>
 
 namespace tain::detail {
 
@@ -78,6 +80,15 @@ TAIN_DETAIL_ONCE bool Load::lacks(const Property& property, const Place& record,
   if (has_trait(record.type, trait::setters))
     writes_->mean(property, has_default ? Intent::implied : Intent::none);
   return true;
+}
+
+TAIN_DETAIL_ONCE void Load::take_default(const Type& type, void* address, void* usual) {
+  if (!default_copies_ && holds_pointer({type, usual})) {
+    default_copies_ = std::make_shared<SharedCopies>(root_.made());
+    default_copies_->leave_outsiders();
+  }
+  // A copy comes first, since what the constructor made may point back at the default object.
+  if (!copy(type, address, usual, {.copies = default_copies_.get()})) relocate(type, address, usual);
 }
 
 /// Gives a value its default. Of a record that means the saved properties alone.

@@ -11,7 +11,7 @@
 
 namespace tain::detail {
 
-/// How deep clone, compare and edits follow nested values. It is also what ends a cycle of shared pointers.
+/// How deep clone, compare and edits follow nested values.
 inline constexpr std::size_t deepest_value = 1000;
 
 inline bool is_scalar(const Type& type) noexcept { return raw(type).scalar != Scalar::none; }
@@ -201,6 +201,19 @@ inline void run_hooks(const Type& type, void* object, Flags role) {
     if ((raw(hook).marks->flags & role) != 0)
       raw(hook).invoke(advance(object, raw(hook).offset), nullptr, nullptr);
   }
+}
+
+/// A `std::shared_ptr` or a `std::weak_ptr`.
+inline bool is_shared_pointer(const Type& type) noexcept {
+  return shape(type) == Shape::holder && ops<HolderOps>(type).share != nullptr;
+}
+
+inline bool is_weak_pointer(const Type& type) noexcept {
+  return shape(type) == Shape::holder && ops<HolderOps>(type).strong != nullptr;
+}
+
+inline bool leads_to_const(const Type& type) noexcept {
+  return shape(type) == Shape::holder && ops<HolderOps>(type).is_const;
 }
 
 inline bool is_polymorphic_member(const Type& type) noexcept {

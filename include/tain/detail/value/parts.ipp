@@ -31,6 +31,10 @@ TAIN_DETAIL_ONCE std::vector<Entry> entries_in(const Type& type, const void* add
 
 TAIN_DETAIL_ONCE Result<void*> renew_held(const Type& type, void* address, const Type& actual) {
   const auto& holder = ops<HolderOps>(type);
+  if (holder.strong != nullptr) {
+    return failure(ErrorCode::unsupported,
+                   {"a ", type.name(), " cannot own a new object; set it to a shared_ptr, or to null"});
+  }
   if (holder.adopt == nullptr) {
     holder.emplace(address);
     return holder.get(address);
@@ -38,7 +42,11 @@ TAIN_DETAIL_ONCE Result<void*> renew_held(const Type& type, void* address, const
   Result<Value> made = default_object(actual);
   if (!made) return failure(made);
   void* const object = ValueAccess::abandon(*made);
-  holder.adopt(address, advance(object, offset_of_base(actual, raw(holder.held()).key)));
+  void* const base = advance(object, offset_of_base(actual, raw(holder.held()).key));
+  const auto own =
+      shape(actual) == Shape::record && raw(actual).ops != nullptr ? ops<RecordOps>(actual).own : nullptr;
+  own != nullptr&& holder.share != nullptr ? holder.share(address, own(object), base)
+                                           : holder.adopt(address, base);
   return object;
 }
 

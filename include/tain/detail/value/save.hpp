@@ -12,6 +12,7 @@
 #include <tain/detail/value/compare.hpp>
 #include <tain/detail/value/migration.hpp>
 #include <tain/detail/value/record_checks.hpp>
+#include <tain/detail/value/shared_save.hpp>
 
 namespace tain::detail {
 
@@ -35,6 +36,10 @@ class Save {
   std::uint64_t (*rank)(Handle handle) = nullptr;
   /// The names of properties that are written even if they hold their defaults, sorted.
   std::span<const std::string_view> needed;
+  /// The objects that the pass before found to be parts of saved instances, sorted.
+  std::vector<Handle> in_instances;
+
+  SharedSave shared;
 
   /// What loading the output will take. Its limit is known only once the output is, so a writer goes on after
   /// a charge that fails.
@@ -51,6 +56,41 @@ class Save {
   [[nodiscard]] bool takes_unsaved() const noexcept { return purpose_ >= Purpose::all_state; }
   [[nodiscard]] bool omits_defaults() const noexcept { return omit_defaults_; }
   [[nodiscard]] std::size_t max_depth() const noexcept { return max_depth_; }
+
+  /// Calls `write` for each pass that `shared` needs. It starts its output afresh each time.
+  Result<void> run(FunctionRef<Result<void>()> write);
+
+  /// While it lives, what is written is a copy that a getter or an adapter has just made, so its hooks run in
+  /// every pass.
+  class InCopy {
+   public:
+    InCopy(Save& save, bool is_copy) noexcept : save_(save), outer_(save.hooks_have_run_) {
+      save.hooks_have_run_ = outer_ && !is_copy;
+    }
+    InCopy(const InCopy&) = delete;
+    InCopy& operator=(const InCopy&) = delete;
+    ~InCopy() { save_.hooks_have_run_ = outer_; }
+
+   private:
+    Save& save_;
+    bool outer_;
+  };
+
+  /// Whether `omit_defaults` leaves out a value whose default is `usual`.
+  bool omits(const Property& property, const void* value, const void* usual) {
+    const Type& type = property.type();
+    return can_omit(property, value, usual) &&
+           (is_leaf(type) || shared.may_omit(*this, {type, value}, {type, usual}));
+  }
+
+  /// Checks an object that a load would have to make.
+  bool check_made(View object, const Trail& trail);
+  /// Checks that the keys of a map or set will still differ once they are loaded.
+  bool check_keys(const Type& type, const void* address, std::span<const Entry> entries, const Trail& trail);
+  /// Checks that an adapter takes back the form that it gives.
+  bool check_form(const Type& type, const void* address, const Trail& trail) {
+    return !ops<FormOps>(type).may_refuse || purpose_ != Purpose::save || try_form(type, address, trail);
+  }
 
   /// Goes on with the objects that the root refers to, which are never const.
   void go_on_as(Purpose purpose) noexcept {
@@ -77,6 +117,7 @@ class Save {
   }
   bool check_depth(const Tree& tree, const Trail& trail) {
     budget.keep_tree(tree);
+    shared.avoid_ids_in(tree);
     return depth_ + depth_of(tree) <= max_depth_ || fail_deep(trail);
   }
 
@@ -104,6 +145,10 @@ class Save {
   }
 
  private:
+  friend SharedSave;
+
+  bool try_form(const Type& type, const void* address, const Trail& trail);
+
   TAIN_DETAIL_COLD bool fail_deep(const Trail& trail);
 
   bool prepare_unusual(const Type& type, const void* address, const Trail& trail);
@@ -116,6 +161,7 @@ class Save {
   bool writes_file_;  // even where it goes on as `saved_state`, for a prefab
   bool writable_;
   bool omit_defaults_;
+  bool hooks_have_run_ = false;
 };
 
 }  // namespace tain::detail

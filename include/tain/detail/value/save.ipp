@@ -5,12 +5,35 @@
 
 namespace tain::detail {
 
-/// Whether saving the value would run a `before_save` hook.
-inline bool runs_before_save(const Type& type, const void* address, std::size_t depth = 0) {
+/// Whether saving the value would run a `before_save` hook, short of its shared objects.
+inline bool has_before_save(const Type& type, const void* address, std::size_t depth = 0) {
   if (has_trait(type, trait::before_save) || ++depth > deepest_value) return true;
-  return !for_each_child(type, address, {.flags = flag::saved, .leaves = false}, [&](const Child& child) {
-    return !runs_before_save(child.type, child.address, depth);
+  return !is_shared_pointer(type) &&
+         !for_each_child(type, address, {.flags = flag::saved, .leaves = false}, [&](const Child& child) {
+           return !has_before_save(child.type, child.address, depth);
+         });
+}
+
+inline bool runs_before_save(const Type& type, const void* address) {
+  SharedIndex met;
+  return !is_leaf(type) && !for_each_owned({type, address}, {.flags = flag::saved}, met, [](View value) {
+    return !has_before_save(value.type(), value.address());
   });
+}
+
+TAIN_DETAIL_ONCE Result<void> Save::run(FunctionRef<Result<void>()> write) {
+  const Budget unspent = budget;
+  const Purpose purpose = purpose_;
+  const bool writable = writable_;
+  for (;;) {
+    if (Result<void> done = write(); !done || !shared.has_met_pointers()) return done;
+    Result<bool> goes_again = shared.end_pass();
+    if (!goes_again || !*goes_again) return goes_again ? Result<void>() : failure(goes_again);
+    budget = unspent;
+    purpose_ = purpose;
+    writable_ = writable;
+    hooks_have_run_ = true;
+  }
 }
 
 TAIN_DETAIL_ONCE bool can_omit(const Property& property, const void* value, const void* usual) {
@@ -53,16 +76,17 @@ TAIN_DETAIL_ONCE const void* Save::defaults_of(const Type& type) {
 }
 
 TAIN_DETAIL_ONCE bool Save::fail_deep(const Trail& trail) {
+  if (shared.allows_depth(depth_, max_depth_)) return true;
   std::string where = trail.where();
   if (where.size() > 80) where = where.substr(0, where.find_last_of(".[", 80)) + "...";
-  return fail(failure(ErrorCode::limit, {where, ": ", too_deep(max_depth_).error().message(),
-                                         "; raise max_depth, or look for a cycle"}));
+  return fail(
+      failure(ErrorCode::limit, {where, ": ", too_deep(max_depth_).error().message(), "; raise max_depth"}));
 }
 
 TAIN_DETAIL_ONCE bool Save::prepare_unusual(const Type& type, const void* address, const Trail& trail) {
   if (Result<void> savable = check_savable(type, trail); !savable) return fail(failure(savable));
   if (has_trait(type, trait::hollow) && writes_file_) return fail(blame_hollow(type, trail));
-  if (purpose_ != Purpose::save) return true;
+  if (purpose_ != Purpose::save || hooks_have_run_) return true;
   for (const Function& hook : raw(type).class_data->hooks) {
     if (writable_ || !hook.has(before_save) || hook.is_const()) continue;
     return fail(

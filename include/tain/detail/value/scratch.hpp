@@ -66,6 +66,8 @@ struct ValueAccess {
     return value;
   }
 
+  static auto& destroyer(Value& value) noexcept { return value.destroyer_; }
+
   static void* abandon(Value& value) noexcept { return std::exchange(value.address_, nullptr); }
 
   /// `construct(storage)` makes the value, and may return false for "I did not".

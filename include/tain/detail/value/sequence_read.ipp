@@ -45,7 +45,7 @@ TAIN_DETAIL_ONCE bool SequenceRead::fill(std::size_t index, const Trail& trail) 
   if (!load_.lays_over(place_) && !load_.check_lack(check_can_lack(array.element(), trail))) return false;
   void* const element = array.at(target_, index);
   if (has_defaults_elsewhere()) {
-    take_default(array.element(), element, array.at(place_.origin->default_of(place_.address), index));
+    load_.take_default(array.element(), element, array.at(place_.origin->default_of(place_.address), index));
   } else if (before_) {
     relocate(array.element(), element, array.at(address_in(before_), index), array.move_element);
   }

@@ -6,12 +6,18 @@
 
 namespace tain::detail {
 
+inline Result<void> write_literal(std::string& text, Save& save, View value, const Trail& trail) {
+  text.clear();
+  LiteralSink sink(text);
+  return save.finish(Writer(sink, save).write(value.type(), value.address(), nullptr, trail));
+}
+
 TAIN_DETAIL_ONCE Result<std::string> literal_text(const Type& type, const void* address, const Trail& trail) {
   std::string text;
-  LiteralSink sink(text);
   Save save(Save::Purpose::show, false, false, usual_depth);
-  if (auto done = save.finish(Writer(sink, save).write(type, address, nullptr, trail)); !done)
-    return failure(done);
+  save.shared.allows_outsiders = true;
+  Result<void> done = save.run([&] { return write_literal(text, save, {type, address}, trail); });
+  if (!done) return failure(done);
   return text;
 }
 
@@ -34,6 +40,8 @@ TAIN_DETAIL_ONCE Result<std::vector<std::string>> list_children(const Type& type
   // A path also reaches the properties that hold no state, and so are no children.
   for (const Property& property : type.properties()) add(property.name(), false);
   if (shape(type) == Shape::record) return paths;
+  if (const View held = is_weak_pointer(type) ? held_in(type, address) : View())
+    return list_children(held.type(), held.address(), path, trail);
   for_each_child(type, address, {.sorted = true}, [&](const Child& child) {
     if (child.role == Child::Role::form || child.role == Child::Role::held) {
       paths = list_children(child.type, child.address, path, trail);
@@ -87,10 +95,22 @@ class DetailsPanel {
     out_ += '\n';
   }
 
+  /// All lines have one record of the shared objects that have been shown.
+  std::string literal(View view) {
+    Save save(Save::Purpose::show, false, false, usual_depth);
+    std::swap(save.shared, shown_);
+    save.shared.is_only_pass = true;
+    std::string text;
+    if (!write_literal(text, save, view, Trail(view.type().name()))) text = "...";
+    std::swap(save.shared, shown_);
+    return text;
+  }
+
   /// Ends the current line, and adds the lines of the parts.
   void value(View view, const Property* property, bool is_editable, std::size_t depth) {
     const View held = shape(view.type()) == Shape::holder ? held_in(view.type(), view.address()) : View();
-    if (held && !is_nullable(held.type())) {
+    const View pointer = view;
+    if (held && !is_nullable(held.type()) && !is_weak_pointer(view.type())) {
       if (has_trait(held.type(), trait::dynamic)) out_ += join({" <", held.type().name(), ">"});
       view = held;
     }
@@ -99,14 +119,18 @@ class DetailsPanel {
       out_ += " = <cycle>";
       return remarks(property, is_editable);
     }
+    if (view.address() != pointer.address() && is_shared_pointer(pointer.type()) &&
+        !shown_.meet(pointer.type(), pointer.address())) {
+      out_ += " = <as above>";
+      return remarks(property, is_editable);
+    }
     open_[depth] = view;
     const Type& type = view.type();
     const bool is_root_record = depth == 1 && shape(type) == Shape::record;
     if (!is_root_record &&
         (depth > deepest || !is_tall(type) ||
          (shape(type) == Shape::sequence && ops<SequenceOps>(type).size(view.address()) == 0))) {
-      const Result<std::string> text = literal_text(type, view.address(), Trail(type.name()));
-      out_ += " = " + (text ? *text : "...");
+      out_ += " = " + literal(view);
       remarks(property, is_editable);
       return;
     }
@@ -142,6 +166,7 @@ class DetailsPanel {
   }
 
   std::string out_;
+  SharedSave shown_;
   View open_[deepest + 2];  // by depth, the values whose lines are being written
 };
 

@@ -1,6 +1,7 @@
 // Defines what tree.hpp declares.
 #pragma once
 
+#include <tain/detail/value/shared_load.hpp>
 #include <tain/detail/value/tree_reader.hpp>
 #include <tain/tree.hpp>
 
@@ -18,7 +19,8 @@ TAIN_DETAIL_ONCE Result<void> Tree::read_into(const Type& type, void* address) c
   Tree copy = *this;
   detail::Load load TAIN_DETAIL_UNZEROED(detail::Load::Purpose::edit);
   load.takes_counts = true;
-  if (detail::read_tree(load, copy, {type, address}, detail::Trail(key().empty() ? type.name() : key())))
+  if (detail::read_whole_tree(load, copy, {type, address},
+                              detail::Trail(key().empty() ? type.name() : key())))
     return {};
   return std::unexpected(load.take_error());
 }

@@ -10,13 +10,17 @@
 
 #include <tain/detail/value/former_names.hpp>
 #include <tain/detail/value/sequence_read.hpp>
+#include <tain/detail/value/shared_copies.hpp>
+#include <tain/detail/value/shared_load.hpp>
 #include <tain/detail/value/tree_reader.hpp>
 #include <tain/detail/value/writer.hpp>
 
 namespace tain::detail {
 
 TAIN_DETAIL_ONCE bool is_change_to(View present, const Tree& tree) noexcept {
-  if (!present || shape(present.type()) != Shape::record || tree.kind() != TreeKind::object) return false;
+  if (!present || shape(present.type()) != Shape::record || tree.kind() != TreeKind::object ||
+      marked_id(tree) != nullptr)
+    return false;
   const Tree* const name = tree.find(type_key);
   return name == nullptr || raw(*name).text == present.type().name();
 }
@@ -32,6 +36,8 @@ class TreeReader {
         !has_trait(place.type, trait::untyped))
       return mismatch(node, join({"a value of type ", place.type.name()}), trail);
     if (has_trait(place.type, trait::untyped)) return read_untyped(tree, place, trail);
+    if (node.kind == TreeKind::object && node.items.size() <= 2 && needs_copy(tree, place.type)) [[unlikely]]
+      return load_.shared().read_copy(tree, place, trail);
     switch (shape(place.type)) {
       case Shape::scalar:
         return read_scalar(node, place, trail);
@@ -66,6 +72,16 @@ class TreeReader {
 
  private:
   [[nodiscard]] bool is_keeping() const noexcept { return load_.unknown == Load::Unknown::keep; }
+
+  /// Whether a shared object has come to a place that was a shared pointer, and no longer is.
+  bool needs_copy(const Tree& tree, const Type& type) {
+    if (referred_id(tree) == nullptr && &defined_value(tree) == &tree) return false;
+    // Any other holder, and a form, pass it on to what they hold.
+    const bool is_its_own = shape(type) == Shape::holder
+                                ? is_polymorphic_member(type) && !is_shared_pointer(type)
+                                : shape(type) != Shape::form;
+    return is_its_own && load_.shared().is_marked(tree, type);
+  }
 
   static bool has_word(const Node& node) noexcept {
     return node.bare || (node.kind != TreeKind::null && node.kind < TreeKind::list);
@@ -182,6 +198,7 @@ class TreeReader {
     for (Tree& item : tree.items()) {
       if (raw(item).position != nowhere) load_.at(raw(item).position);
       if (item.key() == type_key && raw(item).text == place.type.name()) continue;
+      if (item.key() == id_key && &item == defined_id(tree) && takes_id_inline(place.type)) continue;
       const std::size_t kept_before = load_.kept;
       const LetterCase outside = std::exchange(load_.letter_case, letter_case);
       const std::optional<const Property*> property = load_.match_property(place.type, item.key(), trail);
@@ -311,7 +328,8 @@ class TreeReader {
   /// Marks the saved form of a polymorphic member whose type this build does not know.
   bool keep_if_foreign(Tree& tree, const Type& pointer, const Trail& trail) {
     if (!is_polymorphic_member(pointer)) return false;
-    const Tree* const named = tree.find(type_key);
+    const Tree& definition = referred_id(tree) != nullptr ? load_.shared().definition_for(tree) : tree;
+    const Tree* const named = defined_value(definition).find(type_key);
     if (named == nullptr || named->kind() != TreeKind::string) return false;
     const std::string_view name = raw(*named).text;
     const Type& declared = ops<HolderOps>(pointer).held();
@@ -326,15 +344,24 @@ class TreeReader {
 
   bool read_holder(Tree& tree, const Place& place, const Trail& trail) {
     const auto& holder = ops<HolderOps>(place.type);
+    const bool is_null =
+        tree.kind() == TreeKind::null || (is_keeping() && keep_if_foreign(tree, place.type, trail));
+    if (!is_null && holder.share != nullptr && marked_id(tree) != nullptr &&
+        load_.shared().is_marked(tree, holder.held()))
+      return load_.shared().read(tree, place, trail);
     void* const target = load_.renew(place);
-    if (tree.kind() == TreeKind::null || (is_keeping() && keep_if_foreign(tree, place.type, trail))) {
+    if (is_null || holder.strong != nullptr) {
       clear(place.type, target);
-      return true;
+      return is_null || load_.note(LoadChange::dropped, trail,
+                                   {"a weak_ptr cannot own the object that it is given; it takes null, or ",
+                                    R"(an id, as in {"$shared": "@1"})"});
     }
     // An edit changes the record that is there, unless it names another type.
-    const View present = load_.is_edit() ? held_in(place.type, target) : View();
-    if (is_change_to(present, tree))
+    if (load_.is_edit() && is_change_to(held_in(place.type, target), tree)) {
+      if (holder.share != nullptr && !load_.check(trail, unshare(place.type, target))) return false;
+      const View present = held_in(place.type, target);
       return read(tree, place.part(present.type(), address_in(present)), trail);
+    }
     const Type* actual = &holder.held();
     if (const Tree* const name = holder.adopt != nullptr ? tree.find(type_key) : nullptr) {
       load_.at(raw(*name).position);
@@ -392,7 +419,7 @@ TAIN_DETAIL_ONCE bool read_tree(Load& load, Tree& tree, const Place& place, cons
 TAIN_DETAIL_ONCE Result<void> read_edit(Tree& tree, const Type& type, void* address, const Trail& trail,
                                         TypeFinder types) {
   Load load TAIN_DETAIL_UNZEROED(Load::Purpose::edit, {}, types);
-  if (read_tree(load, tree, {type, address}, trail)) return {};
+  if (read_whole_tree(load, tree, {type, address}, trail)) return {};
   return std::unexpected(load.take_error());
 }
 

@@ -11,7 +11,7 @@ namespace tain::detail {
 
 class TreeSink {
  public:
-  explicit TreeSink(Tree& root) noexcept : next_(&raw(root)) {}
+  explicit TreeSink(Tree& root) noexcept : root_(raw(root)), next_(&root_) {}
 
   void null() noexcept {}
 
@@ -55,7 +55,10 @@ class TreeSink {
     return true;
   }
 
-  void index(std::size_t /*position*/) { next_ = &raw(open_.back()->items.emplace_back()); }
+  void index(std::size_t /*position*/) {
+    // Nothing is open for an extra object after a root that is a pointer.
+    next_ = &raw((open_.empty() ? root_ : *open_.back()).items.emplace_back());
+  }
 
  private:
   void put(TreeKind kind, std::string_view text) {
@@ -63,14 +66,19 @@ class TreeSink {
     next_->text = text;
   }
 
+  Node& root_;
   Node* next_;
   std::vector<Node*> open_;
 };
 
+/// Runs all the passes of `save`.
+Result<Tree> tree_of(View value, Save& save);
+
 /// `purpose` is `saved_state` or `all_state`.
 Result<Tree> tree_of(const Type& type, const void* address, Save::Purpose purpose);
 
-/// The saved properties of a managed object, under its type's name. No hook runs. See `Save::rank`.
+/// The saved properties of a managed object, under its type's name. No hook runs, and a weak pointer to
+/// what it does not own is null. See `Save::rank`.
 Result<Tree> object_tree(View object, std::uint64_t (*rank)(Handle) = nullptr);
 
 }  // namespace tain::detail

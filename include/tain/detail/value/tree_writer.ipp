@@ -5,21 +5,31 @@
 
 namespace tain::detail {
 
-TAIN_DETAIL_ONCE Result<Tree> tree_of(const Type& type, const void* address, Save::Purpose purpose) {
+inline Result<Tree> tree_by(Save& save, FunctionRef<bool(Writer<TreeSink>&)> write) {
   Tree tree;
-  TreeSink sink(tree);
-  Save save(purpose, false, false, deepest_value);
-  if (auto done = save.finish(Writer(sink, save).write_root({type, address})); !done) return failure(done);
+  Result<void> done = save.run([&] {
+    TreeSink sink(tree = Tree());
+    Writer writer(sink, save);
+    return save.finish(write(writer));
+  });
+  if (!done) return failure(done);
   return tree;
 }
 
+TAIN_DETAIL_ONCE Result<Tree> tree_of(View value, Save& save) {
+  return tree_by(save, [&](Writer<TreeSink>& writer) { return writer.write_root(value); });
+}
+
+TAIN_DETAIL_ONCE Result<Tree> tree_of(const Type& type, const void* address, Save::Purpose purpose) {
+  Save save(purpose, false, false, deepest_value);
+  return tree_of({type, address}, save);
+}
+
 TAIN_DETAIL_ONCE Result<Tree> object_tree(View object, std::uint64_t (*rank)(Handle)) {
-  Tree tree;
-  TreeSink sink(tree);
   Save save(Save::Purpose::saved_state, false, false, deepest_value);
   save.rank = rank;
-  if (auto done = save.finish(Writer(sink, save).write_object(object)); !done) return failure(done);
-  return tree;
+  save.shared.allows_outsiders = true;
+  return tree_by(save, [&](Writer<TreeSink>& writer) { return writer.write_object(object); });
 }
 
 }  // namespace tain::detail

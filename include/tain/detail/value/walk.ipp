@@ -49,10 +49,12 @@ TAIN_DETAIL_ONCE Result<bool> Walk::go(const Place& place, std::string_view rest
   if (to.kind == StepKind::set_element && is_edit_)
     return inner.blame(ErrorCode::not_editable,
                        {"an element of a set cannot change in place; set the whole set"});
+  if (is_edit_ && leads_to_const(place.type))
+    return inner.blame(ErrorCode::not_editable, {"it points to a const object; set the pointer itself"});
   if (to.address == nullptr) return add(place, to, query.text, rest, inner);
   Result<bool> changed = go(place.part(*to.type, to.address), rest, inner);
   // What a reference leads to is another object, and no part of this one.
-  if (changed && to.kind == StepKind::reference) *changed = false;
+  if (changed && (to.kind == StepKind::reference || is_weak_pointer(place.type))) *changed = false;
   return changed;
 }
 
@@ -91,7 +93,7 @@ TAIN_DETAIL_ONCE Result<bool> Walk::add(const Place& outer, StepTarget& to, std:
   if (target == nullptr)
     return trail.blame(ErrorCode::out_of_range, {outer.type.name(), " takes no more keys"});
   if (shape(*to.type) != Shape::record) return move_into(*to.type, target, added.address()), true;
-  const Result<void> copied = copy(*to.type, target, added.address());
+  const Result<void> copied = copy(*to.type, target, added.address(), {.shares = true});
   return copied ? Result<bool>(true) : trail.blame(copied.error());
 }
 

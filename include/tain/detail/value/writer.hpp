@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <tain/detail/value/save.hpp>
+#include <tain/detail/value/shared_marks.hpp>
 
 namespace tain::detail {
 
@@ -135,6 +136,8 @@ class Writer {
       return save_.check_depth(as<Tree>(address), trail) &&
              (sink_.tree(as<Tree>(address)) || not_text(trail));
     }
+    if (!save_.check_form(type, address, trail)) return false;
+    const Save::InCopy in_copy(save_, true);
     const FormOf form(type, address);
     if (is_duration(type) && spelling_ == Spelling::saved) {
       const Scalar scalar = raw(form.type()).scalar;
@@ -146,6 +149,10 @@ class Writer {
   }
 
   TAIN_DETAIL_NOINLINE void write_heading(const Type& type, bool names_type, std::size_t& count) {
+    if (id_ != 0) {
+      sink_.field(id_key, count++ == 0);
+      sink_.word(shared_id(std::exchange(id_, 0)));
+    }
     if (names_type) {
       sink_.field(type_key, count++ == 0);
       sink_.word(type.name());
@@ -165,9 +172,10 @@ class Writer {
     const Cell cell(property, object);
     std::optional<Cell> usual;
     if (defaults != nullptr) usual.emplace(property, defaults);
-    if (usual && can_omit(property, cell.address(), usual->address()) && !save_.is_needed(property.name()))
+    if (usual && !save_.is_needed(property.name()) && save_.omits(property, cell.address(), usual->address()))
       return true;
     sink_.field(property.name(), count++ == 0);
+    const Save::InCopy in_copy(save_, raw(property).accessor != nullptr);
     const Spelling outside = spelling_;
     // A patch or a reload takes names and units, which outlast a change of the type.
     if (property.has(as_number) && !save_.takes_unsaved()) spelling_ = Spelling::number;
@@ -181,7 +189,7 @@ class Writer {
     const bool is_list = has_trait(type, trait::positional);
     if (!save_.prepare(type, address, trail) || !open(is_list, trail)) return false;
     std::size_t count = 0;
-    if (names_type || has_trait(type, trait::versioned)) write_heading(type, names_type, count);
+    if (names_type || id_ != 0 || has_trait(type, trait::versioned)) write_heading(type, names_type, count);
     const Flags needed = save_.takes_unsaved() ? 0 : flag::saved;
     for (const Property& property : type.properties()) {
       const PropertyData& data = raw(property);
@@ -224,7 +232,7 @@ class Writer {
     const std::vector<Entry> entries = save_.entries_of(type, address);
     save_.budget.spend_on_entries(type, entries.size());
     const bool is_list = !has_named_entries(table);
-    if (!open(is_list, trail)) return false;
+    if (!save_.check_keys(type, address, entries, trail) || !open(is_list, trail)) return false;
     for (std::size_t i = 0; i < entries.size(); ++i) {
       bool done = false;
       if (is_list) {
@@ -233,7 +241,9 @@ class Writer {
                                        : write(table.key(), entries[i].key, nullptr, trail.index(i));
       } else {
         const std::string key = leaf_text(table.key(), entries[i].key, spelling_);
-        done = (sink_.key(key, i == 0) || not_text(trail.key(key))) &&
+        done = (shape(table.key()) != Shape::form ||
+                save_.check_form(table.key(), entries[i].key, trail.key(key))) &&
+               (sink_.key(key, i == 0) || not_text(trail.key(key))) &&
                write_new(table.mapped(), entries[i].value, trail.key(key));
       }
       if (!done) return false;
@@ -247,15 +257,46 @@ class Writer {
       sink_.null();
       return true;
     }
-    save_.budget.spend_on_held(type, held.type());
-    if (ops<HolderOps>(type).adopt != nullptr && shape(held.type()) == Shape::record) {
-      return write_record(held.type(), held.address(), save_.defaults_of(held.type()), true, trail);
+    return is_shared_pointer(type) ? write_shared(type, address, trail) : write_held({type, held}, trail);
+  }
+
+  TAIN_DETAIL_NOINLINE bool write_shared(const Type& type, const void* address, const Trail& trail) {
+    const auto write_object = [this](const Pointee& pointee, const Trail& at) {
+      if (pointee.is_extra) sink_.index(1);
+      return write_held(pointee, at);
+    };
+    const auto refer = [&](std::size_t /*id*/, std::string_view text) {
+      if (!text.starts_with('@')) return text.empty() ? sink_.null() : sink_.word(text), true;
+      if (!open(false, trail)) return false;
+      sink_.field(shared_key, true);
+      sink_.word(text);
+      return close(false, false);
+    };
+    return save_.shared.write(save_, type, address, trail, {write_object, refer});
+  }
+
+  bool write_held(const Pointee& pointee, const Trail& trail) {
+    const Type& type = pointee.object.type();
+    const void* const address = pointee.object.address();
+    if (!save_.check_made(pointee.object, trail)) return false;
+    save_.budget.spend_on_held(pointee.pointer, type);
+    const auto write_value = [&] {
+      return is_polymorphic_member(pointee.pointer) && shape(type) == Shape::record
+                 ? write_record(type, address, save_.defaults_of(type), true, trail)
+                 : write_new(type, address, trail);
+    };
+    if (pointee.id != 0 && takes_id_inline(type)) return id_ = pointee.id, write_value();
+    if (pointee.id != 0) {
+      if (!open(false, trail)) return false;
+      sink_.field(id_key, true);
+      sink_.word(shared_id(pointee.id));
+      sink_.field(value_key, false);
+      return write_value() && close(false, false);
     }
-    if (save_.is_show() ? !is_nullable(held.type()) : !is_wrapped(held.type()))
-      return write_new(held.type(), held.address(), trail);
+    if (save_.is_show() ? !is_nullable(type) : !is_wrapped(type)) return write_value();
     if (!open(true, trail)) return false;
     sink_.index(0);
-    return write_new(held.type(), held.address(), trail) && close(true, false);
+    return write_value() && close(true, false);
   }
 
   TAIN_DETAIL_NOINLINE bool write_variant(const Type& type, const void* address, const Trail& trail) {
@@ -272,6 +313,8 @@ class Writer {
   Save& save_;
   std::string spare_;
   Spelling spelling_;
+  /// Of the record that is written next, if it is shared.
+  std::size_t id_ = 0;
 };
 
 }  // namespace tain::detail

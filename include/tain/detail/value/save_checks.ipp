@@ -1,0 +1,60 @@
+// What a save refuses because no load could read it.
+#pragma once
+
+#include <span>
+
+#include <tain/detail/value/clone.hpp>
+#include <tain/detail/value/exact.hpp>
+#include <tain/detail/value/save.hpp>
+
+namespace tain::detail {
+
+TAIN_DETAIL_ONCE bool Save::check_made(View object, const Trail& trail) {
+  if (is_show()) return true;
+  if (const Result<void> exact = check_exact(object); !exact) return fail(trail.blame(exact.error()));
+  return purpose_ != Purpose::save || object.type().is_default_constructible() ||
+         fail(trail, ErrorCode::unsupported,
+              {"no load could make this ", object.type().name(),
+               "; give the class a public default constructor"});
+}
+
+TAIN_DETAIL_ONCE bool Save::try_form(const Type& type, const void* address, const Trail& trail) {
+  const Result<void> read = FormOf(type, address).store(Scratch(type).address());
+  return read.has_value() ||
+         fail(trail, read.error().code(),
+              {"the adapter of ", type.name(), " refuses the form that it gave: ", read.error().message()});
+}
+
+/// Whether a load gives back all that a comparison of two such keys can look at.
+inline bool is_saved_whole(const Type& type) noexcept {
+  if (shape(type) == Shape::form) return is_duration(type);
+  if (shape(type) != Shape::record)
+    return is_leaf(type) || shape(type) == Shape::reference || type.kind() == Kind::pointer;
+  std::size_t size = 0;
+  for (const Property& property : type.properties()) {
+    if (!property.has(saved) || raw(property).accessor != nullptr || !is_saved_whole(property.type()))
+      return false;
+    size += property.type().size();
+  }
+  return size == type.size() || has_trait(type, trait::positional);
+}
+
+TAIN_DETAIL_ONCE bool Save::check_keys(const Type& type, const void* /*address*/,
+                                       std::span<const Entry> entries, const Trail& trail) {
+  const auto& table = ops<TableOps>(type);
+  if (purpose_ != Purpose::save || entries.size() < 2 || is_saved_whole(table.key())) return true;
+  // Only the container knows which keys are the same to it, so they go into an empty one as a load's would.
+  const Scratch loaded(type);
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    const Scratch key(table.key());
+    // What cannot be copied is refused when it is written.
+    if (!copy(table.key(), key.address(), entries[i].key, {.shares = true, .only = flag::saved})) continue;
+    if (table.insert(loaded.address(), key.address()) != nullptr) continue;
+    return fail(trail.index(i), ErrorCode::ambiguous,
+                {"its key would load as the same ", table.key().name(),
+                 " as an earlier one; save what tells the two apart"});
+  }
+  return true;
+}
+
+}  // namespace tain::detail
