@@ -36,7 +36,8 @@ namespace tain {
 /// `assign` and `resize` may return a bool, false for too much. A sequence whose elements are adjacent says
 /// `static constexpr bool contiguous = true`. An owning pointer is an optional that also has
 /// `void adopt(T&, Held*)`, which takes an object made with `new`. `T` must be default-constructible and
-/// movable.
+/// movable. A container with state of its own, such as an allocator, keeps it through
+/// `T empty_like(const T&)`, which gives an empty one with that state.
 template <class T>
 struct Adapter {
   using TainNotSpecialised = void;

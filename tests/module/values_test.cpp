@@ -1,74 +1,69 @@
-// How a reload moves one value into another build's type, with both types in this file.
+// What a reload makes of units, numbers and the state of containers. Two types stand for the two builds.
 #include <gtest/gtest.h>
 
+#include <chrono>
 #include <cstdint>
 #include <map>
-#include <optional>
-#include <random>
-#include <string>
+#include <set>
 #include <utility>
-#include <vector>
 
 #include <tain/module.hpp>
 
 #include <tain/detail/module/value_migration.hpp>
 
-#include "support/setters.hpp"
-
 namespace module_values_test {
 
-using namespace setters;
+using namespace tain::annotations;
+using namespace std::chrono_literals;
 
-/// Gives the report.
-std::string reload(tain::View from, tain::View to) {
-  using namespace tain::detail;
-  const tain::Registry registry;
-  ReplacementMap replacements({0, UINTPTR_MAX}, registry, false);
-  ReloadLog log;
-  ValueMigration values(replacements, log);
-  if (!values.move(values.plan(from.type(), to.type()), from.address(), address_in(to), Trail("root")))
-    return "ERROR " + values.load().take_error().message();
-  values.run_setters();
-  std::string paths;
-  const tain::ReloadReport report = log.take();
-  for (const auto& note : report.notes()) paths += note.path.substr(note.path.rfind('.')) + " ";
-  return paths;
-}
+struct Order {
+  bool descends = false;
+  bool operator()(int a, int b) const noexcept { return descends ? a > b : a < b; }
+};
+using Ranked = std::set<int, Order>;
 
-TEST(ReloadedValues, SettersSettle) {
-  for (unsigned seed = 0; seed < 60; ++seed) {
-    std::mt19937 random(seed);
-    const Turret old = random_turret(random);
-    Turret moved;
-    ASSERT_EQ(reload(old, moved), "");
-    ASSERT_EQ(moved.state(), old.state());
-  }
-}
-
-enum class Old : std::uint8_t { fire, ice, rust };
-TAIN_ENUM(Old, fire, ice, rust)
-enum class New : std::uint8_t { fire, ice };
-TAIN_ENUM((New, retired("rust")), fire, ice)
-
-template <class Ward>
-struct Mage {
-  TAIN_CLASS(Mage)
-  TAIN_MEMBER(ward, editable) Ward ward = Ward::ice;
-  TAIN_MEMBER(spare, editable) std::optional<Ward> spare = Ward::ice;
-  TAIN_MEMBER(known, editable) std::vector<std::pair<Ward, int>> known;
-  TAIN_MEMBER(by_foe, editable) std::map<int, Ward> by_foe;
-  TAIN_MEMBER(best, editable, getter("best")) [[nodiscard]] Ward best() const { return chosen; }
-  TAIN_MEMBER(set_best, setter("best")) void set_best(Ward value) { chosen = value; }
-  Ward chosen = Ward::ice;
+struct ByRank {
+  const int* ranks = nullptr;
+  bool operator()(int a, int b) const noexcept { return ranks[a] < ranks[b]; }
 };
 
-TEST(ReloadedValues, ARetiredEnumeratorNeverBecomesAnother) {
-  using enum Old;
-  const Mage<Old> old{rust, rust, {{rust, 1}, {ice, 2}}, {{1, rust}, {2, ice}}, rust};
-  Mage<New> moved;
-  EXPECT_EQ(reload(old, moved), ".ward .spare .first .by_foe[*] .best ");
-  EXPECT_EQ(tain::get_text(moved, "").value_or(""),
-            "{ward=ice, spare=null, known=[[ice, 2]], by_foe={2=ice}, best=ice}");
+enum class OldMode : std::uint8_t { walk, run };
+TAIN_ENUM(OldMode, walk, run)
+enum class NewMode : std::uint8_t { run, walk };
+TAIN_ENUM(NewMode, run, walk)
+
+template <class Duration, class Mode>
+struct Runner {
+  TAIN_CLASS(Runner)
+  using Laps = std::map<Duration, Mode>;
+  using Table = std::set<int, ByRank>;
+  TAIN_MEMBER(rest, saved, as_number) Duration rest{};
+  TAIN_MEMBER(laps, saved, as_number) Laps laps;
+  TAIN_MEMBER(ranked, saved) Ranked ranked;
+  TAIN_MEMBER(ranks, saved) int ranks[2]{1, 0};
+  TAIN_MEMBER(table, saved) Table table{{0}, ByRank{ranks}};
+};
+
+TEST(ReloadedValues, KeepTheirMeaningAndTheirOrder) {
+  Runner<std::chrono::seconds, OldMode> old;
+  old.rest = 5s;
+  old.laps[2s] = OldMode::run;
+  old.ranked = Ranked({1, 2}, Order{true});
+  old.table = {0, 1};
+  Runner<std::chrono::milliseconds, NewMode> now;
+
+  const tain::Registry registry;
+  tain::detail::ReplacementMap replacements({0, UINTPTR_MAX}, registry, false);
+  tain::detail::ReloadLog log;
+  tain::detail::ValueMigration values(replacements, log);
+  ASSERT_TRUE(values.move(values.plan(tain::type_of<decltype(old)>(), tain::type_of<decltype(now)>()), &old,
+                          &now, tain::detail::Trail("Runner")));
+
+  EXPECT_EQ(now.rest, 5000ms);
+  EXPECT_EQ(tain::get_text(now, "laps"), "{2000=run}");
+  EXPECT_EQ(tain::get_text(now, "ranked"), "[2, 1]");
+  EXPECT_EQ(tain::get_text(now, "table"), "[1, 0]");
+  EXPECT_EQ(now.table.key_comp().ranks, &now.ranks[0]);
 }
 
 }  // namespace module_values_test

@@ -1,4 +1,5 @@
 // A scene goes from a newer build to one from before some renames, is saved there, and comes back.
+#include <chrono>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -46,6 +47,8 @@ struct Unit : Entity, Purse {
   TAIN_MEMBER(ally, saved) Ref<Entity> ally;
   TAIN_MEMBER(stock, saved) Stock stock;
   TAIN_MEMBER(tint, saved) Tint tint = Tint::grey;
+  using Alarms = std::map<std::chrono::seconds, std::chrono::seconds>;
+  TAIN_MEMBER(alarms, saved) Alarms alarms;
 };
 
 }  // namespace before
@@ -81,6 +84,8 @@ struct Unit : Entity, Wallet {
   TAIN_MEMBER(partner, saved, renamed_from("ally")) Ref<Entity> partner;
   TAIN_MEMBER(stock, saved) Stock stock;
   TAIN_MEMBER(tint, saved) Tint tint = Tint::grey;
+  using Alarms = std::map<std::chrono::milliseconds, std::chrono::milliseconds>;
+  TAIN_MEMBER(alarms, saved) Alarms alarms;
 };
 
 }  // namespace after
@@ -207,6 +212,27 @@ TEST_P(OlderBuild, ReportsWhatItCannotApplyToThePrefab) {
   const auto applied = older.prefabs.apply(older.load<before::Unit>(save(unit)), "stock");
   ASSERT_TRUE(succeeds(applied));
   EXPECT_THAT(applied->to_string(), HasSubstr("dropped stock[4].power"));
+}
+
+TEST_P(OlderBuild, GivesItsOverridesTheirUnits) {
+  const Ref<after::Unit> back = via_older(instance(), [](before::Unit& opened) {
+    opened.alarms[std::chrono::seconds(2)] = std::chrono::seconds(3);
+  });
+  ASSERT_TRUE(back);
+  EXPECT_EQ(tain::get_text(*back, "alarms"), "{2000=3000}");
+}
+
+TEST(OlderBuilds, ThatSavedBareCountsLoadClean) {
+  World world;
+  ASSERT_TRUE(succeeds(world.registry.add<after::Unit>()));
+  const std::string head = R"({"$scene": 1, "root": {"$ref": "a"}, "objects": {"a": )";
+  world.files["unit"] = head + R"({"$type": "Unit", "$version:Wallet": 1, "alarms": {"2": 3}}}})";
+  const Ref<after::Unit> unit = world.load<after::Unit>(head + R"({"$prefab": "unit", "overrides": [
+      {"insert": "alarms[5]", "value": 6, "versions": {"$version:Wallet": 1}},
+      {"set": "alarms[2]", "value": 4, "versions": {"$version:Wallet": 1}}]}}})");
+  ASSERT_TRUE(unit);
+  EXPECT_EQ(world.report, "");
+  EXPECT_EQ(tain::get_text(*unit, "alarms"), "{2=4, 5=6}");
 }
 
 TEST(OlderBuilds, OfAChainOfRenamesAreToldFromANameThatIsGivenTwice) {

@@ -60,7 +60,11 @@ class PartMigration {
     bool is_shortened = false;
   };
 
-  static Value blank(const Type& type) { return ValueAccess::make(type, raw(type).construct); }
+  static Value blank(const Type& type, const void* like) {
+    Value made = ValueAccess::make(type, raw(type).construct);
+    start_like(type, address_in(made), like);
+    return made;
+  }
 
   [[nodiscard]] bool may_be_old(const Type& type) const noexcept {
     return has_trait(type, trait::dynamic) || is_polymorphic_member(type) || is_shared_pointer(type) ||
@@ -90,7 +94,7 @@ class PartMigration {
 
   Value rebuilt(const Type& type, const void* address, const Trail& trail) {
     ++count_;
-    Value made = blank(type);
+    Value made = blank(type, address);
     const MigrationPlan& plan = values_.plan(type, type);
     has_failed_ = has_failed_ || (type.kind() == Kind::pointer && shape(type) == Shape::holder
                                       ? !values_.move(plan, address, address_in(made), trail)
@@ -99,7 +103,7 @@ class PartMigration {
   }
 
   bool replace(const Type& type, void* address, const Trail& trail) {
-    if (!only_looks_) parts_.push_back({address, rebuilt(type, address, trail), blank(type)});
+    if (!only_looks_) parts_.push_back({address, rebuilt(type, address, trail), blank(type, address)});
     return only_looks_;
   }
 
@@ -180,9 +184,9 @@ class PartMigration {
       is_old |= visit(elements.type(), elements[i], trail.index(i), depth);
     }
     if (!may_shrink || survivors.size() == elements.size() || has_failed_) return is_old;
-    Value shorter = blank(type);
+    Value shorter = blank(type, address);
     has_failed_ = !values_.load().check(trail, renew_sequence(type, address_in(shorter), survivors.size()));
-    parts_.push_back({address, std::move(shorter), blank(type), std::move(survivors), true});
+    parts_.push_back({address, std::move(shorter), blank(type, address), std::move(survivors), true});
     return false;
   }
 

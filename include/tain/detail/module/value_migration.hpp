@@ -160,9 +160,10 @@ class ValueMigration {
     const PropertyData& target = raw(*step.target);
     if (target.accessor == nullptr) return move(*step.plan, source.address(), advance(to, step.to), trail);
     Value value = ValueAccess::make(*target.type, [&](void* storage) {
-      // The new object's getter could follow a handle to an old one.
-      raw(*target.type).construct != nullptr ? raw(*target.type).construct(storage)
-                                             : read_property(target, to, storage);
+      // The new object's getter could follow a handle to an old one, but only it knows a container's state.
+      raw(*target.type).construct != nullptr && !has_trait(*target.type, trait::stateful)
+          ? raw(*target.type).construct(storage)
+          : read_property(target, to, storage);
     });
     if (!move_now(*step.plan, source.address(), address_in(value), trail)) return false;
     if (!fits_property(target, to, address_in(value)))
@@ -199,9 +200,18 @@ class ValueMigration {
     return true;
   }
 
+  /// Any other comparator or hash could lead to the old build's code, or into an old object.
+  static bool has_same_plain_order(const Type& from, const Type& to) noexcept {
+    const StateOps* const old = state_of(from);
+    const StateOps* const now = state_of(to);
+    return old != nullptr && now != nullptr && same_type(from, to) && from.size() == to.size() &&
+           now->plain_order_size != 0 && now->plain_order_size == old->plain_order_size;
+  }
+
   bool move_table(const MigrationPlan& plan, const void* from, void* to, const Trail& trail) {
     const auto& table = ops<TableOps>(*plan.to);
     if (table.size(to) != 0) clear(*plan.to, to);
+    if (has_same_plain_order(*plan.from, *plan.to)) table.state->reset(to, from, to);
     std::size_t position = 0;
     for (const Entry& entry : entries_in(*plan.from, from)) {
       const Trail at = trail.index(position++);

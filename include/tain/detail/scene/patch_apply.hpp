@@ -92,14 +92,15 @@ class Patcher {
   }
 
   /// Reads a tree over a copy of what is at `place`, or over a default value if nothing is. It gives an empty
-  /// value for one that is absent.
-  Result<Value> read(Tree tree, Place place, const Trail& trail) {
+  /// value for one that is absent. `replaced` is the value whose place it is to take, if there is one.
+  Result<Value> read(Tree tree, Place place, const Trail& trail, const void* replaced = nullptr) {
     const Type& type = place.type;
     if (!load_.afford(afford_value(type, place.address), trail)) return std::unexpected(load_.take_error());
     const bool copies = place.address != nullptr && (load_.runs_setters || !type.is_default_constructible());
     Result<Value> made = copies ? duplicate({type, place.address}, {.shares = true}) : default_object(type);
     if (!made) return trail.blame(made.error());
     place.address = address_in(*made);
+    if (replaced != nullptr && !copies) start_like(type, place.address, replaced);
     const bool keeps = load_.unknown == Load::Unknown::keep;
     if (keeps) unmark_foreign(tree);
     if (!read_tree(load_, tree, place, trail)) {
@@ -113,6 +114,10 @@ class Patcher {
     if (mode_.lenient && is_polymorphic_member(type) && tree.kind() != TreeKind::null &&
         !held_in(type, address_in(*made)))
       return trail.blame(ErrorCode::not_found, {"its type is retired or not in the registry"});
+    if (replaced != nullptr && load_.runs_setters) {
+      if (const Result<void> kept = keep_state(type, place.address, replaced, !copies); !kept)
+        return trail.blame(kept.error());
+    }
     if (!keeps || mark_foreign(tree) == 0) return made;
     Save save(Save::Purpose::saved_state, false, false, deepest_value);
     save.shared.allows_outsiders = true;
@@ -156,7 +161,7 @@ class Patcher {
     Result<Value> value = read(tree,
                                {draft.type, keeps ? draft.now() : nullptr, false, draft.bounds,
                                 keeps ? &laid_over_ : nullptr, is_part},
-                               draft.trail);
+                               draft.trail, draft.now());
     if (!value) return failure(value);
     if (!*value) return drop(whole);
     if (draft.property != nullptr && !fits_property(raw(*draft.property), draft.owner, address_in(*value))) {

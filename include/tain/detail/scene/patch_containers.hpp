@@ -12,8 +12,8 @@
 
 namespace tain::detail {
 
-/// A sequence of `size` default elements, to be given to `refill_sequence`.
-Result<Value> sequence_of_size(const Type& type, std::size_t size, const Trail& trail);
+/// A sequence of `size` default elements, to be given to `refill_sequence` for the one at `address`.
+Result<Value> sequence_of_size(const Type& type, const void* address, std::size_t size, const Trail& trail);
 
 /// Moves each source that is not null into `fresh`, which then replaces the sequence. It cannot fail.
 void refill_sequence(void* sequence, View fresh, const std::vector<void*>& sources);

@@ -7,9 +7,11 @@
 
 namespace tain::detail {
 
-TAIN_DETAIL_ONCE Result<Value> sequence_of_size(const Type& type, std::size_t size, const Trail& trail) {
+TAIN_DETAIL_ONCE Result<Value> sequence_of_size(const Type& type, const void* address, std::size_t size,
+                                                const Trail& trail) {
   Result<Value> made = default_object(type);
   if (!made) return trail.blame(made.error());
+  start_like(type, address_in(*made), address);
   if (const Result<void> sized = renew_sequence(type, address_in(*made), size); !sized)
     return trail.blame(sized.error());
   return made;
@@ -19,7 +21,10 @@ TAIN_DETAIL_ONCE void refill_sequence(void* sequence, View fresh, const std::vec
   const Elements elements(fresh.type(), fresh.address());
   const auto move_whole = ops<SequenceOps>(fresh.type()).move_element;
   for (std::size_t i = 0; i < sources.size(); ++i) {
-    if (sources[i] != nullptr) relocate(elements.type(), elements[i], sources[i], move_whole);
+    if (sources[i] == nullptr) continue;
+    // A list with an allocator hands that to its elements.
+    if (state_of(fresh.type()) == nullptr) start_like(elements.type(), elements[i], sources[i]);
+    relocate(elements.type(), elements[i], sources[i], move_whole);
   }
   move_into(fresh.type(), sequence, address_in(fresh));
 }
@@ -36,7 +41,7 @@ TAIN_DETAIL_ONCE Result<void> change_end(const Type& type, void* address, void* 
   const Elements elements(type, address);
   std::vector<void*> sources(added != nullptr ? size + 1 : size - 1, added);
   for (std::size_t i = 0; i < size && i < sources.size(); ++i) sources[i] = elements[i];
-  Result<Value> fresh = sequence_of_size(type, sources.size(), trail);
+  Result<Value> fresh = sequence_of_size(type, address, sources.size(), trail);
   if (!fresh) return failure(fresh);
   refill_sequence(address, *fresh, sources);
   return {};
@@ -66,6 +71,7 @@ TAIN_DETAIL_ONCE Result<void> MapChange::prepare(const Trail& trail) {
   Result<Value> made = default_object(type_);
   if (!made) return trail.blame(made.error());
   fresh_ = std::move(*made);
+  start_like(type_, address_in(fresh_), map_);
   for (const Entry& entry : entries_in(type_, map_)) {
     if (!erases(entry.value)) added_.push_back(entry);
   }
@@ -106,6 +112,7 @@ TAIN_DETAIL_ONCE Result<void> change_set(const Type& type, void* set, View key, 
   if (adds) return insert(set, key.address());
   if (table.erase != nullptr && !table.repeats) return table.erase(set, key.address()), Result<void>();
   const Scratch fresh(type);
+  start_like(type, fresh.address(), set);
   bool is_pending = true;
   for (const Entry& entry : entries_in(type, set)) {
     if (is_pending && compare(table.key(), entry.key, key.address()) == 0) {
@@ -159,7 +166,7 @@ TAIN_DETAIL_ONCE Result<void> edit_list(View object, std::string_view path, std:
       sources.insert(sources.begin() + static_cast<std::ptrdiff_t>(to),
                      from != nowhere ? elements[from] : nullptr);
     }
-    Result<Value> fresh = sequence_of_size(list.type, sources.size(), trail);
+    Result<Value> fresh = sequence_of_size(list.type, list.address, sources.size(), trail);
     if (!fresh) return failure(fresh);
     refill_sequence(list.address, *fresh, sources);
     return true;

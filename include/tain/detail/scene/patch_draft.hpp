@@ -294,12 +294,13 @@ inline Result<void> prepare_draft(Draft& draft, bool with_hooks, Load& load) {
     if (!commit_draft(*form, with_hooks, load)) return {};
     Result<Value> made = default_object(draft.type);
     if (!made) return draft.trail.blame(made.error());
+    start_like(draft.type, address_in(*made), draft.now());
     if (auto stored = ops<FormOps>(draft.type).from_form(form->home, address_in(*made)); !stored)
       return draft.trail.blame(stored.error());
     draft.replace(std::move(*made));
   } else if (draft.list && draft.list->order.is_changed()) {
     Draft::List& list = *draft.list;
-    Result<Value> fresh = sequence_of_size(draft.type, list.order.size(), draft.trail);
+    Result<Value> fresh = sequence_of_size(draft.type, draft.now(), list.order.size(), draft.trail);
     if (!fresh) return failure(fresh);
     list.fresh = std::move(*fresh);
     for (std::size_t i = 0; i < list.order.size(); ++i) {

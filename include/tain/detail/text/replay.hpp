@@ -215,7 +215,7 @@ class LineReplay {
         continue;
       }
       const Trail inner = trail.field(property.name());
-      if (data.accessor != nullptr || (data.flags & (flag::named | flag::as_number)) != 0) [[unlikely]] {
+      if (Load::is_unusual(data) || (data.flags & flag::named) != 0) [[unlikely]] {
         if (!read_unusual(property, place, length, inner)) return false;
         continue;
       }

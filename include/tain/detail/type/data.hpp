@@ -78,11 +78,25 @@ inline constexpr std::uint16_t nests = 1U << 10U;       // a property is more th
 inline constexpr std::uint16_t tree_form = 1U << 11U;   // tain::Tree, or a type that adapters turn into one
 inline constexpr std::uint16_t overlooks = 1U << 12U;   // it chose no properties, yet has unsaved data
 inline constexpr std::uint16_t setters = 1U << 13U;     // a property has a setter
+inline constexpr std::uint16_t stateful = 1U << 14U;    // it, or a container directly inside, has StateOps
 }  // namespace trait
+
+/// For a container whose allocator, comparator or hash has state. The last two are its order.
+struct StateOps {
+  /// Makes it empty, with the order of one container and the allocator of another. Either may be itself.
+  void (*reset)(void* container, const void* order, const void* memory);
+  /// False also where there is no telling.
+  bool (*is_same)(const void* a, const void* b);
+  /// Whether its order may hold a pointer, and is not the default one.
+  bool (*has_bound_order)(const void* container);
+  /// The size of an order that can hold no pointer, or 0.
+  std::size_t plain_order_size;
+};
 
 struct Ops {
   /// Replaces `to` with `from`, which stays valid.
   void (*move)(void* to, void* from);
+  const StateOps* state = nullptr;
 };
 
 struct EnumOps : Ops {

@@ -9,7 +9,7 @@
 #include <typeinfo>
 #include <utility>
 
-#include <tain/detail/type/support.hpp>
+#include <tain/detail/type/state_ops.hpp>
 
 namespace tain::detail {
 
@@ -36,6 +36,9 @@ void move_value(T& to, T& from) {
 
 template <class T>
 inline constexpr Ops move_ops{[](void* to, void* from) { move_value(as<T>(to), as<T>(from)); }};
+template <HasOwnState T>
+inline constexpr Ops move_ops<T>{[](void* to, void* from) { move_value(as<T>(to), as<T>(from)); },
+                                 &state_ops<T>};
 
 /// A move that may throw could be a copy, which the compiler may report and then fail to compile.
 template <class T>
@@ -131,10 +134,10 @@ consteval TableOps table_ops() noexcept {
   if constexpr (MapAdapter<A>) {
     ops.mapped = &link_to<typename A::Mapped>;
     ops.find = [](void* map, const void* key) -> void* { return A::find(as<T>(map), as<Key>(key)); };
-    if constexpr (Adapted<T>) {
-      ops.move_mapped = &move_record<typename A::Mapped>;
-    } else if constexpr (!A::repeats) {
-      ops.erase = [](void* map, const void* key) { as<T>(map).erase(as<Key>(key)); };
+    if constexpr (Adapted<T> || HasOwnState<T>) ops.move_mapped = &move_record<typename A::Mapped>;
+    if constexpr (!Adapted<T>) {
+      if constexpr (!A::repeats)
+        ops.erase = [](void* map, const void* key) { as<T>(map).erase(as<Key>(key)); };
     }
   } else if constexpr (!Adapted<T>) {
     ops.find = [](void* set, const void* key) { return as<T>(set).contains(as<Key>(key)) ? set : nullptr; };
@@ -245,7 +248,9 @@ consteval FormOps form_ops() noexcept {
           [](const void* object, void* form) { ::new (form) Form(A::to_form(as<T>(object))); },
           [](void* form, void* object) -> Result<void> {
             auto made = A::from_form(std::move(as<Form>(form)));
-            if constexpr (std::is_same_v<decltype(made), T>) {
+            if constexpr (!Adapted<T> && HasOwnMemory<T>) {
+              as<T>(object).assign(made.begin(), made.end());  // a vector<bool>
+            } else if constexpr (std::is_same_v<decltype(made), T>) {
               move_value(as<T>(object), made);
             } else {
               if (!made) return failure(made);

@@ -15,6 +15,9 @@
 
 namespace tain::detail {
 
+template <class T>
+concept HasOwnMemory = !std::is_empty_v<typename T::allocator_type>;
+
 template <class T, Standard Family>
 struct StandardAdapter {};
 
@@ -86,7 +89,11 @@ struct StandardAdapter<T, Standard::sequence> {
   static bool resize(T& sequence, std::size_t size) {
     if (size > sequence.max_size()) return false;
     // Constructing needs no element to be copied or moved, which resize() would.
-    sequence = T(size);
+    if constexpr (HasOwnMemory<T>) {
+      sequence = T(size, sequence.get_allocator());
+    } else {
+      sequence = T(size);
+    }
     return true;
   }
   static Element& at(T& sequence, std::size_t index) noexcept {

@@ -129,6 +129,7 @@ consteval TypeData make_type() {
     } else {
       data.ops = &ops_of<T>;
       if (std::is_same_v<T, Tree>) data.traits |= trait::untyped;
+      if (is_stateful<T>) data.traits |= trait::stateful;
       if (has_tree_form<T>()) data.traits |= trait::tree_form;
       // What a container holds is linked lazily, so whether it has a hook is known only at run time.
       if (contents_for(shape) == Contents::elements || contents_for(shape) == Contents::one_value)

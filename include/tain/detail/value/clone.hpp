@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include <tain/detail/value/parts.hpp>
 
@@ -15,6 +16,10 @@ struct Remap {
 
 class SharedCopies;
 
+/// Whose comparator or hash a copied container has. A member's that its constructor has bound to something
+/// stays, since the original's may point into the original.
+enum class CopiedOrder : std::uint8_t { original, original_unless_bound, own };
+
 /// Where a copy has got to.
 struct Descent {
   std::size_t depth = 0;
@@ -27,6 +32,7 @@ struct Descent {
   /// A property must have all of these.
   Flags only = 0;
   bool is_exact = false;  // a setter that will not take a value is an error, and does not have the last word
+  CopiedOrder order = CopiedOrder::original;
 };
 
 /// Makes the existing value at `to` a copy of the one at `from`.

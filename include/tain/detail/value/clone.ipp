@@ -14,6 +14,7 @@ inline Result<void> copy_record(const Type& type, void* to, const void* from, De
   if (as_bytes) std::memcpy(to, from, type.size());
   if (as_bytes && descent.remap == nullptr) return {};
   descent.in_transient = descent.in_transient || as_bytes;
+  if (descent.order == CopiedOrder::original) descent.order = CopiedOrder::original_unless_bound;
   RecordWrites writes(type, to, descent.only);
   writes.open_all(Intent::given);
   for (const Property& property : type.properties()) {
@@ -50,7 +51,13 @@ inline Result<void> copy_sequence(const Type& type, void* to, const void* from, 
 
 inline Result<void> copy_table(const Type& type, void* to, const void* from, Descent descent) {
   const auto& table = ops<TableOps>(type);
-  if (table.size(to) != 0) clear(type, to);
+  if (const StateOps* const state = table.state) {
+    const bool stays = descent.order == CopiedOrder::own ||
+                       (descent.order == CopiedOrder::original_unless_bound && state->has_bound_order(to));
+    state->reset(to, stays ? to : from, to);
+  } else if (table.size(to) != 0) {
+    clear(type, to);
+  }
   for (const Entry& entry : entries_in(type, from)) {
     const Scratch key(table.key());
     if (auto done = copy(table.key(), key.address(), entry.key, descent); !done) return done;

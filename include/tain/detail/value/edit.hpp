@@ -42,6 +42,7 @@ Result<bool> edit_with(const Place& place, const Trail& trail, Fill fill) {
   }
   CycleGuard guard;
   const Scratch wanted(place.type);
+  start_like(place.type, wanted.address(), place.address);
   Result<void> filled = fill(wanted.address());
   if (may_hold_pointers(place.type)) guard.watch({place.type, wanted.address()});
   if (!filled) return failure(filled);

@@ -220,12 +220,18 @@ class Load {
     return true;
   }
 
+  /// Whether the property must be read through `into_property`.
+  TAIN_DETAIL_INLINE static bool is_unusual(const PropertyData& data) noexcept {
+    return data.accessor != nullptr || (data.flags & flag::as_number) != 0 ||
+           has_trait(*data.type, trait::stateful);
+  }
+
   /// Calls `read(place)` for one property of a record, and deals with one that has no address.
   template <class Read>
   TAIN_DETAIL_INLINE bool into_property(const Property& property, const Place& record, const Trail& trail,
                                         Read read) {
     const PropertyData& data = raw(property);
-    if (data.accessor != nullptr || (data.flags & flag::as_number) != 0) [[unlikely]]
+    if (is_unusual(data)) [[unlikely]]
       return into_unusual(property, record, trail, read) || lacks_if_absent(property, record, trail);
     return read(member_of(record, data)) || lacks_if_absent(property, record, trail);
   }
@@ -315,6 +321,8 @@ class Load {
     // A reader may have gone on after a charge that failed, or given up without a word.
     if (budget.is_exceeded() && (succeeded || !error_)) [[unlikely]]
       succeeded = fail_memory(Trail(root.type().name()));
+    if (succeeded && has_trait(root.type(), trait::stateful)) [[unlikely]]
+      succeeded = keep_staged_state(root.type(), root.address(), Trail(root.type().name()));
     if (!succeeded) return std::unexpected(take_error());
     // The default object is gone before any of the user's code sees the new values.
     default_copies_.reset();
@@ -365,18 +373,10 @@ class Load {
   TAIN_DETAIL_COLD bool put_unfit_number(const Place& place, std::string_view text, Fit fit,
                                          const Trail& trail);
 
-  template <class Read>
-  TAIN_DETAIL_NOINLINE bool into_unusual(const Property& property, const Place& record, const Trail& trail,
-                                         Read read) {
-    const PropertyData& data = raw(property);
-    const bool outside = std::exchange(expects_numbers_, expects_numbers_ || property.has(as_number));
-    const bool done =
-        data.accessor != nullptr ? into_copy(property, record, trail, read) : read(member_of(record, data));
-    expects_numbers_ = outside;
-    return done;
-  }
-
   using ReadInto = FunctionRef<bool(const Place&)>;
+  bool into_unusual(const Property& property, const Place& record, const Trail& trail, ReadInto read);
+  bool into_container_of_stateful(const Place& place, const Trail& trail, ReadInto read);
+  bool keep_staged_state(const Type& type, const void* target, const Trail& trail);
   bool into_copy(const Property& property, const Place& record, const Trail& trail, ReadInto read);
   // These read into a spare value, so that one which is absent leaves no trace.
   bool into_alternative_aside(const Place& variant, std::size_t index, const Trail& trail, ReadInto read);

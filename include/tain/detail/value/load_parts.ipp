@@ -35,6 +35,43 @@ TAIN_DETAIL_ONCE void Load::run_waiting_setters() {
   for (Waiting& record : waiting_) settle(record.writes, Trail("").along(record.path));
 }
 
+TAIN_DETAIL_ONCE bool Load::into_unusual(const Property& property, const Place& record, const Trail& trail,
+                                         FunctionRef<bool(const Place&)> read) {
+  const Type& type = property.type();
+  const Type* const part = type.element_type();
+  const bool holds_stateful =
+      has_trait(type, trait::stateful) &&
+      (shape(type) == Shape::variant || (part != nullptr && has_trait(*part, trait::stateful)));
+  const auto read_value = [&](const Place& place) {
+    return holds_stateful ? into_container_of_stateful(place, trail, read) : read(place);
+  };
+  const bool outside = std::exchange(expects_numbers_, expects_numbers_ || property.has(as_number));
+  const bool done = raw(property).accessor != nullptr ? into_copy(property, record, trail, read_value)
+                                                      : read_value(member_of(record, raw(property)));
+  expects_numbers_ = outside;
+  return done;
+}
+
+TAIN_DETAIL_ONCE bool Load::keep_staged_state(const Type& type, const void* target, const Trail& trail) {
+  void* const staged = staging_.find(type, target);
+  return staged == nullptr || check(trail, keep_state(type, staged, target, true));
+}
+
+TAIN_DETAIL_ONCE bool Load::into_container_of_stateful(const Place& place, const Trail& trail,
+                                                       FunctionRef<bool(const Place&)> read) {
+  if (place.live) return read(place) && keep_staged_state(place.type, place.address, trail);
+  // These may be read in part, and keep their state as they are.
+  if (is_fixed_array(place.type) || is_edit()) return read(place);
+  const Scratch before(place.type);
+  start_like(place.type, before.address(), place.address);
+  move_into(place.type, before.address(), place.address);
+  clear(place.type, place.address);
+  if (read(place)) return check(trail, keep_state(place.type, place.address, before.address(), true));
+  // A value that is absent leaves its place as it was.
+  move_into(place.type, place.address, before.address());
+  return false;
+}
+
 TAIN_DETAIL_ONCE bool Load::into_copy(const Property& property, const Place& record, const Trail& trail,
                                       FunctionRef<bool(const Place&)> read) {
   const PropertyData& data = raw(property);
@@ -88,7 +125,8 @@ TAIN_DETAIL_ONCE void Load::take_default(const Type& type, void* address, void* 
     default_copies_->leave_outsiders();
   }
   // A copy comes first, since what the constructor made may point back at the default object.
-  if (!copy(type, address, usual, {.copies = default_copies_.get()})) relocate(type, address, usual);
+  if (!copy(type, address, usual, {.copies = default_copies_.get(), .order = CopiedOrder::own}))
+    relocate(type, address, usual);
 }
 
 /// Gives a value its default. Of a record that means the saved properties alone.

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include <tain/detail/value/container_state.hpp>
 #include <tain/detail/value/scratch.hpp>
 
 namespace tain::detail {
@@ -42,7 +43,11 @@ inline void move_into(const Type& type, void* to, void* from) {
 }
 
 /// Gives a value that is not a record its default: a container is emptied.
-inline void clear(const Type& type, void* address) { move_into(type, address, Scratch(type).address()); }
+inline void clear(const Type& type, void* address) {
+  const Scratch blank(type);
+  start_like(type, blank.address(), address);
+  move_into(type, address, blank.address());
+}
 
 /// Makes a sequence hold `size` default elements. A fixed array keeps its size, if that is enough.
 Result<void> renew_sequence(const Type& type, void* address, std::size_t size);

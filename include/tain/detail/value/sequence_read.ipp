@@ -64,6 +64,7 @@ TAIN_DETAIL_ONCE bool SequenceRead::finish_unusual(const Trail& trail) {
                        are_defaults ? "are defaults" : "keep their values"});
   }
   const Scratch all(type);
+  start_like(type, all.address(), target_);
   move_into(type, all.address(), target_);
   if (!load_.check(trail, renew_sequence(type, target_, given_ - dropped_.size()))) return false;
   const Elements from(type, all.address());

@@ -33,8 +33,19 @@ class Staging {
   void* value(const Type& type, void* target) {
     void* const storage = reserve(type.size(), type.alignment());
     raw(type).construct(storage);
+    start_like(type, storage, target);
     owning_ = true;
     return append(type, target, nullptr, storage);
+  }
+
+  /// The last `value` for this target, or null.
+  [[nodiscard]] void* find(const Type& type, const void* target) const noexcept {
+    void* found = nullptr;
+    for (const Pending* pending = first_; pending != nullptr; pending = pending->next) {
+      if (pending->target == target && pending->type == &type && pending->property == nullptr)
+        found = pending->value;
+    }
+    return found;
   }
 
   /// A copy of a property that has no address, which will be written back to `object`.
