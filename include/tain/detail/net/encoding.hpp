@@ -291,7 +291,7 @@ class Decoder {
   static bool resize(const Type& type, void* address, std::size_t size) {
     const auto& sequence = ops<SequenceOps>(type);
     if (sequence.size(address) == size || sequence.fixed) return sequence.size(address) == size;
-    Result<Value> fresh = sequence_of_size(type, size, Trail(type.name()));
+    Result<Value> fresh = sequence_of_size(type, address, size, Trail(type.name()));
     if (!fresh || sequence.size(address_in(*fresh)) != size) return false;
     const Elements old(type, address);
     std::vector<void*> sources(std::min(size, old.size()));
