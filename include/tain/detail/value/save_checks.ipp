@@ -4,6 +4,7 @@
 #include <span>
 
 #include <tain/detail/value/clone.hpp>
+#include <tain/detail/value/container_state.hpp>
 #include <tain/detail/value/exact.hpp>
 #include <tain/detail/value/save.hpp>
 
@@ -39,12 +40,14 @@ inline bool is_saved_whole(const Type& type) noexcept {
   return size == type.size() || has_trait(type, trait::positional);
 }
 
-TAIN_DETAIL_ONCE bool Save::check_keys(const Type& type, const void* /*address*/,
-                                       std::span<const Entry> entries, const Trail& trail) {
+TAIN_DETAIL_ONCE bool Save::check_keys(const Type& type, const void* address, std::span<const Entry> entries,
+                                       const Trail& trail) {
   const auto& table = ops<TableOps>(type);
+  if (shared.writes_ids()) shared.avoid_ids_in(table, entries);
   if (purpose_ != Purpose::save || entries.size() < 2 || is_saved_whole(table.key())) return true;
   // Only the container knows which keys are the same to it, so they go into an empty one as a load's would.
   const Scratch loaded(type);
+  start_like(type, loaded.address(), address);
   for (std::size_t i = 0; i < entries.size(); ++i) {
     const Scratch key(table.key());
     // What cannot be copied is refused when it is written.

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -80,6 +81,8 @@ class SharedSave {
   std::size_t take_id() noexcept { return last_id_ = std::max(last_id_, last_avoided_id_) + 1; }
   /// Keeps clear of the ids in a tree that is written as it is.
   void avoid_ids_in(const Tree& tree);
+  /// The same for a map with a key such as `$shared`, whose value a load could take for an id.
+  void avoid_ids_in(const TableOps& table, std::span<const detail::Entry> entries);
 
   /// Whether the first pass may go on past `max_depth`, since the second may put the object elsewhere.
   bool allows_depth(std::size_t depth, std::size_t max_depth) noexcept;

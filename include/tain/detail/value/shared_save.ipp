@@ -7,7 +7,7 @@
 #include <vector>
 
 #include <tain/detail/value/shared_marks.hpp>
-#include <tain/detail/value/writer.hpp>
+#include <tain/detail/value/tree_writer.hpp>
 
 namespace tain::detail {
 
@@ -198,7 +198,7 @@ TAIN_DETAIL_ONCE Result<bool> SharedSave::end_pass() {
                    {"the shared pointers change each time that they are read; look at the getters and forms "
                     "that give them"});
   }
-  // A hook has changed pointers that had been counted.
+  // A hook has changed pointers that had been counted, or an id must be avoided.
   for (Entry& entry : entries_) entry = {.has_run_hooks = entry.has_run_hooks};
   edges_.clear();
   has_sharing_ = goes_again_ = false;
@@ -217,6 +217,20 @@ TAIN_DETAIL_ONCE void SharedSave::avoid_ids_in(const Tree& tree) {
     if (number < SIZE_MAX / 4) last_avoided_id_ = std::max(last_avoided_id_, number);
   }
   for (const Tree& item : tree.items()) avoid_ids_in(item);
+}
+
+TAIN_DETAIL_ONCE void SharedSave::avoid_ids_in(const TableOps& table,
+                                               std::span<const detail::Entry> entries) {
+  if (!has_named_entries(table) || table.key().kind() != Kind::string) return;
+  for (const detail::Entry& entry : entries) {
+    if (!is_sharing_key(leaf_text(table.key(), entry.key)) || holds_pointer({table.mapped(), entry.value}))
+      continue;
+    const Result<Tree> value = tree_of(table.mapped(), entry.value, Save::Purpose::saved_state);
+    if (!value || !raw(*value).text.starts_with('@')) continue;
+    const std::size_t number = parse_index(std::string_view(raw(*value).text).substr(1));
+    // It may have been given out already.
+    if (number < SIZE_MAX / 4 && number > last_avoided_id_) last_avoided_id_ = number, goes_again_ = true;
+  }
 }
 
 TAIN_DETAIL_ONCE bool SharedSave::allows_depth(std::size_t depth, std::size_t max_depth) noexcept {

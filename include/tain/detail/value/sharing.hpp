@@ -114,6 +114,8 @@ class SharedCensus {
   struct Count {
     std::size_t strong = 0;
     std::size_t weak = 0;
+    /// The pointers inside the object are counted too.
+    bool is_entered = false;
   };
 
   explicit SharedCensus(ChildFilter filter = {}) noexcept : filter_(filter) {}

@@ -130,8 +130,7 @@ TAIN_DETAIL_ONCE void SharedCensus::add(View value) {
 
 TAIN_DETAIL_ONCE void SharedCensus::add(SharedObject shared) {
   const SharedIndex::Found found = index_.add(std::move(shared));
-  if (!found.is_new) return;
-  counts_.emplace_back();
+  if (std::exchange((found.is_new ? counts_.emplace_back() : counts_[found.number]).is_entered, true)) return;
   pending_.push_back(found.number);
   drain();
 }
@@ -142,8 +141,7 @@ TAIN_DETAIL_ONCE void SharedCensus::count_in(View value) {
     const bool is_weak = is_weak_pointer(pointer);
     has_sharing_ = has_sharing_ || is_weak || !found.is_new;
     Count& count = found.is_new ? counts_.emplace_back() : counts_[found.number];
-    const bool is_walked = !found.is_new && (count.strong != 0 || count.weak == 0);
-    if (!is_weak && !is_walked) pending_.push_back(found.number);
+    if (!is_weak && !std::exchange(count.is_entered, true)) pending_.push_back(found.number);
     ++(is_weak ? count.weak : count.strong);
     return true;
   });
