@@ -318,6 +318,18 @@ struct TooFine : tain::Object {
   TAIN_MEMBER(x, replicated, quantized(0, 1e6, 1e-6)) float x = 0;
 };
 
+struct Watchful : tain::Object {
+  TAIN_CLASS(Watchful, tain::bases<tain::Object>)
+  TAIN_MEMBER(seen, replicated) std::weak_ptr<int> seen;
+};
+
+TEST(ReplicationMistakes, AWeakPointerIsRefused) {
+  tain::Registry registry;
+  ASSERT_TRUE(succeeds(registry.add<Watchful>()));
+  EXPECT_TRUE(
+      fails(tain::net::Server::create(registry), ErrorCode::unsupported, "Watchful.seen: a weak_ptr"));
+}
+
 TEST(ReplicationMistakes, AreErrorsThatNameTheirCause) {
   Match match;
   const Player& player = match.join();

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include <tain/detail/edit/holds.hpp>
+#include <tain/detail/scene/patch_diff.hpp>
 #include <tain/detail/scene/patch_paths.hpp>
 
 namespace tain::detail {
@@ -39,6 +40,7 @@ class Snapshot {
     for (auto* const entry : later.in_order()) {
       if (!covers(entry->first)) add(entry->first, std::move(entry->second));
     }
+    originals_.merge(later.originals_);
     is_whole_ = is_whole_ || later.is_whole_;
   }
 
@@ -51,7 +53,7 @@ class Snapshot {
       const View before = entry->second.value;
       Result<Patch> patch;
       std::ignore = with_value_at(object, path, [&](View now) {
-        if (same_type(now.type(), before.type())) patch = diff(before, now);
+        if (same_type(now.type(), before.type())) patch = changes_of(before, now);
         return Result<void>();
       });
       if (!patch) return Trail(object.type().name()).field(path).blame(patch.error());
@@ -91,6 +93,7 @@ class Snapshot {
       Result<Value> copied = duplicate(value);
       if (copied) {
         Part part{std::move(*copied), {}};
+        note_originals(part.value, value);
         for_each_reference_in(part.value, [&](Handle target, bool /*is_weak*/) { part.targets.add(target); });
         add(path, std::move(part));
         return {};
@@ -108,6 +111,34 @@ class Snapshot {
       return (taken = take(inner, child.view())).has_value();
     });
     return taken;
+  }
+
+  /// A pointer may have come to share another object, which undoing must not edit into the one that it had.
+  [[nodiscard]] Result<Patch> changes_of(View before, View now) const {
+    SharedCensus census;
+    census.add(now);
+    // The census is an owner too, and the diff will be.
+    std::vector<bool> is_sole;
+    for (std::size_t i = 0; i < census.objects().size(); ++i)
+      is_sole.push_back(census.objects()[i].owner.use_count() == 2);
+    const auto may_edit = [&](View from, View to) {
+      const auto original = originals_.find(from.address());
+      const std::size_t number = census.objects().find(to);
+      return (original != originals_.end() && original->second == to.address()) || number == nowhere ||
+             is_sole[number];
+    };
+    DiffMode mode;
+    mode.may_edit.emplace(may_edit);
+    return diff_with(before, now, mode);
+  }
+
+  void note_originals(View copied, View original) {
+    SharedCensus copies({.sorted = true});
+    SharedCensus originals({.sorted = true});
+    copies.add(copied);
+    if (copies.objects().size() != 0) originals.add(original);
+    for (std::size_t i = 0; i < copies.objects().size() && i < originals.objects().size(); ++i)
+      originals_[copies.objects()[i].object.address()] = originals.objects()[i].object.address();
   }
 
   /// The parts that were taken earlier inside the new one go back into it.
@@ -135,6 +166,8 @@ class Snapshot {
   Handle object_;
   HeldObjects self_;
   Parts parts_;
+  /// Of the shared objects in the parts.
+  std::map<const void*, const void*> originals_;
   std::size_t turns_ = 0;
   bool is_whole_ = false;
 };

@@ -17,6 +17,8 @@ struct DiffMode {
   bool lasting_paths = false;
   /// What the references in `from` stand for. The edits' trees have them as they are.
   const Remap* remap = nullptr;
+  /// Whether one shared object may be edited into the other. If not, the pointer is set.
+  std::optional<FunctionRef<bool(View from, View to)>> may_edit{};
 };
 
 /// Whether lasting paths name its elements by type.

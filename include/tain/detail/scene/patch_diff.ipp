@@ -190,6 +190,7 @@ class Differ {
       sharing_.note_referred(type, from, to, {old_path_, path_});
       return true;
     }
+    if (mode_.may_edit && !(*mode_.may_edit)(a, b)) return false;
     if ((leads_to_const(type) || !has_parts(a.type())) && !sharing_.match(type, from, to)) return false;
     const Pairing::Found found = sharing_.pairs.pair(type, from, to);
     if (found.met == Pairing::Met::with_another) return false;
