@@ -61,6 +61,12 @@ enum class LoadChange : std::uint8_t {
   kept,       ///< a scene holds something that this build has no place for, which the next save writes back
   missing,    ///< the input lacks a property that has no default, so it keeps its value
   unsettled,  ///< a setter leaves a property with another value than was meant for it
+  /// A scene refers to an object that it lacks, or that is of another class than the reference can hold. The
+  /// reference reads null, and the next save writes it back.
+  dangling,
+  /// A scene has an instance of a prefab that is gone or cannot be read. References to the instance read
+  /// null, and the next save writes it back.
+  missing_prefab,
 };
 
 /// One line of a LoadReport.

@@ -7,8 +7,8 @@
 #include <tain/detail/value/shared_marks.hpp>
 
 TAIN_DETAIL_ONCE std::string tain::LoadReport::to_string() const {
-  constexpr const char* words[] = {"dropped", "renamed", "converted", "clamped",
-                                   "kept",    "missing", "unsettled"};
+  constexpr const char* words[] = {"dropped", "renamed",   "converted", "clamped",       "kept",
+                                   "missing", "unsettled", "dangling",  "missing_prefab"};
   std::string text;
   for (const LoadNote& note : notes()) {
     text += detail::join({words[static_cast<std::size_t>(note.change)], note.path.empty() ? "" : " ",
