@@ -60,6 +60,11 @@ inline constexpr Flag mandatory{detail::flag::mandatory};
 /// With `saved`: each enum in the property is saved as its value, and each duration as its count, for other
 /// tools to read.
 inline constexpr Flag as_number{detail::flag::as_number};
+/// On an integer, string or enum: it tells the object from the others in a list. Overrides, undo and paths
+/// such as `loot[item=coin]` then find the element wherever it has moved. A class has one key at most.
+inline constexpr Flag as_key{detail::flag::as_key};
+/// The property is a prefab instance's own, as a name or a placement is: apply and revert leave it alone.
+inline constexpr Flag per_instance{detail::flag::per_instance};
 /// The property belongs to the state that a server shares with its clients.
 inline constexpr Flag replicated{detail::flag::replicated};
 /// With `replicated`: only the client that owns the object gets it.

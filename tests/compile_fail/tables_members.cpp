@@ -192,6 +192,24 @@ struct Knight : tain::Object {
   TAIN_MEMBER(mana, saved) int mana;
   bool alive;
 };
+#elif CASE == 25
+// error: Knight::speed is as_key, but a path cannot spell it
+// error: Knight has two keys, speed and name; keep as_key on one of them
+// error: Knight::ride is as_key or per_instance, but not a property
+struct Knight {
+  TAIN_CLASS(Knight)
+  TAIN_MEMBER(speed, saved, as_key) float speed;
+  TAIN_MEMBER(name, saved, as_key) std::string name;
+  TAIN_MEMBER(ride, callable, per_instance) void ride();
+};
+#elif CASE == 26
+// error: Knight::rank is as_key but not saved, so a loaded element would have no key; mark it saved
+// error: Knight has an annotation that does nothing on a class
+struct Knight {
+  TAIN_CLASS(Knight, per_instance)
+  TAIN_MEMBER(rank, editable, as_key) int rank;
+  TAIN_MEMBER(health, saved) int health;
+};
 #else
 struct Knight {
   TAIN_CLASS(Knight)

@@ -27,7 +27,7 @@ class Drop {
   TAIN_CLASS(Drop, versioned(1))
  public:
   TAIN_MEMBER(count) int count = 1;
-  TAIN_MEMBER(slot, bounded(0, 9), renamed_from("place"), mandatory) int slot = 0;
+  TAIN_MEMBER(slot, bounded(0, 9), renamed_from("place"), mandatory, as_key, per_instance) int slot = 0;
   TAIN_MEMBER(twice, callable) [[nodiscard]] int twice() const { return 2 * count + total_; }
 
  private:

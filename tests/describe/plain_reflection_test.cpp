@@ -38,7 +38,7 @@ class [[=named("Loot"), =versioned(1), =retired("gold")]] Loot {
  public:
   int count = 1;
   [[=transient]] int total = 0;
-  [[=bounded(0, 9), =renamed_from("place"), =mandatory, =42]] int slot = 0;
+  [[=bounded(0, 9), =renamed_from("place"), =mandatory, =as_key, =per_instance, =42]] int slot = 0;
   [[=as_number, =tooltip("How rare")]] Rarity rarity{};
   [[=callable]] void reset() {}
   [[=after_load]] void loaded() {}

@@ -38,6 +38,8 @@ inline constexpr Flags owner_only = Flags{1} << 23U;
 inline constexpr Flags initial_only = Flags{1} << 24U;
 inline constexpr Flags on_replicated = Flags{1} << 25U;
 inline constexpr Flags script_event = Flags{1} << 26U;
+inline constexpr Flags as_key = Flags{1} << 27U;
+inline constexpr Flags per_instance = Flags{1} << 28U;
 // A property's entry has room for only the low half.
 inline constexpr Flags exhaustive = Flags{1} << 32U;
 inline constexpr Flags bitmask = Flags{1} << 33U;
@@ -54,10 +56,11 @@ inline constexpr Flags rpc = server_rpc | owner_rpc | multicast_rpc;
 inline constexpr Flags listed = callable | script_event | rpc;
 inline constexpr Flags function_roles = listed | unreliable | getter | setter | hooks;
 inline constexpr Flags only_if_saved = mandatory | as_number;
+inline constexpr Flags only_on_properties = as_key | per_instance;
 // What means nothing on a property, and nothing on a class.
 inline constexpr Flags not_for_properties = exhaustive | and_the_rest | bitmask | versioned | retired;
 inline constexpr Flags not_for_classes =
-    bounded | bitmask | owner_only | initial_only | only_if_saved | function_roles;
+    bounded | bitmask | owner_only | initial_only | only_if_saved | only_on_properties | function_roles;
 // What a class hands down to each of its own data members.
 inline constexpr Flags class_wide = editable | saved | replicated | read_only;
 // With one of these on itself or on a member, a class chooses its properties, and so is not plain.

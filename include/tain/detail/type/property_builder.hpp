@@ -83,6 +83,9 @@ constexpr void check_former_names(const IndexBuilder<Entry>& index, const Marks&
 inline constexpr const char* not_saved =
     "@::% is mandatory or as_number, but not a saved property; mark it saved, or remove that";
 
+inline constexpr const char* not_a_property =
+    "@::% is as_key or per_instance, but not a property; move that to a data member or a getter";
+
 /// A container's table is linked lazily, so one in a record is taken to hold either.
 constexpr bool may_hold_enum_or_duration(const TypeData& type) noexcept {
   if (type.shape == Shape::enumeration) return true;
@@ -127,6 +130,7 @@ class PropertyBuilder {
     if (((seen_ | outline_.marks->flags) & (flag::renamed_from | flag::retired)) != 0) {
       check_former_names(index_, *outline_.marks, mistakes_);
     }
+    if ((seen_ & flag::as_key) != 0) check_key();
     if ((handed_down_ & flag::transient) == 0) judge_unsaved();
     if ((outline_.marks->flags & flag::versioned) != 0) traits_ |= trait::versioned;
     return traits_;
@@ -136,6 +140,28 @@ class PropertyBuilder {
   static constexpr Flags checked = flag::owner_only | flag::initial_only | flag::named | flag::getter |
                                    flag::bounded | flag::renamed_from | flag::only_if_saved |
                                    flag::not_for_properties;
+
+  constexpr void check_key() noexcept {
+    const char* first = nullptr;
+    for (std::uint32_t i = 0; i < index_.count; ++i) {
+      const Property& property = index_.entries[i];
+      if (!property.has(as_key)) continue;
+      const char* const name = raw(property).name.text;
+      const Kind kind = property.type().kind();
+      if (first != nullptr) {
+        mistakes_.note("@ has two keys, % and %; keep as_key on one of them", first, name);
+      } else if (kind != Kind::integer && kind != Kind::string && kind != Kind::enumeration) {
+        mistakes_.note(
+            "@::% is as_key, but a path cannot spell it; a key is an integer, a string, an enum, or a type "
+            "whose tain::Adapter gives one",
+            name);
+      } else if (property.has(transient) || (!property.has(saved) && (seen_ & flag::saved) != 0)) {
+        mistakes_.note("@::% is as_key but not saved, so a loaded element would have no key; mark it saved",
+                       name);
+      }
+      if (first == nullptr) first = name;
+    }
+  }
 
   constexpr void judge_unsaved() noexcept {
     if ((seen_ & flag::saved) == 0 && (has_unsaved_ || (base_traits_ & trait::hollow) != 0))
@@ -165,7 +191,7 @@ class PropertyBuilder {
       if (property.write_key != no_direct_write) property.write_key = property.key;
       if (parent.is_transient)
         property.flags = static_cast<std::uint32_t>((property.flags | flag::transient) &
-                                                    ~(flag::saved | flag::only_if_saved));
+                                                    ~(flag::saved | flag::only_if_saved | flag::as_key));
       add(property);
     }
   }
@@ -301,6 +327,8 @@ class PropertyBuilder {
   constexpr void connect(const Method& method) noexcept {
     if ((method.marks->flags & flag::only_if_saved) != 0 && (method.marks->flags & flag::getter) == 0)
       mistakes_.note(not_saved, method.name);
+    if ((method.marks->flags & flag::only_on_properties) != 0 && (method.marks->flags & flag::getter) == 0)
+      mistakes_.note(not_a_property, method.name);
     for (const Mark& mark : method.marks->all()) {
       if (mark.role == flag::setter) check_setter(method, mark.text);
       if (mark.role == flag::on_replicated) check_notified(method, mark.text);
