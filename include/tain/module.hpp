@@ -10,6 +10,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <tain/edit.hpp>
 #include <tain/module_entry.hpp>
@@ -65,6 +66,8 @@ struct ReloadOptions {
   /// Runs once success is certain, just before the old library is closed, to drop its closures, as with
   /// `console.remove_group(group)`. Every handle reads null meanwhile.
   std::function<void(std::string_view group)> before_unload{};
+  /// For an editor with a history for each open document. Each is treated as `history` is.
+  std::vector<History*> other_histories{};
 };
 
 /// A shared library that has `TAIN_MODULE`. Destroying this object leaves the library mapped and its types

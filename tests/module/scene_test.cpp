@@ -95,6 +95,21 @@ TEST_F(ModuleScene, UndoBringsBackAnObjectThatWasMovedMeanwhile) {
   EXPECT_FALSE(history.can_redo());
 }
 
+TEST_F(ModuleScene, OtherHistoriesAreTreatedAsTheFirstIs) {
+  tain::History other(heap, registry);
+  options.other_histories = {&other, nullptr};
+  const Ref<Entity> enemy = spawn();
+  other.begin("drag");
+  ASSERT_TRUE(succeeds(other.set_text(enemy, "hp", "61")));
+  EXPECT_TRUE(fails(reload_as("game_1"), ErrorCode::unsupported, "a transaction is open"));
+  ASSERT_TRUE(succeeds(other.commit()));
+  ASSERT_TRUE(succeeds(game().reload(options)));
+  ASSERT_TRUE(succeeds(other.undo()));
+  EXPECT_EQ(get(enemy, "hp"), "100");
+  ASSERT_TRUE(succeeds(game().unload(options)));
+  EXPECT_FALSE(other.can_redo());
+}
+
 TEST_F(ModuleScene, APatchFromBeforeAReloadAsksForTheRegistry) {
   const Ref<Entity> other = heap.create<Entity>();
   equip(spawn(), other);

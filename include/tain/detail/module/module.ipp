@@ -52,8 +52,8 @@ class ModuleState {
   }
 
   Result<ReloadReport> replace(const ReloadOptions& options, bool is_unload) {
-    if (options.history != nullptr) {
-      if (auto idle = HistoryAccess::check_reload(*options.history); !idle) return blame(idle.error());
+    for (const History* const history : histories_of(options)) {
+      if (auto idle = HistoryAccess::check_reload(*history); !idle) return blame(idle.error());
     }
     const Registry others = without_own_types();
     Registry registry = others;
@@ -79,7 +79,9 @@ class ModuleState {
       marks.rename(log);
       migration.run_after_load();
     }
-    if (options.history != nullptr && drops_history) clear_history(*options.history, is_unload, log);
+    for (History* const history : histories_of(options)) {
+      if (drops_history) clear_history(*history, is_unload, log);
+    }
     if (options.prefabs != nullptr) read_prefabs_again(*options.prefabs, log);
     return log.take();
   }
@@ -91,6 +93,13 @@ class ModuleState {
     Library library;
     std::vector<const Type*> types;
   };
+
+  static std::vector<History*> histories_of(const ReloadOptions& options) {
+    std::vector<History*> histories = options.other_histories;
+    histories.push_back(options.history);
+    std::erase(histories, nullptr);
+    return histories;
+  }
 
   [[nodiscard]] std::unexpected<Error> blame(const Error& error) const {
     return failure(error.code(), {"the module ", path_.native(), ": ", error.message()});
@@ -119,7 +128,7 @@ class ModuleState {
   void retire(Library old, ObjectMigration& migration, const ReloadWorld& world, const ReloadOptions& options,
               ReloadLog& log) const {
     const NullHandleScope null_handles(world);
-    if (options.history != nullptr) HistoryAccess::forget_types(*options.history);
+    for (History* const history : histories_of(options)) HistoryAccess::forget_types(*history);
     if (old && options.before_unload) options.before_unload(name_);
     const Type* const shared = migration.discard(old.range());
     if (!old) return;
