@@ -151,3 +151,12 @@ prefab ogre boss
 place boss second
 get second.max_health => 300
 END
+
+expect "an edit that is undone after a reload leaves no override" <<'END'
+set goblin3.strength 99
+reload => *objects*
+undo
+set goblin.strength 8
+prefab goblin goblin
+get goblin3.strength => 8
+END

@@ -60,6 +60,22 @@ TEST_F(EditInstance, ADestroyedMemberIsARemovalUntilItIsUndone) {
   EXPECT_EQ(saved(), start);
 }
 
+TEST_F(EditInstance, AnEditThatIsUndoneAfterAnUpdateOfItsInstanceLeavesNoOverride) {
+  club->name = "cudgel";
+  ASSERT_TRUE(history.set(root, "health", 99));
+  ASSERT_TRUE(prefabs.reload() && prefabs.revert(club));
+  ASSERT_TRUE(history.undo());
+  EXPECT_EQ(saved(), start);
+
+  ASSERT_TRUE(history.redo());
+  const Ref<Enemy> other = spawn<Enemy>("goblin");
+  for (const int health : {99, 8}) {
+    other->health = health;
+    ASSERT_TRUE(prefabs.apply(other));
+  }
+  EXPECT_EQ(root->health, 99) << "an override outlasts a time when the prefab has its value";
+}
+
 TEST_F(EditInstance, MarkingAndRevertingAnOverrideCanBeUndone) {
   history.begin("Mark");
   ASSERT_TRUE(history.watch(club, "name") && tain::mark_override(club, "name") && history.commit());

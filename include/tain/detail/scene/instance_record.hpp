@@ -188,7 +188,8 @@ inline Result<InstanceRecord> record_of(Handle root, FunctionRef<bool(Handle)> s
       PathFinder finder(view_of(member));
       for (Edit& edit : edits) {
         Tree versions = versions_along(finder, edit);
-        record.overrides.push_back({prefab.ids[i], std::move(edit), std::move(versions)});
+        const bool is_marked = std::ranges::binary_search(pins[i], std::string_view(edit.path));
+        record.overrides.push_back({prefab.ids[i], std::move(edit), std::move(versions), false, is_marked});
       }
     }
   }

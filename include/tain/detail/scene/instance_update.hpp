@@ -65,10 +65,14 @@ inline std::vector<RefusedEdit> apply_overrides(View object, std::vector<MemberE
   return refused;
 }
 
+using Pins = decltype(SceneExtras::pins);
+
 /// `target(member)` gives the object that a member's overrides go to, or an empty view if it is removed. The
-/// instance remembers those that it sets, and those that have lost their targets.
-inline void take_overrides(Handle root, InstanceRecord& record, Load& load, const Trail& trail,
+/// instance remembers the marked ones that it sets, and those that have lost their targets. It gives the
+/// members and paths of the other sets.
+inline Pins take_overrides(Handle root, InstanceRecord& record, Load& load, const Trail& trail,
                            FunctionRef<View(std::size_t)> target) {
+  Pins unmarked;
   SceneExtras& instance = *extras_of(root);
   const Prefab& prefab = prefab_at(root);
   instance.pins.clear();
@@ -102,8 +106,9 @@ inline void take_overrides(Handle root, InstanceRecord& record, Load& load, cons
     for (RefusedEdit& one : refused) lose(one.change, one.error.message());
     PathFinder finder(object);
     for (const MemberEdit& change : changes) {
-      if (change.edit.kind == EditKind::set)
-        instance.pins.emplace_back(member, finder.lasting(change.edit.path).value_or(change.edit.path));
+      if (change.edit.kind != EditKind::set) continue;
+      (change.is_marked ? instance.pins : unmarked)
+          .emplace_back(member, finder.lasting(change.edit.path).value_or(change.edit.path));
     }
   }
   for (const ObjectId id : record.removed) {
@@ -111,6 +116,26 @@ inline void take_overrides(Handle root, InstanceRecord& record, Load& load, cons
     if (prefab.positions.find(id) == nowhere) instance.lost_removals.push_back(id);
   }
   hold_kept(root);
+  return unmarked;
+}
+
+/// Marks those of an instance's overrides that no longer show as a difference from its prefab. A mark on any
+/// other would outlive the undoing of the edit that made it.
+inline void mark_unseen_overrides(Handle root, Pins unmarked) {
+  if (unmarked.empty() || !is_present(root) || instance_of(root) != root) return;
+  SceneExtras& instance = *extras_of(root);
+  Pins seen;
+  if (Result<InstanceRecord> record = record_of(root, [](Handle /*unused*/) { return true; })) {
+    for (MemberEdit& change : record->overrides) {
+      if (!change.is_lost && change.edit.kind == EditKind::set)
+        seen.emplace_back(instance.prefab->positions.find(change.member), std::move(change.edit.path));
+    }
+  }
+  sort_unique(seen);
+  for (auto& pin : unmarked) {
+    if (pin.first < instance.members.size() && !std::ranges::binary_search(seen, pin))
+      instance.pins.push_back(std::move(pin));
+  }
 }
 
 /// Brings a live instance to a version of its prefab, with the overrides of a record. Its objects stay the
@@ -151,9 +176,12 @@ class InstanceUpdate {
           {"a new ", view_of(made).type().name(), " takes the place of its ", view_of(old).type().name(),
            "; references from outside the instance still lead to the old object"});
     }
-    take_overrides(root_, record, load, trail, [&](std::size_t member) { return wanted[member].view(); });
+    Pins unmarked =
+        take_overrides(root_, record, load, trail, [&](std::size_t member) { return wanted[member].view(); });
     if (!load.complete_shared(true)) return std::unexpected(load.take_error());
-    return write(wanted, load, trail);
+    Result<void> written = write(wanted, load, trail);
+    mark_unseen_overrides(root_, std::move(unmarked));
+    return written;
   }
 
  private:

@@ -24,6 +24,8 @@ struct MemberEdit {
   /// Of the records that the path goes through, as in `{"purse.$version": 1}`. Null if none has one.
   Tree versions{};
   bool is_lost = false;
+  /// False for one that is an override only for as long as it differs from the prefab.
+  bool is_marked = true;
 };
 
 /// The most keys in the versions of an override, and in a record that is put together from overrides. No
