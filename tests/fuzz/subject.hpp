@@ -37,8 +37,10 @@ struct Subject {
   std::vector<Subject> children;
   std::vector<corpus::Scalars> scalars;
   corpus::Everything all;
+  std::vector<std::weak_ptr<corpus::Vec3>> seen{};
+  std::vector<std::shared_ptr<Rank>> medals{};
 };
-TAIN_DESCRIBE(Subject, units, ranks, children, scalars, all)
+TAIN_DESCRIBE(Subject, units, ranks, children, scalars, all, seen, medals)
 
 inline const tain::LoadOptions& options() {
   static tain::Registry registry;
@@ -93,6 +95,8 @@ void write_seeds_if_asked(int argc, char** argv, Save save, const std::vector<st
   const std::shared_ptr<corpus::Shape> shape = tain::make_shared<corpus::Circle>();
   subject.all.pointers.shapes = {shape, shape};
   subject.children[0].all.pointers.shared = subject.all.pointers.shared = std::make_shared<corpus::Vec3>();
+  subject.seen = {subject.all.pointers.shared};
+  subject.medals = {2, std::make_shared<Rank>(Rank::captain)};
   write(subject);
   write({.units = {}, .ranks = {}, .children = {}, .scalars = {}, .all = corpus::full()});
   std::exit(0);

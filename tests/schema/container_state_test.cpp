@@ -175,6 +175,21 @@ TEST_P(ContainerState, DecidesWhichKeysAreTheSameAndAFailedLoadChangesNothing) {
   }
 }
 
+struct Rack {
+  TAIN_CLASS(Rack)
+  TAIN_MEMBER(owned, saved) std::unique_ptr<Ranked> owned = std::make_unique<Ranked>(Order{true});
+  TAIN_MEMBER(shared, saved) std::shared_ptr<Ranked> shared = std::make_shared<Ranked>(Order{true});
+  TAIN_MEMBER(named, saved) Shelf::Named named{{1, Ranked({1, 2}, Order{true})}};
+};
+
+TEST_P(ContainerState, OutlastsALoadBehindAPointerAndComesWithADefault) {
+  const Rack full{std::make_unique<Ranked>(Ranked{1, 2}), std::make_shared<Ranked>(Ranked{3, 4})};
+  Rack rack;
+  rack.named.clear();
+  EXPECT_EQ(notes(load(rack, save(full, {.omit_defaults = true}))), Lines{});
+  EXPECT_EQ(tain::get_text(rack, ""), "{owned=[2, 1], shared=[4, 3], named={1=[2, 1]}}");
+}
+
 class ContainerStateInEdits : public ContainerState {};
 
 TEST_F(ContainerStateInEdits, OutlastsSetAndReset) {

@@ -190,10 +190,11 @@ TEST_P(Defaults, OmittedDefaultsComeBackInAnyObject) {
 TEST_P(Defaults, KeepMissingLaysTheInputOverTheObject) {
   Room room = used_room();
   ASSERT_EQ(problem(load(room, save(Shed{}), {.keep_missing = true})), "");
-  EXPECT_EQ(shown(room),
-            R"({"name":"used","door":{"x":20,"y":50},"marker":{"x":21,"y":50},"scale":[4,50,50],)"
-            R"("grid":[[23,50],[50,50]],"corners":[{"x":24,"y":2},{"x":50,"y":50}],"lamps":[{"x":25,"y":2}],)"
-            R"("exit":null,"bits":0,"spawn":{"x":22,"y":50}})");
+  EXPECT_EQ(
+      shown(room),
+      R"({"name":"used","door":{"x":20,"y":50},"marker":{"x":21,"y":50},"scale":[4,50,50],)"
+      R"("grid":[[23,50],[50,50]],"corners":[{"x":24,"y":50},{"x":50,"y":50}],"lamps":[{"x":25,"y":2}],)"
+      R"("exit":null,"bits":0,"spawn":{"x":22,"y":50}})");
 }
 
 TEST_P(Defaults, ADefaultObjectIsMadeOnceAndOnlyWhenItIsNeeded) {
@@ -207,6 +208,33 @@ TEST_P(Defaults, ADefaultObjectIsMadeOnceAndOnlyWhenItIsNeeded) {
   EXPECT_EQ(houses_made, 0);
   ASSERT_EQ(problem(load(house, sparse)), "");
   EXPECT_EQ(houses_made, 1);
+}
+
+struct Brain {
+  TAIN_CLASS(Brain)
+  TAIN_MEMBER(mood, saved) int mood = 0;
+  TAIN_MEMBER(body, transient) const void* body = nullptr;
+  int slot = 0;
+};
+
+struct Robot {
+  TAIN_CLASS(Robot)
+  TAIN_MEMBER(first, saved) std::shared_ptr<Brain> first = std::make_shared<Brain>(1, this, 7);
+  TAIN_MEMBER(second, saved) std::shared_ptr<Brain> second = std::make_shared<Brain>(2, this, 8);
+  TAIN_MEMBER(spares, saved) std::vector<Brain> spares{{3, this, 9}};
+};
+
+TEST_P(Defaults, AValueThatIsItsDefaultAlreadyStaysAsItsConstructorMadeIt) {
+  Robot robot;
+  robot.first->mood = 50;
+  ASSERT_EQ(problem(carry(Nothing{}, robot)), "");
+  EXPECT_EQ(robot.first->mood, 1);
+  EXPECT_TRUE(robot.second->body == &robot && robot.second->slot == 8);
+  EXPECT_TRUE(robot.spares.at(0).body == &robot && robot.spares[0].slot == 9);
+
+  const std::shared_ptr<Brain> borrowed = robot.second;
+  ASSERT_EQ(problem(carry(Nothing{}, robot)), "");
+  EXPECT_NE(robot.second, borrowed);
 }
 
 struct Fixed {
@@ -273,6 +301,9 @@ TEST_P(Defaults, UnderKeepMissingOnlyANewValueNeedsItsMandatoryProperties) {
   Sign sign{3, "keep"};
   EXPECT_EQ(notes(load(sign, save(OnlyX{9}), {.keep_missing = true})), Lines{});
   EXPECT_EQ(shown(sign), R"({"x":9,"text":"keep"})");
+  Box<std::array<Sign, 2>> pair{{sign, sign}};
+  ASSERT_EQ(problem(load(pair, save(Box<std::vector<OnlyX>>{{{1}, {2}}}), {.keep_missing = true})), "");
+  EXPECT_EQ(shown(pair.value), R"([{"x":1,"text":"keep"},{"x":2,"text":"keep"}])");
   Box<std::vector<Sign>> list;
   EXPECT_TRUE(fails(load(list, save(Box<std::vector<OnlyX>>{{{1}}}), {.keep_missing = true}),
                     ErrorCode::not_found, {"value[0].text"}));

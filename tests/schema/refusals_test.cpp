@@ -129,6 +129,17 @@ TEST_P(Refusals, ADerivedObjectIsNotSavedAsItsBase) {
   EXPECT_TRUE(fails(GetParam().save(sketch, {.omit_defaults = true}), ErrorCode::wrong_type, {"shapes[0]"}));
 }
 
+struct Stage {
+  TAIN_CLASS(Stage)
+  TAIN_MEMBER(node, saved) std::shared_ptr<Node> node = std::make_shared<Node>();
+};
+
+TEST_P(Refusals, HoldForAValueThatLooksLikeItsDefault) {
+  EXPECT_EQ(problem(GetParam().save(Stage(), {.omit_defaults = true})), "");
+  EXPECT_TRUE(fails(GetParam().save(Stage{std::make_shared<Sprite>()}, {.omit_defaults = true}),
+                    ErrorCode::wrong_type, {"Stage.node"}));
+}
+
 TEST(RefusedCopies, ADerivedObjectIsNotCopiedAsItsBase) {
   const Circle circle;
   const Shape& shape = circle;

@@ -152,6 +152,27 @@ TEST_P(RetiredEnumerators, LeaveARootAsItWas) {
   EXPECT_EQ(shown(root), R"({"i32":4})");
 }
 
+template <class Perk>
+struct Vow {
+  TAIN_CLASS(Vow)
+  TAIN_MEMBER(perk, saved, mandatory) Perk perk{};
+};
+
+TEST_P(RetiredEnumerators, AreNamedWhereTheyWereMandatory) {
+  Vow<New> vow;
+  EXPECT_TRUE(formats::fails(carry(Vow<Old>{Old::lucky}, vow), tain::ErrorCode::not_found,
+                             {"perk", "mandatory", "retired \"lucky\""}));
+}
+
+TEST(RetiredAndShared, EmptiesAPointerThatComesBeforeItsObject) {
+  std::vector<std::shared_ptr<New>> perks;
+  const auto report = tain::json::load(perks, R"([{"$shared": "@1"}, {"$id": "@1", "$value": "lucky"},
+                                                  {"$shared": "@2"}, {"$id": "@2", "$value": "swift"}])");
+  EXPECT_EQ(notes(report), Lines{"dropped [0]"});
+  ASSERT_EQ(perks.size(), 4U);
+  EXPECT_TRUE(!perks[0] && !perks[1] && perks[2] == perks[3] && *perks[2] == New::swift);
+}
+
 TEST(RetiredInPatches, FollowTheRulesOfALoadThatKeepsWhatIsMissing) {
   const auto patch = tain::diff(OldHero{}, lucky_hero());
   ASSERT_EQ(problem(patch), "");

@@ -9,6 +9,7 @@
 #include <tain/schema.hpp>
 
 #include "schema/formats.hpp"
+#include "support/capped.hpp"
 #include "support/knots.hpp"
 
 namespace sharing_test {
@@ -215,6 +216,27 @@ TEST_P(Sharing, DefaultsShareAsTheirConstructorMadeThem) {
   EXPECT_NE(back.first, back.second);
 }
 
+struct Watched {
+  TAIN_CLASS(Watched, named("Rope"), retired("right"), retired("by_name"))
+  TAIN_MEMBER(left, saved) KnotPtr left = knot(1);
+  TAIN_MEMBER(seen, saved) std::weak_ptr<Knot> seen = left;
+  TAIN_MEMBER(unset, saved) std::weak_ptr<Knot> unset;
+};
+
+TEST_P(Sharing, ADefaultWeakPointerThatLosesItsOwnerIsReported) {
+  Watched watched;
+  EXPECT_EQ(notes(carry(twins(), watched)), (Lines{"dropped right", "dropped by_name", "missing seen"}));
+  EXPECT_TRUE(watched.seen.expired());
+  std::vector<Watched> all;
+  EXPECT_THAT(notes(carry(std::vector{twins()}, all)), testing::Contains("missing [0].seen"));
+
+  // The second time, both are as their constructor made them.
+  for (int i = 0; i < 2; ++i) {
+    EXPECT_THAT(notes(carry(Usual(), watched)), testing::Each(testing::StartsWith("dropped")));
+    EXPECT_EQ(watched.seen.lock(), watched.left);
+  }
+}
+
 TEST_P(Sharing, ALoadThatRunsOutOfMemoryChangesAndLeaksNothing) {
   Rope rope = ladder(4);
   rope.left->ends[0]->ends.push_back(rope.right = rope.left);
@@ -272,6 +294,34 @@ TEST(SharingSpelling, ABadIdFailsWithItsPathAndLeavesNoCycle) {
   EXPECT_TRUE(
       fails(tain::json::load(shed, R"({"counts":[{"$id":"@1","$value":1}],"lists":[{"$shared":"@1"}]})"),
             ErrorCode::wrong_type, {"lists[0]", "cannot hold"}));
+}
+
+/// A list of knots, each of which owns the next.
+std::string chain(int length) {
+  std::string text = "[";
+  for (int i = 0; i < length; ++i) {
+    const std::string next = i + 1 < length ? R"({"$shared": "@)" + std::to_string(199999 - i) + "\"}" : "";
+    text += (i == 0 ? "" : ",") + (R"({"$id": "@)" + std::to_string(200000 - i)) + R"(", "ends": [)" + next +
+            "]}";
+  }
+  return text + "]";
+}
+
+TEST(SharingSpelling, ALongChainCostsLinearMemoryAndIsFreedWithoutRecursion) {
+  EXPECT_TRUE(capped::within(400, 30, [] {
+    const std::size_t before = alive.size();
+    const std::string all = chain(20000);
+    std::vector<std::weak_ptr<Knot>> unowned;
+    EXPECT_EQ(problem(tain::json::load(unowned, all)), "");
+    EXPECT_EQ(alive.size(), before);
+
+    RightOnly late;
+    const auto report = tain::json::load(late, R"({"right": {"$shared": "@200000"}, "left": )" + all + "}");
+    int length = 0;
+    for (KnotPtr each = std::move(late.right); each; ++length)
+      each = each->ends.empty() ? nullptr : each->ends[0];
+    EXPECT_EQ(length, 20000) << problem(report);
+  }));
 }
 
 TEST(SharingInWalks, AClonesPointersShareAsTheOriginalsDo) {

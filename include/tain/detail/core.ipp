@@ -49,6 +49,7 @@
 #include <tain/detail/value/tree_reader.ipp>
 #include <tain/detail/value/tree_writer.ipp>
 #include <tain/detail/value/type_choice.ipp>
+#include <tain/detail/value/typed_text.ipp>
 #include <tain/detail/value/view.ipp>
 #include <tain/detail/value/walk.ipp>
 #include <tain/detail/value/writer.ipp>

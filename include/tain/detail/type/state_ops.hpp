@@ -21,9 +21,14 @@ concept HasOwnState =
     (!Adapted<T> && (HasOwnMemory<T> || HasOwnOrder<T>));
 
 template <class T>
+inline constexpr bool has_own_state = HasOwnState<T>;
+template <OwnRecord T>
+inline constexpr bool has_own_state<T> = false;
+
+template <class T>
 consteval bool find_state() noexcept;
 
-/// Whether the type, or a container inside it with no class or pointer between, has such state.
+/// Whether the type, or a container inside it with no class between, has such state.
 template <class T>
 inline constexpr bool is_stateful = find_state<T>();
 template <class T>
@@ -46,6 +51,9 @@ consteval bool find_state() noexcept {
     return is_stateful<typename A::Mapped>;
   } else if constexpr (HolderAdapter<A> && !PointerAdapter<A, T>) {
     return is_stateful<typename A::Held>;
+  } else if constexpr (HolderAdapter<A>) {
+    // Only what it points to itself, since that may hold this type again.
+    return has_own_state<std::remove_const_t<typename A::Held>>;
   } else if constexpr (shape_of<T> == Shape::variant) {
     return has_stateful_alternative(static_cast<T*>(nullptr));
   } else {

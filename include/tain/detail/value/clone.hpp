@@ -17,7 +17,8 @@ struct Remap {
 class SharedCopies;
 
 /// Whose comparator or hash a copied container has. A member's that its constructor has bound to something
-/// stays, since the original's may point into the original.
+/// stays, since the original's may point into the original. With `own`, the outermost container's stays too,
+/// and no bound one is taken.
 enum class CopiedOrder : std::uint8_t { original, original_unless_bound, own };
 
 /// Where a copy has got to.

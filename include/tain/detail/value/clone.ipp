@@ -52,8 +52,9 @@ inline Result<void> copy_sequence(const Type& type, void* to, const void* from, 
 inline Result<void> copy_table(const Type& type, void* to, const void* from, Descent descent) {
   const auto& table = ops<TableOps>(type);
   if (const StateOps* const state = table.state) {
-    const bool stays = descent.order == CopiedOrder::own ||
-                       (descent.order == CopiedOrder::original_unless_bound && state->has_bound_order(to));
+    const bool stays =
+        (descent.order == CopiedOrder::own && (descent.depth == 1 || state->has_bound_order(from))) ||
+        (descent.order != CopiedOrder::original && state->has_bound_order(to));
     state->reset(to, stays ? to : from, to);
   } else if (table.size(to) != 0) {
     clear(type, to);

@@ -8,6 +8,7 @@
 #include <tain/detail/value/children.hpp>
 #include <tain/detail/value/container_state.hpp>
 #include <tain/detail/value/settle.hpp>
+#include <tain/detail/value/sharing.hpp>
 
 namespace tain::detail {
 
@@ -82,6 +83,8 @@ TAIN_DETAIL_ONCE Result<void> keep_state(const Type& type, void* value, const vo
   if (value == model) return {};
   if (shape(type) == Shape::record) return keep_state_of_properties(type, value, model);
   if (!has_trait(type, trait::stateful)) return {};
+  // An object that a caller hands over is not reordered under its other owners.
+  if (!is_started && is_shared_pointer(type) && owner_in(type, value).use_count() > 2) return {};
   Result<void> kept = is_started ? Result<void>() : keep_own_state(type, value, model);
   std::optional<Elements> elements;
   const auto counterpart = [&](const Child& child) -> const void* {

@@ -18,32 +18,13 @@
 #include <tain/detail/value/links.hpp>
 #include <tain/detail/value/literal.hpp>
 #include <tain/detail/value/path.hpp>
+#include <tain/detail/value/place.hpp>
 #include <tain/detail/value/rounding.hpp>
 #include <tain/detail/value/settle.hpp>
 #include <tain/detail/value/staging.hpp>
 #include <tain/saving.hpp>
 
 namespace tain::detail {
-
-/// Where a value that is being read goes.
-struct Place {
-  const Type& type;
-  void* address;
-  /// Part of the caller's object, which must not change before the commit. Anything else belongs to the
-  /// load, and is written directly.
-  bool live = false;
-  const bounded* bounds = nullptr;
-  /// Null where the place starts as its default, so that nothing need be done for what the input lacks.
-  const Origin* origin = nullptr;
-  /// An element, or what an optional or variant holds: unlike a member, it has no initialiser to fall back
-  /// on.
-  bool is_part = false;
-
-  /// A part of a container, which has been made anew.
-  [[nodiscard]] Place part(const Type& inner, void* at) const noexcept {
-    return {inner, at, false, bounds, nullptr, true};
-  }
-};
 
 /// Finds a type by a present or former name. The registry provides it.
 struct TypeFinder {
@@ -384,6 +365,8 @@ class Load {
 
   bool note_repeated_key(const Trail& trail);
   bool lacks_if_absent(const Property& property, const Place& record, const Trail& trail);
+  SharedCopies& default_copies();
+  bool is_default_already(View value, View usual);
   bool fill(const Place& place, const Trail& trail);
   bool with_setters(const Place& record, const Trail& trail, FunctionRef<bool()> read);
   void run_waiting_setters();

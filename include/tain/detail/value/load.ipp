@@ -89,8 +89,11 @@ TAIN_DETAIL_ONCE void* Load::insert(const Type& type, void* table, void* key, co
   if (!afford(budget.spend_on_entries(type, 1), trail)) return nullptr;
   finish_copy(ops<TableOps>(type).key(), key);
   void* const value = ops<TableOps>(type).insert(table, key);
-  if (value == nullptr && !may_repeat) fail(trail, ErrorCode::ambiguous, {"the same key is given twice"});
-  return value;
+  if (value != nullptr || may_repeat) return value;
+  fail(trail, ErrorCode::ambiguous,
+       {"the same key is given twice",
+        is_duration(ops<TableOps>(type).key()) ? ", or two keys are rounded to one count" : ""});
+  return nullptr;
 }
 
 TAIN_DETAIL_ONCE std::optional<const Property*> Load::match_property(const Type& type, std::string_view key,

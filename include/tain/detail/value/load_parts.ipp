@@ -1,12 +1,15 @@
 // The rules of a load for the parts of a value: those with no address, and those that the input lacks.
 #pragma once
 
+#include <cstring>
 #include <memory>
 #include <string_view>
 #include <utility>
 
+#include <tain/detail/value/compare.hpp>
 #include <tain/detail/value/load.hpp>
 #include <tain/detail/value/shared_copies.hpp>
+#include <tain/detail/value/shared_load.hpp>
 
 namespace tain::detail {
 
@@ -100,6 +103,11 @@ TAIN_DETAIL_ONCE bool Load::check_lack(const Result<void>& allowed) {
   return fail(allowed.error());
 }
 
+/// Unlike `expired`, it tells a weak pointer that has lost its object from one that never had one.
+inline bool has_been_set(const Type& weak, const void* address) {
+  return std::memcmp(Scratch(weak).address(), address, weak.size()) != 0;
+}
+
 TAIN_DETAIL_ONCE bool Load::lacks(const Property& property, const Place& record, const Trail& trail) {
   bool has_default = false;
   if (!lays_over(record)) {
@@ -108,10 +116,13 @@ TAIN_DETAIL_ONCE bool Load::lacks(const Property& property, const Place& record,
     if (!has_default) {
       note(LoadChange::missing, trail,
            {"the input lacks it, and the object has no default constructor, so it keeps its value"});
-    } else if (record.origin != nullptr && !into_property(property, record, trail, [&](const Place& part) {
-                 return fill(part, trail);
-               })) {
-      return false;
+    } else if (record.origin != nullptr) {
+      if (!into_property(property, record, trail, [&](const Place& part) { return fill(part, trail); }))
+        return false;
+    } else if (is_weak_pointer(property.type())) {
+      const Cell weak(property, record.address);
+      if (has_been_set(property.type(), weak.address()))
+        shared().watch_default(property.type(), weak.address(), trail);
     }
   }
   if (has_trait(record.type, trait::setters))
@@ -119,20 +130,45 @@ TAIN_DETAIL_ONCE bool Load::lacks(const Property& property, const Place& record,
   return true;
 }
 
-TAIN_DETAIL_ONCE void Load::take_default(const Type& type, void* address, void* usual) {
-  if (!default_copies_ && holds_pointer({type, usual})) {
+TAIN_DETAIL_ONCE SharedCopies& Load::default_copies() {
+  if (!default_copies_) {
     default_copies_ = std::make_shared<SharedCopies>(root_.made());
     default_copies_->leave_outsiders();
   }
+  return *default_copies_;
+}
+
+TAIN_DETAIL_ONCE void Load::take_default(const Type& type, void* address, void* usual) {
+  SharedCopies* const copies = holds_pointer({type, usual}) ? &default_copies() : nullptr;
   // A copy comes first, since what the constructor made may point back at the default object.
-  if (!copy(type, address, usual, {.copies = default_copies_.get(), .order = CopiedOrder::own}))
+  if (!copy(type, address, usual, {.copies = copies, .order = CopiedOrder::own}))
     relocate(type, address, usual);
+}
+
+inline bool is_sole_owner_of_all(View value) {
+  return for_each_pointer(value.type(), value.address(), {}, [&](const Type& pointer, void* address) {
+    // The other share is the one that is counted through.
+    const bool is_sole = !is_weak_pointer(pointer) && owner_in(pointer, address).use_count() == 2;
+    return is_sole && is_sole_owner_of_all(held_in(pointer, address));
+  });
+}
+
+/// Such a value is better left alone: no copy has all that a constructor gave it, such as a pointer to its
+/// owner.
+TAIN_DETAIL_ONCE bool Load::is_default_already(View value, View usual) {
+  if (compare(value.type(), value.address(), usual.address()) != 0) return false;
+  return !holds_pointer(usual) || (is_sole_owner_of_all(value) && !default_copies().has_sharing_in(usual));
 }
 
 /// Gives a value its default. Of a record that means the saved properties alone.
 TAIN_DETAIL_ONCE bool Load::fill(const Place& place, const Trail& trail) {
   if (shape(place.type) != Shape::record) {
-    take_default(place.type, renew(place), place.origin->default_of(place.address));
+    const Type& type = place.type;
+    void* const usual = place.origin->default_of(place.address);
+    if (is_default_already({type, place.address}, {type, usual})) return true;
+    void* const target = renew(place);
+    take_default(type, target, usual);
+    if (is_weak_pointer(type) && held_in(type, usual)) shared().watch_default(type, target, trail);
     return true;
   }
   return into_record(place, trail, [&] {
@@ -151,7 +187,10 @@ TAIN_DETAIL_ONCE bool Load::put_retired(const Place& place, std::uint64_t bits, 
 
 TAIN_DETAIL_ONCE bool Load::lacks_if_absent(const Property& property, const Place& record,
                                             const Trail& trail) {
-  return !is_tuple_without_default(record) && take_absent() && lacks(property, record, trail);
+  if (is_tuple_without_default(record) || !take_absent()) return false;
+  if (lays_over(record) || can_lack(property) || notes().empty()) return lacks(property, record, trail);
+  return fail(trail, ErrorCode::not_found,
+              {"it is mandatory, and ", notes().back().message, "; give it another value in a migration"});
 }
 
 TAIN_DETAIL_ONCE bool Load::empty_if_absent(const Type& holder, void* address) {

@@ -16,8 +16,8 @@
 
 namespace tain::detail {
 
-/// Whether `omit_defaults` leaves a property out. Its version, or a hook at any depth inside it, has its say
-/// even where nothing differs yet.
+/// Whether `omit_defaults` leaves a property out. Its version, or a hook or refusal at any depth inside it,
+/// has its say even where nothing differs yet.
 bool can_omit(const Property& property, const void* value, const void* usual);
 
 /// How enums and durations are written: `a|b` and a count for people; the names of single flags, and a unit,

@@ -1,23 +1,25 @@
 // Defines what save.hpp declares.
 #pragma once
 
+#include <tain/detail/value/exact.hpp>
 #include <tain/detail/value/save.hpp>
 
 namespace tain::detail {
 
-/// Whether saving the value would run a `before_save` hook, short of its shared objects.
-inline bool has_before_save(const Type& type, const void* address, std::size_t depth = 0) {
-  if (has_trait(type, trait::before_save) || ++depth > deepest_value) return true;
+/// Whether saving the value would run a `before_save` hook or be refused, short of its shared objects.
+inline bool needs_writer(const Type& type, const void* address, std::size_t depth = 0) {
+  if (has_trait(type, trait::before_save | trait::hollow | trait::unsavable) || ++depth > deepest_value ||
+      !check_exact({type, address}))
+    return true;
   return !is_shared_pointer(type) &&
-         !for_each_child(type, address, {.flags = flag::saved, .leaves = false}, [&](const Child& child) {
-           return !has_before_save(child.type, child.address, depth);
-         });
+         !for_each_child(type, address, {.flags = flag::saved, .leaves = false},
+                         [&](const Child& child) { return !needs_writer(child.type, child.address, depth); });
 }
 
-inline bool runs_before_save(const Type& type, const void* address) {
+inline bool must_be_written(const Type& type, const void* address) {
   SharedIndex met;
   return !is_leaf(type) && !for_each_owned({type, address}, {.flags = flag::saved}, met, [](View value) {
-    return !has_before_save(value.type(), value.address());
+    return !needs_writer(value.type(), value.address());
   });
 }
 
@@ -39,7 +41,7 @@ TAIN_DETAIL_ONCE Result<void> Save::run(FunctionRef<Result<void>()> write) {
 TAIN_DETAIL_ONCE bool can_omit(const Property& property, const void* value, const void* usual) {
   const Type& type = property.type();
   return !has_trait(type, trait::versioned) && compare(type, value, usual) == 0 && can_lack(property) &&
-         !runs_before_save(type, value);
+         !must_be_written(type, value);
 }
 
 TAIN_DETAIL_ONCE std::vector<Entry> Save::entries_of(const Type& type, const void* address) const {

@@ -52,7 +52,7 @@ class SequenceRead {
   /// An array as it was, where its elements had to be made anew and some may be wanted back.
   Value before_;
   std::vector<std::size_t> dropped_;
-  /// An array of arrays whose rows do not start as their defaults.
+  /// The elements do not start as their defaults: they are arrays themselves, or the input is laid over them.
   bool has_rows_ = false;
 };
 

@@ -11,13 +11,15 @@ TAIN_DETAIL_ONCE bool SequenceRead::start_array(const Trail& trail) {
   const Type& element = ops<SequenceOps>(type).element();
   room_ = ops<SequenceOps>(type).size(target_);
   if (!load_.afford(load_.budget.spend_on_elements(type, room_), trail)) return false;
-  has_rows_ = place_.origin != nullptr && is_fixed_array(element);
+  const bool is_laid_over = place_.origin != nullptr && place_.origin->keeps() && !can_be_absent(element) &&
+                            (shape(element) == Shape::record || shape(element) == Shape::form);
+  has_rows_ = is_laid_over || (place_.origin != nullptr && is_fixed_array(element));
   const bool may_keep_some =
       !has_defaults_elsewhere() && (given_ < room_ || has_rows_ || can_be_absent(element));
   if (place_.live && !may_keep_some) return true;
   if (place_.live && !load_.check(trail, copy(type, target_, place_.address))) return false;
   // An element that is given starts from its own class's default. Any other kind is replaced whole.
-  if (shape(element) != Shape::record && shape(element) != Shape::form) return true;
+  if (is_laid_over || (shape(element) != Shape::record && shape(element) != Shape::form)) return true;
   if (may_keep_some) {
     before_ = class_default(type);
     move_into(type, address_in(before_), target_);

@@ -116,9 +116,9 @@ TAIN_DETAIL_ONCE void RecordWrites::explain(const Property& property, Unsettled 
   if (!is_leaf(type)) return report(property, join({"a setter of ", type_->name(), " changed it"}));
   const Scratch meant(type);
   meant_.restore(slot_of(property).position, type, meant.address());
-  report(property,
-         join({"a setter of ", type_->name(), " changed it from ", excerpt(leaf_text(type, meant.address())),
-               " to ", excerpt(leaf_text(type, now.address()))}));
+  report(property, join({"a setter of ", type_->name(), " changed it from ",
+                         excerpt(leaf_text(type, meant.address(), Spelling::saved)), " to ",
+                         excerpt(leaf_text(type, now.address(), Spelling::saved))}));
 }
 
 TAIN_DETAIL_ONCE void relocate(const Type& type, void* to, void* from, bool (*move_whole)(void*, void*)) {

@@ -34,6 +34,9 @@ class SharedCopies {
   /// Whether two pointers have got the same copy, as in a cycle.
   [[nodiscard]] bool has_repeats() const noexcept { return has_repeats_; }
 
+  /// Whether a pointer in this part of the originals is weak, or leads where any other does.
+  bool has_sharing_in(View part);
+
   /// After a failure: lets the copies be freed, cycles included.
   void abandon();
 

@@ -31,6 +31,13 @@ TAIN_DETAIL_ONCE SharedCensus& SharedCopies::census() {
   return *census_;
 }
 
+TAIN_DETAIL_ONCE bool SharedCopies::has_sharing_in(View part) {
+  SharedIndex& objects = census().objects();
+  // The pointer, the census and its walk each have a share.
+  return census().has_sharing_in(
+      part, [&](View object) { return objects[objects.find(object)].owner.use_count() > 3; });
+}
+
 /// Whether the copy of a pointer leads to the same object.
 TAIN_DETAIL_ONCE bool SharedCopies::stays(const Type& pointer, View object) {
   if ((!is_weak_pointer(pointer) && !leaves_outsiders_) || met_.find(object) != nowhere) return false;

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,7 +25,7 @@ class SharedLoad {
   explicit SharedLoad(Load& load) noexcept : load_(load) {}
   SharedLoad(const SharedLoad&) = delete;
   SharedLoad& operator=(const SharedLoad&) = delete;
-  ~SharedLoad() = default;
+  ~SharedLoad() { guard_.hold(); }
 
   /// Whether what is given for a value of this type is an id, and not the value's own keys.
   bool is_marked(const Tree& tree, const Type& type);
@@ -45,6 +46,9 @@ class SharedLoad {
 
   /// Reads the objects that pointers lead to and that have not been read.
   bool complete();
+
+  /// Has `complete` report it if a weak pointer that keeps its default has expired by then.
+  void watch_default(const Type& weak, const void* address, const Trail& trail);
 
   /// Frees the objects with the load, cycles included.
   void fail() noexcept { guard_.condemn(); }
@@ -91,6 +95,7 @@ class SharedLoad {
   std::vector<Named*> waiting_;
   /// The objects that were made before their definitions came.
   std::map<const void*, Named*> early_;
+  std::vector<std::pair<std::weak_ptr<void>, std::string>> weak_defaults_;
   Tree whole_;
   Definitions definitions_;
   Handle kept_scope_ = 0;

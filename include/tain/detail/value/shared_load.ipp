@@ -23,6 +23,7 @@ TAIN_DETAIL_ONCE SharedLoad& Load::shared() {
 TAIN_DETAIL_ONCE void Load::fill_shared_ahead(View copy) { shared().fill_ahead(copy); }
 
 TAIN_DETAIL_ONCE bool Load::end_shared(bool succeeded) {
+  default_copies_.reset();
   if (succeeded && shared().complete() && afford(!budget.is_exceeded(), Trail("input"))) return true;
   shared().fail();
   return false;
@@ -92,8 +93,22 @@ TAIN_DETAIL_ONCE bool SharedLoad::make(Named& named, const Tree& tree, const Pla
   entry.bounds = place.bounds;
   entry.position = raw(tree).position;
   entry.state = State::made;
-  if (is_early) early_.emplace(entry.shared.object.address(), &named);
-  return true;
+  if (!is_early) return true;
+  if (!can_be_absent(*actual)) return early_.emplace(entry.shared.object.address(), &named), true;
+  // No pointer may lead to it before it is known to be there.
+  const Tree* const found = find_definition(id, trail);
+  if (found == nullptr) return false;
+  Tree definition = *found;
+  return fill(entry, definition, trail);
+}
+
+/// The place of each object in a chain would otherwise spell all those before it.
+inline std::string without_middle(std::string path) {
+  constexpr std::size_t each_end = 150;
+  const std::size_t head = path.find_last_of(".[", each_end);
+  if (path.size() <= 3 * each_end || head == std::string::npos) return path;
+  const std::size_t tail = std::min(path.find_first_of(".[", path.size() - each_end), path.size());
+  return join({path.substr(0, head), "...", path.substr(tail + (path[tail] == '.' ? 1 : 0))});
 }
 
 TAIN_DETAIL_ONCE bool SharedLoad::point(const SharedObject& shared, const Place& place, const Trail& trail) {
@@ -144,8 +159,9 @@ TAIN_DETAIL_ONCE bool SharedLoad::read(Tree& tree, const Place& place, const Tra
   if (defines && std::exchange(entry.is_defined, true) && find_definition(id, trail) == nullptr) return false;
   if (!point(entry.shared, place, trail)) return false;
   if (entry.where.empty() && (is_weak_pointer(place.type) || (!defines && entry.state < State::reading))) {
-    entry.where = trail.where();
-    entry.path = trail.path();
+    entry.where = without_middle(trail.where());
+    entry.path = without_middle(trail.path());
+    if (!load_.afford(load_.budget.spend(entry.where.size() + entry.path.size()), trail)) return false;
   }
   if (!defines) {
     if (entry.state < State::reading) waiting_.push_back(&named);
@@ -266,7 +282,16 @@ TAIN_DETAIL_ONCE bool SharedLoad::complete() {
                             excerpt(id), ", and has a copy of its own"})});
     }
   }
+  for (auto& [object, path] : std::exchange(weak_defaults_, {})) {
+    if (!object.expired()) continue;
+    load_.add_note({LoadChange::missing, std::move(path),
+                    "the input lacks it, and has replaced the owner of its default, so it has expired"});
+  }
   return true;
+}
+
+TAIN_DETAIL_ONCE void SharedLoad::watch_default(const Type& weak, const void* address, const Trail& trail) {
+  weak_defaults_.emplace_back(owner_in(weak, address), trail.path());
 }
 
 TAIN_DETAIL_ONCE void SharedLoad::borrow(std::string id, SharedObject shared) {

@@ -158,6 +158,10 @@ class CycleGuard {
   void watch(View value);
   void watch(const SharedObject& shared) { watched_.emplace_back(shared.object, shared.owner); }
 
+  /// Keeps the watched objects until its own end, and then frees those that are unused one by one. Left to
+  /// their destructors, a long chain would overflow the stack.
+  void hold();
+
   /// Says that nothing may use the watched objects. That also frees a cycle through a getter or a form, whose
   /// pointers cannot be counted.
   void condemn() noexcept { is_condemned_ = true; }
@@ -166,6 +170,7 @@ class CycleGuard {
   void release();
 
   std::vector<std::pair<View, std::weak_ptr<void>>> watched_;
+  std::vector<AnyShared> held_;
   bool is_condemned_ = false;
 };
 

@@ -200,12 +200,17 @@ TAIN_DETAIL_ONCE void CycleGuard::watch(View value) {
   }
 }
 
+TAIN_DETAIL_ONCE void CycleGuard::hold() {
+  for (const auto& each : watched_) held_.push_back(each.second.lock());
+}
+
 TAIN_DETAIL_ONCE void CycleGuard::release() {
   std::vector<SharedObject> survivors;
   for (const auto& [object, owner] : watched_) {
     if (AnyShared share = owner.lock(); share.use_count() != 0)
       survivors.push_back({object, std::move(share)});
   }
+  held_.clear();
   if (is_condemned_) {
     for (const SharedObject& each : survivors)
       cut_pointers(each.object.type(), address_in(each.object), true);
