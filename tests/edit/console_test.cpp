@@ -1,4 +1,6 @@
 // The console's commands, as people type them, and its completion.
+#include <stdexcept>
+
 #include "edit/desk.hpp"
 
 namespace edit_console_test {
@@ -271,5 +273,40 @@ TEST_F(EditConsole, NoHalfTypedLineLeavesATransactionOpen) {
     }
   }
 }
+
+#if defined(__cpp_exceptions)
+TEST_F(EditConsole, AnExceptionIsAnErrorAndItsTransactionsAreTakenBack) {
+  ASSERT_TRUE(succeeds(console.add({.name = "fail",
+                                    .run = [&](auto words, auto) -> tain::Result<std::string> {
+                                      history.begin("outer");
+                                      history.begin("inner");
+                                      std::ignore = history.set(a, "health", 1);
+                                      if (words.empty()) throw std::runtime_error("no luck");
+                                      throw 7;
+                                    },
+                                    .complete = [](auto) -> Lines { throw std::bad_alloc(); }})));
+  EXPECT_EQ(run("set a.health 61"), "");
+  EXPECT_TRUE(fails(console.run("fail"), ErrorCode::script, "a C++ exception: no luck"));
+  EXPECT_FALSE(history.is_open());
+  EXPECT_EQ(console.complete("fail "), Lines());
+
+  history.begin("the caller's");
+  EXPECT_EQ(run("set b.health 5"), "");
+  EXPECT_TRUE(fails(console.run("fail oddly"), ErrorCode::script, "a C++ exception"));
+  ASSERT_TRUE(succeeds(history.commit()));
+  EXPECT_EQ(a->health, 61);
+  EXPECT_EQ(b->health, 5);
+
+  // The hook throws again while the change is taken back, and so does it in an undo.
+  EXPECT_EQ(run("set a.cap 90"), "");
+  a->when_capped = [] { throw std::logic_error("no cap"); };
+  EXPECT_TRUE(fails(console.run("set a.cap 10"), ErrorCode::script, "no cap"));
+  EXPECT_EQ(a->cap, 90);
+  EXPECT_EQ(a->health, 61);
+  EXPECT_TRUE(fails(console.run("undo"), ErrorCode::script, "no cap"));
+  EXPECT_EQ(run("undo"), "");
+  EXPECT_EQ(b->health, 100);
+}
+#endif
 
 }  // namespace edit_console_test

@@ -3,6 +3,7 @@
 
 #include <tain/detail/edit/console_complete.hpp>
 #include <tain/detail/edit/console_show.hpp>
+#include <tain/detail/edit/exceptions.hpp>
 
 namespace tain {
 namespace detail {
@@ -86,6 +87,47 @@ struct ConsoleState {
     return text.empty() ? unknown(name) : Result<std::string>(std::move(text));
   }
 
+  [[nodiscard]] Result<std::string> run(std::string_view line) const {
+    if (auto usable = check_line(trimmed(line), line.size()); !usable) return failure(usable);
+    std::string_view rest = without_comment(without_mark(line));
+    const std::string_view name = take_word(rest);
+    rest = trimmed(rest);
+    if (name.empty()) return {};
+    if (const auto* const built_in = find_built_in(name)) {
+      CommandContext context{{*registry, objects}, history, built_in->usage};
+      return built_in->run != nullptr ? built_in->run(context, rest) : help(rest);
+    }
+    const ConsoleCommand* const command = find_own(name);
+    if (command == nullptr) return unknown(name);
+    if (command->is_verbatim)
+      rest = trimmed(line.substr(static_cast<std::size_t>(name.data() - line.data()) + name.size()));
+    Result<std::vector<std::string>> words = split_words(command->is_verbatim ? "" : rest);
+    if (!words) return failure(words);
+    // A command may add or remove commands, itself included.
+    const auto function = command->run;
+    return function(*words, rest);
+  }
+
+  [[nodiscard]] std::vector<std::string> complete(std::string_view line) const {
+    if (!check_line(line, line.size())) return {};
+    const ConsoleNames names(*registry, objects);
+    Completer completer(names, line);
+    std::string_view rest = line;
+    const std::string_view name = take_word(rest);
+    const auto [done, typed] = Completer::split_last(rest);
+    const auto* const built_in = find_built_in(name);
+    const ConsoleCommand* const command = find_own(name);
+    if (rest.empty() || (built_in != nullptr && built_in->run == nullptr && trimmed(done).empty())) {
+      for (const auto& each : summaries()) completer.offer(rest.empty() ? name : typed, each.name);
+    } else if (built_in != nullptr && built_in->complete != nullptr) {
+      (completer.*built_in->complete)(rest);
+    } else if (command != nullptr && command->complete) {
+      const std::vector<std::string> words = split_words(done).value_or(std::vector<std::string>());
+      for (const std::string& word : command->complete(words)) completer.offer_word(typed, word);
+    }
+    return std::move(completer).lines();
+  }
+
   const Registry* registry;
   ConsoleObjects objects;
   History* history;
@@ -107,45 +149,24 @@ TAIN_DETAIL_ONCE Console& Console::operator=(Console other) noexcept {
 }
 
 TAIN_DETAIL_ONCE Result<std::string> Console::run(std::string_view line) {
-  if (auto usable = detail::check_line(detail::trimmed(line), line.size()); !usable)
-    return detail::failure(usable);
-  std::string_view rest = detail::without_comment(detail::without_mark(line));
-  const std::string_view name = detail::take_word(rest);
-  rest = detail::trimmed(rest);
-  if (name.empty()) return {};
-  if (const auto* const built_in = state_->find_built_in(name)) {
-    detail::CommandContext context{{*state_->registry, state_->objects}, state_->history, built_in->usage};
-    return built_in->run != nullptr ? built_in->run(context, rest) : state_->help(rest);
-  }
-  const ConsoleCommand* const command = state_->find_own(name);
-  if (command == nullptr) return state_->unknown(name);
-  if (command->is_verbatim)
-    rest = detail::trimmed(line.substr(static_cast<std::size_t>(name.data() - line.data()) + name.size()));
-  Result<std::vector<std::string>> words = detail::split_words(command->is_verbatim ? "" : rest);
-  if (!words) return detail::failure(words);
-  // A command may add or remove commands, itself included.
-  const auto function = command->run;
-  return function(*words, rest);
+  History* const history = state_->history;
+  const auto depth = [history] { return history != nullptr ? detail::HistoryAccess::depth(*history) : 0; };
+  const std::size_t depth_before = depth();
+  bool has_returned = false;
+  Result<std::string> printed = detail::catch_exceptions([&] {
+    Result<std::string> returned = state_->run(line);
+    has_returned = true;
+    return returned;
+  });
+  // A command that returns may mean to leave a transaction open, for a later one to commit.
+  while (!has_returned && depth() > depth_before) std::ignore = history->cancel();
+  return printed;
 }
 
 TAIN_DETAIL_ONCE std::vector<std::string> Console::complete(std::string_view line) const {
-  if (!detail::check_line(line, line.size())) return {};
-  const detail::ConsoleNames names(*state_->registry, state_->objects);
-  detail::Completer completer(names, line);
-  std::string_view rest = line;
-  const std::string_view name = detail::take_word(rest);
-  const auto [done, typed] = detail::Completer::split_last(rest);
-  const auto* const built_in = state_->find_built_in(name);
-  const ConsoleCommand* const command = state_->find_own(name);
-  if (rest.empty() || (built_in != nullptr && built_in->run == nullptr && detail::trimmed(done).empty())) {
-    for (const auto& each : state_->summaries()) completer.offer(rest.empty() ? name : typed, each.name);
-  } else if (built_in != nullptr && built_in->complete != nullptr) {
-    (completer.*built_in->complete)(rest);
-  } else if (command != nullptr && command->complete) {
-    const std::vector<std::string> words = detail::split_words(done).value_or(std::vector<std::string>());
-    for (const std::string& word : command->complete(words)) completer.offer_word(typed, word);
-  }
-  return std::move(completer).lines();
+  using Lines = std::vector<std::string>;
+  return detail::catch_exceptions([&]() -> Result<Lines> { return state_->complete(line); })
+      .value_or(Lines());
 }
 
 TAIN_DETAIL_ONCE Result<void> Console::add(ConsoleCommand command) {

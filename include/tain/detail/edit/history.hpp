@@ -1,6 +1,7 @@
 // What the console and a reload may do to a History beyond its public functions.
 #pragma once
 
+#include <cstddef>
 #include <string_view>
 
 #include <tain/edit.hpp>
@@ -14,6 +15,8 @@ struct HistoryAccess {
   static void forget_types(History& history) noexcept;
   /// Like `History::watch`, in an open transaction, from a value that need not be a managed object.
   static Result<void> watch(History& history, View object, std::string_view path);
+  /// How many transactions are open.
+  static std::size_t depth(const History& history) noexcept;
 };
 
 }  // namespace tain::detail

@@ -4,6 +4,7 @@
 #include <deque>
 #include <tuple>
 
+#include <tain/detail/edit/exceptions.hpp>
 #include <tain/detail/edit/history.hpp>
 #include <tain/detail/edit/recording.hpp>
 
@@ -172,6 +173,10 @@ TAIN_DETAIL_ONCE Result<void> HistoryAccess::watch(History& history, View object
   return history.state_->watch_view(object, path);
 }
 
+TAIN_DETAIL_ONCE std::size_t HistoryAccess::depth(const History& history) noexcept {
+  return history.state_->open.size();
+}
+
 }  // namespace detail
 
 TAIN_DETAIL_ONCE History::History(Heap& heap, const Registry& registry, const HistorySettings& settings)
@@ -192,10 +197,13 @@ TAIN_DETAIL_ONCE Result<void> History::commit() { return state_->close(true); }
 
 TAIN_DETAIL_ONCE Result<void> History::cancel() {
   if (!is_open()) return detail::HistoryState::not_open("cancel");
-  Result<void> status;
-  detail::UndoStep step = detail::HistoryState::take_last(state_->open).finish(state_->types, status);
-  const Result<void> played = state_->play(step);
-  return status ? played : status;
+  // A Transaction's destructor comes here, often because of an exception that the same hook will throw again.
+  return detail::catch_exceptions([&] {
+    Result<void> status;
+    detail::UndoStep step = detail::HistoryState::take_last(state_->open).finish(state_->types, status);
+    const Result<void> played = state_->play(step);
+    return status ? played : status;
+  });
 }
 
 TAIN_DETAIL_ONCE Result<void> History::watch(Ref<Object> object, std::string_view path) {

@@ -4,6 +4,7 @@
 
 #include <functional>
 
+#include <tain/detail/edit/exceptions.hpp>
 #include <tain/detail/imgui/baselines.hpp>
 
 namespace tain::detail::ui {
@@ -157,7 +158,7 @@ inline Applied apply_change(std::span<const Subject> subjects, const Change& cha
   if (options.history != nullptr) options.history->begin(change.label, gesture);
   for (const Subject& subject : subjects) {
     if (subject.handle != 0 && !is_alive(subject.handle)) continue;
-    Result<void> done = apply_to(subject, change, options);
+    Result<void> done = catch_exceptions([&] { return apply_to(subject, change, options); });
     applied.is_changed = applied.is_changed || (done && change.manner != Change::Manner::query);
     report(std::move(done));
   }
