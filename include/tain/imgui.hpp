@@ -77,6 +77,14 @@ struct Options {
   std::function<std::string(const Object&)> name_of{};
   /// Whether a search box comes first.
   bool search = true;
+  /// Text that is still being typed takes effect in this call, and its field keeps the focus. Set it on the
+  /// frame before a save, or before anything else that a key does while a field is in use.
+  bool commit_text = false;
+  /// A path in the objects, for one call: the rows on the way open, the search is cleared, and the window
+  /// scrolls to the last of those rows, which stays highlighted while the selection is the same.
+  std::string_view reveal{};
+  /// Which of the heap's objects a reference's picker offers, where the heap holds several documents.
+  std::function<bool(Ref<Object>)> can_pick{};
 };
 
 /// Draws the properties and functions that the objects share into the current window, and makes each edit in

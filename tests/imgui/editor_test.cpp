@@ -1,5 +1,7 @@
 // The inspector in an editor: undo, several objects, references, defaults and prefabs.
 
+#include <stdexcept>
+
 #include "imgui/game.hpp"
 
 namespace imgui_test {
@@ -72,6 +74,65 @@ TEST_F(Inspector, TypedTextGoesToItsOwnObjectWhenTheSelectionChanges) {
   EXPECT_EQ(second->name, "Ravi");
   EXPECT_FALSE(history.can_undo());
 }
+
+TEST_F(Inspector, CommitTextTakesWhatIsStillBeingTyped) {
+  const Ref<Actor> actor = spawn("Asha");
+  const auto commit = [&] {
+    screen.options.commit_text = true;
+    screen.frames();
+    screen.options.commit_text = false;
+  };
+  screen.show({*actor});
+  screen.enter(screen.widget("name"), "Mina", ImGuiKey_End);
+  EXPECT_EQ(actor->name, "Asha");
+  commit();
+  EXPECT_EQ(actor->name, "Mina");
+  screen.type("l");
+  EXPECT_EQ(actor->name, "Mina");
+  screen.key(ImGuiKey_Enter);
+  EXPECT_EQ(actor->name, "Minal") << "the field keeps the focus";
+
+  screen.enter(screen.widget("health"), "61", ImGuiKey_End);
+  commit();
+  EXPECT_EQ(actor->health, 61);
+  screen.type("0");
+  commit();
+  screen.frames();
+  EXPECT_NE(screen.all().find("bounds"), std::string::npos) << screen.all();
+  screen.key(ImGuiKey_Escape);
+  commit();
+  EXPECT_EQ(actor->health, 61);
+  EXPECT_EQ(count_steps(), 3);
+}
+
+TEST_F(Inspector, RevealOpensAndScrollsToARow) {
+  Bag bag;
+  bag.items.resize(300);
+  bag.items[250].title = "lantern";
+  screen.show({bag});
+  screen.enter(screen.find("Search"), "limit");
+  ASSERT_FALSE(screen.shows("items"));
+  screen.options.reveal = "items[250].title";
+  screen.frames();
+  screen.options.reveal = {};
+  screen.frames(3);
+  EXPECT_EQ(screen.row("title"), "title|lantern");
+  EXPECT_NEAR(screen.find("title").y, Screen::height / 2, Screen::row_height);
+}
+
+#if defined(__cpp_exceptions)
+TEST_F(Inspector, AnExceptionIsShownUnderItsRow) {
+  const Ref<Actor> actor = spawn();
+  actor->on_move = [] { throw std::runtime_error("no ground"); };
+  screen.show({*actor});
+  screen.enter(screen.find_in("position", "0"), "4");
+  EXPECT_TRUE(screen.shows("a C++ exception: no ground")) << screen.all();
+  EXPECT_FALSE(history.is_open());
+  actor->on_move = {};
+  count_steps();
+  EXPECT_EQ(actor->position.x, 0);
+}
+#endif
 
 TEST_F(Inspector, AHookMayDestroyAnotherSelectedObject) {
   const Ref<Actor> first = spawn();
@@ -147,6 +208,7 @@ TEST_F(Inspector, TheReferencePickerListsObjectsOfTheRightClass) {
   (void)heap.create<Lamp>();
   const Ref<Enemy> enemy = spawn<Enemy>();
   heap.destroy(spawn("Gone"));
+  screen.options.can_pick = [other = spawn("Elsewhere")](Ref<tain::Object> one) { return one != other; };
   screen.show({*actor});
   screen.click(screen.widget("target"));
   EXPECT_EQ(screen.all(true), "Find None Asha Enemy 2");

@@ -326,6 +326,7 @@ TAIN_DETAIL_ONCE bool draw_inspector(std::span<const View> objects, const imgui:
   panel.all_rows = all_rows;
   ImGui::PushID("tain::inspector");
   if (options.search) {
+    if (!options.reveal.empty()) panel.memory.set_text(Fact::search, 0, {});
     std::string text = panel.memory.text(Fact::search);
     if (input_text(text, "Search", ImGui::GetContentRegionAvail().x, ImGuiInputTextFlags_EscapeClearsAll))
       panel.memory.set_text(Fact::search, 0, text);

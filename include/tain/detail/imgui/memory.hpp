@@ -54,6 +54,7 @@ enum class Fact : std::uint8_t {
   edits,
   scanned,
   found,
+  revealed,
 };
 
 class Memory {

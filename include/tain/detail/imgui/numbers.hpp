@@ -20,8 +20,9 @@ inline bool draw_field(Panel& panel, std::string& text, bool is_mixed, float wid
   const bool differs = input_text(text, is_mixed ? mixed_text : nullptr, width, flags);
   if (!ImGui::IsItemActive()) return is_entered();
   ++panel.active_count;
-  if (differs && !panel.is_leaving) panel.note_unentered();
-  return differs && panel.is_leaving;
+  const bool is_due = panel.is_leaving || panel.options.commit_text;
+  if (differs && !is_due) panel.note_unentered();
+  return differs && is_due;
 }
 
 inline ImGuiDataType data_type_of(Scalar scalar) noexcept {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bit>
+#include <cfloat>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -11,6 +12,7 @@
 
 #include <tain/detail/heap/heap.hpp>
 #include <tain/detail/imgui/changes.hpp>
+#include <tain/detail/scene/patch_paths.hpp>
 #include <tain/detail/value/sharing.hpp>
 
 namespace tain::detail::ui {
@@ -62,8 +64,10 @@ class Panel {
         selection(selection_of(views)),
         baselines_(views, given.prefabs != nullptr, memory, selection),
         message_row_(memory.get(Fact::message_row)),
-        view_top_(ImGui::GetWindowDrawList()->GetClipRectMin().y),
-        view_bottom_(ImGui::GetWindowDrawList()->GetClipRectMax().y),
+        revealed_row_(memory.get(Fact::revealed)),
+        // The row to reveal may be far out of view.
+        view_top_(given.reveal.empty() ? ImGui::GetWindowDrawList()->GetClipRectMin().y : -FLT_MAX),
+        view_bottom_(given.reveal.empty() ? ImGui::GetWindowDrawList()->GetClipRectMax().y : FLT_MAX),
         row_height_(ImGui::GetFrameHeight() + 2 * ImGui::GetStyle().CellPadding.y) {}
 
   const imgui::Options& options;
@@ -139,6 +143,12 @@ class Panel {
     if (all_rows != nullptr) [[unlikely]]
       all_rows->push_back(row.part.path());
     const ImVec2 at = ImGui::GetCursorScreenPos();
+    if (is_on_revealed_path(row.part)) {
+      memory.set(Fact::revealed, 0, mix(row_, selection));
+      ImGui::SetScrollFromPosY(at.y - ImGui::GetWindowPos().y);
+    } else if (revealed_row_ != 0 && revealed_row_ == mix(row_, selection)) {
+      ImGui::TableSetBgColor(ImGuiTableBgTarget_RowBg0, ImGui::GetColorU32(ImGuiCol_Header));
+    }
     row.top = at.y;
     row.right = at.x + ImGui::GetContentRegionAvail().x;
     if (row.can_remove && trailing_button(row, Icon::remove, "Remove")) row.pressed = Row::Press::remove;
@@ -267,6 +277,10 @@ class Panel {
     return key;
   }
 
+  [[nodiscard]] bool is_on_revealed_path(const Part& part) const {
+    return !options.reveal.empty() && path_contains(part.path(), options.reveal);
+  }
+
   void begin_line() {
     if (!std::exchange(is_row_begun_, false)) ImGui::TableNextRow();
     ImGui::TableSetColumnIndex(1);
@@ -326,6 +340,7 @@ class Panel {
 
   bool toggle(const Row& row, bool is_clicked) {
     const Part& part = row.part;
+    if (is_on_revealed_path(part)) set_open(part.key, true);
     const bool is_found = part.is_filtered && part.is_compared && part.depth <= deepest_match;
     // What a search opens is closed again after it.
     const Key key = is_found ? mix(part.key, search) : part.key;
@@ -341,6 +356,7 @@ class Panel {
 
   Baselines baselines_;
   Key message_row_;
+  Key revealed_row_;
   float view_top_;
   float view_bottom_;
   float row_height_;

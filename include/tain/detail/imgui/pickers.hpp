@@ -47,6 +47,7 @@ class ObjectSearch {
       const Handle handle = handle_of(slots.stretch(scanned++, 1)[0]);
       if (!is_alive(handle) || !is_fit(handle)) continue;
       budget -= 4;
+      if (panel.options.can_pick && !panel.options.can_pick({FromHandle{}, handle})) continue;
       if (text.empty() || contains_ignoring_case(object_name(panel.options, handle), text))
         found_.push_back(handle);
     }
