@@ -18,6 +18,8 @@
 #include <tain/detail/value/defaults.ipp>
 #include <tain/detail/value/duration.ipp>
 #include <tain/detail/value/edit.ipp>
+#include <tain/detail/value/element_match.ipp>
+#include <tain/detail/value/element_print.ipp>
 #include <tain/detail/value/enum_text.ipp>
 #include <tain/detail/value/exact.ipp>
 #include <tain/detail/value/flat_copy.ipp>

@@ -4,10 +4,11 @@
 #include <optional>
 #include <unordered_map>
 
-#include <tain/detail/scene/patch_align.hpp>
+#include <tain/detail/scene/fingerprint.hpp>
 #include <tain/detail/scene/patch_containers.hpp>
 #include <tain/detail/scene/patch_diff.hpp>
 #include <tain/detail/scene/patch_sharing.hpp>
+#include <tain/detail/value/alignment.hpp>
 #include <tain/detail/value/exact.hpp>
 #include <tain/detail/value/tree_writer.hpp>
 
@@ -261,20 +262,6 @@ class Differ {
     for (std::size_t i = start.to; i < end.to; ++i) part(join({i}), a.type(), nullptr, b[i]);
   }
 
-  /// Whether changing elements where they are takes fewer edits than moving them around `kept`.
-  static bool is_better_in_place(const std::vector<std::uint64_t>& from, const std::vector<std::uint64_t>& to,
-                                 const std::vector<Kept>& kept) noexcept {
-    std::size_t in_place = std::max(from.size(), to.size());
-    for (std::size_t i = 0; i < from.size() && i < to.size(); ++i) in_place -= from[i] == to[i] ? 1U : 0U;
-    std::size_t around = 0;
-    Kept next{0, 0};
-    for (const Kept pair : kept) {
-      around += std::max(pair.from - next.from, pair.to - next.to);
-      next = {pair.from + 1, pair.to + 1};
-    }
-    return in_place < around + std::max(from.size() - next.from, to.size() - next.to);
-  }
-
   void by_position(const Elements& a, const Elements& b, bool is_fixed) {
     Kept end{a.size(), b.size()};
     if (is_fixed) return stretch(a, b, {0, 0}, end, true);
@@ -291,7 +278,7 @@ class Differ {
       for (std::size_t i = first; i < end.from; ++i) from.push_back(remapped_(a.type(), a[i]));
       for (std::size_t i = first; i < end.to; ++i) to.push_back(fingerprint_(a.type(), b[i]));
       kept = Aligner::align(from, to);
-      if (pairs && is_better_in_place(from, to, kept)) kept.clear();
+      if (pairs && Aligner::is_better_in_place(from, to, kept)) kept.clear();
     }
     Kept next{first, first};
     for (const Kept pair : kept) {

@@ -14,7 +14,7 @@
 #include <utility>
 #include <vector>
 
-#include <tain/detail/scene/patch_align.hpp>
+#include <tain/detail/scene/fingerprint.hpp>
 #include <tain/detail/scene/patch_containers.hpp>
 #include <tain/detail/value/resolver.hpp>
 

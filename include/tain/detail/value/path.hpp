@@ -29,8 +29,24 @@ struct TypeStep {
   std::size_t ordinal = 1;
 };
 
+/// `item=coin` is the element whose key, `item`, has that value.
+inline bool is_key_step(std::string_view text) noexcept {
+  for (const char c : text) {
+    if (c == '=' || c == '<') return c == '=';
+  }
+  return false;
+}
+
+struct KeyStep {
+  std::string name;
+  std::string value;
+};
+
+Result<KeyStep> parse_key_step(std::string_view text);
+void append_key_step(std::string& path, const KeyStep& step);
+
 inline bool is_type_step(std::string_view text) noexcept {
-  return !text.empty() && !is_digit(text.front()) && text.front() != '-';
+  return !text.empty() && !is_digit(text.front()) && text.front() != '-' && !is_key_step(text);
 }
 
 TypeStep parse_type_step(std::string_view text) noexcept;

@@ -7,6 +7,14 @@
 
 namespace tain::detail {
 
+/// Of a key's value in quotes, which may hold brackets; 0 if the text does not start with one.
+inline std::size_t length_of_quoted(std::string_view text) {
+  std::string_view rest = text;
+  skip_blanks(rest);
+  std::string value;
+  return rest.starts_with('"') && take_quoted(rest, value) ? text.size() - rest.size() : 0;
+}
+
 TAIN_DETAIL_ONCE Result<Step> take_step(std::string_view& path, bool first, std::string& spare) {
   // A copy, which can stay in registers: to the compiler, any character might be a part of `path` itself.
   std::string_view rest = path;
@@ -26,6 +34,7 @@ TAIN_DETAIL_ONCE Result<Step> take_step(std::string_view& path, bool first, std:
     for (std::size_t open = 0; step.bracketed && length < rest.size(); ++length) {
       if (rest[length] == ']' && open-- == 0) break;
       open += rest[length] == '[' ? 1U : 0U;
+      if (rest[length] == '=') length += length_of_quoted(rest.substr(length + 1));
     }
     for (; !step.bracketed && length < rest.size(); ++length) {
       if (rest[length] == '.' || rest[length] == '[' || rest[length] == '=') break;
@@ -55,16 +64,36 @@ TAIN_DETAIL_ONCE TypeStep parse_type_step(std::string_view text) noexcept {
   return ordinal != SIZE_MAX ? TypeStep{text.substr(0, colon), ordinal} : TypeStep{text};
 }
 
+TAIN_DETAIL_ONCE Result<KeyStep> parse_key_step(std::string_view text) {
+  const std::size_t equals = text.find('=');
+  std::string_view value = trimmed(text.substr(equals + 1));
+  KeyStep step{std::string(trimmed(text.substr(0, equals))), {}};
+  if (!value.starts_with('"')) return step.value = value, step;
+  if (auto taken = take_quoted(value, step.value); !taken) return failure(taken);
+  if (value.empty()) return step;
+  return failure(ErrorCode::bad_syntax, {"expected ] before ", excerpt(value)});
+}
+
+inline bool is_plain_step(std::string_view text) noexcept {
+  bool plain = !text.empty();
+  for (const char c : text) plain = plain && (is_name_char(c) || std::string_view("<>,.+-|/").contains(c));
+  return plain;
+}
+
+TAIN_DETAIL_ONCE void append_key_step(std::string& path, const KeyStep& step) {
+  path.append("[").append(step.name).append("=");
+  is_plain_step(step.value) ? void(path += step.value) : append_quoted(path, step.value);
+  path += ']';
+}
+
 TAIN_DETAIL_ONCE void append_step(std::string& path, std::string_view text, bool bracketed) {
   if (!bracketed) {
     if (!path.empty()) path += '.';
     append_name(path, text);
     return;
   }
-  bool plain = !text.empty();
-  for (const char c : text) plain = plain && (is_name_char(c) || std::string_view("<>,.+-|/").contains(c));
   path += '[';
-  plain ? void(path += text) : append_quoted(path, text);
+  is_plain_step(text) ? void(path += text) : append_quoted(path, text);
   path += ']';
 }
 

@@ -112,6 +112,12 @@ inline const Property* property_at(const Type& type, std::size_t index) noexcept
 /// The key that a step of a path names.
 Result<Value> key_in_step(const Type& map, std::string_view text, const Trail& trail);
 
+/// The record that has the key of a list's element: the element, what it holds, or what it refers to.
+View keyed_record(View element);
+
+/// The key that a step such as `item=coin` names, as a value of the key property of `record`.
+Result<Value> key_in_step(const Type& record, const KeyStep& step, bool accepts_former, const Trail& trail);
+
 /// Whether it is a sequence of owning polymorphic pointers, whose elements a path can name by type.
 inline bool has_typed_elements(const Type& type) noexcept {
   return shape(type) == Shape::sequence && is_polymorphic_member(ops<SequenceOps>(type).element());
@@ -128,6 +134,9 @@ TAIN_DETAIL_COLD std::unexpected<Error> no_property(std::string_view subject, st
 TAIN_DETAIL_COLD std::unexpected<Error> no_element(std::string_view step, std::size_t size,
                                                    const Trail& trail, bool is_quoted = true);
 TAIN_DETAIL_COLD std::unexpected<Error> no_key(std::string_view step, const Trail& trail);
+/// For a key that `count` elements have, where that is not 1.
+TAIN_DETAIL_COLD std::unexpected<Error> no_keyed_element(const KeyStep& step, std::size_t count,
+                                                         const Trail& trail);
 TAIN_DETAIL_COLD std::unexpected<Error> too_many_steps();
 
 }  // namespace tain::detail

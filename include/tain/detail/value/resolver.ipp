@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <tain/detail/value/compare.hpp>
+#include <tain/detail/value/element_print.hpp>
 #include <tain/detail/value/resolver.hpp>
 #include <tain/detail/value/tree_reader.hpp>
 
@@ -123,11 +124,71 @@ inline Result<void> find_by_type(const Place& list, const StepQuery& step, const
                                         count, " of that type"});
 }
 
+TAIN_DETAIL_ONCE std::unexpected<Error> no_keyed_element(const KeyStep& step, std::size_t count,
+                                                         const Trail& trail) {
+  if (count == 0) {
+    return failure(ErrorCode::not_found,
+                   {trail.where(), " has no element whose ", excerpt(step.name), " is ", excerpt(step.value)});
+  }
+  return failure(ErrorCode::ambiguous, {trail.where(), " has ", count, " elements whose ", excerpt(step.name),
+                                        " is ", excerpt(step.value), "; give each a key of its own"});
+}
+
+TAIN_DETAIL_ONCE View keyed_record(View element) {
+  if (shape(element.type()) == Shape::reference)
+    element = ops<ReferenceOps>(element.type()).get(element.address());
+  const View record = record_in(element);
+  return record && key_property(record.type()) != nullptr ? record : View();
+}
+
+TAIN_DETAIL_ONCE Result<Value> key_in_step(const Type& record, const KeyStep& step, bool accepts_former,
+                                           const Trail& trail) {
+  const Property& key = *key_property(record);
+  if (key.name() != step.name &&
+      !(accepts_former && match_name(raw(record).properties, step.name).entry == &key)) {
+    return trail.blame(ErrorCode::not_found, {"the key of ", record.name(), " is \"", key.name(), "\", not ",
+                                              excerpt(step.name)});
+  }
+  Result<Value> value = default_object(key.type());
+  if (!value) return trail.blame(value.error());
+  if (auto read = read_typed(step.value, key.type(), address_in(*value), trail); !read) return failure(read);
+  return value;
+}
+
+/// Finds the index for a step such as `item=coin`. The elements may be of classes with different keys.
+inline Result<void> find_by_key(const Place& list, const StepQuery& query, const Trail& trail, StepTarget& to) {
+  const Result<KeyStep> step = parse_key_step(query.text);
+  if (!step) return trail.blame(step.error());
+  const Elements elements(list.type, list.address);
+  const Type* last = nullptr;
+  Result<Value> wanted;
+  bool is_understood = false;
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < (query.elements != nullptr ? query.elements->size : elements.size()); ++i) {
+    const View record =
+        keyed_record({elements.type(), query.elements != nullptr ? query.elements->at(i) : elements[i]});
+    if (!record) continue;
+    if (std::exchange(last, &record.type()) != &record.type())
+      wanted = key_in_step(record.type(), *step, query.accepts_former, trail);
+    if (!wanted) continue;
+    is_understood = true;
+    const Cell key(*key_property(record.type()), record.address());
+    if (compare(wanted->type(), key.address(), address_in(*wanted)) == 0) to.index = i, ++count;
+  }
+  if (count == 1) return {};
+  if (!is_understood && !wanted) return failure(wanted);
+  if (last != nullptr || elements.size() == 0) return no_keyed_element(*step, count, trail);
+  return trail.blame(ErrorCode::not_found, {"its elements have no key, so ", excerpt(query.text),
+                                            " names none; mark a property as_key, or give an index"});
+}
+
 inline Result<void> resolve_element(const Place& list, const StepQuery& step, const Trail& trail,
                                     StepTarget& to) {
   const auto& sequence = ops<SequenceOps>(list.type);
   if (is_type_step(step.text) && has_typed_elements(list.type)) {
     if (auto found = find_by_type(list, step, trail, to); !found) return found;
+  } else if (is_key_step(step.text)) {
+    if (auto found = find_by_key(list, step, trail, to); !found) return found;
   } else {
     const std::size_t size = step.elements != nullptr ? step.elements->size : sequence.size(list.address);
     const std::uint64_t index =

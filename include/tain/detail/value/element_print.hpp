@@ -1,0 +1,81 @@
+// The fingerprint by which a list's element is known again. Files hold it, so it must never depend on the
+// platform, and a change to it makes stored overrides look edited.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <tain/detail/value/clone.hpp>
+#include <tain/tree.hpp>
+
+namespace tain::detail {
+
+/// A hash for each property, so that an element which was edited still resembles what it was.
+struct ElementPrint {
+  /// Further properties share the last field.
+  static constexpr std::size_t most_fields = 6;
+  /// A field has 48 bits for its name and value together, 10 for its name alone, and these two.
+  static constexpr std::uint64_t is_label = 2;  // a string, an enum or a reference, as opposed to a quantity
+  static constexpr std::uint64_t is_distinctive = 1;  // no other element of its list has it
+
+  [[nodiscard]] std::span<const std::uint64_t> fields() const noexcept { return {field, size}; }
+  /// Of the kind and all the fields.
+  [[nodiscard]] std::uint64_t whole() const noexcept;
+
+  /// Its dynamic type, its alternative, or the object that it refers to; otherwise 0. 36 bits.
+  std::uint64_t kind = 0;
+  /// 0 without a key. 60 bits.
+  std::uint64_t key = 0;
+  std::uint64_t field[most_fields]{};
+  std::uint8_t size = 0;
+  /// An ElementIndex sets these: no other element has its kind and key, and none equals it.
+  bool is_sole = false;
+  bool is_unique = false;
+};
+
+std::uint64_t stable_hash(std::string_view text) noexcept;
+std::uint64_t stable_hash(std::uint64_t first, std::uint64_t second) noexcept;
+
+/// The `as_key` property of a record, or null.
+const Property* key_property(const Type& type) noexcept;
+
+/// The record that an element is, or that it holds in an optional, a pointer or a variant; or an empty view.
+View record_in(View element);
+
+/// For an element as a file has it. `key_name` is the property that is its key, if that is known. Foreign
+/// parts, nulls and `$id` do not count. It cannot be compared with what an ElementPrinter gives.
+ElementPrint print_of(const Tree& element, std::string_view key_name = {});
+
+/// Looks at a bounded part of each element, however large that is.
+class ElementPrinter {
+ public:
+  struct Mode {
+    bool saved_only = false;
+    /// For files: a property at its class default does not count, so a new one changes no print.
+    bool is_lasting = false;
+    /// What stands for a reference. Without it, that is the handle.
+    const Remap* remap = nullptr;
+  };
+
+  explicit ElementPrinter(Mode mode) noexcept : mode_(mode) {}
+
+  ElementPrint operator()(const Type& type, const void* address);
+  /// Of the elements from `first` up to `end`.
+  std::vector<ElementPrint> operator()(const Elements& elements, std::size_t first, std::size_t end);
+
+ private:
+  std::uint64_t hash_of(const Type& type, const void* address, std::size_t level);
+  void for_each_field(View record, std::size_t level, FunctionRef<void(const Property&, std::uint64_t)> visit);
+  std::uint64_t hash_of_reference(const Type& type, const void* address) const;
+
+  Mode mode_;
+  /// For a record's type and a level, the hash of each property in a default object.
+  std::map<std::pair<const Type*, std::size_t>, std::vector<std::uint64_t>> defaults_;
+};
+
+}  // namespace tain::detail
