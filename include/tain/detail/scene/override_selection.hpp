@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -128,36 +129,134 @@ inline Result<std::string> selecting_path(const InstanceRecord& record, Handle o
   return lasting;
 }
 
-/// Chooses the overrides of a present member at or inside `path`. The root with no path stands for the whole
-/// instance. Lost ones are never chosen to be applied.
-inline Result<Selection> select_overrides(Handle object, std::string_view path, Selecting purpose) {
-  const Handle root = instance_of(object);
-  const Prefab& prefab = prefab_at(root);
-  Result<InstanceRecord> record = live_record_of(root);
-  if (!record) return failure(record);
-  const ObjectId member = prefab.ids[scene_info_of(object).member];
-  const bool is_whole = object == root && trimmed(path).empty();
-  Result<std::string> wanted = selecting_path(*record, object, member, trimmed(path));
-  if (!wanted) return failure(wanted);
-  std::vector<bool> is_chosen;
-  std::vector<std::pair<MemberEdit*, bool>> own;
-  for (MemberEdit& change : record->overrides) {
-    const bool matches = is_whole || (change.member == member && path_contains(*wanted, change.edit.path));
-    is_chosen.push_back(matches && (!change.is_lost || purpose == Selecting::to_revert));
-    if (!is_whole && change.member == member && !change.is_lost) own.emplace_back(&change, matches);
-  }
-  renumber(view_of(object), own, purpose);
-  Selection selection;
+/// Splits the overrides of a live record. Its removals go with the rest.
+inline Selection split_overrides(Handle root, InstanceRecord record, const std::vector<bool>& is_chosen,
+                                 Selecting purpose) {
+  std::map<ObjectId, std::vector<std::pair<MemberEdit*, bool>>> by_member;
   for (std::size_t i = 0; i < is_chosen.size(); ++i) {
-    MemberEdit& change = record->overrides[i];
-    (is_chosen[i] ? selection.chosen : selection.rest).overrides.push_back(std::move(change));
+    MemberEdit& change = record.overrides[i];
+    if (!change.is_lost) by_member[change.member].emplace_back(&change, is_chosen[i]);
   }
-  for (const ObjectId id : record->removed) {
-    const bool matches =
-        is_whole && (purpose == Selecting::to_revert || prefab.positions.find(id) != nowhere);
-    (matches ? selection.chosen : selection.rest).removed.push_back(id);
+  for (const auto& [member, own] : by_member) {
+    const auto chosen = [](const auto& one) { return one.second; };
+    if (std::ranges::any_of(own, chosen) && !std::ranges::all_of(own, chosen))
+      renumber(view_of(extras_of(root)->members[prefab_at(root).positions.find(member)]), own, purpose);
   }
+  Selection selection;
+  for (std::size_t i = 0; i < is_chosen.size(); ++i)
+    (is_chosen[i] ? selection.chosen : selection.rest).overrides.push_back(std::move(record.overrides[i]));
+  selection.rest.removed = std::move(record.removed);
   return selection;
+}
+
+/// The overrides of an instance, and which of them a call to revert or apply means.
+class OverrideChoice {
+ public:
+  /// Those of a present member at or inside `path`. The root with no path stands for the whole instance. Lost
+  /// ones are never chosen to be applied, and `per_instance` ones only if the path leads to or into them.
+  static Result<OverrideChoice> make(Handle object, std::string_view path, Selecting purpose) {
+    OverrideChoice choice(instance_of(object), purpose);
+    Result<InstanceRecord> record = live_record_of(choice.root_);
+    if (!record) return failure(record);
+    choice.record = std::move(*record);
+    choice.member_ = prefab_at(choice.root_).ids[scene_info_of(object).member];
+    choice.is_whole_ = object == choice.root_ && trimmed(path).empty();
+    Result<std::string> wanted = selecting_path(choice.record, object, choice.member_, trimmed(path));
+    if (!wanted) return failure(wanted);
+    choice.path_ = std::move(*wanted);
+    choice.depth_ = split_path(choice.path_, Trail("")).value_or(std::vector<PathStep>()).size();
+    if (auto opened = choice.open_marks_around_own(); !opened) return failure(opened);
+    const std::vector<bool> is_own = choice.find_own(choice.record);
+    for (std::size_t i = 0; i < is_own.size(); ++i) {
+      const MemberEdit& change = choice.record.overrides[i];
+      choice.is_chosen.push_back(choice.covers(change) && !is_own[i] &&
+                                 (!change.is_lost || purpose == Selecting::to_revert));
+    }
+    return choice;
+  }
+
+  Selection split() && {
+    Selection selection = split_overrides(root_, std::move(record), is_chosen, purpose_);
+    for (const ObjectId id : std::exchange(selection.rest.removed, {})) {
+      const bool matches =
+          is_whole_ && (purpose_ == Selecting::to_revert || prefab_at(root_).positions.find(id) != nowhere);
+      (matches ? selection.chosen : selection.rest).removed.push_back(id);
+    }
+    return selection;
+  }
+
+  InstanceRecord record;
+  std::vector<bool> is_chosen;
+
+ private:
+  OverrideChoice(Handle root, Selecting purpose) noexcept : root_(root), purpose_(purpose) {}
+
+  [[nodiscard]] bool covers(const MemberEdit& change) const noexcept {
+    return is_whole_ || (change.member == member_ && path_contains(path_, change.edit.path));
+  }
+
+  /// For each override, whether it is covered and goes through a `per_instance` property beyond the path.
+  [[nodiscard]] std::vector<bool> find_own(const InstanceRecord& all) const {
+    std::vector<bool> is_own(all.overrides.size());
+    std::map<std::size_t, PathFinder> finders;
+    for (std::size_t i = 0; i < is_own.size(); ++i) {
+      const MemberEdit& change = all.overrides[i];
+      const std::size_t position = prefab_at(root_).positions.find(change.member);
+      if (!covers(change) || position == nowhere || !is_alive(extras_of(root_)->members[position])) continue;
+      const auto steps = split_path(change.edit.path, Trail("")).value_or(std::vector<PathStep>());
+      const std::vector<const Type*> passed =
+          finders.try_emplace(position, view_of(extras_of(root_)->members[position]))
+              .first->second.types_along(steps, change.edit.kind);
+      for (std::size_t step = depth_; step < passed.size() && step < steps.size(); ++step) {
+        const Property* const property =
+            shape(*passed[step]) == Shape::record ? passed[step]->find_property(steps[step].text) : nullptr;
+        if (property != nullptr && property->has(per_instance)) is_own[i] = true;
+      }
+    }
+    return is_own;
+  }
+
+  /// A mark makes one override of a whole record or list. If the instance has a value of its own inside, the
+  /// parts are listed one by one instead, so that this one can be left out.
+  Result<void> open_marks_around_own() {
+    auto& pins = extras_of(root_)->pins;
+    const auto may_hold_one = [&](const MemberEdit& change) {
+      return covers(change) && change.edit.kind == EditKind::set && !change.edit.after.items().empty();
+    };
+    if (pins.empty() || std::ranges::none_of(record.overrides, may_hold_one)) return {};
+    auto all_pins = std::exchange(pins, {});
+    Result<InstanceRecord> parts = live_record_of(root_);
+    const std::vector<bool> is_own = parts ? find_own(*parts) : std::vector<bool>();
+    std::set<std::pair<std::size_t, std::string_view>> around;
+    for (std::size_t i = 0; i < is_own.size(); ++i) {
+      const std::string_view path = parts->overrides[i].edit.path;
+      for (std::size_t end = path.find_first_of(".["); is_own[i] && end != std::string_view::npos;
+           end = path.find_first_of(".[", end + 1))
+        around.emplace(prefab_at(root_).positions.find(parts->overrides[i].member), path.substr(0, end));
+    }
+    if (!around.empty()) {
+      for (const auto& pin : all_pins) {
+        if (!around.contains({pin.first, pin.second}) || !path_contains(path_, pin.second)) pins.push_back(pin);
+      }
+      Result<InstanceRecord> opened = live_record_of(root_);
+      opened ? void(record = std::move(*opened)) : void(parts = failure(opened));
+    }
+    pins = std::move(all_pins);
+    return parts ? Result<void>() : failure(parts);
+  }
+
+  Handle root_;
+  Selecting purpose_;
+  ObjectId member_ = 0;
+  std::string path_;
+  std::size_t depth_ = 0;
+  bool is_whole_ = false;
+};
+
+inline Result<Selection> select_overrides(Handle object, std::string_view path, Selecting purpose) {
+  Result<OverrideChoice> choice = OverrideChoice::make(object, path, purpose);
+  if (!choice) return failure(choice);
+  return std::move(*choice).split();
 }
 
 }  // namespace tain::detail
