@@ -172,6 +172,24 @@ Result<void> mark_override(Ref<Object> object, std::string_view path);
 /// Makes ordinary objects of the instance that the object belongs to. Its lost overrides are dropped.
 Result<void> unpack(Ref<Object> object);
 
+/// A reference in a scene that reads null because its load could not resolve it. To be rid of it, give it
+/// another value or erase it.
+struct Unresolved {
+  /// `dangling` or `missing_prefab`.
+  LoadChange kind = LoadChange::dangling;
+  /// The object that holds it. Null if the root value does.
+  Ref<Object> object;
+  /// As in `children[2]`. Empty if it lies in something that is only kept for the object.
+  std::string path;
+  /// The id, or the prefab's name.
+  std::string name;
+  std::string reason;
+};
+
+/// All that is unresolved in what a save of `root` would write, nearest to the root first. It looks at every
+/// object of that scene.
+[[nodiscard]] std::vector<Unresolved> unresolved(View root);
+
 }  // namespace tain
 
 #ifndef TAIN_COMPILED
@@ -186,4 +204,5 @@ Result<void> unpack(Ref<Object> object);
 #include <tain/detail/scene/prefab_cache.ipp>
 #include <tain/detail/scene/prefabs.ipp>
 #include <tain/detail/scene/references.ipp>
+#include <tain/detail/scene/unresolved.ipp>
 #endif

@@ -399,9 +399,9 @@ TEST(PrefabJson, OverridesFollowFormerNamesAndBounds) {
             ErrorCode::wrong_type, "objects[a].overrides[0]"));
   EXPECT_TRUE(fails(
       tain::json::load(root,
-                       replaced(scene, R"("speed", "value": 99)", R"("target", "value": {"$ref": "b"})"),
+                       replaced(scene, R"("speed", "value": 99)", R"("target", "value": {"$ref": "b?"})"),
                        world.options()),
-      ErrorCode::not_found, R"(no object has the id "b")"));
+      ErrorCode::bad_syntax, "is not an id"));
   EXPECT_EQ(world.heap.size(), objects);
 }
 

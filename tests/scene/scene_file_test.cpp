@@ -88,14 +88,12 @@ TEST(SceneJson, OrderCaseAndBlanksMakeNoDifference) {
 }
 
 TEST(SceneJson, MistakesAreErrorsWithTheirPaths) {
-  EXPECT_TRUE(
-      is_refused(with(R"([{"$ref": "boss"}])", R"([{"$ref": "bos"}])"), ErrorCode::not_found,
-                 R"(scene.objects[level].children[0]: no object has the id "bos" (line 6, column 70))"));
+  EXPECT_TRUE(is_refused(
+      with(R"([{"$ref": "boss"}])", R"([{"$ref": "bo ss"}])"), ErrorCode::bad_syntax,
+      R"(scene.objects[level].children[0]: "bo ss" is not an id, which is 1 to 12 letters, digits )"
+      "and underscores (line 6, column 70)"));
   EXPECT_TRUE(is_refused(with(R"("boss": {)", R"("level": {)"), ErrorCode::ambiguous,
                          "scene.objects[level]: two objects have this id"));
-  EXPECT_TRUE(is_refused(
-      with(R"("hp": 9)", R"("skin": {"$ref": "level"})"), ErrorCode::wrong_type,
-      "scene.objects[boss].skin: it refers to a stage::Entity, which a ref<stage::Texture> cannot hold"));
   EXPECT_TRUE(is_refused(with(R"({"$weak": "level"})", R"("level")"), ErrorCode::wrong_type,
                          R"(objects[boss].parent: expected null or a reference)"));
   EXPECT_TRUE(is_refused(with(R"("hp": 9)", R"("hp": {"$ref": "boss"})"), ErrorCode::wrong_type,

@@ -61,8 +61,14 @@ class FileReader {
       ops<ReferenceOps>(place.type).copy(place.address, &handle);
       return true;
     }
-    if (!load_.put_reference(place, handle, trail)) return false;
-    if (is_alive(handle)) plan.accepted |= bit;
+    return read_unchecked_link(plan, handle, bit, place, trail);
+  }
+
+  TAIN_DETAIL_NOINLINE bool read_unchecked_link(ReadPlan& plan, Handle handle, std::uint64_t bit,
+                                                const Place& place, const Trail& trail) {
+    const Result<Handle> fitting = load_.linker->fit(handle, place.type, trail);
+    if (!load_.check(trail, fitting) || !load_.put_reference(place, *fitting, trail)) return false;
+    if (is_alive(*fitting)) plan.accepted |= bit;
     return true;
   }
 
@@ -70,7 +76,10 @@ class FileReader {
     const auto named = in_.links.names.find(row);
     if (named == in_.links.names.end()) return load_.put_reference(place, 0, trail);
     if (!in_.spend(named->second.text.size(), trail)) return false;
-    const Result<Handle> found = load_.linker->find(named->second.key, named->second.text, trail);
+    const bool is_weak = named->second.key == ref_key && ops<ReferenceOps>(place.type).is_weak;
+    Result<Handle> found =
+        load_.linker->find(is_weak ? weak_key : named->second.key, named->second.text, trail);
+    if (found) found = load_.linker->fit(*found, place.type, trail);
     return load_.check(trail, found) && load_.put_reference(place, *found, trail);
   }
 

@@ -86,14 +86,9 @@ class FileWriter {
     ObjectId last = 0;
     for (std::size_t i = 0; i < graph_.objects().size(); ++i) {
       const GraphSave::Saved& saved = graph_.objects()[i];
-      if (saved.id == 0 && saved.is_only_named) {
-        out_.byte(Code::nothing);
-        continue;
-      }
       if (saved.id == 0) {
-        out_.byte(Code::string);
-        out_.byte(saved.role == GraphSave::Role::asset);
-        out_.string(graph_.link_to(static_cast<std::uint32_t>(i + 1), false).text);
+        write_name(saved.is_only_named ? SavedLink()
+                                       : graph_.link_to(static_cast<std::uint32_t>(i + 1), false));
         continue;
       }
       const bool is_tree = saved.role == GraphSave::Role::tree;
@@ -102,6 +97,13 @@ class FileWriter {
       if (is_tree) write_tree(raw(graph_.tree_at(i)));
     }
     out_.close();
+  }
+
+  void write_name(const SavedLink& link) {
+    if (link.key.empty()) return out_.byte(Code::nothing);
+    out_.byte(Code::string);
+    out_.byte(link.key == asset_key);
+    out_.string(link.text);
   }
 
   /// Whether a Weak's object is saved may show only at the end.

@@ -21,6 +21,9 @@ struct SceneDemand {
   InstanceCounts instances{};
   /// The objects of the instances inside prefabs that have been made for it so far.
   std::uint64_t nested = 0;
+  /// Why prefabs could not be read for it, so that each is tried once, however many others hold it.
+  std::map<std::string, Error, std::less<>> unreadable{};
+  bool has_begun = false;
 };
 
 /// A prefab whose file is being loaded.
@@ -35,6 +38,8 @@ struct PrefabReading {
   /// Those that the file lists, without its instances.
   std::size_t objects = 0;
   InstanceCounts instances{};
+  /// The load failed at a limit, whatever error the store makes of that.
+  bool is_past_limit = false;
 };
 
 /// The files of a scene's prefabs are input too, each once.

@@ -31,7 +31,8 @@ TAIN_DETAIL_ONCE void hold_kept(Handle owner) {
   std::vector<Handle> held;
   const auto add = [&](const Tree& part) {
     for_each_link(part, [&](const Node& link) {
-      if (link.link == Link::strong) held.push_back(link.handle);
+      if (link.link == Link::strong || (is_present(link.handle) && stands_for_name(link.handle)))
+        held.push_back(link.handle);
     });
   };
   const SceneExtras& extras = make_extras(owner);

@@ -8,8 +8,10 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include <tain/detail/graph/damage.hpp>
 #include <tain/detail/graph/demand.hpp>
 #include <tain/detail/graph/kept.hpp>
 #include <tain/detail/graph/order.hpp>
@@ -106,19 +108,20 @@ class GraphLoad final : public Linker {
   bool read_root(View root, FunctionRef<bool(const Place&, const Trail&)> read);
 
   /// Destroys the object once the load has succeeded, before any hook runs.
-  void remove_later(Handle handle) { removed_.push_back(handle); }
+  void remove_later(Handle handle) { to_remove_.push_back(handle); }
 
   /// `is_typed` says that a person may have edited the file, and so left objects that nothing refers to.
   Result<LoadReport> finish(bool succeeded, View root, bool is_typed);
   Result<Handle> find(std::string_view key, std::string_view name, const Trail& trail) override;
+  Result<Handle> fit(Handle handle, const Type& reference, const Trail& trail) override;
   void note_weak(Handle handle) override;
 
-  /// Makes live links of the saved references in a tree that no type has read. One that leads nowhere stays
+  /// Makes live links of the saved references in a tree that no type has read. An id that no object has stays
   /// as it is, since nothing says that it is a reference at all.
-  void link_all(Tree& tree, const Trail& trail);
+  void link_all(Tree& tree);
 
-  /// Fails the load if a reference has led nowhere, even where the reader went on without it.
-  bool check_links(const Trail& trail) { return !dangling_ || load_.fail(trail, *dangling_); }
+  /// Fails the load if a reference was malformed or refused, even where the reader went on without it.
+  bool check_links(const Trail& trail) { return !bad_link_ || load_.fail(trail, *bad_link_); }
 
  private:
   struct Pending {
@@ -126,6 +129,8 @@ class GraphLoad final : public Linker {
     Tree tree;
     bool is_instance;
   };
+
+  static constexpr std::uint64_t stand_in_cost = Budget::object_overhead + sizeof(SceneExtras);
 
   bool can_create(const Trail& trail);
   bool afford_objects(std::uint64_t count, std::uint64_t memory, const Trail& trail);
@@ -145,10 +150,23 @@ class GraphLoad final : public Linker {
   bool declare_instance(ObjectId id, std::string_view name, const Trail& trail);
   bool afford_instances();
   bool place_instances();
+  bool place_missing(Pending& instance, const Error& why);
+  void note_removals(Handle root, const Tree& record);
   bool read_object_tree(Handle handle, Tree& tree, const Trail& trail);
   bool keep(Handle handle, Tree kept, const Trail& trail);
-  Result<Handle> find_object(std::string_view name, const Trail& trail);
+  /// Unless the name is known to be that of a reference, an id that no object has is an error.
+  Result<Handle> find_object(std::string_view name, bool is_reference);
+  Result<Handle> find_absent(ObjectId id, ObjectId member, bool is_reference);
+  Result<Handle> find_member(Handle root, ObjectId member);
   Result<Handle> find_asset(std::string_view name, const Trail& trail);
+  /// A stand-in for references that cannot hold this object.
+  Result<Handle> stand_before(Handle object, const Type& reference);
+  Result<Handle> afford_stand_in();
+  /// For a stand-in that a Ref leads to.
+  void keep_target(Handle stand_in);
+  void hold_missing();
+  /// Whether the scene lacks an object that may have led to these. If so, they stay.
+  bool keep_strays(std::span<const Handle> strays, const HandleMap& reached);
   void visit_in_order();
 
   Load& load_;
@@ -162,18 +180,25 @@ class GraphLoad final : public Linker {
   std::vector<ObjectId> ids_;
   IdIndex index_;
   std::vector<Handle> made_;
-  std::vector<Handle> removed_;
+  std::vector<Handle> to_remove_;
+  /// The same, known before any reference is read.
+  HandleMap removed_;
   std::vector<Handle> roots_;
   std::vector<Handle> with_missing_;
+  std::vector<Handle> missing_from_root_;
   Handle reading_ = 0;
   std::vector<Pending> trees_;
   std::map<std::string, SceneClass, std::less<>> classes_;
   std::map<std::string, Handle, std::less<>> assets_;
-  std::optional<Error> dangling_;
+  std::map<std::string, Error, std::less<>> missing_prefabs_;
+  /// The stand-ins for references: by id and member, and by the object that they cannot hold.
+  std::map<std::pair<ObjectId, ObjectId>, Handle> absent_;
+  std::map<Handle, Handle> of_other_class_;
+  std::optional<Error> bad_link_;
   bool has_hooks_ = false;
   /// The object that is being read no longer has its defaults to start from.
   bool is_misread_ = false;
-  bool is_quiet_ = false;
+  bool is_root_a_reference_ = false;
   bool is_committed_ = false;
 };
 
@@ -181,5 +206,6 @@ class GraphLoad final : public Linker {
 
 #ifndef TAIN_COMPILED
 #include <tain/detail/graph/instances.ipp>
+#include <tain/detail/graph/linking.ipp>
 #include <tain/detail/graph/load.ipp>
 #endif

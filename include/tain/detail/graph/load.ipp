@@ -115,11 +115,15 @@ TAIN_DETAIL_ONCE bool GraphLoad::read_root(View root, FunctionRef<bool(const Pla
   load_.unknown = Load::Unknown::drop;
   load_.links = &roots_;
   reading_ = 0;
+  is_root_a_reference_ = shape(root.type()) == Shape::reference;
   if (!read(load_.root(root, options_), trail) && !load_.take_absent()) return false;
+  is_root_a_reference_ = false;
   // A level that reads null would be of no use, and saving it again would be the only thing left to do.
   if (shape(root.type()) != Shape::reference || roots_.empty() || !is_present(roots_[0]) ||
       !is_hidden(roots_[0]) || is_asset(roots_[0]))
     return true;
+  if (const Damage& damage = extras_of(roots_[0])->damage; damage.kind != Damage::Kind::none)
+    return load_.fail(trail, damage.code, {damage.reason});
   const std::string& name = raw(*extras_of(roots_[0])->kept.find(type_key)).text;
   return load_.fail(trail, ErrorCode::not_found,
                     {"its type ", excerpt(name), " is not in the registry",
@@ -127,40 +131,16 @@ TAIN_DETAIL_ONCE bool GraphLoad::read_root(View root, FunctionRef<bool(const Pla
 }
 
 TAIN_DETAIL_ONCE Result<LoadReport> GraphLoad::finish(bool succeeded, View root, bool is_typed) {
-  return load_.finish(succeeded, root, [&] {
+  Result<LoadReport> report = load_.finish(succeeded, root, [&] {
     is_committed_ = true;
     if (prefab_ != nullptr) load_.budget.hand_back(prefab_->outer.budget);
-    for (const Handle owner : with_missing_) {
-      if (is_present(owner)) hold_kept(owner);
-    }
-    for (const Handle handle : removed_) HeapAccess::collector(heap()).destroy(handle);
+    hold_missing();
+    for (const Handle handle : to_remove_) HeapAccess::collector(heap()).destroy(handle);
     if (!made_.empty() && (has_hooks_ || is_typed || !load_.report().clean())) visit_in_order();
   });
-}
-
-TAIN_DETAIL_ONCE Result<Handle> GraphLoad::find(std::string_view key, std::string_view name,
-                                                const Trail& trail) {
-  Result<Handle> found = key == asset_key ? find_asset(name, trail) : find_object(name, trail);
-  if (!found && !dangling_) dangling_ = found.error();
-  return found;
-}
-
-TAIN_DETAIL_ONCE void GraphLoad::note_weak(Handle handle) {
-  if (!is_present(reading_) || !is_present(handle) || !is_asset(handle)) return;
-  make_extras(reading_).missing.push_back(handle);
-  if (with_missing_.empty() || with_missing_.back() != reading_) with_missing_.push_back(reading_);
-}
-
-TAIN_DETAIL_ONCE void GraphLoad::link_all(Tree& tree, const Trail& trail) {
-  const Node* const address = address_in(raw(tree));
-  if (address == nullptr) {
-    for (Tree& item : tree.items()) link_all(item, trail);
-  } else if (address->key != asset_key) {
-    is_quiet_ = true;
-    const Result<Handle> found = find_object(address->text, trail);
-    is_quiet_ = false;
-    if (found) make_link(raw(tree), *found, address->key == weak_key);
-  }
+  if (!report && prefab_ != nullptr && report.error().code() == ErrorCode::limit && !prefab_->only_counts)
+    prefab_->is_past_limit = true;
+  return report;
 }
 
 TAIN_DETAIL_ONCE bool GraphLoad::can_create(const Trail& trail) {
@@ -233,73 +213,45 @@ TAIN_DETAIL_ONCE bool GraphLoad::keep(Handle handle, Tree kept, const Trail& tra
   std::vector<Tree*> parts;
   for_each_foreign(kept, [&](Tree& part) { parts.push_back(&part); });
   if (!keep_shared(load_, handle, parts, trail)) return false;
-  for (Tree* const part : parts) link_all(*part, trail);
+  for (Tree* const part : parts) link_all(*part);
   make_extras(handle).kept = std::move(kept);
   hold_kept(handle);
   return true;
 }
 
-TAIN_DETAIL_ONCE Result<Handle> GraphLoad::find_object(std::string_view name, const Trail& trail) {
-  const std::size_t slash = name.find('/');
-  Result<ObjectId> id = parse_id(name.substr(0, slash));
-  if (!id) return failure(id);
-  const std::size_t position = index_.find(*id);
-  if (position == nowhere)
-    return failure(ErrorCode::not_found, {"no object has the id ", excerpt(name.substr(0, slash))});
-  const Handle handle = handles_[position];
-  if (slash == std::string_view::npos) return handle;
-  if (id = parse_id(name.substr(slash + 1)); !id) return failure(id);
-  if (handle == 0 || instance_of(handle) != handle)
-    return failure(ErrorCode::not_found,
-                   {excerpt(name), " names a part of an object that is no prefab's instance"});
-  const SceneExtras& instance = *extras_of(handle);
-  if (const std::size_t member = instance.prefab->positions.find(*id); member != nowhere)
-    return instance.members[member];
-  if (!is_quiet_)
-    load_.note(LoadChange::dropped, trail,
-               {"the prefab ", excerpt(instance.prefab->name), " no longer has the object ",
-                excerpt(name.substr(slash + 1))});
-  return 0;
-}
-
-TAIN_DETAIL_ONCE Result<Handle> GraphLoad::find_asset(std::string_view name, const Trail& trail) {
-  if (const auto known = assets_.find(name); known != assets_.end()) return known->second;
-  if (name.empty()) return failure(ErrorCode::bad_syntax, {"an asset's name is empty"});
-  if (options_.assets == nullptr || !*options_.assets)
-    return failure(ErrorCode::unsupported,
-                   {"it refers to the asset ", excerpt(name), "; pass {.assets = &finder}"});
-  const Result<Ref<Object>> found = (*options_.assets)(name);
-  if (!found)
-    return failure(found.error().code(), {"the asset ", excerpt(name), ": ", found.error().message()});
-  // Locking keeps it through a cycle that is running.
-  Handle handle = raw(Weak<Object>(*found).lock());
-  if (handle == 0) {
-    if (options_.heap == nullptr)
-      return failure(ErrorCode::not_found, {"the asset ", excerpt(name), " is missing"});
-    handle = made_.emplace_back(make_stand_in(heap()));
-    load_.note_kept(trail, {"the asset ", excerpt(name), " is missing"});
+TAIN_DETAIL_ONCE bool GraphLoad::keep_strays(std::span<const Handle> strays, const HandleMap& reached) {
+  Handle all = 0;
+  for (const auto& [name, stand_in] : absent_) {
+    if (reached.find(stand_in) == 0 || damage_kind(stand_in) != Damage::Kind::object) continue;
+    if (all == 0) {
+      make_dangling(all = make_stand_in(heap()), {Damage::Kind::strays, mixed_id(0, 0), {}, {}});
+      add_saved_with(all, strays);
+    }
+    add_saved_with(stand_in, {&all, 1});
   }
-  // One that stands in for another, or that has two names, keeps the name that it has.
-  if (!is_asset(handle)) make_extras(handle).asset = name;
-  return assets_.emplace(name, handle).first->second;
+  return all != 0;
 }
 
 TAIN_DETAIL_ONCE void GraphLoad::visit_in_order() {
   std::vector<Handle> order = referred_first(made_, roots_);
   HandleMap reached;
   for (const Handle handle : order) reached.set(handle, 1);
-  std::size_t strays = 0;
+  std::vector<Handle> strays;
   for (const Handle handle : made_) {
-    if (!is_present(handle) || reached.find(handle) != 0) continue;
     // A prefab's object that overrides have cut off is nothing that the file holds.
-    if (scene_info_of(handle).id == 0) continue;
-    order.push_back(handle);
-    if (++strays > 11) continue;
-    const ObjectTrail place(scene_info_of(handle).id);
-    const Trail& trail = place;
-    load_.note(LoadChange::dropped, strays <= 10 ? trail : trail.everywhere(),
-               {"nothing refers to it, so the next save will not have it"});
+    if (is_present(handle) && reached.find(handle) == 0 && scene_info_of(handle).id != 0)
+      strays.push_back(handle);
   }
+  const bool are_kept = !strays.empty() && keep_strays(strays, reached);
+  for (std::size_t i = 0; i < strays.size() && i <= 10; ++i) {
+    const ObjectTrail place(scene_info_of(strays[i]).id);
+    const Trail& trail = place;
+    load_.note(are_kept ? LoadChange::kept : LoadChange::dropped, i < 10 ? trail : trail.everywhere(),
+               {"nothing refers to it, ",
+                are_kept ? "but a missing object may have; it is saved while a reference to one is"
+                         : "so the next save will not have it"});
+  }
+  order.insert(order.end(), strays.begin(), strays.end());
   if (!has_hooks_ || HeapAccess::collector(heap()).is_dormant) return;
   for (const Handle handle : order) run_after_load_on(handle, load_.hooks);
 }

@@ -39,6 +39,25 @@ inline bool is_asset(Handle handle) noexcept {
   return extras != nullptr && !extras->asset.empty();
 }
 
+/// For a present handle.
+inline Damage::Kind damage_kind(Handle handle) noexcept {
+  const SceneExtras* const extras = is_hidden(handle) ? extras_of(handle) : nullptr;
+  return extras != nullptr ? extras->damage.kind : Damage::Kind::none;
+}
+
+/// Whether a present handle is a stand-in that no file lists among its objects.
+inline bool is_dangling(Handle handle) noexcept { return damage_kind(handle) > Damage::Kind::prefab; }
+
+/// Whether a Weak to a present handle is saved even if no Ref is, since the file gets only a name.
+inline bool stands_for_name(Handle handle) noexcept {
+  return is_hidden(handle) && (is_asset(handle) || is_dangling(handle));
+}
+
+/// Whether a Ref or Weak of this type can hold a live object.
+inline bool can_refer_to(const Type& reference, Handle object) noexcept {
+  return offset_of_base(view_of(object).type(), ops<ReferenceOps>(reference).target) != not_a_base;
+}
+
 /// A reference as a file holds it: `{"$ref": "id"}`.
 struct SavedLink {
   std::string_view key;  // empty for null
@@ -73,6 +92,8 @@ class LoadedPrefab {
   };
   /// Its own, and those of the prefabs that it is made of, by their names.
   std::map<std::string, File, std::less<>> files;
+  /// The prefabs inside it, at any depth, that could not be read, and why.
+  std::map<std::string, Error, std::less<>> missing;
   std::uint64_t instance_memory = 0;
 
  protected:

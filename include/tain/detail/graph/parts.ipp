@@ -16,6 +16,7 @@ TAIN_DETAIL_ONCE ObjectId lasting_id(Handle handle) {
   if (!is_present(handle)) return 0;
   if (is_asset(handle)) return mixed_id(hash_text(extras_of(handle)->asset.c_str()), 0);
   const Handle root = instance_of(handle);
+  if (root == 0 && is_dangling(handle)) return extras_of(handle)->damage.id;
   if (root == 0 || root == handle) return id_of(handle);
   return mixed_id(id_of(root), extras_of(root)->prefab->ids[scene_info_of(handle).member]);
 }

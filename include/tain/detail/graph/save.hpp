@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include <tain/detail/graph/damage.hpp>
 #include <tain/detail/graph/kept.hpp>
 #include <tain/detail/heap/handle_map.hpp>
 
@@ -17,7 +18,8 @@ class GraphSave {
     plain,  // the format has written it
     tree,   // an instance's root, or an object with foreign parts: see `tree_at`
     asset,
-    member,  // of an instance that is saved, whose record covers it
+    member,    // of an instance that is saved, whose record covers it
+    dangling,  // the stand-in for a reference, which is written as it was read
   };
 
   struct Saved {
@@ -48,12 +50,12 @@ class GraphSave {
     return static_cast<std::uint32_t>(objects_.size());
   }
 
-  /// For a Weak: it adds only an asset. Until `write_all` has returned, 0 is not final.
+  /// For a Weak: it adds only what is saved by name. Until `write_all` has returned, 0 is not final.
   std::uint32_t add_weak(Handle handle) {
     const std::uint32_t known = use(handle);
     if (known != 0 || !is_present(handle)) return known;
     has_weak_to_root_ = has_weak_to_root_ || handle == unwrapped_;
-    return is_asset(handle) ? add(handle) : 0;
+    return is_asset(handle) || is_dangling(handle) ? add(handle) : 0;
   }
 
   /// Like `number_of`, for a reference that is written as that number.
@@ -117,6 +119,8 @@ class GraphSave {
   TAIN_DETAIL_COLD bool fail_destroyed();
   TAIN_DETAIL_COLD bool fail_unmade(View object);
   [[nodiscard]] bool is_in_saved_instance(Handle handle) const noexcept;
+  [[nodiscard]] SavedLink link_for_dangling(Handle stand_in, bool is_weak) const;
+  void follow_links(const Tree& tree);
   bool take_unusual(std::size_t position, View object);
   bool write_tree(View object, const Tree* kept, Tree& tree);
   bool finish();

@@ -14,6 +14,7 @@ TAIN_DETAIL_ONCE SavedLink GraphSave::link_to(std::uint32_t number, bool is_weak
   if (number == 0) return {};
   const Saved& saved = objects_[number - 1];
   if (saved.role == Role::asset) return {asset_key, extras_of(saved.handle)->asset};
+  if (saved.role == Role::dangling) return link_for_dangling(saved.handle, is_weak);
   if (saved.role != Role::member) return {is_weak ? weak_key : ref_key, std::string(IdText(saved.id).view())};
   return link_to_member(instance_of(saved.handle), scene_info_of(saved.handle).member, is_weak);
 }
@@ -23,6 +24,27 @@ TAIN_DETAIL_ONCE SavedLink GraphSave::link_to_member(Handle root, std::size_t me
   if (member == 0) return {is_weak ? weak_key : ref_key, std::string(instance.view())};
   return {is_weak ? weak_key : ref_key,
           join({instance.view(), "/", IdText(extras_of(root)->prefab->ids[member]).view()})};
+}
+
+TAIN_DETAIL_ONCE SavedLink GraphSave::link_for_dangling(Handle stand_in, bool is_weak) const {
+  const Damage& damage = extras_of(stand_in)->damage;
+  const std::string_view key = is_weak ? weak_key : ref_key;
+  if (damage.kind == Damage::Kind::strays) return {};
+  if (damage.kind == Damage::Kind::other_class) return link_to(number_of(target_of(stand_in)), is_weak);
+  if (is_in_saved_instance(stand_in))
+    return link_to_member(instance_of(stand_in), scene_info_of(stand_in).member, is_weak);
+  if (damage.kind == Damage::Kind::object) return {key, damage.name};
+  const std::uint32_t number = number_of(target_of(stand_in));
+  if (number == 0 || objects_[number - 1].role == Role::asset) return {};
+  const Saved& instance = objects_[number - 1];
+  const std::string_view member = std::string_view(damage.name).substr(damage.name.find('/') + 1);
+  if (instance.id != 0) return {key, join({IdText(instance.id).view(), "/", member})};
+  // Its instance has since become part of another.
+  const Handle root = instance_of(instance.handle);
+  if (!is_in_saved_instance(instance.handle)) return {};
+  const ObjectId nested = extras_of(root)->prefab->ids[scene_info_of(instance.handle).member];
+  return {key, join({IdText(objects_[number_of(root) - 1].id).view(), "/",
+                     IdText(mixed_id(nested, parse_id(member).value_or(0))).view()})};
 }
 
 TAIN_DETAIL_ONCE bool GraphSave::fail_destroyed() {
@@ -48,6 +70,12 @@ TAIN_DETAIL_ONCE bool GraphSave::take_unusual(std::size_t position, View object)
     objects_[position].role = Role::asset;
     return true;
   }
+  if (is_dangling(handle)) {
+    objects_[position].role = Role::dangling;
+    if (instance_of(handle) == 0 && damage_kind(handle) != Damage::Kind::strays) charge(object);
+    follow_links(extras->kept);
+    return true;
+  }
   const bool keeps = extras != nullptr && extras->kept.kind() != TreeKind::null;
   if (!keeps && instance_of(handle) == 0) return true;
   // Whether an instance's root is saved shows only at the end. If not, its members are saved on their own.
@@ -68,15 +96,17 @@ TAIN_DETAIL_ONCE bool GraphSave::take_unusual(std::size_t position, View object)
   } else if (!write_tree(object, keeps ? &extras->kept : nullptr, tree)) {
     return false;
   }
-  const auto follow = [&](const Node& link) {
+  follow_links(tree);
+  for (std::size_t i = 0; extras != nullptr && i < extras->lost.size(); ++i) follow_links(extras->lost[i]);
+  return true;
+}
+
+TAIN_DETAIL_ONCE void GraphSave::follow_links(const Tree& tree) {
+  for_each_link(tree, [&](const Node& link) {
     if (number_of(link.handle) != 0) return;
     const std::uint32_t added = link.link == Link::weak ? add_weak(link.handle) : add(link.handle);
     if (added != 0) objects_[added - 1].is_only_named = true;
-  };
-  for_each_link(tree, follow);
-  for (std::size_t i = 0; extras != nullptr && i < extras->lost.size(); ++i)
-    for_each_link(extras->lost[i], follow);
-  return true;
+  });
 }
 
 TAIN_DETAIL_ONCE bool GraphSave::write_tree(View object, const Tree* kept, Tree& tree) {

@@ -16,13 +16,34 @@ namespace tain::detail {
 
 class LoadedPrefab;
 
+/// What a hidden object stands for, if its scene names something that the load could not resolve.
+struct Damage {
+  enum class Kind : std::uint8_t {
+    none,
+    prefab,       // an instance of a prefab that could not be read
+    object,       // a reference to an id that no object has
+    member,       // a reference to a member that its instance does not have
+    other_class,  // a reference to an object that it cannot hold
+    strays,       // the objects that nothing refers to, since a missing one may have
+  };
+
+  Kind kind = Kind::none;
+  /// The `lasting_id` of what it stands for.
+  std::uint64_t id = 0;
+  /// The prefab's, or the reference as its file spells it.
+  std::string name;
+  std::string reason;
+  ErrorCode code = ErrorCode::not_found;
+};
+
 /// What only a few objects have. It is plain data, so that it may outlive the library that made it.
 struct SceneExtras {
   /// The name under which references to the object are saved, if it is an asset.
   std::string asset;
   /// Its saved form with the foreign parts marked; or, for a hidden object, all of that form. Otherwise null.
   Tree kept;
-  /// The stand-ins of missing assets that it has Weaks to. No cache of assets holds those.
+  Damage damage;
+  /// The stand-ins for missing assets and objects that it has Weaks to. Nothing else holds those.
   std::vector<Handle> missing;
   /// `missing`, and what `kept` and `lost` refer to, which live as long as this object. Set it with `hold`.
   std::vector<Handle> held;

@@ -14,10 +14,11 @@ TAIN_DETAIL_NOINLINE TAIN_DETAIL_ONCE Object& resolve_or_stop(Handle handle, con
   Object* const object = resolve_unusual(handle);
   if (object == nullptr)
     stop({"a handle to ", type, " was dereferenced, but ",
-          handle == 0                               ? "it is null"
-          : is_current(handle) && is_hidden(handle) ? "its object is one that the load reported as kept: its "
-                                                      "class is not in the registry, or it is a missing asset"
-                                                    : "its object was destroyed or collected"});
+          handle == 0 ? "it is null"
+          : is_current(handle) && is_hidden(handle)
+              ? "its object is one that the load reported as kept or missing: its "
+                "class is not in the registry, or it, its prefab or its asset was not found"
+              : "its object was destroyed or collected"});
   return *object;
 }
 

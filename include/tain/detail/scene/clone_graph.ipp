@@ -22,8 +22,10 @@ TAIN_DETAIL_ONCE Result<Handle> clone_reached(Heap& heap, Handle root) {
   if (!is_alive(root)) return failure(ErrorCode::not_found, {"there is no object to clone"});
   ObjectSet originals;
   originals.add(root);
-  Result<void> found =
-      originals.add_reached(Save::Purpose::all_state, [](Handle target) { return !is_asset(target); });
+  // A missing object is not copied, and so neither is what it may have held.
+  Result<void> found = originals.add_reached(Save::Purpose::all_state, [](Handle target) {
+    return !is_asset(target) && (damage_kind(target) != Damage::Kind::object || instance_of(target) != 0);
+  });
   if (!found) return failure(found);
   Result<std::vector<Handle>> copies = clone_objects(heap, originals);
   return copies ? Result<Handle>(copies->front()) : failure(copies);

@@ -179,7 +179,7 @@ inline Result<InstanceRecord> record_of(Handle root, FunctionRef<bool(Handle)> s
   for (std::size_t i = 0, next = 0; i < instance.members.size(); ++i) {
     const Handle member = instance.members[i];
     if (!is_present(member) || !stays(member)) {
-      if (!is_asset(prefab.patterns()[i]) || i == 0) record.removed.push_back(prefab.ids[i]);
+      if (!stands_for_name(prefab.patterns()[i]) || i == 0) record.removed.push_back(prefab.ids[i]);
     } else if (!is_hidden(member)) {
       sort_unique(pins[i]);
       std::vector<Edit> edits =

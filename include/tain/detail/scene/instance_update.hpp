@@ -94,7 +94,9 @@ inline Pins take_overrides(Handle root, InstanceRecord& record, Load& load, cons
     const View object = changes.empty() ? View() : target(member);
     if (!object) continue;
     if (is_hidden(instance.members[member])) {
-      for (MemberEdit& change : changes) lose(change, "the type of its object is not in the registry");
+      const Damage& damage = extras_of(instance.members[member])->damage;
+      for (MemberEdit& change : changes)
+        lose(change, damage.reason.empty() ? "the type of its object is not in the registry" : damage.reason);
       continue;
     }
     const std::size_t notes = load.notes().size();
@@ -113,7 +115,8 @@ inline Pins take_overrides(Handle root, InstanceRecord& record, Load& load, cons
   }
   for (const ObjectId id : record.removed) {
     // The object may be back once a module is, or another version of the prefab.
-    if (prefab.positions.find(id) == nowhere) instance.lost_removals.push_back(id);
+    const std::size_t member = prefab.positions.find(id);
+    if (member == nowhere || is_dangling(prefab.patterns()[member])) instance.lost_removals.push_back(id);
   }
   hold_kept(root);
   return unmarked;
@@ -213,8 +216,17 @@ class InstanceUpdate {
 
   void install() {
     SceneExtras& instance = *extras_of(root_);
-    for (const Handle old : instance.members) {
-      if (is_present(old)) scene_info_of(old).instance = 0;
+    for (std::size_t i = 0; i < instance.members.size(); ++i) {
+      const Handle old = instance.members[i];
+      if (!is_present(old)) continue;
+      scene_info_of(old).instance = 0;
+      // What refers to a stand-in from outside goes on naming the member, and is saved as no second object.
+      const ObjectId id = instance.prefab->ids[i];
+      const std::size_t now = prefab_->positions.find(id);
+      const Damage::Kind kind = damage_kind(old);
+      if ((kind == Damage::Kind::prefab || kind == Damage::Kind::object || kind == Damage::Kind::member) &&
+          (now == nowhere || members_[now] != old))
+        make_dangling_member(old, root_, id, "its object was missing when the scene was opened");
     }
     const auto map = prefab_->mapping(members_);
     for (std::size_t i = 0; i < members_.size(); ++i) {

@@ -16,10 +16,16 @@ TAIN_DETAIL_ONCE Result<void> Prefab::adopt(Handle root, std::uint64_t bytes) {
   SharedIndex met;
   for (const Handle pattern : patterns_.handles()) {
     // The root is known by its position, so that it may be replaced by an instance of another prefab.
-    ids.push_back(pattern == root ? 0 : lasting_id(pattern));
+    ids.push_back(pattern == root ? 0 : id_in_prefab(pattern));
     positions.add(ids.back(), ids.size() - 1);
     if (instance_of(pattern) == pattern && !includes(prefab_at(pattern).name))
       files.insert(prefab_at(pattern).files.begin(), prefab_at(pattern).files.end());
+    if (instance_of(pattern) == pattern)
+      missing.insert(prefab_at(pattern).missing.begin(), prefab_at(pattern).missing.end());
+    if (damage_kind(pattern) == Damage::Kind::prefab) {
+      const Damage& damage = extras_of(pattern)->damage;
+      missing.try_emplace(damage.name, damage.code, damage.reason);
+    }
     const View object = view_of(pattern);
     instance_memory += Budget::object_overhead + object.type().size() +
                        bytes_owned_by(object.type(), object.address(), true);

@@ -52,9 +52,10 @@ TAIN_DETAIL_NOINLINE TAIN_DETAIL_ONCE Result<std::shared_ptr<Prefab>> PrefabCach
   Ref<Object> root;
   Result<LoadReport> report = load_file(file, root);
   auto made = report ? make(file, raw(root), std::move(*report)) : failure(report);
-  if (reading_.empty() && (!made || dormant_->size() != accounted_for_)) sweep();
+  if (reading_.empty() && ((report && !made) || dormant_->size() != accounted_for_)) sweep();
   if (!made)
-    return failure(made.error().code(), {"the prefab ", excerpt(name), ": ", made.error().message()});
+    return failure(file.is_past_limit ? ErrorCode::limit : made.error().code(),
+                   {"the prefab ", excerpt(name), ": ", made.error().message()});
   return made;
 }
 
@@ -67,9 +68,16 @@ TAIN_DETAIL_ONCE void PrefabCache::sweep() {
 
 TAIN_DETAIL_ONCE Result<const LoadedPrefab*> PrefabCache::prepare(std::string_view name,
                                                                   SceneDemand& demand) {
+  SceneDemand& outermost = reading_.empty() ? demand : reading_.front()->outer;
+  // What a prefab lacked may be back by the time that another scene is opened.
+  if (reading_.empty() && !std::exchange(demand.has_begun, true))
+    std::erase_if(loaded_, [](const auto& entry) { return !entry.second->missing.empty(); });
+  if (const auto tried = outermost.unreadable.find(name); tried != outermost.unreadable.end())
+    return std::unexpected(tried->second);
   Result<const Shared*> prefab = find(name, &demand);
-  if (!prefab) return failure(prefab);
-  return (*prefab)->get();
+  if (prefab) return (*prefab)->get();
+  outermost.unreadable.emplace(name, prefab.error());
+  return failure(prefab);
 }
 
 TAIN_DETAIL_ONCE Result<Handle> PrefabCache::place(std::string_view name, Heap& heap) {
@@ -96,7 +104,7 @@ TAIN_DETAIL_ONCE bool PrefabCache::restore(Handle root, Tree& tree, GraphLoad& g
   std::vector<Tree*> parts;
   for (Tree& lost : instance.lost) parts.push_back(&lost);
   if (!keep_shared(graph.load(), root, parts, trail)) return false;
-  for (Tree& lost : instance.lost) graph.link_all(lost, trail);
+  for (Tree& lost : instance.lost) graph.link_all(lost);
   hold_kept(root);
   for (const ObjectId id : record.removed) {
     if (const std::size_t member = instance.prefab->positions.find(id); member != nowhere)
@@ -120,6 +128,7 @@ TAIN_DETAIL_ONCE Result<void> PrefabCache::clear_dead_ends(Prefab& prefab) const
         pattern, Save::Purpose::saved_state, met,
         [&](Handle target, bool /*is_weak*/) { has_dead_end = has_dead_end || map(target) != target; });
     if (!done) return done;
+    if (has_dead_end && is_dangling(pattern)) remap_links(extras_of(pattern)->kept, remap);
     if (!has_dead_end || is_hidden(pattern)) continue;
     // Each shared object stays the one that it is.
     const auto clear_in = [&](View object) {

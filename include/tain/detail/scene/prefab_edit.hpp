@@ -27,7 +27,8 @@ class PrefabEdit {
     for (MemberEdit& change : chosen_.overrides) {
       for_each_link(change.edit.after, [&](const Node& link) {
         if (is_present(link.handle) && is_new(link.handle))
-          link.link == Link::weak ? weak.push_back(link.handle) : void(added_.add(link.handle));
+          link.link == Link::weak && !is_dangling(link.handle) ? weak.push_back(link.handle)
+                                                               : void(added_.add(link.handle));
       });
     }
     if (auto found = added_.add_reached(Save::Purpose::save, is_new); !found) return found;
@@ -37,6 +38,11 @@ class PrefabEdit {
     bool leads_back = false;
     SharedIndex met;
     for (const Handle object : added_.handles()) {
+      if (is_dangling(object))
+        return failure(ErrorCode::unsupported,
+                       {"an override leads to ", excerpt(extras_of(object)->damage.name),
+                        ", which is unresolved in the scene, and a prefab cannot refer into a scene; ",
+                        "set or revert that reference first"});
       if (instance_of(object) == object && prefab_at(object).includes(prefab_at(root_).name))
         return failure(ErrorCode::clash,
                        {"the prefab ", excerpt(prefab_at(root_).name), " would contain itself"});

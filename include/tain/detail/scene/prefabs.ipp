@@ -106,7 +106,10 @@ class PrefabChange {
   }
 
   Result<LoadReport> renew(std::string_view name, Applied* applied) {
-    const auto is_affected = [&](const Prefab& prefab) { return name.empty() || prefab.includes(name); };
+    // What a prefab lacks may be made of this one.
+    const auto is_affected = [&](const Prefab& prefab) {
+      return name.empty() || prefab.includes(name) || !prefab.missing.empty();
+    };
     std::vector<Handle> roots;
     HeapAccess::collector(heap_).slots().for_each([&](const HeapSlot& slot) {
       const Handle object = handle_of(slot);
@@ -123,6 +126,14 @@ class PrefabChange {
     for (const std::string& each : needed) {
       if (cache_.loaded().contains(each)) continue;
       if (auto found = cache_.find(each); !found) return cache_.loaded() = before, failure(found);
+    }
+    for (const Handle root : roots) {
+      // An instance must not lose the objects of a nested prefab whose file cannot be read just now.
+      for (const auto& [lacking, why] : cache_.loaded()[prefab_at(root).name]->missing) {
+        if (!prefab_at(root).includes(lacking)) continue;
+        const Error error = why;
+        return cache_.loaded() = before, std::unexpected(error);
+      }
     }
     for (const auto& [each, prefab] : cache_.loaded()) {
       if (is_affected(*prefab)) add_prefab_notes(load, each, prefab->report.notes());

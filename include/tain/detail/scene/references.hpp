@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include <tain/detail/graph/kept.hpp>
+#include <tain/detail/graph/damage.hpp>
 #include <tain/detail/heap/handle_map.hpp>
 #include <tain/detail/value/clone.hpp>
 
@@ -11,6 +11,16 @@ namespace tain::detail {
 
 inline bool is_handle(const Type& type) noexcept {
   return shape(type) == Shape::reference && ops<ReferenceOps>(type).target != 0;
+}
+
+/// The text of the step to an alternative or a map's value. Empty for any other child of a `type`.
+std::string step_name(const Type& type, const Child& child);
+
+/// `name` is the child's `step_name`, which must outlive the trail.
+inline Trail step_to(const Child& child, std::string_view name, const Trail& trail) noexcept {
+  return child.property != nullptr ? trail.field(child.property->name())
+         : name.empty()            ? trail.index(child.index)
+                                   : trail.key(name);
 }
 
 /// The handle may be stale, but is never 0.
@@ -62,7 +72,8 @@ class ObjectSet {
   [[nodiscard]] std::size_t size() const noexcept { return handles_.size(); }
   Handle operator[](std::size_t position) const noexcept { return handles_[position]; }
 
-  /// Adds all that the objects lead to through Refs, short of those for which `wanted` is false.
+  /// Adds all that the objects lead to through Refs, and the stand-ins that their Weaks are saved by,
+  /// short of those for which `wanted` is false.
   Result<void> add_reached(Save::Purpose purpose, FunctionRef<bool(Handle)> wanted);
 
  private:

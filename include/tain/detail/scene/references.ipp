@@ -6,6 +6,12 @@
 
 namespace tain::detail {
 
+TAIN_DETAIL_ONCE std::string step_name(const Type& type, const Child& child) {
+  if (child.role == Child::Role::alternative) return alternative_name(ops<VariantOps>(type), child.index);
+  const bool is_named = child.key != nullptr && has_named_entries(ops<TableOps>(type));
+  return is_named ? leaf_text(*type.key_type(), child.key, Spelling::saved) : "";
+}
+
 /// It runs the hooks of the save, checks its records and counts its levels as a writer would. It stops at
 /// shared pointers.
 inline bool find_references(View value, Save& save, const Trail& trail, VisitReference visit) {
@@ -20,14 +26,8 @@ inline bool find_references(View value, Save& save, const Trail& trail, VisitRef
   const auto go_on = [&](const Child& child) {
     if (child.role == Child::Role::held || child.role == Child::Role::form)
       return find_references(child.view(), save, trail, visit);
-    const std::string name = child.role == Child::Role::alternative
-                                 ? alternative_name(ops<VariantOps>(type), child.index)
-                             : child.key != nullptr && has_named_entries(ops<TableOps>(type))
-                                 ? leaf_text(*type.key_type(), child.key, Spelling::saved)
-                                 : "";
-    const Trail inner = child.property != nullptr ? trail.field(child.property->name())
-                        : name.empty()            ? trail.index(child.index)
-                                                  : trail.key(name);
+    const std::string name = step_name(type, child);
+    const Trail inner = step_to(child, name, trail);
     return save.enter(inner) && find_references(child.view(), save, inner, visit) && save.leave();
   };
   const ChildFilter filter{.flags = save.takes_unsaved() ? 0 : flag::saved, .leaves = false, .sorted = true};
@@ -62,7 +62,7 @@ TAIN_DETAIL_ONCE void for_each_reference_in(View value, VisitReference visit) {
 TAIN_DETAIL_ONCE Result<void> ObjectSet::add_reached(Save::Purpose purpose,
                                                      FunctionRef<bool(Handle)> wanted) {
   const auto follow = [&](Handle target, bool is_weak) {
-    if (!is_weak && is_present(target) && wanted(target)) add(target);
+    if (is_present(target) && (!is_weak || stands_for_name(target)) && wanted(target)) add(target);
   };
   SharedIndex met;
   // NOLINTNEXTLINE(modernize-loop-convert): it grows
@@ -87,7 +87,10 @@ TAIN_DETAIL_ONCE Result<Handle> create_like(Heap& heap, Handle original) {
 TAIN_DETAIL_ONCE void copy_kept(Handle copy, Handle original, const Remap& remap) {
   const SceneExtras* const from = extras_of(original);
   if (from == nullptr) return;
-  if (is_hidden(original)) make_extras(copy).asset = from->asset;
+  if (is_hidden(original)) {
+    make_extras(copy).asset = from->asset;
+    make_extras(copy).damage = from->damage;
+  }
   if (from->kept.kind() == TreeKind::null && from->missing.empty()) return;
   for (const Handle asset : from->missing) make_extras(copy).missing.push_back(remap.map(remap.self, asset));
   remap_links(make_extras(copy).kept = from->kept, remap);

@@ -44,7 +44,10 @@ class Linker {
   Linker(const Linker&) = delete;
   Linker& operator=(const Linker&) = delete;
 
+  /// It may give a stand-in.
   virtual Result<Handle> find(std::string_view key, std::string_view name, const Trail& trail) = 0;
+  /// The same object, or a stand-in if a reference of this type cannot hold it.
+  virtual Result<Handle> fit(Handle handle, const Type& reference, const Trail& trail) = 0;
   /// Hears of each Weak that is given an object which reads null.
   virtual void note_weak(Handle handle) = 0;
 

@@ -135,7 +135,8 @@ class TreeReader {
     if (load_.linker == nullptr)
       return load_.fail(trail, ErrorCode::not_found,
                         {"it refers to an object, but the input is not a scene"});
-    const Result<Handle> found = load_.linker->find(address->key, address->text, trail);
+    Result<Handle> found = load_.linker->find(address->key, address->text, trail);
+    if (found) found = load_.linker->fit(*found, place.type, trail);
     if (!load_.check(trail, found)) return false;
     // What is kept in a map is found again by its key.
     if (is_in_kept_key_) make_link(node, *found, ops<ReferenceOps>(place.type).is_weak);
