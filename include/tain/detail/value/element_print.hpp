@@ -41,6 +41,41 @@ struct ElementPrint {
 std::uint64_t stable_hash(std::string_view text) noexcept;
 std::uint64_t stable_hash(std::uint64_t first, std::uint64_t second) noexcept;
 
+/// Puts a print together. The order of the properties makes no difference to it.
+class PrintBuilder {
+ public:
+  void add_kind(std::uint64_t hash) noexcept { print_.kind = stable_hash(print_.kind, hash) >> 28U | 1U; }
+  void set_key(std::uint64_t hash) noexcept { print_.key = stable_hash(0, hash) >> 4U | 1U; }
+
+  void add_field(std::uint64_t name, std::uint64_t value, bool is_label) noexcept {
+    std::uint64_t next = (stable_hash(name, value) >> 16U << 12U) | (stable_hash(name, 0) >> 54U << 2U) |
+                         (is_label ? ElementPrint::is_label : 0);
+    for (std::size_t i = 0; i < print_.size; ++i) {
+      if (rank(next) < rank(print_.field[i])) std::swap(next, print_.field[i]);
+    }
+    if (print_.size < ElementPrint::most_fields) {
+      print_.field[print_.size++] = next;
+    } else {
+      rest_ += next >> 12U;
+    }
+  }
+
+  ElementPrint finish() && noexcept {
+    std::uint64_t& last = print_.field[ElementPrint::most_fields - 1];
+    if (rest_ != 0) last = ((last >> 12U) + rest_) << 16U >> 4U;
+    return print_;
+  }
+
+ private:
+  /// Labels tell most about an element, so they are the last to share a field.
+  static std::pair<std::uint64_t, std::uint64_t> rank(std::uint64_t field) noexcept {
+    return {((field & ElementPrint::is_label) != 0 ? 0 : 0x1000) + (field & 0xffcU), field};
+  }
+
+  ElementPrint print_;
+  std::uint64_t rest_ = 0;
+};
+
 /// The `as_key` property of a record, or null.
 const Property* key_property(const Type& type) noexcept;
 
