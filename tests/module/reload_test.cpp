@@ -54,7 +54,7 @@ TEST_F(ModuleReload, TheReportSpeaksOnceForEachType) {
   for (int i = 0; i < 50; ++i) spawn();
   const std::string report = text_of(reload_as("game_2"));
   for (const char* line :
-       {"added game::Enemy.armour\n", "removed game::Enemy.ammo: its values are dropped\n",
+       {"added game::Enemy.armour\n", "removed game::Enemy.ammo: its saved values are kept\n",
         "renamed game::Enemy.health: it was \"hp\"\n", "converted game::Enemy.speed: i32 is now f32\n",
         "renamed game::Shine: it was \"game::Glow\"\n", "renamed game::Mood.furious: it was \"angry\"\n",
         "added game::Mood.asleep\n", "removed game::Relic\n",
@@ -194,9 +194,32 @@ TEST_F(ModuleReload, AHostsObjectStaysWhileItsPartsAreReplacedAndStillShared) {
   EXPECT_EQ(other->shared, cached);
 #if defined(__cpp_impl_reflection)
   // The macro backend's tables know nothing of a member without a marker.
-  EXPECT_EQ(count_of(report, "dropped game::Enemy.unlisted: it held a Ref but is not a property"), 1U)
-      << report;
+  EXPECT_EQ(count_of(report, "dropped game::Enemy.unlisted: it is not a property"), 1U) << report;
 #endif
+  EXPECT_EQ(mapped().size(), 1U);
+}
+
+TEST_F(ModuleReload, MembersThatAreNotPropertiesAreCarriedOverOrReported) {
+  const Ref<Entity> tower = spawn("game::Tower");
+  set(tower, "guards", "[{name = Ada}]");
+  set(spawn(), "taunt", "3");
+  EXPECT_EQ(text_of(reload_as("game_1")), "moved 2 objects\n") << "nothing is in them yet";
+  ASSERT_TRUE(succeeds(tain::call(*tower, "watch")));
+  ASSERT_EQ(get(tower, "diary"), "141");
+
+  const std::string report = text_of(reload_as("game_1"));
+#if defined(__cpp_impl_reflection)
+  EXPECT_EQ(get(tower, "diary"), "101");
+  const auto lines = {"dropped game::Flag.text: it is not a property", "dropped game::Flag.length: ",
+                      "dropped module_engine::Entity.scratch: it is not a property and starts again, since a "
+                      "destructor"};
+#else
+  EXPECT_EQ(get(tower, "diary"), "0");
+  const auto lines = {"dropped game::Flag: it has members",
+                      "dropped game::Guard: ", "dropped game::Tower: ", "dropped game::Enemy: "};
+#endif
+  for (const char* line : lines) EXPECT_EQ(count_of(report, line), 1U) << line << " in\n" << report;
+  EXPECT_EQ(count_of(report, "dropped"), lines.size()) << report;
   EXPECT_EQ(mapped().size(), 1U);
 }
 
@@ -265,6 +288,8 @@ TEST_F(ModuleReload, TwoHundredReloadsDoNotGrowMemory) {
     }
   };
   const auto allocated = [] {
+    // Blocks in malloc's own caches count as used, so those are filled first.
+    for (std::size_t size = 8; size <= 1040; size += 16) std::vector(16, std::vector<char>(size)).clear();
     const struct mallinfo2 info = mallinfo2();
     return __sanitizer_get_current_allocated_bytes != nullptr ? __sanitizer_get_current_allocated_bytes()
                                                               : info.uordblks + info.hblkhd;
@@ -272,7 +297,7 @@ TEST_F(ModuleReload, TwoHundredReloadsDoNotGrowMemory) {
   there_and_back(12);
   const std::size_t before = allocated();
   there_and_back(100);
-  // Blocks in malloc's own caches count as used. The least leak, 32 bytes each time, would come to 6,400.
+  // The least leak, 32 bytes each time, would come to 6,400.
   EXPECT_LT(allocated(), before + 6000);
   EXPECT_EQ(mapped().size(), 1U);
   EXPECT_EQ(heap.size(), 11U);

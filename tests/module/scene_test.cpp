@@ -64,6 +64,66 @@ TEST_F(ModuleScene, AnOverridesMarkIsRenamedWithItsPropertyOrReported) {
   EXPECT_EQ(overrides[0].edit.path, "health");
 }
 
+TEST_F(ModuleScene, PropertiesThatABuildLacksAreSavedAndComeBack) {
+  const tain::Root<Entity> level{heap.create<Entity>()};
+  const Ref<Entity> tower = level->child = spawn("game::Tower");
+  const Ref<Entity> sign = tower->child = spawn("game::Sign");
+  set(tower, "guards", "[{name = Ada, rank = 1, pay = 5}, {name = Bo, rank = 2}, {name = Cy, rank = 3}]");
+  set(tower, "flag.height", "7");
+  set(sign, "words", "a text that is too long for a short string");
+  set(sign, "tilt", "0.1");
+  const auto expect_back = [&](Ref<Entity> root) {
+    EXPECT_EQ(get(root, "child.guards"), R"([{rank=1, pay=0, name="Ada"}, {rank=3, pay=0, name="Cy"}])");
+    EXPECT_EQ(get(root, "child.child.words"), "a text that is too long for a short string");
+    EXPECT_EQ(get(root, "child.child.tilt"), "0.1");
+  };
+
+  const std::string report = text_of(reload_as("game_2"));
+  for (const char* line : {"Guard.rank: its saved values are kept", "Guard.pay: its values are dropped"})
+    EXPECT_EQ(count_of(report, line), 1U) << line << " in\n" << report;
+  set(tower, "guards", "[{name = Ada}, {name = Cy}]");
+  set(sign, "posts", "2");
+  equip(spawn(), level);
+  set(level, "parts[0].hue", "0.25");
+  ASSERT_TRUE(succeeds(reload_as("game_2")));
+  const std::vector<std::byte> bytes = tain::binary::save(level.ref()).value();
+
+  heap.collect();
+  ASSERT_TRUE(succeeds(reload_as("game_1")));
+  expect_back(level);
+  expect_back(load(bytes));
+  EXPECT_EQ(get(tower, "flag.height"), "7");
+  heap.collect();
+  ASSERT_TRUE(succeeds(reload_as("game_2")));
+  EXPECT_EQ(get(sign, "posts"), "2");
+  EXPECT_EQ(get(level, "parts[0].hue"), "0.25") << "a host's object keeps those of its parts";
+}
+
+TEST_F(ModuleScene, OverridesOfPropertiesThatABuildLacksAreKeptAndComeBack) {
+  const Ref<Entity> pattern = spawn("game::Tower");
+  pattern->child = spawn("game::Sign");
+  set(pattern, "guards", "[{name = Ada, rank = 1}]");
+  set(pattern, "child.words", "stop");
+  prefab_file = tain::binary::save(pattern).value();
+  for (tain::Prefabs* const given : {static_cast<tain::Prefabs*>(nullptr), &prefabs}) {
+    options.prefabs = given;
+    const Ref<Entity> tower = prefabs.instantiate<Entity>("tower").value();
+    set(tower, "guards", "[{name = Ada, rank = 4, pay = 9}, {name = Bo, rank = 2}]");
+    set(tower, "child.tilt", "3");
+    ASSERT_TRUE(succeeds(reload_as("game_2")));
+    const std::vector<std::byte> bytes = tain::binary::save(tower).value();
+    ASSERT_TRUE(succeeds(reload_as("game_1")));
+    Ref<Entity> loaded;
+    ASSERT_TRUE(succeeds(
+        tain::binary::load(loaded, bytes, {.heap = &heap, .registry = &registry, .prefabs = &prefabs})));
+    for (const Ref<Entity> each : {tower, loaded}) {
+      EXPECT_EQ(get(each, "guards"), R"([{rank=4, pay=0, name="Ada"}, {rank=2, pay=0, name="Bo"}])");
+      EXPECT_EQ(get(each, "child.words") + get(each, "child.tilt"), "stop3");
+      EXPECT_EQ(std::ranges::count(tain::overrides(each).value(), true, &tain::Override::is_lost), 0);
+    }
+  }
+}
+
 TEST_F(ModuleScene, PrefabsThatCannotBeReadAgainAreStillMoved) {
   add_prefab();
   ASSERT_TRUE(succeeds(prefabs.instantiate("orc")));

@@ -36,25 +36,29 @@ inline Result<Tree> saved_form_of(Handle handle) {
   return all;
 }
 
-/// What an object is to keep once it has lost the parts whose classes `registry` lacks. `blank` is a default
-/// object of its class, and is used up.
-inline Result<Tree> kept_parts_of(Handle handle, View blank, const Registry& registry) {
-  Result<Tree> tree = saved_form_of(handle);
-  if (!tree) return tree;
-  tree->erase(type_key);
+inline void unmark_all_foreign(Tree& tree) noexcept {
+  raw(tree).foreign = false;
+  for (Tree& item : tree.items()) unmark_all_foreign(item);
+}
+
+/// Reads the saved form of an object into `blank`, a default object of its class, and gives what a load would
+/// keep of it.
+inline Result<Tree> read_keeping(Tree tree, Handle handle, View blank, const Registry& registry) {
+  tree.erase(type_key);
+  unmark_all_foreign(tree);
   Load load TAIN_DETAIL_UNZEROED(Load::Purpose::restore, {}, type_finder(registry));
   load.unknown = Load::Unknown::keep;
-  const Tree original = has_marks(*tree) ? *tree : Tree();
+  const Tree original = has_marks(tree) ? tree : Tree();
   const auto input = [&](Tree& whole) { return whole = original, true; };
   load.sharing.input = input;
   const Trail trail(blank.type().name());
-  if (!load.complete_shared(read_tree(load, *tree, {blank.type(), address_in(blank)}, trail)))
+  if (!load.complete_shared(read_tree(load, tree, {blank.type(), address_in(blank)}, trail)))
     return std::unexpected(load.take_error());
-  mark_foreign(*tree);
+  mark_foreign(tree);
   Result<Tree> understood = object_tree(blank);
   if (!understood) return understood;
   Tree kept = *understood;
-  Graft::apply(*tree, *understood, kept, true);
+  Graft::apply(tree, *understood, kept, true);
   std::vector<Tree*> parts;
   mark_foreign(kept);
   for_each_foreign(kept, [&](Tree& part) { parts.push_back(&part); });

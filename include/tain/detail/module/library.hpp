@@ -19,6 +19,7 @@
 #include <string>
 #include <system_error>
 #include <utility>
+#include <vector>
 
 #include <tain/detail/module/image.hpp>
 
@@ -101,12 +102,14 @@ class Library {
     library.range_ = range_around(entry);
     const ModuleEntry& module = *reinterpret_cast<const ModuleEntry* (*)()>(entry)();
     library.types_ = {module.types, module.count};
+    module.list_members(library.member_lists_);
     return library;
   }
 
   explicit operator bool() const noexcept { return handle_ != nullptr; }
   [[nodiscard]] AddressRange range() const noexcept { return range_; }
   [[nodiscard]] std::span<const Type* const> types() const noexcept { return types_; }
+  [[nodiscard]] std::span<const MemberList> member_lists() const noexcept { return member_lists_; }
 
   /// Whether it was really unmapped, which `dlclose` neither promises nor tells.
   bool close() noexcept {
@@ -165,6 +168,7 @@ class Library {
   std::string copy_;
   AddressRange range_;
   std::span<const Type* const> types_;
+  std::vector<MemberList> member_lists_;
 };
 
 }  // namespace tain::detail

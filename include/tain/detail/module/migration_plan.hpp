@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include <tain/detail/module/member_migration.hpp>
 #include <tain/detail/module/reload_log.hpp>
 #include <tain/detail/module/replacement_map.hpp>
 #include <tain/detail/value/record_checks.hpp>
@@ -57,14 +58,20 @@ struct MigrationPlan {
   const MigrationPlan* inner = nullptr;
   /// For each alternative of the old variant, its position in the new one and its plan.
   std::vector<std::pair<std::size_t, const MigrationPlan*>> alternatives;
-  /// The members that may hold Refs and are not carried over, until one has been reported.
-  mutable std::vector<Edge> left_behind;
+  /// For a record that has members which are not properties, or a destructor.
+  const MemberPlan* members = nullptr;
+  /// The saved properties that the new class neither has nor has retired, and whether a record among the runs
+  /// has such.
+  std::vector<const Property*> left_out;
+  bool leaves_out_inside = false;
+
+  [[nodiscard]] bool leaves_out() const noexcept { return leaves_out_inside || !left_out.empty(); }
 };
 
 class MigrationPlanner {
  public:
-  MigrationPlanner(ReplacementMap& replacements, ReloadLog& log) noexcept
-      : replacements_(replacements), log_(log) {}
+  MigrationPlanner(ReplacementMap& replacements, MemberMigration& members, ReloadLog& log) noexcept
+      : replacements_(replacements), members_(members), log_(log) {}
 
   const MigrationPlan& plan(const Type& from, const Type& to) {
     const auto [known, is_new] = plans_.try_emplace({&from, &to});
@@ -85,7 +92,6 @@ class MigrationPlanner {
     }
     if (has_absent_part(made)) made.way = Way::tree;
     made.may_be_absent = made.way == Way::tree && can_be_absent(to);
-    if (shape(from) == Shape::record) find_left_behind(made, from, 0);
     return made;
   }
 
@@ -184,7 +190,8 @@ class MigrationPlanner {
     const bool has_addresses = raw(source).accessor == nullptr && raw(target).accessor == nullptr;
     if (has_addresses && value.way == Way::bytes) {
       add_run(record, from, to, static_cast<std::uint32_t>(source.type().size()));
-    } else if (has_addresses && value.is_flat && value.left_behind.empty()) {
+    } else if (has_addresses && value.is_flat) {
+      record.leaves_out_inside = record.leaves_out_inside || value.leaves_out();
       for (const MigrationPlan::Step& run : value.steps)
         add_run(record, from + run.from, to + run.to, run.size);
     } else {
@@ -203,7 +210,11 @@ class MigrationPlanner {
       // The reader of trees gives the same error, if there is ever such a value.
       if (!target || (*target != nullptr && !seen.add(**target, load, trail)))
         return void(record.way = Way::tree);
-      if (*target != nullptr) add_property(record, source, **target);
+      if (*target != nullptr) {
+        add_property(record, source, **target);
+      } else if (source.has(saved) && !is_retired(to, source.name())) {
+        record.left_out.push_back(&source);
+      }
     }
     for (const Property& target : to.properties()) {
       if (!has_trait(to, trait::setters) || !holds_state(target)) continue;
@@ -211,11 +222,13 @@ class MigrationPlanner {
         record.held.emplace_back(&target, seen.has(target) ? Intent::given : Intent::implied);
     }
     for (const LoadNote& note : load.notes()) log_.add(note, join({to.name(), ".", note.path}));
-    record.is_flat = !has_trait(to, trait::setters) &&
+    const MemberPlan& members = members_.plan(*record.from, &to);
+    if (!members.groups.empty() || members.has_destructor) record.members = &members;
+    record.is_flat = !has_trait(to, trait::setters) && members.groups.empty() &&
                      std::ranges::all_of(
                          record.steps, [](const MigrationPlan::Step& step) { return step.plan == nullptr; });
     if (record.is_flat && record.steps.size() == 1 && record.steps[0].size == to.size() &&
-        record.from->size() == to.size())
+        record.from->size() == to.size() && !record.leaves_out())
       record.way = Way::bytes;
   }
 
@@ -231,28 +244,8 @@ class MigrationPlanner {
     }
   }
 
-  /// `part` is the record or one of its bases, which starts at `start`.
-  static void find_left_behind(MigrationPlan& record, const Type& part, std::size_t start) {
-    for (const Base& base : part.bases()) find_left_behind(record, base.type(), start + raw(base).offset);
-    for (Edge edge : raw(part).class_data->edges) {
-      edge.offset += start;
-      const auto is_it = [&](const Property& property) {
-        return holds_state(property) &&
-               (raw(property).accessor == nullptr ? raw(property).offset == edge.offset
-                                                  : is_behind(property, edge));
-      };
-      // A base has no name, and nor has a hook, which may well report what a property holds.
-      if (edge.name[0] != '\0' && std::ranges::none_of(record.from->properties(), is_it))
-        record.left_behind.push_back(edge);
-    }
-  }
-
-  /// Whether the member is `target_` or `m_target` to a getter of `target`.
-  static bool is_behind(const Property& getter, const Edge& member) noexcept {
-    return std::string_view(member.name).contains(getter.name());
-  }
-
   ReplacementMap& replacements_;
+  MemberMigration& members_;
   ReloadLog& log_;
   std::map<std::pair<const Type*, const Type*>, MigrationPlan> plans_;
 };

@@ -11,6 +11,7 @@
 #include <tain/edit.hpp>
 
 #include <tain/detail/edit/history.hpp>
+#include <tain/detail/module/kept_overrides.hpp>
 #include <tain/detail/module/object_migration.hpp>
 #include <tain/detail/module/override_marks.hpp>
 #include <tain/detail/module/table_changes.hpp>
@@ -64,18 +65,25 @@ class ModuleState {
     const ReloadWorld world(options.heap, options.prefabs);
     ReplacementMap replacements(build_.library.range(), registry, is_unload);
     const bool drops_history = is_unload || note_table_changes(log, replacements, build_.types, next->types);
+    replacements.set_member_lists(build_.library.member_lists(), next->library.member_lists());
+    const bool keeps = !is_unload && !log.is_clean();
     {
       const OverrideMarks marks(world);
-      ObjectMigration migration(world, replacements, log);
+      KeptProperties properties(registry, log);
+      KeptOverrides overrides(registry, log);
+      ObjectMigration migration(world, replacements, keeps ? &properties : nullptr, log);
       if (const Result<void> prepared = migration.prepare(others); !prepared) {
         const NullHandleScope null_handles(world);
         migration.discard(next->library.range());
         if (next->library) next->library.close();
         return blame(prepared.error());
       }
+      if (keeps) overrides.take(world);
       *registry_ = registry;
       migration.commit();
       retire(std::exchange(build_, std::move(*next)).library, migration, world, options, log);
+      if (properties.finish()) world.plan_prefabs();
+      overrides.finish();
       marks.rename(log);
       migration.run_after_load();
     }

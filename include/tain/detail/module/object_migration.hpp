@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include <tain/detail/module/kept_properties.hpp>
 #include <tain/detail/module/part_migration.hpp>
 #include <tain/detail/module/world.hpp>
 
@@ -17,9 +18,12 @@ namespace tain::detail {
 
 class ObjectMigration {
  public:
-  ObjectMigration(const ReloadWorld& world, ReplacementMap& replacements, ReloadLog& log)
+  /// `kept` is null if the two builds have the same properties, or for an unload.
+  ObjectMigration(const ReloadWorld& world, ReplacementMap& replacements, KeptProperties* kept,
+                  ReloadLog& log)
       : world_(world),
         replacements_(replacements),
+        properties_(kept),
         log_(log),
         values_(replacements, log),
         parts_(replacements, values_) {
@@ -40,16 +44,19 @@ class ObjectMigration {
     for (Move& move : moves_) {
       if (auto made = make(move); !made) return made;
     }
-    for (const Move& move : moves_) {
+    for (Move& move : moves_) {
       if (auto filled = fill(move); !filled) return filled;
     }
     for (const Handle handle : staying) {
       if (!is_current(handle)) continue;
       const std::size_t parts = parts_.count();
       const std::size_t taken = values_.taken_away();
+      const std::size_t left_out = values_.left_out();
       const View object = peek_at(handle);
       if (!parts_.search(object)) return std::unexpected(values_.load().take_error());
       if (parts_.count() != parts) patched_.push_back(handle);
+      if (properties_ != nullptr && (values_.left_out() != left_out || keeps_parts(handle)))
+        properties_->take(handle);
       if (auto kept = keep_parts(handle, object.type(), taken); !kept) return kept;
     }
     for (const GarbageCollector* const heap : world_.heaps()) {
@@ -71,6 +78,10 @@ class ObjectMigration {
       std::swap(slot.object, slot_of(move.spare).object);
       std::swap(slot.size_class, slot_of(move.spare).size_class);
       if (move.kind->new_class.type == nullptr) slot.stamp |= stamp::hidden;
+      if (move.exchanges_leaves) {
+        properties_->exchange_leaves(move.handle, *move.kind->plan, start_of(*slot_of(move.spare).object),
+                                     start_of(*slot.object));
+      }
     }
     for (const Handle handle : patched_) resolve_allocated(handle);
     parts_.commit();
@@ -139,6 +150,7 @@ class ObjectMigration {
     Handle handle;
     Handle spare;  // 0 for an object that is to be destroyed
     Class* kind;
+    bool exchanges_leaves = false;
   };
 
   [[nodiscard]] std::size_t size_of_world() const noexcept {
@@ -263,7 +275,7 @@ class ObjectMigration {
          "instance, and load the scene again afterwards"});
   }
 
-  Result<void> fill(const Move& move) {
+  Result<void> fill(Move& move) {
     Class& kind = *move.kind;
     if (kind.new_class.type == nullptr) return {};
     if (kind.plan == nullptr) kind.plan = &values_.plan(*kind.type, *kind.new_class.type);
@@ -271,23 +283,18 @@ class ObjectMigration {
       return failure(ErrorCode::not_found,
                      {"a ", kind.type->name(), " was destroyed while it was being moved"});
     const std::size_t taken = values_.taken_away();
+    const std::size_t left_out = values_.left_out();
     if (!values_.move(*kind.plan, start_of(*slot_of(move.handle).object),
                       start_of(*slot_of(move.spare).object), Trail(kind.new_class.type->name())) ||
         !parts_.search({}))
       return std::unexpected(values_.load().take_error());
     if (!heap_of(move.handle).is_dormant && is_alive(move.handle)) log_.count_moved();
-    if (const SceneExtras* const extras = extras_of(move.handle))
-      note_outdated(extras->kept, *kind.new_class.type);
-    return keep_parts(move.handle, *kind.new_class.type, taken);
-  }
-
-  void note_outdated(const Tree& kept, const Type& type) {
-    for (const Tree& item : kept.items()) {
-      if (!raw(item).foreign || item.find(type_key) != nullptr || type.find_property(item.key()) == nullptr)
-        continue;
-      log_.add(ReloadChange::dropped, join({type.name(), ".", item.key()}),
-               {"the value that was kept from the scene's file is not read now; load the scene again"});
+    if (properties_ != nullptr && (values_.left_out() != left_out || keeps_parts(move.handle))) {
+      move.exchanges_leaves = values_.left_out() - left_out == (kind.plan->leaves_out() ? 1U : 0U) &&
+                              KeptProperties::has_only_leaves(move.handle, *kind.plan);
+      if (!move.exchanges_leaves) properties_->take(move.handle);
     }
+    return keep_parts(move.handle, *kind.new_class.type, taken);
   }
 
   /// `before` is how many had been taken away before this object.
@@ -297,8 +304,10 @@ class ObjectMigration {
     if (auto allowed = check_not_instance(handle); !allowed) return allowed;
     Result<Value> blank = default_object(type);
     if (!blank) return failure(blank);
-    Result<Tree> kept =
-        kept_parts_of(handle, blanks_.emplace_back(std::move(*blank)), replacements_.registry());
+    Result<Tree> kept = saved_form_of(handle);
+    if (kept)
+      kept = read_keeping(std::move(*kept), handle, blanks_.emplace_back(std::move(*blank)),
+                          replacements_.registry());
     if (!kept) return failure(kept);
     if (mark_foreign(*kept) < values_.taken_away() - before)
       log_.add(ReloadChange::dropped, std::string(type.name()),
@@ -326,6 +335,7 @@ class ObjectMigration {
 
   const ReloadWorld& world_;
   ReplacementMap& replacements_;
+  KeptProperties* properties_;
   ReloadLog& log_;
   const Registry* others_ = nullptr;
   std::deque<GarbageCollector::Busy> busy_;

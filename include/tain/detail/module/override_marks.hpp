@@ -44,7 +44,7 @@ class OverrideMarks {
           kept.emplace_back(pin.first, std::move(*path));
         } else if (!object || idle_.contains({root, pin})) {
           kept.push_back(std::move(pin));
-        } else {
+        } else if (!is_kept_as_lost(root, pin)) {
           log.add({LoadChange::dropped, {}, "it was marked as an override in a prefab's instance"},
                   join({object.type().name(), ".", pin.second}));
         }
@@ -69,6 +69,13 @@ class OverrideMarks {
     const void* object_ = nullptr;
     std::optional<PathFinder> paths_;
   };
+
+  static bool is_kept_as_lost(Handle root, const Pin& pin) {
+    return std::ranges::any_of(extras_of(root)->lost, [&](const Tree& lost) {
+      const Tree* const path = lost.find("set");
+      return path != nullptr && raw(*path).text == pin.second;
+    });
+  }
 
   /// Undo may bring back an object that is deleted now, so that counts too.
   static View object_of(Handle root, const Pin& pin) noexcept {

@@ -33,6 +33,7 @@ class ReloadLog {
     }
   }
 
+  [[nodiscard]] bool is_clean() const noexcept { return report_.clean(); }
   void count_moved() noexcept { ++report_.moved_; }
   [[nodiscard]] ReloadReport take() noexcept { return std::move(report_); }
 

@@ -47,6 +47,21 @@ class ReplacementMap {
   [[nodiscard]] const Registry& registry() const noexcept { return registry_; }
   [[nodiscard]] bool is_unload() const noexcept { return is_unload_; }
 
+  /// Without these, the members that are not properties are not looked at.
+  void set_member_lists(std::span<const MemberList> olds, std::span<const MemberList> news) noexcept {
+    old_members_ = olds;
+    new_members_ = news;
+    has_member_lists_ = true;
+  }
+  [[nodiscard]] bool has_member_lists() const noexcept { return has_member_lists_; }
+  /// Null where the build has not listed the class.
+  [[nodiscard]] const OtherMembers* old_members(const Type& type) const noexcept {
+    return members_in(old_members_, type);
+  }
+  [[nodiscard]] const OtherMembers* new_members(const Type& type) const noexcept {
+    return members_in(new_members_, type);
+  }
+
   /// For an object that knows its type. The module's code gives its own table and virtual functions even to
   /// an object of the host's class.
   [[nodiscard]] bool is_old(const Type& type, const void* object) const noexcept {
@@ -93,6 +108,7 @@ class ReplacementMap {
     for (const Base& base : from.bases()) note_bases(base.type(), to);
   }
   [[nodiscard]] bool is_lost_base(std::uint64_t key) const noexcept { return lost_bases_.contains(key); }
+  [[nodiscard]] bool has_lost_bases() const noexcept { return !lost_bases_.empty(); }
 
   /// `made` is null for an object that will read null.
   void replace(Handle handle, Object* made) {
@@ -115,6 +131,11 @@ class ReplacementMap {
   }
 
  private:
+  static const OtherMembers* members_in(std::span<const MemberList> lists, const Type& type) noexcept {
+    const auto found = std::ranges::find(lists, raw(type).key, &MemberList::key);
+    return found != lists.end() ? &found->others : nullptr;
+  }
+
   [[nodiscard]] NewClass find_new_class(const Type& type) const {
     if (!old_.contains(&type)) return {&type};
     if (type == type_of<StandIn>()) return {&type_of<StandIn>()};
@@ -134,7 +155,10 @@ class ReplacementMap {
   std::unordered_set<std::uint64_t> lost_bases_;
   HandleMap positions_;
   std::vector<Object*> made_;
+  std::span<const MemberList> old_members_;
+  std::span<const MemberList> new_members_;
   bool is_unload_;
+  bool has_member_lists_ = false;
 };
 
 }  // namespace tain::detail

@@ -11,10 +11,13 @@
 
 namespace tain::detail {
 
-inline const char* loss_of(const Property& removed) noexcept {
-  return holds_state(removed) ? "its values are dropped" : "";
+inline const char* fate_of(const Property& removed, const Type& to) noexcept {
+  if (!holds_state(removed)) return "";
+  if (!removed.has(saved) || is_retired(to, removed.name())) return "its values are dropped";
+  return has_trait(to, trait::versioned) ? "its saved values are kept, unless a migration has taken them"
+                                         : "its saved values are kept";
 }
-inline const char* loss_of(const Enumerator& /*removed*/) noexcept { return ""; }
+inline const char* fate_of(const Enumerator& /*removed*/, const Type& /*to*/) noexcept { return ""; }
 
 /// Calls `same(old, new, path)` for each property or enumerator that goes on, and notes the rest.
 template <class Entry, class Same>
@@ -26,7 +29,7 @@ void note_entries(ReloadLog& log, const Type& to, std::span<const Entry> olds, c
     const Entry* const now = match_name(news, old.name()).entry;
     const bool is_renamed = now != nullptr && now->name() != old.name();
     if (now == nullptr || (is_renamed && is_retired(to, old.name()))) {
-      log.add(ReloadChange::removed, path_of(old), {loss_of(old)});
+      log.add(ReloadChange::removed, path_of(old), {fate_of(old, to)});
       continue;
     }
     is_matched[static_cast<std::size_t>(now - news.entries)] = true;

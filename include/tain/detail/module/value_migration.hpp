@@ -21,7 +21,8 @@ class ValueMigration {
   ValueMigration(ReplacementMap& replacements, ReloadLog& log) noexcept
       : replacements_(replacements),
         log_(log),
-        planner_(replacements, log),
+        members_(replacements, log),
+        planner_(replacements, members_, log),
         load_(Load::Purpose::restore, {}, type_finder(replacements.registry())),
         shared_(replacements, log) {}
 
@@ -30,6 +31,8 @@ class ValueMigration {
   [[nodiscard]] SharedPointers& shared_pointers() noexcept { return shared_; }
   /// How many owned objects an unload has taken away so far.
   [[nodiscard]] std::size_t taken_away() const noexcept { return taken_away_; }
+  /// It grows with each value that may have had a saved property which the new build lacks.
+  [[nodiscard]] std::size_t left_out() const noexcept { return left_out_; }
 
   bool move(const MigrationPlan& plan, const void* from, void* to, const Trail& trail);
 
@@ -54,6 +57,7 @@ class ValueMigration {
   /// Setters wait until the handles lead to the new objects, whose layouts their code expects.
   void run_setters() {
     for (Waiting& record : setters_) settle(*record.type, record.writes);
+    members_.report_remaining(differences_);
   }
 
   /// Lets go of every new value.
@@ -101,7 +105,8 @@ class ValueMigration {
         ops<ReferenceOps>(*plan.to).copy(to, from);
         return true;
       case Way::record:
-        return move_record(plan, from, to);
+        left_out_ += plan.leaves_out() ? 1U : 0U;
+        return plan.members == nullptr ? move_record(plan, from, to) : move_with_members(plan, from, to);
       case Way::sequence:
         return move_sequence(plan, from, to, trail);
       case Way::table:
@@ -129,6 +134,19 @@ class ValueMigration {
     return store_number(now, load_number(old, from), to) == Fit::fits &&
            store_number(old, load_number(now, to), &back) == Fit::fits &&
            std::memcmp(&back, from, plan.from->size()) == 0;
+  }
+
+  TAIN_DETAIL_NOINLINE bool move_with_members(const MigrationPlan& plan, const void* from, void* to) {
+    const std::size_t first = differences_.size();
+    members_.move(*plan.members, from, to, is_in_owner_,
+                  has_trait(*plan.to, trait::setters) ? &differences_ : nullptr);
+    const bool outer = std::exchange(is_in_owner_, is_in_owner_ || plan.members->has_destructor);
+    const bool moved = move_record(plan, from, to);
+    is_in_owner_ = outer;
+    if (is_settled_) return moved;
+    members_.report_remaining(std::span(differences_).subspan(first));
+    differences_.resize(first);
+    return moved;
   }
 
   bool move_record(const MigrationPlan& plan, const void* from, void* to) {
@@ -274,6 +292,8 @@ class ValueMigration {
                           {actual->name(), " does not derive from ", holder.held().name()});
     }
     const bool is_shared = is_shared_pointer(*plan.from) && is_shared_pointer(*plan.to);
+    // Any owner of a shared object may be the one that a save writes it in.
+    if (is_shared && left_out_ != 0) ++left_out_;
     if (is_shared && shared_.share(plan, from, to, *actual)) return true;
     if (is_shared_pointer(*plan.from) && !is_shared) shared_.note_unshared(*plan.from, from, trail);
     shared_.watch(*plan.from, from);
@@ -298,6 +318,7 @@ class ValueMigration {
   /// their new classes.
   TAIN_DETAIL_NOINLINE bool convert(const MigrationPlan& plan, const void* from, void* to,
                                     const Trail& trail) {
+    members_.report_inside(*plan.from, from);
     TreeSharing sharing(shared_);
     Result<Tree> tree = sharing.tree_of({*plan.from, from});
     if (!load_.check(trail, tree)) return false;
@@ -311,6 +332,11 @@ class ValueMigration {
     const bool is_read = sharing.read(load_, *tree, {*plan.to, to}, trail);
     for (std::size_t i = lent.size(); i-- > 0;) slot_of(lent[i].first).object = lent[i].second;
     for (const LoadNote& note : load_.notes()) {
+      // The comparison of the tables tells of it.
+      if (note.change == LoadChange::dropped && note.message.contains(" has no such property")) {
+        ++left_out_;
+        continue;
+      }
       const std::string_view rest =
           std::string_view(note.path).substr(std::min(trail.path().size(), note.path.size()));
       log_.add(note, join({trail.where(), trail.is_root() && !rest.empty() ? "." : "", rest}));
@@ -319,34 +345,21 @@ class ValueMigration {
     return is_read;
   }
 
-  TAIN_DETAIL_NOINLINE void note_left_behind(const MigrationPlan& plan, const void* from) {
-    std::erase_if(plan.left_behind, [&](const Edge& edge) {
-      if (!holds_a_ref(edge, from)) return false;
-      log_.add(ReloadChange::dropped, join({plan.to->name(), ".", edge.name}),
-               {"it held a Ref but is not a property, so it starts again from its constructor"});
-      return true;
-    });
-  }
-
-  static bool holds_a_ref(const Edge& edge, const void* object) {
-    const void* const member = advance(object, edge.offset);
-    if (edge.trace == nullptr) return is_alive(load_handle(member));
-    bool found = false;
-    RefVisitor visitor([&](Handle /*unused*/) { found = true; });
-    raw(static_cast<Tracer&>(visitor)).trace_now(edge.trace, member);
-    return found;
-  }
-
   ReplacementMap& replacements_;
   ReloadLog& log_;
+  MemberMigration members_;
   MigrationPlanner planner_;
   Load load_;
   SharedPointers shared_;
   std::vector<Waiting> setters_;
   std::vector<PutOff> put_off_;
+  std::vector<MemberMigration::Difference> differences_;
   std::size_t depth_ = 0;
+  std::size_t left_out_ = 0;
   std::size_t taken_away_ = 0;
   bool is_settled_ = true;
+  /// Inside a record that has a destructor.
+  bool is_in_owner_ = false;
 };
 
 }  // namespace tain::detail

@@ -13,8 +13,6 @@ TAIN_DETAIL_ONCE bool ValueMigration::move(const MigrationPlan& plan, const void
                                            const Trail& trail) {
   if (++depth_ > deepest_value)
     return load_.fail(trail, ErrorCode::limit, {"it is nested deeper than ", deepest_value, " levels"});
-  if (!plan.left_behind.empty()) [[unlikely]]
-    note_left_behind(plan, from);
   bool moved = follow(plan, from, to, trail);
   for (std::size_t i = 0; moved && depth_ == 1 && i < put_off_.size(); ++i) {
     const PutOff next = put_off_[i];

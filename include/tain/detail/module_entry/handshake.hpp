@@ -11,6 +11,8 @@
 #include <tain/object.hpp>
 #include <tain/type.hpp>
 
+#include <tain/detail/module_entry/member_lists.hpp>
+
 // The host reads these from the file, so not even a static constructor of a wrong build runs. A module's copy
 // of Tain's library and its own sources may have been compiled with different flags, so each describes
 // itself.
@@ -21,7 +23,7 @@ namespace tain::detail {
 
 /// Raise it with any change to what the tables, the heap or the prefabs mean by their bytes. The digest
 /// notices only sizes and offsets.
-inline constexpr std::uint32_t abi_version = 2;
+inline constexpr std::uint32_t abi_version = 3;
 
 enum class StandardLibrary : std::uint32_t { other, libstdcxx, libcxx };
 enum class Sanitizer : std::uint32_t { none, address, thread };
@@ -47,12 +49,14 @@ struct ModuleEntry {
   const Handshake* sources;
   const Type* const* types;
   std::size_t count;
+  void (*list_members)(std::vector<MemberList>& lists);
 };
 
 template <class... T>
 struct ModuleTypes {
   TAIN_DETAIL_TABLE static constexpr const Type* list[] = {&type_of<T>()..., nullptr};
   static constexpr std::size_t count = sizeof...(T);
+  static void list_members(std::vector<MemberList>& lists) { add_member_lists(lists, Parts<T...>{}); }
 };
 
 constexpr std::uint64_t digest_of_numbers(std::initializer_list<std::uint64_t> numbers) noexcept {

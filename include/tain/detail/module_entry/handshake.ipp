@@ -21,7 +21,7 @@ namespace tain::detail {
 consteval std::uint64_t digest_of_layouts() noexcept {
   return digest_of_numbers(
       {digest_of_sizes<FunctionData, ParameterData, EnumeratorData, BaseData, ClassData, CallData, Accessor,
-                       Outcome, Marks, Mark, bounded, Edge, Work, TracerBase>(),
+                       Outcome, Marks, Mark, bounded, Edge, Work, TracerBase, MemberList, OtherMember>(),
        digest_of_sizes<EnumOps, StringOps, SequenceOps, TableOps, HolderOps, VariantOps, FormOps,
                        ReferenceOps>(),
        digest_of_sizes<View, Value, Error, Result<void>, Node, Registry, RegistryState>(),
