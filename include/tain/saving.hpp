@@ -67,6 +67,9 @@ enum class LoadChange : std::uint8_t {
   /// A scene has an instance of a prefab that is gone or cannot be read. References to the instance read
   /// null, and the next save writes it back.
   missing_prefab,
+  /// A build that lacked some fields of a list's elements edited the list so that it could not tell whose
+  /// they were. They are saved apart until `discard_unplaced`.
+  unplaced,
 };
 
 /// One line of a LoadReport.

@@ -172,16 +172,17 @@ Result<void> mark_override(Ref<Object> object, std::string_view path);
 /// Makes ordinary objects of the instance that the object belongs to. Its lost overrides are dropped.
 Result<void> unpack(Ref<Object> object);
 
-/// A reference in a scene that reads null because its load could not resolve it. To be rid of it, give it
-/// another value or erase it.
+/// A reference in a scene that reads null because its load could not resolve it; to be rid of it, give it
+/// another value or erase it. Or a field of another build whose element cannot be told.
 struct Unresolved {
-  /// `dangling` or `missing_prefab`.
+  /// `dangling`, `missing_prefab` or `unplaced`.
   LoadChange kind = LoadChange::dangling;
   /// The object that holds it. Null if the root value does.
   Ref<Object> object;
-  /// As in `children[2]`. Empty if it lies in something that is only kept for the object.
+  /// Of the reference, as in `children[2]`, or of the field's list. Empty if it lies in something that is
+  /// only kept for the object.
   std::string path;
-  /// The id, or the prefab's name.
+  /// The id, the prefab's name or the field's.
   std::string name;
   std::string reason;
 };
@@ -189,6 +190,10 @@ struct Unresolved {
 /// All that is unresolved in what a save of `root` would write, nearest to the root first. It looks at every
 /// object of that scene.
 [[nodiscard]] std::vector<Unresolved> unresolved(View root);
+
+/// Drops the fields of an object that `unresolved` lists as `unplaced`. Those in the overrides of an instance
+/// are a lost override, which `Prefabs::revert` drops.
+Result<void> discard_unplaced(Ref<Object> object);
 
 }  // namespace tain
 

@@ -92,8 +92,8 @@ using Lines = std::vector<std::string>;
 /// A line such as "dropped items[0].weight" for each note, or the error.
 inline Lines notes(const Loaded& report) {
   if (!report) return {"error: " + report.error().message()};
-  constexpr const char* words[] = {"dropped ", "renamed ",   "converted ", "clamped ",       "kept ",
-                                   "missing ", "unsettled ", "dangling ",  "missing_prefab "};
+  constexpr const char* words[] = {"dropped ", "renamed ",   "converted ", "clamped ",        "kept ",
+                                   "missing ", "unsettled ", "dangling ",  "missing_prefab ", "unplaced "};
   Lines lines;
   for (const tain::LoadNote& note : report->notes())
     lines.push_back(words[static_cast<std::size_t>(note.change)] + note.path);

@@ -1,7 +1,8 @@
 // Keeps the parts of a saved object that this build has no place for, and puts them back when it is saved.
 //
 // They are kept inside a copy of what was understood. That shows which element of a list they belong to, even
-// after the game has added, removed or moved some.
+// after the game has added, removed or moved some. Where it does not, they are unplaced: they go into a list
+// of their own, which each load reports.
 #pragma once
 
 #include <string_view>
@@ -29,8 +30,14 @@ void hold_kept(Handle owner);
 
 struct Graft {
   /// Copies the foreign parts of `kept` into `out`. `whole` is the same value as `out` with no defaults left
-  /// out. `is_unchanged` says that its lists are still in the order of `kept`.
+  /// out. `is_unchanged` says that its lists are still in the order of `kept`. If any are unplaced, `out`
+  /// must be a record, and gets them under `unplaced_key`.
   static void apply(const Tree& kept, const Tree& whole, Tree& out, bool is_unchanged);
+
+  /// The same for any value that lies at `trail` and may have changed. It gives the entries for those that
+  /// are unplaced, each with "list", "element", "field" and "value".
+  [[nodiscard]] static std::vector<Tree> place(const Tree& kept, const Tree& whole, Tree& out,
+                                               const Trail& trail);
 };
 
 }  // namespace tain::detail

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include <tain/detail/graph/kept.hpp>
+#include <tain/detail/graph/kept_elements.hpp>
 #include <tain/detail/value/shared_marks.hpp>
 #include <tain/detail/value/sort.hpp>
 
@@ -47,12 +48,15 @@ class ForeignMerger {
   explicit ForeignMerger(bool is_unchanged) noexcept : is_unchanged_(is_unchanged) {}
 
   /// An object may have an id in one of the three and not in another.
-  void into(const Tree& kept, const Tree& whole, Tree& out) const {
-    into(raw(defined_value(kept)), raw(defined_value(whole)), raw(defined_value(out)));
+  void into(const Tree& kept, const Tree& whole, Tree& out, const Trail& trail) {
+    into(raw(defined_value(kept)), raw(defined_value(whole)), raw(defined_value(out)), trail);
   }
 
+  std::vector<Tree> unplaced;
+
+ private:
   /// A `fixed` list or object is one that cannot gain or lose an item, so a null stands for a foreign one.
-  void into(const Node& kept, const Node& whole, Node& out) const {
+  void into(const Node& kept, const Node& whole, Node& out, const Trail& trail) {
     if (!kept.holds_foreign || out.kind < TreeKind::list) return;
     if (out.items.size() == 1 && out.items[0].key() == shared_key) return;
     // A member that now holds an object of another type has nothing to do with what was kept.
@@ -60,35 +64,13 @@ class ForeignMerger {
     // Reading makes an object of a tuple.
     if (kept.kind != out.kind && !(kept.fixed && out.kind == TreeKind::list)) return;
     out.fixed = kept.fixed;
-    out.kind == TreeKind::list ? into_list(kept, whole, out) : into_object(kept, whole, out);
-  }
-
- private:
-  static std::uint64_t digest(const Node& node) noexcept {
-    std::uint64_t bits =
-        mixed_id(hash_text(node.text.c_str()) + static_cast<std::uint64_t>(node.kind), node.handle);
-    for (const Tree& item : node.items) {
-      // A foreign member is a null one in this build.
-      if (!raw(item).foreign && item.kind() != TreeKind::null && item.key() != id_key &&
-          item.key() != shared_key)
-        bits = mixed_id(bits + hash_text(raw(item).key.c_str()), digest(raw(item)));
-    }
-    return bits;
+    out.kind == TreeKind::list ? into_list(kept, whole, out, trail) : into_object(kept, whole, out, trail);
   }
 
   static std::uint64_t digest_of_type(const Node& node) noexcept {
     const std::size_t at = !node.items.empty() && node.items[0].key() == id_key ? 1 : 0;
     const bool is_typed = at < node.items.size() && node.items[at].key() == type_key;
     return is_typed ? hash_text(raw(node.items[at]).text.c_str()) : 0;
-  }
-
-  static std::uint64_t digest_of_key(const Node& entry) noexcept {
-    const auto key = std::ranges::find(entry.items, std::string_view("key"), &Tree::key);
-    return key != entry.items.end() ? digest(raw(*key)) : 0;
-  }
-
-  static bool is_map_entry(const Tree& item) noexcept {
-    return raw(item).fixed && item.find("key") != nullptr;
   }
 
   /// Puts each of `extra` before the item of `out` whose position it gives.
@@ -110,7 +92,7 @@ class ForeignMerger {
     return positions;
   }
 
-  void into_object(const Node& kept, const Node& whole, Node& out) const {
+  void into_object(const Node& kept, const Node& whole, Node& out, const Trail& trail) {
     const auto in_whole = positions_in(whole);
     const auto in_out = positions_in(out);
     std::vector<std::pair<std::size_t, const Tree*>> extra;
@@ -130,69 +112,64 @@ class ForeignMerger {
         // Whatever the game has put there since takes its place.
         if (present.kind() == TreeKind::null) present = item;
       } else if (const auto same = in_whole.find(item.key()); same != in_whole.end()) {
-        into(item, whole.items[same->second], present);
+        into(item, whole.items[same->second], present,
+             kept.fixed && kept.items.size() == 1 ? trail.key(item.key()) : trail.field(item.key()));
       }
     }
     insert(out, std::move(extra));
   }
 
-  /// Pairs, in order, those of `olds` and `news` that have no partner yet and the same digest.
-  static void pair_up(const Node& olds, const Node& news, std::uint64_t (*digest_of)(const Node&) noexcept,
-                      std::vector<std::size_t>& partners, std::vector<bool>& taken) {
-    std::unordered_map<std::uint64_t, std::vector<std::size_t>> waiting;
-    for (std::size_t i = news.items.size(); i-- > 0;) {
-      if (!taken[i]) waiting[digest_of(raw(news.items[i]))].push_back(i);
+  /// What a person can know an element by.
+  static std::string describe(const Tree& element, std::size_t position) {
+    std::string text = join({"[", position, "]"});
+    std::size_t count = 0;
+    for (const Tree& item : defined_value(element).items()) {
+      const Node& node = raw(item);
+      if (node.foreign || node.link != Link::none || node.text.empty() || node.key == id_key) continue;
+      if (++count > 4) break;
+      text += join({count == 1 ? " " : ", ", node.key, " ",
+                    node.kind == TreeKind::string ? excerpt(node.text) : node.text});
     }
-    for (std::size_t i = 0; i < olds.items.size(); ++i) {
-      if (partners[i] != nowhere || raw(olds.items[i]).foreign) continue;
-      std::vector<std::size_t>& alike = waiting[digest_of(raw(olds.items[i]))];
-      if (alike.empty()) continue;
-      taken[partners[i] = alike.back()] = true;
-      alike.pop_back();
+    return text;
+  }
+
+  void set_apart(const Tree& part, const Tree& origin, const Trail& field) {
+    if (raw(part).foreign) {
+      Tree& entry = unplaced.emplace_back(origin);
+      entry.set("field", field.path());
+      entry.set("value", part);
+      return;
+    }
+    const Tree& value = defined_value(part);
+    for (std::size_t i = 0; raw(value).holds_foreign && i < value.items().size(); ++i) {
+      const Tree& item = value.items()[i];
+      set_apart(item, origin, value.kind() == TreeKind::list ? field.index(i) : field.field(item.key()));
     }
   }
 
-  /// Elements that differ only in foreign parts look alike. While their list keeps its size, those that have
-  /// not changed are taken not to have moved.
-  static void pair_in_place(const Node& olds, const Node& news, std::vector<std::size_t>& partners,
-                            std::vector<bool>& taken) {
-    const auto is_known = [](const Tree& item) { return !raw(item).foreign; };
-    if (std::ranges::count_if(olds.items, is_known) != std::ssize(news.items)) return;
-    for (std::size_t i = 0, next = 0; i < olds.items.size(); ++i) {
-      if (!is_known(olds.items[i])) continue;
-      if (digest(raw(olds.items[i])) == digest(raw(news.items[next]))) taken[partners[i] = next] = true;
-      ++next;
-    }
-  }
-
-  void into_list(const Node& kept, const Node& whole, Node& out) const {
+  void into_list(const Node& kept, const Node& whole, Node& out, const Trail& trail) {
     if (whole.items.size() != out.items.size()) return;
-    std::vector<std::size_t> partners(kept.items.size(), nowhere);
-    std::vector<bool> taken(out.items.size());
-    if (std::ranges::any_of(kept.items, &is_map_entry)) {
-      pair_up(kept, whole, &digest_of_key, partners, taken);
-    } else if (is_unchanged_ || kept.fixed) {
-      for (std::size_t i = 0, next = 0; i < kept.items.size() && next < out.items.size(); ++i) {
-        if (kept.fixed || !raw(kept.items[i]).foreign) partners[i] = next++;
-      }
-    } else {
-      pair_in_place(kept, whole, partners, taken);
-      pair_up(kept, whole, &digest, partners, taken);
-      pair_up(kept, whole, &digest_of_type, partners, taken);
-    }
+    const KeptElements elements(kept, whole, is_unchanged_);
     std::vector<std::pair<std::size_t, const Tree*>> extra;
     for (std::size_t i = 0, next = 0; i < kept.items.size(); ++i) {
       const Tree& item = kept.items[i];
-      if (partners[i] == nowhere) {
-        if (raw(item).foreign) extra.emplace_back(next, &item);
-        continue;
-      }
-      next = partners[i] + 1;
-      Tree& present = out.items[partners[i]];
-      if (!raw(item).foreign) {
-        into(item, whole.items[partners[i]], present);
-      } else if (present.kind() == TreeKind::null) {
-        present = item;
+      const std::size_t partner = elements.partner(i);
+      if (partner != nowhere) {
+        next = partner + 1;
+        Tree& present = out.items[partner];
+        if (!raw(item).foreign) {
+          into(item, whole.items[partner], present, trail.index(partner));
+        } else if (present.kind() == TreeKind::null) {
+          present = item;
+        }
+      } else if (raw(item).foreign) {
+        if (!kept.fixed || i >= out.items.size())
+          extra.emplace_back(kept.fixed ? out.items.size() : next, &item);
+      } else if (raw(item).holds_foreign && !is_unchanged_ && elements.is_ambiguous(i)) {
+        Tree origin;
+        origin.set("list", trail.path());
+        origin.set("element", describe(item, i));
+        set_apart(item, origin, Trail(""));
       }
     }
     insert(out, std::move(extra));
@@ -202,7 +179,20 @@ class ForeignMerger {
 };
 
 TAIN_DETAIL_ONCE void Graft::apply(const Tree& kept, const Tree& whole, Tree& out, bool is_unchanged) {
-  ForeignMerger(is_unchanged).into(kept, whole, out);
+  ForeignMerger merger(is_unchanged);
+  merger.into(kept, whole, out, Trail(""));
+  if (merger.unplaced.empty()) return;
+  Tree* const earlier = out.find(unplaced_key);
+  Tree& all = earlier != nullptr ? *earlier : out.set(unplaced_key, Tree::list());
+  for (Tree& entry : merger.unplaced) all.push_back(std::move(entry));
+  raw(all).foreign = true;
+}
+
+TAIN_DETAIL_ONCE std::vector<Tree> Graft::place(const Tree& kept, const Tree& whole, Tree& out,
+                                                const Trail& trail) {
+  ForeignMerger merger(false);
+  merger.into(kept, whole, out, trail);
+  return std::move(merger.unplaced);
 }
 
 }  // namespace tain::detail

@@ -40,14 +40,30 @@ inline std::vector<MemberEdit> kept_values(View object, std::span<DraftedEdit> d
   std::vector<MemberEdit> entries;
   for (auto& [key, values] : groups) {
     if (mark_foreign(values) == 0) continue;
+    // A member is still that member, however it changes. At an index there may be another element by then.
+    raw(values).fixed = !key.second.contains('[') && values.items().size() == 1;
     entries.push_back({drafted[0].change.member, {key.first, key.second, {}, {}}});
     value_of(entries.back().edit) = std::move(values);
   }
   return entries;
 }
 
+/// An instance has no place for unplaced fields but among its lost overrides.
+inline void add_unplaced(std::vector<MemberEdit>& overrides, ObjectId member, std::vector<Tree> entries) {
+  auto all = std::ranges::find_if(overrides, [&](const MemberEdit& change) {
+    return change.member == member && change.is_lost && change.edit.path == unplaced_key;
+  });
+  if (all == overrides.end()) {
+    all = overrides.emplace(all);
+    all->member = member;
+    all->edit.path = unplaced_key;
+    all->is_lost = true;
+  }
+  for (Tree& entry : entries) all->edit.after.push_back(std::move(entry));
+}
+
 /// Puts the foreign parts of what `kept_values` gave into the overrides that the instance has now.
-inline void graft_kept_values(std::span<MemberEdit> entries, std::span<MemberEdit> overrides) {
+inline void graft_kept_values(std::span<MemberEdit> entries, std::vector<MemberEdit>& overrides) {
   if (entries.empty()) return;
   std::map<std::tuple<ObjectId, EditKind, std::string>, std::vector<Tree*>> present;
   for (MemberEdit& change : overrides) {
@@ -61,14 +77,24 @@ inline void graft_kept_values(std::span<MemberEdit> entries, std::span<MemberEdi
     if (edit.kind != EditKind::set)
       present[{change.member, edit.kind, container_of(edit.path) + "[]"}].push_back(&value_of(edit));
   }
+  std::map<ObjectId, std::vector<Tree>> unplaced;
   for (MemberEdit& entry : entries) {
     const std::vector<Tree*>& values = present[{entry.member, entry.edit.kind, entry.edit.path}];
     Tree whole = Tree::list();
     for (const Tree* const value : values) whole.push_back(*value);
     Tree out = whole;
-    Graft::apply(value_of(entry.edit), whole, out, false);
+    for (Tree& field : Graft::place(value_of(entry.edit), whole, out, Trail(""))) {
+      // Positions among the values of overrides mean nothing to a reader.
+      const std::string& inner = raw(*field.find("list")).text;
+      const std::string_view outer = entry.edit.path;
+      field.set("list", inner.empty() && outer.ends_with("[]")
+                            ? std::string(outer.substr(0, outer.size() - 2))
+                            : join({outer, std::string_view(inner).substr(inner.find(']') + 1)}));
+      unplaced[entry.member].push_back(std::move(field));
+    }
     for (std::size_t i = 0; i < values.size(); ++i) *values[i] = std::move(out.items()[i]);
   }
+  for (auto& [member, fields] : unplaced) add_unplaced(overrides, member, std::move(fields));
 }
 
 }  // namespace tain::detail

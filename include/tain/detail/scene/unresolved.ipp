@@ -12,6 +12,17 @@
 namespace tain {
 namespace detail {
 
+/// The saved form of a live object with all that it keeps, or null if it keeps nothing.
+inline Result<Tree> tree_with_kept(Handle object) {
+  const SceneExtras* const extras = extras_of(object);
+  if (extras == nullptr || !raw(extras->kept).holds_foreign) return Tree();
+  Result<Tree> whole = object_tree(view_of(object), &lasting_id);
+  if (!whole) return whole;
+  Tree all = *whole;
+  Graft::apply(extras->kept, *whole, all, false);
+  return all;
+}
+
 /// Walks what a save would, and runs no hook.
 class UnresolvedFinder {
  public:
@@ -23,7 +34,10 @@ class UnresolvedFinder {
     for (std::size_t i = 0; i < objects_.size(); ++i) {
       const Handle object = objects_[i];
       holder_ = is_hidden(object) ? holders_[i] : object;
-      if (!is_hidden(object)) walk_all(view_of(object));
+      if (!is_hidden(object)) {
+        walk_all(view_of(object));
+        list_unplaced(object);
+      }
       if (const SceneExtras* const extras = extras_of(object)) {
         for_each_foreign(extras->kept, [&](const Tree& part) { follow_kept(part); });
         for (const Tree& lost : extras->lost) follow_kept(lost);
@@ -59,6 +73,22 @@ class UnresolvedFinder {
     found_.push_back({damage.kind == Damage::Kind::prefab ? LoadChange::missing_prefab : LoadChange::dangling,
                       Weak<Object>(Ref<Object>(FromHandle{}, holder_)).lock(), std::move(path), damage.name,
                       damage.reason});
+  }
+
+  void list_unplaced(Handle object) {
+    // What a member keeps is its prefab's, and no save of the instance writes it.
+    const Tree all = instance_of(object) == 0 ? tree_with_kept(object).value_or(Tree()) : Tree();
+    const Tree* const entries = all.find(unplaced_key);
+    for (const Tree& entry : entries != nullptr ? entries->items() : std::span<const Tree>()) {
+      const auto text = [&](std::string_view key) {
+        return entry.find(key) != nullptr ? raw(*entry.find(key)).text : std::string();
+      };
+      const Tree* const value = entry.find("value");
+      found_.push_back({LoadChange::unplaced, Weak<Object>(Ref<Object>(FromHandle{}, object)).lock(),
+                        text("list"), text("field"),
+                        join({"it was ", Adapter<Tree>::to_form(value != nullptr ? *value : Tree()),
+                              " in the element ", text("element"), ", which cannot be told any more"})});
+    }
   }
 
   void visit(Handle target, bool is_weak, const Trail& trail) {
@@ -124,6 +154,16 @@ class UnresolvedFinder {
 
 TAIN_DETAIL_ONCE std::vector<Unresolved> unresolved(View root) {
   return root ? detail::UnresolvedFinder().run(root) : std::vector<Unresolved>();
+}
+
+TAIN_DETAIL_ONCE Result<void> discard_unplaced(Ref<Object> object) {
+  if (!object) return detail::failure(ErrorCode::not_found, {"there is no object"});
+  Result<Tree> kept = detail::tree_with_kept(raw(object));
+  if (!kept) return detail::failure(kept);
+  if (!kept->erase(detail::unplaced_key)) return {};
+  detail::extras_of(raw(object))->kept = detail::mark_foreign(*kept) != 0 ? std::move(*kept) : Tree();
+  detail::hold_kept(raw(object));
+  return {};
 }
 
 }  // namespace tain

@@ -30,6 +30,12 @@ inline constexpr std::string_view asset_key = "$asset";
 /// The first key of a file that holds managed objects.
 inline constexpr std::string_view scene_key = "$scene";
 
+/// Holds the kept fields of an object whose elements a save could not tell.
+inline constexpr std::string_view unplaced_key = "$unplaced";
+inline constexpr std::string_view unplaced_note =
+    "a build that lacked these fields could not tell which elements they belong to; enter them again, and "
+    "then discard them";
+
 /// The one item of a saved reference, or null if the node is anything else.
 inline const Node* address_in(const Node& node) noexcept {
   if (node.kind != TreeKind::object || node.items.size() != 1) return nullptr;

@@ -7,8 +7,8 @@
 #include <tain/detail/value/shared_marks.hpp>
 
 TAIN_DETAIL_ONCE std::string tain::LoadReport::to_string() const {
-  constexpr const char* words[] = {"dropped", "renamed",   "converted", "clamped",       "kept",
-                                   "missing", "unsettled", "dangling",  "missing_prefab"};
+  constexpr const char* words[] = {"dropped", "renamed",   "converted", "clamped",        "kept",
+                                   "missing", "unsettled", "dangling",  "missing_prefab", "unplaced"};
   std::string text;
   for (const LoadNote& note : notes()) {
     text += detail::join({words[static_cast<std::size_t>(note.change)], note.path.empty() ? "" : " ",
@@ -122,6 +122,12 @@ TAIN_DETAIL_ONCE std::optional<const Property*> Load::match_property(const Type&
   // Only the empty record that 0.1 wrote for such a class loads.
   if (is_load() && !gone && !key.starts_with('$') && has_trait(type, trait::hollow) && saves_nothing(type))
     return fail(blame_hollow(type, record).error()), std::nullopt;
+  if (key == unplaced_key && property == nullptr && unknown != Unknown::drop) {
+    if (unknown == Unknown::ask) return wants_tree = true, std::nullopt;
+    ++kept;
+    note(LoadChange::unplaced, record, {unplaced_note});
+    return nullptr;
+  }
   // The fields of a base that this build lacks would be migrated again without their version.
   if (property == nullptr && !gone && unknown != Unknown::drop &&
       (!key.starts_with('$') || key.starts_with("$version:"))) {

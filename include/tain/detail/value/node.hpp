@@ -25,7 +25,9 @@ struct Node {
   /// Typed without quotes, so that `text` is also good as a string, whatever it looks like.
   bool bare = false;
   /// A bare word that was followed by ` #`: a comment, unless the value is a string.
-  bool commented = false;
+  bool commented : 1 = false;
+  /// The value of an `as_key` property, in a tree that was made of a typed value.
+  bool is_key : 1 = false;
   /// A list whose items came with their indices, and which could as well be a map from integers.
   bool indexed = false;
   /// No type of this build has a place for it, and it is to be written back as it is.

@@ -50,6 +50,8 @@ class TreeSink {
     next_->key = name;
   }
 
+  void mark_key() noexcept { next_->is_key = true; }
+
   bool key(std::string_view text, bool first) {
     field(text, first);
     return true;

@@ -175,6 +175,7 @@ class Writer {
     if (usual && !save_.is_needed(property.name()) && save_.omits(property, cell.address(), usual->address()))
       return true;
     sink_.field(property.name(), count++ == 0);
+    mark_if_key(property);
     const Save::InCopy in_copy(save_, raw(property).accessor != nullptr);
     const Spelling outside = spelling_;
     // A patch or a reload takes names and units, which outlast a change of the type.
@@ -182,6 +183,12 @@ class Writer {
     const bool done = write(property.type(), cell.address(), usual ? usual->address() : nullptr, trail);
     spelling_ = outside;
     return done;
+  }
+
+  void mark_if_key([[maybe_unused]] const Property& property) {
+    if constexpr (requires { sink_.mark_key(); }) {
+      if (property.has(as_key)) sink_.mark_key();
+    }
   }
 
   bool write_record(const Type& type, const void* address, const void* defaults, bool names_type,
@@ -202,6 +209,7 @@ class Writer {
         continue;
       }
       is_list ? sink_.index(count) : sink_.field(property.name(), count == 0);
+      mark_if_key(property);
       ++count;
       if (!write(*data.type, advance(address, data.offset), nullptr, inner)) return false;
     }
