@@ -4,7 +4,7 @@
 #include <tain/scene.hpp>
 
 #include <tain/detail/graph/order.hpp>
-#include <tain/detail/scene/references.hpp>
+#include <tain/detail/scene/instance_link.hpp>
 
 namespace tain {
 namespace detail {
@@ -12,6 +12,7 @@ namespace detail {
 inline Result<std::vector<Handle>> clone_objects(Heap& heap, const ObjectSet& originals) {
   Result<std::vector<Handle>> copies = copy_objects(heap, originals, [](Handle other) { return other; });
   if (!copies) return copies;
+  link_nested_copies(originals, *copies);
   const GarbageCollector::Busy busy(HeapAccess::collector(heap));
   AfterLoad hooks;
   for (const Handle object : referred_first(*copies, *copies)) run_after_load_on(object, hooks);

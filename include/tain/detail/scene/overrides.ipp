@@ -1,6 +1,7 @@
 // What can be asked of a prefab's instance.
 #pragma once
 
+#include <tain/detail/scene/instance_link.hpp>
 #include <tain/detail/scene/override_selection.hpp>
 
 namespace tain {
@@ -54,12 +55,7 @@ TAIN_DETAIL_ONCE Result<void> mark_override(Ref<Object> object, std::string_view
 TAIN_DETAIL_ONCE Result<void> unpack(Ref<Object> object) {
   Result<detail::Handle> root = detail::root_of_instance(object);
   if (!root) return detail::failure(root);
-  detail::SceneExtras& instance = *detail::extras_of(*root);
-  for (const detail::Handle member : instance.members) {
-    if (detail::is_present(member)) detail::scene_info_of(member).instance = 0;
-  }
-  instance.forget_instance();
-  detail::hold_kept(*root);
+  detail::unpack_instance(*root);
   return {};
 }
 
