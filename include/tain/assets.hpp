@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <string>
 #include <string_view>
 
 #include <tain/heap.hpp>
@@ -28,6 +29,12 @@ struct PrefabStore {
       load;
   /// Only `Prefabs::apply` needs it.
   std::function<Result<void>(std::string_view name, Ref<Object> root)> save;
+  // NOLINTBEGIN(readability-redundant-member-init): an initializer may then leave them out
+  /// The bytes of the file that `load` and `save` use. With both, undoing an apply puts back the very bytes;
+  /// without, it saves the former objects.
+  std::function<Result<std::string>(std::string_view name)> read{};
+  std::function<Result<void>(std::string_view name, std::string_view bytes)> write{};
+  // NOLINTEND(readability-redundant-member-init)
 };
 
 }  // namespace tain

@@ -11,9 +11,15 @@
 namespace tain {
 namespace detail {
 
-struct HistoryState {
+struct HistoryState final : PrefabObserver {
   HistoryState(Heap& its_heap, const Registry& registry, const HistorySettings& its_settings)
       : heap(its_heap), types(registry), settings(its_settings) {}
+
+  ~HistoryState() {
+    for (const std::weak_ptr<PrefabCache>& prefabs : observed) {
+      if (const std::shared_ptr<PrefabCache> cache = prefabs.lock()) std::erase(cache->observers, this);
+    }
+  }
 
   using Steps = std::deque<UndoStep>;
 
@@ -59,6 +65,7 @@ struct HistoryState {
     const Result<Extent> extent = ExtentFinder::find(object, path);
     if (!extent) return std::unexpected(extent.error());
     if (!is_own(extent->object)) return {};
+    observe_prefabs_of(extent->object);
     Result<void> watched;
     const auto watch_one = [&](Handle each) {
       if (watched && is_alive(each)) watched = open.back().watch(each, extent->path);
@@ -66,6 +73,51 @@ struct HistoryState {
     trimmed(path).empty() ? for_each_in_unit(start, watch_one) : watch_one(extent->object);
     if (watched && !extent->may_leave) open.back().learn(start, path);
     return watched;
+  }
+
+  void observe_prefabs_of(Handle object) {
+    const Handle root = instance_of(object);
+    const std::shared_ptr<PrefabCache> cache = root != 0 ? prefab_at(root).owner.lock() : nullptr;
+    if (cache == nullptr || std::ranges::find(cache->observers, this) != cache->observers.end()) return;
+    cache->observers.push_back(this);
+    std::erase_if(observed, [](const std::weak_ptr<PrefabCache>& other) { return other.expired(); });
+    observed.push_back(cache);
+  }
+
+  void before_reload(std::span<const Handle> roots) override {
+    for (std::size_t i = 0; !is_playing && i < open.size(); ++i) {
+      for (const Handle root : roots) open[i].before_reload(root);
+    }
+  }
+
+  void after_reload() override {
+    for (Recording& recording : open) recording.after_reload();
+  }
+
+  /// The innermost transaction that watches an instance, or null.
+  Recording* recording_of(Handle root) {
+    for (std::size_t i = open.size(); !is_playing && i-- > 0;) {
+      if (open[i].watches(root)) return &open[i];
+    }
+    return nullptr;
+  }
+
+  Result<bool> before_apply(Handle applied, std::span<const Handle> roots) override {
+    if (recording_of(applied) == nullptr) return false;
+    // A watched instance gets back to the former version by its patches, so they must be whole.
+    for (Recording& recording : open) {
+      for (const Handle root : roots) {
+        if (auto watched = recording.watch_whole(root); !watched) return failure(watched);
+      }
+    }
+    return true;
+  }
+
+  void after_apply(Handle applied, AppliedFile file, std::map<Handle, FormerParts> former) override {
+    Recording* const recording = recording_of(applied);
+    if (recording == nullptr) return;
+    std::erase_if(former, [&](const auto& entry) { return recording->watches(entry.first); });
+    recording->add_applied(std::move(file), std::move(former));
   }
 
   Result<void> close(bool may_refuse) {
@@ -96,6 +148,8 @@ struct HistoryState {
 
   void push(UndoStep step, std::uint64_t gesture) {
     const bool goes_on = std::exchange(last_gesture, gesture) == gesture && gesture != 0 && !undo.empty() &&
+                         !undo.back().instances.applies_or_unpacks() &&
+                         !step.instances.applies_or_unpacks() &&
                          undo.back().bytes() + step.bytes() <= settings.max_bytes;
     if (goes_on) bytes -= undo.back().bytes();
     goes_on ? undo.back().add(std::move(step)) : undo.push_back(std::move(step));
@@ -123,7 +177,7 @@ struct HistoryState {
 
   Result<void> play(UndoStep& step) {
     const Playing playing(*this);
-    return step.play(types.finder());
+    return step.play(heap, types.finder());
   }
 
   Result<void> move(Steps& from, Steps& to, std::string_view action) {
@@ -156,6 +210,7 @@ struct HistoryState {
   Steps undo;
   Steps redo;
   std::deque<Recording> open;
+  std::vector<std::weak_ptr<PrefabCache>> observed;
   std::size_t bytes = 0;
   std::uint64_t last_gesture = 0;  // that made the newest step, while nothing else has happened
   bool is_playing = false;

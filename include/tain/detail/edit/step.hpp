@@ -4,8 +4,9 @@
 #include <iterator>
 #include <tuple>
 #include <unordered_map>
+#include <unordered_set>
 
-#include <tain/detail/edit/instance_marks.hpp>
+#include <tain/detail/edit/step_instances.hpp>
 
 namespace tain::detail {
 
@@ -91,29 +92,33 @@ class UndoStep {
   std::string label;
   /// What `play` applies.
   std::vector<ObjectPatch> patches;
-  std::vector<std::pair<Handle, InstanceMarks>> marks;
+  StepInstances instances;
   /// The objects that it has suspended, which `play` brings back, and those that `play` suspends.
   HeldObjects absent;
   HeldObjects present;
 
   [[nodiscard]] bool empty() const noexcept {
-    return patches.empty() && marks.empty() && absent.empty() && present.empty();
+    return patches.empty() && !instances.has_changes() && absent.empty() && present.empty();
   }
   [[nodiscard]] std::size_t bytes() const noexcept { return bytes_; }
+
+  /// The objects that it changes, refers to, brings back or takes away.
+  [[nodiscard]] std::unordered_set<Handle> named_objects() const {
+    std::unordered_set<Handle> named;
+    const auto add = [&](Handle object) { named.insert(object); };
+    for_each_in_patches(add);
+    absent.for_each(add);
+    present.for_each(add);
+    return named;
+  }
 
   /// Once it is filled in: holds all that it refers to.
   void seal() {
     std::vector<Handle> targets;
-    const auto add = [&](const Node& link) { targets.push_back(link.handle); };
-    for (ObjectPatch& change : patches) {
-      targets.push_back(change.object);
-      raw(change.patch).edits.shrink_to_fit();
-      for (const Edit& edit : change.patch.edits()) {
-        for_each_link(edit.before, add);
-        for_each_link(edit.after, add);
-      }
-    }
-    for (const auto& instance : marks) targets.push_back(instance.first);
+    const auto add = [&](Handle object) { targets.push_back(object); };
+    for (ObjectPatch& change : patches) raw(change.patch).edits.shrink_to_fit();
+    for_each_in_patches(add);
+    instances.for_each_needed(add);
     sort_unique(targets);
     HeldObjects held;
     for (const Handle target : targets) held.add(target);
@@ -121,7 +126,7 @@ class UndoStep {
     measure();
   }
 
-  /// Makes it take back a later step first. Neither has been played.
+  /// Makes it take back a later step first. Neither has been played, and neither applies or unpacks.
   void add(UndoStep later) {
     std::unordered_map<Handle, std::size_t> positions;
     for (std::size_t i = 0; i < patches.size(); ++i) positions[patches[i].object] = i;
@@ -131,30 +136,64 @@ class UndoStep {
                                : patches.push_back(std::move(change));
     }
     std::erase_if(patches, [](const ObjectPatch& change) { return change.patch.empty(); });
-    marks.insert(marks.begin(), std::move_iterator(later.marks.begin()),
-                 std::move_iterator(later.marks.end()));
+    for (auto& entry : later.instances.marks) instances.add(std::move(entry.second));
     absent.add(std::move(later.absent));
     present.add(std::move(later.present));
     seal();
   }
 
   /// Does all of it or none. Objects that are gone are passed over.
-  Result<void> play(const TypeFinder& types) {
+  Result<void> play(Heap& heap, const TypeFinder& types) {
+    if (auto written = instances.applied.exchange_files(heap); !written) return written;
     HeldObjects returned = resume_all(absent);
     returned.for_each(rejoin_instance);
+    InstancePlay around(instances, heap, types, returned);
     if (auto patched = apply_all(types); !patched) {
       absent = suspend_all(returned);
+      around.give_up();
       return patched;
     }
-    for (auto& [root, kept] : marks) kept.exchange(root);
-    std::ranges::reverse(marks);
+    around.restore_links();
     absent = suspend_all(present);
     present = std::move(returned);
-    measure();
+    if (!around.followers.empty()) follow_prefabs(around.followers, heap, types);
+    const auto named = instances.marks.empty() ? std::unordered_set<Handle>() : named_objects();
+    around.finish([&](Handle object) { return named.contains(object); });
+    instances.marks.empty() && !instances.applies_or_unpacks() ? measure() : seal();
     return {};
   }
 
  private:
+  template <class Visit>
+  void for_each_in_patches(const Visit& visit) const {
+    const auto visit_link = [&](const Node& link) { visit(link.handle); };
+    for (const ObjectPatch& change : patches) {
+      visit(change.object);
+      for (const Edit& edit : change.patch.edits()) {
+        for_each_link(edit.before, visit_link);
+        for_each_link(edit.after, visit_link);
+      }
+    }
+  }
+
+  /// The patches of these instances are then made anew, so that they hold the values of the present version.
+  void follow_prefabs(std::deque<InstanceFollower>& followers, Heap& heap, const TypeFinder& types) {
+    std::unordered_map<Handle, std::size_t> positions;
+    for (std::size_t i = 0; i < patches.size(); ++i) positions[patches[i].object] = i;
+    for (InstanceFollower& follower : followers) {
+      follower.follow(heap, types, [&](Handle object) {
+        return positions.contains(object) ? patches[positions[object]].patch.edits()
+                                          : std::span<const Edit>();
+      });
+      follower.for_each_change([&](Handle object, Patch patch) {
+        raw(patch).types.clear();
+        if (positions.try_emplace(object, patches.size()).second) patches.push_back({object, {}});
+        patches[positions[object]].patch = invert(std::move(patch));
+      });
+    }
+    std::erase_if(patches, [](const ObjectPatch& change) { return change.patch.empty(); });
+  }
+
   static HeldObjects resume_all(const HeldObjects& objects) {
     HeldObjects resumed;
     objects.for_each([&](Handle object) {
@@ -167,10 +206,14 @@ class UndoStep {
 
   static HeldObjects suspend_all(const HeldObjects& objects) {
     HeldObjects suspended;
-    objects.for_each([&](Handle object) {
-      if (!is_present(object)) return;
+    const auto suspend = [&](Handle object) {
       collector_of(object).suspend(object);
       suspended.add(object);
+    };
+    objects.for_each([&](Handle object) {
+      if (!is_present(object)) return;
+      // An instance may have gained members since the step was made.
+      instance_of(object) == object ? for_each_in_unit(object, suspend) : suspend(object);
     });
     return suspended;
   }
@@ -218,7 +261,7 @@ class UndoStep {
   void measure() {
     bytes_ = sizeof *this + bytes_owned_by(label) + absent.bytes() + present.bytes() + targets_.bytes();
     for (const ObjectPatch& change : patches) bytes_ += sizeof change.object + bytes_in(change.patch);
-    for (const auto& instance : marks) bytes_ += sizeof instance + instance.second.bytes();
+    bytes_ += instances.bytes();
     MemoryGauge gauge;
     absent.for_each([&](Handle object) { gauge.add(allocated_view(object)); });
     bytes_ += gauge.bytes();

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include <tain/assets.hpp>
+#include <tain/detail/file/file.hpp>
 #include <tain/detail/value/quoting.hpp>
 
 namespace tain::detail {
@@ -36,6 +37,14 @@ inline PrefabStore prefab_folder(const std::filesystem::path& folder, std::strin
           [=](std::string_view name, Ref<Object> root) {
             Result<std::filesystem::path> path = prefab_path(folder, name, extension);
             return path ? save(root, *path, {.omit_defaults = true}) : failure(path);
+          },
+          [=](std::string_view name) {
+            Result<std::filesystem::path> path = prefab_path(folder, name, extension);
+            return path ? read_file(*path, LoadOptions().max_bytes) : failure(path);
+          },
+          [=](std::string_view name, std::string_view bytes) {
+            Result<std::filesystem::path> path = prefab_path(folder, name, extension);
+            return path ? write_file(*path, bytes) : failure(path);
           }};
 }
 

@@ -93,7 +93,7 @@ class Prefab final : public LoadedPrefab {
   }
 
   /// Expires with the cache that loaded it.
-  std::weak_ptr<const void> owner;
+  std::weak_ptr<PrefabCache> owner;
 
  private:
   struct Part {

@@ -13,6 +13,8 @@
 
 namespace tain::detail {
 
+class PrefabObserver;
+
 /// The state of a tain::Prefabs.
 class PrefabCache final : public PrefabSource {
  public:
@@ -28,10 +30,15 @@ class PrefabCache final : public PrefabSource {
   [[nodiscard]] const PrefabStore& store() const noexcept { return store_; }
   [[nodiscard]] Heap& dormant() const noexcept { return *dormant_; }
   [[nodiscard]] Loaded& loaded() noexcept { return loaded_; }
+  /// Expires with it.
+  [[nodiscard]] std::weak_ptr<PrefabCache> pointer() const noexcept { return life_; }
+
+  /// The histories that have watched an instance. Each adds and removes itself.
+  std::vector<PrefabObserver*> observers;
 
   /// Whether another cache, which is still there, loaded it.
   [[nodiscard]] bool is_anothers(const Prefab& prefab) const noexcept {
-    const std::shared_ptr<const void> owner = prefab.owner.lock();
+    const std::shared_ptr<PrefabCache> owner = prefab.owner.lock();
     return owner != nullptr && owner != life_;
   }
 
@@ -98,7 +105,8 @@ class PrefabCache final : public PrefabSource {
   HandleMap owned_;
   /// How many objects the dormant heap has if the present read has left no strays.
   std::size_t accounted_for_ = 0;
-  std::shared_ptr<const void> life_ = std::make_shared<char>();
+  /// It owns nothing but the count.
+  std::shared_ptr<PrefabCache> life_{std::make_shared<char>(), this};
 };
 
 struct PrefabAccess {

@@ -5,8 +5,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include <tain/detail/heap/scanner.hpp>
-
+#include <tain/detail/scene/added_objects.hpp>
 #include <tain/detail/scene/instance_update.hpp>
 #include <tain/detail/scene/override_selection.hpp>
 
@@ -14,53 +13,11 @@ namespace tain::detail {
 
 class PrefabEdit {
  public:
-  PrefabEdit(Heap& heap, Handle root, InstanceRecord& chosen) noexcept
-      : heap_(heap), root_(root), chosen_(chosen) {}
+  PrefabEdit(Handle root, InstanceRecord& chosen, const ObjectSet& added) noexcept
+      : root_(root), chosen_(chosen), added_(added) {}
 
   /// The objects that the instance has added, each with the id that `write_into` gave it in the prefab.
   [[nodiscard]] std::span<const std::pair<ObjectId, Handle>> adopted() const noexcept { return adopted_; }
-
-  /// Fails if an override leads to an object that belongs to the scene.
-  Result<void> find_added() {
-    const auto is_new = [&](Handle target) { return instance_of(target) != root_ && !is_asset(target); };
-    std::vector<Handle> weak;
-    for (MemberEdit& change : chosen_.overrides) {
-      for_each_link(change.edit.after, [&](const Node& link) {
-        if (is_present(link.handle) && is_new(link.handle))
-          link.link == Link::weak && !is_dangling(link.handle) ? weak.push_back(link.handle)
-                                                               : void(added_.add(link.handle));
-      });
-    }
-    if (auto found = added_.add_reached(Save::Purpose::save, is_new); !found) return found;
-    if (!is_present(root_) || instance_of(root_) != root_ ||
-        !std::ranges::all_of(added_.handles(), &is_present))
-      return failure(ErrorCode::not_found, {"a before_save hook destroyed an object that was being applied"});
-    bool leads_back = false;
-    SharedIndex met;
-    for (const Handle object : added_.handles()) {
-      if (is_dangling(object))
-        return failure(ErrorCode::unsupported,
-                       {"an override leads to ", excerpt(extras_of(object)->damage.name),
-                        ", which is unresolved in the scene, and a prefab cannot refer into a scene; ",
-                        "set or revert that reference first"});
-      if (instance_of(object) == object && prefab_at(object).includes(prefab_at(root_).name))
-        return failure(ErrorCode::clash,
-                       {"the prefab ", excerpt(prefab_at(root_).name), " would contain itself"});
-      Result<void> seen =
-          for_each_reference(object, Save::Purpose::saved_state, met, [&](Handle target, bool is_weak) {
-            if (is_weak && is_present(target) && is_new(target)) weak.push_back(target);
-            leads_back = leads_back || (!is_weak && target == root_);
-          });
-      if (!seen) return seen;
-    }
-    Handle shared = added_.size() != 0 ? find_shared(leads_back) : 0;
-    for (const Handle target : weak) shared = added_.contains(target) ? shared : target;
-    if (shared == 0) return {};
-    return failure(ErrorCode::unsupported,
-                   {"an override leads to a ", view_of(shared).type().name(),
-                    " that is not the instance's own, and a prefab cannot refer into a scene; ",
-                    "apply the other overrides by their paths, or make that object an asset"});
-  }
 
   /// `copy` is a version of the prefab that nothing else uses.
   Result<void> write_into(const Prefab& copy, Heap& dormant, Load& load) {
@@ -98,7 +55,7 @@ class PrefabEdit {
       if (const std::size_t position = copy.positions.find(id); position != nowhere)
         HeapAccess::collector(dormant).destroy(copy.patterns()[position]);
     }
-    return {};
+    return note_cut_references(copy.patterns()[0], load);
   }
 
  private:
@@ -131,27 +88,30 @@ class PrefabEdit {
     return {};
   }
 
-  /// An added object that something outside the instance refers to. Or one that a Root holds, if they lead
-  /// back to the instance, as a level does.
-  Handle find_shared(bool leads_back) {
-    const GarbageCollector& collector = HeapAccess::collector(heap_);
-    Handle shared = 0;
-    for (const RootLink* root = collector.roots().next; leads_back && root != &collector.roots();
-         root = root->next)
-      shared = added_.contains(root->handle) && !is_history_root(*root) ? root->handle : shared;
-    RefVisitor visitor([&](Handle target) { shared = added_.contains(target) ? target : shared; });
-    collector.slots().for_each([&](const HeapSlot& slot) {
-      const Handle object = handle_of(slot);
-      if (shared == 0 && is_present(object) && !added_.contains(object) && instance_of(object) != root_)
-        visitor.scan(*slot.object);
-    });
-    return shared;
+  /// A file holds only what Refs lead to, so a Weak to an object that has left the prefab is saved as null.
+  static Result<void> note_cut_references(Handle root, Load& load) {
+    const auto is_pattern = [&](Handle target) { return &heap_of(target) == &heap_of(root); };
+    ObjectSet staying;
+    staying.add(root);
+    if (auto found = staying.add_reached(Save::Purpose::saved_state, is_pattern); !found) return found;
+    SharedIndex met;
+    for (const Handle object : staying.handles()) {
+      const auto check = [&](Handle target, bool /*is_weak*/) {
+        if (!is_alive(target) || !is_pattern(target) || staying.contains(target)) return;
+        load.add_note(
+            {LoadChange::dropped,
+             {},
+             join({"a Weak in a ", view_of(object).type().name(), " leads to a ",
+                   view_of(target).type().name(), " that is no longer in the prefab, so it is now null"})});
+      };
+      if (auto seen = for_each_reference(object, Save::Purpose::saved_state, met, check); !seen) return seen;
+    }
+    return {};
   }
 
-  Heap& heap_;
   Handle root_;
   InstanceRecord& chosen_;
-  ObjectSet added_;
+  const ObjectSet& added_;
   std::vector<std::pair<ObjectId, Handle>> adopted_;
 };
 
