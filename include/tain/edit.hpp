@@ -52,7 +52,8 @@ class History {
   [[nodiscard]] bool is_open() const noexcept;
 
   /// Call it in a transaction before changing the object in any way. It copies the object's properties, once,
-  /// and `commit` records how they differ. The root of a prefab's instance stands for all of its objects.
+  /// and `commit` records how they differ. The root of a prefab's instance stands for all of its objects,
+  /// and a revert, apply or unpack of the instance is recorded too.
   Result<void> watch(Ref<Object> object) { return watch(object, {}); }
 
   /// The same for the value at `path` alone, on whichever object that leads to. Where a setter or an

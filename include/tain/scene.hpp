@@ -124,10 +124,12 @@ class Prefabs final : public detail::PrefabSource {
 
   /// Drops the overrides of an instance's object at or inside `path`, and gives it the prefab's values there.
   /// The root with no path stands for the whole instance. An object that was removed comes back as a new one.
+  /// A `per_instance` property is left alone, unless the path leads to it or into it.
   Result<void> revert(Ref<Object> object, std::string_view path = {});
 
   /// Moves the same overrides into the prefab's file, with the objects that they add, and then reloads it.
-  /// Lost overrides stay where they are. It is refused if one leads to an object of the scene's.
+  /// A file that has changed is reloaded first, also if the apply then fails. Lost overrides stay where they
+  /// are. It is refused if one leads to an object of the scene's.
   [[nodiscard]] Result<LoadReport> apply(Ref<Object> object, std::string_view path = {});
 
  private:
@@ -169,7 +171,8 @@ struct Override {
 /// when the prefab changes.
 Result<void> mark_override(Ref<Object> object, std::string_view path);
 
-/// Makes ordinary objects of the instance that the object belongs to. Its lost overrides are dropped.
+/// Makes ordinary objects of the instance that the object belongs to, and drops their lost overrides. Those
+/// nested in it become instances of their own, and an instance of a derived prefab becomes one of its base.
 Result<void> unpack(Ref<Object> object);
 
 /// A reference in a scene that reads null because its load could not resolve it; to be rid of it, give it
