@@ -2,6 +2,8 @@
 #include <gmock/gmock.h>
 
 #include <filesystem>
+#include <random>
+#include <tain/edit.hpp>
 
 #include "scene/world.hpp"
 #include "schema/scratch_folder.hpp"
@@ -307,6 +309,60 @@ TEST_P(Damaged, AMissingNestedPrefabLeavesTheRestOfItsInstance) {
   EXPECT_EQ(goblin->speed, 9.0F);
   EXPECT_EQ(goblin->children.at(0)->name, "mace");
   EXPECT_EQ(as_json(level), whole);
+}
+
+TEST_P(Damaged, UndoBringsBackAnUnresolvedReference) {
+  const Root<Enemy> level =
+      open<Enemy>(scene_of(replaced(camp, R"("name": "level",)", R"("parent": {"$weak": "x"},)")));
+  const std::string before = as_json(level);
+  tain::History history(heap, registry);
+  for (const char* const path : {"parent", "target", "children[0]"})
+    ASSERT_TRUE(succeeds(history.set(level, path, nullptr)));
+  heap.collect();
+  EXPECT_THAT(listed(level), IsEmpty());
+  for (int i = 0; i < 3; ++i) ASSERT_TRUE(succeeds(history.undo()));
+  EXPECT_EQ(as_json(level), before);
+}
+
+TEST_P(Damaged, AnySceneWithAnyObjectOrPrefabTakenAwayIsWrittenBackAsItIs) {
+  publish_goblin();
+  publish("den", R"("a": {"$type": "stage::Enemy", "children": [{"$ref": "g"}], "target": {"$ref": "g/club"}},
+      "g": {"$prefab": "goblin"})");
+  files["chief"] = save(spawn("den"));
+  const auto all_files = files;
+  const char* const names[] = {"goblin", "den", "chief"};
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    SCOPED_TRACE(seed);
+    std::mt19937 random(seed);
+    files = all_files;
+    forget();
+    std::vector<Ref<Entity>> all{make("level")};
+    const auto any = [&] { return all[random() % all.size()]; };
+    for (int i = 0; i < 6; ++i) {
+      const Ref<Entity> parent = any();
+      std::size_t next = all.size();
+      all.push_back(i % 2 == 0 ? make<Enemy>("own") : spawn<Enemy>(names[random() % 3]));
+      parent->children.push_back(all.back());
+      for (; next < all.size(); ++next) {
+        const Ref<Entity> added = all[next];
+        all.insert(all.end(), added->children.begin(), added->children.end());
+      }
+    }
+    for (int i = 0; i < 6; ++i) {
+      const Ref<Entity> holder = any();
+      holder->parent = any();
+      if (const Ref<Enemy> enemy = tain::cast<Enemy>(holder)) enemy->target = any();
+    }
+    std::string text = as_json(all[0]);
+    const std::size_t own = text.find("\": {\n      \"$type\": \"stage::Enemy\"");
+    if (seed % 3 != 0 && own != std::string::npos && text.find("\n    },\n", own) != std::string::npos) {
+      const std::size_t start = text.rfind('"', own - 1) + 1;
+      text = without(text, text.substr(start, own - start));
+    }
+    if (seed % 3 != 1) files.erase(names[random() % 3]);
+    forget();
+    EXPECT_EQ(as_json(open(text)), text);
+  }
 }
 
 TEST(DamagedJson, LimitsStillRefuseAndEachPrefabIsTriedOnce) {
