@@ -24,6 +24,7 @@
 #include <tain/detail/value/exact.ipp>
 #include <tain/detail/value/flat_copy.ipp>
 #include <tain/detail/value/former_names.ipp>
+#include <tain/detail/value/former_records.ipp>
 #include <tain/detail/value/literal.ipp>
 #include <tain/detail/value/load.ipp>
 #include <tain/detail/value/load_parts.ipp>

@@ -40,6 +40,7 @@ struct PrefabReading {
   InstanceCounts instances{};
   /// The load failed at a limit, whatever error the store makes of that.
   bool is_past_limit = false;
+  FormerRecords former{};
 };
 
 /// The files of a scene's prefabs are input too, each once.

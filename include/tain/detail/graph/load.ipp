@@ -33,6 +33,7 @@ TAIN_DETAIL_ONCE GraphLoad::GraphLoad(Load& load, const LoadOptions& options)
   load.linker = this;
   if (prefab_ != nullptr) {
     prefab_->bytes = load.budget.input();
+    load.former = &prefab_->former;
     load.budget.go_on_from(prefab_->outer.budget);
   }
   if (options.heap != nullptr) busy_.emplace(HeapAccess::collector(*options.heap));
@@ -131,6 +132,9 @@ TAIN_DETAIL_ONCE bool GraphLoad::read_root(View root, FunctionRef<bool(const Pla
 }
 
 TAIN_DETAIL_ONCE Result<LoadReport> GraphLoad::finish(bool succeeded, View root, bool is_typed) {
+  if (succeeded && prefab_ != nullptr) {
+    for (auto& [digest, record] : prefab_->former) link_all(record);
+  }
   Result<LoadReport> report = load_.finish(succeeded, root, [&] {
     is_committed_ = true;
     if (prefab_ != nullptr) load_.budget.hand_back(prefab_->outer.budget);

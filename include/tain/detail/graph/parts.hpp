@@ -95,6 +95,8 @@ class LoadedPrefab {
   /// The prefabs inside it, at any depth, that could not be read, and why.
   std::map<std::string, Error, std::less<>> missing;
   std::uint64_t instance_memory = 0;
+  /// Those of its own file.
+  FormerRecords former;
 
  protected:
   LoadedPrefab() = default;

@@ -14,6 +14,7 @@
 #include <tain/detail/value/defaults.hpp>
 #include <tain/detail/value/duration.hpp>
 #include <tain/detail/value/enum_text.hpp>
+#include <tain/detail/value/former_records.hpp>
 #include <tain/detail/value/line_index.hpp>
 #include <tain/detail/value/links.hpp>
 #include <tain/detail/value/literal.hpp>
@@ -52,6 +53,7 @@ class Load {
   // What the reader of a scene sets and watches.
   Linker* linker = nullptr;
   std::vector<Handle>* links = nullptr;  // receives each strong reference that is stored
+  FormerRecords* former = nullptr;       // receives each record that is migrated
   Unknown unknown = Unknown::drop;
   bool wants_tree = false;
   std::size_t kept = 0;

@@ -31,6 +31,13 @@ const Type* class_of_version(const Type& record, std::string_view key) noexcept;
 /// Takes a class's version out of a saved record: 0 if there is none.
 Result<std::uint32_t> take_version(Tree& tree, const Type& type, std::string key);
 
+/// Whether a saved `record` gives any of its classes another version than that has now.
+bool has_other_versions(const Tree& tree, const Type& record);
+
+/// Runs the migrations that bring `tree`, a saved `record`, to the versions in `heading`. False if it has a
+/// later one, or if one fails.
+bool migrate_up_to(Tree& tree, const Type& record, Tree heading);
+
 /// Runs the migrations that `tree`, a saved `record`, needs, and removes its versions.
 bool migrate(Load& load, Tree& tree, const Type& record, const Trail& trail);
 

@@ -119,6 +119,38 @@ inline Result<std::uint32_t> take_version_in_scene(Load& load, Tree& tree, const
   return version_in(unknown);
 }
 
+TAIN_DETAIL_ONCE bool has_other_versions(const Tree& tree, const Type& record) {
+  auto is_current = [&](const Type& type, const std::string& key) {
+    const Tree* const found = tree.find(key);
+    return (found != nullptr ? version_in(*found).value_or(0) : 0) == type.version();
+  };
+  return !for_each_version(record, is_current);
+}
+
+TAIN_DETAIL_ONCE bool migrate_up_to(Tree& tree, const Type& record, Tree heading) {
+  struct Stretch {
+    const Type* type;
+    std::uint32_t from;
+    std::uint32_t to;
+  };
+  std::vector<Stretch> stretches;
+  auto take = [&](const Type& type, const std::string& key) {
+    const Result<std::uint32_t> from = take_version(tree, type, key);
+    const Result<std::uint32_t> to = take_version(heading, type, key);
+    if (from && to) stretches.push_back({&type, *from, *to});
+    return from && to && *from <= *to;
+  };
+  if (!for_each_version(record, take)) return false;
+  for (auto [type, from, to] : stretches) {
+    while (const FunctionData* const step = next_migration(*type, from)) {
+      from = step->marks->number(flag::migrates_from) + 1;
+      if (from > to) break;
+      if (!run_migration(*step, tree)) return false;
+    }
+  }
+  return tree.kind() == TreeKind::object;
+}
+
 TAIN_DETAIL_ONCE bool migrate(Load& load, Tree& tree, const Type& record, const Trail& trail) {
   struct Outdated {
     const Type* type;

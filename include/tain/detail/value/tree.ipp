@@ -1,11 +1,23 @@
 // Defines what tree.hpp declares.
 #pragma once
 
+#include <tain/detail/value/key_watch.hpp>
 #include <tain/detail/value/shared_load.hpp>
 #include <tain/detail/value/tree_reader.hpp>
 #include <tain/tree.hpp>
 
 namespace tain {
+namespace detail {
+
+inline Tree* item_with_key(const Node& node, std::string_view key) noexcept {
+  if (node.kind != TreeKind::object && !node.indexed) return nullptr;
+  for (const Tree& item : node.items) {
+    if (item.key() == key) return const_cast<Tree*>(&item);
+  }
+  return nullptr;
+}
+
+}  // namespace detail
 
 TAIN_DETAIL_ONCE Tree::Tree(const Tree& other) = default;
 TAIN_DETAIL_ONCE Tree::Tree(Tree&& other) noexcept = default;
@@ -17,6 +29,8 @@ TAIN_DETAIL_ONCE Tree::Tree(detail::Scalar scalar, const void* address)
 
 TAIN_DETAIL_ONCE Result<void> Tree::read_into(const Type& type, void* address) const {
   Tree copy = *this;
+  detail::note_key_use(node_, detail::KeyUse::Kind::read_whole, {});
+  detail::stop_watching(copy);
   detail::Load load TAIN_DETAIL_UNZEROED(detail::Load::Purpose::edit);
   load.takes_counts = true;
   if (detail::read_whole_tree(load, copy, {type, address},
@@ -42,14 +56,15 @@ TAIN_DETAIL_ONCE Tree& Tree::operator=(Tree other) noexcept {
 }
 
 TAIN_DETAIL_ONCE const Tree* Tree::find(std::string_view name) const noexcept {
-  for (const Tree& item : node_.items) {
-    if (item.key() == name && (kind() == TreeKind::object || node_.indexed)) return &item;
-  }
-  return nullptr;
+  const Tree* const found = detail::item_with_key(node_, name);
+  detail::note_key_use(node_, found != nullptr ? detail::KeyUse::Kind::found : detail::KeyUse::Kind::missed,
+                       name);
+  return found;
 }
 
 TAIN_DETAIL_ONCE Tree& Tree::set(std::string_view name, Tree value) {
-  if (Tree* const existing = find(name)) return *existing = std::move(value);
+  detail::note_key_use(node_, detail::KeyUse::Kind::written, name);
+  if (Tree* const existing = detail::item_with_key(node_, name)) return *existing = std::move(value);
   value.node_.key = name;
   if (node_.indexed) become(TreeKind::object);
   return add(TreeKind::object, std::move(value));
@@ -61,7 +76,7 @@ TAIN_DETAIL_ONCE Tree& Tree::push_back(Tree value) {
 }
 
 TAIN_DETAIL_ONCE bool Tree::erase(std::string_view name) {
-  Tree* const found = find(name);
+  Tree* const found = detail::item_with_key(node_, name);
   if (found == nullptr) return false;
   for (Tree* item = found; item != &node_.items.back(); ++item) item->node_ = std::move(item[1].node_);
   node_.items.pop_back();

@@ -185,6 +185,22 @@ class TreeReader {
       return mismatch(node, join({"the properties of ", place.type.name()}), trail);
     }
     node.kind = TreeKind::object;
+    if (load_.former == nullptr || !has_other_versions(tree, place.type)) [[likely]]
+      return read_migrated(tree, place, trail);
+    return read_remembering(tree, place, trail);
+  }
+
+  TAIN_DETAIL_NOINLINE bool read_remembering(Tree& tree, const Place& place, const Trail& trail) {
+    Tree former = tree;
+    if (!load_.afford(load_.budget.spend(bytes_owned_by(former)), trail) ||
+        !read_migrated(tree, place, trail))
+      return false;
+    load_.former->emplace(digest_of_record({place.type, place.address}), std::move(former));
+    return true;
+  }
+
+  bool read_migrated(Tree& tree, const Place& place, const Trail& trail) {
+    const Node& node = raw(tree);
     if (!load_.is_edit() && !migrate(load_, tree, place.type, trail)) return false;
     if (node.kind != TreeKind::object) return mismatch(node, "an object from the migration", trail);
     return load_.into_record(place, trail, [&] { return read_properties(tree, place, trail); });
