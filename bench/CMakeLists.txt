@@ -61,7 +61,7 @@ target_compile_features(bench_project_baseline PRIVATE cxx_std_23)
 
 find_package(cereal REQUIRED)
 target_link_libraries(bench_saves PRIVATE tain::binary cereal::cereal)
-target_link_libraries(bench_scenes PRIVATE tain::binary cereal::cereal)
+target_link_libraries(bench_scenes PRIVATE tain::binary tain::json cereal::cereal)
 
 find_package(nlohmann_json REQUIRED)
 target_link_libraries(bench_json PRIVATE tain::json nlohmann_json::nlohmann_json)

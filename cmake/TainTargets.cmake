@@ -75,7 +75,12 @@ endfunction()
 # Defines tain::<name> from the folder of that name, and from the libraries that it needs.
 function(_tain_add_component name)
   add_library(tain::${name} INTERFACE IMPORTED GLOBAL)
-  _tain_add_library(${name} UNITS ${name} LINK ${ARGN})
+  set(units ${name})
+  if(name STREQUAL "json")
+    # An object file of its own, which a program that does not merge leaves out.
+    list(APPEND units merge)
+  endif()
+  _tain_add_library(${name} UNITS ${units} LINK ${ARGN})
   target_link_libraries(tain::${name} INTERFACE tain::tain)
   if(TAIN_COMPILED)
     # It puts the two in order for the linker, without making one wait for the other to compile.

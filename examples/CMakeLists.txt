@@ -40,3 +40,11 @@ foreach(file IN LISTS files)
   string(REGEX REPLACE "(\\.cpp|/CMakeLists\\.txt)$" "" name "${file}")
   tain_add_example(${name} "${CMAKE_CURRENT_SOURCE_DIR}/${file}")
 endforeach()
+
+if(BUILD_TESTING AND TARGET example_merge)
+  foreach(case clean conflict added_by_both bad_input)
+    add_test(NAME example.merge.${case}
+      COMMAND "${PROJECT_SOURCE_DIR}/tests/build/merge.sh" ${case} $<TARGET_FILE:example_merge>)
+    set_tests_properties(example.merge.${case} PROPERTIES SKIP_RETURN_CODE 77)
+  endforeach()
+endif()

@@ -1,9 +1,11 @@
-// Saving and loading a polymorphic graph, and instancing a prefab.
+// Saving, loading and merging a polymorphic graph, and instancing a prefab.
 
 #include <array>
 #include <cstddef>
 #include <memory>
+#include <string>
 #include <tain/binary.hpp>
+#include <tain/json.hpp>
 #include <tain/scene.hpp>
 #include <vector>
 
@@ -254,6 +256,83 @@ void overrides_row(Suite& suite) {
                .targets = {at_most(many_name, 15, {few_name})}});
 }
 
+/// What one of two people, side 0 or 1, does to a level. `nodes` are its objects by their `level`, which
+/// numbers them.
+using LevelEdit = void (*)(tain::Heap& heap, const Nodes& nodes, std::size_t side);
+
+void edit_a_few(tain::Heap& /*heap*/, const Nodes& nodes, std::size_t side) {
+  for (std::size_t i = side; i < nodes.size(); i += nodes.size() / 10) ++nodes[i]->values.health;
+}
+
+void edit_all(tain::Heap& /*heap*/, const Nodes& nodes, std::size_t side) {
+  for (const tain::Ref<Node> node : nodes)
+    side == 0 ? void(++node->values.gold) : void(node->values.position.x += 1);
+}
+
+/// Both sides append to the same lists, one of which grows long, and each deletes 4% of the objects.
+void add_and_delete(tain::Heap& heap, const Nodes& nodes, std::size_t side) {
+  for (std::size_t i = 0; i < nodes.size() / children_each; ++i) {
+    const tain::Ref<Node> parent = nodes[i % 2 == 0 ? i : 0];
+    parent->children.emplace_back(heap.create<Lamp>())->parent = parent;
+  }
+  // Hunters are nobody's target, and those in the second half have no children.
+  for (std::size_t i = nodes.size() / 2 + 2 + 3 * side; i < nodes.size(); i += 12)
+    std::erase(nodes[parent_of(i)]->children, nodes[i]);
+}
+
+/// The level's file after one side has edited `text`.
+std::string edited(const std::string& text, const tain::Registry& registry, LevelEdit edit,
+                   std::size_t side) {
+  tain::Heap heap({.first_id = (side + 1) * 10 * small});
+  tain::Ref<Node> root;
+  tain::json::load(root, text, {.heap = &heap, .registry = &registry}).value();
+  Nodes nodes(small);
+  for (Nodes open{root}; !open.empty();) {
+    const tain::Ref<Node> node = open.back();
+    open.pop_back();
+    if (node == root || node->values.level != 0) nodes[static_cast<std::size_t>(node->values.level)] = node;
+    open.insert(open.end(), node->children.begin(), node->children.end());
+  }
+  edit(heap, nodes, side);
+  return tain::json::save(root).value();
+}
+
+void merge_row(Suite& suite) {
+  if (!suite.wants("merge")) return;
+  std::vector<Character> values = make_scene(small);
+  for (std::size_t i = 0; i < small; ++i) values[i].level = static_cast<std::int32_t>(i);
+  tain::Heap heap({.first_id = 1});
+  const tain::Ref<Node> root = build(heap, values)[0];
+  const std::string base = tain::json::save(root).value();
+  tain::Registry registry;
+  registry.add<Hunter, Lamp>().value();
+  tain::Heap into;
+  tain::Ref<Node> loaded;
+  Row row{.id = "merge", .title = "merge two edits of a JSON scene of 100,000 objects", .expected = 2};
+  row.contenders.push_back(
+      {"one load",
+       [&] {
+         return Checksum{tain::json::load(loaded, base, {.heap = &into, .registry = &registry}).has_value()};
+       },
+       [&] { return Checksum{digest_of(loaded) == digest_of(root)}; }, [&] { into.collect(); }});
+  tain::json::Merged merged;
+  for (const auto& [name, edit] : {std::pair<const char*, LevelEdit>("a few edits", &edit_a_few),
+                                   {"every object edited", &edit_all},
+                                   {"added and deleted", &add_and_delete}}) {
+    const std::string ours = edited(base, registry, edit, 0);
+    row.contenders.push_back(
+        {name,
+         [&, ours, theirs = edited(base, registry, edit, 1)] {
+           merged = tain::json::merge(base, ours, theirs).value();
+           return Checksum{merged.conflicts.empty()};
+         },
+         [&, both = edited(ours, registry, edit, 1)] { return Checksum{merged.text == both}; },
+         [&] { merged = {}; }});
+    row.targets.push_back(at_most(name, 5, {"one load"}));
+  }
+  race(suite, row);
+}
+
 }  // namespace
 
 void run_topic(Suite& suite) {
@@ -261,6 +340,7 @@ void run_topic(Suite& suite) {
   prefab_row(suite);
   overrides_row(suite);
   graph_rows(suite);
+  merge_row(suite);
 }
 
 }  // namespace bench

@@ -1,9 +1,12 @@
 // The JSON format. It needs simdjson: link tain::json.
 #pragma once
 
+#include <cstddef>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <tain/assets.hpp>
 
@@ -31,10 +34,50 @@ namespace tain::json {
 /// Keeps the prefab `name` in the file `folder/name.json`, and saves it with `omit_defaults`.
 [[nodiscard]] PrefabStore prefab_folder(const std::filesystem::path& folder);
 
+/// A place that the two sides of a merge have changed in ways that do not go together.
+struct Conflict {
+  /// As in `objects[boss].items[2].count`. An index is that in ours, or in theirs if ours lacks the element.
+  std::string path;
+  /// What each side has there. It is null where a side has nothing.
+  Tree base, ours, theirs;
+  /// What happened, for a person.
+  std::string message;
+
+  /// The path and the message, and then a line of JSON for each side.
+  [[nodiscard]] std::string to_string() const;
+};
+
+struct Merged {
+  /// The changes of both sides, and ours where they conflict. It never has conflict markers.
+  std::string text;
+  std::vector<Conflict> conflicts;
+};
+
+/// The limits of a load, for each of the three texts and for the result.
+struct MergeOptions {
+  std::size_t max_depth = 256;
+  std::size_t max_bytes = std::size_t{1} << 30U;
+  /// For the places of the texts' values and for the conflicts. By default it is 1 GiB, and 64 bytes for each
+  /// byte of the input.
+  std::optional<std::size_t> max_memory{};
+};
+
+/// Merges two versions of a scene, a prefab or any saved value by object, property and element. It needs no
+/// types. `base` is what both started from, and is empty if each has made the file. A conflict is no error,
+/// but a text that is not JSON is; the message starts with "base", "ours" or "theirs".
+[[nodiscard]] Result<Merged> merge(std::string_view base, std::string_view ours, std::string_view theirs,
+                                   const MergeOptions& options = {});
+
+/// Like `merge`, and replaces the file `ours` with the result in one step. After an error it is as it was.
+[[nodiscard]] Result<Merged> merge_files(const std::filesystem::path& base, const std::filesystem::path& ours,
+                                         const std::filesystem::path& theirs,
+                                         const MergeOptions& options = {});
+
 }  // namespace tain::json
 
 #ifndef TAIN_COMPILED
 #include <tain/detail/file/file.ipp>
 #include <tain/detail/json/load.ipp>
 #include <tain/detail/json/save.ipp>
+#include <tain/detail/merge/merge.ipp>
 #endif

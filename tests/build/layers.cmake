@@ -4,7 +4,7 @@
 cmake_minimum_required(VERSION 3.25)
 
 set(layers
-  describe type value object text heap graph file json binary schema scene edit net enet imgui lua
+  describe type value object text heap graph file json merge binary schema scene edit net enet imgui lua
   module_entry module check)
 # A public header belongs to the layer of its name, except for these.
 set(describe_headers annotations fwd markers version)

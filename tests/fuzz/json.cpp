@@ -1,4 +1,4 @@
-// Fuzzes the JSON readers of values, scenes and prefabs, and the handling of comments.
+// Fuzzes the JSON readers of values, scenes and prefabs, the handling of comments, and merging.
 
 #include <simdjson.h>
 
@@ -73,6 +73,29 @@ tain::Result<tain::LoadReport> load_scene(tain::View root, std::string_view text
   return tain::json::load(root, text, options);
 }
 
+/// The input is a base, ours and theirs with a form feed between them. The last stands for any that it lacks.
+void check_merge(std::string_view text) {
+  std::string_view sides[3];
+  for (std::string_view& side : sides) {
+    side = text.substr(0, text.find('\f'));
+    if (side.size() != text.size()) text.remove_prefix(side.size() + 1);
+  }
+  const auto [base, ours, theirs] = sides;
+  const auto merged = tain::json::merge(base, ours, theirs);
+  if (!merged) return;
+  // A tree is no scene, so it needs the levels that a scene has around its objects.
+  const auto is_json = [](std::string_view side) {
+    tain::Tree tree;
+    return tain::json::load(tree, side, {.max_depth = 300}).has_value();
+  };
+  require(is_json(ours) && is_json(theirs), "a merge accepts only what a load does");
+  require(is_json(merged->text), "a merge gives JSON");
+  for (const tain::json::Conflict& conflict : merged->conflicts)
+    require(conflict.to_string().contains(conflict.message), "a conflict can be shown");
+  const auto alone = tain::json::merge(base, ours, std::string(base) + " ");
+  require(!alone || alone->conflicts.empty(), "nothing conflicts with a side that has changed nothing");
+}
+
 }  // namespace
 
 // NOLINTBEGIN(readability-identifier-naming): libFuzzer's names
@@ -87,6 +110,11 @@ extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
   };
   std::vector<std::string> scenes = fuzz::scene_seeds(seed, reopen);
   scenes.emplace_back(with_instances);
+  const std::string with_sharing =
+      R"({"a": {"$id": "@1", "b": [{"$shared": "@1"}, 1, 2]}, "c": {"$shared": "@1"}})";
+  for (const std::string& one : {scenes[1], scenes[2], scenes.back(), with_sharing})
+    scenes.push_back(one + '\f' + commented::with_comments(one, 2) + '\f' + one + ' ');
+  scenes.push_back(scenes[0] + '\f' + scenes[1] + '\f' + scenes[2]);
   fuzz::write_seeds_if_asked(*argc, *argv, seed, scenes);
   return 0;
 }
@@ -96,6 +124,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   fuzz::check(text, &save, &load);
   fuzz::check_scene(text, &save, &load_scene);
   check_comments(text);
+  check_merge(text);
   return 0;
 }
 // NOLINTEND(readability-identifier-naming)

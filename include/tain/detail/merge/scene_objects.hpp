@@ -1,0 +1,269 @@
+// Decides which objects a merged scene has, and under which ids, so that every reference in it has its
+// object.
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include <tain/detail/graph/ids.hpp>
+#include <tain/detail/merge/compare.hpp>
+
+namespace tain::detail {
+
+/// The `objects` of a scene, or none.
+inline JsonValue objects_in(const JsonDocument& document) noexcept {
+  const JsonValue root = JsonValue::root_of(document);
+  if (!root || !root.has_members() || !root.find(scene_key)) return {};
+  const JsonValue objects = root.find("objects");
+  return objects && objects.kind() == TreeKind::object ? objects : JsonValue();
+}
+
+class SceneObjects {
+ public:
+  struct Object : MergeSides {
+    ObjectId id = 0;
+    /// Theirs has deleted it or has it with another type, and the result has it as ours does.
+    bool stays_ours = false;
+    /// Why, unless it stays only for another object's sake.
+    bool is_edited_by_both = false;
+    bool is_referred_to = false;
+  };
+
+  SceneObjects(JsonDocument& base, JsonDocument& ours, JsonDocument& theirs) noexcept
+      : base_(base), ours_(ours), theirs_(theirs) {}
+
+  /// Fails for an id that a load would refuse.
+  Result<void> pair() {
+    if (auto added = add(base_, &MergeSides::base, "base"); !added) return added;
+    if (auto added = add(ours_, &MergeSides::ours, "ours"); !added) return added;
+    if (auto added = add(theirs_, &MergeSides::theirs, "theirs"); !added) return added;
+    // With no base, two files that have an id in common can only have started as one.
+    if (!base_.nodes.empty()) separate_added();
+    std::vector<std::size_t> edited;
+    for (std::size_t i = 0; i < objects_.size(); ++i) {
+      const Object& object = objects_[i];
+      if (!object.ours || (!object.base && !object.theirs) || (object.theirs && have_one_type(object)))
+        continue;
+      contested_.push_back(i);
+      if (is_edited(object.base, object.ours)) edited.push_back(i);
+    }
+    for (const std::size_t i : edited)
+      objects_[i].is_edited_by_both = is_edited(objects_[i].base, objects_[i].theirs);
+    keep_ours(std::move(edited));
+    return {};
+  }
+
+  /// In the order of their ids.
+  [[nodiscard]] std::span<const Object> objects() const noexcept { return objects_; }
+
+  /// Keeps what these references of ours lead to, though theirs has deleted it or changed its type.
+  void keep_targets(std::span<const std::uint32_t> references) {
+    std::vector<std::size_t> targets;
+    for (const std::uint32_t reference : references) {
+      targets.push_back(target_of({ours_, reference}));
+      objects_[targets.back()].is_referred_to = true;
+    }
+    // What stays for their sake may hold more such references. A chain of those must not take a merge each.
+    keep_ours(std::exchange(has_kept_targets_, true) ? contested_ : targets);
+  }
+
+ private:
+  Result<void> add(const JsonDocument& document, JsonValue MergeSides::* side, std::string_view name) {
+    const Trail root(name);
+    const Trail trail = root.field("objects");
+    std::vector<std::pair<ObjectId, std::uint32_t>> ids;
+    for (const JsonValue object : objects_in(document).items()) {
+      const Result<ObjectId> id = parse_id(object.key());
+      if (!id) return trail.blame(id.error());
+      ids.emplace_back(*id, object.index());
+    }
+    if (!std::ranges::is_sorted(ids)) sort_items(ids);
+    std::vector<Object> merged;
+    merged.reserve(std::max(objects_.size(), ids.size()));
+    auto old = objects_.begin();
+    for (const auto& [id, node] : ids) {
+      if (!merged.empty() && merged.back().id == id)
+        return trail.key(IdText(id).view())
+            .blame(ErrorCode::ambiguous, {"two objects have this id; give one of them another"});
+      for (; old != objects_.end() && old->id <= id; ++old) merged.push_back(*old);
+      if (merged.empty() || merged.back().id != id) merged.emplace_back().id = id;
+      merged.back().*side = JsonValue(document, node);
+    }
+    merged.insert(merged.end(), old, objects_.end());
+    objects_ = std::move(merged);
+    return {};
+  }
+
+  /// The position of the object or instance that a reference names, or `nowhere`.
+  [[nodiscard]] std::size_t target_of(JsonValue reference) const {
+    const std::string_view name = reference.first_item().text();
+    return find(parse_id(name.substr(0, name.find('/'))).value_or(0));
+  }
+  [[nodiscard]] std::size_t find(ObjectId id) const noexcept {
+    const auto found = std::ranges::lower_bound(objects_, id, {}, &Object::id);
+    return found != objects_.end() && found->id == id ? static_cast<std::size_t>(found - objects_.begin())
+                                                      : nowhere;
+  }
+
+  template <class Visit>
+  void for_each_target(JsonValue object, Visit visit) const {
+    const std::vector<std::uint32_t>& references = object.document().references;
+    for (auto at = std::ranges::lower_bound(references, object.index());
+         at != references.end() && *at < object.node().next; ++at) {
+      const JsonValue reference(object.document(), *at);
+      if (const std::size_t target = target_of(reference); target != nowhere) visit(reference, target);
+    }
+  }
+
+  using Edges = std::unordered_map<std::size_t, std::vector<std::size_t>>;
+
+  /// Adds to `found` all that `edges` lead to from there.
+  [[nodiscard]] std::vector<std::size_t> reached(std::vector<std::size_t> found, const Edges& edges) const {
+    std::vector<bool> is_found(objects_.size());
+    std::erase_if(found, [&](std::size_t i) { return is_found[i] || (is_found[i] = true, false); });
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      const auto from = edges.find(found[i]);
+      if (from == edges.end()) continue;
+      for (const std::size_t next : from->second) {
+        if (!is_found[next]) is_found[next] = true, found.push_back(next);
+      }
+    }
+    return found;
+  }
+
+  /// Gives their object a new id where both sides have added one with the same, unless the two are equal.
+  void separate_added() {
+    std::vector<std::size_t> different;
+    Edges referrers;
+    for (std::size_t i = 0; i < objects_.size(); ++i) {
+      const Object& object = objects_[i];
+      if (object.base || !object.ours || !object.theirs) continue;
+      if (!same_json(object.ours, object.theirs)) {
+        different.push_back(i);
+      } else {
+        for_each_target(object.theirs,
+                        [&](JsonValue, std::size_t target) { referrers[target].push_back(i); });
+      }
+    }
+    if (different.empty()) return;
+    different = reached(std::move(different), referrers);
+    sort_items(different);
+    // They count up from one start, and so stay together and in order.
+    std::unordered_map<std::size_t, ObjectId> new_ids;
+    ObjectId next = mixed_id(objects_[different[0]].id, json_hash(objects_[different[0]].theirs));
+    for (const std::size_t i : different) {
+      do next = next < last_id ? next + 1 : first_long_id;
+      while (find(next) != nowhere);
+      new_ids[i] = next;
+    }
+    for (const std::uint32_t node : theirs_.references) {
+      const JsonValue reference(theirs_, node);
+      const auto found = new_ids.find(target_of(reference));
+      if (found == new_ids.end()) continue;
+      const std::string_view name = reference.first_item().text();
+      std::string text =
+          join({IdText(found->second).view(), name.substr(std::min(name.find('/'), name.size()))});
+      theirs_.strings[node + 1] = std::move(text);
+      theirs_.nodes[node + 1].has_escaped_text = true;
+      theirs_.nodes[node].marks |= merge_mark::renamed;
+    }
+    for (const std::size_t i : different) {
+      const JsonValue moved = std::exchange(objects_[i].theirs, {});
+      theirs_.nodes[moved.index()].marks |= merge_mark::renamed;
+      objects_.emplace_back().theirs = moved;
+      objects_.back().id = new_ids[i];
+    }
+    sort_items(objects_, [](const Object& a, const Object& b) { return a.id < b.id; });
+    theirs_.spread_marks();
+  }
+
+  static bool have_one_type(const Object& object) {
+    return object.ours.bytes() == object.theirs.bytes() ||
+           RecordHeading(object.ours).has_type_of(RecordHeading(object.theirs));
+  }
+
+  /// A deleted object comes back with the deleted objects that held it, and with all that those refer to.
+  void keep_ours(std::vector<std::size_t> kept) {
+    if (!kept.empty()) {
+      Edges holders;
+      Edges targets;
+      for (const std::size_t i : contested_) {
+        for_each_target(objects_[i].ours, [&](JsonValue reference, std::size_t target) {
+          if (!objects_[target].ours || !objects_[target].base || objects_[target].theirs) return;
+          targets[i].push_back(target);
+          if (!objects_[i].theirs && reference.first_item().key() == ref_key) holders[target].push_back(i);
+        });
+      }
+      for (const std::size_t i : reached(reached(std::move(kept), holders), targets))
+        objects_[i].stays_ours = true;
+    }
+    if (!contested_.empty()) mark_ours();
+    mark_theirs();
+  }
+
+  /// Whether a reference to `from` can lead to `to`. Unpacking an instance leaves its root what it was.
+  static bool fits(JsonValue reference, JsonValue from, JsonValue to) {
+    if (!to) return false;
+    const RecordHeading before(from);
+    const RecordHeading after(to);
+    const bool is_unpacked = static_cast<bool>(before.prefab) != static_cast<bool>(after.prefab);
+    return before.has_type_of(after) || (is_unpacked && !reference.first_item().text().contains('/'));
+  }
+
+  void mark_ours() {
+    std::vector<bool> is_contested(objects_.size());
+    for (const std::size_t i : contested_) is_contested[i] = true;
+    for (const std::uint32_t node : ours_.references) {
+      const JsonValue reference(ours_, node);
+      const std::size_t target = target_of(reference);
+      if (target == nowhere || !is_contested[target]) continue;
+      const Object& object = objects_[target];
+      std::uint8_t& marks = ours_.nodes[node].marks;
+      marks &= static_cast<std::uint8_t>(~merge_mark::broken);
+      if (object.stays_ours && !object.theirs) marks |= merge_mark::needed;
+      if (!object.stays_ours && !fits(reference, object.ours, object.theirs)) marks |= merge_mark::broken;
+    }
+    ours_.spread_marks();
+  }
+
+  void mark_theirs() {
+    const auto is_refused = [](const Object& object) {
+      return object.theirs && (object.stays_ours || (object.base && !object.ours));
+    };
+    if (std::ranges::none_of(objects_, is_refused)) return;
+    for (const std::uint32_t node : theirs_.references) {
+      const JsonValue reference(theirs_, node);
+      const std::size_t target = target_of(reference);
+      if (target != nowhere && is_refused(objects_[target]) &&
+          !fits(reference, objects_[target].theirs, objects_[target].ours))
+        theirs_.nodes[node].marks |= merge_mark::broken;
+    }
+    theirs_.spread_marks();
+  }
+
+  JsonDocument& base_;
+  JsonDocument& ours_;
+  JsonDocument& theirs_;
+  std::vector<Object> objects_;
+  /// Those that ours has, and theirs has deleted or has with another type.
+  std::vector<std::size_t> contested_;
+  bool has_kept_targets_ = false;
+};
+
+/// What the sides disagree about, if that is the object's being there or its type; or nothing.
+inline std::string_view conflict_in(const SceneObjects::Object& object) {
+  if (object.is_edited_by_both)
+    return object.theirs ? "the sides have it with different types"
+                         : "theirs has deleted it, and ours has changed it";
+  if (object.is_referred_to) {
+    return object.theirs ? "theirs has changed its type, and ours has a new reference to it"
+                         : "theirs has deleted it, and ours has a new reference to it";
+  }
+  const bool is_dropped =
+      object.base && !object.ours && object.theirs && is_edited(object.base, object.theirs);
+  return is_dropped ? "ours has deleted it, and theirs has changed it" : "";
+}
+
+}  // namespace tain::detail

@@ -1,0 +1,57 @@
+// Says which lists and objects can only be merged whole. A merge has no types, so it goes by what a load
+// could refuse if the value were the strictest thing that is saved in that form.
+#pragma once
+
+#include <algorithm>
+
+#include <tain/detail/merge/compare.hpp>
+
+namespace tain::detail {
+
+/// Whether the only member of an object could be a variant's alternative, which is named for its type.
+inline bool may_be_alternative(JsonValue member) noexcept {
+  constexpr std::string_view built_in[] = {"bool", "char", "i8",  "u8",  "i16", "u16",    "i32",
+                                           "u32",  "i64",  "u64", "f32", "f64", "string", "monostate"};
+  const std::string_view key = member.key();
+  return key.find_first_of(":<") != std::string_view::npos ||
+         std::ranges::find(built_in, key) != std::end(built_in) ||
+         (!key.empty() && lower(key[0]) != key[0] && member.kind() > TreeKind::number);
+}
+
+inline bool can_merge_members(const MergeSides& sides) {
+  const RecordHeading ours(sides.ours);
+  const RecordHeading theirs(sides.theirs);
+  if (!ours.has_type_of(theirs) || ours.versions != theirs.versions) return false;
+  JsonValue::Items a = sides.ours.items();
+  JsonValue::Items b = sides.theirs.items();
+  if (a.empty() || b.empty()) return true;
+  const JsonValue ours_first = *a;
+  const JsonValue theirs_first = *b;
+  if (!(++a).empty() || !(++b).empty() || ours_first.key() == theirs_first.key()) return true;
+  // A variant has exactly one member.
+  return sides.base ? sides.base.size() != 1
+                    : !may_be_alternative(ours_first) && !may_be_alternative(theirs_first);
+}
+
+/// Two lists that the base lacks were empty, and both sides have appended; or they are a tuple or an array
+/// that had its default, and joining them would be wrong.
+inline bool can_merge_elements(const MergeSides& sides) {
+  if (sides.base || sides.ours.size() != sides.theirs.size() || sides.ours.size() == 1) return true;
+  const JsonValue first = sides.ours.first_item();
+  for (JsonValue::Items a = sides.ours.items(), b = sides.theirs.items(); !a.empty(); ++a, ++b) {
+    if ((*a).kind() != first.kind() || (*b).kind() != first.kind()) return false;
+    if (first.kind() != TreeKind::string && first.kind() != TreeKind::object) return false;
+    if (!(*a).is_address() && same_json(*a, *b)) return false;
+  }
+  return true;
+}
+
+inline bool can_merge_items(const MergeSides& sides) {
+  const auto has_items = [&](JsonValue side) {
+    return !side || (!side.is_leaf() && side.kind() == sides.ours.kind());
+  };
+  if (!has_items(sides.base) || !has_items(sides.ours) || !has_items(sides.theirs)) return false;
+  return sides.ours.is_list() ? can_merge_elements(sides) : can_merge_members(sides);
+}
+
+}  // namespace tain::detail
