@@ -106,18 +106,18 @@ TEST_F(Inspector, CommitTextTakesWhatIsStillBeingTyped) {
 }
 
 TEST_F(Inspector, RevealOpensAndScrollsToARow) {
-  Bag bag;
-  bag.items.resize(300);
-  bag.items[250].title = "lantern";
-  screen.show({bag});
-  screen.enter(screen.find("Search"), "limit");
-  ASSERT_FALSE(screen.shows("items"));
-  screen.options.reveal = "items[250].title";
+  const Ref<Actor> actor = spawn();
+  for (int i = 0; i < 300; ++i) actor->gear.push_back(tain::make_unique<Lamp>());
+  actor->gear[250] = tain::make_unique<Horn>();
+  screen.show({*actor});
+  screen.enter(screen.find("Search"), "health");
+  ASSERT_FALSE(screen.shows("gear"));
+  screen.options.reveal = "gear[250].pitch";
   screen.frames();
   screen.options.reveal = {};
   screen.frames(3);
-  EXPECT_EQ(screen.row("title"), "title|lantern");
-  EXPECT_NEAR(screen.find("title").y, Screen::height / 2, Screen::row_height);
+  EXPECT_EQ(screen.row("pitch"), "pitch|440");
+  EXPECT_NEAR(screen.find("pitch").y, Screen::height / 2, Screen::row_height);
 }
 
 #if defined(__cpp_exceptions)

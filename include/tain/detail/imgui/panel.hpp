@@ -143,7 +143,9 @@ class Panel {
     if (all_rows != nullptr) [[unlikely]]
       all_rows->push_back(row.part.path());
     const ImVec2 at = ImGui::GetCursorScreenPos();
-    if (is_on_revealed_path(row.part)) {
+    // A function's row has the path of its record, and must not take the place of a row inside that.
+    if (is_on_revealed_path(row.part) && row.part.path().size() > revealed_length_) {
+      revealed_length_ = row.part.path().size();
       memory.set(Fact::revealed, 0, mix(row_, selection));
       ImGui::SetScrollFromPosY(at.y - ImGui::GetWindowPos().y);
     } else if (revealed_row_ != 0 && revealed_row_ == mix(row_, selection)) {
@@ -357,6 +359,7 @@ class Panel {
   Baselines baselines_;
   Key message_row_;
   Key revealed_row_;
+  std::size_t revealed_length_ = 0;
   float view_top_;
   float view_bottom_;
   float row_height_;
