@@ -8,8 +8,9 @@ if(NOT EXISTS "${CMAKE_CURRENT_BINARY_DIR}/content")
 endif()
 
 # It neither links the game nor includes any of its headers.
-add_executable(example_arena editor/main.cpp editor/session.cpp editor/files.cpp editor/commands.cpp
-  editor/scripting.cpp)
+add_executable(example_arena editor/main.cpp editor/commands.cpp editor/edits.cpp editor/file_watcher.cpp
+  editor/files.cpp editor/play.cpp editor/prefab_files.cpp editor/problems.cpp editor/scripting.cpp
+  editor/session.cpp editor/stage.cpp)
 set_target_properties(example_arena PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 add_dependencies(example_arena arena_game)
 target_compile_definitions(example_arena PRIVATE
@@ -19,8 +20,9 @@ tain_resolve_needs(window_libraries window_lacks imgui glfw)
 if(window_lacks)
   message(NOTICE "Tain: the arena will run only with --headless, since its window needs ${window_lacks}")
 else()
-  target_sources(example_arena PRIVATE editor/console_panel.cpp editor/details.cpp editor/menus.cpp
-    editor/outliner.cpp editor/theme.cpp editor/view.cpp editor/window.cpp)
+  target_sources(example_arena PRIVATE editor/console_panel.cpp editor/details.cpp editor/dialogs.cpp
+    editor/menus.cpp editor/outliner.cpp editor/problems_panel.cpp editor/theme.cpp editor/toolbar.cpp
+    editor/view.cpp editor/window.cpp)
   target_link_libraries(example_arena PRIVATE ${window_libraries})
   target_compile_definitions(example_arena PRIVATE ARENA_HAS_WINDOW)
 endif()

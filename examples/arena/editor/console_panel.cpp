@@ -14,8 +14,8 @@ void replace_line(ImGuiInputTextCallbackData& field, const std::string& line) {
   field.InsertChars(0, line.c_str());
 }
 
-void complete(Desk& desk, ImGuiInputTextCallbackData& field) {
-  const std::vector<std::string> lines = desk.session.console.complete(field.Buf);
+void complete(Ui& ui, ImGuiInputTextCallbackData& field) {
+  const std::vector<std::string> lines = ui.stage().console.complete(field.Buf);
   if (lines.empty()) return;
   std::string common = lines[0];
   for (const std::string& line : lines) common.erase(std::ranges::mismatch(common, line).in1, common.end());
@@ -23,31 +23,31 @@ void complete(Desk& desk, ImGuiInputTextCallbackData& field) {
   if (lines.size() == 1) return;
   std::string choices;
   for (const std::string& line : lines) choices += line.substr(common.find_last_of(" .") + 1) + "   ";
-  desk.say(choices, LogLine::Voice::typed);
+  ui.say(choices, LogLine::Voice::typed);
 }
 
 int on_key(ImGuiInputTextCallbackData* field) {
-  Desk& desk = *static_cast<Desk*>(field->UserData);
+  Ui& ui = *static_cast<Ui*>(field->UserData);
   if (field->EventFlag == ImGuiInputTextFlags_CallbackAlways) {
     if (ImGui::IsKeyPressed(ImGuiKey_Enter) || ImGui::IsKeyPressed(ImGuiKey_KeypadEnter)) {
-      desk.entered = field->Buf;
+      ui.entered = field->Buf;
       replace_line(*field, "");
     }
     return 0;
   }
   if (field->EventFlag == ImGuiInputTextFlags_CallbackCompletion) {
-    complete(desk, *field);
+    complete(ui, *field);
     return 0;
   }
-  if (field->EventKey == ImGuiKey_UpArrow && desk.recalled > 0) --desk.recalled;
-  if (field->EventKey == ImGuiKey_DownArrow && desk.recalled < desk.typed.size()) ++desk.recalled;
-  replace_line(*field, desk.recalled < desk.typed.size() ? desk.typed[desk.recalled] : "");
+  if (field->EventKey == ImGuiKey_UpArrow && ui.recalled > 0) --ui.recalled;
+  if (field->EventKey == ImGuiKey_DownArrow && ui.recalled < ui.typed.size()) ++ui.recalled;
+  replace_line(*field, ui.recalled < ui.typed.size() ? ui.typed[ui.recalled] : "");
   return 0;
 }
 
 }  // namespace
 
-void Desk::say(std::string_view text, LogLine::Voice voice) {
+void Ui::say(std::string_view text, LogLine::Voice voice) {
   constexpr std::size_t most_lines = 500;
   if (text.ends_with('\n')) text.remove_suffix(1);
   if (text.empty()) return;
@@ -56,17 +56,17 @@ void Desk::say(std::string_view text, LogLine::Voice voice) {
   has_new_lines = true;
 }
 
-void draw_console(Desk& desk) {
+void draw_console(Ui& ui) {
   if (ImGui::BeginChild("log", {0, -ImGui::GetFrameHeightWithSpacing()})) {
     ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, 2);
-    for (const LogLine& line : desk.log) {
-      const ImVec4 colours[] = {ImGui::GetStyleColorVec4(ImGuiCol_Text), ink::faint, ink::error};
+    for (const LogLine& line : ui.log) {
+      const ImVec4 colours[] = {ImGui::GetStyleColorVec4(ImGuiCol_Text), palette::faint, palette::error};
       ImGui::PushStyleColor(ImGuiCol_Text, colours[static_cast<int>(line.voice)]);
       ImGui::TextWrapped("%s", line.text.c_str());
       ImGui::PopStyleColor();
     }
     ImGui::PopStyleVar();
-    if (std::exchange(desk.has_new_lines, false)) ImGui::SetScrollHereY(1);
+    if (std::exchange(ui.has_new_lines, false)) ImGui::SetScrollHereY(1);
   }
   ImGui::EndChild();
   ImGui::SetNextItemWidth(-1);
@@ -75,15 +75,15 @@ void draw_console(Desk& desk) {
                                         ImGuiInputTextFlags_CallbackHistory;
   // A field that gave up the focus at Enter would miss what is typed before it is back.
   ImGui::GetIO().ConfigInputTextEnterKeepActive = true;
-  ImGui::InputTextWithHint("##line", "Type help, or press Tab to complete", desk.line, sizeof desk.line,
-                           flags, on_key, &desk);
+  ImGui::InputTextWithHint("##line", "Type help, or press Tab to complete", ui.line, sizeof ui.line, flags,
+                           on_key, &ui);
   ImGui::GetIO().ConfigInputTextEnterKeepActive = false;
-  const std::string line = std::exchange(desk.entered, {});
+  const std::string line = std::exchange(ui.entered, {});
   if (line.empty()) return;
-  desk.typed.push_back(line);
-  desk.recalled = desk.typed.size();
-  desk.say("> " + line, LogLine::Voice::typed);
-  desk.check(desk.session.console.run(line));
+  ui.typed.push_back(line);
+  ui.recalled = ui.typed.size();
+  ui.say("> " + line, LogLine::Voice::typed);
+  ui.request([line](Session& session) { return session.stage().console.run(line); });
 }
 
 }  // namespace editor

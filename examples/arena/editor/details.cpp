@@ -2,6 +2,7 @@
 
 #include <string>
 #include <tain/imgui.hpp>
+#include <utility>
 #include <vector>
 
 #include "panels.hpp"
@@ -9,81 +10,81 @@
 namespace editor {
 namespace {
 
-/// An instance's name and place are its own, and stay out of the prefab.
-void apply_overrides(Desk& desk, Object instance) {
-  const tain::Result<std::vector<tain::Override>> overrides = tain::overrides(instance);
-  if (!desk.check(overrides)) return;
-  std::vector<std::pair<Object, std::string>> properties;
-  for (const tain::Override& one : *overrides) {
-    std::pair property(one.object, one.edit.path.substr(0, one.edit.path.find_first_of(".[")));
-    const bool is_own =
-        one.object == instance && (property.second == "name" || property.second == "position");
-    if (one.object && !one.is_lost && !is_own && std::ranges::count(properties, property) == 0)
-      properties.push_back(property);
-  }
-  for (const auto& [object, path] : properties) desk.check(told(desk.session.prefabs.apply(object, path)));
-}
-
-void draw_prefab_bar(Desk& desk, Object instance) {
+void draw_prefab_bar(Ui& ui, Object instance) {
   const std::string name(tain::prefab_name(instance));
-  ImGui::AlignTextToFramePadding();
-  ImGui::TextColored(ink::prefab, "Prefab %s", name.c_str());
-  ImGui::SameLine(ImGui::GetContentRegionAvail().x - 178);
-  if (ImGui::Button("Open", {56, 0}) && desk.check(desk.session.open_prefab(name)))
-    desk.selection = desk.session.entities();
-  ImGui::SameLine(0, 6);
-  if (ImGui::Button("Apply", {58, 0})) apply_overrides(desk, instance);
-  ImGui::SetItemTooltip("Write the overrides into the prefab's file");
-  ImGui::SameLine(0, 6);
-  if (ImGui::Button("Revert", {62, 0})) desk.check(desk.session.revert(instance));
-  ImGui::SetItemTooltip("Take the prefab's values again");
+  const float width = (ImGui::GetContentRegionAvail().x - 3 * ImGui::GetStyle().ItemSpacing.x) / 4;
+  const auto button = [&](const char* label, bool is_enabled, const char* tooltip, Request request) {
+    ImGui::BeginDisabled(!is_enabled);
+    if (ImGui::Button(label, {width, 0})) ui.request(std::move(request));
+    ImGui::EndDisabled();
+    ImGui::SetItemTooltip("%s", tooltip);
+    ImGui::SameLine();
+  };
+  ImGui::TextColored(palette::prefab, "Prefab %s", name.c_str());
+  button("Open", ui.session.is_level_shown(), "Edit the prefab itself",
+         [name](Session& session) { return session.open_prefab(name); });
+  button("Apply", !ui.session.is_playing(), "Write the overrides into the prefab's file",
+         [instance](Session& session) { return session.apply(instance); });
+  button("Revert", true, "Take the prefab's values again",
+         [instance](Session& session) { return session.revert(instance); });
+  button("Unpack", true, "Make an ordinary entity of it",
+         [instance](Session& session) { return session.unpack(instance); });
+  ImGui::NewLine();
 }
 
-void draw_component_menu(Desk& desk) {
-  Session& session = desk.session;
-  const std::vector<const tain::Type*> classes = session.classes_for(desk.selection[0], "attach");
+void draw_component_menu(Ui& ui) {
+  const std::vector<const tain::Type*> classes = ui.session.classes_for(ui.stage().selection[0], "attach");
   if (classes.empty()) return;
   ImGui::SameLine(ImGui::GetContentRegionAvail().x - 120);
   if (ImGui::Button("Add component", {130, 0})) ImGui::OpenPopup("components");
   if (!ImGui::BeginPopup("components")) return;
   for (const tain::Type* type : classes) {
-    if (!ImGui::MenuItem(short_name(*type).c_str(), std::string(type->tooltip()).c_str())) continue;
-    tain::Transaction step(session.history, "Add " + short_name(*type));
-    if (std::ranges::all_of(desk.selection,
-                            [&](Object entity) { return desk.check(session.attach(entity, *type)); }))
-      desk.check(step.commit());
+    if (ImGui::MenuItem(short_name(*type).c_str(), std::string(type->tooltip()).c_str()))
+      ui.request([type](Session& session) { return session.attach(session.stage().selection, *type); });
   }
   ImGui::EndPopup();
 }
 
+void draw_heading(Ui& ui) {
+  const std::vector<Object>& selection = ui.stage().selection;
+  ImGui::AlignTextToFramePadding();
+  if (selection.empty())
+    return ImGui::TextColored(palette::faint, "Select an entity, or right-click the floor.");
+  if (selection.size() == 1) {
+    ImGui::TextUnformatted(std::string(tain::type_of(*selection[0]).name()).c_str());
+  } else {
+    ImGui::Text("%zu objects", selection.size());
+  }
+  draw_component_menu(ui);
+  if (selection.size() == 1 && tain::instance_root(selection[0]) == selection[0])
+    draw_prefab_bar(ui, selection[0]);
+  ImGui::Separator();
+}
+
 }  // namespace
 
-void draw_details(Desk& desk) {
-  Session& session = desk.session;
-  ImGui::AlignTextToFramePadding();
-  if (desk.selection.empty()) {
-    ImGui::TextColored(ink::faint, "Select an entity, or right-click the floor.");
-    return;
-  }
-  const Object first = desk.selection[0];
-  if (desk.selection.size() == 1) {
-    ImGui::TextUnformatted(std::string(tain::type_of(*first).name()).c_str());
-  } else {
-    ImGui::Text("%zu objects", desk.selection.size());
-  }
-  draw_component_menu(desk);
-  if (desk.selection.size() == 1 && tain::instance_root(first) == first) draw_prefab_bar(desk, first);
-  ImGui::Separator();
+void draw_details(Ui& ui) {
+  Session& session = ui.session;
+  draw_heading(ui);
   std::vector<tain::View> views;
-  for (const Object object : desk.selection) {
-    if (object) views.emplace_back(*object);
-  }
+  for (const Object object : ui.stage().selection) views.emplace_back(*object);
+  // The heap also holds the other stages, and no reference may lead from one into another.
+  std::vector<Object> own;
+  const auto is_own = [&](Object object) {
+    if (own.empty()) own = ui.stage().objects();
+    return contains(own, object);
+  };
+  const std::string path = std::exchange(ui.path_to_reveal, {});
+  // It is called with nothing selected too, to take the text that was being typed for the last selection.
   if (ImGui::BeginChild("properties")) {
     tain::imgui::inspect(views, {.heap = &session.heap,
                                  .registry = &session.registry,
                                  .prefabs = &session.prefabs,
-                                 .history = &session.history,
-                                 .name_of = name_of});
+                                 .history = &ui.stage().history,
+                                 .name_of = name_of,
+                                 .commit_text = !ui.requests.empty(),
+                                 .reveal = path,
+                                 .can_pick = is_own});
   }
   ImGui::EndChild();
 }

@@ -33,7 +33,8 @@ void read_lines(editor::Session& session) {
     std::cout << (prompts ? "> " : "") << std::flush;
     if (!std::getline(std::cin, line)) return;
     session.scripting.start_clock();
-    print(session.console.run(line));
+    for (const editor::Outcome& news : session.poll_files()) print(news);
+    print(session.stage().console.run(line));
   }
 }
 

@@ -13,7 +13,7 @@ struct Natives {
 
   static int find(lua_State* state) {
     const bool is_pushed =
-        tain::lua::push(state, owner(state).session_.find(luaL_checkstring(state, 1))).has_value();
+        tain::lua::push(state, owner(state).session_.stage().find(luaL_checkstring(state, 1))).has_value();
     return is_pushed ? 1 : luaL_error(state, "not enough memory");
   }
 
@@ -60,7 +60,11 @@ Outcome Scripting::start() {
   luaL_openlibs(state);
   lua_register(state, "find", &Natives::find);
   lua_register(state, "print", &Natives::print);
-  const auto record = [&history = session_.history](Object object) {
+  const auto record = [this](Object object) -> tain::Result<void> {
+    if (session_.is_set_aside(object))
+      return refusal(tain::ErrorCode::not_editable,
+                     name_of(*object) + " belongs to the level, which is not shown now; find it again");
+    tain::History& history = session_.stage().history;
     return history.is_open() ? history.watch(object) : tain::Result<void>();
   };
   const tain::Result<void> opened =
@@ -89,7 +93,7 @@ Outcome Scripting::run_file(const std::filesystem::path& path) {
 
 Outcome Scripting::run_loaded(int status) {
   lua_State* const state = state_.get();
-  tain::Transaction step(session_.history, "Run a script");
+  tain::Transaction step(session_.stage().history, "Run a script");
   if (status == LUA_OK) {
     start_clock();
     lua_pushcfunction(state, &Natives::show);

@@ -5,43 +5,28 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
-#include <tain/edit.hpp>
 #include <tain/module.hpp>
 #include <tain/scene.hpp>
 #include <vector>
 
+#include "file_watcher.hpp"
+#include "outcome.hpp"
 #include "scripting.hpp"
+#include "stage.hpp"
 
 namespace editor {
-
-using Object = tain::Ref<tain::Object>;
-/// What to tell the user, which may be nothing.
-using Outcome = tain::Result<std::string>;
 
 struct Point {
   float x = 0;
   float y = 0;
 };
 
-std::unexpected<tain::Error> refusal(tain::ErrorCode code, std::string message);
-
 /// A type's name without its namespace.
 std::string short_name(const tain::Type& type);
-
-std::string name_of(const tain::Object& object);
-
-template <class T>
-std::unexpected<tain::Error> passed_on(const tain::Result<T>& failed) {
-  return std::unexpected(failed.error());
-}
-
-template <class Report>
-Outcome told(const tain::Result<Report>& report) {
-  return report ? Outcome(report->to_string()) : passed_on(report);
-}
 
 std::string lower_case(std::string text);
 
@@ -51,7 +36,7 @@ struct Question {
   /// The label of the answer that runs `go_on`.
   const char* consent;
   std::function<Outcome()> go_on;
-  /// Whether `Session::save_changes` could come first.
+  /// Whether saving could come first.
   bool offers_to_save = false;
 };
 
@@ -67,90 +52,122 @@ class Session {
   Session& operator=(const Session&) = delete;
   ~Session();
 
-  [[nodiscard]] Object level() const { return level_; }
-  [[nodiscard]] std::vector<Object> entities() const;
-  [[nodiscard]] Object find(std::string_view name) const;
+  /// What is shown: the level, unless it is being played or a prefab is open.
+  [[nodiscard]] Stage& stage() const { return *shown_; }
+  /// What a save writes. During play that is the level, and not its copy.
+  [[nodiscard]] const Stage& document() const { return is_playing() ? scene_ : *shown_; }
+  [[nodiscard]] std::string document_name() const;
+  [[nodiscard]] bool is_level_shown() const { return shown_ == &scene_; }
+  [[nodiscard]] bool is_playing() const { return shown_ == &play_; }
+  [[nodiscard]] bool is_prefab_open() const { return shown_ == &prefab_; }
+  /// Whether the object is the level's while something else is shown.
+  [[nodiscard]] bool is_set_aside(Object object) const { return contains(set_aside_, object); }
   /// The classes of which `function` of `object` takes an object, and which can be created.
   [[nodiscard]] std::vector<const tain::Type*> classes_for(Object object, std::string_view function) const;
   [[nodiscard]] std::vector<std::string> prefab_names() const;
   [[nodiscard]] const std::filesystem::path& content() const { return content_; }
-  [[nodiscard]] const std::filesystem::path& file() const { return file_; }
-  /// Empty unless a prefab is open in place of the level.
-  [[nodiscard]] const std::string& open_prefab_name() const { return open_prefab_; }
   [[nodiscard]] const tain::Module& game() const { return *game_; }
-  [[nodiscard]] std::string scene_name() const;
   [[nodiscard]] bool has_quit() const { return has_quit_; }
-  // Whether a save would differ from what was opened or last saved. Each costs a save to memory.
-  [[nodiscard]] bool is_scene_changed() const;
-  [[nodiscard]] bool is_prefab_changed() const;
 
-  // Each of these is one step to undo. An empty name is made up.
-  tain::Result<Object> spawn(const tain::Type& type, std::string_view name, std::optional<Point> at = {});
-  tain::Result<Object> place(std::string_view prefab, std::string_view name, std::optional<Point> at = {});
-  tain::Result<std::vector<Object>> duplicate(std::span<const Object> objects);
-  tain::Result<void> destroy(std::span<const Object> objects);
-  tain::Result<void> attach(Object entity, const tain::Type& component);
-  tain::Result<void> revert(Object instance);
-
-  tain::Result<void> tick(std::size_t count);
-  Outcome open_prefab(std::string_view name);
-  Outcome save_changes();
   Outcome reload();
-  std::string collect();
+  Outcome collect();
 
-  // Where one of these would drop changes or replace a file, it leaves a `question` and does nothing yet.
+  // Editing, in edits.cpp. Each is one step to undo, and what it makes is selected. An empty name is made up.
+  Outcome spawn(const tain::Type& type, std::string_view name, std::optional<Point> at = {});
+  Outcome place(std::string_view prefab, std::string_view name, std::optional<Point> at = {});
+  Outcome duplicate(std::span<const Object> entities);
+  Outcome destroy(std::span<const Object> entities);
+  Outcome attach(std::span<const Object> entities, const tain::Type& component);
+  Outcome apply(Object instance);
+  Outcome revert(Object instance, std::string_view path = {});
+  Outcome unpack(Object instance);
+
+  // Playing, in play.cpp.
+  /// Shows a copy of the level, unless it does already, and lets it run.
+  Outcome play();
+  /// Plays one tick at a time, and is paused afterwards.
+  Outcome step(std::size_t ticks);
+  /// Drops the copy, and shows the level as it was left.
+  Outcome stop();
+  /// Runs the game on what is shown.
+  Outcome tick(std::size_t count);
+  /// Whether the window is to leave the game as it is.
+  bool is_paused = true;
+
+  // Files, in files.cpp. Where one of these would drop changes or replace a file, it leaves a `question`.
   Outcome clear();
-  /// A file that ends in `.bin` is binary, and any other JSON.
-  Outcome save(const std::filesystem::path& path);
-  Outcome load(const std::filesystem::path& path);
-  Outcome save_prefab(Object entity, const std::string& name);
-  Outcome close_prefab(bool saves);
+  /// Of the level. A file that ends in `.bin` is binary, and any other JSON.
+  Outcome save(const std::filesystem::path& file);
+  Outcome load(const std::filesystem::path& file);
+  Outcome save_document();
+  /// Reads the document's file again.
+  Outcome load_document();
   Outcome quit();
+  /// Takes in the prefabs that have changed on disk, and tells of each file that has. Call it between edits.
+  std::vector<Outcome> poll_files();
+  /// Whether `poll_files` has found the document's file changed.
+  [[nodiscard]] bool is_document_outdated() const { return files_.is_outdated(document().file()); }
 
-  /// False where there is nobody to answer.
-  bool asks = false;
+  // Prefabs, in prefab_files.cpp. These may leave a `question` too.
+  Outcome save_prefab(Object entity, const std::string& name);
+  Outcome open_prefab(const std::string& name);
+  Outcome close_prefab(bool saves);
+
+  /// Goes on with what the `question` was about.
+  Outcome consent(bool saves_first);
+  /// Runs a console line with consent to whatever it would ask.
+  Outcome run_forced(std::string_view line);
   std::optional<Question> question;
+  /// Without a window nobody can answer, and only overwriting somebody else's change is refused.
+  bool has_window = false;
 
   // In the order in which they must be made.
   tain::Registry registry;
 
  private:
+  std::filesystem::path content_;
   std::optional<tain::Module> game_;
 
  public:
   tain::Heap heap{{.due_after_objects = 64}};
-  tain::Prefabs prefabs;
-  tain::History history{heap, registry};
-  tain::Console console;
+  tain::Prefabs prefabs{heap, registry, watched_store()};
   Scripting scripting{*this};
 
  private:
-  explicit Session(const std::filesystem::path& content);
+  explicit Session(std::filesystem::path content);
+
+  [[nodiscard]] const tain::Type* level_class() const;
+  /// Sets the level aside for `other`.
+  void enter(Stage& other, Object level, Object root);
+  void return_to_level();
+  /// An error unless the level is shown.
+  [[nodiscard]] Outcome check_level_is_shown() const;
+  tain::Result<void> add(Object entity, std::string_view name, std::optional<Point> at);
 
   [[nodiscard]] tain::LoadOptions load_options() {
     return {.heap = &heap, .registry = &registry, .prefabs = &prefabs};
   }
-  [[nodiscard]] tain::ReloadOptions reload_options();
-  [[nodiscard]] const tain::Type* level_class() const;
-  [[nodiscard]] std::string unused_name(std::string stem) const;
-  tain::Result<void> enter(Object entity, std::string_view name, std::optional<Point> at);
+  [[nodiscard]] std::filesystem::path prefab_file(std::string_view name) const;
+  tain::PrefabStore watched_store();
+  Outcome read_prefab(const std::string& name);
+  Outcome write_open_prefab();
   Outcome ask_if(bool is_needed, Question asked);
   Outcome after_asking_to_save(std::function<Outcome()> go_on);
-  void show(Object level, const std::filesystem::path& file);
+  Outcome after_asking_to_overwrite(const std::filesystem::path& file, std::function<Outcome()> write);
 
-  std::filesystem::path content_;
-  tain::PrefabStore store_;
-  std::filesystem::path file_;
-  tain::Root<tain::Object> level_;
+  Stage scene_{heap, registry};
+  Stage prefab_{heap, registry};
+  Stage play_{heap, registry};
+  Stage* shown_ = &scene_;
+  std::vector<Object> set_aside_;
   std::string open_prefab_;
-  tain::Root<tain::Object> scene_;  // the level, while a prefab is open
-  tain::Root<tain::Object> prefab_root_;
-  std::string saved_scene_;
-  std::string saved_prefab_;
+  FileWatcher files_;
+  std::set<std::string> used_prefabs_;
+  bool is_forced_ = false;
   bool has_quit_ = false;
 };
 
-/// Gives the session's console `spawn`, `tick`, `save` and the like.
-void add_commands(Session& session);
+/// Gives a console `spawn`, `play`, `save` and the like.
+void add_commands(Session& session, tain::Console& console);
 
 }  // namespace editor

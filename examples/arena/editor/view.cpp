@@ -28,25 +28,25 @@ ImU32 tinted(ImVec4 colour, float alpha, float brightness = 1) {
 
 class Canvas {
  public:
-  Canvas(Desk& desk, ImVec2 corner, ImVec2 size)
-      : desk_(desk),
+  Canvas(Ui& ui, ImVec2 corner, ImVec2 size)
+      : ui_(ui),
         middle_{corner.x + size.x / 2, corner.y + size.y / 2},
-        floor_(point(*desk.session.level(), "size")) {
+        floor_(point(*ui.stage().level(), "size")) {
     scale_ =
-        desk.zoom != 0
-            ? desk.zoom
+        ui.zoom != 0
+            ? ui.zoom
             : std::clamp(std::min(size.x / (std::abs(floor_.x) + 1.5F), size.y / (std::abs(floor_.y) + 1.5F)),
                          4.0F, 200.0F);
   }
 
   void draw() const {
     draw_floor();
-    const std::vector<Object> entities = desk_.session.entities();
+    const std::vector<Object> entities = ui_.stage().entities();
     for (const Object entity : entities) draw_beneath(entity);
     for (const Object entity : entities) draw_body(entity);
-    if (!desk_.band_start) return;
-    list_.AddRectFilled(*desk_.band_start, ImGui::GetMousePos(), tinted(ink::accent, 0.12F));
-    list_.AddRect(*desk_.band_start, ImGui::GetMousePos(), tinted(ink::accent, 0.8F));
+    if (!ui_.band_start) return;
+    list_.AddRectFilled(*ui_.band_start, ImGui::GetMousePos(), tinted(palette::accent, 0.12F));
+    list_.AddRect(*ui_.band_start, ImGui::GetMousePos(), tinted(palette::accent, 0.8F));
   }
 
   /// For the item that covers the canvas.
@@ -54,20 +54,19 @@ class Canvas {
     const ImGuiIO& io = ImGui::GetIO();
     if (ImGui::IsItemHovered() && io.MouseWheel != 0) {
       const Point under = to_level(io.MousePos);
-      desk_.zoom = std::clamp(scale_ * std::pow(1.15F, io.MouseWheel), 4.0F, 200.0F);
-      desk_.centre = {under.x - (io.MousePos.x - middle_.x) / desk_.zoom,
-                      under.y + (io.MousePos.y - middle_.y) / desk_.zoom};
+      ui_.zoom = std::clamp(scale_ * std::pow(1.15F, io.MouseWheel), 4.0F, 200.0F);
+      ui_.centre = {under.x - (io.MousePos.x - middle_.x) / ui_.zoom,
+                    under.y + (io.MousePos.y - middle_.y) / ui_.zoom};
     }
     if (ImGui::IsItemActive() && ImGui::IsMouseDown(ImGuiMouseButton_Middle))
-      desk_.centre = {desk_.centre.x - io.MouseDelta.x / scale_, desk_.centre.y + io.MouseDelta.y / scale_};
+      ui_.centre = {ui_.centre.x - io.MouseDelta.x / scale_, ui_.centre.y + io.MouseDelta.y / scale_};
     if (ImGui::IsItemClicked(ImGuiMouseButton_Left)) press(entity_at(io.MousePos));
-    if (ImGui::IsItemActive() && ImGui::IsMouseDragging(ImGuiMouseButton_Left, 3) && !desk_.band_start)
-      drag();
+    if (ImGui::IsItemActive() && ImGui::IsMouseDragging(ImGuiMouseButton_Left, 3) && !ui_.band_start) drag();
     if (!ImGui::IsMouseDown(ImGuiMouseButton_Left)) release();
     if (ImGui::IsItemClicked(ImGuiMouseButton_Right)) {
-      desk_.menu_at = rounded(to_level(io.MousePos));
+      ui_.menu_at = rounded(to_level(io.MousePos));
       const Object entity = entity_at(io.MousePos);
-      if (entity && !desk_.is_selected(entity)) desk_.selection = {entity};
+      if (entity && !ui_.is_selected(entity)) ui_.stage().selection = {entity};
       ImGui::OpenPopup(entity ? "entity" : "floor");
     }
   }
@@ -76,10 +75,10 @@ class Canvas {
   static Point rounded(Point at) { return {std::round(at.x * 100) / 100, std::round(at.y * 100) / 100}; }
 
   [[nodiscard]] ImVec2 to_screen(Point at) const {
-    return {middle_.x + (at.x - desk_.centre.x) * scale_, middle_.y - (at.y - desk_.centre.y) * scale_};
+    return {middle_.x + (at.x - ui_.centre.x) * scale_, middle_.y - (at.y - ui_.centre.y) * scale_};
   }
   [[nodiscard]] Point to_level(ImVec2 at) const {
-    return {desk_.centre.x + (at.x - middle_.x) / scale_, desk_.centre.y - (at.y - middle_.y) / scale_};
+    return {ui_.centre.x + (at.x - middle_.x) / scale_, ui_.centre.y - (at.y - middle_.y) / scale_};
   }
   [[nodiscard]] ImVec2 place_of(Object entity) const { return to_screen(point(*entity, "position")); }
   [[nodiscard]] float size_of(Object entity) const {
@@ -97,7 +96,8 @@ class Canvas {
       if (at.x > low.x + 1 && at.x < high.x - 1) list_.AddLine({at.x, low.y}, {at.x, high.y}, line);
       if (at.y > low.y + 1 && at.y < high.y - 1) list_.AddLine({low.x, at.y}, {high.x, at.y}, line);
     }
-    list_.AddRect(low, high, IM_COL32(70, 78, 96, 255), 6);
+    list_.AddRect(low, high,
+                  ui_.session.is_playing() ? tinted(palette::warning, 0.8F) : IM_COL32(70, 78, 96, 255), 6);
   }
 
   void draw_beneath(Object entity) const {
@@ -111,13 +111,13 @@ class Canvas {
         list_.AddCircleFilled(at, radius * static_cast<float>(ring) / 14, tinted(light, 0.022F));
       const std::vector<std::string> route = parts(*entity, part + ".points");
       for (std::size_t i = 0; i < route.size(); ++i) {
-        const ImU32 colour = tinted(colour_of(*entity), desk_.is_selected(entity) ? 0.7F : 0.25F);
+        const ImU32 colour = tinted(colour_of(*entity), ui_.is_selected(entity) ? 0.7F : 0.25F);
         const ImVec2 from = to_screen(point(*entity, route[i]));
         list_.AddLine(from, to_screen(point(*entity, route[(i + 1) % route.size()])), colour, 1.5F);
         list_.AddCircleFilled(from, 3, colour);
       }
     }
-    if (const float sight = number(*entity, "sight") * scale_; sight > 0 && desk_.is_selected(entity))
+    if (const float sight = number(*entity, "sight") * scale_; sight > 0 && ui_.is_selected(entity))
       list_.AddCircle(at, sight, tinted(colour_of(*entity), 0.35F));
     if (const Object target = tain::get<Object>(*entity, "target").value_or(nullptr))
       list_.AddLine(at, place_of(target), tinted(colour_of(*entity), 0.5F), 1.5F);
@@ -133,7 +133,7 @@ class Canvas {
       outline == "diamond" ? list_.AddNgonFilled(at, radius * 1.25F, colour, 4)
                            : list_.AddCircleFilled(at, radius, colour);
     };
-    if (desk_.is_selected(entity)) fill(size + 3, IM_COL32_WHITE);
+    if (ui_.is_selected(entity)) fill(size + 3, IM_COL32_WHITE);
     fill(size, tinted(colour_of(*entity), 1));
     fill(size - 2, tinted(colour_of(*entity), 1, 0.72F));
     if (const float most = number(*entity, "max_health"); most > 0) {
@@ -146,12 +146,12 @@ class Canvas {
     }
     const std::string name = name_of(*entity);
     list_.AddText({at.x - ImGui::CalcTextSize(name.c_str()).x / 2, at.y + size + 5},
-                  desk_.is_selected(entity) ? IM_COL32_WHITE : tinted(ink::faint, 1, 1.2F), name.c_str());
+                  ui_.is_selected(entity) ? IM_COL32_WHITE : tinted(palette::faint, 1, 1.2F), name.c_str());
   }
 
   [[nodiscard]] Object entity_at(ImVec2 mouse) const {
     Object found;
-    for (const Object entity : desk_.session.entities()) {
+    for (const Object entity : ui_.stage().entities()) {
       const ImVec2 at = place_of(entity);
       if (std::max(std::abs(at.x - mouse.x), std::abs(at.y - mouse.y)) <= size_of(entity) + 2) found = entity;
     }
@@ -159,99 +159,68 @@ class Canvas {
   }
 
   void press(Object entity) const {
-    if (!entity) desk_.band_start = ImGui::GetMousePos();
+    if (!entity) ui_.band_start = ImGui::GetMousePos();
     // Pressing one of several starts to drag them all.
-    if (!desk_.is_selected(entity) || ImGui::GetIO().KeyCtrl || ImGui::GetIO().KeyShift) desk_.click(entity);
+    if (!ui_.is_selected(entity) || ImGui::GetIO().KeyCtrl || ImGui::GetIO().KeyShift) ui_.click(entity);
   }
 
   void drag() const {
-    tain::History& history = desk_.session.history;
-    const bool is_first = !std::exchange(desk_.is_dragging, true);
+    tain::History& history = ui_.stage().history;
+    const bool is_first = !std::exchange(ui_.is_dragging, true);
     if (is_first) history.begin("Move");
     const ImVec2 moved =
         is_first ? ImGui::GetMouseDragDelta(ImGuiMouseButton_Left, 0) : ImGui::GetIO().MouseDelta;
     if (moved.x == 0 && moved.y == 0) return;
-    for (const Object entity : desk_.selection) {
-      if (entity == desk_.session.level()) continue;
+    for (const Object entity : ui_.stage().selection) {
+      if (entity == ui_.stage().level()) continue;
       const Point from = point(*entity, "position");
       const Point to = rounded({from.x + moved.x / scale_, from.y - moved.y / scale_});
-      if (desk_.check(history.set(entity, "position.x", to.x)))
-        desk_.check(history.set(entity, "position.y", to.y));
+      ui_.check(catch_exceptions([&] {
+        const tain::Result<void> done = history.set(entity, "position.x", to.x);
+        return quietly(done ? history.set(entity, "position.y", to.y) : done);
+      }));
     }
   }
 
   void release() const {
-    if (std::exchange(desk_.is_dragging, false)) desk_.check(desk_.session.history.commit());
-    const std::optional<ImVec2> start = std::exchange(desk_.band_start, std::nullopt);
+    if (std::exchange(ui_.is_dragging, false)) ui_.check(quietly(ui_.stage().history.commit()));
+    const std::optional<ImVec2> start = std::exchange(ui_.band_start, std::nullopt);
     if (!start) return;
     const ImVec2 end = ImGui::GetMousePos();
-    for (const Object entity : desk_.session.entities()) {
+    for (const Object entity : ui_.stage().entities()) {
       const ImVec2 at = place_of(entity);
       const bool is_inside = (at.x - start->x) * (at.x - end.x) < 0 && (at.y - start->y) * (at.y - end.y) < 0;
-      if (is_inside && !desk_.is_selected(entity)) desk_.selection.push_back(entity);
+      if (is_inside && !ui_.is_selected(entity)) ui_.stage().selection.push_back(entity);
     }
   }
 
-  Desk& desk_;
+  Ui& ui_;
   ImDrawList& list_ = *ImGui::GetWindowDrawList();
   ImVec2 middle_;
   Point floor_;
   float scale_;
 };
 
-void draw_toolbar(Desk& desk) {
-  Session& session = desk.session;
-  const bool is_prefab = !session.open_prefab_name().empty();
-  if (ImGui::GetTime() - desk.checked_at > 0.25) {
-    desk.is_changed = is_prefab ? session.is_prefab_changed() : session.is_scene_changed();
-    desk.checked_at = ImGui::GetTime();
-  }
-  const char* const mark = desk.is_changed ? "*" : " ";
-  if (is_prefab) {
-    if (ImGui::Button("Save and close")) desk.check(session.close_prefab(true));
-    ImGui::SameLine();
-    if (ImGui::Button("Discard")) desk.check(session.close_prefab(false));
-    ImGui::SameLine();
-    ImGui::TextColored(ink::prefab, "Prefab: %s%s", session.open_prefab_name().c_str(), mark);
-    desk.is_playing = false;
-    return;
-  }
-  ImGui::PushStyleColor(ImGuiCol_Button, tinted(ink::accent, desk.is_playing ? 0.3F : 0.6F));
-  if (ImGui::Button(desk.is_playing ? "Pause###play" : "Play###play", {70, 0}))
-    desk.is_playing = !desk.is_playing;
-  ImGui::PopStyleColor();
-  ImGui::SameLine();
-  if (ImGui::Button("Step")) desk.check(session.tick(1));
-  ImGui::SameLine();
-  if (ImGui::Button("Fit")) {
-    desk.zoom = 0;
-    desk.centre = {};
-  }
-  ImGui::SameLine();
-  ImGui::TextColored(ink::faint, "%s%s  %.1f s", session.scene_name().c_str(), mark,
-                     tain::get<double>(*session.level(), "clock").value_or(0));
-}
-
 }  // namespace
 
-void draw_view(Desk& desk) {
-  draw_toolbar(desk);
+void draw_view(Ui& ui) {
+  draw_toolbar(ui);
   const ImVec2 corner = ImGui::GetCursorScreenPos();
   const ImVec2 size{std::max(ImGui::GetContentRegionAvail().x, 1.0F),
                     std::max(ImGui::GetContentRegionAvail().y, 1.0F)};
   ImGui::InvisibleButton("canvas", size,
                          ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonMiddle);
-  const Canvas canvas(desk, corner, size);
+  const Canvas canvas(ui, corner, size);
   canvas.take_input();
   ImGui::PushClipRect(corner, {corner.x + size.x, corner.y + size.y}, true);
   canvas.draw();
   ImGui::PopClipRect();
   if (ImGui::BeginPopup("floor")) {
-    spawn_items(desk, desk.menu_at);
+    spawn_items(ui, ui.menu_at);
     ImGui::EndPopup();
   }
   if (ImGui::BeginPopup("entity")) {
-    selection_items(desk);
+    selection_items(ui);
     ImGui::EndPopup();
   }
 }

@@ -9,31 +9,28 @@
 
 #include <algorithm>
 #include <chrono>
+#include <utility>
 
 #include "panels.hpp"
 
 namespace editor {
 namespace {
 
-void panel(Desk& desk, const char* id, ImVec2 size, ImGuiChildFlags flags, void (*draw)(Desk&)) {
-  // A command in another panel may have deleted what was selected, or replaced the level.
-  std::vector<Object> present = desk.session.entities();
-  present.push_back(desk.session.level());
-  std::ranges::sort(present, std::less<>());
-  std::erase_if(desk.selection,
-                [&](Object object) { return !std::ranges::binary_search(present, object, std::less<>()); });
-  if (ImGui::BeginChild(id, size, flags | ImGuiChildFlags_Borders)) draw(desk);
+void panel(Ui& ui, const char* id, ImVec2 size, void (*draw)(Ui&)) {
+  if (ImGui::BeginChild(id, size, ImGuiChildFlags_Borders)) draw(ui);
   ImGui::EndChild();
 }
 
-void draw_frame(Desk& desk) {
+void draw_frame(Ui& ui) {
   const ImGuiViewport& screen = *ImGui::GetMainViewport();
   ImGui::SetNextWindowPos(screen.Pos);
   ImGui::SetNextWindowSize(screen.Size);
   ImGui::Begin("editor", nullptr,
                ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_MenuBar |
                    ImGuiWindowFlags_NoBringToFrontOnFocus);
-  draw_menus(desk);
+  ui.stage().trim_selection();
+  draw_menus(ui);
+  draw_dialogs(ui);
   ImGui::PushStyleVarY(ImGuiStyleVar_CellPadding, 0);
   const bool has_columns =
       ImGui::BeginTable("columns", 3, ImGuiTableFlags_Resizable | ImGuiTableFlags_NoBordersInBodyUntilResize);
@@ -46,31 +43,53 @@ void draw_frame(Desk& desk) {
   ImGui::PopStyleVar();
   if (has_columns) {
     const float height = ImGui::GetContentRegionAvail().y;
-    panel(desk, "outliner", {0, height}, 0, draw_outliner);
+    panel(ui, "outliner", {0, height}, draw_outliner);
     ImGui::TableNextColumn();
     const float console = std::min(200.0F, height / 3);
-    panel(desk, "view", {0, height - console - ImGui::GetStyle().ItemSpacing.y}, 0, draw_view);
-    panel(desk, "console", {0, console}, 0, draw_console);
+    const float gap = ImGui::GetStyle().ItemSpacing.y;
+    const float problems = ui.problems.empty() ? 0 : problems_height(ui) + gap;
+    panel(ui, "view", {0, height - problems - console - gap}, draw_view);
+    if (!ui.problems.empty()) panel(ui, "problems", {0, problems - gap}, draw_problems);
+    panel(ui, "console", {0, console}, draw_console);
     ImGui::TableNextColumn();
-    panel(desk, "details", {0, height}, 0, draw_details);
+    // It comes last, to know of all that the others have requested.
+    panel(ui, "details", {0, height}, draw_details);
     ImGui::EndTable();
   }
   ImGui::End();
 }
 
+void run_requests(Ui& ui) {
+  for (const Request& request : std::exchange(ui.requests, {})) {
+    ui.stage().trim_selection();
+    ui.check(catch_exceptions([&] { return request(ui.session); }));
+    ui.checked_at.reset();
+  }
+}
+
+void check_documents(Ui& ui) {
+  constexpr double interval = 0.25;
+  if (ui.checked_at && glfwGetTime() - *ui.checked_at < interval) return;
+  for (const Outcome& news : ui.session.poll_files()) ui.check(news);
+  ui.is_outdated = ui.session.is_document_outdated();
+  ui.is_unsaved = ui.session.document().is_unsaved();
+  ui.problems = find_problems(ui.stage());
+  ui.checked_at = glfwGetTime();
+}
+
 /// `owed` is the game's time that has not been run yet.
-void run_game(Desk& desk, float& owed) {
-  Session& session = desk.session;
-  // Neither may come in the middle of a gesture, whose step to undo would take in what they change.
-  if (session.history.is_open()) return;
-  if (session.question) desk.is_playing = false;
-  if (session.game().has_changed() && desk.check(session.reload()))
-    desk.say("reloaded " + session.game().path().filename().string());
-  owed = desk.is_playing ? std::min(owed + ImGui::GetIO().DeltaTime, 0.25F) : 0;
+void run_game(Ui& ui, float& owed) {
+  Session& session = ui.session;
+  if (session.game().has_changed() && ui.check(catch_exceptions([&] { return session.reload(); })))
+    ui.say("reloaded " + session.game().path().filename().string());
+  owed = session.is_paused || session.question ? 0 : std::min(owed + ImGui::GetIO().DeltaTime, 0.25F);
   const auto ticks = static_cast<std::size_t>(owed / Session::tick_seconds);
   owed -= static_cast<float>(ticks) * Session::tick_seconds;
-  if (!desk.check(session.tick(ticks))) desk.is_playing = false;
-  if (ticks == 0) session.heap.step(std::chrono::microseconds{200});
+  if (ticks == 0) {
+    session.heap.step(std::chrono::microseconds{200});
+  } else if (!ui.check(catch_exceptions([&] { return session.tick(ticks); }))) {
+    session.is_paused = true;
+  }
 }
 
 }  // namespace
@@ -97,30 +116,29 @@ Outcome run_window(Session& session, std::string_view greeting) {
   ImGui_ImplGlfw_InitForOpenGL(window, true);
   ImGui_ImplOpenGL3_Init();
 
-  Desk desk(session);
+  Ui ui(session);
   const auto say_before =
-      std::exchange(session.scripting.say, [&desk](std::string_view line) { desk.say(line); });
-  desk.say(greeting);
-  session.asks = true;
+      std::exchange(session.scripting.say, [&ui](std::string_view line) { ui.say(line); });
+  ui.say(greeting);
+  session.has_window = true;
   constexpr double idle_seconds = 0.1;
   int eager_frames = 6;
   for (float owed = 0; !session.has_quit();) {
     // ImGui takes queued events about one a frame, and a few frames to act on each.
     if (!ImGui::GetCurrentContext()->InputEventsQueue.empty()) eager_frames = 6;
     const double before = glfwGetTime();
-    glfwWaitEventsTimeout(desk.is_playing || eager_frames > 0 ? 0.004 : idle_seconds);
+    glfwWaitEventsTimeout(!session.is_paused || eager_frames > 0 ? 0.004 : idle_seconds);
     eager_frames = eager_frames > 0 ? eager_frames - 1 : glfwGetTime() - before < idle_seconds ? 6 : 0;
     if (glfwWindowShouldClose(window) == GLFW_TRUE) {
       glfwSetWindowShouldClose(window, GLFW_FALSE);
-      desk.dialog = Dialog::none;
-      desk.check(session.quit());
+      ui.dialog = Dialog::none;
+      ui.request(&Session::quit);
     }
     session.scripting.start_clock();
-    run_game(desk, owed);
     ImGui_ImplOpenGL3_NewFrame();
     ImGui_ImplGlfw_NewFrame();
     ImGui::NewFrame();
-    draw_frame(desk);
+    draw_frame(ui);
     ImGui::Render();
     int width = 0;
     int height = 0;
@@ -129,6 +147,12 @@ Outcome run_window(Session& session, std::string_view greeting) {
     glClear(GL_COLOR_BUFFER_BIT);
     ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
     glfwSwapBuffers(window);
+    // These wait for the end of a drag, whose step to undo would take in what they change.
+    if (ui.stage().history.is_open()) continue;
+    if (!ui.requests.empty()) eager_frames = 6;
+    run_requests(ui);
+    run_game(ui, owed);
+    check_documents(ui);
   }
   session.scripting.say = say_before;
   ImGui_ImplOpenGL3_Shutdown();

@@ -141,7 +141,7 @@ tain::Result<void> Level::tick(float seconds) {
     if (first_error) first_error = std::move(thought);
     if (entity) entity->tick(*this, seconds);
   }
-  // A null may stand for an object of a module that is missing, so it stays.
+  // A null may stand for an object whose module, prefab or record is missing, so it stays.
   std::erase_if(entities, [](tain::Ref<Entity> entity) { return entity && entity->is_spent(); });
   return first_error;
 }

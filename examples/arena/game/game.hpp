@@ -76,8 +76,8 @@ struct Entity : tain::Object {
   virtual void tick(Level& level, float seconds);
   [[nodiscard]] virtual bool is_spent() const { return false; }
 
-  TAIN_MEMBER(name, editable, saved, replicated) std::string name;
-  TAIN_MEMBER(position, editable, saved, replicated, quantized(-32, 32, 0.01)) Vec2 position;
+  TAIN_MEMBER(name, editable, saved, replicated, per_instance) std::string name;
+  TAIN_MEMBER(position, editable, saved, replicated, per_instance, quantized(-32, 32, 0.01)) Vec2 position;
   TAIN_MEMBER(radius, editable, saved, replicated, initial_only, grouped("Look"),
               bounded(0.1, 3)) float radius = 0.5F;
   TAIN_MEMBER(colour, editable, saved, replicated, initial_only, grouped("Look"), as_colour) Rgb colour{
