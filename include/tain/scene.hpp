@@ -22,6 +22,16 @@ enum class EditKind : std::uint8_t {
   erase,   ///< removes it
 };
 
+namespace detail {
+
+/// What finds the list elements on an edit's path: before it is made, and before its inverse is.
+struct EditAnchors {
+  std::string before;
+  std::string after;
+};
+
+}  // namespace detail
+
 /// One change. Its path refers to the object as the edits before it have left it.
 struct Edit {
   /// What is done, and where, as in `items[2].count`.
@@ -31,6 +41,7 @@ struct Edit {
   Tree before;
   /// Null in an erase.
   Tree after;
+  detail::EditAnchors anchors_{};  // NOLINT(readability-identifier-naming): private, in an aggregate
 };
 
 namespace detail {

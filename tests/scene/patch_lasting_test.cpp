@@ -9,6 +9,7 @@
 #include <tain/tain.hpp>
 
 #include <tain/detail/object/registry_state.hpp>
+#include <tain/detail/scene/edit_anchors.hpp>
 
 #include "scene/patch_fixtures.hpp"
 
@@ -33,8 +34,10 @@ tain::Result<std::string> override_with(Machine& machine, Edit edit) {
 /// The parts of `later` with the overrides that make `instance` of `prefab`.
 std::string rebased(std::string_view prefab, std::string_view instance, std::string_view later) {
   Machine machine = machine_with(later);
-  const tain::Patch patch = overrides(machine_with(prefab), machine_with(instance)).value();
-  for (const Edit& edit : patch.edits()) EXPECT_TRUE(succeeds(override_with(machine, edit)));
+  tain::Patch patch = overrides(machine_with(prefab), machine_with(instance)).value();
+  tain::detail::anchor_edits(machine_with(prefab), raw(patch).edits);
+  const tain::Registry registry = registry_of_parts();
+  EXPECT_TRUE(succeeds(tain::detail::apply_with(machine, patch, &registry, {.lenient = true})));
   return parts_of(machine);
 }
 
@@ -53,9 +56,10 @@ TEST(TypeStep, NamesAnElementInEveryPath) {
   EXPECT_TRUE(succeeds(tain::get_text(machine, "parts[spare::Motor]")));
 }
 
-TEST(LastingDiff, NamesComponentsByType) {
-  EXPECT_EQ(summary(overrides(machine_with("M1 L1 L1"), machine_with("L1 L5 L1"))),
-            "=parts[patches::Light:2].power -parts[patches::Motor] +parts[patches::Light:3]");
+TEST(LastingDiff, NeverEditsOneComponentIntoAnother) {
+  EXPECT_EQ(summary(overrides(machine_with("M1 L1 L2"), machine_with("L2 M1"))),
+            "-parts[1] -parts[0] +parts[1]");
+  EXPECT_EQ(summary(overrides(machine_with("M1 L1 L2"), machine_with("L1 L5"))), "-parts[0] =parts[1].power");
 }
 
 TEST(LastingDiff, PassesOverWhatIsNotSaved) {
@@ -134,8 +138,8 @@ TEST(LastingPath, IsSpelledAsTheDiffSpellsIt) {
   Machine machine = machine_with("L1 M1 L1");
   machine.stock = {{"iron ore", 1}};
   machine.choice = corpus::Vec3();
-  EXPECT_EQ(text_of(lasting_path(machine, " parts[2] . power")), "parts[patches::Light:2].power");
-  EXPECT_EQ(text_of(lasting_path(machine, "parts[Motor]")), "parts[patches::Motor]");
+  EXPECT_EQ(text_of(tain::detail::typed_path(machine, " parts[2] . power")), "parts[patches::Light:2].power");
+  EXPECT_EQ(text_of(lasting_path(machine, "parts[Motor]")), "parts[1]");
   EXPECT_EQ(text_of(lasting_path(machine, "stock[iron ore]")), R"(stock["iron ore"])");
   EXPECT_EQ(text_of(lasting_path(machine, "choice.x")), "choice[corpus::Vec3].x");
   EXPECT_EQ(text_of(lasting_path(machine, "span.row")), "span");

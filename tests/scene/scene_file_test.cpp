@@ -192,7 +192,7 @@ TEST(SceneJson, NewHeapsHandOutDifferentIdsUnlessToldWhereToStart) {
 }
 
 /// Every kind of row and reference, in the scene that the golden files hold.
-void check_golden(World& world, const std::string& saved_as) {
+void check_golden(World& world, const std::string& saved_as, const std::string& saved_again) {
   world.textures["grass"] = Root<Texture>(world.heap.create<Texture>());
   const Ref<Entity> level = world.load(saved_as);
   ASSERT_TRUE(level);
@@ -206,17 +206,19 @@ void check_golden(World& world, const std::string& saved_as) {
   EXPECT_EQ(goblin->children[0]->name, "torch");
   EXPECT_EQ(part_of<Light>(*goblin->children[0])->radius, 4.0F);
   EXPECT_TRUE(boss->target == goblin->children[0]);
-  EXPECT_EQ(world.save(level, {.omit_defaults = true}), saved_as);
+  EXPECT_EQ(world.save(level, {.omit_defaults = true}), saved_again);
 }
 
-TEST(SceneGolden, VersionOneLoadsWholeAndSavesTheSame) {
+TEST(SceneGolden, VersionOneLoadsWholeAndItsOverridesGainAnIdentity) {
   const std::filesystem::path golden = TAIN_TEST_DIR "/scene/golden";
-  World typed_world(json);
-  typed_world.files["goblin"] = scratch::contents(golden / "goblin-1.json");
-  check_golden(typed_world, scratch::contents(golden / "scene-1.json"));
-  World binary_world(binary);
-  binary_world.files["goblin"] = scratch::contents(golden / "goblin-1.bin");
-  check_golden(binary_world, scratch::contents(golden / "scene-1.bin"));
+  for (const auto& [format, ending] : {std::pair(&json, ".json"), {&binary, ".bin"}}) {
+    const auto file = [&](const std::string& name) { return scratch::contents(golden / (name + ending)); };
+    for (const char* const scene : {"scene-1", "scene-1-was"}) {
+      World world(*format);
+      world.files["goblin"] = file("goblin-1");
+      check_golden(world, file(scene), file("scene-1-was"));
+    }
+  }
 }
 
 TEST(SceneBinary, OpensWithoutItsTypesAsItsJson) {

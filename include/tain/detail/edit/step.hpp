@@ -82,6 +82,8 @@ class UndoStep {
   struct ObjectPatch {
     Handle object;
     Patch patch;
+    /// Until then its indices are those that the object has at present.
+    bool has_anchors = false;
   };
 
   UndoStep() = default;
@@ -116,7 +118,10 @@ class UndoStep {
   void seal() {
     std::vector<Handle> targets;
     const auto add = [&](Handle object) { targets.push_back(object); };
-    for (ObjectPatch& change : patches) raw(change.patch).edits.shrink_to_fit();
+    for (ObjectPatch& change : patches) {
+      raw(change.patch).edits.shrink_to_fit();
+      anchor(change);
+    }
     for_each_in_patches(add);
     instances.for_each_needed(add);
     sort_unique(targets);
@@ -132,7 +137,7 @@ class UndoStep {
     for (std::size_t i = 0; i < patches.size(); ++i) positions[patches[i].object] = i;
     for (ObjectPatch& change : later.patches) {
       const auto found = positions.find(change.object);
-      found != positions.end() ? prepend_folding(patches[found->second].patch, std::move(change.patch))
+      found != positions.end() ? fold(patches[found->second], std::move(change.patch))
                                : patches.push_back(std::move(change));
     }
     std::erase_if(patches, [](const ObjectPatch& change) { return change.patch.empty(); });
@@ -188,7 +193,7 @@ class UndoStep {
       follower.for_each_change([&](Handle object, Patch patch) {
         raw(patch).types.clear();
         if (positions.try_emplace(object, patches.size()).second) patches.push_back({object, {}});
-        patches[positions[object]].patch = invert(std::move(patch));
+        patches[positions[object]] = {object, invert(std::move(patch))};
       });
     }
     std::erase_if(patches, [](const ObjectPatch& change) { return change.patch.empty(); });
@@ -231,15 +236,49 @@ class UndoStep {
     });
   }
 
-  static Result<void> apply(const ObjectPatch& change, const TypeFinder& types, bool is_trial) {
-    if (!is_alive(change.object)) return {};
-    Load load TAIN_DETAIL_UNZEROED(Load::Purpose::restore, {}, types);
-    return apply_edits(
-        view_of(change.object), change.patch.edits(), load,
-        {.lenient = only_moves_references(change), .drops_unknown = true, .is_trial = is_trial});
+  static void anchor(ObjectPatch& change) {
+    if (!std::exchange(change.has_anchors, true) && is_allocated(change.object))
+      anchor_edits(allocated_view(change.object), raw(change.patch).edits);
   }
 
-  static void turn(ObjectPatch& change) { change.patch = invert(std::move(change.patch)); }
+  /// The game may have shifted a list between two frames of a drag.
+  static void fold(ObjectPatch& earlier, Patch later) {
+    const auto is_set = [](const Edit& edit) { return edit.kind == EditKind::set; };
+    const auto is_anchored = [](const Edit& edit) { return !edit.anchors_.before.empty(); };
+    std::vector<Edit>& edits = raw(earlier.patch).edits;
+    if (is_allocated(earlier.object) && std::ranges::any_of(edits, is_anchored) &&
+        std::ranges::all_of(edits, is_set) && std::ranges::all_of(later.edits(), is_set)) {
+      std::unordered_set<std::string_view> replaced;
+      for (const Edit& edit : later.edits()) replaced.insert(edit.path);
+      follow_elements(allocated_view(earlier.object), edits,
+                      [&](const Edit& edit) { return lies_inside(edit.path, replaced); });
+    }
+    prepend_folding(earlier.patch, std::move(later));
+    earlier.has_anchors = false;
+  }
+
+  /// Unless it is a trial, the patch then takes back what it has done, where it has done it.
+  static Result<void> apply(ObjectPatch& change, const TypeFinder& types, bool is_trial) {
+    std::vector<std::string> paths;
+    if (is_alive(change.object)) {
+      Load load TAIN_DETAIL_UNZEROED(Load::Purpose::restore, {}, types);
+      Result<void> applied = apply_edits(view_of(change.object), change.patch.edits(), load,
+                                         {.lenient = only_moves_references(change),
+                                          .drops_unknown = true,
+                                          .is_trial = is_trial,
+                                          .paths = &paths});
+      if (!applied) return applied;
+    }
+    if (is_trial) return {};
+    for (std::size_t i = 0; i < paths.size(); ++i) {
+      Edit& edit = raw(change.patch).edits[i];
+      if (!paths[i].empty() && !edit.anchors_.before.empty()) edit.path = std::move(paths[i]);
+      edit.anchors_ = {};
+    }
+    change = {change.object, invert(std::move(change.patch))};
+    anchor(change);
+    return {};
+  }
 
   // A draft points into its object, which another object's hook may change. So each is tried and thrown away,
   // and a failure that only shows later takes the others back.
@@ -249,10 +288,9 @@ class UndoStep {
     }
     for (std::size_t done = 0; done < patches.size(); ++done) {
       if (auto applied = apply(patches[done], types, false); !applied) {
-        for (; done-- > 0; turn(patches[done])) std::ignore = apply(patches[done], types, false);
+        while (done-- > 0) std::ignore = apply(patches[done], types, false);
         return applied;
       }
-      turn(patches[done]);
     }
     std::ranges::reverse(patches);
     return {};

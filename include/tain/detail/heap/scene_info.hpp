@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <cstdlib>
+#include <map>
 #include <memory>
 #include <string>
 #include <utility>
@@ -54,6 +55,8 @@ struct SceneExtras {
   std::vector<Handle> members;
   /// The member and path of each override that stands even while it equals the prefab's value.
   std::vector<std::pair<std::size_t, std::string>> pins;
+  /// For a pin inside a list: what finds its element again once the instance's list has changed.
+  std::map<std::pair<std::size_t, std::string>, std::string> pin_anchors;
   /// The overrides whose targets are gone, as they were saved.
   std::vector<Tree> lost;
   /// The ids of removed members that the prefab does not have.
@@ -63,6 +66,7 @@ struct SceneExtras {
     prefab.reset();
     members.clear();
     pins.clear();
+    pin_anchors.clear();
     lost.clear();
     lost_removals.clear();
   }

@@ -58,7 +58,7 @@ inline Result<void> visit_counterpart(View object, View baseline, const std::str
     return is_other ? trail.blame(ErrorCode::wrong_type, {"its default has another type"})
                     : visit(place, trail);
   };
-  const Result<std::string> lasting = path.contains('[') ? lasting_path(object, path) : path;
+  const Result<std::string> lasting = path.contains('[') ? typed_path(object, path) : path;
   Result<void> done = Walk(Walk::Purpose::read, same).follow(baseline, lasting ? *lasting : path);
   // A lasting path stops short at a value with an adapter.
   return is_other ? Walk(Walk::Purpose::read, same).follow(baseline, path) : done;

@@ -72,7 +72,9 @@ class KeptOverrides {
     Result<Value> baseline = prefab_at(root).baseline(member, extras_of(root)->members);
     if (!baseline) return failure(baseline);
     Trial trial{std::move(*baseline), {}, {}};
-    trial.refused = apply_overrides(trial.value, changes, load, &trial.kept);
+    const ReferenceNames names(prefab_at(root), extras_of(root)->members);
+    const Remap remap = remap_by(names);
+    trial.refused = apply_overrides(trial.value, changes, load, &trial.kept, &remap);
     if (!load.complete_shared(true)) return std::unexpected(load.take_error());
     return trial;
   }

@@ -93,6 +93,7 @@ inline void install_link(InstanceLink link) {
   instance.prefab = std::move(link.prefab);
   instance.members = std::move(link.members);
   instance.pins = std::move(link.pins);
+  anchor_pins(instance);
   instance.lost = std::move(link.lost);
   instance.lost_removals = std::move(link.lost_removals);
   hold_kept(root);

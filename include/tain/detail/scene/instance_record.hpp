@@ -14,6 +14,8 @@
 #include <tain/detail/graph/save.hpp>
 #include <tain/detail/scene/instance_sharing.hpp>
 #include <tain/detail/scene/override_kept.hpp>
+#include <tain/detail/scene/override_names.hpp>
+#include <tain/detail/scene/pins.hpp>
 #include <tain/detail/scene/prefab.hpp>
 
 namespace tain::detail {
@@ -35,6 +37,7 @@ inline Tree override_tree(MemberEdit change) {
   if (change.member != 0) tree.set("object", IdText(change.member).view());
   tree.set(edit_words[static_cast<std::size_t>(change.edit.kind)], std::move(change.edit.path));
   tree.set("value", std::move(value_of(change.edit)));
+  if (!change.edit.anchors_.before.empty()) tree.set("was", std::move(change.edit.anchors_.before));
   if (!change.versions.items().empty()) tree.set("versions", std::move(change.versions));
   return tree;
 }
@@ -61,6 +64,9 @@ inline Result<MemberEdit> parse_override(Tree tree) {
       if (!id) return failure(id);
       change.member = *id;
       ++objects;
+    } else if (item.kind() == TreeKind::string && equal_ignoring_case(item.key(), "was")) {
+      is_known = is_known && change.edit.anchors_.before.empty();
+      change.edit.anchors_.before = raw(item).text;
     } else if (item.kind() == TreeKind::object && equal_ignoring_case(item.key(), "versions")) {
       is_known =
           is_known && change.versions.kind() == TreeKind::null && item.items().size() <= most_override_keys;
@@ -73,7 +79,7 @@ inline Result<MemberEdit> parse_override(Tree tree) {
   if (is_known && paths == 1 && values == 1 && objects <= 1) return change;
   return failure(
       ErrorCode::wrong_type,
-      {R"(an override has a path under "set", "insert" or "erase", a "value", and perhaps "object" and "versions")"});
+      {R"(an override has a path under "set", "insert" or "erase", a "value", and perhaps "object", "was" and "versions")"});
 }
 
 /// Whether one of `paths` leads to a value that holds the one at `path`.
@@ -88,7 +94,7 @@ inline bool lies_inside(std::string_view path, const std::unordered_set<std::str
 /// `pins` are sorted. Inserts and erases come first, in their order. The rest are sorted, so that it makes no
 /// difference to a file how each came to be an override.
 inline std::vector<Edit> with_pins(std::vector<Edit> edits, const DiffPair& pair,
-                                   std::span<const std::string_view> pins, SharedCensus& census,
+                                   std::span<const std::string> pins, SharedCensus& census,
                                    const Remap& remap) {
   // The value of a pin could not say what it shares.
   const auto shares = [&](std::string_view pin) {
@@ -104,6 +110,10 @@ inline std::vector<Edit> with_pins(std::vector<Edit> edits, const DiffPair& pair
     if (!pins.empty() && (edit.kind == EditKind::insert || has_marks(edit.after))) inserted.insert(edit.path);
   }
   std::unordered_set<std::string_view> covered;
+  std::map<std::string_view, const Edit*> changed;
+  for (const Edit& edit : edits) {
+    if (!pins.empty()) changed.emplace(edit.path, &edit);
+  }
   std::vector<Edit> kept;
   PathFinder now(pair.to);
   PathFinder usual(pair.from);
@@ -115,7 +125,14 @@ inline std::vector<Edit> with_pins(std::vector<Edit> edits, const DiffPair& pair
     // What the instance itself has removed needs no override.
     if (!value) continue;
     covered.insert(pin);
-    kept.push_back({EditKind::set, std::string(pin), usual.tree_at(pin).value_or(Tree()), std::move(*value)});
+    // The prefab may have the element at another index, so its value is best taken from the diff.
+    const auto edit = changed.lower_bound(pin);
+    const bool is_changed = edit != changed.end() && edit->first.starts_with(pin);
+    Tree before = !is_changed && pin.contains('[') ? *value
+                  : is_changed && edit->first == pin && edit->second->kind == EditKind::set
+                      ? edit->second->before
+                      : usual.tree_at(pin).value_or(Tree());
+    kept.push_back({EditKind::set, std::string(pin), std::move(before), std::move(*value)});
   }
   for (Edit& edit : edits) {
     if ((edit.kind != EditKind::set || !covered.contains(edit.path)) && !lies_inside(edit.path, covered))
@@ -129,7 +146,7 @@ inline std::vector<Edit> with_pins(std::vector<Edit> edits, const DiffPair& pair
 /// Tries the lost overrides of one object, and changes nothing.
 class LostOverrideTrial {
  public:
-  explicit LostOverrideTrial(View object) : object_(object) {
+  LostOverrideTrial(View object, const Remap& names) : object_(object), names_(names) {
     types_.add(object);
     load_.runs_setters = false;
   }
@@ -138,7 +155,8 @@ class LostOverrideTrial {
   /// of a component would take away the next one that is added.
   bool is_superseded(const MemberEdit& lost) {
     if (!patcher_)
-      patcher_.emplace(object_, load_, ApplyMode{.saved_only = true, .lenient = true, .with_hooks = false});
+      patcher_.emplace(object_, load_,
+                       ApplyMode{.saved_only = true, .lenient = true, .with_hooks = false, .names = &names_});
     const auto is_current = [&](auto steps, auto passed) {
       return first_outdated(lost.versions, steps, passed) == nowhere;
     };
@@ -152,13 +170,42 @@ class LostOverrideTrial {
 
  private:
   View object_;
+  const Remap& names_;
   TypesInside types_;
   Load load_{Load::Purpose::restore, {}, types_.finder(), LetterCase::exact};
   std::optional<Patcher> patcher_;
 };
 
+/// Gives the overrides that are not lost their anchors and versions.
+inline void complete_overrides(Handle root, std::span<MemberEdit> overrides, ElementSteps manner) {
+  const Prefab& prefab = prefab_at(root);
+  const ReferenceNames names(prefab, prefab.patterns().handles());
+  const Remap remap = remap_by(names);
+  for (auto next = overrides.begin(); next != overrides.end() && !next->is_lost;) {
+    const ObjectId id = next->member;
+    const std::size_t position = prefab.positions.find(id);
+    const View member = view_of(extras_of(root)->members[position]);
+    PathFinder finder(member);
+    std::optional<OverrideNamer> namer;
+    for (; next != overrides.end() && !next->is_lost && next->member == id; ++next) {
+      Edit& edit = next->edit;
+      if (!edit.path.contains('[')) {
+        next->versions = versions_along(finder, edit);
+        continue;
+      }
+      const std::vector<const Type*> passed =
+          finder.types_along(split_path(edit.path, Trail("")).value_or(std::vector<PathStep>()), edit.kind);
+      if (!namer) namer.emplace(view_of(prefab.patterns()[position]), member, remap, manner);
+      namer->name(edit);
+      next->versions =
+          versions_of(split_path(edit.path, Trail("")).value_or(std::vector<PathStep>()), passed);
+    }
+  }
+}
+
 /// Members for which `stays` is false count as removed. `scene` is the save that asks, if one does.
-inline Result<InstanceRecord> record_of(Handle root, FunctionRef<bool(Handle)> stays, Save* scene = nullptr) {
+inline Result<InstanceRecord> record_of(Handle root, FunctionRef<bool(Handle)> stays, Save* scene = nullptr,
+                                        ElementSteps manner = ElementSteps::by_index) {
   const SceneExtras& instance = *extras_of(root);
   const Prefab& prefab = prefab_at(root);
   std::vector<std::vector<std::string_view>> pins(instance.members.size());
@@ -181,18 +228,19 @@ inline Result<InstanceRecord> record_of(Handle root, FunctionRef<bool(Handle)> s
     if (!is_present(member) || !stays(member)) {
       if (!stands_for_name(prefab.patterns()[i]) || i == 0) record.removed.push_back(prefab.ids[i]);
     } else if (!is_hidden(member)) {
-      sort_unique(pins[i]);
+      const std::vector<std::string> marked =
+          pins[i].empty() ? std::vector<std::string>() : present_pins(instance, i, view_of(member), pins[i]);
       std::vector<Edit> edits =
-          with_pins(std::move(patches->edits[next]), pairs[next], pins[i], patches->census, remap);
+          with_pins(std::move(patches->edits[next]), pairs[next], marked, patches->census, remap);
       ++next;
-      PathFinder finder(view_of(member));
       for (Edit& edit : edits) {
-        Tree versions = versions_along(finder, edit);
-        const bool is_marked = std::ranges::binary_search(pins[i], std::string_view(edit.path));
-        record.overrides.push_back({prefab.ids[i], std::move(edit), std::move(versions), false, is_marked});
+        const bool is_marked = std::ranges::binary_search(marked, edit.path);
+        record.overrides.push_back({prefab.ids[i], std::move(edit), {}, false, is_marked});
       }
     }
   }
+  const ReferenceNames names(prefab, instance.members);
+  const Remap naming = remap_by(names);
   std::map<std::size_t, LostOverrideTrial> trials;
   std::vector<MemberEdit> kept;
   // Each was checked when it was loaded.
@@ -205,12 +253,15 @@ inline Result<InstanceRecord> record_of(Handle root, FunctionRef<bool(Handle)> s
     }
     const std::size_t member = prefab.positions.find(change->member);
     if (member != nowhere && is_alive(instance.members[member]) &&
-        trials.try_emplace(member, view_of(instance.members[member])).first->second.is_superseded(*change))
+        trials.try_emplace(member, view_of(instance.members[member]), naming)
+            .first->second.is_superseded(*change))
       continue;
     change->is_lost = true;
     record.overrides.push_back(std::move(*change));
   }
-  graft_kept_values(kept, record.overrides);
+  graft_kept_values(kept, record.overrides,
+                    [&](ObjectId id) { return view_of(instance.members[prefab.positions.find(id)]); });
+  complete_overrides(root, record.overrides, manner);
   record.removed.insert(record.removed.end(), instance.lost_removals.begin(), instance.lost_removals.end());
   sort_items(record.removed);
   return record;

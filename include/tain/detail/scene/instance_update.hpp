@@ -14,15 +14,17 @@
 namespace tain::detail {
 
 /// Applies what it can of one member's overrides, and leaves those in `changes`, migrated and under present
-/// names. It gives the others. With `kept`, what is unknown inside their values goes there.
+/// names. It gives the others. With `kept`, what is unknown inside their values goes there. `names` stands
+/// for the ReferenceNames of the object's prefab.
 inline std::vector<RefusedEdit> apply_overrides(View object, std::vector<MemberEdit>& changes, Load& load,
-                                                std::vector<MemberEdit>* kept = nullptr) {
+                                                std::vector<MemberEdit>* kept = nullptr,
+                                                const Remap* names = nullptr) {
   const Load::Unknown outside =
       std::exchange(load.unknown, kept != nullptr ? Load::Unknown::keep : load.unknown);
   std::vector<RefusedEdit> refused;
   std::vector<DraftedEdit> drafted;
   // Together they move a long list once, and not once for each.
-  Patcher patcher(object, load, {.saved_only = true, .lenient = true, .with_hooks = false});
+  Patcher patcher(object, load, {.saved_only = true, .lenient = true, .with_hooks = false, .names = names});
   while (!changes.empty()) {
     std::vector<OverrideMigration::Outdated> outdated;
     for (MemberEdit& change : changes) {
@@ -54,10 +56,11 @@ inline std::vector<RefusedEdit> apply_overrides(View object, std::vector<MemberE
   for (DraftedEdit& one : drafted) {
     if (together) {
       one.change.edit.path = std::move(one.path);
-    } else if (Result<void> alone = apply_lenient(object, one.change.edit, load); !alone) {
+    } else if (Result<void> alone = apply_lenient(object, one.change.edit, load, names); !alone) {
       refused.push_back({std::move(one.change), std::move(alone.error())});
       continue;
     }
+    one.change.edit.anchors_ = {};
     changes.push_back(std::move(one.change));
   }
   load.notes().resize(notes);
@@ -75,7 +78,10 @@ inline Pins take_overrides(Handle root, InstanceRecord& record, Load& load, cons
   Pins unmarked;
   SceneExtras& instance = *extras_of(root);
   const Prefab& prefab = prefab_at(root);
+  const ReferenceNames names(prefab, instance.members);
+  const Remap remap = remap_by(names);
   instance.pins.clear();
+  instance.pin_anchors.clear();
   instance.lost.clear();
   instance.lost_removals.clear();
   const auto lose = [&](MemberEdit& change, std::string_view why) {
@@ -101,16 +107,18 @@ inline Pins take_overrides(Handle root, InstanceRecord& record, Load& load, cons
     }
     const std::size_t notes = load.notes().size();
     std::vector<MemberEdit> kept;
-    std::vector<RefusedEdit> refused = apply_overrides(object, changes, load, &kept);
+    std::vector<RefusedEdit> refused = apply_overrides(object, changes, load, &kept, &remap);
     for (MemberEdit& values : kept) instance.lost.push_back(override_tree(std::move(values)));
     for (LoadNote& note : std::span(load.notes()).subspan(notes))
       note.path = join({trail.path(), trail.is_root() || note.path.empty() ? "" : ".", note.path});
     for (RefusedEdit& one : refused) lose(one.change, one.error.message());
     PathFinder finder(object);
+    PinAnchorer anchorer(instance, member, object);
     for (const MemberEdit& change : changes) {
       if (change.edit.kind != EditKind::set) continue;
-      (change.is_marked ? instance.pins : unmarked)
-          .emplace_back(member, finder.lasting(change.edit.path).value_or(change.edit.path));
+      Pins& pins = change.is_marked ? instance.pins : unmarked;
+      anchorer.note(
+          pins.emplace_back(member, finder.lasting(change.edit.path).value_or(change.edit.path)).second);
     }
   }
   for (const ObjectId id : record.removed) {

@@ -24,7 +24,17 @@ struct DraftedEdit {
   /// Its value, if this build has no place for a part of it.
   Tree kept{};
 
-  [[nodiscard]] bool has_former_name() const noexcept { return change.edit.path != path; }
+  /// An element that has moved, or that goes by its key, has not been renamed.
+  [[nodiscard]] bool has_former_name() const {
+    const auto names_in = [](std::string_view whole) {
+      std::vector<std::string> names;
+      for (const PathStep& step : split_path(whole, Trail("")).value_or(std::vector<PathStep>())) {
+        if (!step.bracketed || is_type_step(step.text)) names.emplace_back(parse_type_step(step.text).name);
+      }
+      return names;
+    };
+    return change.edit.path != path && names_in(change.edit.path) != names_in(path);
+  }
 };
 
 /// The path of the list or map that an insert or erase changes.

@@ -20,6 +20,14 @@ namespace tain::detail {
 /// Whether an entry among the lost overrides is one of these.
 inline bool is_kept_value(MemberEdit& change) noexcept { return raw(value_of(change.edit)).holds_foreign; }
 
+/// What was kept inside a component stays with it when others are added, since it goes by type.
+inline std::string path_of_kept_value(PathFinder& object, const std::string& path, EditKind kind) {
+  if (!path.contains('[')) return path;
+  const std::string outer = kind == EditKind::set ? path : container_of(path);
+  const Result<std::string> typed = object.typed(outer);
+  return typed ? *typed + path.substr(outer.size()) : path;
+}
+
 /// An entry for each value that is set, and for each entry of a map, with a list of that one value. An
 /// element's path may change, so a list has one entry for all that is inserted, and one for all that is
 /// erased.
@@ -34,7 +42,8 @@ inline std::vector<MemberEdit> kept_values(View object, std::span<DraftedEdit> d
     const std::vector<const Type*> passed = finder.types_along(steps, edit.kind);
     const bool is_element =
         edit.kind != EditKind::set && !passed.empty() && shape(*passed.back()) == Shape::sequence;
-    groups[{edit.kind, is_element ? container_of(one.path) + "[]" : one.path}].push_back(
+    const std::string path = path_of_kept_value(finder, one.path, edit.kind);
+    groups[{edit.kind, is_element ? container_of(path) + "[]" : path}].push_back(
         raw(one.kept).holds_foreign ? std::move(one.kept) : value_of(edit));
   }
   std::vector<MemberEdit> entries;
@@ -63,19 +72,23 @@ inline void add_unplaced(std::vector<MemberEdit>& overrides, ObjectId member, st
 }
 
 /// Puts the foreign parts of what `kept_values` gave into the overrides that the instance has now.
-inline void graft_kept_values(std::span<MemberEdit> entries, std::vector<MemberEdit>& overrides) {
+inline void graft_kept_values(std::span<MemberEdit> entries, std::vector<MemberEdit>& overrides,
+                              FunctionRef<View(ObjectId)> member_of) {
   if (entries.empty()) return;
+  std::map<ObjectId, PathFinder> finders;
   std::map<std::tuple<ObjectId, EditKind, std::string>, std::vector<Tree*>> present;
   for (MemberEdit& change : overrides) {
     Edit& edit = change.edit;
     if (change.is_lost) continue;
+    const std::string path = path_of_kept_value(
+        finders.try_emplace(change.member, member_of(change.member)).first->second, edit.path, edit.kind);
     // An entry that the prefab has gained or lost since is set where it was inserted, or the reverse.
     for (const EditKind kind : {EditKind::set, EditKind::insert, EditKind::erase}) {
       if ((kind == EditKind::erase) == (edit.kind == EditKind::erase))
-        present[{change.member, kind, edit.path}].push_back(&value_of(edit));
+        present[{change.member, kind, path}].push_back(&value_of(edit));
     }
     if (edit.kind != EditKind::set)
-      present[{change.member, edit.kind, container_of(edit.path) + "[]"}].push_back(&value_of(edit));
+      present[{change.member, edit.kind, container_of(path) + "[]"}].push_back(&value_of(edit));
   }
   std::map<ObjectId, std::vector<Tree>> unplaced;
   for (MemberEdit& entry : entries) {

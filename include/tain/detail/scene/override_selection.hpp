@@ -24,6 +24,11 @@ inline Result<InstanceRecord> live_record_of(Handle root) {
   return record_of(root, [](Handle /*unused*/) { return true; });
 }
 
+/// The same overrides in the same order, as people and files name them.
+inline Result<InstanceRecord> listed_record_of(Handle root) {
+  return record_of(root, [](Handle /*unused*/) { return true; }, nullptr, ElementSteps::by_name);
+}
+
 /// What becomes of the selected overrides: they are dropped, or go into the prefab, ahead of the rest.
 enum class Selecting : std::uint8_t { to_revert, to_apply };
 
@@ -91,9 +96,7 @@ inline void renumber(View object, std::span<const std::pair<MemberEdit*, bool>> 
         steps.emplace_back(split_path(edit->path, Trail("")).value_or(std::vector<PathStep>()));
     const std::vector<const Type*>& passed = types.emplace_back(finder.types_along(own, edit->kind));
     for (std::size_t i = 0; i < passed.size(); ++i) {
-      if (shape(*passed[i]) != Shape::sequence || is_aligned_by_type(*passed[i]) ||
-          parse_index(own[i].text) == SIZE_MAX)
-        continue;
+      if (shape(*passed[i]) != Shape::sequence || parse_index(own[i].text) == SIZE_MAX) continue;
       lists[path_of(std::span(own).first(i))].push_back(
           {&own[i], i + 1 == own.size() ? edit->kind : EditKind::set, is_chosen});
     }
@@ -143,8 +146,12 @@ inline Selection split_overrides(Handle root, InstanceRecord record, const std::
       renumber(view_of(extras_of(root)->members[prefab_at(root).positions.find(member)]), own, purpose);
   }
   Selection selection;
-  for (std::size_t i = 0; i < is_chosen.size(); ++i)
-    (is_chosen[i] ? selection.chosen : selection.rest).overrides.push_back(std::move(record.overrides[i]));
+  for (std::size_t i = 0; i < is_chosen.size(); ++i) {
+    MemberEdit& change = record.overrides[i];
+    // It is known just how applying changes the prefab's lists, so the corrected indices are exact.
+    if (purpose == Selecting::to_apply && !change.is_lost) change.edit.anchors_ = {};
+    (is_chosen[i] ? selection.chosen : selection.rest).overrides.push_back(std::move(change));
+  }
   selection.rest.removed = std::move(record.removed);
   return selection;
 }
@@ -161,15 +168,28 @@ class OverrideChoice {
     choice.record = std::move(*record);
     choice.member_ = prefab_at(choice.root_).ids[scene_info_of(object).member];
     choice.is_whole_ = object == choice.root_ && trimmed(path).empty();
-    Result<std::string> wanted = selecting_path(choice.record, object, choice.member_, trimmed(path));
+    path = trimmed(path);
+    std::vector<bool> is_listed = choice.find_listed(path);
+    const auto listed = std::ranges::find(is_listed, true);
+    Result<std::string> wanted =
+        listed != is_listed.end()
+            ? start_like_path(
+                  choice.record.overrides[static_cast<std::size_t>(listed - is_listed.begin())].edit.path,
+                  path)
+            : selecting_path(choice.record, object, choice.member_, path);
     if (!wanted) return failure(wanted);
     choice.path_ = std::move(*wanted);
     choice.depth_ = split_path(choice.path_, Trail("")).value_or(std::vector<PathStep>()).size();
     if (auto opened = choice.open_marks_around_own(); !opened) return failure(opened);
+    if (listed == is_listed.end() || is_listed.size() != choice.record.overrides.size()) is_listed.clear();
     const std::vector<bool> is_own = choice.find_own(choice.record);
     for (std::size_t i = 0; i < is_own.size(); ++i) {
       const MemberEdit& change = choice.record.overrides[i];
-      choice.is_chosen.push_back(choice.covers(change) && !is_own[i] &&
+      // An erase may have the index that the named element has now.
+      const bool is_others =
+          change.edit.kind == EditKind::erase && change.edit.path == choice.path_ && path != choice.path_;
+      const bool is_meant = !is_listed.empty() ? is_listed[i] : choice.covers(change) && !is_others;
+      choice.is_chosen.push_back(is_meant && !is_own[i] &&
                                  (!change.is_lost || purpose == Selecting::to_revert));
     }
     return choice;
@@ -193,6 +213,24 @@ class OverrideChoice {
 
   [[nodiscard]] bool covers(const MemberEdit& change) const noexcept {
     return is_whole_ || (change.member == member_ && path_contains(path_, change.edit.path));
+  }
+
+  /// For each override, whether `overrides` lists it at or inside a path that names an element.
+  [[nodiscard]] std::vector<bool> find_listed(std::string_view path) const {
+    std::vector<bool> is_listed;
+    if (!path.contains('[')) return is_listed;
+    const InstanceRecord listed = listed_record_of(root_).value_or(InstanceRecord());
+    for (const MemberEdit& change : listed.overrides)
+      is_listed.push_back(change.member == member_ && path_contains(path, change.edit.path));
+    return is_listed;
+  }
+
+  /// As many of the first steps of `path` as `other` has.
+  static std::string start_like_path(std::string_view path, std::string_view other) {
+    std::vector<PathStep> steps = split_path(path, Trail("")).value_or(std::vector<PathStep>());
+    steps.resize(
+        std::min(steps.size(), split_path(other, Trail("")).value_or(std::vector<PathStep>()).size()));
+    return path_of(steps);
   }
 
   /// For each override, whether it is covered and goes through a `per_instance` property beyond the path.
@@ -236,7 +274,8 @@ class OverrideChoice {
     }
     if (!around.empty()) {
       for (const auto& pin : all_pins) {
-        if (!around.contains({pin.first, pin.second}) || !path_contains(path_, pin.second)) pins.push_back(pin);
+        if (!around.contains({pin.first, pin.second}) || !path_contains(path_, pin.second))
+          pins.push_back(pin);
       }
       Result<InstanceRecord> opened = live_record_of(root_);
       opened ? void(record = std::move(*opened)) : void(parts = failure(opened));

@@ -19,7 +19,7 @@ TAIN_DETAIL_ONCE std::string_view prefab_name(Ref<const Object> object) noexcept
 TAIN_DETAIL_ONCE Result<std::vector<Override>> overrides(Ref<const Object> object) {
   Result<detail::Handle> root = detail::root_of_instance(object);
   if (!root) return detail::failure(root);
-  Result<detail::InstanceRecord> record = detail::live_record_of(*root);
+  Result<detail::InstanceRecord> record = detail::listed_record_of(*root);
   if (!record) return detail::failure(record);
   const detail::SceneExtras& instance = *detail::extras_of(*root);
   std::vector<Override> listed;
@@ -48,7 +48,9 @@ TAIN_DETAIL_ONCE Result<void> mark_override(Ref<Object> object, std::string_view
     detail::sort_unique(pins);
     pins.reserve(2 * pins.size());
   }
-  pins.emplace_back(detail::scene_info_of(raw(object)).member, std::move(*lasting));
+  const std::size_t member = detail::scene_info_of(raw(object)).member;
+  detail::PinAnchorer(*detail::extras_of(*root), member, *object).note(*lasting);
+  pins.emplace_back(member, std::move(*lasting));
   return {};
 }
 

@@ -9,6 +9,7 @@
 
 #include <tain/scene.hpp>
 
+#include <tain/detail/value/clone.hpp>
 #include <tain/detail/value/load.hpp>
 
 namespace tain::detail {
@@ -22,6 +23,12 @@ struct ApplyMode {
   bool with_hooks = true;
   /// It only finds out whether the edits fit, and writes nothing.
   bool is_trial = false;
+  /// The edits may have been made for another object, whose lists have other elements.
+  bool allows_unrelated = false;
+  /// What stands for a reference in the edits' anchors, if not its handle.
+  const Remap* names = nullptr;
+  /// Gets the path by which each edit was made, or an empty one if it was passed over.
+  std::vector<std::string>* paths = nullptr;
 };
 
 /// Makes all of the edits, or none.
@@ -31,6 +38,10 @@ Result<LoadReport> apply_with(View object, const Patch& patch, const Registry* r
 /// Makes `patch` go on to do what `later` does.
 /// `later` is a patch of the part at the path `under`.
 void append_patch(Patch& patch, Patch later, std::string_view under = {});
+
+/// The last step of an edit that inserts or erases an entry whose key no path can spell. Its value is the
+/// element of a set, or the `key` and `value` of a map's entry.
+inline constexpr std::string_view entry_step = "$entry";
 
 inline Tree& value_of(Edit& edit) noexcept { return edit.kind == EditKind::erase ? edit.before : edit.after; }
 

@@ -21,6 +21,9 @@ TAIN_DETAIL_ONCE Result<void> apply_edits(View object, std::span<const Edit> edi
   Patcher patcher(object, load, mode);
   for (const Edit& edit : edits) {
     if (auto drafted = patcher.add(edit); !drafted) return drafted;
+    if (mode.paths != nullptr)
+      mode.paths->push_back(patcher.is_passed_over() || patcher.is_dropped() ? ""
+                                                                             : std::move(patcher.path()));
   }
   if (!load.complete_shared(true)) return std::unexpected(load.take_error());
   return mode.is_trial ? Result<void>() : patcher.commit();
@@ -83,8 +86,10 @@ TAIN_DETAIL_ONCE const Type* find_named(std::span<const WeakType> types, std::st
 TAIN_DETAIL_ONCE std::size_t bytes_in(const Patch& patch) noexcept {
   std::size_t bytes =
       sizeof patch + raw(patch).edits.capacity() * sizeof(Edit) + raw(patch).types.size() * sizeof(WeakType);
-  for (const Edit& edit : patch.edits())
-    bytes += bytes_owned_by(edit.path) + bytes_owned_by(edit.before) + bytes_owned_by(edit.after);
+  for (const Edit& edit : patch.edits()) {
+    bytes += bytes_owned_by(edit.path) + bytes_owned_by(edit.before) + bytes_owned_by(edit.after) +
+             bytes_owned_by(edit.anchors_.before) + bytes_owned_by(edit.anchors_.after);
+  }
   return bytes;
 }
 
@@ -95,6 +100,7 @@ TAIN_DETAIL_ONCE Patch invert(Patch patch) {
   for (std::size_t i = 0; i < edits.size() / 2; ++i) std::swap(edits[i], edits[edits.size() - 1 - i]);
   for (Edit& edit : edits) {
     std::swap(edit.before, edit.after);
+    std::swap(edit.anchors_.before, edit.anchors_.after);
     if (edit.kind != EditKind::set)
       edit.kind = edit.kind == EditKind::insert ? EditKind::erase : EditKind::insert;
   }
@@ -102,7 +108,7 @@ TAIN_DETAIL_ONCE Patch invert(Patch patch) {
 }
 
 TAIN_DETAIL_ONCE Result<LoadReport> apply(View object, const Patch& patch, const Registry* registry) {
-  return detail::apply_with(object, patch, registry, {});
+  return detail::apply_with(object, patch, registry, {.allows_unrelated = true});
 }
 
 }  // namespace tain

@@ -17,9 +17,11 @@ class Patcher {
  public:
   Patcher(View object, Load& load, ApplyMode mode)
       : root_(object.type(), address_in(object), Trail(object.type().name())),
-        route_(root_, load, {.saved_only = mode.saved_only}),
+        route_(root_, load, {.saved_only = mode.saved_only, .remap = mode.names}),
         load_(load),
-        mode_(mode) {}
+        mode_(mode) {
+    route_.allows_unrelated = mode.allows_unrelated;
+  }
 
   using PathCheck = FunctionRef<bool(std::span<const PathStep> steps, std::span<const Type* const> passed)>;
 
@@ -30,19 +32,20 @@ class Patcher {
 
   /// It fails unless `is_current` accepts the path and the types along it.
   Result<void> add(const Edit& edit, PathCheck is_current) {
-    replaced_entry_ = is_dropped_ = false;
+    replaced_entry_ = is_dropped_ = is_passed_over_ = false;
     kept_ = {};
     Result<std::vector<PathStep>> steps = split_path(edit.path, root_.trail);
     if (!steps) return failure(steps);
     if (edit.kind != EditKind::set && steps->empty())
       return root_.trail.blame(ErrorCode::bad_syntax, {"the path of an insert or erase cannot be empty"});
-    Result<Draft*> reached = route_.follow(*steps, edit.kind != EditKind::set);
+    Result<Draft*> reached = route_.follow(*steps, edit.kind != EditKind::set, edit.anchors_.before);
     if (!is_current(*steps, route_.passed()))
       return root_.trail.blame(ErrorCode::version, {"the edit was made for another version of a class"});
     if (!reached) return pass_over(reached.error());
     Draft& draft = **reached;
     if (edit.kind == EditKind::set) return set(draft, edit.after);
     const std::string_view step = steps->back().text;
+    if (is_edited_by_value(draft.type, step, edit)) return change_entries(draft, step, edit);
     if (is_keyed_map(draft.type)) return change_map(draft, step, edit);
     if (shape(draft.type) != Shape::sequence || ops<SequenceOps>(draft.type).fixed)
       return cannot_grow(draft.type, draft.trail);
@@ -51,7 +54,8 @@ class Patcher {
 
   /// The path of the last edit, under present names.
   [[nodiscard]] std::string& path() noexcept { return route_.path(); }
-  /// Whether the last edit inserted a key that its map already had.
+  [[nodiscard]] bool is_passed_over() const noexcept { return is_passed_over_; }
+  /// Whether the last edit inserted a key that its map or list already had.
   [[nodiscard]] bool replaced_entry() const noexcept { return replaced_entry_; }
 
   /// Where the load keeps what is unknown: the value of the last edit with its foreign parts, if it has any.
@@ -88,6 +92,7 @@ class Patcher {
     if (mode_.lenient || !(mode_.drops_unknown ? route_.lacks_property() : route_.met_retired()))
       return std::unexpected(error);
     load_.note(LoadChange::dropped, root_.trail, {error.message()});
+    is_passed_over_ = true;
     return {};
   }
 
@@ -183,7 +188,10 @@ class Patcher {
     Draft::List& list = draft.as_list();
     const std::size_t size = list.order.size();
     const bool by_type = is_type_step(step) && has_typed_elements(draft.type);
-    const std::size_t given = by_type ? size : parse_index(step);
+    if (Draft* const same = is_key_step(step) ? route_.element_with_key(draft, step) : nullptr)
+      return replaced_entry_ = true, set(*same, tree);
+    std::size_t given = route_.place_in(draft);
+    if (given == nowhere) given = by_type || is_key_step(step) ? size : parse_index(step);
     if (given == SIZE_MAX || (given > size && !mode_.lenient)) return no_element(step, size, draft.trail);
     const std::size_t index = std::min(given, size);
     Result<Value> value = read_element(draft, tree, draft.trail.index(index));
@@ -198,7 +206,7 @@ class Patcher {
     append_step(path(),
                 by_type ? type_step_text({name_in_step(type_held_in(added.type, added.home)),
                                           parse_type_step(step).ordinal})
-                        : std::string(step),
+                        : join({index}),
                 true);
     return {};
   }
@@ -216,7 +224,7 @@ class Patcher {
     const std::size_t hint = std::min(parse_index(step), size);
     Result<Value> wanted = read_element(draft, before, draft.trail.key(step), &laid_over_);
     if (!wanted) return failure(wanted);
-    append_step(path(), step, true);
+    const auto found_at = [&](std::size_t index) { return append_step(path(), join({index}), true), index; };
     const Type& type = wanted->type();
     Fingerprinter fingerprint(mode_.saved_only);
     const auto print_of = [&](const void* element) -> std::uint64_t {
@@ -234,7 +242,7 @@ class Patcher {
       for (const std::size_t index : {hint + distance, hint - distance}) {
         if (index >= size) continue;
         const void* const element = draft.element(list.order[index]);
-        if (may_be_there && print_of(element) == print) return index;
+        if (may_be_there && print_of(element) == print) return found_at(index);
         if (same_class == nowhere && has_typed_elements(draft.type) &&
             name_in_step(type_held_in(type, element)) ==
                 name_in_step(type_held_in(type, address_in(*wanted))))
@@ -246,7 +254,7 @@ class Patcher {
       for (std::size_t i = 0; i < size; ++i) list.unprinted.push_back(list.order[i]);
     }
     list.prints.erase(print);
-    if (same_class != nowhere) return same_class;
+    if (same_class != nowhere) return found_at(same_class);
     return failure(ErrorCode::not_found,
                    {draft.trail.where(), " no longer has the element that was erased at ", step});
   }
@@ -259,9 +267,12 @@ class Patcher {
       if (is_dropped_) return {};
       load_.notes().resize(notes);
     }
-    Result<std::size_t> index = mode_.lenient && parse_index(step) != SIZE_MAX
-                                    ? find_erased(draft, step, before)
-                                    : route_.position_in(draft, step);
+    const Type& type = *draft.type.element_type();
+    const bool by_value = mode_.lenient && parse_index(step) != SIZE_MAX &&
+                          (!route_.is_anchored() || shape(type) == Shape::reference);
+    // Another word or number in its place is another element.
+    Result<std::size_t> index =
+        by_value ? find_erased(draft, step, before) : route_.position_in(draft, step, is_leaf(type));
     if (!index) return failure(index);
     if (Draft* const part = draft.find(draft.list->order[*index])) part->is_erased = true;
     draft.erase_element(*index);
@@ -295,6 +306,48 @@ class Patcher {
     return {};
   }
 
+  static bool is_edited_by_value(const Type& type, std::string_view step, const Edit& edit) noexcept {
+    if (shape(type) != Shape::table || ops<TableOps>(type).repeats) return false;
+    const Tree& entry = edit.kind == EditKind::erase ? edit.before : edit.after;
+    return !is_keyed_map(type) || (step == entry_step && ops<TableOps>(type).erase != nullptr &&
+                                   entry.find("key") != nullptr && entry.find("value") != nullptr);
+  }
+
+  /// An element of a set, or an entry whose key no path can spell. All such edits go to one copy.
+  Result<void> change_entries(Draft& draft, std::string_view step, const Edit& edit) {
+    append_step(path(), step, true);
+    const Trail trail = draft.trail.key(step);
+    if (draft.map) return trail.blame(ErrorCode::unsupported, {"other edits of this map go by key"});
+    const auto& table = ops<TableOps>(draft.type);
+    const bool adds = edit.kind == EditKind::insert;
+    const Tree& entry = adds ? edit.after : edit.before;
+    Result<Value> key = read(table.mapped != nullptr ? *entry.find("key") : entry,
+                             {table.key(), nullptr, false, draft.bounds, nullptr, true}, trail);
+    if (!key || !*key) return key ? Result<void>() : failure(key);
+    Result<Value> value;
+    if (table.mapped != nullptr) {
+      kept_ = {};
+      if (adds) value = read_element(draft, *entry.find("value"), trail);
+      if (!value || (adds && !*value)) return value ? Result<void>() : failure(value);
+      if (raw(kept_).holds_foreign) {
+        Tree whole = entry;
+        whole.set("value", std::move(kept_));
+        mark_foreign(kept_ = std::move(whole));
+      }
+    }
+    if (!draft.replacement) {
+      if (!load_.afford(afford_value(draft.type, draft.now()), trail))
+        return std::unexpected(load_.take_error());
+      Result<Value> own = duplicate({draft.type, draft.now()}, {.shares = true});
+      if (!own) return trail.blame(own.error());
+      draft.replace(std::move(*own));
+    }
+    const Result<bool> was_there = change_entry(draft.type, draft.now(), *key, *value, adds);
+    if (!was_there) return trail.blame(was_there.error());
+    if (adds || *was_there) return {};
+    return failure(ErrorCode::not_found, {draft.trail.where(), " no longer has the element ", excerpt(step)});
+  }
+
   Draft root_;
   PatchRoute route_;
   Load& load_;
@@ -303,12 +356,17 @@ class Patcher {
   const Origin laid_over_{};
   bool replaced_entry_ = false;
   bool is_dropped_ = false;
+  bool is_passed_over_ = false;
 };
 
 /// Applies one edit to a writable value that may have changed since, under the rules of `load`, and runs no
 /// hook. After an error the object is as it was. Otherwise `edit.path` has the present names.
-inline Result<void> apply_lenient(View object, Edit& edit, Load& load) {
-  Patcher patcher(object, load, {.saved_only = load.is_load(), .lenient = true, .with_hooks = false});
+inline Result<void> apply_lenient(View object, Edit& edit, Load& load, const Remap* names = nullptr) {
+  Patcher patcher(object, load,
+                  {.saved_only = load.is_load() || names != nullptr,
+                   .lenient = true,
+                   .with_hooks = false,
+                   .names = names});
   if (auto drafted = patcher.add(edit); !drafted) return drafted;
   if (auto done = patcher.commit(); !done) return done;
   edit.path = std::move(patcher.path());

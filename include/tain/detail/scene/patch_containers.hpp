@@ -62,6 +62,10 @@ class MapChange {
 /// Adds a copy of `key` to a set, or takes it out. A set that cannot erase is built anew.
 Result<void> change_set(const Type& type, void* set, View key, bool adds);
 
+/// Takes the key out of a set or a standard map, and with `adds` puts it in again, using `value` up. It gives
+/// whether the key was there.
+Result<bool> change_entry(const Type& type, void* table, View key, View value, bool adds);
+
 TAIN_DETAIL_COLD std::unexpected<Error> cannot_grow(const Type& type, const Trail& trail);
 
 /// Visits what a place holds behind adapters' forms, optionals and pointers: the first value that is a

@@ -125,6 +125,22 @@ TAIN_DETAIL_ONCE Result<void> change_set(const Type& type, void* set, View key, 
   return {};
 }
 
+TAIN_DETAIL_ONCE Result<bool> change_entry(const Type& type, void* table, View key, View value, bool adds) {
+  const auto& entries = ops<TableOps>(type);
+  const std::size_t size = entries.size(table);
+  if (entries.erase != nullptr) {
+    entries.erase(table, key.address());
+  } else if (Result<void> erased = change_set(type, table, key, false); !erased) {
+    return failure(erased);
+  }
+  const bool was_there = entries.size(table) != size;
+  if (!adds) return was_there;
+  void* const target = entries.insert(table, address_in(key));
+  if (target == nullptr) return failure(ErrorCode::clash, {"it already has that key, or is full"});
+  if (value) relocate(value.type(), target, address_in(value), entries.move_mapped);
+  return was_there;
+}
+
 TAIN_DETAIL_ONCE std::unexpected<Error> cannot_grow(const Type& type, const Trail& trail) {
   return trail.blame(ErrorCode::unsupported,
                      {"nothing can be added to or removed from ", type.name(), "; set it whole"});

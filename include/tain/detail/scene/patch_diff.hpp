@@ -12,8 +12,9 @@ namespace tain::detail {
 
 struct DiffMode {
   bool saved_only = false;
-  /// For edits that are applied one by one, to a value that has changed since. An owned polymorphic element
-  /// is named by its type, and a value with an adapter is set whole, since half of a form may not be valid.
+  /// For edits that are applied one by one, to a value that has changed since. An edit goes to the element
+  /// that it is about, even where that takes more edits. A set is changed by element, and a value with an
+  /// adapter is set whole, since half of a form may not be valid.
   bool lasting_paths = false;
   /// What the references in `from` stand for. The edits' trees have them as they are.
   const Remap* remap = nullptr;
@@ -21,7 +22,7 @@ struct DiffMode {
   std::optional<FunctionRef<bool(View from, View to)>> may_edit{};
 };
 
-/// Whether lasting paths name its elements by type.
+/// Whether a saved override names its elements by type.
 inline bool is_aligned_by_type(const Type& type) noexcept {
   return has_typed_elements(type) && !ops<SequenceOps>(type).fixed;
 }

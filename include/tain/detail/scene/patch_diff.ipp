@@ -4,7 +4,8 @@
 #include <optional>
 #include <unordered_map>
 
-#include <tain/detail/scene/fingerprint.hpp>
+#include <tain/detail/scene/edit_anchors.hpp>
+#include <tain/detail/scene/entry_changes.hpp>
 #include <tain/detail/scene/patch_containers.hpp>
 #include <tain/detail/scene/patch_diff.hpp>
 #include <tain/detail/scene/patch_sharing.hpp>
@@ -216,12 +217,11 @@ class Differ {
         }
         return true;
       case Shape::sequence:
-        (mode_.lasting_paths && is_aligned_by_type(type))
-            ? by_type(Elements(type, from), Elements(type, to))
-            : by_position(Elements(type, from), Elements(type, to), ops<SequenceOps>(type).fixed);
+        by_element(Elements(type, from), Elements(type, to), ops<SequenceOps>(type).fixed);
         return true;
       case Shape::table:
-        return is_keyed_map(type) && by_key(type, from, to);
+        return (is_keyed_map(type) && by_key(type, from, to)) ||
+               (mode_.lasting_paths && by_entry(type, from, to));
       case Shape::holder: {
         const View a = held_in(type, from);
         const View b = held_in(type, to);
@@ -262,27 +262,37 @@ class Differ {
     for (std::size_t i = start.to; i < end.to; ++i) part(join({i}), a.type(), nullptr, b[i]);
   }
 
-  void by_position(const Elements& a, const Elements& b, bool is_fixed) {
+  void by_element(const Elements& a, const Elements& b, bool is_fixed) {
     Kept end{a.size(), b.size()};
     if (is_fixed) return stretch(a, b, {0, 0}, end, true);
     std::size_t first = 0;
     while (first < end.from && first < end.to && are_same(a.type(), a[first], b[first])) ++first;
     while (first < end.from && first < end.to && are_same(a.type(), a[end.from - 1], b[end.to - 1]))
       end = {end.from - 1, end.to - 1};
+    const Kept start{first, first};
     // One Ref is never a changed form of another.
-    const bool pairs = shape(a.type()) != Shape::reference;
+    const bool is_reference = shape(a.type()) == Shape::reference;
+    if (first == end.from || first == end.to) return stretch(a, b, start, end, false);
+    if (!is_reference && !is_leaf(a.type()) && (mode_.lasting_paths || key_property(a.type()) != nullptr))
+      return by_identity(a, b, start, end);
+    by_position(a, b, start, end, !is_reference);
+  }
+
+  /// Keeps the elements that are equal. With `pairs`, those between them are edited into each other.
+  void by_position(const Elements& a, const Elements& b, Kept start, Kept end, bool pairs) {
     std::vector<Kept> kept;
-    if (first < end.from && first < end.to && end.from + end.to > 2 * first + 2) {
+    if (start.from < end.from && start.to < end.to &&
+        end.from + end.to > start.from + start.to + (pairs ? 2 : 1)) {
       std::vector<std::uint64_t> from;
       std::vector<std::uint64_t> to;
-      for (std::size_t i = first; i < end.from; ++i) from.push_back(remapped_(a.type(), a[i]));
-      for (std::size_t i = first; i < end.to; ++i) to.push_back(fingerprint_(a.type(), b[i]));
+      for (std::size_t i = start.from; i < end.from; ++i) from.push_back(remapped_(a.type(), a[i]));
+      for (std::size_t i = start.to; i < end.to; ++i) to.push_back(fingerprint_(a.type(), b[i]));
       kept = Aligner::align(from, to);
       if (pairs && Aligner::is_better_in_place(from, to, kept)) kept.clear();
     }
-    Kept next{first, first};
+    Kept next = start;
     for (const Kept pair : kept) {
-      const Kept at{first + pair.from, first + pair.to};
+      const Kept at{start.from + pair.from, start.to + pair.to};
       stretch(a, b, next, at, pairs);
       next = {at.from + 1, at.to + 1};
       // Equal fingerprints are not proof.
@@ -291,39 +301,54 @@ class Differ {
     stretch(a, b, next, end, pairs);
   }
 
-  static std::vector<std::string> type_steps(const Elements& elements) {
-    std::unordered_map<std::string_view, std::size_t> counts;
-    std::vector<std::string> steps;
-    for (std::size_t i = 0; i < elements.size(); ++i) {
-      const std::string_view name = name_in_step(type_held_in(elements.type(), elements[i]));
-      steps.push_back(type_step_text({name, ++counts[name]}));
-    }
-    return steps;
-  }
-
-  /// The nth element of a type becomes the nth of that type. An insert by type appends, so one anywhere
-  /// else has its index.
-  void by_type(const Elements& a, const Elements& b) {
-    const std::vector<std::string> from = type_steps(a);
-    const std::vector<std::string> to = type_steps(b);
-    std::unordered_map<std::string_view, std::size_t> positions;
-    for (std::size_t i = 0; i < to.size(); ++i) positions[to[i]] = i;
+  /// Edits an element only into what it has become.
+  void by_identity(const Elements& a, const Elements& b, Kept start, Kept end) {
+    const std::vector<ElementPrint> from = remapped_prints_(a, start.from, end.from);
+    const std::vector<ElementPrint> to = prints_(b, start.to, end.to);
+    const std::vector<std::size_t> found = match_elements(from, to);
     std::vector<Kept> kept;
-    for (std::size_t i = 0; i < from.size(); ++i) {
-      if (const auto found = positions.find(from[i]); found != positions.end())
-        kept.push_back({i, found->second});
+    std::vector<bool> is_found(to.size());
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      if (found[i] == nowhere) continue;
+      kept.push_back({i, found[i]});
+      is_found[found[i]] = true;
     }
     kept = longest_in_order(kept);
-    for (const Kept pair : kept) part(from[pair.from], a.type(), a[pair.from], b[pair.to]);
-    for (std::size_t i = from.size(), left = kept.size(); i-- > 0;)
-      left > 0 && kept[left - 1].from == i ? void(--left) : part(from[i], a.type(), a[i], nullptr);
-    for (std::size_t i = 0, passed = 0; i < to.size(); ++i) {
-      if (passed == kept.size()) {
-        part(to[i], a.type(), nullptr, b[i]);
-      } else {
-        kept[passed].to == i ? void(++passed) : part(join({i}), a.type(), nullptr, b[i]);
-      }
+    kept.push_back({from.size(), to.size()});
+    Kept next{0, 0};
+    const auto placed = [&](Kept at) { return Kept{start.from + at.from, start.to + at.to}; };
+    for (const Kept pair : kept) {
+      // An element may have been given a new value in every property.
+      bool pairs = pair.from - next.from == pair.to - next.to;
+      for (Kept at = next; pairs && at.from < pair.from; at = {at.from + 1, at.to + 1})
+        pairs = found[at.from] == nowhere && !is_found[at.to] && may_be_same(from[at.from], to[at.to]);
+      pairs ? stretch(a, b, placed(next), placed(pair), true)
+            : by_position(a, b, placed(next), placed(pair), false);
+      next = {pair.from + 1, pair.to + 1};
+      if (pair.from < from.size()) stretch(a, b, placed(pair), placed(next), true);
     }
+  }
+
+  /// For a set, and for a map whose keys no path can spell.
+  bool by_entry(const Type& type, const void* from, const void* to) {
+    const std::optional<std::vector<EntryChange>> changes =
+        entry_changes(type, from, to, remapped_, fingerprint_);
+    if (!changes) return false;
+    const auto& table = ops<TableOps>(type);
+    for (const auto& [entry, is_insert] : *changes) {
+      const std::string step = step_for_entry(type, entry);
+      const Inside inside(*this, step, step, true);
+      Tree value = tree(table.key(), entry.key, is_insert);
+      if (table.mapped != nullptr) {
+        Tree both = Tree::object();
+        both.set("key", std::move(value));
+        both.set("value", tree(table.mapped(), entry.value, is_insert));
+        value = std::move(both);
+      }
+      edits().push_back({is_insert ? EditKind::insert : EditKind::erase, path_, {}, {}});
+      value_of(edits().back()) = std::move(value);
+    }
+    return true;
   }
 
   bool by_key(const Type& type, const void* from, const void* to) {
@@ -360,6 +385,8 @@ class Differ {
   DiffSharing sharing_;
   Fingerprinter fingerprint_{mode_.saved_only};
   Fingerprinter remapped_{mode_.saved_only, mode_.remap};
+  ElementPrinter prints_{{.saved_only = mode_.saved_only, .is_lasting = true}};
+  ElementPrinter remapped_prints_{{.saved_only = mode_.saved_only, .is_lasting = true, .remap = mode_.remap}};
   TypesInside types_;
   SharedIndex searched_;
   std::vector<Patch> patches_;
@@ -397,6 +424,13 @@ TAIN_DETAIL_ONCE Result<std::optional<std::vector<Patch>>> diff_apart(std::span<
 
 }  // namespace detail
 
-TAIN_DETAIL_ONCE Result<Patch> diff(View from, View to) { return detail::diff_with(from, to, {}); }
+TAIN_DETAIL_ONCE Result<Patch> diff(View from, View to) {
+  Result<Patch> patch = detail::diff_with(from, to, {});
+  if (!patch) return patch;
+  detail::anchor_edits(from, raw(*patch).edits);
+  Patch back = invert(std::move(*patch));
+  detail::anchor_edits(to, raw(back).edits);
+  return invert(std::move(back));
+}
 
 }  // namespace tain

@@ -14,46 +14,14 @@
 #include <utility>
 #include <vector>
 
+#include <tain/detail/scene/element_anchor.hpp>
+#include <tain/detail/scene/element_keys.hpp>
 #include <tain/detail/scene/fingerprint.hpp>
+#include <tain/detail/scene/list_order.hpp>
 #include <tain/detail/scene/patch_containers.hpp>
 #include <tain/detail/value/resolver.hpp>
 
 namespace tain::detail {
-
-/// Which element is at each position of a list: an old one by its old index, a new one by a larger number.
-/// It is a gap buffer, so changes cost as much as the distance between them.
-class ListOrder {
- public:
-  explicit ListOrder(std::size_t size) noexcept : untouched_(size) {}
-
-  [[nodiscard]] bool is_changed() const noexcept { return changed_; }
-  [[nodiscard]] std::size_t size() const noexcept { return untouched_ + front_.size() + back_.size(); }
-  std::size_t operator[](std::size_t index) const noexcept {
-    return !changed_ ? index : index < front_.size() ? front_[index] : back_[size() - 1 - index];
-  }
-
-  void insert(std::size_t index, std::size_t id) {
-    open_at(index);
-    front_.push_back(id);
-  }
-  void erase(std::size_t index) {
-    open_at(index);
-    back_.pop_back();
-  }
-
- private:
-  void open_at(std::size_t index) {
-    changed_ = true;
-    while (untouched_ > 0) back_.push_back(--untouched_);
-    for (; front_.size() < index; back_.pop_back()) front_.push_back(back_.back());
-    for (; front_.size() > index; front_.pop_back()) back_.push_back(front_.back());
-  }
-
-  std::size_t untouched_;
-  std::vector<std::size_t> front_;
-  std::vector<std::size_t> back_;  // last element first
-  bool changed_ = false;
-};
 
 /// One value that an edit has reached. Nothing of the real object changes before `commit`.
 struct Draft {
@@ -71,6 +39,9 @@ struct Draft {
     std::unordered_set<std::uint64_t> prints{};
     std::vector<std::size_t> unprinted{};
     bool has_prints = false;
+    /// Both know only the elements of `old`, so no edit finds one that another has inserted.
+    ListAnchors anchors{};
+    std::optional<ListKeys> keys{};
   };
   struct Map {
     MapChange change;
@@ -123,6 +94,12 @@ struct Draft {
   Map& as_map() {
     if (!map) map = std::make_unique<Map>(Map{MapChange(type, now())});
     return *map;
+  }
+
+  const ListKeys& keys() {
+    List& own = as_list();
+    if (!own.keys) own.keys.emplace(own.old);
+    return *own.keys;
   }
 
   /// The element of a list that has this number.

@@ -18,6 +18,9 @@ bool path_contains(std::string_view outer, std::string_view inner) noexcept;
 /// is only ever set whole, such as a set or one with an adapter.
 Result<std::string> lasting_path(View object, std::string_view path);
 
+/// The same, but it names each component by its type.
+Result<std::string> typed_path(View object, std::string_view path);
+
 /// The saved part of the value at `path`, as an edit holds it.
 Result<Tree> saved_tree_at(View object, std::string_view path);
 

@@ -18,6 +18,11 @@ TAIN_DETAIL_ONCE Result<std::string> lasting_path(View object, std::string_view 
   return PathFinder(object).lasting(path);
 }
 
+TAIN_DETAIL_ONCE Result<std::string> typed_path(View object, std::string_view path) {
+  if (!object) return no_object();
+  return PathFinder(object).typed(path);
+}
+
 TAIN_DETAIL_ONCE Result<Tree> saved_tree_at(View object, std::string_view path) {
   return read_at<Tree>(object, path, [](const Place& place, const Trail& trail) -> Result<Tree> {
     Result<Tree> tree = tree_of(place.type, place.address, Save::Purpose::saved_state);

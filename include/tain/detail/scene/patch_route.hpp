@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -48,8 +49,20 @@ class PatchRoute {
     Draft* entry = nullptr;
   };
 
-  /// In the mode, `lasting_paths` makes `path()` what `diff_with` would give.
+  /// In the mode, `lasting_paths` makes `path()` what `typed_path` gives, and `remap` says what stands for
+  /// a reference in an anchor.
   PatchRoute(Draft& root, Load& load, DiffMode mode) noexcept : root_(root), load_(load), mode_(mode) {}
+
+  /// Is shown each element that the way enters, by its number, and ends the way by giving false.
+  std::optional<FunctionRef<bool(Draft& list, std::size_t element)>> enters;
+  /// `path()` has an index even for a step that names a type.
+  bool spells_indices = false;
+  /// An element is where it was as long as its list has its old size.
+  bool trusts_sizes = false;
+  /// The edits may have been made for another object.
+  bool allows_unrelated = false;
+
+  [[nodiscard]] ElementPrinter& printer() noexcept { return printer_; }
 
   /// The way that the last `follow` and the steps after it took, under present names.
   [[nodiscard]] std::string& path() noexcept { return path_; }
@@ -61,7 +74,8 @@ class PatchRoute {
   [[nodiscard]] bool met_retired() const noexcept { return met_retired_; }
 
   /// With `to_container`, it stops at the value to which the last step applies.
-  Result<Draft*> follow(std::span<const PathStep> steps, bool to_container) {
+  Result<Draft*> follow(std::span<const PathStep> steps, bool to_container, std::string_view anchors = {}) {
+    anchors_ = anchors;
     path_.clear();
     passed_.clear();
     passed_.reserve(steps.size());
@@ -81,21 +95,61 @@ class PatchRoute {
     return at;
   }
 
-  /// The position of the element that a step names by index or by type.
-  Result<std::size_t> position_in(Draft& draft, std::string_view step) {
+  /// Whether the next list on the way has an anchor.
+  [[nodiscard]] bool is_anchored() const noexcept { return !anchors_.empty() && anchors_.front() != ';'; }
+
+  /// The position of the element that a step names, or that the next anchor does. With `must_equal`, an
+  /// anchor does not find one that was edited.
+  Result<std::size_t> position_in(Draft& draft, std::string_view step, bool must_equal = false) {
     const Draft::List& list = draft.as_list();
-    const auto at = [&](std::size_t index) { return draft.element(list.order[index]); };
+    const std::string_view anchor = ElementAnchor::take_until(anchors_, ';');
     const bool by_type = is_type_step(step) && has_typed_elements(draft.type);
-    const PendingElements elements{list.order.size(), at, by_type ? &draft.elements_by_type() : nullptr};
     StepTarget to{StepKind::element};
-    if (auto found = resolve(draft, step, to, &elements); !found) return failure(found);
-    if (!by_type && !(mode_.lasting_paths && is_aligned_by_type(draft.type)))
+    if (is_key_step(step) || !anchor.empty()) {
+      const Result<std::size_t> id =
+          is_key_step(step) ? keyed_element(draft, step) : anchored_element(draft, anchor, step, must_equal);
+      if (!id) return id;
+      to.index = list.order.position_of(*id);
+      if (to.index == nowhere) return element_is_gone(draft, step);
+      const Type* const type = by_type ? draft.type_of_element(*id) : nullptr;
+      to.is_renamed =
+          type != nullptr && raw(*type).marks->says(flag::renamed_from, parse_type_step(step).name);
+    } else {
+      const auto at = [&](std::size_t index) { return draft.element(list.order[index]); };
+      const PendingElements elements{list.order.size(), at, by_type ? &draft.elements_by_type() : nullptr};
+      if (auto found = resolve(draft, step, to, &elements); !found) return failure(found);
+    }
+    if (spells_indices || (!by_type && !(mode_.lasting_paths && is_aligned_by_type(draft.type))))
       return append_step(path_, join({to.index}), true), to.index;
-    const TypeStep present{name_in_step(type_held_in(*to.type, to.address)),
+    const TypeStep present{name_in_step(draft.type_of_element(list.order[to.index])),
                            draft.elements_by_type().ordinal_at(to.index)};
     if (to.is_renamed) note_renamed_type(draft, parse_type_step(step).name, present.name);
     append_step(path_, type_step_text(present), true);
     return to.index;
+  }
+
+  /// The only element that has the key of this step, or null.
+  Draft* element_with_key(Draft& draft, std::string_view step) {
+    const Result<std::size_t> id = keyed_element(draft, step);
+    if (!id || draft.list->order.position_of(*id) == nowhere) return nullptr;
+    return into_sequence(draft, step).value_or(nullptr);
+  }
+
+  /// The position at which the next anchor says that an insert goes, or `nowhere` if it does not tell.
+  std::size_t place_in(Draft& draft) {
+    Draft::List& list = draft.as_list();
+    const std::string_view text = ElementAnchor::take_until(anchors_, ';');
+    if (text == end_anchor) return list.order.size();
+    if (text.starts_with(inserted_anchor)) return list.order.position_of(inserted_element(list, text));
+    const std::optional<ElementAnchor> anchor = ElementAnchor::parse(text);
+    std::size_t next = anchor ? list.anchors.find_place(list.old, *anchor, printer_) : nowhere;
+    if (next == nowhere) return nowhere;
+    // Another edit may have erased that element, but seldom many in a row.
+    for (const std::size_t last = next + ElementAnchor::most_prints; next < last; ++next) {
+      if (next >= list.old.size()) return list.order.size();
+      if (const std::size_t position = list.order.position_of(next); position != nowhere) return position;
+    }
+    return nowhere;
   }
 
   Result<Found> key_in(Draft& draft, std::string_view step) {
@@ -128,6 +182,42 @@ class PatchRoute {
   }
 
  private:
+  static std::unexpected<Error> element_is_gone(const Draft& draft, std::string_view step) {
+    return failure(ErrorCode::not_found, {draft.trail.where(), " no longer has the element that was at ",
+                                          excerpt(step), ", or cannot tell it from another"});
+  }
+
+  static std::size_t inserted_element(const Draft::List& list, std::string_view anchor) noexcept {
+    const std::size_t nth = parse_index(anchor.substr(1));
+    return nth < list.next_id - list.old.size() ? list.old.size() + nth : nowhere;
+  }
+
+  static Result<std::size_t> keyed_element(Draft& draft, std::string_view step) {
+    const Result<KeyStep> key = parse_key_step(step);
+    if (!key) return draft.trail.blame(key.error());
+    const ListKeys::Found found = draft.keys().find(*key);
+    if (found.count != 1) return no_keyed_element(*key, found.count, draft.trail);
+    return found.position;
+  }
+
+  /// Gives `nowhere` for one that is gone.
+  Result<std::size_t> anchored_element(Draft& draft, std::string_view text, std::string_view step,
+                                       bool must_equal) {
+    Draft::List& list = *draft.list;
+    if (text.starts_with(inserted_anchor)) return inserted_element(list, text);
+    const std::optional<ElementAnchor> anchor = ElementAnchor::parse(text);
+    if (!anchor) {
+      return draft.trail.blame(ErrorCode::bad_syntax,
+                               {R"(the "was" that identifies its element )", excerpt(step),
+                                " is damaged; delete it to go by the path alone"});
+    }
+    if (trusts_sizes && anchor->size == list.old.size()) return anchor->index;
+    const Likeness likeness = allows_unrelated ? Likeness::edited_or_unrelated
+                              : must_equal     ? Likeness::equal
+                                               : Likeness::edited;
+    return list.anchors.find(list.old, *anchor, printer_, likeness);
+  }
+
   static bool is_set_whole(const Draft& draft, const PathStep& step) {
     if (shape(draft.type) != Shape::table) return shape(draft.type) == Shape::form;
     if (!is_keyed_map(draft.type)) return true;
@@ -220,6 +310,7 @@ class PatchRoute {
     Result<std::size_t> index = position_in(draft, step);
     if (!index) return failure(index);
     const std::size_t id = draft.enter_element(*index);
+    if (enters && !(*enters)(draft, id)) return element_is_gone(draft, step);
     Draft* part = draft.find(id);
     if (part == nullptr) part = &draft.add(id, draft.list->old.type(), draft.list->old[id]);
     part->trail = draft.trail.index(*index);
@@ -245,6 +336,8 @@ class PatchRoute {
   Draft& root_;
   Load& load_;
   DiffMode mode_;
+  ElementPrinter printer_{{.saved_only = mode_.saved_only, .is_lasting = true, .remap = mode_.remap}};
+  std::string_view anchors_;
   std::string path_;
   std::vector<const Type*> passed_;
   std::unordered_set<const void*> pointees_;

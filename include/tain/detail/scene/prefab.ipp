@@ -84,8 +84,9 @@ TAIN_DETAIL_ONCE Result<std::vector<Value>> Prefab::baselines(std::span<const Ha
 }
 
 TAIN_DETAIL_ONCE Result<Tree> Prefab::describe(Handle root, const GraphSave& graph) const {
-  Result<InstanceRecord> record =
-      record_of(root, [&](Handle member) { return graph.number_of(member) != 0; }, &graph.save());
+  Result<InstanceRecord> record = record_of(
+      root, [&](Handle member) { return graph.number_of(member) != 0; }, &graph.save(),
+      ElementSteps::by_name);
   if (!record) return failure(record);
   sort_overrides(record->overrides);
   // An erase names the member that it took out of a list, though that is not saved.

@@ -40,7 +40,7 @@ class PrefabApply {
     std::map<Handle, FormerParts> former;
     former[root].members.assign(edit.adopted().begin(), edit.adopted().end());
     Result<LoadReport> updated = update_all(heap_, cache_, name, roots, former, [&](Handle each) {
-      return each == root ? rest_of(root, std::move(selection->rest)) : live_record_of(each);
+      return each == root ? rest_of(root, std::move(selection->rest)) : listed_record_of(each);
     });
     if (*file && recorder_ != nullptr) recorder_->after_apply(root, std::move(**file), std::move(former));
     if (!updated) return updated;

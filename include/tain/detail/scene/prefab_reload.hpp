@@ -110,7 +110,7 @@ inline Result<void> update_instance(Heap& heap, Handle root, const PrefabCache::
 /// The same with the overrides that it has.
 inline Result<void> update_instance(Heap& heap, Handle root, const PrefabCache::Shared& version, Load& load,
                                     FormerParts& former) {
-  Result<InstanceRecord> record = live_record_of(root);
+  Result<InstanceRecord> record = listed_record_of(root);
   if (!record) return failure(record);
   return update_instance(heap, root, version, std::move(*record), load, former);
 }
@@ -146,7 +146,7 @@ inline Result<LoadReport> reload_prefabs(Heap& heap, PrefabCache& cache, std::st
   for (PrefabObserver* const observer : cache.observers) observer->before_reload(roots);
   std::map<Handle, FormerParts> former;
   Result<LoadReport> report =
-      update_all(heap, cache, name, roots, former, [](Handle root) { return live_record_of(root); });
+      update_all(heap, cache, name, roots, former, [](Handle root) { return listed_record_of(root); });
   for (PrefabObserver* const observer : cache.observers) observer->after_reload();
   return report;
 }

@@ -105,6 +105,7 @@ inline void copy_instance(Heap& heap, Handle copy, Handle original, const Object
   SceneExtras& to = make_extras(copy);
   to.prefab = from.prefab;
   to.pins = from.pins;
+  to.pin_anchors = from.pin_anchors;
   to.lost = from.lost;
   to.lost_removals = from.lost_removals;
   for (Tree& lost : to.lost) remap_links(lost, remap);

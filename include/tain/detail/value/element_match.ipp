@@ -70,7 +70,8 @@ TAIN_DETAIL_ONCE std::size_t ElementIndex::with_field(const ElementPrint& print,
 struct Resemblance {
   Resemblance(const ElementPrint& a, const ElementPrint& b) noexcept {
     const auto has = [](const ElementPrint& print, std::uint64_t field, std::uint64_t mask) {
-      return std::ranges::any_of(print.fields(), [&](std::uint64_t one) { return ((one ^ field) & mask) == 0; });
+      return std::ranges::any_of(print.fields(),
+                                 [&](std::uint64_t one) { return ((one ^ field) & mask) == 0; });
     };
     const auto count = [](std::uint64_t field, unsigned& all, unsigned& labels) {
       ++all;
@@ -161,7 +162,8 @@ class ElementMatcher {
             (field & ElementPrint::is_distinctive) != 0 ? index_.with_field(old(i), field) : nowhere;
         if (at == nowhere || at == candidate || is_taken(at)) continue;
         const Resemblance alike(old(i), now_[at]);
-        const bool is_in_place = then_.size == now_.size() && at == then_.first + i && alike.other_labels == 0;
+        const bool is_in_place =
+            then_.size == now_.size() && at == then_.first + i && alike.other_labels == 0;
         if (!alike.is_close() && !is_in_place) continue;
         has_rival = has_rival || candidate != nowhere;
         candidate = at;
@@ -215,7 +217,8 @@ class ElementMatcher {
     std::ranges::reverse(from);
     std::ranges::reverse(to);
     Positions backward(from.size(), nowhere);
-    for (const Kept one : Aligner::align(from, to)) backward[from.size() - 1 - one.from] = to.size() - 1 - one.to;
+    for (const Kept one : Aligner::align(from, to))
+      backward[from.size() - 1 - one.from] = to.size() - 1 - one.to;
     std::vector<Kept> both;
     for (const Kept one : forward) {
       if (backward[one.from] == one.to) both.push_back(one);

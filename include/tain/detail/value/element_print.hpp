@@ -105,7 +105,8 @@ class ElementPrinter {
 
  private:
   std::uint64_t hash_of(const Type& type, const void* address, std::size_t level);
-  void for_each_field(View record, std::size_t level, FunctionRef<void(const Property&, std::uint64_t)> visit);
+  void for_each_field(View record, std::size_t level,
+                      FunctionRef<void(const Property&, std::uint64_t)> visit);
   std::uint64_t hash_of_reference(const Type& type, const void* address) const;
 
   Mode mode_;

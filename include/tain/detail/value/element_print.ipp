@@ -60,7 +60,8 @@ inline bool counts_in_print(const Tree& item) noexcept {
 
 inline std::uint64_t hash_of_tree(const Tree& tree) noexcept {
   const Node& node = raw(defined_value(tree));
-  std::uint64_t hash = stable_hash(stable_hash(node.text) + static_cast<std::uint64_t>(node.kind), node.handle);
+  std::uint64_t hash =
+      stable_hash(stable_hash(node.text) + static_cast<std::uint64_t>(node.kind), node.handle);
   for (const Tree& item : node.items) {
     if (node.kind == TreeKind::list) {
       if (!raw(item).foreign && item.kind() != TreeKind::null) hash = stable_hash(hash, hash_of_tree(item));
@@ -119,13 +120,14 @@ inline bool is_label(const Type& type) noexcept {
   return type.kind() == Kind::string || type.kind() == Kind::enumeration || type.kind() == Kind::reference;
 }
 
-TAIN_DETAIL_ONCE std::uint64_t ElementPrinter::hash_of_reference(const Type& type, const void* address) const {
+TAIN_DETAIL_ONCE std::uint64_t ElementPrinter::hash_of_reference(const Type& type,
+                                                                 const void* address) const {
   const std::uint64_t identity = ops<ReferenceOps>(type).identity(address);
   return mode_.remap != nullptr ? mode_.remap->map(mode_.remap->self, identity) : identity;
 }
 
-TAIN_DETAIL_ONCE void ElementPrinter::for_each_field(View record, std::size_t level,
-                                                     FunctionRef<void(const Property&, std::uint64_t)> visit) {
+TAIN_DETAIL_ONCE void ElementPrinter::for_each_field(
+    View record, std::size_t level, FunctionRef<void(const Property&, std::uint64_t)> visit) {
   const Type& type = record.type();
   const ChildFilter filter{.flags = mode_.saved_only ? flag::saved : 0};
   std::span<const std::uint64_t> usual;
@@ -171,7 +173,8 @@ TAIN_DETAIL_ONCE std::uint64_t ElementPrinter::hash_of(const Type& type, const v
       return hash;
     case Shape::form:
       if (most_looked_at[level] == 0 && !is_leaf(type)) return 0;
-      return hash_of(ops<FormOps>(type).form(), FormOf(type, address).address(), level + (is_leaf(type) ? 0 : 1));
+      return hash_of(ops<FormOps>(type).form(), FormOf(type, address).address(),
+                     level + (is_leaf(type) ? 0 : 1));
     case Shape::sequence:
       hash = count = ops<SequenceOps>(type).size(address);
       break;

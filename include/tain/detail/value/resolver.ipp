@@ -127,8 +127,8 @@ inline Result<void> find_by_type(const Place& list, const StepQuery& step, const
 TAIN_DETAIL_ONCE std::unexpected<Error> no_keyed_element(const KeyStep& step, std::size_t count,
                                                          const Trail& trail) {
   if (count == 0) {
-    return failure(ErrorCode::not_found,
-                   {trail.where(), " has no element whose ", excerpt(step.name), " is ", excerpt(step.value)});
+    return failure(ErrorCode::not_found, {trail.where(), " has no element whose ", excerpt(step.name), " is ",
+                                          excerpt(step.value)});
   }
   return failure(ErrorCode::ambiguous, {trail.where(), " has ", count, " elements whose ", excerpt(step.name),
                                         " is ", excerpt(step.value), "; give each a key of its own"});
@@ -146,8 +146,8 @@ TAIN_DETAIL_ONCE Result<Value> key_in_step(const Type& record, const KeyStep& st
   const Property& key = *key_property(record);
   if (key.name() != step.name &&
       !(accepts_former && match_name(raw(record).properties, step.name).entry == &key)) {
-    return trail.blame(ErrorCode::not_found, {"the key of ", record.name(), " is \"", key.name(), "\", not ",
-                                              excerpt(step.name)});
+    return trail.blame(ErrorCode::not_found,
+                       {"the key of ", record.name(), " is \"", key.name(), "\", not ", excerpt(step.name)});
   }
   Result<Value> value = default_object(key.type());
   if (!value) return trail.blame(value.error());
@@ -156,7 +156,8 @@ TAIN_DETAIL_ONCE Result<Value> key_in_step(const Type& record, const KeyStep& st
 }
 
 /// Finds the index for a step such as `item=coin`. The elements may be of classes with different keys.
-inline Result<void> find_by_key(const Place& list, const StepQuery& query, const Trail& trail, StepTarget& to) {
+inline Result<void> find_by_key(const Place& list, const StepQuery& query, const Trail& trail,
+                                StepTarget& to) {
   const Result<KeyStep> step = parse_key_step(query.text);
   if (!step) return trail.blame(step.error());
   const Elements elements(list.type, list.address);
