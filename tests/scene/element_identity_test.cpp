@@ -10,6 +10,8 @@
 #include <string>
 #include <vector>
 
+#include <tain/edit.hpp>
+
 #include "scene/world.hpp"
 #include "schema/scratch_folder.hpp"
 
@@ -144,6 +146,18 @@ TEST_P(ElementIdentity, OnlyAKeyTellsARenamedElementFromAnother) {
   EXPECT_EQ(text_of(after([&] { design->wares = list_of<Ware>("b1 a2"); })->wares), "b1 a9");
   EXPECT_EQ(rebased(&Shop::wares, "a3", "a9", "a3 a4"), "a3 a4!");
   EXPECT_EQ(rebased(&Shop::wares, "a3", "a3 g5", "g1 a3"), "g5 a3");
+}
+
+TEST_P(ElementIdentity, OneOfManyEqualElementsIsFoundWhileOneSideOfItIsUnchanged) {
+  const std::string six = "a1 a1 a1 a1 a1 a1 ";
+  const std::string prefab = six + "a1 " + six;
+  const std::string instance = six + "a9 " + six;
+  const auto under = [&](const std::string& later) {
+    return rebased(&Shop::loot, prefab.c_str(), instance.c_str(), later.c_str());
+  };
+  EXPECT_EQ(under(prefab + "x2"), instance + "x2");
+  EXPECT_EQ(under("x2 " + prefab) + " ", "x2 " + instance);
+  EXPECT_EQ(under(prefab + "a1"), prefab + "a1!");
 }
 
 TEST_P(ElementIdentity, ComponentsOfOneTypeAreToldApart) {
@@ -286,6 +300,22 @@ TEST(DamagedIdentity, LosesOnlyItsOverride) {
     EXPECT_EQ(text_of(loaded->loot), "a1 b5") << was;
     EXPECT_TRUE(world.report.contains("has no target")) << was;
   }
+}
+
+TEST(KeyInHistory, ATransactionRecordsEachElementThatAKeyHasNamed) {
+  World world;
+  tain::History history(world.heap, world.registry);
+  const Root<Shop> shop(world.make<Shop>("shop"));
+  shop->wares = list_of<Ware>("a1 b2");
+  tain::Transaction step(history, "Restock");
+  for (const auto& [path, text] : {std::pair("wares[item=a].count", "5"), {"wares[item=a].item", "c"},
+                                   {"wares[item=b].item", "a"}, {"wares[item=a].count", "6"}})
+    ASSERT_TRUE(succeeds(history.set_text(shop.ref(), path, text)));
+  ASSERT_TRUE(succeeds(step.commit()));
+  std::swap(shop->wares[0], shop->wares[1]);
+  EXPECT_EQ(text_of(shop->wares), "a6 c5");
+  ASSERT_TRUE(succeeds(history.undo()));
+  EXPECT_EQ(text_of(shop->wares), "b2 a1");
 }
 
 TEST(PatchIdentity, APatchAndItsInverseFindTheirElementsInAShiftedList) {

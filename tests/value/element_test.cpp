@@ -99,7 +99,7 @@ TEST(ElementMatch, AKeyOutweighsAllElse) {
 }
 
 TEST(ElementPrint, IsTheSameOnEveryPlatformAndAfterOrdinaryChangesOfItsClass) {
-  tain::detail::ElementPrinter print({.saved_only = true, .is_lasting = true});
+  tain::detail::ElementPrinter print({.saved_only = true});
   const Drop drop{"coin", 3};
   const NewDrop later{.amount = 3, .item = "coin"};
   EXPECT_EQ(print(tain::type_of<Drop>(), &drop).whole(), print(tain::type_of<NewDrop>(), &later).whole());

@@ -28,7 +28,10 @@ class Recording {
     const auto found = snapshots_.find(object);
     return found != snapshots_.end() && found->second.known.contains(path);
   }
-  void learn(Handle object, std::string_view path) { snapshot_of(object).known.emplace(path); }
+  /// A key may come to name another element.
+  void learn(Handle object, std::string_view path) {
+    if (!path.contains('=')) snapshot_of(object).known.emplace(path);
+  }
 
   /// For a live object, and the path of an Extent.
   Result<void> watch(Handle object, const std::string& path) {

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,7 +21,7 @@ inline constexpr std::string_view end_anchor = "end";
 /// `+2` is the third element that the same patch has inserted into the list.
 inline constexpr char inserted_anchor = '+';
 
-/// Its text is `index/first/size`, a `?` if it is partial, and then a word for each print.
+/// Its text is `index/first/size`, then `?` if it is partial or `/` and its sides, and a word for each print.
 struct ElementAnchor {
   /// A list of this length is held whole; of a longer one, the element and `reach` on each side.
   static constexpr std::size_t most_prints = 8;
@@ -30,6 +31,7 @@ struct ElementAnchor {
 
   [[nodiscard]] std::string text() const {
     std::string out = join({index, "/", first, "/", size, is_partial ? "?" : ""});
+    if (front != 0) put(out += '/', front, 6), put(out, back, 6);
     for (const ElementPrint& print : prints) {
       out += ' ';
       put(out,
@@ -51,7 +53,9 @@ struct ElementAnchor {
     head.remove_suffix(anchor.is_partial ? 1 : 0);
     anchor.index = parse_index(take_until(head, '/'));
     anchor.first = parse_index(take_until(head, '/'));
-    anchor.size = parse_index(head);
+    anchor.size = parse_index(take_until(head, '/'));
+    if (!head.empty() && !(take(head, anchor.front, 6) && take(head, anchor.back, 6) && head.empty()))
+      return std::nullopt;
     while (!text.empty()) {
       if (anchor.prints.size() == most_prints ||
           !parse_print(take_until(text, ' '), anchor.prints.emplace_back()))
@@ -78,6 +82,10 @@ struct ElementAnchor {
   /// The prints were compared only with each other, so the list may have had others like them.
   bool is_partial = false;
   std::vector<ElementPrint> prints{};
+  /// For one of several equal elements in a long list, where its neighbours may tell nothing: hashes of the
+  /// list up to it, and from it on. Otherwise 0.
+  std::uint64_t front = 0;
+  std::uint64_t back = 0;
 
  private:
   static constexpr std::string_view digits =
@@ -139,6 +147,10 @@ class ListAnchors {
       const auto near = index_of(list, printer).prints().subspan(anchor.first, end - anchor.first);
       anchor.prints.assign(near.begin(), near.end());
     }
+    if (!is_short && !anchor.is_partial && index < size && !anchor.prints[index - anchor.first].is_unique) {
+      anchor.front = side_hash(fronts_, index + 1, false);
+      anchor.back = side_hash(backs_, size - index, true);
+    }
     if (is_insert) return anchor;
     // Its neighbours would tell no more, and a file would change with each of them.
     const ElementPrint own = anchor.prints[index - anchor.first];
@@ -152,12 +164,11 @@ class ListAnchors {
     if (anchor.index == anchor.size) return nowhere;
     if (is_as_it_was(list, anchor, printer)) return anchor.index;
     const ElementIndex& now = index_of(list, printer);
-    const std::vector<std::size_t> found = match_elements(anchor.part(), now);
+    const std::vector<std::size_t> found = match(anchor, now);
     const std::size_t own = anchor.index - anchor.first;
     const std::size_t at = found[own];
     if (likeness == Likeness::edited_or_unrelated && !is_keyed(anchor) && anchor.index < list.size() &&
-        std::ranges::all_of(
-            found, [](std::size_t one) { return one == nowhere; }) &&
+        std::ranges::count(found, nowhere) == std::ssize(found) &&
         may_be_same(anchor.prints[own], now.prints()[anchor.index]))
       return anchor.index;
     if (at == nowhere ||
@@ -175,7 +186,7 @@ class ListAnchors {
   /// For an insert: the element before which it goes now, the list's size for its end, or `nowhere`.
   std::size_t find_place(const Elements& list, const ElementAnchor& anchor, ElementPrinter& printer) {
     if (is_as_it_was(list, anchor, printer)) return anchor.index;
-    const std::vector<std::size_t> found = match_elements(anchor.part(), index_of(list, printer));
+    const std::vector<std::size_t> found = match(anchor, index_of(list, printer));
     const std::size_t own = anchor.index - anchor.first;
     for (std::size_t distance = 0; distance < found.size(); ++distance) {
       if (own + distance < found.size() && found[own + distance] != nowhere) return found[own + distance];
@@ -188,6 +199,27 @@ class ListAnchors {
   static bool is_keyed(const ElementAnchor& anchor) noexcept {
     const ElementPrint& print = anchor.prints[anchor.index - anchor.first];
     return print.key != 0 && print.is_sole;
+  }
+
+  /// Of the first or last `count` elements.
+  std::uint64_t side_hash(std::vector<std::uint64_t>& hashes, std::size_t count, bool is_back) {
+    const std::span<const ElementPrint> prints = index_->prints();  // NOLINT(bugprone-unchecked-optional-access)
+    if (count > prints.size()) return 0;
+    for (std::size_t i = hashes.size(); i < count; ++i)
+      hashes.push_back(stable_hash(i != 0 ? hashes.back() : 0, prints[is_back ? prints.size() - 1 - i : i].whole()));
+    return hashes[count - 1] >> 28U | 1U;
+  }
+
+  std::vector<std::size_t> match(const ElementAnchor& anchor, const ElementIndex& now) {
+    std::vector<std::size_t> found = match_elements(anchor.part(), now);
+    if (anchor.front == 0 || anchor.index == anchor.size) return found;
+    const std::size_t from_end = anchor.size - anchor.index;
+    const bool has_front = side_hash(fronts_, anchor.index + 1, false) == anchor.front;
+    const bool has_back = side_hash(backs_, from_end, true) == anchor.back;
+    // With both, one of its equals was added or removed, and there is no telling which.
+    if (std::size_t& own = found[anchor.index - anchor.first]; own == nowhere && has_front != has_back)
+      own = has_front ? anchor.index : now.prints().size() - from_end;
+    return found;
   }
 
   const ElementIndex& index_of(const Elements& list, ElementPrinter& printer) {
@@ -206,6 +238,8 @@ class ListAnchors {
   }
 
   std::optional<ElementIndex> index_;
+  std::vector<std::uint64_t> fronts_;
+  std::vector<std::uint64_t> backs_;
 };
 
 }  // namespace tain::detail

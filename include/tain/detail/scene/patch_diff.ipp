@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include <tain/detail/scene/edit_anchors.hpp>
+#include <tain/detail/scene/element_pairs.hpp>
 #include <tain/detail/scene/entry_changes.hpp>
 #include <tain/detail/scene/patch_containers.hpp>
 #include <tain/detail/scene/patch_diff.hpp>
@@ -303,30 +304,14 @@ class Differ {
 
   /// Edits an element only into what it has become.
   void by_identity(const Elements& a, const Elements& b, Kept start, Kept end) {
-    const std::vector<ElementPrint> from = remapped_prints_(a, start.from, end.from);
-    const std::vector<ElementPrint> to = prints_(b, start.to, end.to);
-    const std::vector<std::size_t> found = match_elements(from, to);
-    std::vector<Kept> kept;
-    std::vector<bool> is_found(to.size());
-    for (std::size_t i = 0; i < found.size(); ++i) {
-      if (found[i] == nowhere) continue;
-      kept.push_back({i, found[i]});
-      is_found[found[i]] = true;
+    Kept next = start;
+    for (const Kept pair : pair_elements(remapped_prints_(a, start.from, end.from), prints_(b, start.to, end.to))) {
+      const Kept at{start.from + pair.from, start.to + pair.to};
+      by_position(a, b, next, at, false);
+      next = {at.from + 1, at.to + 1};
+      stretch(a, b, at, next, true);
     }
-    kept = longest_in_order(kept);
-    kept.push_back({from.size(), to.size()});
-    Kept next{0, 0};
-    const auto placed = [&](Kept at) { return Kept{start.from + at.from, start.to + at.to}; };
-    for (const Kept pair : kept) {
-      // An element may have been given a new value in every property.
-      bool pairs = pair.from - next.from == pair.to - next.to;
-      for (Kept at = next; pairs && at.from < pair.from; at = {at.from + 1, at.to + 1})
-        pairs = found[at.from] == nowhere && !is_found[at.to] && may_be_same(from[at.from], to[at.to]);
-      pairs ? stretch(a, b, placed(next), placed(pair), true)
-            : by_position(a, b, placed(next), placed(pair), false);
-      next = {pair.from + 1, pair.to + 1};
-      if (pair.from < from.size()) stretch(a, b, placed(pair), placed(next), true);
-    }
+    by_position(a, b, next, end, false);
   }
 
   /// For a set, and for a map whose keys no path can spell.
@@ -385,8 +370,8 @@ class Differ {
   DiffSharing sharing_;
   Fingerprinter fingerprint_{mode_.saved_only};
   Fingerprinter remapped_{mode_.saved_only, mode_.remap};
-  ElementPrinter prints_{{.saved_only = mode_.saved_only, .is_lasting = true}};
-  ElementPrinter remapped_prints_{{.saved_only = mode_.saved_only, .is_lasting = true, .remap = mode_.remap}};
+  ElementPrinter prints_{{.saved_only = mode_.saved_only}};
+  ElementPrinter remapped_prints_{{.saved_only = mode_.saved_only, .remap = mode_.remap}};
   TypesInside types_;
   SharedIndex searched_;
   std::vector<Patch> patches_;

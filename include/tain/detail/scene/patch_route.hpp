@@ -336,7 +336,7 @@ class PatchRoute {
   Draft& root_;
   Load& load_;
   DiffMode mode_;
-  ElementPrinter printer_{{.saved_only = mode_.saved_only, .is_lasting = true, .remap = mode_.remap}};
+  ElementPrinter printer_{{.saved_only = mode_.saved_only, .remap = mode_.remap}};
   std::string_view anchors_;
   std::string path_;
   std::vector<const Type*> passed_;

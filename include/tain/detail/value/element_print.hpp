@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include <tain/detail/value/children.hpp>
 #include <tain/detail/value/clone.hpp>
 #include <tain/tree.hpp>
 
@@ -86,13 +87,12 @@ View record_in(View element);
 /// parts, nulls and `$id` do not count. It cannot be compared with what an ElementPrinter gives.
 ElementPrint print_of(const Tree& element, std::string_view key_name = {});
 
-/// Looks at a bounded part of each element, however large that is.
+/// Looks at a bounded part of each element, however large that is. A data member at its class default does
+/// not count, so a new one changes no print.
 class ElementPrinter {
  public:
   struct Mode {
     bool saved_only = false;
-    /// For files: a property at its class default does not count, so a new one changes no print.
-    bool is_lasting = false;
     /// What stands for a reference. Without it, that is the handle.
     const Remap* remap = nullptr;
   };
@@ -105,11 +105,14 @@ class ElementPrinter {
 
  private:
   std::uint64_t hash_of(const Type& type, const void* address, std::size_t level);
+  std::span<const std::uint64_t> defaults_of(const Type& record, std::size_t level);
+  [[nodiscard]] ChildFilter filter() const noexcept;
   void for_each_field(View record, std::size_t level,
                       FunctionRef<void(const Property&, std::uint64_t)> visit);
   std::uint64_t hash_of_reference(const Type& type, const void* address) const;
 
   Mode mode_;
+  bool is_in_default_ = false;
   /// For a record's type and a level, the hash of each property in a default object.
   std::map<std::pair<const Type*, std::size_t>, std::vector<std::uint64_t>> defaults_;
 };

@@ -126,24 +126,29 @@ TAIN_DETAIL_ONCE std::uint64_t ElementPrinter::hash_of_reference(const Type& typ
   return mode_.remap != nullptr ? mode_.remap->map(mode_.remap->self, identity) : identity;
 }
 
+/// A getter may need more than a default object has.
+TAIN_DETAIL_ONCE ChildFilter ElementPrinter::filter() const noexcept {
+  return {.flags = mode_.saved_only ? flag::saved : 0, .copies = !is_in_default_};
+}
+
+/// Empty where there can be no default object.
+TAIN_DETAIL_ONCE std::span<const std::uint64_t> ElementPrinter::defaults_of(const Type& record, std::size_t level) {
+  const auto [entry, is_new] = defaults_.try_emplace({&record, level});
+  const Result<Value> made = is_new ? default_object(record) : Result<Value>();
+  if (!made || !*made) return entry->second;
+  const bool was_in_default = std::exchange(is_in_default_, true);
+  std::vector<std::uint64_t> hashes(record.properties().size());
+  for_each_child(record, made->view().address(), filter(), [&](const Child& child) {
+    return hashes[child.index] = hash_of(child.type, child.address, level), true;
+  });
+  is_in_default_ = was_in_default;
+  return entry->second = std::move(hashes);
+}
+
 TAIN_DETAIL_ONCE void ElementPrinter::for_each_field(
     View record, std::size_t level, FunctionRef<void(const Property&, std::uint64_t)> visit) {
-  const Type& type = record.type();
-  const ChildFilter filter{.flags = mode_.saved_only ? flag::saved : 0};
-  std::span<const std::uint64_t> usual;
-  if (mode_.is_lasting) {
-    const auto [entry, is_new] = defaults_.try_emplace({&type, level});
-    std::vector<std::uint64_t>& known = entry->second;
-    if (const Result<Value> made = is_new ? default_object(type) : Result<Value>(); made && *made) {
-      std::vector<std::uint64_t> hashes(type.properties().size());
-      for_each_child(type, made->view().address(), filter, [&](const Child& child) {
-        return hashes[child.index] = hash_of(child.type, child.address, level), true;
-      });
-      known = std::move(hashes);
-    }
-    usual = known;
-  }
-  for_each_child(type, record.address(), filter, [&](const Child& child) {
+  const std::span<const std::uint64_t> usual = defaults_of(record.type(), level);
+  for_each_child(record.type(), record.address(), filter(), [&](const Child& child) {
     const std::uint64_t hash = hash_of(child.type, child.address, level);
     if (usual.empty() || usual[child.index] != hash) visit(*child.property, hash);
     return true;
