@@ -308,8 +308,10 @@ TEST(KeyInHistory, ATransactionRecordsEachElementThatAKeyHasNamed) {
   const Root<Shop> shop(world.make<Shop>("shop"));
   shop->wares = list_of<Ware>("a1 b2");
   tain::Transaction step(history, "Restock");
-  for (const auto& [path, text] : {std::pair("wares[item=a].count", "5"), {"wares[item=a].item", "c"},
-                                   {"wares[item=b].item", "a"}, {"wares[item=a].count", "6"}})
+  for (const auto& [path, text] : {std::pair("wares[item=a].count", "5"),
+                                   {"wares[item=a].item", "c"},
+                                   {"wares[item=b].item", "a"},
+                                   {"wares[item=a].count", "6"}})
     ASSERT_TRUE(succeeds(history.set_text(shop.ref(), path, text)));
   ASSERT_TRUE(succeeds(step.commit()));
   std::swap(shop->wares[0], shop->wares[1]);

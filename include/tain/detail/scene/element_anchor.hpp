@@ -203,10 +203,12 @@ class ListAnchors {
 
   /// Of the first or last `count` elements.
   std::uint64_t side_hash(std::vector<std::uint64_t>& hashes, std::size_t count, bool is_back) {
-    const std::span<const ElementPrint> prints = index_->prints();  // NOLINT(bugprone-unchecked-optional-access)
+    const std::span<const ElementPrint> prints =
+        index_->prints();  // NOLINT(bugprone-unchecked-optional-access)
     if (count > prints.size()) return 0;
     for (std::size_t i = hashes.size(); i < count; ++i)
-      hashes.push_back(stable_hash(i != 0 ? hashes.back() : 0, prints[is_back ? prints.size() - 1 - i : i].whole()));
+      hashes.push_back(
+          stable_hash(i != 0 ? hashes.back() : 0, prints[is_back ? prints.size() - 1 - i : i].whole()));
     return hashes[count - 1] >> 28U | 1U;
   }
 

@@ -10,7 +10,8 @@
 namespace tain::detail {
 
 /// In order. The others are erased and inserted, as is one that has moved.
-inline std::vector<Kept> pair_elements(const std::vector<ElementPrint>& from, const std::vector<ElementPrint>& to) {
+inline std::vector<Kept> pair_elements(const std::vector<ElementPrint>& from,
+                                       const std::vector<ElementPrint>& to) {
   const std::vector<std::size_t> found = match_elements(from, to);
   std::vector<Kept> known;
   std::vector<bool> is_found(to.size());
@@ -28,7 +29,8 @@ inline std::vector<Kept> pair_elements(const std::vector<ElementPrint>& from, co
     bool are_edited = pair.from - next.from == pair.to - next.to;
     for (Kept at = next; are_edited && at.from < pair.from; at = {at.from + 1, at.to + 1})
       are_edited = found[at.from] == nowhere && !is_found[at.to] && may_be_same(from[at.from], to[at.to]);
-    for (Kept at = next; are_edited && at.from < pair.from; at = {at.from + 1, at.to + 1}) pairs.push_back(at);
+    for (Kept at = next; are_edited && at.from < pair.from; at = {at.from + 1, at.to + 1})
+      pairs.push_back(at);
     pairs.push_back(pair);
     next = {pair.from + 1, pair.to + 1};
   }

@@ -305,7 +305,8 @@ class Differ {
   /// Edits an element only into what it has become.
   void by_identity(const Elements& a, const Elements& b, Kept start, Kept end) {
     Kept next = start;
-    for (const Kept pair : pair_elements(remapped_prints_(a, start.from, end.from), prints_(b, start.to, end.to))) {
+    for (const Kept pair :
+         pair_elements(remapped_prints_(a, start.from, end.from), prints_(b, start.to, end.to))) {
       const Kept at{start.from + pair.from, start.to + pair.to};
       by_position(a, b, next, at, false);
       next = {at.from + 1, at.to + 1};

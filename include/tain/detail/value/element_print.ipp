@@ -132,7 +132,8 @@ TAIN_DETAIL_ONCE ChildFilter ElementPrinter::filter() const noexcept {
 }
 
 /// Empty where there can be no default object.
-TAIN_DETAIL_ONCE std::span<const std::uint64_t> ElementPrinter::defaults_of(const Type& record, std::size_t level) {
+TAIN_DETAIL_ONCE std::span<const std::uint64_t> ElementPrinter::defaults_of(const Type& record,
+                                                                            std::size_t level) {
   const auto [entry, is_new] = defaults_.try_emplace({&record, level});
   const Result<Value> made = is_new ? default_object(record) : Result<Value>();
   if (!made || !*made) return entry->second;
