@@ -5,13 +5,11 @@
 #include <map>
 #include <set>
 #include <string>
-#include <tuple>
-#include <unordered_map>
+#include <unordered_set>
 
-#include <tain/detail/graph/ids.hpp>
 #include <tain/detail/merge/elements.hpp>
 #include <tain/detail/merge/members.hpp>
-#include <tain/detail/value/path.hpp>
+#include <tain/detail/merge/override_target.hpp>
 
 namespace tain::detail {
 
@@ -22,63 +20,11 @@ inline bool has_same_target(JsonValue a, JsonValue b) {
   });
 }
 
-/// A value means something only in its versions. Two that the base lacks each replace the prefab's whole, so
-/// nothing tells what either has changed in it.
-inline bool can_merge_override(const MergeSides& overrides, const MergeSides& values) {
-  return values.base && values.ours && values.theirs &&
-         same_json(overrides.ours.find("versions"), overrides.theirs.find("versions"));
+/// A value means something only in its versions. Their keys are paths, whose indices do not matter.
+inline bool have_same_versions(const MergeSides& overrides) {
+  return std::ranges::equal(overrides.ours.find("versions").item_list(),
+                            overrides.theirs.find("versions").item_list(), &same_json);
 }
-
-/// What a saved override changes.
-struct OverrideTarget {
-  enum class Kind : std::uint8_t { set, insert, erase, unknown };
-
-  explicit OverrideTarget(JsonValue saved) : value(saved.find("value")) {
-    constexpr std::string_view words[] = {"set", "insert", "erase"};
-    for (std::size_t i = 0; i < std::size(words); ++i) {
-      if (const JsonValue found = saved.find(words[i])) kind = static_cast<Kind>(i), path = found.text();
-    }
-    if (const JsonValue id = saved.find("object")) object = parse_id(id.text()).value_or(0);
-    if (const JsonValue found = saved.find("was")) was = found.text();
-    std::string spare;
-    place = join({object, " "});
-    for (std::string_view rest = path; !rest.empty();) {
-      const Result<Step> step = take_step(rest, rest.size() == path.size(), spare);
-      if (!step) {
-        kind = Kind::unknown;
-        break;
-      }
-      ends.push_back(place.size());
-      const bool is_index = step->bracketed && !step->quoted && parse_index(step->text) != SIZE_MAX;
-      if (is_index) lists.push_back(place.size());
-      const JsonValue type = value ? value.pointee().find(type_key) : JsonValue();
-      is_in_list = (is_index && !was.empty()) || (is_index && value && value.is_address()) ||
-                   (step->bracketed && type && parse_type_step(step->text).name == type.text());
-      // An index says only how many elements its own side has before that one.
-      place += is_index && !was.empty() ? "\n*" : join({"\n", step->text});
-    }
-    if (ends.empty() || !value) kind = Kind::unknown;
-  }
-
-  /// The list or map that an insert or erase changes.
-  [[nodiscard]] std::string_view container() const noexcept {
-    return std::string_view(place).substr(0, ends.back());
-  }
-  [[nodiscard]] bool adds_element() const noexcept { return kind == Kind::insert && is_in_list; }
-
-  Kind kind = Kind::unknown;
-  ObjectId object = 0;
-  std::string_view path;
-  /// Identifies the elements on the path. Releases before 0.2 wrote none.
-  std::string_view was;
-  JsonValue value;
-  /// The object and the steps, a line for each.
-  std::string place;
-  /// The lengths of `place` before each step, and before each that is a number.
-  std::vector<std::size_t> ends, lists;
-  /// Its last step names an element, and not a map's key.
-  bool is_in_list = false;
-};
 
 class OverrideRows {
  public:
@@ -119,9 +65,7 @@ class OverrideRows {
     const OverrideTarget& own = target(saved);
     if (own.kind == Kind::unknown) return join({json_hash(saved)});
     if (own.adds_element()) return insert_names_.find(key_of(saved))->second;
-    if (own.kind == Kind::erase && own.is_in_list && own.was.empty())
-      return join({"erase ", own.container(), "\n", json_hash(own.value)});
-    return join({static_cast<std::size_t>(own.kind), " ", own.place, "\n", own.was});
+    return join({static_cast<std::size_t>(own.kind), " ", own.place, "\n", own.unplaced_anchors});
   }
 
   /// The elements that an instance adds to a list are themselves a list, and are paired as one.
@@ -154,61 +98,61 @@ class OverrideRows {
     }
   }
 
-  /// What one side's new and changed overrides touch.
+  /// The places that the changes of ours touch.
   struct Changes {
-    /// Values that are set or erased, each with what identifies its elements.
-    std::multimap<std::string_view, const OverrideTarget*> replaced;
-    /// All that holds a changed value.
-    std::set<std::string_view> around;
-    /// Containers whose elements have moved, and those in which an override goes by a number alone.
+    /// Values that are replaced or erased, and all that hold a changed value.
+    std::set<std::string_view> replaced, around;
+    /// Containers whose elements may have moved, and those in which an override goes by a number alone.
     std::set<std::string_view> shifted, counted;
+    /// The base's values of the overrides that ours has edited and theirs lacks.
+    std::unordered_set<std::uint64_t> contested;
   };
 
-  [[nodiscard]] Changes changes_of(JsonValue MergeSides::* side, JsonValue MergeSides::* other) const {
+  [[nodiscard]] Changes changes_of_ours() const {
     Changes changes;
     for (const MergeRow& row : table.rows) {
-      const JsonValue saved = row.*side ? row.*side : row.base;
-      if (!saved || target(saved).kind == Kind::unknown) continue;
-      const OverrideTarget& own = target(saved);
-      const std::string_view place = own.place;
-      const bool is_new_or_gone =
-          !row.base == static_cast<bool>(row.*side) && !row.base != static_cast<bool>(row.*other);
-      if (is_new_or_gone && own.kind != Kind::set &&
-          (own.is_in_list || (!own.lists.empty() && own.lists.back() == own.ends.back())))
-        changes.shifted.insert(own.container());
-      if (!(row.*side) ||
-          (row.base ? !is_edited(target(row.base).value, own.value) : static_cast<bool>(row.*other)))
+      if (!row.base == !row.ours && (!row.ours || !is_edited(target(row.base).value, target(row.ours).value)))
         continue;
-      if (!own.adds_element()) changes.replaced.emplace(place, &own);
+      const OverrideTarget& own = target(row.ours ? row.ours : row.base);
+      // Both have added it, or both have dropped it.
+      if (own.kind == Kind::unknown || (!row.base != !row.ours && !row.ours == !row.theirs)) continue;
+      const std::string_view place = own.place;
+      if (own.kind != Kind::set && !row.base != !row.ours && own.may_shift)
+        changes.shifted.insert(own.container());
+      if (!row.ours) continue;
+      if (row.base && !row.theirs) changes.contested.insert(hash_of(target(row.base)));
+      if (!own.adds_element() && own.unplaced_anchors.empty()) changes.replaced.insert(place);
       for (const std::size_t end : own.ends) changes.around.insert(place.substr(0, end));
-      for (const std::size_t end : own.lists) {
-        if (own.was.empty() && (own.kind == Kind::set || end != own.ends.back()))
-          changes.counted.insert(place.substr(0, end));
-      }
+      for (const std::size_t end : own.counted) changes.counted.insert(place.substr(0, end));
     }
     return changes;
   }
 
-  /// An override of theirs gives way to one of ours that changes a part of the same value, or all of it. It
-  /// does too where it counts on an index that ours has moved, or moves one that ours counts on.
+  static std::uint64_t hash_of(const OverrideTarget& own) {
+    return json_hash_pair(json_hash(own.path.substr(0, own.path.find('['))) + own.object,
+                          json_hash(own.value));
+  }
+
+  /// A new override of theirs gives way to one of ours that changes a part of the same value, or all of it.
+  /// It does too where it counts on an index that ours has moved, or moves one that ours counts on; and where
+  /// it is one that ours has edited, saved anew after a change to the prefab.
   void refuse_overlaps() {
-    const Changes ours = changes_of(&MergeSides::ours, &MergeSides::theirs);
+    const Changes ours = changes_of_ours();
     for (MergeRow& row : table.rows) {
       if (row.base || row.ours || target(row.theirs).kind == Kind::unknown) continue;
       const OverrideTarget& own = target(row.theirs);
       const std::string_view place = own.place;
-      const auto is_replaced = [&](std::size_t end) {
-        return ours.replaced.contains(place.substr(0, end)) && !place.substr(0, end).contains("\n*");
+      const auto has_any = [&](const std::set<std::string_view>& places,
+                               const std::vector<std::size_t>& ends) {
+        return std::ranges::any_of(ends,
+                                   [&](std::size_t end) { return places.contains(place.substr(0, end)); });
       };
-      const auto is_shifted = [&](std::size_t end) {
-        return own.was.empty() && (own.kind == Kind::set || end != own.ends.back()) &&
-               ours.shifted.contains(place.substr(0, end));
-      };
-      row.refuses_theirs = std::ranges::any_of(own.ends, is_replaced) ||
-                           std::ranges::any_of(own.lists, is_shifted) ||
-                           (!own.adds_element() && !place.contains("\n*") &&
-                            (is_replaced(place.size()) || ours.around.contains(place))) ||
-                           (own.kind != Kind::set && ours.counted.contains(own.container()));
+      const bool replaces = !own.adds_element() && own.unplaced_anchors.empty();
+      row.refuses_theirs =
+          has_any(ours.replaced, own.ends) || has_any(ours.shifted, own.counted) ||
+          (replaces && (ours.replaced.contains(place) || ours.around.contains(place))) ||
+          (own.kind != Kind::set && own.may_shift && ours.counted.contains(own.container())) ||
+          (place.contains("\n#") && ours.contested.contains(hash_of(own)));
     }
   }
 

@@ -203,7 +203,11 @@ class ValueMerger {
     write_elements(sides, overrides.table, trail, theirs_first, [&](const MergeRow& row, const Trail& at) {
       if (!row.ours || !row.theirs) return merge(row, at);
       const MergeSides values{row.base.find("value"), row.ours.find("value"), row.theirs.find("value")};
-      if (!can_merge_override(row, values)) return merge_whole(row, at);
+      // Two values that the base lacks each replace the prefab's whole, so nothing tells what either has
+      // changed.
+      if (!values.ours || !values.theirs || !have_same_versions(row) ||
+          (!values.base && !same_json(values.ours, values.theirs)))
+        return merge_whole(row, at);
       // A path goes with what identifies the elements on it, so both come from one side.
       const bool is_ours =
           !row.base || !has_same_target(row.base, row.ours) || has_same_target(row.base, row.theirs);
