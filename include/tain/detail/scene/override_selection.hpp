@@ -181,13 +181,14 @@ class OverrideChoice {
     choice.path_ = std::move(*wanted);
     choice.depth_ = split_path(choice.path_, Trail("")).value_or(std::vector<PathStep>()).size();
     if (auto opened = choice.open_marks_around_own(); !opened) return failure(opened);
-    if (listed == is_listed.end() || is_listed.size() != choice.record.overrides.size()) is_listed.clear();
+    const bool is_unlisted = listed == is_listed.end();
+    if (is_unlisted || is_listed.size() != choice.record.overrides.size()) is_listed.clear();
     const std::vector<bool> is_own = choice.find_own(choice.record);
     for (std::size_t i = 0; i < is_own.size(); ++i) {
       const MemberEdit& change = choice.record.overrides[i];
       // An erase may have the index that the named element has now.
-      const bool is_others =
-          change.edit.kind == EditKind::erase && change.edit.path == choice.path_ && path != choice.path_;
+      const bool is_others = change.edit.kind == EditKind::erase && change.edit.path == choice.path_ &&
+                             (is_unlisted || path != choice.path_);
       const bool is_meant = !is_listed.empty() ? is_listed[i] : choice.covers(change) && !is_others;
       choice.is_chosen.push_back(is_meant && !is_own[i] &&
                                  (!change.is_lost || purpose == Selecting::to_revert));
