@@ -1,4 +1,4 @@
-tain_area_needs(module binary lua)
+tain_area_needs(module json binary lua)
 
 function(module_fixture name source)
   tain_add_module(module_${name} "${area_dir}/fixtures/${source}.cpp")
@@ -23,6 +23,8 @@ endfunction()
 module_fixture(game_1 game BUILD=1)
 module_fixture(game_2 game BUILD=2)
 module_fixture(extra extra)
+module_fixture(units_1 units BUILD=1)
+module_fixture(units_2 units BUILD=2)
 
 if(TAIN_TEST_BUILD)
   module_fixture(alone extra)
