@@ -117,7 +117,7 @@ TEST_P(KeptElements, ThoseInAnInstancesOwnElementsBecomeALostOverride) {
                   cursed("coin", 1, 9) + R"(}, {"insert": "loot[1]", "value": {"item": "coin"}}])");
   hoard->loot.pop_back();
   hoard = load<Hoard>(save(hoard));
-  EXPECT_THAT(report, HasSubstr("unplaced"));
+  EXPECT_THAT(report, HasSubstr("unplaced objects[a]: "));
   EXPECT_THAT(text(hoard),
               testing::AllOf(HasSubstr(R"("list":"loot")"), HasSubstr(R"("field":"curse","value":9)"),
                              Not(HasSubstr(R"("curse":9)"))));
@@ -134,8 +134,10 @@ TEST_P(KeptElements, AFieldInAnOverriddenValueStaysWithItsElementOrIsReported) {
                                        cursed("skull", 5, 9) + "}]");
   hoard->loot.insert(hoard->loot.begin(), {"gem", 7});
   EXPECT_THAT(text(hoard),
-              testing::AnyOf(HasSubstr(cursed("skull", 5, 9)), HasSubstr(R"("field":"curse","value":9)")));
-  EXPECT_THAT(text(hoard), Not(HasSubstr(cursed("gem", 7, 9))));
+              testing::AllOf(HasSubstr(cursed("skull", 5, 9)), Not(HasSubstr(cursed("gem", 7, 9)))));
+  hoard->loot[1] = {"bone", 8};
+  EXPECT_THAT(text(hoard),
+              testing::AllOf(HasSubstr(R"("field":"curse","value":9)"), Not(HasSubstr(R"("curse":9)"))));
 }
 
 /// The model knows each element by its curse, which this build cannot see. A new one has 0.

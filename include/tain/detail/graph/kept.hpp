@@ -34,10 +34,12 @@ struct Graft {
   /// must be a record, and gets them under `unplaced_key`.
   static void apply(const Tree& kept, const Tree& whole, Tree& out, bool is_unchanged);
 
-  /// The same for any value that lies at `trail` and may have changed. It gives the entries for those that
+  /// The same for any value that may have changed. It gives the entries for those that
   /// are unplaced, each with "list", "element", "field" and "value".
-  [[nodiscard]] static std::vector<Tree> place(const Tree& kept, const Tree& whole, Tree& out,
-                                               const Trail& trail);
+  [[nodiscard]] static std::vector<Tree> place(const Tree& kept, const Tree& whole, Tree& out);
+
+  /// The entries for all that the elements of a list keep.
+  [[nodiscard]] static std::vector<Tree> unplace(const Tree& list);
 };
 
 }  // namespace tain::detail

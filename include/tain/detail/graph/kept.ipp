@@ -52,6 +52,13 @@ class ForeignMerger {
     into(raw(defined_value(kept)), raw(defined_value(whole)), raw(defined_value(out)), trail);
   }
 
+  void unplace(const Tree& element, std::size_t position, const Trail& list) {
+    Tree origin;
+    origin.set("list", list.path());
+    origin.set("element", describe(element, position));
+    set_apart(element, origin, Trail(""));
+  }
+
   std::vector<Tree> unplaced;
 
  private:
@@ -166,10 +173,7 @@ class ForeignMerger {
         if (!kept.fixed || i >= out.items.size())
           extra.emplace_back(kept.fixed ? out.items.size() : next, &item);
       } else if (raw(item).holds_foreign && !is_unchanged_ && elements.is_ambiguous(i)) {
-        Tree origin;
-        origin.set("list", trail.path());
-        origin.set("element", describe(item, i));
-        set_apart(item, origin, Trail(""));
+        unplace(item, i, trail);
       }
     }
     insert(out, std::move(extra));
@@ -188,10 +192,15 @@ TAIN_DETAIL_ONCE void Graft::apply(const Tree& kept, const Tree& whole, Tree& ou
   raw(all).foreign = true;
 }
 
-TAIN_DETAIL_ONCE std::vector<Tree> Graft::place(const Tree& kept, const Tree& whole, Tree& out,
-                                                const Trail& trail) {
+TAIN_DETAIL_ONCE std::vector<Tree> Graft::place(const Tree& kept, const Tree& whole, Tree& out) {
   ForeignMerger merger(false);
-  merger.into(kept, whole, out, trail);
+  merger.into(kept, whole, out, Trail(""));
+  return std::move(merger.unplaced);
+}
+
+TAIN_DETAIL_ONCE std::vector<Tree> Graft::unplace(const Tree& list) {
+  ForeignMerger merger(false);
+  for (std::size_t i = 0; i < list.items().size(); ++i) merger.unplace(list.items()[i], i, Trail(""));
   return std::move(merger.unplaced);
 }
 

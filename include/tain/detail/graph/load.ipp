@@ -123,8 +123,12 @@ TAIN_DETAIL_ONCE bool GraphLoad::read_root(View root, FunctionRef<bool(const Pla
   if (shape(root.type()) != Shape::reference || roots_.empty() || !is_present(roots_[0]) ||
       !is_hidden(roots_[0]) || is_asset(roots_[0]))
     return true;
-  if (const Damage& damage = extras_of(roots_[0])->damage; damage.kind != Damage::Kind::none)
-    return load_.fail(trail, damage.code, {damage.reason});
+  const Damage& damage = extras_of(roots_[0])->damage;
+  if (damage.kind == Damage::Kind::prefab) {
+    load_.at(raw(extras_of(roots_[0])->kept).position);
+    return load_.fail(ObjectTrail(damage.id), damage.code, {damage.reason});
+  }
+  if (damage.kind != Damage::Kind::none) return load_.fail(trail, damage.code, {damage.reason});
   const std::string& name = raw(*extras_of(roots_[0])->kept.find(type_key)).text;
   return load_.fail(trail, ErrorCode::not_found,
                     {"its type ", excerpt(name), " is not in the registry",

@@ -85,8 +85,12 @@ inline Pins take_overrides(Handle root, InstanceRecord& record, Load& load, cons
   instance.lost.clear();
   instance.lost_removals.clear();
   const auto lose = [&](MemberEdit& change, std::string_view why) {
-    load.note_kept(trail, {"the override of ", excerpt(change.edit.path), " in the prefab ",
-                           excerpt(prefab.name), " has no target: ", why});
+    if (change.edit.path == unplaced_key) {
+      load.note(LoadChange::unplaced, trail, {unplaced_note});
+    } else {
+      load.note_kept(trail, {"the override of ", excerpt(change.edit.path), " in the prefab ",
+                             excerpt(prefab.name), " has no target: ", why});
+    }
     instance.lost.push_back(override_tree(std::move(change)));
   };
   std::vector<std::vector<MemberEdit>> by_member(instance.members.size());

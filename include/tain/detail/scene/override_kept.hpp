@@ -13,6 +13,7 @@
 #include <vector>
 
 #include <tain/detail/graph/kept.hpp>
+#include <tain/detail/scene/edit_anchors.hpp>
 #include <tain/detail/scene/override_conflicts.hpp>
 
 namespace tain::detail {
@@ -20,12 +21,18 @@ namespace tain::detail {
 /// Whether an entry among the lost overrides is one of these.
 inline bool is_kept_value(MemberEdit& change) noexcept { return raw(value_of(change.edit)).holds_foreign; }
 
-/// What was kept inside a component stays with it when others are added, since it goes by type.
-inline std::string path_of_kept_value(PathFinder& object, const std::string& path, EditKind kind) {
-  if (!path.contains('[')) return path;
-  const std::string outer = kind == EditKind::set ? path : container_of(path);
-  const Result<std::string> typed = object.typed(outer);
-  return typed ? *typed + path.substr(outer.size()) : path;
+/// The value that an edit sets, or the container that it changes.
+inline std::string outer_path(const std::string& path, EditKind kind) {
+  return kind == EditKind::set ? path : container_of(path);
+}
+
+/// The path with the present index of each element that holds what the edit changes.
+inline Result<std::string> path_of_kept_value(PathFinder& object, const std::string& path, EditKind kind,
+                                              std::string_view anchors = {}) {
+  const std::string outer = outer_path(path, kind);
+  if (!outer.contains('[')) return path;
+  Result<std::string> indexed = object.indexed(outer, anchors);
+  return indexed ? *indexed + path.substr(outer.size()) : indexed;
 }
 
 /// An entry for each value that is set, and for each entry of a map, with a list of that one value. An
@@ -42,17 +49,20 @@ inline std::vector<MemberEdit> kept_values(View object, std::span<DraftedEdit> d
     const std::vector<const Type*> passed = finder.types_along(steps, edit.kind);
     const bool is_element =
         edit.kind != EditKind::set && !passed.empty() && shape(*passed.back()) == Shape::sequence;
-    const std::string path = path_of_kept_value(finder, one.path, edit.kind);
+    const std::string path = path_of_kept_value(finder, one.path, edit.kind).value_or(one.path);
     groups[{edit.kind, is_element ? container_of(path) + "[]" : path}].push_back(
         raw(one.kept).holds_foreign ? std::move(one.kept) : value_of(edit));
   }
   std::vector<MemberEdit> entries;
+  EditAnchorer anchorer(object, EditAnchorer::Purpose::pin);
   for (auto& [key, values] : groups) {
     if (mark_foreign(values) == 0) continue;
     // A member is still that member, however it changes. At an index there may be another element by then.
     raw(values).fixed = !key.second.contains('[') && values.items().size() == 1;
     entries.push_back({drafted[0].change.member, {key.first, key.second, {}, {}}});
     value_of(entries.back().edit) = std::move(values);
+    if (const std::string outer = outer_path(key.second, key.first); outer.contains('['))
+      entries.back().edit.anchors_.before = anchorer.anchors_for(outer, EditKind::set);
   }
   return entries;
 }
@@ -76,12 +86,15 @@ inline void graft_kept_values(std::span<MemberEdit> entries, std::vector<MemberE
                               FunctionRef<View(ObjectId)> member_of) {
   if (entries.empty()) return;
   std::map<ObjectId, PathFinder> finders;
+  const auto finder_of = [&](ObjectId member) -> PathFinder& {
+    return finders.try_emplace(member, member_of(member)).first->second;
+  };
   std::map<std::tuple<ObjectId, EditKind, std::string>, std::vector<Tree*>> present;
   for (MemberEdit& change : overrides) {
     Edit& edit = change.edit;
     if (change.is_lost) continue;
-    const std::string path = path_of_kept_value(
-        finders.try_emplace(change.member, member_of(change.member)).first->second, edit.path, edit.kind);
+    const std::string path =
+        path_of_kept_value(finder_of(change.member), edit.path, edit.kind).value_or(edit.path);
     // An entry that the prefab has gained or lost since is set where it was inserted, or the reverse.
     for (const EditKind kind : {EditKind::set, EditKind::insert, EditKind::erase}) {
       if ((kind == EditKind::erase) == (edit.kind == EditKind::erase))
@@ -92,11 +105,20 @@ inline void graft_kept_values(std::span<MemberEdit> entries, std::vector<MemberE
   }
   std::map<ObjectId, std::vector<Tree>> unplaced;
   for (MemberEdit& entry : entries) {
-    const std::vector<Tree*>& values = present[{entry.member, entry.edit.kind, entry.edit.path}];
+    // What a removed member kept goes with it.
+    if (!member_of(entry.member)) continue;
+    const std::string& anchors = entry.edit.anchors_.before;
+    const Result<std::string> path =
+        path_of_kept_value(finder_of(entry.member), entry.edit.path, entry.edit.kind, anchors);
+    const std::vector<Tree*>& values = present[{entry.member, entry.edit.kind, path.value_or("")}];
+    // An element that is not found, or that is now saved in another way, may still be there.
+    const bool is_astray =
+        !anchors.empty() && (!path || (entry.edit.kind == EditKind::set && values.empty()));
     Tree whole = Tree::list();
     for (const Tree* const value : values) whole.push_back(*value);
     Tree out = whole;
-    for (Tree& field : Graft::place(value_of(entry.edit), whole, out, Trail(""))) {
+    const Tree& kept = value_of(entry.edit);
+    for (Tree& field : is_astray ? Graft::unplace(kept) : Graft::place(kept, whole, out)) {
       // Positions among the values of overrides mean nothing to a reader.
       const std::string& inner = raw(*field.find("list")).text;
       const std::string_view outer = entry.edit.path;
