@@ -1,6 +1,7 @@
 // Prefabs, patches and copies of whole graphs. Saving and loading a graph needs only a format's header.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -28,6 +29,8 @@ namespace detail {
 struct EditAnchors {
   std::string before;
   std::string after;
+  /// For an override that inserts into a list: how many elements of the prefab's were equal to the new one.
+  std::size_t had = 0;
 };
 
 }  // namespace detail

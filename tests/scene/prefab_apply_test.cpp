@@ -6,6 +6,7 @@
 #include <string>
 
 #include "scene/prefab_fixtures.hpp"
+#include "schema/scratch_folder.hpp"
 
 namespace stage::prefab_apply_test {
 
@@ -62,6 +63,103 @@ TEST_P(PrefabApply, AFileThatHasChangedIsTakenInFirst) {
   const std::string pulled = files["chest"] = save(design);
   EXPECT_TRUE(fails(prefabs.apply(lid), ErrorCode::not_found, "no longer has this object"));
   EXPECT_EQ(files["chest"], pulled);
+}
+
+TEST_P(PrefabApply, APathMeansTheElementThatItNamedBeforeTheFileWasTakenIn) {
+  chest->items[0].count = 500;
+  chest->items[1].count = 7;
+  design->items.insert(design->items.begin(), {"crown", 1});
+  files["chest"] = save(design);
+  ASSERT_TRUE(succeeds(prefabs.apply(chest, "items[1].count")));
+  EXPECT_EQ(spawn<Chest>("chest")->item_list(), "crown1 coin3 bone7 ");
+  EXPECT_EQ(chest->item_list(), "crown1 coin500 bone7 ");
+
+  design->items.clear();
+  const std::string pulled = files["chest"] = save(design);
+  EXPECT_TRUE(fails(prefabs.apply(chest, "items[1].count"), ErrorCode::ambiguous, "file has changed"));
+  EXPECT_EQ(files["chest"], pulled);
+}
+
+TEST_P(PrefabApply, WhatWasAppliedIsThereOnceInASceneSavedBefore) {
+  files["torch"] = save(make("torch"));
+  const Ref<Entity> key = make("key", chest);
+  make("ring", key);
+  chest->children.push_back(spawn("torch"));
+  chest->parts.push_back(tain::make_unique<Aim>());
+  part_of<Aim>(*chest)->at = key->children[0];
+  chest->items = {{"gem", 9}, {"coin", 3}, {"coin", 3}, {"bone", 1}, {"gem", 9}};
+  level->parent = key;
+  const std::string before = save(level);
+  World colleague(format);
+  ASSERT_TRUE(succeeds(colleague.registry.add<Chest>()));
+  colleague.files = files;
+  const Ref<Entity> open = colleague.load(before);
+  key->name = "old key";
+  ASSERT_TRUE(succeeds(prefabs.apply(chest)));
+  colleague.files = files;
+  ASSERT_TRUE(succeeds(colleague.prefabs.reload()));
+
+  const Ref<Entity> reopened = load(before);
+  EXPECT_EQ(report, "");
+  EXPECT_EQ(reopened->children.at(0)->loads + reopened->parent.lock()->loads, 2);
+  for (const Ref<Entity> scene : {open, reopened, load(save(reopened))}) {
+    const Ref<Chest> one = tain::cast<Chest>(scene->children.at(0));
+    EXPECT_EQ(one->item_list(), "gem9 coin3 coin3 bone1 gem9 ");
+    ASSERT_TRUE(one->children.size() == 3 && one->parts.size() == 1);
+    EXPECT_EQ(scene->parent, one->children[1]);
+    EXPECT_EQ(part_of<Aim>(*one)->at, one->children[1]->children.at(0));
+    EXPECT_EQ(tain::instance_root(one->children[2]), one);
+    EXPECT_EQ(one->children[1]->name, "key");
+    EXPECT_EQ(tain::overrides(one).value().size(), 1U);
+  }
+}
+
+TEST_P(PrefabApply, AnElementThatEqualsOneOfThePrefabsIsStillAdded) {
+  design->parts.push_back(tain::make_unique<Light>());
+  files["chest"] = save(design);
+  ASSERT_TRUE(succeeds(prefabs.reload()));
+  chest->parts.push_back(tain::make_unique<Light>());
+  chest->items.insert(chest->items.end(), 2, {"coin", 3});
+  chest->children.push_back(load(files["chest"])->children.at(0));
+  chest->children.back()->parent = chest;
+  const std::string before = save(chest);
+  ASSERT_TRUE(prefabs.apply(chest, "items[2]") && prefabs.reload());
+  EXPECT_EQ(spawn<Chest>("chest")->item_list(), "coin3 bone1 coin3 ");
+  for (const Ref<Chest> each : {chest, load<Chest>(before), load<Chest>(save(chest))}) {
+    EXPECT_EQ(each->item_list(), "coin3 bone1 coin3 coin3 ");
+    EXPECT_TRUE(each->parts.size() == 2 && each->children.size() == 2);
+  }
+}
+
+TEST(PrefabApplyJson, TheSavedFormSaysHowManyEqualElementsThePrefabHad) {
+  World world;
+  ASSERT_TRUE(succeeds(world.registry.add<Chest>()));
+  const Ref<Chest> design = world.make<Chest>("chest");
+  design->items = {{"coin", 3}};
+  design->parts.push_back(tain::make_unique<Light>());
+  world.files["chest"] = world.save(design);
+  const Ref<Chest> chest = world.spawn<Chest>("chest");
+  chest->items.push_back({"coin", 3});
+  const std::string text = world.save(chest);
+  Ref<Chest> loaded;
+  EXPECT_TRUE(fails(tain::json::load(loaded, replaced(text, R"("had": 1)", R"("had": -1)"), world.options()),
+                    ErrorCode::wrong_type, R"("had")"));
+
+  // As version 0.1 wrote them.
+  loaded = world.load<Chest>(R"({"$scene": 1, "root": {"$ref": "a"}, "objects": {"a": {"$prefab": "chest",
+      "overrides": [{"insert": "items[1]", "value": {"$version": 1, "name": "coin", "count": 3}},
+                    {"insert": "parts[stage::Light:2]", "value": {"$type": "stage::Light"}}]}}})");
+  EXPECT_EQ(loaded->item_list(), "coin3 coin3 ");
+  EXPECT_EQ(loaded->parts.size(), 2U);
+}
+
+TEST_P(PrefabApply, TheGoldenSceneAddsALightLikeThePrefabs) {
+  const std::string ending = format.name == std::string("Json") ? "-1.json" : "-1.bin";
+  files["goblin"] = scratch::contents(TAIN_TEST_DIR "/scene/golden/goblin" + ending);
+  const std::string golden = scratch::contents(TAIN_TEST_DIR "/scene/golden/equal" + ending);
+  const Ref<Entity> goblin = load(golden);
+  EXPECT_EQ(goblin->children.at(0)->parts.size(), 2U);
+  EXPECT_EQ(save(goblin), golden);
 }
 
 TEST_P(PrefabApply, APerInstanceValueMovesOnlyByItsOwnPath) {

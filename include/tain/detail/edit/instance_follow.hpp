@@ -47,11 +47,11 @@ class InstanceFollower {
       const std::size_t position = instance.prefab->positions.find(id);
       std::unordered_set<std::string_view> played;
       for (const Edit& edit : edits_of(touched_[id])) played.insert(edit.path);
+      PinAnchorer anchorer(instance, position, view_of(touched_[id]));
       for (const Edit& edit : edits) {
         // The prefab may have come to equal it.
-        if (position != nowhere && edit.kind == EditKind::set && played.contains(edit.path) &&
-            !differs_now(position, edit))
-          instance.pins.emplace_back(position, edit.path);
+        if (edit.kind == EditKind::set && played.contains(edit.path) && !differs_now(position, edit))
+          anchorer.note(instance.pins.emplace_back(position, edit.path).second);
       }
     }
     Result<InstanceRecord> record = live_record_of(root_);

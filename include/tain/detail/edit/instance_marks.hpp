@@ -76,6 +76,10 @@ class InstanceMarks {
     for (const Pin& pin : pins) {
       if (touched_.contains(pin.first)) wanted_pins_.insert(pin);
     }
+    for (const auto& [pin, anchors] : before.pin_anchors) {
+      const Pin named{version_->ids[pin.first], pin.second};
+      if (wanted_pins_.contains(named)) anchors_[named] = anchors;
+    }
     if (before.lost_removals != now.lost_removals || !std::ranges::equal(before.lost, now.lost, &same_tree))
       lost_ = {{before.lost, before.lost_removals}, {now.lost, now.lost_removals}};
   }
@@ -115,6 +119,7 @@ class InstanceMarks {
       if (!touched_.contains(pin.first)) wanted_pins_.insert(pin);
     }
     touched_.merge(later.touched_);
+    anchors_.merge(later.anchors_);
     if (later.lost_.empty()) return;
     lost_.empty() ? void(lost_ = std::move(later.lost_)) : void(lost_[1] = std::move(later.lost_[1]));
   }
@@ -132,11 +137,18 @@ class InstanceMarks {
     std::set<InstanceLink::Pin> gone;
     for (const Pin& pin : unmarked_) gone.insert(present_form(pin));
     std::erase_if(instance.pins, [&](const InstanceLink::Pin& pin) { return gone.contains(pin); });
-    for (const Pin& pin : marked_) instance.pins.push_back(present_form(pin));
+    std::erase_if(instance.pin_anchors, [&](const auto& entry) { return gone.contains(entry.first); });
+    const auto mark = [&](const Pin& pin) {
+      const InstanceLink::Pin present = present_form(pin);
+      if (present.first == nowhere) return;
+      instance.pins.push_back(present);
+      if (const auto found = anchors_.find(pin); found != anchors_.end())
+        instance.pin_anchors[present] = found->second;
+    };
+    for (const Pin& pin : marked_) mark(pin);
     for (const Pin& pin : wanted_pins_) {
-      if (has_returned(touched_.find(pin.first)->second)) instance.pins.push_back(present_form(pin));
+      if (has_returned(touched_.find(pin.first)->second)) mark(pin);
     }
-    std::erase_if(instance.pins, [](const InstanceLink::Pin& pin) { return pin.first == nowhere; });
     sort_unique(instance.pins);
     if (lost_.empty()) return;
     change_list(instance.lost, lost_[1].overrides, lost_[0].overrides, &tree_key);
@@ -159,6 +171,7 @@ class InstanceMarks {
     for (const std::set<Pin>* const pins : {&marked_, &unmarked_, &wanted_pins_}) {
       for (const Pin& pin : *pins) bytes += node + sizeof pin + bytes_owned_by(pin.second);
     }
+    for (const auto& entry : anchors_) bytes += node + sizeof entry + bytes_owned_by(entry.second);
     for (const Lost& side : lost_) {
       bytes += side.removals.size() * sizeof(ObjectId);
       for (const Tree& tree : side.overrides) bytes += sizeof tree + bytes_owned_by(tree);
@@ -215,7 +228,10 @@ class InstanceMarks {
     }
     for (const auto& [member, path] : old.pins) {
       const std::size_t position = version->positions.find(old.prefab->ids[member]);
-      if (position != nowhere) link.pins.emplace_back(position, path);
+      if (position == nowhere) continue;
+      link.pins.emplace_back(position, path);
+      if (const auto anchors = old.pin_anchors.find({member, path}); anchors != old.pin_anchors.end())
+        link.pin_anchors[link.pins.back()] = anchors->second;
     }
     // An instance that was applied into this one becomes an instance of its own again.
     const std::set<Handle> staying(link.members.begin(), link.members.end());
@@ -238,6 +254,8 @@ class InstanceMarks {
   std::vector<Lost> lost_;
   std::map<ObjectId, Handle> touched_;
   std::set<Pin> wanted_pins_;
+  /// Of those among them that lie inside lists.
+  std::map<Pin, std::string> anchors_;
 };
 
 }  // namespace tain::detail

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -109,6 +110,8 @@ class GraphLoad final : public Linker {
 
   /// Destroys the object once the load has succeeded, before any hook runs.
   void remove_later(Handle handle) { to_remove_.push_back(handle); }
+  /// Runs after that.
+  void finish_later(std::function<void()> work) { to_finish_.push_back(std::move(work)); }
 
   /// `is_typed` says that a person may have edited the file, and so left objects that nothing refers to.
   Result<LoadReport> finish(bool succeeded, View root, bool is_typed);
@@ -181,6 +184,7 @@ class GraphLoad final : public Linker {
   IdIndex index_;
   std::vector<Handle> made_;
   std::vector<Handle> to_remove_;
+  std::vector<std::function<void()>> to_finish_;
   /// The same, known before any reference is read.
   HandleMap removed_;
   std::vector<Handle> roots_;

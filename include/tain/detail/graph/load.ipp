@@ -144,6 +144,7 @@ TAIN_DETAIL_ONCE Result<LoadReport> GraphLoad::finish(bool succeeded, View root,
     if (prefab_ != nullptr) load_.budget.hand_back(prefab_->outer.budget);
     hold_missing();
     for (const Handle handle : to_remove_) HeapAccess::collector(heap()).destroy(handle);
+    for (const std::function<void()>& work : to_finish_) work();
     if (!made_.empty() && (has_hooks_ || is_typed || !load_.report().clean())) visit_in_order();
   });
   if (!report && prefab_ != nullptr && report.error().code() == ErrorCode::limit && !prefab_->only_counts)

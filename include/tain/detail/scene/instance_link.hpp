@@ -23,6 +23,7 @@ struct InstanceLink {
   std::vector<Pin> pins{};
   std::vector<Tree> lost{};
   std::vector<ObjectId> lost_removals{};
+  std::map<Pin, std::string> pin_anchors{};
 
   [[nodiscard]] Handle root() const noexcept { return members[0]; }
 
@@ -53,7 +54,8 @@ inline std::shared_ptr<const Prefab> version_at(Handle root) noexcept {
 
 inline InstanceLink link_of(Handle root) {
   const SceneExtras& instance = *extras_of(root);
-  return {version_at(root), instance.members, instance.pins, instance.lost, instance.lost_removals};
+  return {version_at(root), instance.members,       instance.pins,
+          instance.lost,    instance.lost_removals, instance.pin_anchors};
 }
 
 /// Makes ordinary objects of the instance with this root, if there is one.
@@ -93,7 +95,7 @@ inline void install_link(InstanceLink link) {
   instance.prefab = std::move(link.prefab);
   instance.members = std::move(link.members);
   instance.pins = std::move(link.pins);
-  anchor_pins(instance);
+  instance.pin_anchors = std::move(link.pin_anchors);
   instance.lost = std::move(link.lost);
   instance.lost_removals = std::move(link.lost_removals);
   hold_kept(root);
@@ -120,8 +122,11 @@ inline std::map<Handle, InstanceLink> links_inside(const InstanceLink& outer) {
     return found != links.end() ? &found->second : nullptr;
   };
   for (const auto& [member, path] : outer.pins) {
-    if (InstanceLink* const link = link_around(member))
-      link->pins.emplace_back(scene_info_of(patterns[member]).member, path);
+    InstanceLink* const link = link_around(member);
+    if (link == nullptr) continue;
+    link->pins.emplace_back(scene_info_of(patterns[member]).member, path);
+    if (const auto anchors = outer.pin_anchors.find({member, path}); anchors != outer.pin_anchors.end())
+      link->pin_anchors[link->pins.back()] = anchors->second;
   }
   for (const Tree& lost : outer.lost) {
     Result<MemberEdit> change = parse_override(lost);

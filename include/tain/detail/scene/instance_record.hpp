@@ -38,6 +38,7 @@ inline Tree override_tree(MemberEdit change) {
   tree.set(edit_words[static_cast<std::size_t>(change.edit.kind)], std::move(change.edit.path));
   tree.set("value", std::move(value_of(change.edit)));
   if (!change.edit.anchors_.before.empty()) tree.set("was", std::move(change.edit.anchors_.before));
+  if (change.edit.anchors_.had != 0) tree.set("had", change.edit.anchors_.had);
   if (!change.versions.items().empty()) tree.set("versions", std::move(change.versions));
   return tree;
 }
@@ -67,6 +68,10 @@ inline Result<MemberEdit> parse_override(Tree tree) {
     } else if (item.kind() == TreeKind::string && equal_ignoring_case(item.key(), "was")) {
       is_known = is_known && change.edit.anchors_.before.empty();
       change.edit.anchors_.before = raw(item).text;
+    } else if (equal_ignoring_case(item.key(), "had")) {
+      const Result<std::uint32_t> had = item.as<std::uint32_t>();
+      is_known = is_known && had && change.edit.anchors_.had == 0;
+      change.edit.anchors_.had = had.value_or(0);
     } else if (item.kind() == TreeKind::object && equal_ignoring_case(item.key(), "versions")) {
       is_known =
           is_known && change.versions.kind() == TreeKind::null && item.items().size() <= most_override_keys;
@@ -79,7 +84,7 @@ inline Result<MemberEdit> parse_override(Tree tree) {
   if (is_known && paths == 1 && values == 1 && objects <= 1) return change;
   return failure(
       ErrorCode::wrong_type,
-      {R"(an override has a path under "set", "insert" or "erase", a "value", and perhaps "object", "was" and "versions")"});
+      {R"(an override has a path under "set", "insert" or "erase", a "value", and perhaps "object", "was", "had" and "versions")"});
 }
 
 /// Whether one of `paths` leads to a value that holds the one at `path`.
@@ -181,12 +186,14 @@ inline void complete_overrides(Handle root, std::span<MemberEdit> overrides, Ele
   const Prefab& prefab = prefab_at(root);
   const ReferenceNames names(prefab, prefab.patterns().handles());
   const Remap remap = remap_by(names);
+  EqualElements equal(prefab, extras_of(root)->members);
   for (auto next = overrides.begin(); next != overrides.end() && !next->is_lost;) {
     const ObjectId id = next->member;
     const std::size_t position = prefab.positions.find(id);
     const View member = view_of(extras_of(root)->members[position]);
     PathFinder finder(member);
     std::optional<OverrideNamer> namer;
+    equal.forget_lists();
     for (; next != overrides.end() && !next->is_lost && next->member == id; ++next) {
       Edit& edit = next->edit;
       if (!edit.path.contains('[')) {
@@ -195,7 +202,7 @@ inline void complete_overrides(Handle root, std::span<MemberEdit> overrides, Ele
       }
       const std::vector<const Type*> passed =
           finder.types_along(split_path(edit.path, Trail("")).value_or(std::vector<PathStep>()), edit.kind);
-      if (!namer) namer.emplace(view_of(prefab.patterns()[position]), member, remap, manner);
+      if (!namer) namer.emplace(view_of(prefab.patterns()[position]), member, remap, manner, equal);
       namer->name(edit);
       next->versions =
           versions_of(split_path(edit.path, Trail("")).value_or(std::vector<PathStep>()), passed);

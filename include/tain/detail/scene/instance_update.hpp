@@ -9,35 +9,45 @@
 #include <utility>
 #include <vector>
 
-#include <tain/detail/scene/instance_record.hpp>
+#include <tain/detail/scene/instance_link.hpp>
 
 namespace tain::detail {
 
 /// Applies what it can of one member's overrides, and leaves those in `changes`, migrated and under present
 /// names. It gives the others. With `kept`, what is unknown inside their values goes there. `names` stands
-/// for the ReferenceNames of the object's prefab.
+/// for the ReferenceNames of the object's prefab. With `applied`, an insert that the prefab has made too is
+/// dropped.
 inline std::vector<RefusedEdit> apply_overrides(View object, std::vector<MemberEdit>& changes, Load& load,
                                                 std::vector<MemberEdit>* kept = nullptr,
-                                                const Remap* names = nullptr) {
+                                                const Remap* names = nullptr,
+                                                AppliedInserts* applied = nullptr) {
   const Load::Unknown outside =
       std::exchange(load.unknown, kept != nullptr ? Load::Unknown::keep : load.unknown);
   std::vector<RefusedEdit> refused;
   std::vector<DraftedEdit> drafted;
   // Together they move a long list once, and not once for each.
   Patcher patcher(object, load, {.saved_only = true, .lenient = true, .with_hooks = false, .names = names});
+  const MemberEdit* current = nullptr;
+  const auto is_applied = [&](Draft& list, std::string_view step, View value) {
+    return current != nullptr && applied->take(*current, list, step, value);
+  };
+  if (applied != nullptr) applied->begin_object(), patcher.skips_insert.emplace(is_applied);
   while (!changes.empty()) {
     std::vector<OverrideMigration::Outdated> outdated;
     for (MemberEdit& change : changes) {
       const std::size_t notes = load.notes().size();
       const std::size_t outdated_before = outdated.size();
+      current = &change;
       Result<void> added = patcher.add(change.edit, [&](auto steps, auto passed) {
         const std::size_t depth = first_outdated(change.versions, steps, passed);
         if (depth != nowhere)
           outdated.push_back({change, {steps.begin(), steps.end()}, {passed.begin(), passed.end()}, depth});
         return depth == nowhere;
       });
+      current = nullptr;
       if (added && patcher.is_dropped()) continue;
       if (added) {
+        if (patcher.replaced_entry() && applied != nullptr) applied->inserts.push_back(change);
         if (patcher.replaced_entry()) change.edit.kind = EditKind::set;
         drafted.push_back({std::move(change), std::move(patcher.path()), patcher.replaced_entry(),
                            std::move(patcher.kept())});
@@ -74,7 +84,7 @@ using Pins = decltype(SceneExtras::pins);
 /// instance remembers the marked ones that it sets, and those that have lost their targets. It gives the
 /// members and paths of the other sets.
 inline Pins take_overrides(Handle root, InstanceRecord& record, Load& load, const Trail& trail,
-                           FunctionRef<View(std::size_t)> target) {
+                           AppliedInserts& applied, FunctionRef<View(std::size_t)> target) {
   Pins unmarked;
   SceneExtras& instance = *extras_of(root);
   const Prefab& prefab = prefab_at(root);
@@ -111,7 +121,7 @@ inline Pins take_overrides(Handle root, InstanceRecord& record, Load& load, cons
     }
     const std::size_t notes = load.notes().size();
     std::vector<MemberEdit> kept;
-    std::vector<RefusedEdit> refused = apply_overrides(object, changes, load, &kept, &remap);
+    std::vector<RefusedEdit> refused = apply_overrides(object, changes, load, &kept, &remap, &applied);
     for (MemberEdit& values : kept) instance.lost.push_back(override_tree(std::move(values)));
     for (LoadNote& note : std::span(load.notes()).subspan(notes))
       note.path = join({trail.path(), trail.is_root() || note.path.empty() ? "" : ".", note.path});
@@ -167,8 +177,18 @@ class InstanceUpdate {
   /// Makes an object that the instance added the member of this id.
   void adopt(ObjectId id, Handle object) { present_[id] = object; }
 
+  /// The same for one that keeps its values, so that those which differ from the prefab's become overrides.
+  void adopt_as_it_is(ObjectId id, Handle object) { adopt(id, object), as_they_are_.insert(object); }
+
+  /// False during a load, which runs them itself.
+  bool runs_hooks = true;
+
+  /// After `run`: the record's inserts that the prefab has made too.
+  [[nodiscard]] std::vector<MemberEdit>& applied_inserts() noexcept { return applied_inserts_; }
+
   Result<void> run(InstanceRecord record, Load& load) {
     const GarbageCollector::Busy busy(HeapAccess::collector(heap_));
+    adopt_applied_objects(record);
     if (auto chosen = choose_members(record); !chosen) return destroy_all(heap_, made_), chosen;
     Tree values;
     const auto input = [&](Tree& whole) { return whole = std::move(values), true; };
@@ -191,8 +211,10 @@ class InstanceUpdate {
           {"a new ", view_of(made).type().name(), " takes the place of its ", view_of(old).type().name(),
            "; references from outside the instance still lead to the old object"});
     }
-    Pins unmarked =
-        take_overrides(root_, record, load, trail, [&](std::size_t member) { return wanted[member].view(); });
+    AppliedInserts applied(*prefab_, members_);
+    Pins unmarked = take_overrides(root_, record, load, trail, applied,
+                                   [&](std::size_t member) { return wanted[member].view(); });
+    applied_inserts_ = std::move(applied.inserts);
     if (!load.complete_shared(true)) return std::unexpected(load.take_error());
     Result<void> written = write(wanted, load, trail);
     mark_unseen_overrides(root_, std::move(unmarked));
@@ -200,6 +222,19 @@ class InstanceUpdate {
   }
 
  private:
+  /// A colleague may have applied an object that this instance adds.
+  void adopt_applied_objects(const InstanceRecord& record) {
+    if (prefab_.get() == &prefab_at(root_)) return;
+    std::vector<Handle> added;
+    for (const MemberEdit& change : record.overrides) {
+      if (change.edit.kind == EditKind::insert)
+        for_each_link(change.edit.after, [&](const Node& link) { added.push_back(link.handle); });
+    }
+    const auto is_new = [&](ObjectId id) { return !present_.contains(id); };
+    for (const auto& [id, object] : find_applied_objects(root_, *prefab_, added, is_new))
+      adopt_as_it_is(id, object);
+  }
+
   Result<void> choose_members(const InstanceRecord& record) {
     const std::unordered_set<ObjectId> removed(record.removed.begin(), record.removed.end());
     for (std::size_t i = 0; i < prefab_->ids.size(); ++i) {
@@ -226,6 +261,14 @@ class InstanceUpdate {
     return {};
   }
 
+  static void take_kept(Handle member, Handle pattern, const Remap& remap) {
+    if (SceneExtras* const own = extras_of(member)) {
+      own->kept = {};
+      hold_kept(member);
+    }
+    copy_kept(member, pattern, remap);
+  }
+
   void install() {
     SceneExtras& instance = *extras_of(root_);
     for (std::size_t i = 0; i < instance.members.size(); ++i) {
@@ -243,12 +286,8 @@ class InstanceUpdate {
     const auto map = prefab_->mapping(members_);
     for (std::size_t i = 0; i < members_.size(); ++i) {
       if (!is_present(members_[i])) continue;
-      if (SceneExtras* const own = extras_of(members_[i])) {
-        own->kept = {};
-        if (i != 0) own->forget_instance();
-        hold_kept(members_[i]);
-      }
-      copy_kept(members_[i], prefab_->patterns()[i], remap_by(map));
+      if (i != 0) remove_link(members_[i]);
+      if (!as_they_are_.contains(members_[i])) take_kept(members_[i], prefab_->patterns()[i], remap_by(map));
       scene_info_of(members_[i]).instance = root_;
       scene_info_of(members_[i]).member = i;
     }
@@ -261,7 +300,7 @@ class InstanceUpdate {
     std::vector<Handle> objects;
     std::vector<DiffPair> pairs;
     for (std::size_t i = 0; i < members_.size(); ++i) {
-      if (!is_alive(members_[i])) continue;
+      if (!is_alive(members_[i]) || as_they_are_.contains(members_[i])) continue;
       objects.push_back(members_[i]);
       pairs.push_back({view_of(members_[i]), wanted[i]});
     }
@@ -280,7 +319,7 @@ class InstanceUpdate {
     for (std::size_t i = 0; *patches && i < pairs.size(); ++i) {
       const auto first = next;
       while (next != whole.end() && next->pair == i) ++next;
-      const bool has_hooks = !is_new.contains(objects[i]);
+      const bool has_hooks = runs_hooks && !is_new.contains(objects[i]);
       // An earlier member's hook may have destroyed it.
       if (!is_alive(objects[i]) || ((**patches)[i].empty() && first == next && has_hooks)) continue;
       const View object = pairs[i].from;
@@ -297,6 +336,7 @@ class InstanceUpdate {
       }
       changed.push_back(objects[i]);
     }
+    if (!runs_hooks) return {};
     AfterLoad hooks;
     for (const Handle object : referred_first(changed, changed)) run_after_load_on(object, hooks);
     return {};
@@ -309,6 +349,25 @@ class InstanceUpdate {
   std::unordered_map<Handle, Handle> replaced_;
   std::vector<Handle> members_;
   std::vector<Handle> made_;
+  std::unordered_set<Handle> as_they_are_;
+  std::vector<MemberEdit> applied_inserts_;
 };
+
+/// For an instance that has just been loaded. Where the scene has its own copies of objects that were applied
+/// to the prefab since, those take the places of the members. `targets` lead to them.
+inline Result<void> join_applied_objects(Heap& heap, Handle root, std::span<const Handle> targets,
+                                         const TypeFinder& types) {
+  if (!is_present(root) || instance_of(root) != root) return {};
+  const auto found =
+      find_applied_objects(root, prefab_at(root), targets, [](ObjectId /*id*/) { return true; });
+  if (found.empty()) return {};
+  Result<InstanceRecord> record = record_of(root, [](Handle /*unused*/) { return true; });
+  if (!record) return failure(record);
+  InstanceUpdate update(heap, root, version_at(root));
+  update.runs_hooks = false;
+  for (const auto& [id, object] : found) update.adopt_as_it_is(id, object);
+  Load load TAIN_DETAIL_UNZEROED(Load::Purpose::restore, {}, types, LetterCase::exact);
+  return update.run(std::move(*record), load);
+}
 
 }  // namespace tain::detail

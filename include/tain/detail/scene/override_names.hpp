@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include <tain/detail/scene/applied_inserts.hpp>
 #include <tain/detail/scene/edit_anchors.hpp>
 #include <tain/detail/scene/path_finder.hpp>
 #include <tain/detail/scene/prefab.hpp>
@@ -50,8 +51,11 @@ enum class ElementSteps : std::uint8_t {
 /// For the overrides of one object, in their order.
 class OverrideNamer {
  public:
-  OverrideNamer(View pattern, View member, const Remap& names, ElementSteps manner)
-      : anchorer_(pattern, EditAnchorer::Purpose::file, &names), member_(member), manner_(manner) {}
+  OverrideNamer(View pattern, View member, const Remap& names, ElementSteps manner, EqualElements& equal)
+      : anchorer_(pattern, EditAnchorer::Purpose::file, &names),
+        member_(member),
+        manner_(manner),
+        equal_(equal) {}
 
   void name(Edit& edit) {
     const Result<std::vector<PathStep>> steps = split_path(edit.path, Trail(""));
@@ -70,6 +74,9 @@ class OverrideNamer {
     }
     edit.path = std::move(path);
     edit.anchors_.before = EditAnchorer::joined(anchors);
+    if (!lists.back().is_insert) return;
+    Draft* const added = member_.draft_at(*steps);
+    edit.anchors_.had = added != nullptr ? equal_.count(*lists.back().list, added->now()) : never_applied;
   }
 
  private:
@@ -136,6 +143,7 @@ class OverrideNamer {
   EditAnchorer anchorer_;
   PathFinder member_;
   ElementSteps manner_;
+  EqualElements& equal_;
   std::unordered_map<const Draft*, ElementsByType> prefab_types_;
 };
 

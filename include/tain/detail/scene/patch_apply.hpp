@@ -1,6 +1,7 @@
 // Applies edits to an object: all of them, or none.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <tuple>
@@ -24,6 +25,9 @@ class Patcher {
   }
 
   using PathCheck = FunctionRef<bool(std::span<const PathStep> steps, std::span<const Type* const> passed)>;
+
+  /// Is shown each value that is to go into a list, and gives true to drop that edit.
+  std::optional<FunctionRef<bool(Draft& list, std::string_view step, View value)>> skips_insert;
 
   /// Drafts one more edit. The object stays as it is.
   Result<void> add(const Edit& edit) {
@@ -196,6 +200,10 @@ class Patcher {
     const std::size_t index = std::min(given, size);
     Result<Value> value = read_element(draft, tree, draft.trail.index(index));
     if (!value) return failure(value);
+    // Neither what is kept nor what is shared shows in the value yet.
+    if (skips_insert && *value && !raw(kept_).holds_foreign && !has_marks(tree) &&
+        (*skips_insert)(draft, step, *value))
+      return is_dropped_ = true, Result<void>();
     Draft& added =
         draft.add(list.next_id, *value ? std::move(*value) : class_default(*draft.type.element_type()));
     added.is_absent = is_dropped_;

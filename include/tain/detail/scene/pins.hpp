@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <map>
 #include <span>
 #include <string>
 #include <utility>
@@ -31,16 +30,6 @@ class PinAnchorer {
   std::size_t member_;
   EditAnchorer anchorer_;
 };
-
-/// For pins that have been given to an instance by their paths alone.
-inline void anchor_pins(SceneExtras& instance) {
-  std::map<std::size_t, PinAnchorer> anchorers;
-  for (const auto& [member, path] : instance.pins) {
-    if (path.contains('[') && is_alive(instance.members[member]))
-      anchorers.try_emplace(member, instance, member, view_of(instance.members[member]))
-          .first->second.note(path);
-  }
-}
 
 /// Where some pins of one member lead now, sorted. One whose element has gone is left out.
 inline std::vector<std::string> present_pins(const SceneExtras& instance, std::size_t member, View object,

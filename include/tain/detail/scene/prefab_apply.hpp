@@ -166,6 +166,10 @@ class PrefabApply {
   Result<InstanceRecord> rest_of(Handle root, InstanceRecord rest) {
     Result<PrefabCache::Shared> version = version_for(cache_, root);
     if (!version) return failure(version);
+    // One that equals an insert which has just been applied is still the instance's own.
+    for (MemberEdit& change : rest.overrides) {
+      if (change.edit.kind == EditKind::insert && !change.is_lost) change.edit.anchors_.had = never_applied;
+    }
     // What went out of the prefab with these overrides is no longer removed from it.
     std::erase_if(rest.removed, [&](ObjectId id) {
       return prefab_at(root).positions.find(id) != nowhere && (*version)->positions.find(id) == nowhere;

@@ -99,7 +99,8 @@ TAIN_DETAIL_ONCE bool PrefabCache::restore(Handle root, Tree& tree, GraphLoad& g
   InstanceRecord record;
   if (!read_record(tree, graph.load(), trail, record)) return false;
   SceneExtras& instance = *extras_of(root);
-  take_overrides(root, record, graph.load(), trail,
+  AppliedInserts applied(prefab_at(root), instance.members);
+  take_overrides(root, record, graph.load(), trail, applied,
                  [&](std::size_t member) { return view_of(instance.members[member]); });
   if (!graph.check_links(trail.field("overrides"))) return false;
   std::vector<Tree*> parts;
@@ -110,6 +111,15 @@ TAIN_DETAIL_ONCE bool PrefabCache::restore(Handle root, Tree& tree, GraphLoad& g
   for (const ObjectId id : record.removed) {
     if (const std::size_t member = instance.prefab->positions.find(id); member != nowhere)
       graph.remove_later(instance.members[member]);
+  }
+  // The objects that were applied may not have been read yet.
+  if (!applied.targets.empty()) {
+    graph.finish_later([this, &graph, root, targets = std::move(applied.targets)] {
+      if (auto joined = join_applied_objects(graph.heap(), root, targets, type_finder(registry_)); !joined)
+        graph.load().note(
+            LoadChange::dropped, ObjectTrail(id_of(root)),
+            {"its objects that the prefab now has too were not kept: ", joined.error().message()});
+    });
   }
   return true;
 }

@@ -1,6 +1,7 @@
 // Reads prefabs again, and brings their instances to the new versions.
 #pragma once
 
+#include <iterator>
 #include <map>
 #include <span>
 #include <string>
@@ -104,7 +105,11 @@ inline Result<void> update_instance(Heap& heap, Handle root, const PrefabCache::
     if (version->positions.find(instance.prefab->ids[i]) == nowhere)
       former.members.emplace_back(instance.prefab->ids[i], instance.members[i]);
   }
-  return update.run(std::move(record), load);
+  record.overrides.insert(record.overrides.begin(), std::move_iterator(former.inserts.begin()),
+                          std::move_iterator(former.inserts.end()));
+  Result<void> updated = update.run(std::move(record), load);
+  former.inserts = std::move(update.applied_inserts());
+  return updated;
 }
 
 /// The same with the overrides that it has.
