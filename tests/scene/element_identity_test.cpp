@@ -216,6 +216,19 @@ TEST_P(ElementIdentity, SetsAndMapsAreOverriddenByElement) {
   EXPECT_EQ(spawn<Shop>("shop")->tags, (std::set<std::string>{"blue", "new tag", "old"}));
 }
 
+TEST_P(ElementIdentity, AnAddedTagStaysAnOverrideOnceThePrefabHasItToo) {
+  place()->tags = {"boss", "red"};
+  after([&] { design->tags = {"boss", "red"}; });
+  EXPECT_EQ(report, "");
+  live->tags.erase("red");
+  EXPECT_EQ(listed(), "-tags[red] +tags[boss] ");
+  EXPECT_EQ(after([&] { design->tags = {"red"}; })->tags, std::set<std::string>{"boss"});
+  EXPECT_EQ(listed(), "-tags[red] +tags[boss] ");
+  after([&] { design->tags = {"boss"}; });
+  ASSERT_TRUE(succeeds(prefabs.revert(live, "tags")));
+  EXPECT_EQ(listed(), "");
+}
+
 TEST_P(ElementIdentity, AnAddedChildKeepsItsPlaceAmongThePrefabs) {
   for (const char* const name : {"a", "b"}) make(name, design);
   place()->children.insert(live->children.begin() + 1, make("own"));

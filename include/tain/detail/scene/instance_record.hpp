@@ -2,8 +2,10 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <unordered_set>
@@ -148,7 +150,7 @@ inline std::vector<Edit> with_pins(std::vector<Edit> edits, const DiffPair& pair
   return kept;
 }
 
-/// Tries the lost overrides of one object, and changes nothing.
+/// Tries the overrides that an instance keeps among its lost ones for one object, and changes nothing.
 class LostOverrideTrial {
  public:
   LostOverrideTrial(View object, const Remap& names) : object_(object), names_(names) {
@@ -156,21 +158,29 @@ class LostOverrideTrial {
     load_.runs_setters = false;
   }
 
-  /// Whether it would now change something that the instance has put there since. It must not: a lost erase
-  /// of a component would take away the next one that is added.
-  bool is_superseded(const MemberEdit& lost) {
+  enum class Outcome : std::uint8_t {
+    lost,
+    /// It would now change something that the instance has put there since. It must not: a lost erase of a
+    /// component would take away the next one that is added.
+    superseded,
+    /// It inserts what the instance's set has.
+    in_effect,
+  };
+
+  Outcome run(const MemberEdit& lost) {
     if (!patcher_)
       patcher_.emplace(object_, load_,
                        ApplyMode{.saved_only = true, .lenient = true, .with_hooks = false, .names = &names_});
     const auto is_current = [&](auto steps, auto passed) {
       return first_outdated(lost.versions, steps, passed) == nowhere;
     };
-    if (!patcher_->add(lost.edit, is_current)) return false;
+    if (!patcher_->add(lost.edit, is_current)) return Outcome::lost;
+    if (patcher_->had_element()) return Outcome::in_effect;
     // All but the setting of one word may change where the next override leads.
     const TreeKind value = lost.edit.after.kind();
     if (lost.edit.kind != EditKind::set || value == TreeKind::null || value >= TreeKind::list)
       patcher_.reset();
-    return true;
+    return Outcome::superseded;
   }
 
  private:
@@ -207,6 +217,18 @@ inline void complete_overrides(Handle root, std::span<MemberEdit> overrides, Ele
       next->versions =
           versions_of(split_path(edit.path, Trail("")).value_or(std::vector<PathStep>()), passed);
     }
+  }
+}
+
+/// An element that the instance added to a set stays its own, even if the prefab has come to have it too.
+inline void add_unseen_inserts(std::vector<MemberEdit>& overrides, std::vector<MemberEdit> unseen) {
+  if (unseen.empty()) return;
+  std::set<std::pair<ObjectId, std::string>> inserted;
+  for (const MemberEdit& change : overrides) {
+    if (change.edit.kind == EditKind::insert) inserted.emplace(change.member, change.edit.path);
+  }
+  for (MemberEdit& change : unseen) {
+    if (!inserted.contains({change.member, change.edit.path})) overrides.push_back(std::move(change));
   }
 }
 
@@ -250,25 +272,29 @@ inline Result<InstanceRecord> record_of(Handle root, FunctionRef<bool(Handle)> s
   const Remap naming = remap_by(names);
   std::map<std::size_t, LostOverrideTrial> trials;
   std::vector<MemberEdit> kept;
+  std::vector<MemberEdit> unseen;
   // Each was checked when it was loaded.
-  for (const Tree& lost : instance.lost) {
-    Result<MemberEdit> change = parse_override(lost);
+  for (const Tree& stored : instance.lost) {
+    Result<MemberEdit> change = parse_override(stored);
     if (!change) return failure(change);
     if (is_kept_value(*change)) {
       kept.push_back(std::move(*change));
       continue;
     }
     const std::size_t member = prefab.positions.find(change->member);
-    if (member != nowhere && is_alive(instance.members[member]) &&
-        trials.try_emplace(member, view_of(instance.members[member]), naming)
-            .first->second.is_superseded(*change))
-      continue;
-    change->is_lost = true;
-    record.overrides.push_back(std::move(*change));
+    using enum LostOverrideTrial::Outcome;
+    const auto outcome =
+        member != nowhere && is_alive(instance.members[member])
+            ? trials.try_emplace(member, view_of(instance.members[member]), naming).first->second.run(*change)
+            : lost;
+    if (outcome == superseded) continue;
+    change->is_lost = outcome == lost;
+    (change->is_lost ? record.overrides : unseen).push_back(std::move(*change));
   }
   graft_kept_values(kept, record.overrides,
                     [&](ObjectId id) { return view_of(instance.members[prefab.positions.find(id)]); });
   complete_overrides(root, record.overrides, manner);
+  add_unseen_inserts(record.overrides, std::move(unseen));
   record.removed.insert(record.removed.end(), instance.lost_removals.begin(), instance.lost_removals.end());
   sort_items(record.removed);
   return record;

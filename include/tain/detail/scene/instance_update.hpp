@@ -14,9 +14,9 @@
 namespace tain::detail {
 
 /// Applies what it can of one member's overrides, and leaves those in `changes`, migrated and under present
-/// names. It gives the others. With `kept`, what is unknown inside their values goes there. `names` stands
-/// for the ReferenceNames of the object's prefab. With `applied`, an insert that the prefab has made too is
-/// dropped.
+/// names. It gives the others. With `kept`, what is unknown inside their values goes there, and so does an
+/// insert of what a set has already. `names` stands for the ReferenceNames of the object's prefab. With
+/// `applied`, an insert that the prefab's list has too is dropped.
 inline std::vector<RefusedEdit> apply_overrides(View object, std::vector<MemberEdit>& changes, Load& load,
                                                 std::vector<MemberEdit>* kept = nullptr,
                                                 const Remap* names = nullptr,
@@ -25,6 +25,7 @@ inline std::vector<RefusedEdit> apply_overrides(View object, std::vector<MemberE
       std::exchange(load.unknown, kept != nullptr ? Load::Unknown::keep : load.unknown);
   std::vector<RefusedEdit> refused;
   std::vector<DraftedEdit> drafted;
+  std::vector<MemberEdit> unseen;
   // Together they move a long list once, and not once for each.
   Patcher patcher(object, load, {.saved_only = true, .lenient = true, .with_hooks = false, .names = names});
   const MemberEdit* current = nullptr;
@@ -47,6 +48,8 @@ inline std::vector<RefusedEdit> apply_overrides(View object, std::vector<MemberE
       current = nullptr;
       if (added && patcher.is_dropped()) continue;
       if (added) {
+        // No diff will show it, and a mark would stand for the whole set.
+        if (patcher.had_element() && change.edit.anchors_.before.empty()) unseen.push_back(change);
         if (patcher.replaced_entry() && applied != nullptr) applied->inserts.push_back(change);
         if (patcher.replaced_entry()) change.edit.kind = EditKind::set;
         drafted.push_back({std::move(change), std::move(patcher.path()), patcher.replaced_entry(),
@@ -61,7 +64,12 @@ inline std::vector<RefusedEdit> apply_overrides(View object, std::vector<MemberE
   }
   settle_conflicts(drafted, patcher, load);
   const bool together = patcher.commit().has_value();
-  if (kept != nullptr) *kept = kept_values(object, drafted);
+  if (kept != nullptr) {
+    *kept = kept_values(object, drafted);
+    for (MemberEdit& change : unseen) {
+      if (!is_kept_value(change)) kept->push_back(std::move(change));
+    }
+  }
   const std::size_t notes = load.notes().size();
   for (DraftedEdit& one : drafted) {
     if (together) {

@@ -36,7 +36,7 @@ class Patcher {
 
   /// It fails unless `is_current` accepts the path and the types along it.
   Result<void> add(const Edit& edit, PathCheck is_current) {
-    replaced_entry_ = is_dropped_ = is_passed_over_ = false;
+    replaced_entry_ = had_element_ = is_dropped_ = is_passed_over_ = false;
     kept_ = {};
     Result<std::vector<PathStep>> steps = split_path(edit.path, root_.trail);
     if (!steps) return failure(steps);
@@ -61,6 +61,8 @@ class Patcher {
   [[nodiscard]] bool is_passed_over() const noexcept { return is_passed_over_; }
   /// Whether the last edit inserted a key that its map or list already had.
   [[nodiscard]] bool replaced_entry() const noexcept { return replaced_entry_; }
+  /// The same for an element of a set, or a key that no path can spell.
+  [[nodiscard]] bool had_element() const noexcept { return had_element_; }
 
   /// Where the load keeps what is unknown: the value of the last edit with its foreign parts, if it has any.
   [[nodiscard]] Tree& kept() noexcept { return kept_; }
@@ -352,6 +354,7 @@ class Patcher {
     }
     const Result<bool> was_there = change_entry(draft.type, draft.now(), *key, *value, adds);
     if (!was_there) return trail.blame(was_there.error());
+    had_element_ = adds && *was_there;
     if (adds || *was_there) return {};
     return failure(ErrorCode::not_found, {draft.trail.where(), " no longer has the element ", excerpt(step)});
   }
@@ -363,6 +366,7 @@ class Patcher {
   Tree kept_;
   const Origin laid_over_{};
   bool replaced_entry_ = false;
+  bool had_element_ = false;
   bool is_dropped_ = false;
   bool is_passed_over_ = false;
 };
