@@ -1,11 +1,9 @@
 // Undoing an apply or an unpack, and steps that are older than their prefab's present version.
-#include <filesystem>
-#include <fstream>
 #include <random>
-#include <sstream>
 #include <tain/edit.hpp>
 
 #include "scene/world.hpp"
+#include "schema/scratch_folder.hpp"
 
 namespace edit_prefab_undo_test {
 
@@ -14,7 +12,7 @@ using namespace stage;
 class EditPrefab : public testing::Test, public World {
  protected:
   EditPrefab() {
-    files["torch"] = save(torch);
+    files["torch"] = save(torch, {.omit_defaults = true});
     make("club", design);
     make("hat", design);
     design->children.push_back(spawn("torch"));
@@ -86,10 +84,11 @@ TEST_F(EditPrefab, UndoingAnApplyPutsBackTheFileAndEveryInstance) {
   make("shield", goblin);
   goblin->children.push_back(spawn("torch"));
   other->children[0]->name = "mace";
+  for (const Ref<Enemy> each : {goblin, other}) each->parts.push_back(tain::make_unique<Light>());
   const std::string before = state();
   ASSERT_TRUE(apply());
   EXPECT_EQ(other->health, 60);
-  EXPECT_EQ(other->children.size(), 4U);
+  EXPECT_TRUE(other->children.size() == 4 && other->parts.size() == 1);
   expect_both_ways(before);
 }
 
@@ -138,26 +137,19 @@ TEST_F(EditPrefab, UndoingAnApplyKeepsWhatItTookIn) {
 }
 
 TEST_F(EditPrefab, AFolderGetsItsVeryBytesBack) {
-  const std::filesystem::path folder =
-      std::filesystem::path(testing::TempDir()) / ("tain-undo-" + std::to_string(std::random_device()()));
-  std::filesystem::create_directories(folder);
-  const auto contents = [&] {
-    std::ostringstream text;
-    text << std::ifstream(folder / "torch.json", std::ios::binary).rdbuf();
-    return text.str();
-  };
+  const scratch::Folder folder;
   const std::string typed = "\r\n  " + files["torch"];
-  std::ofstream(folder / "torch.json", std::ios::binary) << typed;
-  tain::Prefabs on_disk(heap, registry, tain::json::prefab_folder(folder));
+  scratch::put(folder / "torch.json", typed);
+  tain::Prefabs on_disk(heap, registry, tain::json::prefab_folder(folder / ""));
   const Ref<Enemy> lit = on_disk.instantiate<Enemy>("torch").value();
   lit->health = 3;
   ASSERT_TRUE(step(lit, [&] { return on_disk.apply(lit); }) && history.undo());
-  EXPECT_EQ(contents(), typed);
+  EXPECT_EQ(scratch::contents(folder / "torch.json"), typed);
   ASSERT_TRUE(succeeds(history.redo()));
-  std::ofstream(folder / "torch.json", std::ios::app) << ' ';
+  const std::string touched = scratch::contents(folder / "torch.json") + " ";
+  scratch::put(folder / "torch.json", touched);
   EXPECT_TRUE(fails(history.undo(), ErrorCode::clash, "has been changed since"));
-  EXPECT_TRUE(contents().ends_with(' '));
-  std::filesystem::remove_all(folder);
+  EXPECT_EQ(scratch::contents(folder / "torch.json"), touched);
 }
 
 TEST_F(EditPrefab, UndoingAnUnpackLinksTheInstanceAgain) {
@@ -224,6 +216,24 @@ TEST_F(EditPrefab, AnErasedComponentComesBackAsThePrefabHasItNow) {
   EXPECT_TRUE(history.redo() && goblin->parts.empty());
 }
 
+TEST_F(EditPrefab, UndoFollowsAListThatThePrefabHasReordered) {
+  design->parts.push_back(tain::make_unique<Light>());
+  design->parts.push_back(tain::make_unique<Aim>());
+  publish("goblin", design);
+  ASSERT_TRUE(step(goblin, [&] { return goblin->parts.erase(goblin->parts.begin()), tain::Result<void>(); }));
+  ASSERT_TRUE(history.set(other, "parts[0].radius", 5));
+  std::swap(design->parts[0], design->parts[1]);
+  publish("goblin", design);
+  ASSERT_TRUE(history.undo() && history.undo());
+  ASSERT_EQ(goblin->parts.size(), 2U);
+  part_of<Light>(*design)->radius = 6;
+  publish("goblin", design);
+  for (const Ref<Enemy> each : {goblin, other}) {
+    EXPECT_EQ(part_of<Light>(*each)->radius, 6.0F);
+    EXPECT_TRUE(tain::overrides(each).value().empty());
+  }
+}
+
 TEST_F(EditPrefab, UndoKeepsAnOverrideThatAReloadHasLeftWithoutItsTarget) {
   const std::string whole = files["goblin"];
   goblin->children[0]->name = "mace";
@@ -233,6 +243,48 @@ TEST_F(EditPrefab, UndoKeepsAnOverrideThatAReloadHasLeftWithoutItsTarget) {
   files["goblin"] = whole;
   ASSERT_TRUE(history.undo() && prefabs.reload());
   EXPECT_EQ(goblin->children.at(0)->name, "mace");
+}
+
+TEST_F(EditPrefab, RandomEditsAppliesAndUnpacksAreUndoneAndRedoneExactly) {
+  for (unsigned seed = 0; seed < 12; ++seed) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    std::mt19937 random(seed);
+    const auto change = [&](Ref<Entity> root) -> tain::Result<void> {
+      std::vector<Ref<Entity>>& children = root->children;
+      const auto at = children.begin() + static_cast<std::ptrdiff_t>(random() % (children.size() + 1));
+      const Ref<Entity> entity = at != children.end() && *at ? *at : root;
+      const bool is_instance = tain::instance_root(entity) != nullptr;
+      EXPECT_TRUE(succeeds(history.watch(entity)));
+      const std::size_t action = random() % 11;
+      if (action == 0) entity->name += "+";
+      if (action == 1) entity->parts.push_back(tain::make_unique<Light>());
+      if (action == 2 && !entity->parts.empty()) part_of<Light>(*entity)->radius += 1;
+      if (action == 3 && entity != root) children.erase(at);
+      if (action == 4)
+        history.created(*children.insert(at, random() % 2 == 0 ? make("new") : spawn("torch")));
+      if (action == 5 && entity != root) return history.destroy(entity);
+      if (action == 6 && is_instance) return tain::mark_override(entity, "name");
+      if (action == 7 && is_instance) return prefabs.revert(entity);
+      if (action == 8 && is_instance && random() % 3 == 0) return tain::unpack(entity);
+      if (action > 8 && is_instance) return prefabs.apply(entity).transform([](const auto& /*report*/) {});
+      return {};
+    };
+    std::vector<std::string> states{state() + files["torch"]};
+    for (int i = 0; i < 16; ++i) {
+      const Ref<Entity> root = random() % 2 == 0 ? goblin : other;
+      const std::size_t bytes = history.bytes();
+      ASSERT_TRUE(step(root, [&] { return change(root); }));
+      if (history.bytes() != bytes) states.push_back(state() + files["torch"]);
+    }
+    for (int pass = 0; pass < 3; ++pass) {
+      for (std::size_t i = 1; i < states.size(); ++i) {
+        ASSERT_TRUE(succeeds(pass == 1 ? history.redo() : history.undo()));
+        ASSERT_EQ(state() + files["torch"], states[pass == 1 ? i : states.size() - 1 - i])
+            << pass << " " << i;
+      }
+    }
+    history.clear();
+  }
 }
 
 }  // namespace edit_prefab_undo_test

@@ -3,7 +3,9 @@
 #pragma once
 
 #include <algorithm>
+#include <iterator>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -58,6 +60,7 @@ class InstanceFollower {
     if (!record) return;
     std::vector<bool> follows;
     for (MemberEdit& change : record->overrides) follows.push_back(is_new(change) && !was_override(change));
+    keep_moves_whole(record->overrides, follows);
     if (std::ranges::find(follows, true) == follows.end()) return;
     Load load TAIN_DETAIL_UNZEROED = load_for_update(types);
     std::ignore =
@@ -95,7 +98,8 @@ class InstanceFollower {
       if (position == nowhere || !is_alive(object) || now.member_of(id) != object) continue;
       Result<Patch> patch = diff_with(view_of(former_->patterns()[position]), view_of(object),
                                       {.saved_only = true, .lasting_paths = true, .remap = &remap});
-      if (patch) differences_[id] = std::move(raw(*patch).edits);
+      if (!patch) continue;
+      for (Edit& edit : differences_[id] = std::move(raw(*patch).edits)) remap_links(edit.before, remap);
     }
   }
 
@@ -115,20 +119,61 @@ class InstanceFollower {
     return true;
   }
 
+  static bool are_one_move(const Edit& erase, const Edit& insert) {
+    return erase.kind == EditKind::erase && insert.kind == EditKind::insert &&
+           same_tree(erase.before, insert.after) && container_of(erase.path) == container_of(insert.path);
+  }
+
+  /// An element that has moved is an erase and an insert, and dropping one of them would lose or double it.
+  /// It may have changed too, so a list follows in neither if it keeps the other kind.
+  void keep_moves_whole(const std::vector<MemberEdit>& overrides, std::vector<bool>& follows) {
+    std::map<std::pair<ObjectId, std::string>, std::vector<std::size_t>> lists;
+    for (std::size_t i = 0; i < overrides.size(); ++i) {
+      if (!overrides[i].is_lost && overrides[i].edit.kind != EditKind::set)
+        lists[{overrides[i].member, container_of(overrides[i].edit.path)}].push_back(i);
+    }
+    for (const auto& [list, edits] : lists) {
+      std::vector<std::size_t> following;
+      std::ranges::copy_if(edits, std::back_inserter(following), [&](std::size_t i) { return follows[i]; });
+      std::set<EditKind> staying;
+      for (const std::size_t i : edits) {
+        const Edit& edit = overrides[i].edit;
+        const auto is_other_half = [&](std::size_t other) {
+          return are_one_move(edit, overrides[other].edit) || are_one_move(overrides[other].edit, edit);
+        };
+        follows[i] =
+            follows[i] || (std::ranges::any_of(following, is_other_half) && !was_override(overrides[i]));
+        if (!follows[i]) staying.insert(edit.kind);
+      }
+      const auto has_its_opposite = [&](std::size_t i) {
+        return follows[i] && staying.contains(overrides[i].edit.kind == EditKind::erase ? EditKind::insert
+                                                                                        : EditKind::erase);
+      };
+      if (std::ranges::none_of(edits, has_its_opposite)) continue;
+      for (const std::size_t i : edits) follows[i] = false;
+    }
+  }
+
   /// Whether it was one under the former version too. In doubt it was, so that no value is lost.
   bool was_override(const MemberEdit& change) {
     const Edit& edit = change.edit;
     const auto overlaps = [&](std::string_view path) {
       return path_contains(path, edit.path) || path_contains(edit.path, path);
     };
+    const std::vector<Edit>& differences = differences_[change.member];
     const auto is_alike = [&](const Edit& other) {
+      // Neither an element that has only moved, nor the one that had its index, differs in a value.
+      if (edit.kind == EditKind::set && other.kind != EditKind::set && path_contains(other.path, edit.path)) {
+        const auto is_its_erase = [&](const Edit& erase) { return are_one_move(erase, other); };
+        return other.kind == EditKind::insert && std::ranges::none_of(differences, is_its_erase);
+      }
       if (overlaps(other.path)) return true;
       return edit.kind != EditKind::set && other.kind == edit.kind &&
              (edit.kind == EditKind::erase || same_tree(other.after, edit.after)) &&
              container_of(other.path) == container_of(edit.path);
     };
     return has_marks(edit.after) || std::ranges::any_of(wanted_pins_[change.member], overlaps) ||
-           std::ranges::any_of(differences_[change.member], is_alike);
+           std::ranges::any_of(differences, is_alike);
   }
 
   Handle root_;

@@ -61,8 +61,10 @@ class AppliedChanges {
     std::ranges::reverse(files_);
     for (const AppliedFile& file : files_) {
       if (file.cache() == nullptr) continue;
-      for (const Handle root : affected_instances(heap, *file.cache(), file.name()))
+      for (const Handle root : affected_instances(heap, *file.cache(), file.name())) {
+        former_[root].is_for_history = true;
         catch_up(heap, root, types, former_[root]);
+      }
     }
     drop_empty();
   }
@@ -71,8 +73,9 @@ class AppliedChanges {
   void for_each_needed(const Visit& visit) const {
     for (const auto& [root, parts] : former_) {
       for (const auto& member : parts.members) visit(member.second);
-      for (const MemberEdit& insert : parts.inserts)
-        for_each_link(insert.edit.after, [&](const Node& link) { visit(link.handle); });
+      parts.for_each_override([&](const MemberEdit& change) {
+        for_each_link(change.edit.after, [&](const Node& link) { visit(link.handle); });
+      });
     }
   }
 
@@ -81,8 +84,9 @@ class AppliedChanges {
     for (const AppliedFile& file : files_) bytes += sizeof file + file.memory();
     for (const auto& [root, parts] : former_) {
       bytes += sizeof parts + parts.members.size() * sizeof(parts.members[0]);
-      for (const MemberEdit& insert : parts.inserts)
-        bytes += sizeof insert + bytes_owned_by(insert.edit.after);
+      parts.for_each_override([&](const MemberEdit& change) {
+        bytes += sizeof change + bytes_owned_by(change.edit.before) + bytes_owned_by(change.edit.after);
+      });
     }
     return bytes;
   }
@@ -93,14 +97,14 @@ class AppliedChanges {
       FormerParts& all = former_[root];
       all.members.insert(all.members.begin(), parts.members.begin(), parts.members.end());
       std::ranges::move(parts.inserts, std::back_inserter(all.inserts));
+      if (parts.record) all.later_print = parts.later_print;
+      if (!all.record) all.record = std::move(parts.record);
     }
     drop_empty();
   }
 
   void drop_empty() {
-    std::erase_if(former_, [](const auto& entry) {
-      return entry.second.members.empty() && entry.second.inserts.empty();
-    });
+    std::erase_if(former_, [](const auto& entry) { return entry.second.empty(); });
   }
 
   /// The last is played first.

@@ -38,6 +38,7 @@ class PrefabApply {
     cache_.sweep();
     if (!file) return failure(file);
     std::map<Handle, FormerParts> former;
+    for (const Handle each : roots) former[each].is_for_history = recorder_ != nullptr && each != root;
     former[root].members.assign(edit.adopted().begin(), edit.adopted().end());
     Result<LoadReport> updated = update_all(heap_, cache_, name, roots, former, [&](Handle each) {
       return each == root ? rest_of(root, std::move(selection->rest)) : listed_record_of(each);

@@ -1,8 +1,10 @@
 // Reads prefabs again, and brings their instances to the new versions.
 #pragma once
 
+#include <algorithm>
 #include <iterator>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -21,7 +23,28 @@ struct FormerParts {
   std::vector<std::pair<ObjectId, Handle>> members;
   /// Its own inserts that the other version had made too.
   std::vector<MemberEdit> inserts;
+  /// Two updates need not leave a list in its first order. So for a history, an instance with inserts or
+  /// erases keeps its whole record, which holds as long as the new one has this fingerprint.
+  bool is_for_history = false;
+  std::optional<InstanceRecord> record;
+  std::size_t later_print = 0;
+
+  [[nodiscard]] bool empty() const noexcept { return members.empty() && inserts.empty() && !record; }
+
+  template <class Visit>
+  void for_each_override(const Visit& visit) const {
+    for (const MemberEdit& change : inserts) visit(change);
+    for (std::size_t i = 0; record && i < record->overrides.size(); ++i) visit(record->overrides[i]);
+  }
 };
+
+inline std::size_t print_of_record(const InstanceRecord& record) {
+  std::string text;
+  for (const MemberEdit& change : record.overrides)
+    text += tree_key(override_tree(change)) + (change.is_marked ? "!" : "");
+  for (const ObjectId id : record.removed) text += join({id, ","});
+  return std::hash<std::string>()(text);
+}
 
 /// A history, as far as the prefabs know it. Each function is given the roots of instances.
 class PrefabObserver {
@@ -105,10 +128,20 @@ inline Result<void> update_instance(Heap& heap, Handle root, const PrefabCache::
     if (version->positions.find(instance.prefab->ids[i]) == nowhere)
       former.members.emplace_back(instance.prefab->ids[i], instance.members[i]);
   }
-  record.overrides.insert(record.overrides.begin(), std::move_iterator(former.inserts.begin()),
-                          std::move_iterator(former.inserts.end()));
+  const auto is_set = [](const MemberEdit& change) { return change.edit.kind == EditKind::set; };
+  std::optional<InstanceRecord> earlier = std::exchange(former.record, std::nullopt);
+  if (former.is_for_history && (earlier || !std::ranges::all_of(record.overrides, is_set)))
+    former.record = record;
+  if (earlier && print_of_record(record) == former.later_print) {
+    record = std::move(*earlier);
+  } else {
+    record.overrides.insert(record.overrides.begin(), std::move_iterator(former.inserts.begin()),
+                            std::move_iterator(former.inserts.end()));
+  }
   Result<void> updated = update.run(std::move(record), load);
   former.inserts = std::move(update.applied_inserts());
+  if (former.record && is_present(root) && instance_of(root) == root)
+    former.later_print = print_of_record(listed_record_of(root).value_or(InstanceRecord()));
   return updated;
 }
 
