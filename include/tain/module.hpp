@@ -24,7 +24,7 @@ class ReloadLog;
 /// What became of the subject of a ReloadNote.
 enum class ReloadChange : std::uint8_t {
   added,      ///< a type, property or enumerator is new
-  removed,    ///< one is gone, and with a property its values
+  removed,    ///< one is gone; the message says whether its values are kept
   renamed,    ///< one goes on under another name
   converted,  ///< a property changed its type, a class its version, or a value its form
   dropped,    ///< an object or a value has no place in the new build

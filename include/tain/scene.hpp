@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include <tain/assets.hpp>
@@ -52,10 +53,28 @@ namespace detail {
 class PrefabCache;
 struct PrefabAccess;
 
+/// A record as it was under an older version, as far as that is known.
+struct FormerRecord {
+  Tree known;
+  /// The properties that it had beside those.
+  std::vector<std::string> unknown;
+};
+
+/// What a later build needs in order to migrate a patch.
+struct PatchOrigin {
+  /// False for a patch that is applied only by the build that made it.
+  bool is_noted = false;
+  /// The records that its edits go through, sorted by their paths.
+  std::vector<std::pair<std::string, FormerRecord>> records;
+  /// The versions of classes by their names, for any record that is not among those.
+  std::vector<std::pair<std::string, std::uint32_t>> versions;
+};
+
 struct PatchData {
   std::vector<Edit> edits;
   /// The dynamic types that the trees name. With a registry they are not looked at.
   std::vector<WeakType> types;
+  PatchOrigin origin;
 };
 
 Result<Handle> clone_reached(Heap& heap, Handle root);
@@ -84,7 +103,8 @@ class Patch {
 
 /// Makes every edit of the patch, or fails and changes nothing. Setters and `on_change` hooks run, but a
 /// property need not be editable and no value is held to its bounds. Without a registry, a polymorphic member
-/// can get only the types that `diff` met; once their module has been reloaded, that is an error.
+/// can get only the types that `diff` met; once their module has been reloaded, that is an error. Edits of a
+/// class that has another version since go through its migrations.
 [[nodiscard]] Result<LoadReport> apply(View object, const Patch& patch, const Registry* registry = nullptr);
 
 /// The patch that undoes `patch`.

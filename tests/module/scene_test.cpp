@@ -150,24 +150,43 @@ TEST_F(ModuleScene, UndoBringsBackAnObjectThatWasMovedMeanwhile) {
   EXPECT_EQ(get(enemy, "hp"), "61");
   ASSERT_TRUE(succeeds(history.undo()));
   EXPECT_EQ(get(enemy, "hp"), "100");
-
-  EXPECT_EQ(count_of(text_of(reload_as("game_2")), "dropped history"), 1U) << "Purse has a new version";
-  EXPECT_FALSE(history.can_redo());
 }
 
-TEST_F(ModuleScene, OtherHistoriesAreTreatedAsTheFirstIs) {
-  tain::History other(heap, registry);
-  options.other_histories = {&other, nullptr};
+TEST_F(ModuleScene, StepsAreMigratedWithTheRestOfTheirRecords) {
   const Ref<Entity> enemy = spawn();
-  other.begin("drag");
-  ASSERT_TRUE(succeeds(other.set_text(enemy, "hp", "61")));
-  EXPECT_TRUE(fails(reload_as("game_1"), ErrorCode::unsupported, "a transaction is open"));
-  ASSERT_TRUE(succeeds(other.commit()));
-  ASSERT_TRUE(succeeds(game().reload(options)));
-  ASSERT_TRUE(succeeds(other.undo()));
-  EXPECT_EQ(get(enemy, "hp"), "100");
-  ASSERT_TRUE(succeeds(game().unload(options)));
-  EXPECT_FALSE(other.can_redo());
+  for (const auto& [path, value] : {std::pair("purse.silver", "4"),
+                                    {"purse.gold", "2"},
+                                    {"hp", "61"},
+                                    {"purse.silver", "7"},
+                                    {"purse.gold", "3"},
+                                    {"purse.silver", "1"}})
+    ASSERT_TRUE(succeeds(history.set_text(enemy, path, value)));
+  ASSERT_TRUE(history.undo() && history.undo());
+  ASSERT_TRUE(succeeds(reload_as("game_2")));
+  ASSERT_TRUE(succeeds(reload_as("game_2")));
+  std::string seen = get(enemy, "purse.copper");
+  while (history.can_redo() && succeeds(history.redo())) seen += " " + get(enemy, "purse.copper");
+  ASSERT_TRUE(succeeds(history.set_text(enemy, "purse.copper", "5")));
+  while (history.can_undo() && succeeds(history.undo())) seen += " " + get(enemy, "purse.copper");
+  EXPECT_EQ(seen, "270 370 310 310 370 270 240 240 40 0");
+  EXPECT_EQ(get(enemy, "health"), "100");
+}
+
+TEST_F(ModuleScene, UndoReachesAValueThatIsOnlyKept) {
+  prefab_file = tain::binary::save(spawn("game::Sign")).value();
+  options.prefabs = &prefabs;
+  const Ref<Entity> signs[] = {spawn("game::Sign"), prefabs.instantiate<Entity>("sign").value()};
+  for (const char* const tilt : {"1", "2", "3"}) {
+    tain::Transaction step(history, "Tilt");
+    for (const Ref<Entity> sign : signs) ASSERT_TRUE(succeeds(history.set_text(sign, "tilt", tilt)));
+    ASSERT_TRUE(succeeds(step.commit()));
+  }
+  ASSERT_TRUE(succeeds(reload_as("game_2")));
+  ASSERT_TRUE(history.undo() && history.undo() && history.redo());
+  ASSERT_TRUE(succeeds(reload_as("game_1")));
+  EXPECT_EQ(get(signs[0], "tilt") + get(signs[1], "tilt"), "22");
+  ASSERT_TRUE(succeeds(history.undo()));
+  EXPECT_EQ(get(signs[0], "tilt") + get(signs[1], "tilt"), "11");
 }
 
 TEST_F(ModuleScene, APatchFromBeforeAReloadAsksForTheRegistry) {

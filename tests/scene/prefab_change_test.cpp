@@ -59,14 +59,16 @@ TEST_F(PrefabChange, WhatAMigrationAddsToEverySaveIsNoOverride) {
   EXPECT_EQ(tain::overrides(chest).value().size(), 1U);
 }
 
-TEST_F(PrefabChange, AnOverrideThatCannotBeMigratedIsReportedAndKept) {
-  Ref<Chest> chest = with_overrides(R"({"set": "loot[1].name", "value": "x", "versions": {"$version": 1}},
+TEST_F(PrefabChange, AnOverrideFollowsItsListOrIsReportedAndKept) {
+  Ref<Chest> chest = with_overrides(
+      R"({"set": "loot[1].name", "value": "x", "versions": {"$version": 1, "loot[1].$version": 1}},
+      {"set": "gold[1]", "value": 4, "versions": {"$version": 1}},
       {"set": "copper", "value": 9, "versions": {"$version": 3}})");
   for (int pass = 0; pass < 2; ++pass) {
     EXPECT_TRUE(report.contains("has moved what it changes") && report.contains("saved by a newer build"))
         << report;
     EXPECT_EQ(chest->copper, 0);
-    EXPECT_EQ(chest->item_list(), "a1 b2 c3 d4 ");
+    EXPECT_EQ(chest->item_list(), "a1 x2 c3 d4 ");
     chest = load<Chest>(save(chest));
   }
 }

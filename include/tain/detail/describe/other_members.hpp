@@ -114,7 +114,7 @@ class DataSurvey {
       if (!add(type_of(member))) return false;
     }
     mix(size_of(type));
-    return is_copy_assignable_type(type);
+    return is_copy_constructible_type(type) && is_copy_assignable_type(type);
   }
 
   std::vector<Info> met_;

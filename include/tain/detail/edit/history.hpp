@@ -13,6 +13,10 @@ struct HistoryAccess {
   static Result<void> check_reload(const History& history);
   /// Afterwards the history refers to no table, and finds every type in its registry.
   static void forget_types(History& history) noexcept;
+  /// Shows `change` the patches of the steps to undo and of those to redo, each in the order of their
+  /// playing.
+  static void change_patches(History& history,
+                             FunctionRef<void(bool is_redo, Handle object, Patch& patch)> change);
   /// Like `History::watch`, in an open transaction, from a value that need not be a managed object.
   static Result<void> watch(History& history, View object, std::string_view path);
   /// How many transactions are open.

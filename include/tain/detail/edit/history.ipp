@@ -224,6 +224,20 @@ TAIN_DETAIL_ONCE void HistoryAccess::forget_types(History& history) noexcept {
   history.state_->types.forget();
 }
 
+TAIN_DETAIL_ONCE void HistoryAccess::change_patches(History& history,
+                                                    FunctionRef<void(bool, Handle, Patch&)> change) {
+  HistoryState& state = *history.state_;
+  // A gesture that goes on must not fold its edits into these.
+  state.last_gesture = 0;
+  for (HistoryState::Steps* const steps : {&state.undo, &state.redo}) {
+    for (auto step = steps->rbegin(); step != steps->rend(); ++step) {
+      state.bytes -= step->bytes();
+      step->change_patches([&](Handle object, Patch& patch) { change(steps == &state.redo, object, patch); });
+      state.bytes += step->bytes();
+    }
+  }
+}
+
 TAIN_DETAIL_ONCE Result<void> HistoryAccess::watch(History& history, View object, std::string_view path) {
   return history.state_->watch_view(object, path);
 }

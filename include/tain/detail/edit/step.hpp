@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include <tain/detail/edit/kept_edits.hpp>
 #include <tain/detail/edit/step_instances.hpp>
 
 namespace tain::detail {
@@ -131,6 +132,12 @@ class UndoStep {
     measure();
   }
 
+  /// Lets `change` add to its patches.
+  void change_patches(FunctionRef<void(Handle object, Patch& patch)> change) {
+    for (ObjectPatch& one : patches) change(one.object, one.patch);
+    measure();
+  }
+
   /// Makes it take back a later step first. Neither has been played, and neither applies or unpacks.
   void add(UndoStep later) {
     std::unordered_map<Handle, std::size_t> positions;
@@ -164,6 +171,7 @@ class UndoStep {
     if (!around.followers.empty()) follow_prefabs(around.followers, heap, types);
     const auto named = instances.marks.empty() ? std::unordered_set<Handle>() : named_objects();
     around.finish([&](Handle object) { return named.contains(object); });
+    for (const ObjectPatch& change : patches) restore_kept(change.object, change.patch.edits());
     instances.marks.empty() && !instances.applies_or_unpacks() ? measure() : seal();
     return {};
   }
@@ -193,7 +201,11 @@ class UndoStep {
       follower.for_each_change([&](Handle object, Patch patch) {
         raw(patch).types.clear();
         if (positions.try_emplace(object, patches.size()).second) patches.push_back({object, {}});
-        patches[positions[object]] = {object, invert(std::move(patch))};
+        patch = invert(std::move(patch));
+        for (const Edit& edit : patches[positions[object]].patch.edits()) {
+          if (sets_removed_property(object, edit)) raw(patch).edits.push_back(edit);
+        }
+        patches[positions[object]] = {object, std::move(patch)};
       });
     }
     std::erase_if(patches, [](const ObjectPatch& change) { return change.patch.empty(); });
@@ -260,14 +272,19 @@ class UndoStep {
   /// Unless it is a trial, the patch then takes back what it has done, where it has done it.
   static Result<void> apply(ObjectPatch& change, const TypeFinder& types, bool is_trial) {
     std::vector<std::string> paths;
+    std::vector<Edit> migrated;
+    PatchData& patch = raw(change.patch);
     if (is_alive(change.object)) {
       Load load TAIN_DETAIL_UNZEROED(Load::Purpose::restore, {}, types);
       Result<void> applied = apply_edits(view_of(change.object), change.patch.edits(), load,
                                          {.lenient = only_moves_references(change),
                                           .drops_unknown = true,
                                           .is_trial = is_trial,
-                                          .paths = &paths});
+                                          .paths = &paths,
+                                          .origin = &patch.origin,
+                                          .made = &migrated});
       if (!applied) return applied;
+      if (patch.origin.is_noted && !is_trial) patch = {std::move(migrated), {}, {}};
     }
     if (is_trial) return {};
     for (std::size_t i = 0; i < paths.size(); ++i) {

@@ -74,7 +74,8 @@ class KeptOverrides {
     Trial trial{std::move(*baseline), {}, {}};
     const ReferenceNames names(prefab_at(root), extras_of(root)->members);
     const Remap remap = remap_by(names);
-    trial.refused = apply_overrides(trial.value, changes, load, &trial.kept, &remap);
+    trial.refused = apply_overrides(trial.value, changes, load, &trial.kept, &remap, nullptr,
+                                    extras_of(root)->members[member]);
     if (!load.complete_shared(true)) return std::unexpected(load.take_error());
     return trial;
   }
@@ -124,7 +125,9 @@ class KeptOverrides {
     }
     for (MemberEdit& values : with->kept) lost.push_back(override_tree(std::move(values)));
     for (RefusedEdit& one : with->refused) {
-      if (one.change.is_lost || may_come_back(with->value, one.change.edit))
+      // One that a migration needs has gone into the instance's values already.
+      if (one.change.is_lost ||
+          (one.error.code() != ErrorCode::version && may_come_back(with->value, one.change.edit)))
         lost.push_back(override_tree(std::move(one.change)));
     }
     return {};

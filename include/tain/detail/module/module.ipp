@@ -14,6 +14,7 @@
 #include <tain/detail/module/kept_overrides.hpp>
 #include <tain/detail/module/object_migration.hpp>
 #include <tain/detail/module/override_marks.hpp>
+#include <tain/detail/module/step_origins.hpp>
 #include <tain/detail/module/table_changes.hpp>
 
 namespace tain {
@@ -64,7 +65,8 @@ class ModuleState {
     ReloadLog log;
     const ReloadWorld world(options.heap, options.prefabs);
     ReplacementMap replacements(build_.library.range(), registry, is_unload);
-    const bool drops_history = is_unload || note_table_changes(log, replacements, build_.types, next->types);
+    const bool has_new_version =
+        !is_unload && note_table_changes(log, replacements, build_.types, next->types);
     replacements.set_member_lists(build_.library.member_lists(), next->library.member_lists());
     const bool keeps = !is_unload && !log.is_clean();
     {
@@ -79,6 +81,9 @@ class ModuleState {
         return blame(prepared.error());
       }
       if (keeps) overrides.take(world);
+      for (History* const history : histories_of(options)) {
+        if (has_new_version) note_origins(*history, registry_->types());
+      }
       *registry_ = registry;
       migration.commit();
       retire(std::exchange(build_, std::move(*next)).library, migration, world, options, log);
@@ -88,7 +93,7 @@ class ModuleState {
       migration.run_after_load();
     }
     for (History* const history : histories_of(options)) {
-      if (drops_history) clear_history(*history, is_unload, log);
+      if (is_unload) clear_history(*history, log);
     }
     if (options.prefabs != nullptr) read_prefabs_again(*options.prefabs, log);
     return log.take();
@@ -154,12 +159,10 @@ class ModuleState {
     }
   }
 
-  /// A step holds single values, and a migration needs the whole object.
-  static void clear_history(History& history, bool is_unload, ReloadLog& log) {
+  static void clear_history(History& history, ReloadLog& log) {
     if (!history.can_undo() && !history.can_redo()) return;
     history.clear();
-    log.add(ReloadChange::dropped, "history",
-            {is_unload ? "its steps may need the module" : "its steps are from another version of a class"});
+    log.add(ReloadChange::dropped, "history", {"its steps may need the module"});
   }
 
   /// What a prefab's file leaves out comes from the class, which may have other defaults now.

@@ -9,18 +9,21 @@
 #include <utility>
 #include <vector>
 
+#include <tain/detail/scene/edit_migration.hpp>
 #include <tain/detail/scene/instance_link.hpp>
+#include <tain/detail/scene/override_sources.hpp>
 
 namespace tain::detail {
 
 /// Applies what it can of one member's overrides, and leaves those in `changes`, migrated and under present
 /// names. It gives the others. With `kept`, what is unknown inside their values goes there, and so does an
 /// insert of what a set has already. `names` stands for the ReferenceNames of the object's prefab. With
-/// `applied`, an insert that the prefab's list has too is dropped.
+/// `applied`, an insert that the prefab's list has too is dropped. `member` is the instance's object that
+/// `object` is, or is to be.
 inline std::vector<RefusedEdit> apply_overrides(View object, std::vector<MemberEdit>& changes, Load& load,
                                                 std::vector<MemberEdit>* kept = nullptr,
                                                 const Remap* names = nullptr,
-                                                AppliedInserts* applied = nullptr) {
+                                                AppliedInserts* applied = nullptr, Handle member = 0) {
   const Load::Unknown outside =
       std::exchange(load.unknown, kept != nullptr ? Load::Unknown::keep : load.unknown);
   std::vector<RefusedEdit> refused;
@@ -33,16 +36,20 @@ inline std::vector<RefusedEdit> apply_overrides(View object, std::vector<MemberE
     return current != nullptr && applied->take(*current, list, step, value);
   };
   if (applied != nullptr) applied->begin_object(), patcher.skips_insert.emplace(is_applied);
+  const auto find_former = [&](const std::string& /*path*/, View record) -> std::optional<FormerRecord> {
+    std::optional<Tree> tree = former_record_in(member, digest_of_record(record));
+    return tree ? std::optional(FormerRecord{std::move(*tree), {}}) : std::nullopt;
+  };
+  EditMigration migration(load, refused, {find_former});
   while (!changes.empty()) {
-    std::vector<OverrideMigration::Outdated> outdated;
     for (MemberEdit& change : changes) {
       const std::size_t notes = load.notes().size();
-      const std::size_t outdated_before = outdated.size();
+      std::size_t depth = nowhere;
       current = &change;
       Result<void> added = patcher.add(change.edit, [&](auto steps, auto passed) {
-        const std::size_t depth = first_outdated(change.versions, steps, passed);
+        depth = first_outdated(change.versions, steps, passed);
         if (depth != nowhere)
-          outdated.push_back({change, {steps.begin(), steps.end()}, {passed.begin(), passed.end()}, depth});
+          migration.add(change, steps, passed, depth, patcher.passed_value(depth), patcher.path());
         return depth == nowhere;
       });
       current = nullptr;
@@ -57,13 +64,20 @@ inline std::vector<RefusedEdit> apply_overrides(View object, std::vector<MemberE
         continue;
       }
       load.notes().resize(notes);
-      if (outdated.size() == outdated_before)
-        refused.push_back({std::move(change), std::move(added.error())});
+      if (depth == nowhere) refused.push_back({std::move(change), std::move(added.error())});
     }
-    changes = OverrideMigration(load, refused).run(std::move(outdated));
+    changes = migration.run();
   }
   settle_conflicts(drafted, patcher, load);
   const bool together = patcher.commit().has_value();
+  if (together && !migration.edited_records.empty()) {
+    PathFinder finder(object);
+    for (auto& [steps, tree] : migration.edited_records) {
+      const Draft* const place = finder.draft_at(steps);
+      if (const View record = place != nullptr ? record_in({place->type, place->now()}) : View())
+        load.former->emplace(digest_of_record(record), std::move(tree));
+    }
+  }
   if (kept != nullptr) {
     *kept = kept_values(object, drafted);
     for (MemberEdit& change : unseen) {
@@ -129,7 +143,8 @@ inline Pins take_overrides(Handle root, InstanceRecord& record, Load& load, cons
     }
     const std::size_t notes = load.notes().size();
     std::vector<MemberEdit> kept;
-    std::vector<RefusedEdit> refused = apply_overrides(object, changes, load, &kept, &remap, &applied);
+    std::vector<RefusedEdit> refused =
+        apply_overrides(object, changes, load, &kept, &remap, &applied, instance.members[member]);
     for (MemberEdit& values : kept) instance.lost.push_back(override_tree(std::move(values)));
     for (LoadNote& note : std::span(load.notes()).subspan(notes))
       note.path = join({trail.path(), trail.is_root() || note.path.empty() ? "" : ".", note.path});

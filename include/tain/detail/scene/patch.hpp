@@ -29,6 +29,11 @@ struct ApplyMode {
   const Remap* names = nullptr;
   /// Gets the path by which each edit was made, or an empty one if it was passed over.
   std::vector<std::string>* paths = nullptr;
+  /// Of the edits, if they may be of an older build.
+  const PatchOrigin* origin = nullptr;
+  /// With an origin, this gets the edits as they were made, in place of `paths`. The edits then take back a
+  /// change of this very object, so nothing is refused because its other values have changed.
+  std::vector<Edit>* made = nullptr;
 };
 
 /// Makes all of the edits, or none.

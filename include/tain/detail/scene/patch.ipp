@@ -2,7 +2,7 @@
 #pragma once
 
 #include <tain/detail/object/registry_state.hpp>
-#include <tain/detail/scene/patch_apply.hpp>
+#include <tain/detail/scene/patch_migration.hpp>
 #include <tain/detail/value/shared_load.hpp>
 
 namespace tain {
@@ -19,7 +19,12 @@ TAIN_DETAIL_ONCE Result<void> apply_edits(View object, std::span<const Edit> edi
   };
   const SharedScope scope(load, input, object);
   Patcher patcher(object, load, mode);
-  for (const Edit& edit : edits) {
+  const bool may_be_older = mode.origin != nullptr && mode.origin->is_noted;
+  if (may_be_older) {
+    if (auto drafted = PatchMigration(patcher, load, *mode.origin, mode.made).add_all(edits); !drafted)
+      return drafted;
+  }
+  for (const Edit& edit : may_be_older ? std::span<const Edit>() : edits) {
     if (auto drafted = patcher.add(edit); !drafted) return drafted;
     if (mode.paths != nullptr)
       mode.paths->push_back(patcher.is_passed_over() || patcher.is_dropped() ? ""
@@ -43,6 +48,7 @@ TAIN_DETAIL_ONCE Result<LoadReport> apply_with(View object, const Patch& patch, 
   Load load TAIN_DETAIL_UNZEROED(
       Load::Purpose::restore, {},
       registry != nullptr ? type_finder(*registry) : TypeFinder{&raw(patch), find_own, explain});
+  mode.origin = &raw(patch).origin;
   if (auto done = apply_edits(object, patch.edits(), load, mode); !done) return failure(done);
   return std::move(load.report());
 }
@@ -84,8 +90,8 @@ TAIN_DETAIL_ONCE const Type* find_named(std::span<const WeakType> types, std::st
 }
 
 TAIN_DETAIL_ONCE std::size_t bytes_in(const Patch& patch) noexcept {
-  std::size_t bytes =
-      sizeof patch + raw(patch).edits.capacity() * sizeof(Edit) + raw(patch).types.size() * sizeof(WeakType);
+  std::size_t bytes = sizeof patch + raw(patch).edits.capacity() * sizeof(Edit) +
+                      raw(patch).types.size() * sizeof(WeakType) + bytes_in(raw(patch).origin);
   for (const Edit& edit : patch.edits()) {
     bytes += bytes_owned_by(edit.path) + bytes_owned_by(edit.before) + bytes_owned_by(edit.after) +
              bytes_owned_by(edit.anchors_.before) + bytes_owned_by(edit.anchors_.after);

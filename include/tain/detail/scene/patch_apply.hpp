@@ -43,6 +43,7 @@ class Patcher {
     if (edit.kind != EditKind::set && steps->empty())
       return root_.trail.blame(ErrorCode::bad_syntax, {"the path of an insert or erase cannot be empty"});
     Result<Draft*> reached = route_.follow(*steps, edit.kind != EditKind::set, edit.anchors_.before);
+    reached_ = reached.value_or(nullptr);
     if (!is_current(*steps, route_.passed()))
       return root_.trail.blame(ErrorCode::version, {"the edit was made for another version of a class"});
     if (!reached) return pass_over(reached.error());
@@ -58,6 +59,11 @@ class Patcher {
 
   /// The path of the last edit, under present names.
   [[nodiscard]] std::string& path() noexcept { return route_.path(); }
+  /// For a PathCheck: the value that a step applies to, and the one that the path leads to, if any.
+  [[nodiscard]] View passed_value(std::size_t step) const noexcept { return route_.passed_value(step); }
+  [[nodiscard]] View reached_value() const noexcept {
+    return reached_ != nullptr ? View(reached_->type, reached_->now()) : View();
+  }
   [[nodiscard]] bool is_passed_over() const noexcept { return is_passed_over_; }
   /// Whether the last edit inserted a key that its map or list already had.
   [[nodiscard]] bool replaced_entry() const noexcept { return replaced_entry_; }
@@ -363,6 +369,7 @@ class Patcher {
   PatchRoute route_;
   Load& load_;
   ApplyMode mode_;
+  Draft* reached_ = nullptr;
   Tree kept_;
   const Origin laid_over_{};
   bool replaced_entry_ = false;

@@ -20,6 +20,8 @@ struct DiffMode {
   const Remap* remap = nullptr;
   /// Whether one shared object may be edited into the other. If not, the pointer is set.
   std::optional<FunctionRef<bool(View from, View to)>> may_edit{};
+  /// The patch gets an origin.
+  bool notes_records = false;
 };
 
 /// Whether a saved override names its elements by type.

@@ -9,6 +9,7 @@
 #include <tain/detail/scene/entry_changes.hpp>
 #include <tain/detail/scene/patch_containers.hpp>
 #include <tain/detail/scene/patch_diff.hpp>
+#include <tain/detail/scene/patch_origin.hpp>
 #include <tain/detail/scene/patch_sharing.hpp>
 #include <tain/detail/value/alignment.hpp>
 #include <tain/detail/value/exact.hpp>
@@ -210,13 +211,17 @@ class Differ {
 
   bool by_shape(const Type& type, const void* from, const void* to) {
     switch (shape(type)) {
-      case Shape::record:
+      case Shape::record: {
+        const std::size_t edits_before = edits().size();
         for (const Property& property : type.properties()) {
           if (!is_patched(property, mode_.saved_only) || is_skipped(property, from)) continue;
           const Inside inside(*this, property.name(), property.name(), false);
           value(property.type(), Cell(property, from).address(), Cell(property, to).address());
         }
+        if (mode_.notes_records && edits().size() != edits_before)
+          raw(patches_[root_]).origin.records.emplace_back(path_, former_record_of({type, from}));
         return true;
+      }
       case Shape::sequence:
         by_element(Elements(type, from), Elements(type, to), ops<SequenceOps>(type).fixed);
         return true;
@@ -411,8 +416,10 @@ TAIN_DETAIL_ONCE Result<std::optional<std::vector<Patch>>> diff_apart(std::span<
 }  // namespace detail
 
 TAIN_DETAIL_ONCE Result<Patch> diff(View from, View to) {
-  Result<Patch> patch = detail::diff_with(from, to, {});
+  Result<Patch> patch = detail::diff_with(from, to, {.notes_records = true});
   if (!patch) return patch;
+  raw(*patch).origin.is_noted = true;
+  detail::sort_records(raw(*patch).origin);
   detail::anchor_edits(from, raw(*patch).edits);
   Patch back = invert(std::move(*patch));
   detail::anchor_edits(to, raw(back).edits);

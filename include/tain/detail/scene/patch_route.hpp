@@ -68,6 +68,7 @@ class PatchRoute {
   [[nodiscard]] std::string& path() noexcept { return path_; }
   /// For each step that it came to, the type of the value that the step applies to.
   [[nodiscard]] std::span<const Type* const> passed() const noexcept { return passed_; }
+  [[nodiscard]] View passed_value(std::size_t step) const noexcept { return {*passed_[step], values_[step]}; }
   /// Whether `follow` failed at a property that its class does not have, and whether it has retired it.
   /// A key that is a retired enumerator counts as both.
   [[nodiscard]] bool lacks_property() const noexcept { return lacks_property_; }
@@ -78,13 +79,14 @@ class PatchRoute {
     anchors_ = anchors;
     path_.clear();
     passed_.clear();
+    values_.clear();
     passed_.reserve(steps.size());
     lacks_property_ = met_retired_ = false;
     Draft* at = &root_;
     for (std::size_t depth = 0; !steps.empty(); ++depth) {
       if (depth == deepest_value) return too_many_steps();
       const StepKind kind = step_kind(at->type, steps.front().bracketed);
-      if (is_spelled(kind)) passed_.push_back(&at->type);
+      if (is_spelled(kind)) passed_.push_back(&at->type), values_.push_back(at->now());
       if (is_spelled(kind) && to_container && steps.size() == 1) break;
       if (mode_.lasting_paths && is_set_whole(*at, steps.front())) break;
       Result<Draft*> next = enter(*at, kind, steps.front().text);
@@ -340,6 +342,7 @@ class PatchRoute {
   std::string_view anchors_;
   std::string path_;
   std::vector<const Type*> passed_;
+  std::vector<void*> values_;
   std::unordered_set<const void*> pointees_;
   bool lacks_property_ = false;
   bool met_retired_ = false;

@@ -56,7 +56,7 @@ TAIN_DETAIL_NOINLINE TAIN_DETAIL_ONCE Result<std::shared_ptr<Prefab>> PrefabCach
   if (!made)
     return failure(file.is_past_limit ? ErrorCode::limit : made.error().code(),
                    {"the prefab ", excerpt(name), ": ", made.error().message()});
-  (*made)->former = std::move(file.former);
+  drop_repeats((*made)->former = std::move(file.former));
   return made;
 }
 
