@@ -104,6 +104,7 @@ TAIN_DETAIL_ONCE bool PrefabCache::restore(Handle root, Tree& tree, GraphLoad& g
                  [&](std::size_t member) { return view_of(instance.members[member]); });
   if (!graph.check_links(trail.field("overrides"))) return false;
   std::vector<Tree*> parts;
+  parts.reserve(instance.lost.size());
   for (Tree& lost : instance.lost) parts.push_back(&lost);
   if (!keep_shared(graph.load(), root, parts, trail)) return false;
   for (Tree& lost : instance.lost) graph.link_all(lost);

@@ -101,8 +101,10 @@ inline bool fits_in_other_unit(const SavedType& from, const SavedType& to,
 
 /// The part of a type that its property's bounds apply to.
 inline const SavedType& bounded_part(const SavedType& type) noexcept {
-  if (is_duration(type) || type.parts.empty()) return type;
-  return bounded_part(type.parts[type.is("map") || type.is("multimap") ? 1 : 0]);
+  const SavedType* part = &type;
+  while (!is_duration(*part) && !part->parts.empty())
+    part = &part->parts[part->is("map") || part->is("multimap") ? 1 : 0];
+  return *part;
 }
 
 /// As `is_tightened`, but a duration's bounds count in its unit, which may have changed.

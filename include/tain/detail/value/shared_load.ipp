@@ -52,7 +52,7 @@ TAIN_DETAIL_ONCE bool SharedLoad::is_marked(const Tree& tree, const Type& type) 
 TAIN_DETAIL_ONCE const Tree& SharedLoad::definition_for(const Tree& tree) {
   const Tree* const id = referred_id(tree);
   const Tree* const found = id != nullptr ? definitions().find(raw(*id).text).tree : nullptr;
-  return found != nullptr ? *found : tree;
+  return *(found != nullptr ? found : &tree);
 }
 
 TAIN_DETAIL_ONCE const Tree* SharedLoad::find_definition(std::string_view id, const Trail& trail) {

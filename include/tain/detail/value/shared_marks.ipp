@@ -36,7 +36,7 @@ TAIN_DETAIL_ONCE const Tree* defined_id(const Tree& tree) noexcept {
 TAIN_DETAIL_ONCE const Tree& defined_value(const Tree& tree) noexcept {
   const Tree* const value =
       tree.items().size() == 2 && defined_id(tree) != nullptr ? tree.find(value_key) : nullptr;
-  return value != nullptr ? *value : tree;
+  return *(value != nullptr ? value : &tree);
 }
 
 TAIN_DETAIL_ONCE bool has_marks(const Tree& tree) noexcept {

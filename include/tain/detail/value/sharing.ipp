@@ -34,9 +34,12 @@ TAIN_DETAIL_ONCE bool for_each_pointer(const Type& type, const void* address, Ch
       (shape(type) == Shape::sequence && !may_hold_pointers(ops<SequenceOps>(type).element())))
     return true;
   filter.leaves = false;
-  return ++depth <= deepest_value && for_each_child(type, address, filter, [&](const Child& child) {
-    return for_each_pointer(child.type, child.address, filter, visit, depth);
-  });
+  return depth < deepest_value &&
+         for_each_child(
+             type, address, filter,
+             [&](const Child& child) {
+               return for_each_pointer(child.type, child.address, filter, visit, depth + 1);
+             });
 }
 
 TAIN_DETAIL_ONCE SharedIndex::Found SharedIndex::add(const Type& pointer, const void* address) {
