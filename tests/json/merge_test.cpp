@@ -166,6 +166,9 @@ TEST(JsonMerge, RefusesWhatALoadWouldAndNamesTheSide) {
   };
   EXPECT_EQ(merge(nested(256, "1,2"), nested(256, "3,2"), nested(256, "1,4")).value().text,
             nested(256, "3,4"));
+  EXPECT_EQ(
+      merge(nested(1000, "1,2"), nested(1000, "3,2"), nested(1000, "1,4"), {.max_depth = 1000}).value().text,
+      nested(1000, "3,4"));
   EXPECT_TRUE(fails(merge("[]", "[]", nested(257, "")), ErrorCode::limit, "limit of 256 levels"));
   EXPECT_TRUE(fails(merge("[]", "[]", "[]", {.max_depth = 5000}), ErrorCode::limit));
   EXPECT_TRUE(fails(merge("[]", "[1,2]", "[]", {.max_bytes = 4}), ErrorCode::limit, "ours: it has 5 bytes"));

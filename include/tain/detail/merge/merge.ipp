@@ -40,7 +40,7 @@ class JsonMerge {
                              objects_in(documents_[theirs])};
     const bool is_scene = objects.ours && objects.theirs;
     if (auto paired = is_scene ? scene.pair() : Result<void>(); !paired) return failure(paired);
-    // Only writing shows which references the result has. This ends with the third pass at the latest.
+    // Only writing shows which references the result has. `keep_targets` bounds the passes.
     for (const std::uint64_t spent = budget_.spent();; budget_.go_back(spent)) {
       MergePass pass{is_scene ? &scene : nullptr,
                      objects,

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include <tain/detail/graph/ids.hpp>
-#include <tain/detail/merge/compare.hpp>
+#include <tain/detail/merge/removed_members.hpp>
 
 namespace tain::detail {
 
@@ -24,11 +24,10 @@ class SceneObjects {
  public:
   struct Object : MergeSides {
     ObjectId id = 0;
-    /// Theirs has deleted it or has it with another type, and the result has it as ours does.
+    /// The result has it as ours does, though theirs has deleted it or changed it.
     bool stays_ours = false;
-    /// Why, unless it stays only for another object's sake.
-    bool is_edited_by_both = false;
-    bool is_referred_to = false;
+    /// Why that is a conflict; nothing if it stays only for another object's sake.
+    std::string_view cause{};
   };
 
   SceneObjects(JsonDocument& base, JsonDocument& ours, JsonDocument& theirs) noexcept
@@ -43,14 +42,8 @@ class SceneObjects {
     if (!base_.nodes.empty()) separate_added();
     std::vector<std::size_t> edited;
     for (std::size_t i = 0; i < objects_.size(); ++i) {
-      const Object& object = objects_[i];
-      if (!object.ours || (!object.base && !object.theirs) || (object.theirs && have_one_type(object)))
-        continue;
-      contested_.push_back(i);
-      if (is_edited(object.base, object.ours)) edited.push_back(i);
+      if (find_contest(i)) edited.push_back(i);
     }
-    for (const std::size_t i : edited)
-      objects_[i].is_edited_by_both = is_edited(objects_[i].base, objects_[i].theirs);
     keep_ours(std::move(edited));
     return {};
   }
@@ -58,18 +51,25 @@ class SceneObjects {
   /// In the order of their ids.
   [[nodiscard]] std::span<const Object> objects() const noexcept { return objects_; }
 
-  /// Keeps what these references of ours lead to, though theirs has deleted it or changed its type.
+  /// Keeps as ours has it what these references of ours lead to.
   void keep_targets(std::span<const std::uint32_t> references) {
     std::vector<std::size_t> targets;
-    for (const std::uint32_t reference : references) {
-      targets.push_back(target_of({ours_, reference}));
-      objects_[targets.back()].is_referred_to = true;
+    for (const std::uint32_t reference : references) targets.push_back(target_of({ours_, reference}));
+    // What stays for their sake may hold more such references. A chain of those must not take a pass each.
+    if (++rounds_ == most_rounds) targets = contested_;
+    for (const std::size_t i : targets) {
+      if (objects_[i].stays_ours) continue;
+      objects_[i].cause = !objects_[i].theirs ? "theirs has deleted it, and ours has a new reference to it"
+                          : removals_.contains(i)
+                              ? "theirs has removed an object from it, to which ours has a new reference"
+                              : "theirs has changed its type, and ours has a new reference to it";
     }
-    // What stays for their sake may hold more such references. A chain of those must not take a merge each.
-    keep_ours(std::exchange(has_kept_targets_, true) ? contested_ : targets);
+    keep_ours(std::move(targets));
   }
 
  private:
+  static constexpr std::size_t most_rounds = 4;
+
   Result<void> add(const JsonDocument& document, JsonValue MergeSides::* side, std::string_view name) {
     const Trail root(name);
     const Trail trail = root.field("objects");
@@ -179,9 +179,29 @@ class SceneObjects {
     theirs_.spread_marks();
   }
 
-  static bool have_one_type(const Object& object) {
-    return object.ours.bytes() == object.theirs.bytes() ||
-           RecordHeading(object.ours).has_type_of(RecordHeading(object.theirs));
+  /// Notes an object of ours that a reference of one side may not find in the other's. It gives true if the
+  /// object must stay ours for what has been done to it.
+  bool find_contest(std::size_t position) {
+    Object& object = objects_[position];
+    if (!object.ours || (!object.base && !object.theirs)) return false;
+    if (object.theirs && object.ours.bytes() == object.theirs.bytes()) return false;
+    const RecordHeading ours(object.ours);
+    if (object.theirs && ours.has_type_of(RecordHeading(object.theirs))) {
+      if (!ours.prefab) return false;
+      RemovedMembers removed(object);
+      if (!removed.differ()) return false;
+      if (removed.meet_overrides(object))
+        object.cause = "one side has removed an object from it, which the other has changed";
+      contested_.push_back(position);
+      removals_.emplace(position, std::move(removed));
+      return !object.cause.empty();
+    }
+    contested_.push_back(position);
+    if (!is_edited(object.base, object.ours)) return false;
+    if (is_edited(object.base, object.theirs))
+      object.cause = object.theirs ? "the sides have it with different types"
+                                   : "theirs has deleted it, and ours has changed it";
+    return true;
   }
 
   /// A deleted object comes back with the deleted objects that held it, and with all that those refer to.
@@ -223,7 +243,10 @@ class SceneObjects {
       std::uint8_t& marks = ours_.nodes[node].marks;
       marks &= static_cast<std::uint8_t>(~merge_mark::broken);
       if (object.stays_ours && !object.theirs) marks |= merge_mark::needed;
-      if (!object.stays_ours && !fits(reference, object.ours, object.theirs)) marks |= merge_mark::broken;
+      const auto removed = removals_.find(target);
+      if (!object.stays_ours && (removed != removals_.end() ? removed->second.breaks_ours(reference)
+                                                            : !fits(reference, object.ours, object.theirs)))
+        marks |= merge_mark::broken;
     }
     ours_.spread_marks();
   }
@@ -232,12 +255,15 @@ class SceneObjects {
     const auto is_refused = [](const Object& object) {
       return object.theirs && (object.stays_ours || (object.base && !object.ours));
     };
-    if (std::ranges::none_of(objects_, is_refused)) return;
+    if (removals_.empty() && std::ranges::none_of(objects_, is_refused)) return;
     for (const std::uint32_t node : theirs_.references) {
       const JsonValue reference(theirs_, node);
       const std::size_t target = target_of(reference);
-      if (target != nowhere && is_refused(objects_[target]) &&
-          !fits(reference, objects_[target].theirs, objects_[target].ours))
+      if (target == nowhere) continue;
+      const Object& object = objects_[target];
+      const auto removed = removals_.find(target);
+      if (removed != removals_.end() ? removed->second.breaks_theirs(reference, object.stays_ours)
+                                     : is_refused(object) && !fits(reference, object.theirs, object.ours))
         theirs_.nodes[node].marks |= merge_mark::broken;
     }
     theirs_.spread_marks();
@@ -247,20 +273,15 @@ class SceneObjects {
   JsonDocument& ours_;
   JsonDocument& theirs_;
   std::vector<Object> objects_;
-  /// Those that ours has, and theirs has deleted or has with another type.
+  /// Those that ours has, and theirs has deleted, or has with another type or with other objects removed.
   std::vector<std::size_t> contested_;
-  bool has_kept_targets_ = false;
+  std::unordered_map<std::size_t, RemovedMembers> removals_;
+  std::size_t rounds_ = 0;
 };
 
 /// What the sides disagree about, if that is the object's being there or its type; or nothing.
 inline std::string_view conflict_in(const SceneObjects::Object& object) {
-  if (object.is_edited_by_both)
-    return object.theirs ? "the sides have it with different types"
-                         : "theirs has deleted it, and ours has changed it";
-  if (object.is_referred_to) {
-    return object.theirs ? "theirs has changed its type, and ours has a new reference to it"
-                         : "theirs has deleted it, and ours has a new reference to it";
-  }
+  if (!object.cause.empty()) return object.cause;
   const bool is_dropped =
       object.base && !object.ours && object.theirs && is_edited(object.base, object.theirs);
   return is_dropped ? "ours has deleted it, and theirs has changed it" : "";

@@ -98,7 +98,8 @@ class ValueMerger {
     if (value.node().marks_inside == 0 || value.kind() < TreeKind::list) return copy_plain(value);
     if (value.is_pointer()) {
       if (!pass_.shared_paths.contains(value.shared_name())) {
-        pass_.shared_paths.emplace(value.shared_name(), trail.path());
+        // Each of a chain of objects would otherwise have the paths of all before it.
+        pass_.shared_paths.emplace(value.shared_name(), trail.path().substr(0, 1000));
         pass_.shared.push_back(value.shared_name());
       }
       return out_.pointer(value.shared_name());

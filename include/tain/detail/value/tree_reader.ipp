@@ -394,7 +394,15 @@ class TreeReader {
     void* const held = load_.make_held(place.type, target, *actual, trail);
     if (held == nullptr) return false;
     // What can itself be null is wrapped in a list of one, to keep the two nulls apart.
-    const bool wrapped = is_wrapped(*actual) && tree.kind() == TreeKind::list && tree.items().size() == 1;
+    const bool may_be_wrapped = is_wrapped(*actual) && tree.kind() == TreeKind::list;
+    // A merge cannot tell that list from any other, and puts in it what each side has set.
+    if (may_be_wrapped && tree.items().size() > 1 &&
+        (shape(*actual) == Shape::reference || is_polymorphic_member(*actual))) {
+      if (!load_.note(LoadChange::dropped, trail.index(1), {place.type.name(), " holds only one value"}))
+        return false;
+      raw(tree).items.resize(1);
+    }
+    const bool wrapped = may_be_wrapped && tree.items().size() == 1;
     if (wrapped) raw(tree).fixed = true;
     return read(wrapped ? tree.items()[0] : tree, place.part(*actual, held), trail) ||
            load_.empty_if_absent(place.type, target);
