@@ -254,6 +254,24 @@ TEST_F(ModuleScene, UnloadingIsRefusedWhileAnInstanceNeedsTheModule) {
   EXPECT_TRUE(fails(prefabs.instantiate("orc"), ErrorCode::not_found, "not in the registry"));
 }
 
+TEST_F(ModuleScene, APrefabThatOnlyAStepStillHoldsMovesToTheNewBuild) {
+  add_prefab();
+  Ref<Entity> orc;
+  {
+    const auto from_file = [&](std::string_view /*name*/, Ref<tain::Object>& root,
+                               const tain::LoadOptions& with) {
+      return tain::binary::load(root, prefab_file, with);
+    };
+    orc = tain::Prefabs(heap, registry, {from_file, {}}).instantiate<Entity>("orc").value();
+  }
+  history.begin("Unpack");
+  ASSERT_TRUE(history.watch(orc) && tain::unpack(orc) && history.commit());
+  ASSERT_TRUE(succeeds(reload_as("game_2")));
+  ASSERT_TRUE(succeeds(history.undo()));
+  EXPECT_EQ(tain::prefab_name(orc), "orc");
+  EXPECT_TRUE(tain::overrides(orc).value().empty());
+}
+
 TEST_F(ModuleScene, AModuleOutlivesItsHeap) {
   {
     tain::Heap other;

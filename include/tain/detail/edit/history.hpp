@@ -2,11 +2,15 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <string_view>
+#include <vector>
 
 #include <tain/edit.hpp>
 
 namespace tain::detail {
+
+class Prefab;
 
 struct HistoryAccess {
   /// An open transaction holds values of the old types, so a module cannot be replaced under one.
@@ -17,6 +21,8 @@ struct HistoryAccess {
   /// playing.
   static void change_patches(History& history,
                              FunctionRef<void(bool is_redo, Handle object, Patch& patch)> change);
+  /// Adds the versions of prefabs that its steps hold. They may have outlived their Prefabs and instances.
+  static void add_prefabs(const History& history, std::vector<std::shared_ptr<const Prefab>>& versions);
   /// Like `History::watch`, in an open transaction, from a value that need not be a managed object.
   static Result<void> watch(History& history, View object, std::string_view path);
   /// How many transactions are open.

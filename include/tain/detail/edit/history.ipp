@@ -238,6 +238,13 @@ TAIN_DETAIL_ONCE void HistoryAccess::change_patches(History& history,
   }
 }
 
+TAIN_DETAIL_ONCE void HistoryAccess::add_prefabs(const History& history,
+                                                 std::vector<std::shared_ptr<const Prefab>>& versions) {
+  for (const HistoryState::Steps* const steps : {&history.state_->undo, &history.state_->redo}) {
+    for (const UndoStep& step : *steps) step.instances.add_prefabs(versions);
+  }
+}
+
 TAIN_DETAIL_ONCE Result<void> HistoryAccess::watch(History& history, View object, std::string_view path) {
   return history.state_->watch_view(object, path);
 }

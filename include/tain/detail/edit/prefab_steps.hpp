@@ -79,6 +79,10 @@ class AppliedChanges {
     }
   }
 
+  void add_prefabs(std::vector<PrefabCache::Shared>& versions) const {
+    for (const AppliedFile& file : files_) file.add_prefabs(versions);
+  }
+
   [[nodiscard]] std::size_t bytes() const noexcept {
     std::size_t bytes = 0;
     for (const AppliedFile& file : files_) bytes += sizeof file + file.memory();
@@ -165,6 +169,10 @@ class UnpackedInstance {
       for (const Tree& lost : link.lost)
         for_each_link(lost, [&](const Node& target) { visit(target.handle); });
     });
+  }
+
+  void add_prefabs(std::vector<PrefabCache::Shared>& versions) const {
+    for_each([&](const InstanceLink& link) { versions.push_back(link.prefab); });
   }
 
   [[nodiscard]] std::size_t bytes() const noexcept {

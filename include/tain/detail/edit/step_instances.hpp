@@ -42,6 +42,12 @@ struct StepInstances {
     applied.for_each_needed(visit);
   }
 
+  void add_prefabs(std::vector<PrefabCache::Shared>& versions) const {
+    for (const auto& entry : marks) versions.push_back(entry.second.version());
+    for (const UnpackedInstance& instance : unpacked) instance.add_prefabs(versions);
+    applied.add_prefabs(versions);
+  }
+
   [[nodiscard]] std::size_t bytes() const noexcept {
     std::size_t bytes = applied.bytes();
     for (const auto& entry : marks) bytes += entry.second.bytes();

@@ -63,7 +63,7 @@ class ModuleState {
     if (!next) return blame(next.error());
 
     ReloadLog log;
-    const ReloadWorld world(options.heap, options.prefabs);
+    const ReloadWorld world(options.heap, options.prefabs, histories_of(options));
     ReplacementMap replacements(build_.library.range(), registry, is_unload);
     const bool has_new_version =
         !is_unload && note_table_changes(log, replacements, build_.types, next->types);

@@ -3,11 +3,13 @@
 
 #include <algorithm>
 #include <memory>
+#include <span>
 #include <unordered_set>
 #include <vector>
 
 #include <tain/scene.hpp>
 
+#include <tain/detail/edit/history.hpp>
 #include <tain/detail/module/library.hpp>
 #include <tain/detail/scene/prefab_cache.hpp>
 
@@ -15,13 +17,17 @@ namespace tain::detail {
 
 class ReloadWorld {
  public:
-  /// Either may be null. It leaves no cycle running, since marking holds pointers into objects and tables.
-  ReloadWorld(Heap* heap, Prefabs* prefabs) {
+  /// The heap and the prefabs may be null. It leaves no cycle running, since marking holds pointers into
+  /// objects and tables.
+  ReloadWorld(Heap* heap, Prefabs* prefabs, std::span<History* const> histories) {
     if (heap != nullptr) add(HeapAccess::collector(*heap));
     if (prefabs != nullptr) {
       add(HeapAccess::collector(PrefabAccess::cache(*prefabs).dormant()));
       for (const std::shared_ptr<Prefab>& version : PrefabAccess::cache(*prefabs).versions()) add(version);
     }
+    std::vector<PrefabCache::Shared> in_steps;
+    for (const History* const history : histories) HistoryAccess::add_prefabs(*history, in_steps);
+    for (const PrefabCache::Shared& version : in_steps) add(std::const_pointer_cast<Prefab>(version));
     // Instances may have outlived their Prefabs, or belong to another.
     // NOLINTNEXTLINE(modernize-loop-convert): it grows
     for (std::size_t i = 0; i < heaps_.size(); ++i) {

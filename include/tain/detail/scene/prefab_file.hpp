@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include <tain/detail/scene/override_selection.hpp>
 #include <tain/detail/scene/prefab_cache.hpp>
@@ -94,6 +95,10 @@ class AppliedFile {
   /// Null once its Prefabs is gone.
   [[nodiscard]] PrefabCache* cache() const noexcept { return cache_.lock().get(); }
   [[nodiscard]] std::size_t memory() const noexcept { return present_.memory() + other_.memory(); }
+
+  void add_prefabs(std::vector<PrefabCache::Shared>& versions) const {
+    if (!present_.bytes) versions.insert(versions.end(), {present_.loaded, other_.loaded});
+  }
 
   /// Writes the other side, unless the file is no longer as it was left.
   Result<void> exchange() {
