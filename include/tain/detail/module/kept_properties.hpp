@@ -154,17 +154,19 @@ class KeptProperties {
     erase_foreign(understood);
     Result<Reading> without = read(handle, type, understood);
     if (!without) return failure(without);
-    Result<Reading> with = had_kept ? read(handle, type, form) : std::move(without);
+    if (!had_kept) return keep(handle, std::move(without->kept)), Result<void>();
+    Result<Reading> with = read(handle, type, form);
     if (!with) with = read_what_fits(handle, type, form, std::move(understood));
     if (!with) return failure(with);
-    // An object that undo may bring back reads null meanwhile, but is written all the same.
-    if (had_kept) {
-      if (auto added = add_difference(object, without->value, with->value, registry_); !added) return added;
-    }
-    if (mark_foreign(with->kept) == 0 && extras_of(handle) == nullptr) return {};
-    make_extras(handle).kept = raw(with->kept).holds_foreign ? std::move(with->kept) : Tree();
-    hold_kept(handle);
+    if (auto added = add_difference(object, without->value, with->value, registry_); !added) return added;
+    keep(handle, std::move(with->kept));
     return {};
+  }
+
+  static void keep(Handle handle, Tree kept) {
+    if (mark_foreign(kept) == 0 && extras_of(handle) == nullptr) return;
+    make_extras(handle).kept = raw(kept).holds_foreign ? std::move(kept) : Tree();
+    hold_kept(handle);
   }
 
   /// One kept value that has no place in its property must not take the others with it.
