@@ -345,4 +345,16 @@ TEST(PatchIdentity, APatchAndItsInverseFindTheirElementsInAShiftedList) {
   EXPECT_EQ(text_of(list), "a1 c3 x7");
 }
 
+TEST(ElementRevert, AnIndexNamesTheElementThatIsThereAndNotOneErasedFromThere) {
+  World world;
+  ASSERT_TRUE(succeeds(world.registry.add<Shop>()));
+  const Ref<Shop> pattern = world.make<Shop>("shop");
+  pattern->wares = list_of<Ware>("a1 b2");
+  world.files["shop"] = world.save(pattern);
+  const Ref<Shop> shop = world.spawn<Shop>("shop");
+  shop->wares = list_of<Ware>("b7");
+  ASSERT_TRUE(succeeds(world.prefabs.revert(shop, "wares[0]")));
+  EXPECT_EQ(text_of(shop->wares), "b2");
+}
+
 }  // namespace stage::element_identity_test

@@ -168,6 +168,7 @@ class ElementRows {
     if (!by_key_) return element_origins(base_, side, may_be_fixed_);
     const HashIndex keys = base_.index();
     std::vector<std::size_t> origins;
+    origins.reserve(side.size());
     for (const std::uint64_t key : side.hashes) origins.push_back(keys.only(key));
     return origins;
   }

@@ -15,7 +15,7 @@
 namespace tain::detail {
 
 /// The position in `shared` of the object at this node, which becomes a pointer if it is none.
-inline std::uint32_t make_shared_object(JsonDocument& document, std::uint32_t node) {
+inline std::uint32_t note_shared_object(JsonDocument& document, std::uint32_t node) {
   const auto [found, is_new] =
       document.pointees.emplace(node, static_cast<std::uint32_t>(document.shared.size()));
   if (is_new) document.shared.push_back({node});
@@ -33,7 +33,7 @@ inline void find_shared_objects(JsonDocument& document) {
       if (member.kind() != TreeKind::string || member.key() != id_key || !member.text().starts_with('@') ||
           defined.contains(member.text()))
         continue;
-      defined.emplace(member.text(), make_shared_object(document, i));
+      defined.emplace(member.text(), note_shared_object(document, i));
       document.nodes[member.index()].is_id = true;
       break;
     }
@@ -69,6 +69,7 @@ class SharedPairing {
     for (std::size_t i = 0; i < pairing.open_.size(); ++i)
       pairing.walk_items(pairing.open_[i].first, pairing.open_[i].second);
     std::vector<Pair> pairs;
+    pairs.reserve(pairing.pairs_.size());
     for (const auto& [nodes, pair] : pairing.pairs_) pairs.push_back(pair);
     sort_items(pairs, [](const Pair& x, const Pair& y) {
       return x.is_equal != y.is_equal ? x.is_equal : x.places > y.places;
@@ -134,7 +135,7 @@ class SharedNaming {
     // An object that one side has begun to share must be a pointer on all sides before any is named.
     for (const Side& side : {sides[1], sides[2]}) {
       for (const SharedPairing::Pair& pair : SharedPairing::of(base, side.document))
-        make_shared_object(base, pair.a);
+        note_shared_object(base, pair.a);
     }
     base.spread_marks();
     const auto with_ours = SharedPairing::of(base, ours);
@@ -176,7 +177,7 @@ class SharedNaming {
   }
 
   void give(const Side& side, std::uint32_t node, std::uint32_t name) {
-    const std::uint32_t position = make_shared_object(side.document, node);
+    const std::uint32_t position = note_shared_object(side.document, node);
     side.document.shared[position].name = name;
     objects_[name].*side.member = JsonValue(side.document, node).pointee();
   }
