@@ -207,6 +207,7 @@ Result<void> mark_override(Ref<Object> object, std::string_view path);
 
 /// Makes ordinary objects of the instance that the object belongs to, and drops their lost overrides. Those
 /// nested in it become instances of their own, and an instance of a derived prefab becomes one of its base.
+/// It fails if an override waits for a missing prefab, or has a type or field that this build lacks.
 Result<void> unpack(Ref<Object> object);
 
 /// A reference in a scene that reads null because its load could not resolve it; to be rid of it, give it

@@ -107,4 +107,40 @@ TEST_P(PrefabNesting, ALostOverrideStaysWithTheNestedInstance) {
   EXPECT_EQ(part_of<Light>(*copy)->radius, 9.0F);
 }
 
+TEST_P(PrefabNesting, AnUnpackWaitsForAMissingPrefabThatHasOverrides) {
+  const Ref<Entity> shelter = spawn("tent");
+  shelter->children[0]->children[0]->name = "axe";
+  World other(format);
+  other.files = files;
+  other.files.erase("chief");
+  const Ref<Entity> damaged = other.load(save(shelter));
+  EXPECT_TRUE(fails(tain::unpack(damaged), ErrorCode::unsupported, R"(waits for the prefab "chief")"));
+  EXPECT_TRUE(succeeds(tain::unpack(other.spawn("tent"))));
+  other.files = files;
+  ASSERT_TRUE(other.prefabs.reload() && tain::unpack(damaged));
+  EXPECT_EQ(load(other.save(damaged))->children.at(0)->children.at(0)->name, "axe");
+}
+
+TEST(UnpackOfLostOverrides, OnlyThoseThatThePrefabHasNoTargetForAreDropped) {
+  World world;
+  world.files["post"] = world.save(world.make("post"));
+  const auto load = [&](const std::string& saved_override) {
+    return world.load(R"({"$scene":1,"root":{"$ref":"a"},"objects":{"a":{"$prefab":"post","overrides":[)" +
+                      saved_override + "]}}}");
+  };
+  for (const auto& [path, saved_override] :
+       {std::pair("mood", R"({"set":"mood","value":3})"),
+        {"parts", R"({"insert":"parts[0]","value":{"$type":"mod::Smoke"}})"},
+        {"parts", R"({"insert":"parts[0]","value":{"$type":"stage::Light","flicker":2}})"}}) {
+    const Ref<Entity> post = load(saved_override);
+    const std::string before = world.save(post);
+    EXPECT_TRUE(fails(tain::unpack(post), ErrorCode::unsupported, "this build lacks")) << saved_override;
+    EXPECT_EQ(world.save(post), before);
+    EXPECT_TRUE(succeeds(world.prefabs.revert(post, path)));
+    EXPECT_TRUE(succeeds(tain::unpack(post))) << saved_override;
+  }
+  EXPECT_TRUE(succeeds(tain::unpack(load(R"({"set":"parts[Light].radius","value":3})"))));
+  EXPECT_TRUE(succeeds(tain::unpack(load(R"({"object":"gone","set":"name","value":"x"})"))));
+}
+
 }  // namespace stage::prefab_nesting_test

@@ -3,6 +3,7 @@
 
 #include <tain/detail/scene/instance_link.hpp>
 #include <tain/detail/scene/override_selection.hpp>
+#include <tain/detail/scene/unpack_check.hpp>
 
 namespace tain {
 
@@ -57,6 +58,7 @@ TAIN_DETAIL_ONCE Result<void> mark_override(Ref<Object> object, std::string_view
 TAIN_DETAIL_ONCE Result<void> unpack(Ref<Object> object) {
   Result<detail::Handle> root = detail::root_of_instance(object);
   if (!root) return detail::failure(root);
+  if (auto checked = detail::check_unpack(*root); !checked) return checked;
   detail::unpack_instance(*root);
   return {};
 }
