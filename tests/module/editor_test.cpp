@@ -21,6 +21,7 @@ using editor_model::Unit;
 
 class Editor {
  public:
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): each action seeds it
   explicit Editor(const std::filesystem::path& folder) : folder_(folder) {
     EXPECT_TRUE(succeeds(registry_.add<Entity>()));
     put_build();

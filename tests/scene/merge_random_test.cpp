@@ -49,7 +49,7 @@ class RandomEdits {
     const std::string item = std::array{"coin", "gem", "rope"}[below(3)];
     const int number = ++count_;
     const std::string fresh = "new" + std::to_string(number);
-    const auto unless_taken = [&](const std::string& what, auto edit) -> Edit {
+    const auto unless_taken = [&](const std::string& what, const auto& edit) -> Edit {
       if (!taken_.insert(what).second) return {};
       return [=](World& world, Ref<Entity> level) {
         edit(world, level, *tain::cast<Chest>(named(level, owner)));

@@ -96,8 +96,9 @@ TEST(SceneMerge, OverridesMergeByWhatTheyOverride) {
   const auto in_chest = [](void (*edit)(Chest&)) -> Edit {
     return [edit](World&, Ref<Entity> level) { edit(chest_in(level)); };
   };
-  const Edit more_gems = in_chest(
-      [](Chest& chest) { std::ranges::find(chest.items, "gem", &prefab_fixtures::Item::name)->count = 7; });
+  const Edit more_gems = in_chest([](Chest& chest) {
+    std::ranges::find(chest.items, std::string("gem"), &prefab_fixtures::Item::name)->count = 7;
+  });
   const Edit no_coin = in_chest([](Chest& chest) { chest.items.erase(chest.items.begin()); });
   const Edit no_gem = in_chest([](Chest& chest) { chest.items.erase(chest.items.begin() + 1); });
   const Edit sword = in_chest([](Chest& chest) { chest.items.push_back({"sword", 1}); });
@@ -124,7 +125,8 @@ TEST(SceneMerge, OverridesMergeByWhatTheyOverride) {
   team.expect_both(in_chest([](Chest& chest) { chest.set_weight(0); }), oil);
   team.base = team.edited(team.base, more_gems);
   team.expect_both(no_coin, in_chest([](Chest& chest) {
-                     std::ranges::find(chest.items, "gem", &prefab_fixtures::Item::name)->count = 9;
+                     std::ranges::find(chest.items, std::string("gem"), &prefab_fixtures::Item::name)->count =
+                         9;
                    }));
 }
 
