@@ -81,6 +81,28 @@ TEST(JsonMerge, MergesListsByElement) {
   });
 }
 
+TEST(JsonMerge, KeepsTheSizeAndThePlacesOfWhatMayBeAnArray) {
+  expect_all({
+      {"['x',1,2]", "['x',2,3]", "['y',1,5]", "['y',2,3] ![2]"},
+      {"['a',null,null]", "[null,null,'b']", "['a','c',null]", "[null,'c','b']"},
+      {"['a','','']", "['','','b']", "['a','c','']", "['','c','b']"},
+      {"[{'$ref':'a'},null]", "[null,{'$ref':'b'}]", "[null,{'$ref':'c'}]", "[null,{'$ref':'b'}] ![1]"},
+      {"[{'n':'a'},{'n':'b'}]", "[{'n':'b'},{'n':'c'}]", "[{'n':'b'},{'n':'d'}]", "[{'n':'b'},{'n':'c'}] !"},
+      {"[{'$ref':'a'},{'$ref':'b'}]", "[{'$ref':'b'},{'$ref':'c'}]", "[{'$ref':'b'},{'$ref':'d'}]",
+       "[{'$ref':'b'},{'$ref':'c'},{'$ref':'d'}]"},
+  });
+}
+
+TEST(JsonMerge, BringsBackNothingThatASideHasErasedFromADefault) {
+  expect_all({
+      {"{}", "{'l':[1,2,3,4]}", "{'l':[1,3]}", "{'l':[1,2,3,4]} !l"},
+      {"{}", "{'l':[]}", "{'l':['a','b']}", "{'l':[]} !l"},
+      {"{}", "{'m':{'a':1,'b':1,'c':1}}", "{'m':{'a':1}}", "{'m':{'a':1,'b':1,'c':1}} !m"},
+      {"{}", "{'l':[]}", "{'l':[{'$ref':'a'}]}", "{'l':[{'$ref':'a'}]}"},
+      {"", "{'l':['a','b']}", "{'l':['a','c','d']}", "{'l':['a','b','c','d']}"},
+  });
+}
+
 TEST(JsonMerge, GivesNothingThatASetMapOrVariantWouldRefuse) {
   expect_all({
       {"['b']", "['a','b','c']", "['a','b','d']", "['a','b','c','d']"},

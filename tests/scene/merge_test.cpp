@@ -45,6 +45,53 @@ TEST(SceneMerge, SoDoesRemovingAnObjectFromAnInstance) {
   }
 }
 
+TEST(SceneMerge, NoMoveTakesAnObjectOutOfTheScene) {
+  const auto moving = [](const char* name, const char* into) -> Edit {
+    return [=](World& world, Ref<Entity> level) {
+      const Ref<Entity> moved = named(level, name);
+      removing(name)(world, level);
+      named(level, into)->children.push_back(moved);
+      moved->parent = named(level, into);
+    };
+  };
+  for (const bool omit_defaults : {false, true}) {
+    const Team team(omit_defaults);
+    for (const auto& [ours, theirs] : {std::pair(moving("boss", "lamp"), moving("room", "boss")),
+                                       {moving("room", "boss"), moving("boss", "lamp")},
+                                       {removing("room"), moving("boss", "table")},
+                                       {moving("boss", "table"), removing("room")}}) {
+      const tain::json::Merged merged = team.merge(ours, theirs);
+      EXPECT_FALSE(merged.conflicts.empty());
+      team.expect_opens_as(merged.text, team.edited(team.base, ours));
+    }
+    team.expect_ours(moving("boss", "room"), moving("room", "boss"), 2);
+    team.expect_both(moving("boss", "room"), moving("lamp", "boss"));
+  }
+}
+
+TEST(SceneMerge, AnObjectThatEachSideLetsGoOfOnceIsAConflictOnlyIfItWasChanged) {
+  const auto scene = [](const std::string& x, const std::string& y, const std::string& value) {
+    return R"({"$scene":1,"root":{"x":)" + x + R"(,"y":)" + y + R"(},"objects":{"a":{"$type":"A","n":)" +
+           value + "}}}";
+  };
+  const std::string a = R"({"$ref":"a"})";
+  const std::string base = scene(a, a, "1");
+  const std::string theirs = scene(a, "null", "1");
+  EXPECT_EQ(Team::paths_of(tain::json::merge(base, scene("null", a, "1"), theirs).value()), "");
+  const auto merged = tain::json::merge(base, scene("null", a, "2"), theirs).value();
+  EXPECT_EQ(merged.text, scene("null", a, "2"));
+  EXPECT_EQ(merged.conflicts.size(), 1U);
+}
+
+TEST(SceneMerge, ANewReferenceInTheRootValueKeepsAnObjectThatTheirsHasDeleted) {
+  const std::string ours = R"({"$scene":1,"root":{"x":{"$ref":"a"},"y":{"$ref":"a"}},"objects":{"a":{}}})";
+  const auto merged = tain::json::merge(replaced(ours, R"("y":{"$ref":"a"})", R"("y":null)"), ours,
+                                        R"({"$scene":1,"root":{"x":null,"y":null},"objects":{}})")
+                          .value();
+  EXPECT_EQ(merged.text, ours);
+  EXPECT_EQ(merged.conflicts.size(), 1U);
+}
+
 TEST(SceneMerge, ANewReferenceNeverLeadsToAnObjectOfAnotherType) {
   const auto scene = [](const char* type, const char* link) {
     return std::string(

@@ -97,14 +97,9 @@ inline std::vector<std::size_t> element_origins(const ElementList& base, const E
     origins[to] = from;
     is_paired[from] = true;
   };
-  // The numbers of a position or a colour do not move, whatever their values suggest.
-  const bool is_positional = may_be_fixed && std::ranges::all_of(base.items, [](JsonValue item) {
-                               return item.kind() == TreeKind::number || item.kind() == TreeKind::boolean;
-                             });
   std::size_t first = 0;
   Kept end{base.size(), side.size()};
-  for (; first < end.from && first < end.to && (is_positional || base.hashes[first] == side.hashes[first]);
-       ++first)
+  for (; first < end.from && first < end.to && base.hashes[first] == side.hashes[first]; ++first)
     pair(first, first);
   while (first < end.from && first < end.to && base.hashes[end.from - 1] == side.hashes[end.to - 1]) {
     end = {end.from - 1, end.to - 1};
@@ -157,6 +152,23 @@ class ElementRows {
       return std::ranges::all_of(list.items, is_entry) && (list.hash(true), !list.index().has_repeats());
     });
     if (!by_key_) all_lists([](ElementList& list) { return list.hash(false), true; });
+    is_positional_ = may_be_fixed_ && has_places();
+  }
+
+  /// The numbers of a position, a colour or a tuple do not move, whatever their values suggest. Nor do the
+  /// names or references in a row of slots, which shows itself by those that are empty or equal.
+  bool has_places() {
+    const auto is_number = [](JsonValue item) {
+      return item.kind() == TreeKind::number || item.kind() == TreeKind::boolean;
+    };
+    const auto is_null = [](JsonValue item) { return item.kind() == TreeKind::null; };
+    if (std::ranges::any_of(base_.items, is_number)) return true;
+    return all_lists([](const ElementList& list) {
+             return std::ranges::all_of(list.items, &JsonValue::is_leaf);
+           }) &&
+           !all_lists([&](const ElementList& list) {
+             return std::ranges::none_of(list.items, is_null) && !list.index().has_repeats();
+           });
   }
 
   template <class Test>
@@ -165,11 +177,10 @@ class ElementRows {
   }
 
   [[nodiscard]] std::vector<std::size_t> origins_of(const ElementList& side) const {
-    if (!by_key_) return element_origins(base_, side, may_be_fixed_);
-    const HashIndex keys = base_.index();
-    std::vector<std::size_t> origins;
-    origins.reserve(side.size());
-    for (const std::uint64_t key : side.hashes) origins.push_back(keys.only(key));
+    if (!by_key_ && !is_positional_) return element_origins(base_, side, may_be_fixed_);
+    const HashIndex keys = by_key_ ? base_.index() : HashIndex();
+    std::vector<std::size_t> origins(side.size());
+    for (std::size_t i = 0; i < side.size(); ++i) origins[i] = by_key_ ? keys.only(side.hashes[i]) : i;
     return origins;
   }
 
@@ -241,6 +252,7 @@ class ElementRows {
   ElementList base_, ours_, theirs_;
   MergeRows table_;
   bool may_be_fixed_ = false;
+  bool is_positional_ = false;
   /// It is a map, and the hashes are those of its keys.
   bool by_key_ = false;
   std::optional<bool> may_be_set_;

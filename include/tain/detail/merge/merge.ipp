@@ -40,10 +40,11 @@ class JsonMerge {
                              objects_in(documents_[theirs])};
     const bool is_scene = objects.ours && objects.theirs;
     if (auto paired = is_scene ? scene.pair() : Result<void>(); !paired) return failure(paired);
-    // Only writing shows which references the result has. `keep_targets` bounds the passes.
+    // Only writing shows which references the result has. The scene bounds the passes.
     for (const std::uint64_t spent = budget_.spent();; budget_.go_back(spent)) {
       MergePass pass{is_scene ? &scene : nullptr,
                      objects,
+                     !documents_[base].nodes.empty(),
                      pretty_,
                      options_.max_bytes,
                      {documents_[base], documents_[ours], documents_[theirs]},
@@ -51,8 +52,11 @@ class JsonMerge {
                      MergeConflicts(budget_)};
       Result<std::string> text = write(pass);
       if (!text) return failure(text);
-      if (pass.broken.empty()) return json::Merged{std::move(*text), pass.conflicts.take()};
-      scene.keep_targets(pass.broken);
+      if (!pass.broken.empty()) {
+        scene.keep_targets(pass.broken);
+      } else if (!scene.may_detach() || !scene.keep_detached(pass.references)) {
+        return json::Merged{std::move(*text), pass.conflicts.take()};
+      }
     }
   }
 

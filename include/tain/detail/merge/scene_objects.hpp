@@ -1,10 +1,12 @@
 // Decides which objects a merged scene has, and under which ids, so that every reference in it has its
-// object.
+// object, and no object drops out of the scene unnoticed.
 #pragma once
 
 #include <algorithm>
+#include <iterator>
 #include <span>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include <tain/detail/graph/ids.hpp>
@@ -28,6 +30,14 @@ class SceneObjects {
     bool stays_ours = false;
     /// Why that is a conflict; nothing if it stays only for another object's sake.
     std::string_view cause{};
+    /// Nothing would lead to it, though each side has it, so the references of ours to it stay.
+    bool is_detached = false;
+  };
+
+  /// A reference that the result has, and the position of its object; `nowhere` for the root value.
+  struct WrittenReference {
+    std::size_t holder;
+    JsonValue reference;
   };
 
   SceneObjects(JsonDocument& base, JsonDocument& ours, JsonDocument& theirs) noexcept
@@ -45,6 +55,7 @@ class SceneObjects {
       if (find_contest(i)) edited.push_back(i);
     }
     keep_ours(std::move(edited));
+    find_their_moves();
     return {};
   }
 
@@ -67,8 +78,105 @@ class SceneObjects {
     keep_ours(std::move(targets));
   }
 
+  /// Whether theirs has taken a reference away from an object that it still has.
+  [[nodiscard]] bool may_detach() const noexcept { return may_detach_; }
+
+  /// Keeps as ours has them the objects that the result would no longer lead to, as when each side has moved
+  /// one into the other. It gives true if the result must be written again.
+  bool keep_detached(std::span<const WrittenReference> written) {
+    Edges in_result;
+    for (const auto& [holder, reference] : written) {
+      if (const std::size_t target = target_of(reference); target != nowhere && is_strong(reference))
+        in_result[std::min(holder, root())].push_back(target);
+    }
+    std::vector<bool> is_lost(root() + 1, true);
+    for (const std::size_t i : reached({root()}, in_result)) is_lost[i] = false;
+    const auto is_safe = [&](std::size_t i) {
+      const Object& object = objects_[i];
+      return !is_lost[i] || !object.ours || object.is_detached || (object.base && !object.theirs);
+    };
+    std::size_t first_lost = 0;
+    while (first_lost < root() && is_safe(first_lost)) ++first_lost;
+    if (first_lost == root()) return false;
+    Edges in_ours;
+    for (std::size_t i = 0; i <= root(); ++i) in_ours[i] = held_by(value_at(i, ours_, &MergeSides::ours));
+    std::vector<std::size_t> lost = reached({root()}, in_ours);
+    std::erase_if(lost, [&](std::size_t i) { return i == root() || is_safe(i); });
+    // One that each side has merely let go of in another place is deleted by the two together.
+    std::vector<std::size_t> kept = lost;
+    std::erase_if(kept, [&](std::size_t i) { return !moved_by_theirs_.contains(i); });
+    const bool are_moved = !kept.empty();
+    for (const std::size_t i : lost) {
+      const Object& object = objects_[i];
+      if (!are_moved && (!same_json(object.base, object.ours) || !same_json(object.base, object.theirs)))
+        kept.push_back(i);
+    }
+    if (kept.empty()) return false;
+    for (const std::size_t i : kept) {
+      objects_[i].cause = are_moved ? "theirs has moved it to a place that the result does not have"
+                                    : "it was changed, and the sides together have left no reference to it";
+    }
+    Edges holders;
+    for (const Edges* const edges : {&in_result, &in_ours}) {
+      for (const auto& [holder, targets] : *edges) {
+        for (std::size_t i = 0; is_lost[holder] && i < targets.size(); ++i)
+          holders[targets[i]].push_back(holder);
+      }
+    }
+    // What stays for their sake may detach others. A chain of those must not take a pass each.
+    kept = ++detaching_rounds_ < most_rounds ? reached(std::move(kept), holders) : reached({root()}, in_ours);
+    std::erase_if(kept, [&](std::size_t i) { return i == root() || !objects_[i].ours; });
+    for (const std::size_t i : kept) {
+      Object& object = objects_[i];
+      if (object.cause.empty() && object.theirs && !same_json(object.base, object.theirs))
+        object.cause = "the change of theirs would leave an object outside the scene";
+      object.is_detached = true;
+      contested_.push_back(i);
+    }
+    keep_ours(std::move(kept));
+    return true;
+  }
+
  private:
   static constexpr std::size_t most_rounds = 4;
+
+  static bool is_strong(JsonValue reference) noexcept { return reference.first_item().key() == ref_key; }
+
+  /// The position that stands for the root value.
+  [[nodiscard]] std::size_t root() const noexcept { return objects_.size(); }
+  [[nodiscard]] JsonValue value_at(std::size_t position, const JsonDocument& document,
+                                   JsonValue MergeSides::* side) const noexcept {
+    return position == root() ? JsonValue::root_of(document).find("root") : objects_[position].*side;
+  }
+
+  /// The objects that a value's Refs lead to.
+  [[nodiscard]] std::vector<std::size_t> held_by(JsonValue value) const {
+    std::vector<std::size_t> held;
+    if (!value) return held;
+    for_each_target(value, [&](JsonValue reference, std::size_t target) {
+      if (is_strong(reference)) held.push_back(target);
+    });
+    return held;
+  }
+
+  void find_their_moves() {
+    for (std::size_t i = 0; i <= root(); ++i) {
+      const JsonValue base = value_at(i, base_, &MergeSides::base);
+      const JsonValue theirs = value_at(i, theirs_, &MergeSides::theirs);
+      if (base && theirs && base.bytes() == theirs.bytes()) continue;
+      std::vector<std::size_t> before = held_by(base);
+      std::vector<std::size_t> after = held_by(theirs);
+      std::ranges::sort(before);
+      std::ranges::sort(after);
+      std::vector<std::size_t> dropped;
+      std::ranges::set_difference(before, after, std::back_inserter(dropped));
+      for (const std::size_t target : dropped) may_detach_ = may_detach_ || objects_[target].theirs;
+      for (const std::size_t target : after) {
+        if (objects_[target].base && !std::ranges::binary_search(before, target))
+          moved_by_theirs_.insert(target);
+      }
+    }
+  }
 
   Result<void> add(const JsonDocument& document, JsonValue MergeSides::* side, std::string_view name) {
     const Trail root(name);
@@ -121,7 +229,7 @@ class SceneObjects {
 
   /// Adds to `found` all that `edges` lead to from there.
   [[nodiscard]] std::vector<std::size_t> reached(std::vector<std::size_t> found, const Edges& edges) const {
-    std::vector<bool> is_found(objects_.size());
+    std::vector<bool> is_found(root() + 1);
     std::erase_if(found, [&](std::size_t i) { return is_found[i] || (is_found[i] = true, false); });
     for (std::size_t i = 0; i < found.size(); ++i) {
       const auto from = edges.find(found[i]);
@@ -213,7 +321,7 @@ class SceneObjects {
         for_each_target(objects_[i].ours, [&](JsonValue reference, std::size_t target) {
           if (!objects_[target].ours || !objects_[target].base || objects_[target].theirs) return;
           targets[i].push_back(target);
-          if (!objects_[i].theirs && reference.first_item().key() == ref_key) holders[target].push_back(i);
+          if (!objects_[i].theirs && is_strong(reference)) holders[target].push_back(i);
         });
       }
       for (const std::size_t i : reached(reached(std::move(kept), holders), targets))
@@ -242,7 +350,7 @@ class SceneObjects {
       const Object& object = objects_[target];
       std::uint8_t& marks = ours_.nodes[node].marks;
       marks &= static_cast<std::uint8_t>(~merge_mark::broken);
-      if (object.stays_ours && !object.theirs) marks |= merge_mark::needed;
+      if (object.stays_ours && (!object.theirs || object.is_detached)) marks |= merge_mark::needed;
       const auto removed = removals_.find(target);
       if (!object.stays_ours && (removed != removals_.end() ? removed->second.breaks_ours(reference)
                                                             : !fits(reference, object.ours, object.theirs)))
@@ -276,7 +384,11 @@ class SceneObjects {
   /// Those that ours has, and theirs has deleted, or has with another type or with other objects removed.
   std::vector<std::size_t> contested_;
   std::unordered_map<std::size_t, RemovedMembers> removals_;
+  /// Those of the base to which theirs has a Ref from another object than before.
+  std::unordered_set<std::size_t> moved_by_theirs_;
+  bool may_detach_ = false;
   std::size_t rounds_ = 0;
+  std::size_t detaching_rounds_ = 0;
 };
 
 /// What the sides disagree about, if that is the object's being there or its type; or nothing.

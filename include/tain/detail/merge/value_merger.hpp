@@ -21,6 +21,7 @@ struct MergePass {
   /// Null unless the documents are scenes.
   const SceneObjects* scene;
   MergeSides scene_objects;
+  bool has_base;
   bool pretty;
   std::size_t max_bytes;
   CommentMerger comments;
@@ -28,6 +29,8 @@ struct MergePass {
   MergeConflicts conflicts;
   /// The references of ours that were written, though the result lacks their objects.
   std::vector<std::uint32_t> broken{};
+  /// All that were written, if the scene `may_detach`.
+  std::vector<SceneObjects::WrittenReference> references{};
   /// The names of the shared objects that pointers were written for, and by name the path of the first.
   std::vector<std::uint32_t> shared{};
   std::unordered_map<std::uint32_t, std::string> shared_paths{};
@@ -41,14 +44,15 @@ class ValueMerger {
   void merge(const MergeSides& sides, const Trail& trail) {
     const auto [base, ours, theirs] = sides;
     if (!theirs || !ours) return copy(ours ? ours : theirs, ours ? Side::ours : Side::theirs, trail);
+    // The root value may need an object, though only one side has changed the objects.
+    if (pass_.scene != nullptr && ours.index() == pass_.scene_objects.ours.index())
+      return merge_objects(sides, trail);
     if (((base ? base.node().marks_inside : 0) | ours.node().marks_inside | theirs.node().marks_inside) ==
         0) {
       if ((base && base.bytes() == theirs.bytes()) || ours.bytes() == theirs.bytes()) return copy_plain(ours);
       if (base && base.bytes() == ours.bytes()) return copy_plain(theirs);
     }
-    if (pass_.scene != nullptr && ours.index() == pass_.scene_objects.ours.index())
-      return merge_objects(sides, trail);
-    if (!can_merge_items(sides)) return merge_whole(sides, trail);
+    if (!can_merge_items(sides, pass_.has_base)) return merge_whole(sides, trail);
     ours.is_list() ? merge_elements(sides, trail) : merge_members(sides, trail);
   }
 
@@ -75,6 +79,7 @@ class ValueMerger {
   }
 
   void put_address(JsonValue address, std::string_view target) {
+    if (pass_.scene != nullptr && pass_.scene->may_detach()) pass_.references.push_back({holder_, address});
     out_.put("{");
     out_.put_key(address.first_item().key_bytes());
     out_.put(target);
@@ -188,6 +193,9 @@ class ValueMerger {
 
   void merge_elements(const MergeSides& sides, const Trail& trail) {
     MergeRows table = ElementRows::of(sides);
+    const auto count = static_cast<std::size_t>(
+        std::ranges::count_if(table.rows, [](const MergeRow& row) { return outcome_of(row).is_written; }));
+    if (count != table.base_size && may_be_array(sides)) return merge_whole(sides, trail);
     const auto by_place = [](JsonValue, JsonValue, bool is_earlier) { return is_earlier; };
     write_elements(sides, table, trail, by_place, [&](const MergeRow& row, const Trail& at) {
       if (row.is_misplaced && (row.base || !row.ours.is_address()))
@@ -306,15 +314,19 @@ class ValueMerger {
       if (const std::string_view cause = conflict_in(object); !cause.empty())
         pass_.conflicts.add(object, at, cause);
       if (object.base && !object.stays_ours && (!object.ours || !object.theirs)) continue;
+      holder_ = static_cast<std::size_t>(&object - pass_.scene->objects().data());
       const JsonValue named = any_of_sides(object);
       const std::string renamed = named.has(merge_mark::renamed) ? join({"\"", id.view(), "\""}) : "";
       item(object, renamed.empty() ? named.key_bytes() : renamed, [&] { merge(kept, at); });
     }
+    holder_ = nowhere;
     close(sides);
   }
 
   MergePass& pass_;
   MergeOutput out_;
+  /// The position of the scene's object that is being written.
+  std::size_t holder_ = nowhere;
 };
 
 }  // namespace tain::detail

@@ -3,8 +3,9 @@
 #pragma once
 
 #include <algorithm>
+#include <unordered_set>
 
-#include <tain/detail/merge/compare.hpp>
+#include <tain/detail/merge/elements.hpp>
 
 namespace tain::detail {
 
@@ -46,11 +47,48 @@ inline bool can_merge_elements(const MergeSides& sides) {
   return true;
 }
 
-inline bool can_merge_items(const MergeSides& sides) {
+/// Whether a list must not get another size than all sides have. One of references alone is taken for a
+/// vector, and one of entries for a map.
+inline bool may_be_array(const MergeSides& sides) {
+  if (sides.ours.size() != sides.base.size() || sides.theirs.size() != sides.base.size()) return false;
+  for (const JsonValue side : {sides.base, sides.ours, sides.theirs}) {
+    for (const JsonValue item : side.items()) {
+      if (!item.is_address() && !entry_key(item)) return true;
+    }
+  }
+  return false;
+}
+
+/// For a value that the base leaves out: whether its default may have items. Joining the sides would then
+/// bring back those that one has erased. No default holds a reference.
+inline bool may_have_default_items(const MergeSides& sides) {
+  if (same_json(sides.ours, sides.theirs)) return false;
+  std::unordered_set<std::uint64_t> in_ours;
+  std::uint64_t other_keys = 0;
+  bool has_values = false;
+  bool has_common = false;
+  for (const JsonValue side : {sides.ours, sides.theirs}) {
+    const bool is_ours = &side.document() == &sides.ours.document();
+    for (const JsonValue item : side.items()) {
+      if (item.is_address() || item.key().starts_with('$')) continue;
+      const std::uint64_t key = json_hash(item.key());
+      const std::uint64_t hash = json_hash_pair(key, json_hash(item));
+      has_values = true;
+      other_keys ^= key;
+      is_ours ? void(in_ours.insert(hash)) : void(has_common = has_common || in_ours.contains(hash));
+    }
+  }
+  const bool has_empty = sides.ours.items().empty() || sides.theirs.items().empty();
+  return (sides.ours.is_list() || other_keys != 0) && (has_common || (has_empty && has_values));
+}
+
+/// `has_base` is false where each side has made the whole file.
+inline bool can_merge_items(const MergeSides& sides, bool has_base) {
   const auto has_items = [&](JsonValue side) {
     return !side || (!side.is_leaf() && side.kind() == sides.ours.kind());
   };
   if (!has_items(sides.base) || !has_items(sides.ours) || !has_items(sides.theirs)) return false;
+  if (has_base && !sides.base && may_have_default_items(sides)) return false;
   return sides.ours.is_list() ? can_merge_elements(sides) : can_merge_members(sides);
 }
 
