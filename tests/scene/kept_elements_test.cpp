@@ -3,9 +3,11 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <random>
 
 #include "scene/world.hpp"
+#include "schema/scratch_folder.hpp"
 
 namespace stage::kept_elements_test {
 
@@ -124,6 +126,35 @@ TEST_P(KeptElements, ThoseInAnInstancesOwnElementsBecomeALostOverride) {
   ASSERT_TRUE(succeeds(prefabs.revert(hoard, "$unplaced")));
   EXPECT_THAT(text(hoard), Not(HasSubstr("curse")));
   EXPECT_EQ(hoard->loot.size(), 1U);
+}
+
+TEST_P(KeptElements, AnInsertThatLeavesOutItsDefaultsDoesNotGetTheFieldOfItsTwin) {
+  files["hoard"] = save(heap.create<Hoard>());
+  Ref<Hoard> hoard;
+  ASSERT_TRUE(succeeds(tain::json::load(hoard, R"({"$scene": 1, "root": {"$ref": "a"}, "objects": {"a": {
+      "$prefab": "hoard", "overrides": [{"insert": "loot[0]", "value": {"item": "coin", "curse": 9}},
+                                        {"insert": "loot[1]", "value": {"item": "coin"}}]}}})",
+                                        options())));
+  EXPECT_THAT(text(hoard), testing::AllOf(HasSubstr(R"("curse":9)"), Not(HasSubstr("unplaced"))));
+  hoard->loot.erase(hoard->loot.begin());
+  EXPECT_THAT(text(hoard),
+              testing::AllOf(HasSubstr(R"("field":"curse","value":9)"), Not(HasSubstr(R"("curse":9)"))));
+}
+
+TEST_P(KeptElements, TheGoldenFileKeepsTheUnplacedFieldsOfAnObjectAndAnInstance) {
+  files["hoard"] = save(heap.create<Hoard>());
+  const std::filesystem::path golden = TAIN_TEST_DIR "/scene/golden";
+  const std::string stored =
+      scratch::contents(golden / (format.load == json.load ? "unplaced-1.json" : "unplaced-1.bin"));
+  std::vector<Ref<Hoard>> hoards;
+  const auto loaded = format.load(hoards, stored, options());
+  ASSERT_TRUE(succeeds(loaded));
+  EXPECT_THAT(loaded->to_string(),
+              testing::AllOf(HasSubstr("unplaced objects[a]: "), HasSubstr("unplaced objects[b]: ")));
+  EXPECT_THAT(tain::unresolved(hoards).at(0).reason,
+              HasSubstr(R"(it was 9 in the element [0] item "coin", count 1)"));
+  EXPECT_EQ(as_json(hoards), scratch::contents(golden / "unplaced-1.json"));
+  EXPECT_EQ(save(hoards), stored);
 }
 
 TEST_P(KeptElements, AFieldInAnOverriddenValueStaysWithItsElementOrIsReported) {

@@ -79,7 +79,7 @@ inline std::vector<RefusedEdit> apply_overrides(View object, std::vector<MemberE
     }
   }
   if (kept != nullptr) {
-    *kept = kept_values(object, drafted);
+    *kept = kept_values(object, drafted, load.types());
     for (MemberEdit& change : unseen) {
       if (!is_kept_value(change)) kept->push_back(std::move(change));
     }

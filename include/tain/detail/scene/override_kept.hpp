@@ -35,10 +35,23 @@ inline Result<std::string> path_of_kept_value(PathFinder& object, const std::str
   return indexed ? *indexed + path.substr(outer.size()) : indexed;
 }
 
+/// An element as a save with no defaults left out has it. One that keeps a field is in that form, and its
+/// twin must be too, or the two would pass for different elements.
+inline void fill_in_defaults(Tree& element, const Type& type, const TypeFinder& types) {
+  if (raw(element).holds_foreign || has_marks(element)) return;
+  Result<Value> value = default_object(type);
+  Load load TAIN_DETAIL_UNZEROED(Load::Purpose::restore, {}, types);
+  Tree input = element;
+  if (!value || !read_tree(load, input, {type, address_in(*value)}, Trail(""))) return;
+  Save save(Save::Purpose::saved_state, false, false, deepest_value);
+  if (Result<Tree> whole = tree_of(*value, save)) element = std::move(*whole);
+}
+
 /// An entry for each value that is set, and for each entry of a map, with a list of that one value. An
 /// element's path may change, so a list has one entry for all that is inserted, and one for all that is
 /// erased.
-inline std::vector<MemberEdit> kept_values(View object, std::span<DraftedEdit> drafted) {
+inline std::vector<MemberEdit> kept_values(View object, std::span<DraftedEdit> drafted,
+                                           const TypeFinder& types) {
   if (std::ranges::none_of(drafted, [](const DraftedEdit& one) { return raw(one.kept).holds_foreign; }))
     return {};
   std::map<std::pair<EditKind, std::string>, Tree> groups;
@@ -50,8 +63,9 @@ inline std::vector<MemberEdit> kept_values(View object, std::span<DraftedEdit> d
     const bool is_element =
         edit.kind != EditKind::set && !passed.empty() && shape(*passed.back()) == Shape::sequence;
     const std::string path = path_of_kept_value(finder, one.path, edit.kind).value_or(one.path);
-    groups[{edit.kind, is_element ? container_of(path) + "[]" : path}].push_back(
-        raw(one.kept).holds_foreign ? std::move(one.kept) : value_of(edit));
+    Tree value = raw(one.kept).holds_foreign ? std::move(one.kept) : value_of(edit);
+    if (is_element) fill_in_defaults(value, *passed.back()->element_type(), types);
+    groups[{edit.kind, is_element ? container_of(path) + "[]" : path}].push_back(std::move(value));
   }
   std::vector<MemberEdit> entries;
   EditAnchorer anchorer(object, EditAnchorer::Purpose::pin);
