@@ -11,6 +11,21 @@
 
 namespace tain::detail {
 
+/// Why the sides of an object cannot be merged, if an unpack is the reason; or nothing. Each unpack gives the
+/// instance's objects ids of its own, so two of them would leave every child there twice.
+inline std::string_view unpacking_conflict(const MergeSides& object) {
+  const RecordHeading base(object.base);
+  if (!base.prefab || !object.ours || !object.theirs) return {};
+  const bool is_ours = !base.has_type_of(RecordHeading(object.ours));
+  const bool is_theirs = !base.has_type_of(RecordHeading(object.theirs));
+  if ((!is_ours && !is_theirs) || same_json(object.ours, object.theirs) ||
+      !is_edited(object.base, object.ours) || !is_edited(object.base, object.theirs))
+    return {};
+  return is_ours && is_theirs ? "both sides have unpacked it, or given it another prefab"
+         : is_ours ? "ours has unpacked it or given it another prefab, and theirs has changed its overrides"
+                   : "theirs has unpacked it or given it another prefab, and ours has changed its overrides";
+}
+
 class MergeConflicts {
  public:
   explicit MergeConflicts(Budget& budget) noexcept : budget_(budget) {}
@@ -34,6 +49,8 @@ class MergeConflicts {
 
  private:
   static std::string_view cause_of(const MergeSides& sides) {
+    if (sides.theirs && sides.theirs.has(merge_mark::moved))
+      return "theirs has moved an object here that ours has moved to another list";
     if (sides.theirs && sides.theirs.has(merge_mark::broken)) return broken_reference;
     if (!sides.ours) return "ours has removed it, and theirs has changed it";
     if (!sides.theirs) return "theirs has removed it, and ours has changed it";

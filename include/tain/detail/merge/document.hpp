@@ -26,6 +26,8 @@ inline constexpr std::uint8_t renamed = 1U << 2U;
 inline constexpr std::uint8_t broken = 1U << 3U;
 /// It leads to an object that the other side has removed and this side needs, so it counts as edited.
 inline constexpr std::uint8_t needed = 1U << 4U;
+/// Beside `broken`: an element of theirs that leads to an object which ours has moved to another list.
+inline constexpr std::uint8_t moved = 1U << 5U;
 }  // namespace merge_mark
 
 /// The nodes of a value's items follow its own. Offsets are into the text.

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <span>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -102,6 +103,31 @@ inline void refuse_renames(MergeRows& table) {
   for (std::size_t i = table.base_size; !edited.empty() && i < table.rows.size(); ++i) {
     MergeRow& row = table.rows[i];
     row.refuses_theirs = !row.ours && edited.contains(json_hash(row.theirs));
+  }
+}
+
+/// Where both builds have renamed or migrated a value, one side may have put it back to its default and so
+/// left it out. The other side's value then looks new, and taking it would undo that edit.
+inline void doubt_new_members(MergeRows& table, const MergeSides& sides) {
+  const std::span<MergeRow> added = std::span(table.rows).subspan(table.base_size);
+  if (added.empty()) return;
+  std::unordered_multiset<std::uint64_t> gone;
+  for (const MergeRow& row : std::span(table.rows).first(table.base_size)) {
+    if (!row.ours && !row.theirs && !row.base.key().starts_with('$')) gone.insert(json_hash(row.base));
+  }
+  if (gone.empty()) return;
+  // A value that each side has under one new name accounts for one that is gone.
+  std::size_t unexplained = gone.size();
+  for (const MergeRow& row : added) {
+    if (!row.ours || !row.theirs || row.ours.key().starts_with('$')) continue;
+    if (unexplained != 0) --unexplained;
+    if (const auto same = gone.find(json_hash(row.ours)); same != gone.end()) gone.erase(same);
+  }
+  const bool is_migrated = RecordHeading(sides.base).versions != RecordHeading(sides.ours).versions;
+  for (MergeRow& row : added) {
+    if (row.ours && row.theirs) continue;
+    if ((is_migrated && unexplained != 0) || gone.contains(json_hash(any_of_sides(row))))
+      row.refuses_theirs = row.may_be_renamed = true;
   }
 }
 

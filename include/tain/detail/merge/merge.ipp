@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <tain/detail/file/file.hpp>
+#include <tain/detail/merge/moved_objects.hpp>
 #include <tain/detail/merge/parse.hpp>
 #include <tain/detail/merge/shared_objects.hpp>
 #include <tain/detail/merge/shared_output.hpp>
@@ -40,6 +41,7 @@ class JsonMerge {
                              objects_in(documents_[theirs])};
     const bool is_scene = objects.ours && objects.theirs;
     if (auto paired = is_scene ? scene.pair() : Result<void>(); !paired) return failure(paired);
+    if (is_scene) refuse_second_moves(scene);
     // Only writing shows which references the result has. The scene bounds the passes.
     for (const std::uint64_t spent = budget_.spent();; budget_.go_back(spent)) {
       MergePass pass{is_scene ? &scene : nullptr,
@@ -97,6 +99,14 @@ class JsonMerge {
       if (auto done = read(side, wrapped_[side]); !done) return done;
     }
     return {};
+  }
+
+  void refuse_second_moves(const SceneObjects& scene) {
+    const auto root = [&](std::size_t side) { return JsonValue::root_of(documents_[side]).find("root"); };
+    MovedObjects moved;
+    moved.add(0, {root(base), root(ours), root(theirs)});
+    for (const SceneObjects::Object& object : scene.objects()) moved.add(object.id, object);
+    std::move(moved).refuse_theirs(documents_[theirs]);
   }
 
   /// A matter of form is as ours has it, unless only theirs has changed it.

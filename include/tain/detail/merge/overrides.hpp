@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <span>
 #include <string>
 #include <unordered_set>
 
@@ -39,6 +40,7 @@ class OverrideRows {
         row.is_unchanged = !is_edited(target(row.base).value, target(any_of_sides(row)).value);
     }
     refuse_overlaps();
+    doubt_new_overrides();
   }
 
   /// The order of a save: by object, then inserts and erases as they were made, and then sets by their paths.
@@ -153,6 +155,57 @@ class OverrideRows {
           (replaces && (ours.replaced.contains(place) || ours.around.contains(place))) ||
           (own.kind != Kind::set && own.may_shift && ours.counted.contains(own.container())) ||
           (place.contains("\n#") && ours.contested.contains(hash_of(own)));
+    }
+  }
+
+  /// The versions of overrides, by their object and the first step of their paths into a record.
+  using Dropped = std::map<std::pair<ObjectId, std::string_view>, std::vector<JsonValue>>;
+
+  static Dropped::key_type record_of(const OverrideTarget& own) {
+    const std::size_t end = own.path.find_first_of(".[");
+    return {own.object, end != std::string_view::npos ? own.path.substr(0, end) : std::string_view()};
+  }
+
+  void note_versions(Dropped& dropped, JsonValue saved) const {
+    dropped[record_of(target(saved))].push_back(saved.find("versions"));
+  }
+
+  /// Whether a migration may have made this override of a dropped one, which then counts no more.
+  bool take_older(Dropped& dropped, JsonValue saved) const {
+    std::vector<JsonValue>& then = dropped[record_of(target(saved))];
+    if (then.empty() ||
+        std::ranges::equal(then.back().item_list(), saved.find("versions").item_list(), &same_json))
+      return false;
+    then.pop_back();
+    return true;
+  }
+
+  /// Where both builds have renamed or migrated what an override changes, one side may have reverted it. The
+  /// other side's then looks new, and taking it would undo the revert.
+  void doubt_new_overrides() {
+    const auto by_value = [](const OverrideTarget& own) {
+      return json_hash_pair(json_hash_pair(own.object, static_cast<std::uint64_t>(own.kind)),
+                            json_hash(own.value));
+    };
+    Dropped dropped;
+    std::unordered_multiset<std::uint64_t> gone;
+    for (const MergeRow& row : std::span(table.rows).first(table.base_size)) {
+      if (row.ours || row.theirs || target(row.base).kind == Kind::unknown) continue;
+      gone.insert(by_value(target(row.base)));
+      note_versions(dropped, row.base);
+    }
+    if (gone.empty()) return;
+    const std::span<MergeRow> added = std::span(table.rows).subspan(table.base_size);
+    for (const MergeRow& row : added) {
+      if (!row.ours || !row.theirs || target(row.ours).kind == Kind::unknown) continue;
+      if (const auto same = gone.find(by_value(target(row.ours))); same != gone.end()) gone.erase(same);
+      take_older(dropped, row.ours);
+    }
+    for (MergeRow& row : added) {
+      const JsonValue saved = any_of_sides(row);
+      if ((row.ours && row.theirs) || target(saved).kind == Kind::unknown) continue;
+      if (take_older(dropped, saved) || gone.contains(by_value(target(saved))))
+        row.refuses_theirs = row.may_be_renamed = true;
     }
   }
 

@@ -15,6 +15,8 @@ namespace tain::detail {
 struct MergeRow : MergeSides {
   /// What theirs did to it cannot stand beside another change of ours.
   bool refuses_theirs = false;
+  /// Beside `refuses_theirs`: one side has it, and it may be the base's value under a new name.
+  bool may_be_renamed = false;
   /// The side that has it has not changed it, whatever its text.
   bool is_unchanged = false;
   /// It is a list that one side has left out because it is empty there.

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <tain/detail/graph/ids.hpp>
+#include <tain/detail/merge/conflicts.hpp>
 #include <tain/detail/merge/removed_members.hpp>
 
 namespace tain::detail {
@@ -293,6 +294,8 @@ class SceneObjects {
     Object& object = objects_[position];
     if (!object.ours || (!object.base && !object.theirs)) return false;
     if (object.theirs && object.ours.bytes() == object.theirs.bytes()) return false;
+    if (object.cause = unpacking_conflict(object); !object.cause.empty())
+      return contested_.push_back(position), true;
     const RecordHeading ours(object.ours);
     if (object.theirs && ours.has_type_of(RecordHeading(object.theirs))) {
       if (!ours.prefab) return false;

@@ -116,6 +116,10 @@ class ValueMerger {
     out_.open(value.is_list());
     std::size_t index = 0;
     for (const JsonValue part : value.items()) {
+      if (part.has(merge_mark::moved)) {
+        pass_.conflicts.add({{}, {}, part}, trail.index(index++));
+        continue;
+      }
       item(alone(part), part.key_bytes(),
            [&] { copy(part, side, value.is_list() ? trail.index(index++) : member_trail(trail, part)); });
     }
@@ -162,6 +166,12 @@ class ValueMerger {
     return {is_changed && row.ours, is_changed && !only_keeps_object(row)};
   }
 
+  static std::string_view refusal_of(const MergeRow& row) noexcept {
+    if (row.may_be_renamed)
+      return "it may be a value of the base that was renamed or migrated, and that the other side has reset";
+    return row.refuses_theirs ? "it clashes with another change of ours" : "";
+  }
+
   /// Decides which rows are written, and reports what is refused.
   template <class TrailOf>
   void settle(MergeRows& table, TrailOf trail_of) {
@@ -169,9 +179,7 @@ class ValueMerger {
       MergeRow& row = table.rows[i];
       const Outcome outcome = outcome_of(row);
       row.is_written = outcome.is_written;
-      if (outcome.conflicts)
-        pass_.conflicts.add(row, trail_of(i),
-                            row.refuses_theirs ? "it clashes with another change of ours" : "");
+      if (outcome.conflicts) pass_.conflicts.add(row, trail_of(i), refusal_of(row));
       if (row.refuses_theirs) row.theirs = {};
     }
   }
@@ -251,6 +259,7 @@ class ValueMerger {
     MergeRows table = member_rows(sides, !heading.is_empty());
     // A scene's load makes one value of a property that it has under two names.
     if (pass_.scene == nullptr) refuse_renames(table);
+    doubt_new_members(table, sides);
     const auto is_override_list = [&](JsonValue member) {
       return heading.prefab && member.is_list() && equal_ignoring_case(member.key(), "overrides");
     };
