@@ -39,6 +39,21 @@ struct Purse {
   }
 };
 
+struct OldSpot {
+  TAIN_CLASS(OldSpot, named("Spot"))
+  TAIN_MEMBER(y, saved) int y = 0;
+  TAIN_MEMBER(wait, saved) int wait = 0;
+};
+
+struct Spot {
+  TAIN_CLASS(Spot, named("Spot"), versioned(1))
+  TAIN_MEMBER(y, saved) int y = 0;
+  TAIN_MEMBER(wait, saved) int wait = 0;
+  TAIN_MEMBER(mirror, migrates_from(0)) static void mirror(tain::Tree& tree) {
+    if (tree.find("y") != nullptr) tree.set("y", -read(tree, "y"));
+  }
+};
+
 struct OldBank : Entity {
   TAIN_CLASS(OldBank, tain::bases<Entity>, named("Bank"))
   TAIN_MEMBER(width, saved) int width = 2;
@@ -46,6 +61,7 @@ struct OldBank : Entity {
   TAIN_MEMBER(till, saved) OldPurse till;
   TAIN_MEMBER(boxes, saved) std::vector<OldPurse> boxes;
   TAIN_MEMBER(codes, saved) std::vector<int> codes;
+  TAIN_MEMBER(round, saved) std::vector<OldSpot> round;
 
   /// What the next build must make of it.
   [[nodiscard]] std::string text() const {
@@ -63,6 +79,7 @@ struct Bank : Entity {
   TAIN_MEMBER(till, saved) Purse till;
   TAIN_MEMBER(boxes, saved) std::vector<Purse> boxes;
   TAIN_MEMBER(locks, saved) std::vector<int> locks;
+  TAIN_MEMBER(round, saved) std::vector<Spot> round;
   TAIN_MEMBER(measure, migrates_from(0)) static void measure(tain::Tree& tree) {
     tree.set("area", read(tree, "width") * read(tree, "length"));
     tree.erase("width");
@@ -157,6 +174,31 @@ TEST_P(MigratedOverrides, ThatNeedWhatThePrefabNoLongerHasAreLostUntilItHas) {
   newer.files = older.files;
   ASSERT_TRUE(succeeds(newer.prefabs.reload()));
   EXPECT_EQ(newer.load<Bank>(scene)->text(), bank->text());
+}
+
+TEST_P(MigratedOverrides, NeverGoToAnElementThatAMigrationHasGivenTheirElementsNumbers) {
+  const Ref<OldBank> design = older.make<OldBank>("bank");
+  design->round = {{5}, {9}, {-5}};
+  newer.files["bank"] = older.files["bank"] = older.save(design);
+  const auto text_of = [](const Bank& bank) {
+    std::string text;
+    for (const Spot spot : bank.round) text += std::to_string(spot.y) + ":" + std::to_string(spot.wait) + " ";
+    return text;
+  };
+  const std::pair<std::vector<OldSpot>, std::string> cases[] = {
+      {{{5, 3}, {9}, {-5}}, "-5:0 -9:0 5:0 lost"},
+      {{{9}, {-5}}, "-5:0 -9:0 5:0 lost"},
+      {{{7}, {5}, {9}, {-5}}, "-7:0 -5:0 -9:0 5:0 "}};
+  for (const auto& [round, wanted] : cases) {
+    const Ref<OldBank> bank = older.spawn<OldBank>("bank");
+    bank->round = round;
+    const Ref<Bank> loaded = newer.load<Bank>(older.save(bank));
+    EXPECT_EQ(text_of(*loaded) + (newer.report.contains("changed the numbers") ? "lost" : ""), wanted);
+    EXPECT_EQ(text_of(*newer.load<Bank>(newer.save(loaded))), text_of(*loaded));
+    const Ref<Bank> patched = newer.load<Bank>(older.save(design));
+    const bool is_applied = tain::apply(*patched, tain::diff(*design, *bank).value()).has_value();
+    EXPECT_EQ(text_of(*patched) + (is_applied ? "" : "lost"), wanted);
+  }
 }
 
 TEST(MigratedPatches, GiveWhatAWholeSaveWouldAndSoDoTheirInverses) {

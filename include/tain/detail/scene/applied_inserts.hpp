@@ -86,20 +86,52 @@ class AppliedInserts {
   AppliedInserts(const Prefab& prefab, std::span<const Handle> members) noexcept
       : root_(members[0]), equal_(prefab, members) {}
 
-  /// Those that were dropped, or that became sets since their keys are there.
+  /// Those that were dropped, or that became sets since their keys are there, and the erases that went with
+  /// them.
   std::vector<MemberEdit> inserts;
   /// What the dropped ones refer to.
   std::vector<Handle> targets;
 
-  void begin_object() noexcept { equal_.forget_lists(); }
+  void begin_object() noexcept { equal_.forget_lists(), taken_.clear(); }
 
-  bool take(const MemberEdit& change, Draft& list, std::string_view step, View value) {
+  /// With `is_result`, the list is known to be what the overrides made of it, whatever it had then.
+  bool take(const MemberEdit& change, Draft& list, std::string_view step, View value, bool is_result) {
     std::size_t& count = equal_.count(list, value.address());
-    if (count <= change.edit.anchors_.had || !has_count(change.edit, list, step, value)) return false;
+    if (is_result ? count == 0
+                  : count <= change.edit.anchors_.had || !has_count(change.edit, list, step, value))
+      return false;
     --count;
+    if (!is_result) taken_[&count].push_back(inserts.size());
     inserts.push_back(change);
     for_each_reference_in(value, [&](Handle target, bool /*is_weak*/) { targets.push_back(target); });
     return true;
+  }
+
+  /// For an erase that has found its element. That one cannot also stand for an insert, as it would where an
+  /// element was moved and edited: the insert is then to be made after all.
+  void note_erase(Draft& list, const void* element) {
+    std::size_t& count = equal_.count(list, element);
+    if (std::vector<std::size_t>& taken = taken_[&count]; !taken.empty()) {
+      given_back_.push_back(taken.back());
+      taken.pop_back();
+    } else if (count != 0) {
+      --count;
+    }
+  }
+
+  /// Adds to `changes` the dropped inserts that `note_erase` has found to be needed.
+  void give_back(std::vector<MemberEdit>& changes) {
+    if (given_back_.empty()) return;
+    std::ranges::sort(given_back_);
+    std::vector<MemberEdit> rest;
+    for (std::size_t i = 0; i < inserts.size(); ++i) {
+      const bool is_needed = std::ranges::binary_search(given_back_, i);
+      if (is_needed) inserts[i].edit.anchors_.had = never_applied;
+      (is_needed ? changes : rest).push_back(std::move(inserts[i]));
+    }
+    inserts = std::move(rest);
+    given_back_.clear();
+    taken_.clear();
   }
 
  private:
@@ -120,6 +152,9 @@ class AppliedInserts {
 
   Handle root_;
   EqualElements equal_;
+  /// For each count of equal elements, the positions in `inserts` of those that they stand for.
+  std::unordered_map<const std::size_t*, std::vector<std::size_t>> taken_;
+  std::vector<std::size_t> given_back_;
 };
 
 /// The objects outside an instance that `version` has under the same ids, among `seeds` and what those lead

@@ -38,10 +38,13 @@ class EditMigration {
   EditMigration(Load& load, std::vector<RefusedEdit>& refused, Source source) noexcept
       : load_(load), refused_(refused), source_(source) {}
 
-  /// Takes an edit whose first `depth` steps lead to `record`, the outermost one that is outdated.
+  /// Takes an edit whose first `depth` steps have led `patcher` to the outermost record that is outdated.
   /// `found` is the way that it has taken.
   void add(MemberEdit change, std::span<const PathStep> steps, std::span<const Type* const> passed,
-           std::size_t depth, View record, std::string_view found) {
+           std::size_t depth, const Patcher& patcher, std::string_view found) {
+    const View record = patcher.passed_value(depth);
+    if (patcher.went_by_numbers())
+      return refused_.push_back({std::move(change), migration_hides_element(record.type())});
     const std::string path = path_of(steps.first(depth));
     Tree heading = Tree::object();
     put_heading(heading, change.versions, path);

@@ -183,6 +183,27 @@ class ListAnchors {
     return is_sure ? at : nowhere;
   }
 
+  /// Whether `at`, which `find` or `find_place` gave, rests only on numbers that are now elsewhere in the
+  /// list. A migration that changes those, as by doubling or mirroring them, makes one element look like
+  /// another.
+  bool rests_on_numbers(const Elements& list, const ElementAnchor& anchor, std::size_t at,
+                        ElementPrinter& printer) {
+    if (at == nowhere || (at == anchor.index && list.size() == anchor.size)) return false;
+    const ElementIndex& now = index_of(list, printer);
+    if (anchor.index < anchor.size && at < list.size()) {
+      const ElementPrint& own = anchor.prints[anchor.index - anchor.first];
+      const auto is_its_name = [&](std::uint64_t field) {
+        constexpr std::uint64_t both = ElementPrint::is_label | ElementPrint::is_distinctive;
+        return (field & both) == both && now.with_field(own, field) == at;
+      };
+      if ((own.is_sole && now.with_identity(own) == at) || std::ranges::any_of(own.fields(), is_its_name))
+        return false;
+    }
+    // Its neighbours vouch for it if they are all there, in their order.
+    const std::vector<std::size_t> found = match(anchor, now);
+    return !std::ranges::is_sorted(found) || (!found.empty() && found.back() == nowhere);
+  }
+
   /// For an insert: the element before which it goes now, the list's size for its end, or `nowhere`.
   std::size_t find_place(const Elements& list, const ElementAnchor& anchor, ElementPrinter& printer) {
     if (is_as_it_was(list, anchor, printer)) return anchor.index;

@@ -15,6 +15,7 @@
 #include <tain/detail/graph/load.hpp>
 #include <tain/detail/graph/save.hpp>
 #include <tain/detail/scene/instance_sharing.hpp>
+#include <tain/detail/scene/list_results.hpp>
 #include <tain/detail/scene/override_kept.hpp>
 #include <tain/detail/scene/override_names.hpp>
 #include <tain/detail/scene/pins.hpp>
@@ -41,6 +42,7 @@ inline Tree override_tree(MemberEdit change) {
   tree.set("value", std::move(value_of(change.edit)));
   if (!change.edit.anchors_.before.empty()) tree.set("was", std::move(change.edit.anchors_.before));
   if (change.edit.anchors_.had != 0) tree.set("had", change.edit.anchors_.had);
+  if (!change.gives.empty()) tree.set("gives", std::move(change.gives));
   if (!change.versions.items().empty()) tree.set("versions", std::move(change.versions));
   return tree;
 }
@@ -70,6 +72,9 @@ inline Result<MemberEdit> parse_override(Tree tree) {
     } else if (item.kind() == TreeKind::string && equal_ignoring_case(item.key(), "was")) {
       is_known = is_known && change.edit.anchors_.before.empty();
       change.edit.anchors_.before = raw(item).text;
+    } else if (item.kind() == TreeKind::string && equal_ignoring_case(item.key(), "gives")) {
+      is_known = is_known && change.gives.empty();
+      change.gives = raw(item).text;
     } else if (equal_ignoring_case(item.key(), "had")) {
       const Result<std::uint32_t> had = item.as<std::uint32_t>();
       is_known = is_known && had && change.edit.anchors_.had == 0;
@@ -86,7 +91,7 @@ inline Result<MemberEdit> parse_override(Tree tree) {
   if (is_known && paths == 1 && values == 1 && objects <= 1) return change;
   return failure(
       ErrorCode::wrong_type,
-      {R"(an override has a path under "set", "insert" or "erase", a "value", and perhaps "object", "was", "had" and "versions")"});
+      {R"(an override has a path under "set", "insert" or "erase", a "value", and perhaps "object", "was", "had", "gives" and "versions")"});
 }
 
 /// Whether one of `paths` leads to a value that holds the one at `path`.
@@ -196,6 +201,8 @@ inline void complete_overrides(Handle root, std::span<MemberEdit> overrides, Ele
   const Prefab& prefab = prefab_at(root);
   const ReferenceNames names(prefab, prefab.patterns().handles());
   const Remap remap = remap_by(names);
+  const ReferenceNames member_names(prefab, extras_of(root)->members);
+  const Remap member_remap = remap_by(member_names);
   EqualElements equal(prefab, extras_of(root)->members);
   for (auto next = overrides.begin(); next != overrides.end() && !next->is_lost;) {
     const ObjectId id = next->member;
@@ -204,7 +211,12 @@ inline void complete_overrides(Handle root, std::span<MemberEdit> overrides, Ele
     PathFinder finder(member);
     std::optional<OverrideNamer> namer;
     equal.forget_lists();
-    for (; next != overrides.end() && !next->is_lost && next->member == id; ++next) {
+    const std::span own(next, std::find_if(next, overrides.end(), [&](const MemberEdit& change) {
+                          return change.is_lost || change.member != id;
+                        }));
+    if (manner == ElementSteps::by_name && std::ranges::any_of(own, &ListResults::is_unrepeatable))
+      ListResults(member, member_remap).note(own);
+    for (const auto end = next + std::ssize(own); next != end; ++next) {
       Edit& edit = next->edit;
       if (!edit.path.contains('[')) {
         next->versions = versions_along(finder, edit);

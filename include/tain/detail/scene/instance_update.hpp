@@ -32,10 +32,15 @@ inline std::vector<RefusedEdit> apply_overrides(View object, std::vector<MemberE
   // Together they move a long list once, and not once for each.
   Patcher patcher(object, load, {.saved_only = true, .lenient = true, .with_hooks = false, .names = names});
   const MemberEdit* current = nullptr;
+  std::optional<ListResults> results;
+  bool is_result = false;
   const auto is_applied = [&](Draft& list, std::string_view step, View value) {
-    return current != nullptr && applied->take(*current, list, step, value);
+    return current != nullptr && applied->take(*current, list, step, value, is_result);
   };
+  const auto note_erase = [&](Draft& list, const void* element) { applied->note_erase(list, element); };
+  const auto is_insert = [](const MemberEdit& change) { return change.edit.kind == EditKind::insert; };
   if (applied != nullptr) applied->begin_object(), patcher.skips_insert.emplace(is_applied);
+  if (applied != nullptr && std::ranges::any_of(changes, is_insert)) patcher.sees_erase.emplace(note_erase);
   const auto find_former = [&](const std::string& /*path*/, View record) -> std::optional<FormerRecord> {
     std::optional<Tree> tree = former_record_in(member, digest_of_record(record));
     return tree ? std::optional(FormerRecord{std::move(*tree), {}}) : std::nullopt;
@@ -45,11 +50,19 @@ inline std::vector<RefusedEdit> apply_overrides(View object, std::vector<MemberE
     for (MemberEdit& change : changes) {
       const std::size_t notes = load.notes().size();
       std::size_t depth = nowhere;
+      is_result = !change.gives.empty() && applied != nullptr && names != nullptr &&
+                  (results ? *results : results.emplace(object, *names)).has_result_of(change);
+      if (is_result && change.edit.kind == EditKind::erase) {
+        applied->inserts.push_back(std::move(change));
+        continue;
+      }
+      // Its path is one into that result, where its anchors would mislead.
+      std::optional<Edit> by_path;
+      if (is_result) by_path.emplace(change.edit).anchors_ = {};
       current = &change;
-      Result<void> added = patcher.add(change.edit, [&](auto steps, auto passed) {
+      Result<void> added = patcher.add(by_path ? *by_path : change.edit, [&](auto steps, auto passed) {
         depth = first_outdated(change.versions, steps, passed);
-        if (depth != nowhere)
-          migration.add(change, steps, passed, depth, patcher.passed_value(depth), patcher.path());
+        if (depth != nowhere) migration.add(change, steps, passed, depth, patcher, patcher.path());
         return depth == nowhere;
       });
       current = nullptr;
@@ -59,6 +72,7 @@ inline std::vector<RefusedEdit> apply_overrides(View object, std::vector<MemberE
         if (patcher.had_element() && change.edit.anchors_.before.empty()) unseen.push_back(change);
         if (patcher.replaced_entry() && applied != nullptr) applied->inserts.push_back(change);
         if (patcher.replaced_entry()) change.edit.kind = EditKind::set;
+        if (is_result) change.edit.anchors_ = {};
         drafted.push_back({std::move(change), std::move(patcher.path()), patcher.replaced_entry(),
                            std::move(patcher.kept())});
         continue;
@@ -67,7 +81,9 @@ inline std::vector<RefusedEdit> apply_overrides(View object, std::vector<MemberE
       if (depth == nowhere) refused.push_back({std::move(change), std::move(added.error())});
     }
     changes = migration.run();
+    if (applied != nullptr) applied->give_back(changes);
   }
+  patcher.sees_erase.reset();
   settle_conflicts(drafted, patcher, load);
   const bool together = patcher.commit().has_value();
   if (together && !migration.edited_records.empty()) {
@@ -93,6 +109,7 @@ inline std::vector<RefusedEdit> apply_overrides(View object, std::vector<MemberE
       continue;
     }
     one.change.edit.anchors_ = {};
+    one.change.gives.clear();
     changes.push_back(std::move(one.change));
   }
   load.notes().resize(notes);

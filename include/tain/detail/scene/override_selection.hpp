@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <tain/detail/scene/instance_record.hpp>
+#include <tain/detail/scene/moved_elements.hpp>
 
 namespace tain::detail {
 
@@ -197,6 +198,7 @@ class OverrideChoice {
   }
 
   Selection split() && {
+    MovedElements(root_, record, is_chosen).split_off_own_values();
     Selection selection = split_overrides(root_, std::move(record), is_chosen, purpose_);
     for (const ObjectId id : std::exchange(selection.rest.removed, {})) {
       const bool matches =

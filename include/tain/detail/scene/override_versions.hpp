@@ -23,6 +23,8 @@ struct MemberEdit {
   bool is_lost = false;
   /// False for one that is an override only for as long as it differs from the prefab.
   bool is_marked = true;
+  /// A digest of what the instance's overrides make of the first list on the path; see ListResults.
+  std::string gives{};
 };
 
 /// The most keys in the versions of an override, and in a record that is put together from overrides. No

@@ -9,10 +9,18 @@
 
 #include <tain/detail/graph/kept.hpp>
 #include <tain/detail/scene/patch_route.hpp>
+#include <tain/detail/value/migration.hpp>
 #include <tain/detail/value/shared_load.hpp>
+#include <tain/detail/value/shared_marks.hpp>
 #include <tain/detail/value/tree_writer.hpp>
 
 namespace tain::detail {
+
+inline Error migration_hides_element(const Type& record) {
+  return {ErrorCode::version,
+          join({"a migration of ", record.name(),
+                " may have changed the numbers by which its element is known; make the change again"})};
+}
 
 class Patcher {
  public:
@@ -28,6 +36,8 @@ class Patcher {
 
   /// Is shown each value that is to go into a list, and gives true to drop that edit.
   std::optional<FunctionRef<bool(Draft& list, std::string_view step, View value)>> skips_insert;
+  /// Is shown each element that a list had, and that is to be erased.
+  std::optional<FunctionRef<void(Draft& list, const void* element)>> sees_erase;
 
   /// Drafts one more edit. The object stays as it is.
   Result<void> add(const Edit& edit) {
@@ -64,6 +74,7 @@ class Patcher {
   [[nodiscard]] View reached_value() const noexcept {
     return reached_ != nullptr ? View(reached_->type, reached_->now()) : View();
   }
+  [[nodiscard]] bool went_by_numbers() const { return route_.went_by_numbers(); }
   [[nodiscard]] bool is_passed_over() const noexcept { return is_passed_over_; }
   /// Whether the last edit inserted a key that its map or list already had.
   [[nodiscard]] bool replaced_entry() const noexcept { return replaced_entry_; }
@@ -196,6 +207,16 @@ class Patcher {
     return read(tree, {*list.type.element_type(), nullptr, false, list.bounds, origin, true}, trail);
   }
 
+  /// Whether `tree` is of another version than the record in `value`.
+  static bool is_outdated(const Tree& tree, View value) {
+    const View record = record_in(value);
+    auto is_current = [&](const Type& part, const std::string& key) {
+      const Tree* const version = defined_value(tree).find(key);
+      return (version != nullptr ? version->as<std::uint32_t>().value_or(0) : 0) == part.version();
+    };
+    return record && !for_each_version(record.type(), is_current);
+  }
+
   Result<void> insert(Draft& draft, std::string_view step, const Tree& tree) {
     Draft::List& list = draft.as_list();
     const std::size_t size = list.order.size();
@@ -203,11 +224,13 @@ class Patcher {
     if (Draft* const same = is_key_step(step) ? route_.element_with_key(draft, step) : nullptr)
       return replaced_entry_ = true, set(*same, tree);
     std::size_t given = route_.place_in(draft);
-    if (given == nowhere) given = by_type || is_key_step(step) ? size : parse_index(step);
+    const std::size_t named = by_type || is_key_step(step) ? size : parse_index(step);
+    if (given == nowhere) given = named;
     if (given == SIZE_MAX || (given > size && !mode_.lenient)) return no_element(step, size, draft.trail);
-    const std::size_t index = std::min(given, size);
+    std::size_t index = std::min(given, size);
     Result<Value> value = read_element(draft, tree, draft.trail.index(index));
     if (!value) return failure(value);
+    if (*value && is_outdated(tree, *value) && went_by_numbers()) index = std::min(named, size);
     // Neither what is kept nor what is shared shows in the value yet.
     if (skips_insert && *value && !raw(kept_).holds_foreign && !has_marks(tree) &&
         (*skips_insert)(draft, step, *value))
@@ -290,6 +313,11 @@ class Patcher {
     Result<std::size_t> index =
         by_value ? find_erased(draft, step, before) : route_.position_in(draft, step, is_leaf(type));
     if (!index) return failure(index);
+    const View element(type, draft.element(draft.list->order[*index]));
+    if (is_outdated(before, element) && went_by_numbers())
+      return draft.trail.blame(migration_hides_element(record_in(element).type()));
+    if (sees_erase && draft.list->order[*index] < draft.list->old.size())
+      (*sees_erase)(draft, element.address());
     if (Draft* const part = draft.find(draft.list->order[*index])) part->is_erased = true;
     draft.erase_element(*index);
     return {};

@@ -70,9 +70,7 @@ class PatchMigration {
         if (!add_versions_of_classes(versions, steps, passed)) return false;
         const std::size_t depth = first_outdated(versions, steps, passed);
         is_outdated = depth != nowhere;
-        if (is_outdated)
-          migration_.add({0, edit, std::move(versions)}, steps, passed, depth, patcher_.passed_value(depth),
-                         {});
+        if (is_outdated) migration_.add({0, edit, std::move(versions)}, steps, passed, depth, patcher_, {});
       }
       if (const View old = patcher_.reached_value();
           old && made_ != nullptr && noted != nullptr && !is_outdated && edit.kind == EditKind::set)

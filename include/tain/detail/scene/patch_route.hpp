@@ -74,12 +74,21 @@ class PatchRoute {
   [[nodiscard]] bool lacks_property() const noexcept { return lacks_property_; }
   [[nodiscard]] bool met_retired() const noexcept { return met_retired_; }
 
+  /// Whether one of the elements on the way so far, or the place of an insert, is where it is only by
+  /// `ListAnchors::rests_on_numbers`.
+  [[nodiscard]] bool went_by_numbers() const {
+    return std::ranges::any_of(shifted_, [&](const Shifted& one) {
+      return one.list->anchors.rests_on_numbers(one.list->old, one.anchor, one.at, printer_);
+    });
+  }
+
   /// With `to_container`, it stops at the value to which the last step applies.
   Result<Draft*> follow(std::span<const PathStep> steps, bool to_container, std::string_view anchors = {}) {
     anchors_ = anchors;
     path_.clear();
     passed_.clear();
     values_.clear();
+    shifted_.clear();
     passed_.reserve(steps.size());
     lacks_property_ = met_retired_ = false;
     Draft* at = &root_;
@@ -146,6 +155,7 @@ class PatchRoute {
     const std::optional<ElementAnchor> anchor = ElementAnchor::parse(text);
     std::size_t next = anchor ? list.anchors.find_place(list.old, *anchor, printer_) : nowhere;
     if (next == nowhere) return nowhere;
+    note_shift(list, *anchor, next);  // NOLINT(bugprone-unchecked-optional-access)
     // Another edit may have erased that element, but seldom many in a row.
     for (const std::size_t last = next + ElementAnchor::most_prints; next < last; ++next) {
       if (next >= list.old.size()) return list.order.size();
@@ -184,6 +194,13 @@ class PatchRoute {
   }
 
  private:
+  /// An anchor that has led to another index than its own.
+  struct Shifted {
+    Draft::List* list;
+    ElementAnchor anchor;
+    std::size_t at;
+  };
+
   static std::unexpected<Error> element_is_gone(const Draft& draft, std::string_view step) {
     return failure(ErrorCode::not_found, {draft.trail.where(), " no longer has the element that was at ",
                                           excerpt(step), ", or cannot tell it from another"});
@@ -217,7 +234,13 @@ class PatchRoute {
     const Likeness likeness = allows_unrelated ? Likeness::edited_or_unrelated
                               : must_equal     ? Likeness::equal
                                                : Likeness::edited;
-    return list.anchors.find(list.old, *anchor, printer_, likeness);
+    const std::size_t at = list.anchors.find(list.old, *anchor, printer_, likeness);
+    note_shift(list, *anchor, at);
+    return at;
+  }
+
+  void note_shift(Draft::List& list, const ElementAnchor& anchor, std::size_t at) {
+    if (at != anchor.index || list.old.size() != anchor.size) shifted_.push_back({&list, anchor, at});
   }
 
   static bool is_set_whole(const Draft& draft, const PathStep& step) {
@@ -338,7 +361,8 @@ class PatchRoute {
   Draft& root_;
   Load& load_;
   DiffMode mode_;
-  ElementPrinter printer_{{.saved_only = mode_.saved_only, .remap = mode_.remap}};
+  std::vector<Shifted> shifted_;
+  mutable ElementPrinter printer_{{.saved_only = mode_.saved_only, .remap = mode_.remap}};
   std::string_view anchors_;
   std::string path_;
   std::vector<const Type*> passed_;

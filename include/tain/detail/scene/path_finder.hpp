@@ -38,8 +38,22 @@ class PathFinder {
     return std::move(route_.path());
   }
 
+  /// The same, but an element is at its old index as long as its list has the size that it had.
+  Result<std::string> indexed_in_place(std::string_view path, std::string_view anchors) {
+    route_.trusts_sizes = true;
+    Result<std::string> found = indexed(path, anchors);
+    route_.trusts_sizes = false;
+    return found;
+  }
+
   /// Null if the steps lead nowhere.
   Draft* draft_at(std::span<const PathStep> steps) { return route_.follow(steps, false).value_or(nullptr); }
+
+  /// Empty if the steps lead nowhere.
+  View view_at(std::span<const PathStep> steps) {
+    const Draft* const draft = draft_at(steps);
+    return draft != nullptr ? View(draft->type, draft->now()) : View();
+  }
 
   /// As `saved_tree_at`, for the path of an edit.
   Result<Tree> tree_at(std::string_view path) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <optional>
 #include <set>
@@ -27,6 +28,7 @@ class PrefabApply {
     Result<Selection> selection = select(object, path);
     if (!selection) return failure(selection);
     const Handle root = instance_of(raw(object));
+    if (auto kept = keep_own_removals(root, *selection); !kept) return failure(kept);
     const std::string name = prefab_at(root).name;
     Load load TAIN_DETAIL_UNZEROED = load_for_update(type_finder(cache_.registry()));
     AddedObjects added(heap_, root, selection->chosen.overrides);
@@ -57,6 +59,20 @@ class PrefabApply {
     for (const LoadNote& note : notes) {
       if (is_wanted(note) && noted_.emplace(note.path, note.message).second) raw(report_).push_back(note);
     }
+  }
+
+  /// An object that the instance has taken out of a `per_instance` property, and destroyed, stays in the
+  /// prefab, as that property does.
+  static Result<void> keep_own_removals(Handle root, Selection& selection) {
+    if (selection.chosen.removed.empty()) return {};
+    std::vector<Tree> values;
+    for (const MemberEdit& change : selection.rest.overrides) {
+      if (!change.is_lost) values.push_back(change.edit.before);
+    }
+    const std::vector<ObjectId> all = selection.chosen.removed;
+    if (auto found = bring_back(selection.chosen, root, values); !found) return found;
+    std::ranges::set_difference(all, selection.chosen.removed, std::back_inserter(selection.rest.removed));
+    return {};
   }
 
   Result<Selection> select(Ref<Object> object, std::string_view path) {
@@ -104,6 +120,7 @@ class PrefabApply {
         is_chosen[now[key][i]] = true;
       }
     }
+    MovedElements(root, *record, is_chosen).split_off_own_values();
     return split_overrides(root, std::move(*record), is_chosen, Selecting::to_apply);
   }
 

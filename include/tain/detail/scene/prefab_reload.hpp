@@ -40,8 +40,12 @@ struct FormerParts {
 
 inline std::size_t print_of_record(const InstanceRecord& record) {
   std::string text;
-  for (const MemberEdit& change : record.overrides)
-    text += tree_key(override_tree(change)) + (change.is_marked ? "!" : "");
+  for (MemberEdit change : record.overrides) {
+    // It changes once a save has given ids to the added objects.
+    change.gives.clear();
+    text += change.is_marked ? "!" : "";
+    text += tree_key(override_tree(std::move(change)));
+  }
   for (const ObjectId id : record.removed) text += join({id, ","});
   return std::hash<std::string>()(text);
 }
@@ -128,7 +132,9 @@ inline Result<void> update_instance(Heap& heap, Handle root, const PrefabCache::
     if (version->positions.find(instance.prefab->ids[i]) == nowhere)
       former.members.emplace_back(instance.prefab->ids[i], instance.members[i]);
   }
-  const auto is_set = [](const MemberEdit& change) { return change.edit.kind == EditKind::set; };
+  const auto is_set = [](const MemberEdit& change) {
+    return change.edit.kind == EditKind::set && change.gives.empty();
+  };
   std::optional<InstanceRecord> earlier = std::exchange(former.record, std::nullopt);
   if (former.is_for_history && (earlier || !std::ranges::all_of(record.overrides, is_set)))
     former.record = record;
