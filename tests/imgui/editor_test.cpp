@@ -295,11 +295,17 @@ class PrefabInspector : public Inspector {
     pattern->health = health;
     pattern->gear.push_back(tain::make_unique<Horn>());
     pattern->gear.push_back(tain::make_unique<Lamp>());
+    if (has_second_lamp) {
+      auto lamp = tain::make_unique<Lamp>();
+      lamp->radius = 7;
+      pattern->gear.push_back(std::move(lamp));
+    }
     root = pattern;
     return {};
   }
 
   int health = 80;
+  bool has_second_lamp = false;
   tain::Prefabs prefabs{
       heap,
       registry,
@@ -340,6 +346,16 @@ TEST_F(PrefabInspector, AComponentIsComparedWithTheOneOfItsType) {
   screen.click_button("radius", "Revert to prefab");
   EXPECT_EQ(screen.row("radius"), "radius|2");
   EXPECT_EQ(orc->gear.size(), 1U);
+}
+
+TEST_F(PrefabInspector, AnElementIsComparedWithTheOneThatItWasInThePrefab) {
+  has_second_lamp = true;
+  ASSERT_TRUE(prefabs.reload());
+  orc->gear.erase(orc->gear.begin(), orc->gear.begin() + 2);
+  screen.frames(61);
+  EXPECT_EQ(screen.row("radius"), "radius|7");
+  EXPECT_FALSE(screen.hover_button("radius", "Revert to prefab"));
+  EXPECT_TRUE(screen.hover_button("gear", "Revert to prefab"));
 }
 
 }  // namespace imgui_test

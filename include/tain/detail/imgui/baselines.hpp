@@ -4,12 +4,15 @@
 #pragma once
 
 #include <bit>
+#include <map>
 
 #include <tain/imgui.hpp>
 
 #include <tain/detail/imgui/part.hpp>
+#include <tain/detail/scene/edit_anchors.hpp>
 #include <tain/detail/scene/fingerprint.hpp>
 #include <tain/detail/scene/patch_paths.hpp>
+#include <tain/detail/scene/path_finder.hpp>
 #include <tain/detail/scene/prefab.hpp>
 
 namespace tain::detail::ui {
@@ -64,6 +67,28 @@ inline Result<void> visit_counterpart(View object, View baseline, const std::str
   return is_other ? Walk(Walk::Purpose::read, same).follow(baseline, path) : done;
 }
 
+/// Finds the elements of an instance's lists in its baseline, as overrides do.
+class ElementCounterparts {
+ public:
+  ElementCounterparts(View object, View baseline)
+      : own_(object), anchorer_(object, EditAnchorer::Purpose::pin), usual_(baseline) {}
+
+  /// Whether the path goes through saved values only, and so can be an override.
+  bool covers(const std::string& path) { return own_.indexed(path).has_value(); }
+
+  /// An error for a path into an element that the instance has added.
+  Result<std::string> path_in_baseline(const std::string& path) {
+    const std::string anchors = anchorer_.anchors_for(path, EditKind::set);
+    Result<std::string> found = usual_.indexed(path, anchors);
+    return found ? found : usual_.indexed_in_place(path, anchors);
+  }
+
+ private:
+  PathFinder own_;
+  EditAnchorer anchorer_;
+  PathFinder usual_;
+};
+
 class Baselines {
  public:
   Baselines(std::span<const View> objects, bool with_prefabs, Memory& memory, Key selection)
@@ -110,10 +135,21 @@ class Baselines {
             is_unequal || (usual.of.is_partial() && compare(place.type, place.address, part.at[i]) != 0);
         return false;
       };
-      if (!visit_counterpart(objects_[i], baseline(i), path, *part.type, add)) return no_default;
+      if (!visit_usual(i, path, *part.type, add)) return no_default;
       if (with_prefabs_ && part.is_saved && is_pinned(objects_[i], path, true)) return always_differs;
     }
     return is_unequal && usual.hash == present ? always_differs : usual.hash;
+  }
+
+  Result<void> visit_usual(std::size_t index, const std::string& path, const Type& type, Visit visit) {
+    const View object = objects_[index];
+    const View usual = baseline(index);
+    if (!with_prefabs_ || !usual || !path.contains('[') || instance_around(object) == 0)
+      return visit_counterpart(object, usual, path, type, visit);
+    ElementCounterparts& elements = counterparts_.try_emplace(index, object, usual).first->second;
+    if (!elements.covers(path)) return visit_counterpart(object, usual, path, type, visit);
+    Result<std::string> found = elements.path_in_baseline(path);
+    return found ? visit_counterpart(usual, usual, *found, type, visit) : failure(found);
   }
 
   /// Empty where there is none. Neighbours of one class share theirs.
@@ -137,6 +173,7 @@ class Baselines {
   Key stamp_ = 0;
   std::vector<Value> values_;
   std::vector<View> views_;
+  std::map<std::size_t, ElementCounterparts> counterparts_;
 };
 
 }  // namespace tain::detail::ui
