@@ -12,14 +12,10 @@ std::vector<Problem> find_problems(const Stage& stage) {
   std::vector<Problem> problems;
   const Object level = stage.level();
   for (const tain::Unresolved& one : tain::unresolved(level)) {
-    const Object holder = one.object ? one.object : level;
-    if (one.kind == tain::LoadChange::dangling) {
-      problems.push_back(
-          {"dangling reference", holder, one.path, "no object has the id \"" + one.name + "\""});
-    } else {
-      const bool is_prefab = one.kind == tain::LoadChange::missing_prefab;
-      problems.push_back({is_prefab ? "missing prefab" : "unplaced field", holder, one.path, one.reason});
-    }
+    const char* const kind = one.kind == tain::LoadChange::dangling         ? "dangling reference"
+                             : one.kind == tain::LoadChange::missing_prefab ? "missing prefab"
+                                                                            : "unplaced field";
+    problems.push_back({kind, one.object ? one.object : level, one.path, one.reason});
   }
   for (const Object entity : stage.entities()) {
     if (tain::instance_root(entity) != entity) continue;
