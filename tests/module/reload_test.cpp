@@ -205,18 +205,19 @@ TEST_F(ModuleReload, MembersThatAreNotPropertiesAreCarriedOverOrReported) {
   set(spawn(), "taunt", "3");
   EXPECT_EQ(text_of(reload_as("game_1")), "moved 2 objects\n") << "nothing is in them yet";
   ASSERT_TRUE(succeeds(tain::call(*tower, "watch")));
-  ASSERT_EQ(get(tower, "diary"), "141");
+  ASSERT_EQ(get(tower, "diary"), "1141");
 
   const std::string report = text_of(reload_as("game_1"));
 #if defined(__cpp_impl_reflection)
   EXPECT_EQ(get(tower, "diary"), "101");
   const auto lines = {"dropped game::Flag.text: it is not a property", "dropped game::Flag.length: ",
+                      "dropped game::Bell.tune: it is not a property and starts again, since it may point",
                       "dropped module_engine::Entity.scratch: it is not a property and starts again, since a "
                       "destructor"};
 #else
   EXPECT_EQ(get(tower, "diary"), "0");
-  const auto lines = {"dropped game::Flag: it has members",
-                      "dropped game::Guard: ", "dropped game::Tower: ", "dropped game::Enemy: "};
+  const auto lines = {"dropped game::Flag: it has members", "dropped game::Bell: ", "dropped game::Guard: ",
+                      "dropped game::Tower: ", "dropped game::Enemy: "};
 #endif
   for (const char* line : lines) EXPECT_EQ(count_of(report, line), 1U) << line << " in\n" << report;
   EXPECT_EQ(count_of(report, "dropped"), lines.size()) << report;

@@ -22,6 +22,8 @@ struct OtherMember {
   /// For a standard type that can be empty.
   bool (*is_empty)(const void* member) = nullptr;
   bool has_handles = false;
+  /// It is integers or bytes with no padding, in which a program may have put an address or a whole object.
+  bool may_hide_addresses = false;
 };
 
 struct OtherMembers {
@@ -158,6 +160,7 @@ consteval OtherMember describe_other_member(Info member, std::size_t start) {
   const DataSurvey survey(type);
   other.signature = survey.signature;
   other.has_handles = survey.has_handles;
+  other.may_hide_addresses = survey.is_data && !survey.has_handles && has_unique_object_representations(type);
   if (survey.is_data)
     other.copy = instance_of<decltype(other.copy)>(^^copy_member_address, {
                                                                               type});

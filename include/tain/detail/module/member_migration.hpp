@@ -83,15 +83,16 @@ class MemberMigration {
                                                        : nullptr;
       const auto is_lost = [&](const MemberPlan::Member& member) { return differs(plan, member, from, to); };
       const auto holds_back = [&](const MemberPlan::Member& member) {
-        return member.copy == nullptr && member.to != nowhere && is_lost(member);
+        return !can_copy(member, from) && member.to != nowhere && is_lost(member);
       };
       if (obstacle == nullptr && std::ranges::any_of(group.members, holds_back))
         obstacle = has_lost_neighbour;
       for (const MemberPlan::Member& member : group.members) {
-        if (member.copy != nullptr && obstacle == nullptr) {
+        const bool is_data = can_copy(member, from);
+        if (is_data && obstacle == nullptr) {
           member.copy(advance(to, member.to), advance(from, member.old.offset));
         } else if (!member.is_reported && is_lost(member)) {
-          const char* const why = member.copy != nullptr ? obstacle : why_not_copied(group, member);
+          const char* const why = is_data ? obstacle : why_not_copied(group, member);
           if (later == nullptr || member.to == nowhere || member.old.is_empty != nullptr) {
             report(group, member, why);
           } else {
@@ -125,6 +126,17 @@ class MemberMigration {
  private:
   static constexpr const char* has_destructor = "a destructor may release what it stands for";
   static constexpr const char* has_lost_neighbour = "another member of its class cannot be carried over";
+
+  /// A callback may be stored as an integer, and an object with virtual functions in an array of bytes.
+  bool can_copy(const MemberPlan::Member& member, const void* from) const noexcept {
+    if (member.copy == nullptr || !member.old.may_hide_addresses) return member.copy != nullptr;
+    const void* const old = advance(from, member.old.offset);
+    for (std::size_t at = (0 - reinterpret_cast<std::uintptr_t>(old)) % alignof(void*);
+         at + sizeof(void*) <= member.old.size; at += alignof(void*)) {
+      if (replacements_.old().contains(load_as<const void*>(advance(old, at)))) return false;
+    }
+    return true;
+  }
 
   static const char* why_not_copied(const MemberPlan::Group& group,
                                     const MemberPlan::Member& member) noexcept {
