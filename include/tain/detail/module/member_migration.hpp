@@ -45,7 +45,8 @@ struct MemberPlan {
 
 class MemberMigration {
  public:
-  /// A member that differs from the new object's, until that object's setters have run.
+  /// A member that differs from the new object's, until that object has its bit-fields and has run its
+  /// setters.
   struct Difference {
     const MemberPlan* plan;
     const MemberPlan::Group* group;
@@ -257,7 +258,10 @@ class MemberMigration {
     if (const std::size_t object = offset_of_base(record, key_for<Object>()); object != not_a_base)
       spans.push_back({object, &type_of<Object>(), nullptr});
     for (const Property& property : record.properties()) {
-      if (raw(property).accessor == nullptr && holds_state(property))
+      // A packed member has an accessor too, but unlike a bit-field it has an offset.
+      const Accessor* const accessor = raw(property).accessor;
+      if (holds_state(property) && !has_setter(property) &&
+          (accessor == nullptr || accessor->fits == nullptr))
         spans.push_back({raw(property).offset, &property.type(), &property});
     }
     sort_items(spans, [](const Span& a, const Span& b) { return a.offset < b.offset; });
@@ -282,8 +286,15 @@ class MemberMigration {
     const bool has_tables = has_trait(from, trait::dynamic) || raw(from).ops != nullptr;
     const std::vector<Gap> news = to != nullptr ? gaps_in(*to) : std::vector<Gap>();
     MemberPlan::Group group{std::string((to != nullptr ? *to : from).name()), {}};
+    // Bit-fields lie in the gaps, with unused bits and padding around them.
+    std::size_t slack = 0;
+    for (const Property& property : from.properties()) {
+      const Accessor* const accessor = raw(property).accessor;
+      if (accessor != nullptr && accessor->fits != nullptr) slack += property.type().size();
+    }
+    if (slack != 0) slack += raw(from).alignment - 1;
     for (const Gap& gap : gaps_in(from)) {
-      if (gap.may_be_padding && !is_zeroed) continue;
+      if (!is_zeroed && (gap.may_be_padding || gap.size <= slack)) continue;
       const Property* const follows = gap.follows != nullptr && to != nullptr
                                           ? match_name(raw(*to).properties, gap.follows->name()).entry
                                           : gap.follows;

@@ -138,14 +138,15 @@ class ValueMigration {
 
   TAIN_DETAIL_NOINLINE bool move_with_members(const MigrationPlan& plan, const void* from, void* to) {
     const std::size_t first = differences_.size();
-    members_.move(*plan.members, from, to, is_in_owner_,
-                  has_trait(*plan.to, trait::setters) ? &differences_ : nullptr);
+    members_.move(*plan.members, from, to, is_in_owner_, &differences_);
+    const std::size_t own = differences_.size() - first;
     const bool outer = std::exchange(is_in_owner_, is_in_owner_ || plan.members->has_destructor);
     const bool moved = move_record(plan, from, to);
     is_in_owner_ = outer;
-    if (is_settled_) return moved;
-    members_.report_remaining(std::span(differences_).subspan(first));
-    differences_.resize(first);
+    if (own == 0 || (is_settled_ && has_trait(*plan.to, trait::setters))) return moved;
+    members_.report_remaining(std::span(differences_).subspan(first, own));
+    const auto start = differences_.begin() + static_cast<std::ptrdiff_t>(first);
+    differences_.erase(start, start + static_cast<std::ptrdiff_t>(own));
     return moved;
   }
 
