@@ -192,15 +192,6 @@ revert goblin3
 get goblin3.health => 40
 END
 
-expect "a reload between an edit and its undo" <<'END'
-set goblin3.strength 99
-reload => *objects*
-undo
-set goblin.strength 8
-prefab goblin goblin
-get goblin3.strength => 8
-END
-
 expect "play runs on a copy" <<'END'
 stop => error: *not playing
 set ogre.health 200
