@@ -35,6 +35,13 @@ TEST(JsonLoad, TakesAnotherLetterCaseWhereOnlyOneNameFits) {
   EXPECT_THAT(load(twins, R"({"Id": 3})"), HasSubstr(R"("Id" could be "id" or "ID")"));
 }
 
+TEST(JsonLoad, TakesTheFirstOfTwoAlternativesAndReportsTheOther) {
+  std::variant<bool, int, std::string> value;
+  EXPECT_THAT(load(value, R"({"i32": 4, "string": "x"})"), StartsWith("dropped [string]"));
+  EXPECT_EQ(std::get<int>(value), 4);
+  EXPECT_THAT(load(value, R"({"i32": 5, "text": "x"})"), StartsWith("error"));
+}
+
 TEST(JsonLoad, TakesEscapesInKeysAndStrings) {
   Hero hero;
   EXPECT_EQ(load(hero, R"({"n\u0061me": "\u00e9\/\ud83d\ude00", "stock": {"a\tb": 1}, "job": "smit\u0068"})"),

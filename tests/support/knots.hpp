@@ -55,6 +55,7 @@ struct Untie {
   Untie& operator=(const Untie&) = delete;
   ~Untie() {
     std::vector<KnotPtr> all;
+    all.reserve(alive.size());
     for (Knot* const one : alive) all.push_back(one->weak_from_this().lock());
     for (const KnotPtr& one : all) one ? one->ends.clear() : void();
   }

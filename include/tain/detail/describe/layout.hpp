@@ -43,12 +43,12 @@ struct ClassLayout {
 // The destructors are declared, because implicit ones would be deleted where that of T is private.
 template <class T>
 struct ByteAfter : T {
-  ~ByteAfter();
+  ~ByteAfter();  // NOLINT(modernize-use-override): T may have no virtual one
   char tain_byte;
 };
 template <class T>
 struct ByteAfterVirtual : T {
-  virtual ~ByteAfterVirtual();
+  virtual ~ByteAfterVirtual();  // NOLINT(modernize-use-override)
   char tain_byte;
 };
 template <class T>

@@ -276,10 +276,12 @@ class TreeReader {
         is_dropped = load_.is_absent();
         return done;
       };
-      const bool done = (given != node.items.size() && raw(item).foreign) ||
-                        (next < room ? list.into_element(elements, next++, at, read_item)
-                                     : load_.note(LoadChange::dropped, at,
-                                                  {place.type.name(), " has only ", room, " elements"}));
+      bool done = given != node.items.size() && raw(item).foreign;
+      if (!done && next < room) {
+        done = list.into_element(elements, next++, at, read_item);
+      } else if (!done) {
+        done = load_.note(LoadChange::dropped, at, {place.type.name(), " has only ", room, " elements"});
+      }
       if (!done) return false;
       // What is kept is paired with the list's elements by position.
       if (is_keeping() && (sequence.fixed || !is_dropped)) remaining.push_back(std::move(item));
@@ -411,6 +413,9 @@ class TreeReader {
   bool read_variant(Tree& tree, const Place& place, const Trail& trail) {
     const auto& variant = ops<VariantOps>(place.type);
     const TreeKind given = tree.kind();
+    if (given == TreeKind::object && tree.items().size() > 1 &&
+        !drop_other_alternatives(load_, variant, tree, trail))
+      return false;
     const bool tagged = given == TreeKind::object && tree.items().size() == 1;
     // Other tools write a bare value, which is clear as long as one alternative alone is of its kind.
     const std::size_t index = tagged ? find_alternative(load_, variant, tree.items()[0].key(), trail)

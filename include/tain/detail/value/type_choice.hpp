@@ -29,6 +29,10 @@ std::size_t only_alternative(const VariantOps& variant, Fits fits) {
 /// The one alternative that a value without a name can be, or SIZE_MAX.
 std::size_t alternative_for_bare(const VariantOps& variant, const Node& value);
 
+/// A merge can take a variant for a record, and give it the alternative of each side. This leaves the first,
+/// and reports the others. False once it has failed the load.
+bool drop_other_alternatives(Load& load, const VariantOps& variant, Tree& tree, const Trail& trail);
+
 /// The alternative that an input calls `name`, or SIZE_MAX.
 std::size_t find_alternative(Load& load, const VariantOps& variant, std::string_view name,
                              const Trail& trail);

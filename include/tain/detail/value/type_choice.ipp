@@ -57,6 +57,21 @@ TAIN_DETAIL_ONCE std::size_t alternative_for_bare(const VariantOps& variant, con
   return has_any || given != TreeKind::string ? found : only_alternative(variant, &is_duration);
 }
 
+TAIN_DETAIL_ONCE bool drop_other_alternatives(Load& load, const VariantOps& variant, Tree& tree,
+                                              const Trail& trail) {
+  for (const Tree& item : tree.items()) {
+    std::size_t index = 0;
+    while (index < variant.alternatives.size() && alternative_name(variant, index) != item.key()) ++index;
+    if (index == variant.alternatives.size()) return true;
+  }
+  for (const Tree& item : tree.items().subspan(1)) {
+    if (!load.note(LoadChange::dropped, trail.key(item.key()), {"a variant holds only one alternative"}))
+      return false;
+  }
+  raw(tree).items.resize(1);
+  return true;
+}
+
 TAIN_DETAIL_ONCE std::size_t find_alternative(Load& load, const VariantOps& variant, std::string_view name,
                                               const Trail& trail) {
   Matcher<Type> matcher(name);
