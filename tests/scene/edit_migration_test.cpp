@@ -8,7 +8,7 @@
 
 #include <tain/scene.hpp>
 
-#include "scene/world.hpp"
+#include "scene/prefab_fixtures.hpp"
 
 namespace stage::edit_migration_test {
 
@@ -233,6 +233,17 @@ TEST(MigratedPatches, AreRefusedWhereTheyWouldGuess) {
   EXPECT_EQ(other.copper, 2);
   OldPurse old;
   EXPECT_TRUE(fails(tain::apply(old, current), ErrorCode::version, "newer build"));
+}
+
+TEST(OverrideNotes, AMigrationIsNotedAtAPathThatCanBeFollowed) {
+  World world;
+  ASSERT_TRUE(succeeds(world.registry.add<prefab_fixtures::Chest>()));
+  const auto chest = world.make<prefab_fixtures::Chest>("chest");
+  chest->items = {{"coin", 1}};
+  world.files["chest"] = world.save(chest);
+  world.load(R"({"$scene":1,"root":{"$ref":"a"},"objects":{"a":{"$prefab":"chest","overrides":[
+      {"set":"items[0].count","value":2,"versions":{"$version":2}}]}}})");
+  EXPECT_TRUE(world.report.starts_with("converted objects[a].items[0]: ")) << world.report;
 }
 
 }  // namespace stage::edit_migration_test

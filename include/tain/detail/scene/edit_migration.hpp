@@ -242,7 +242,7 @@ class EditMigration {
 
   static Result<void> run_migrations(Tree& tree, const Group& group, std::vector<LoadNote>& notes) {
     const Trail root(group.type->name());
-    const Trail trail = group.path.empty() ? root : root.field(group.path);
+    const Trail trail = group.path.empty() ? root : root.along(group.path);
     Load load TAIN_DETAIL_UNZEROED(Load::Purpose::load);
     load.unknown = Load::Unknown::keep;
     for (const Tree& version : group.heading.items()) tree.set(version.key(), version);
