@@ -112,7 +112,7 @@ extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
   scenes.emplace_back(with_instances);
   const std::string with_sharing =
       R"({"a": {"$id": "@1", "b": [{"$shared": "@1"}, 1, 2]}, "c": {"$shared": "@1"}})";
-  for (const std::string& one : {scenes[1], scenes[2], scenes.back(), with_sharing})
+  for (const std::string& one : {scenes[0], scenes.back(), with_sharing})
     scenes.push_back(one + '\f' + commented::with_comments(one, 2) + '\f' + one + ' ');
   scenes.push_back(scenes[0] + '\f' + scenes[1] + '\f' + scenes[2]);
   fuzz::write_seeds_if_asked(*argc, *argv, seed, scenes);
