@@ -196,6 +196,8 @@ class LineReplay {
   /// The line may yet come, out of order, so no default object is made before the end.
   TAIN_DETAIL_NOINLINE bool pass_over(const Property& property, const Place& record, const Trail& trail) {
     if (record.origin == nullptr) return can_lack(property);
+    // Nothing is left to do, and the origin of an array's element would not last until the end.
+    if (record.origin->keeps() && !has_trait(record.type, trait::setters)) return true;
     lacks_.push_back({&property, record, trail.field(property.name()).path()});
     return true;
   }
