@@ -6,6 +6,7 @@ namespace tain {
 
 // <tain/tain.hpp>
 class Base;
+class Contexts;
 class Enumerator;
 class Error;
 class Function;

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include <tain/context.hpp>
 #include <tain/detail/value/report.hpp>
 #include <tain/fwd.hpp>
 
@@ -26,6 +27,8 @@ struct SaveOptions {
   std::size_t max_bytes = std::size_t{1} << 30U;
   std::optional<std::size_t> max_memory{};
   std::optional<std::size_t> max_objects{};
+  /// What adapters and factories ask for, as in `&textures` or `{&textures, &world}`.
+  Contexts context{};
 };
 
 /// For every format's `load` and `load_file`. What they point to is used only during the call.
@@ -50,6 +53,8 @@ struct LoadOptions {
   std::optional<std::size_t> max_objects{};
   /// Lays the input over the object: a property that it lacks keeps its value, and does not get its default.
   bool keep_missing = false;
+  /// What adapters and factories ask for, as in `&textures` or `{&textures, &world}`.
+  Contexts context{};
 };
 
 /// What became of the subject of a LoadNote.

@@ -8,7 +8,7 @@ set(layers
   module_entry module check)
 # A public header belongs to the layer of its name, except for these.
 set(describe_headers annotations fwd markers version)
-set(type_headers kind result)
+set(type_headers context kind result)
 set(value_headers saving tain tree)
 set(object_headers registry)
 set(heap_headers ref)

@@ -227,6 +227,7 @@ TAIN_DETAIL_ONCE Result<LoadReport> load(View object, std::span<const std::byte>
   namespace wire = detail::wire;
   if (auto checked = detail::check_load(object, bytes.size(), options); !checked)
     return detail::failure(checked);
+  const detail::ContextScope contexts(options.context);
   const detail::Trail root(object.type().name());
   const auto sections = wire::open_file({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
   if (!sections) return root.blame(sections.error());

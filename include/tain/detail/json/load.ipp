@@ -206,6 +206,7 @@ namespace tain::json {
 TAIN_DETAIL_ONCE Result<LoadReport> load(View object, std::string_view text, const LoadOptions& options) {
   if (auto checked = detail::check_load(object, text.size(), options); !checked)
     return detail::failure(checked);
+  const detail::ContextScope contexts(options.context);
   text = detail::without_mark(text);
   // Comments are looked for only after a failure, so that strict JSON pays nothing for them.
   Result<LoadReport> report = detail::load_any_json(object, {text}, options);

@@ -136,8 +136,8 @@ class MigrationPlanner {
   }
 
   [[nodiscard]] Way choose(const Type& from, const Type& to) const {
-    const auto either = [&](std::uint16_t trait) { return has_trait(from, trait) || has_trait(to, trait); };
-    const auto both = [&](std::uint16_t trait) { return has_trait(from, trait) && has_trait(to, trait); };
+    const auto either = [&](Traits trait) { return has_trait(from, trait) || has_trait(to, trait); };
+    const auto both = [&](Traits trait) { return has_trait(from, trait) && has_trait(to, trait); };
     if (either(trait::untyped)) return both(trait::untyped) ? Way::untyped : Way::tree;
     if (shape(from) != shape(to)) return Way::tree;
     switch (shape(from)) {

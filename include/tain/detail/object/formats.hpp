@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include <tain/detail/object/registry_state.hpp>
+#include <tain/detail/value/context_scope.hpp>
 #include <tain/detail/value/exact.hpp>
 #include <tain/detail/value/writer.hpp>
 #include <tain/saving.hpp>
@@ -27,6 +28,7 @@ Result<void> check_save(View object, const SaveOptions& options);
 /// What every format does around `write(save)`, which fills `out` from its start.
 template <class Out, class Write>
 Result<void> save_into(View object, Out& out, const SaveOptions& options, Write write) {
+  const ContextScope contexts(options.context);
   Result<void> done = check_save(object, options);
   if (done) {
     Save save{Save::Purpose::save, object.is_writable(), options.omit_defaults, options.max_depth};

@@ -71,6 +71,7 @@ TAIN_DETAIL_ONCE Result<std::string> save(View object, const SaveOptions& option
 TAIN_DETAIL_ONCE Result<LoadReport> load(View object, std::string_view text, const LoadOptions& options) {
   if (auto checked = detail::check_load(object, text.size(), options); !checked)
     return detail::failure(checked);
+  const detail::ContextScope contexts(options.context);
   text = detail::without_mark(text);
   {
     detail::Load load TAIN_DETAIL_UNZEROED = detail::start_load(text, text.size(), options);

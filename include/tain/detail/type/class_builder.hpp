@@ -61,7 +61,7 @@ class FunctionBuilder {
       : outline_(outline), owner_(owner), named_(named), mistakes_(mistakes) {}
 
   /// Gives the traits that follow from the hooks.
-  constexpr std::uint16_t build(IndexBuilder<Function>& functions, Function* hooks) noexcept {
+  constexpr Traits build(IndexBuilder<Function>& functions, Function* hooks) noexcept {
     Function* const first_hook = hooks;
     for (const Parent& parent : outline_.parents) {
       const ClassData& base = *raw(*parent.field->type).class_data;
@@ -92,8 +92,8 @@ class FunctionBuilder {
     }
     Flags roles = 0;
     for (const Function* hook = first_hook; hook != hooks; ++hook) roles |= raw(*hook).marks->flags;
-    return static_cast<std::uint16_t>(((roles & flag::before_save) != 0 ? trait::before_save : 0) |
-                                      ((roles & flag::after_load) != 0 ? trait::after_load : 0));
+    return static_cast<Traits>(((roles & flag::before_save) != 0 ? trait::before_save : 0) |
+                               ((roles & flag::after_load) != 0 ? trait::after_load : 0));
   }
 
  private:
@@ -236,7 +236,7 @@ struct ClassDraft {
   }
   ClassTables<Size> tables;
   std::uint32_t function_count = 0;
-  std::uint16_t traits = 0;
+  Traits traits = 0;
   std::size_t mistakes = 0;
 };
 

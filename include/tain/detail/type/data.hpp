@@ -63,22 +63,24 @@ constexpr Contents contents_for(Shape shape) noexcept {
   return Contents::nothing;
 }
 
+using Traits = std::uint32_t;
+
 namespace trait {
-inline constexpr std::uint16_t dynamic = 1U << 0U;      // its objects know their type
-inline constexpr std::uint16_t file_local = 1U << 1U;   // another file may use its name for another type
-inline constexpr std::uint16_t positional = 1U << 2U;   // a pair or tuple
-inline constexpr std::uint16_t versioned = 1U << 3U;    // it or a base has a version
-inline constexpr std::uint16_t before_save = 1U << 4U;  // it has such a hook
-inline constexpr std::uint16_t after_load = 1U << 5U;   // it, or something inside it, may have such a hook
-inline constexpr std::uint16_t hollow = 1U << 6U;       // a save would lose data that nobody left out
-inline constexpr std::uint16_t trivial = 1U << 7U;      // trivially copyable
-inline constexpr std::uint16_t untyped = 1U << 8U;      // tain::Tree
-inline constexpr std::uint16_t unsavable = 1U << 9U;    // a saved property is opaque
-inline constexpr std::uint16_t nests = 1U << 10U;       // a property is more than a number or string
-inline constexpr std::uint16_t tree_form = 1U << 11U;   // tain::Tree, or a type that adapters turn into one
-inline constexpr std::uint16_t overlooks = 1U << 12U;   // it chose no properties, yet has unsaved data
-inline constexpr std::uint16_t setters = 1U << 13U;     // a property has a setter
-inline constexpr std::uint16_t stateful = 1U << 14U;    // it, or a container directly inside, has StateOps
+inline constexpr Traits dynamic = 1U << 0U;      // its objects know their type
+inline constexpr Traits file_local = 1U << 1U;   // another file may use its name for another type
+inline constexpr Traits positional = 1U << 2U;   // a pair or tuple
+inline constexpr Traits versioned = 1U << 3U;    // it or a base has a version
+inline constexpr Traits before_save = 1U << 4U;  // it has such a hook
+inline constexpr Traits after_load = 1U << 5U;   // it, or something inside it, may have such a hook
+inline constexpr Traits hollow = 1U << 6U;       // a save would lose data that nobody left out
+inline constexpr Traits trivial = 1U << 7U;      // trivially copyable
+inline constexpr Traits untyped = 1U << 8U;      // tain::Tree
+inline constexpr Traits unsavable = 1U << 9U;    // a saved property is opaque
+inline constexpr Traits nests = 1U << 10U;       // a property is more than a number or string
+inline constexpr Traits tree_form = 1U << 11U;   // tain::Tree, or a type that adapters turn into one
+inline constexpr Traits overlooks = 1U << 12U;   // it chose no properties, yet has unsaved data
+inline constexpr Traits setters = 1U << 13U;     // a property has a setter
+inline constexpr Traits stateful = 1U << 14U;    // it, or a container directly inside, has StateOps
 }  // namespace trait
 
 /// For a container whose allocator, comparator or hash has state. The last two are its order.
@@ -352,7 +354,7 @@ struct TypeData {
   Kind kind = Kind::opaque;
   Shape shape = Shape::opaque;
   Scalar scalar = Scalar::none;
-  std::uint16_t traits = 0;
+  Traits traits = 0;
   std::uint32_t size = 0;
   std::uint32_t alignment = 1;
   Index<Property> properties;

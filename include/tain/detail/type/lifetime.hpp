@@ -151,7 +151,7 @@ consteval TypeData basic_data(Kind kind, Shape shape) noexcept {
   TypeData data{.key = NameOf<T>::value.key,
                 .kind = kind,
                 .shape = shape,
-                .traits = __is_trivially_copyable(T) ? trait::trivial : std::uint16_t{0},
+                .traits = __is_trivially_copyable(T) ? trait::trivial : Traits{0},
                 .size = sizeof(T),
                 .alignment = alignof(T),
                 .properties = {},

@@ -114,7 +114,7 @@ class PropertyBuilder {
         has_unsaved_(outline.coverage.has_unlisted) {}
 
   /// Fills the table, and gives the traits that follow from it.
-  constexpr std::uint16_t build() noexcept {
+  constexpr Traits build() noexcept {
     if ((outline_.marks->flags & flag::not_for_classes) != 0) {
       mistakes_.note(
           "@ has an annotation that does nothing on a class; move it to the member that it is for");
@@ -386,9 +386,9 @@ class PropertyBuilder {
   Mistakes& mistakes_;
   Flags handed_down_;
   bool has_unsaved_;  // data of its own that is neither saved nor transient
-  std::uint16_t base_traits_ = 0;
+  Traits base_traits_ = 0;
   Flags seen_ = 0;
-  std::uint16_t traits_ = 0;
+  Traits traits_ = 0;
 };
 
 template <std::size_t Count>
@@ -399,7 +399,7 @@ struct PropertyDraft {
   }
   IndexStorage<Property, Count> table;
   std::size_t mistakes = 0;
-  std::uint16_t traits = 0;
+  Traits traits = 0;
 };
 
 }  // namespace tain::detail

@@ -16,7 +16,7 @@ constexpr const Specific& ops(const Type& type) noexcept {
 
 constexpr Shape shape(const Type& type) noexcept { return raw(type).shape; }
 
-constexpr bool has_trait(const Type& type, std::uint16_t wanted) noexcept {
+constexpr bool has_trait(const Type& type, Traits wanted) noexcept {
   return (raw(type).traits & wanted) != 0;
 }
 

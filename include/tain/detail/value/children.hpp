@@ -33,7 +33,7 @@ struct ChildFilter {
   Flags flags = 0;
   /// Unless 0, a child's type must have one of these. An object that a pointer owns is judged by its dynamic
   /// type.
-  std::uint16_t traits = 0;
+  Traits traits = 0;
   /// Bools, numbers, enums and strings. A Tree's only child is its text.
   bool leaves = true;
   /// Forms, and properties that have no address.

@@ -1,0 +1,85 @@
+// The objects of an engine that its adapters and factories need, such as its texture cache or its world.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
+
+#include <tain/type.hpp>
+
+namespace tain {
+namespace detail {
+
+/// A type of context that something asks for.
+struct ContextNeed {
+  std::uint64_t key = 0;
+  std::string_view name;
+  bool is_const = false;
+};
+
+/// A file may see only a declaration of the class, so its key and name come from that.
+template <class T>
+struct ContextName {
+  static constexpr NameBuffer<usual_name> draft{write_cpp_name<T>};
+  TAIN_DETAIL_TABLE static constexpr Chars<draft.size> text{draft.chars, write_cpp_name<T>};
+};
+
+template <class T, class Name = ContextName<std::remove_const_t<T>>>
+TAIN_DETAIL_TABLE inline constexpr ContextNeed context_need{
+    Name::draft.key, {Name::text.chars, Name::draft.size}, std::is_const_v<T>};
+
+}  // namespace detail
+
+/// Pointers to up to eight objects, each found by the exact class of its pointer: `&textures`, or
+/// `{&textures, &world}`. It owns none of them. A null pointer counts as not given.
+class Contexts {
+ public:
+  static constexpr std::size_t capacity = 8;
+
+  constexpr Contexts() noexcept = default;
+
+  template <class... T>
+    requires(sizeof...(T) != 0 && (std::is_class_v<T> && ...))
+  constexpr Contexts(T*... objects) noexcept  // NOLINT(google-explicit-constructor)
+      : count_(sizeof...(T)) {
+    static_assert(sizeof...(T) <= capacity, "there can be eight contexts; gather the others in a struct");
+    static_assert(((count_of<T, T...> == 1) && ...), "two contexts are of one class, so only one is found");
+    std::size_t at = 0;
+    ((entries_[at++] = {key_of(detail::context_need<T>), const_cast<std::remove_const_t<T>*>(objects)}), ...);
+  }
+
+  /// The object of this class, or null. One that was given as const is found only as const.
+  template <class T>
+  [[nodiscard]] T* find() const noexcept {
+    return static_cast<T*>(find_in(*this, detail::context_need<T>));
+  }
+
+  [[nodiscard]] constexpr bool empty() const noexcept { return count_ == 0; }
+
+ private:
+  struct Entry {
+    std::uint64_t key;
+    void* object;
+  };
+
+  template <class T, class... All>
+  static constexpr int count_of = (int{std::is_same_v<const T, const All>} + ...);
+
+  static constexpr std::uint64_t key_of(const detail::ContextNeed& need) noexcept {
+    return need.is_const ? ~need.key : need.key;
+  }
+
+  friend constexpr void* find_in(const Contexts& contexts, const detail::ContextNeed& need) noexcept {
+    for (std::size_t i = 0; i < contexts.count_; ++i) {
+      const Entry& entry = contexts.entries_[i];
+      if (entry.key == need.key || entry.key == key_of(need)) return entry.object;
+    }
+    return nullptr;
+  }
+
+  std::size_t count_ = 0;
+  Entry entries_[capacity]{};
+};
+
+}  // namespace tain
