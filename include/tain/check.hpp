@@ -57,6 +57,8 @@ struct CheckOptions {
   /// How many objects of each class go through each layer, beside a default one. It is raised so that every
   /// sample is used.
   std::size_t rounds = 4;
+  /// What adapters and factories ask for, as in `&textures` or `{&textures, &world}`.
+  Contexts context{};
 };
 
 /// A finding of `check_registry`, or something that it passed over.

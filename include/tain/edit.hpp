@@ -24,6 +24,9 @@ struct HistoryState;
 struct HistorySettings {
   /// The memory that the steps may take, with the destroyed objects that they hold. The oldest go first.
   std::size_t max_bytes = std::size_t{64} << 20U;
+  /// What adapters and factories ask for, as in `&textures` or `{&textures, &world}`. They must outlive
+  /// every call.
+  Contexts context{};
 };
 
 /// Records changes to a heap's objects as steps that can be undone and redone. A step keeps alive the objects
@@ -164,9 +167,10 @@ class Console {
   /// In bytes. A longer line is an error.
   static constexpr std::size_t max_line_length = 65536;
 
-  /// The registry and the history must outlive it. With a history there are undo and redo too, and each set
-  /// or call is one step.
-  Console(const Registry& registry, ConsoleObjects objects, History* history = nullptr);
+  /// The registry, the history and the contexts must outlive it. With a history there are undo and redo too,
+  /// and each set or call is one step.
+  Console(const Registry& registry, ConsoleObjects objects, History* history = nullptr,
+          const Contexts& context = {});
   Console(const Console& other);
   Console(Console&& other) noexcept;
   Console& operator=(Console other) noexcept;

@@ -85,6 +85,7 @@ class Heap {
   /// A default object of a type that is known only at run time, such as one from a registry. It fails for a
   /// class that `create<T>` would not compile for.
   [[nodiscard]] Result<Ref<Object>> create(const Type& type);
+  [[nodiscard]] Result<Ref<Object>> create(const Type& type, const Contexts& context);
 
   /// Runs the destructor now. Every handle to the object reads null from then on. A null one is ignored.
   void destroy(Ref<const Object> object) noexcept;

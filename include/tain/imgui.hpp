@@ -85,6 +85,8 @@ struct Options {
   std::string_view reveal{};
   /// Which of the heap's objects a reference's picker offers, where the heap holds several documents.
   std::function<bool(Ref<Object>)> can_pick{};
+  /// What adapters and factories ask for, as in `&textures` or `{&textures, &world}`.
+  Contexts context{};
 };
 
 /// Draws the properties and functions that the objects share into the current window, and makes each edit in

@@ -14,6 +14,7 @@
 
 namespace tain::detail::script {
 Result<ScriptHost*> script_host_of(lua_State* state);
+const Contexts& contexts_of(const ScriptHost& scripts) noexcept;
 Result<void> read_into(lua_State* state, int index, View target);
 }  // namespace tain::detail::script
 
@@ -24,6 +25,9 @@ struct Settings {
   /// Runs before a script changes a managed object, or calls a function that may: the place for
   /// `History::watch` or `Server::mark`. An error refuses the change.
   std::function<Result<void>(Ref<Object> object)> before_change{};
+  /// What adapters and factories ask for, as in `&textures` or `{&textures, &world}`. They must last
+  /// while scripts run.
+  Contexts context{};
 };
 
 /// Gives the state's scripts the table `tain`, once. They create objects in `heap`, and handle the events of
@@ -72,6 +76,7 @@ template <class Returned = void, class... Argument>
 Result<Returned> call(lua_State* state, View object, std::string_view name, Argument&&... arguments) {
   Result<detail::ScriptHost*> scripts = detail::script::script_host_of(state);
   if (!scripts) return detail::failure(scripts);
+  const detail::ContextScope scope(detail::script::contexts_of(**scripts));
   return detail::call_converting<Returned>(name, *scripts, object, std::forward<Argument>(arguments)...);
 }
 

@@ -68,6 +68,8 @@ struct ReloadOptions {
   std::function<void(std::string_view group)> before_unload{};
   /// For an editor with a history for each open document. Each is treated as `history` is.
   std::vector<History*> other_histories{};
+  /// What adapters and factories ask for, as in `&textures` or `{&textures, &world}`.
+  Contexts context{};
 };
 
 /// A shared library that has `TAIN_MODULE`. Destroying this object leaves the library mapped and its types

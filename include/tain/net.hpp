@@ -35,6 +35,9 @@ struct Settings {
   /// A connection fails once its packets have gone unanswered, or the end of an object unacknowledged, for
   /// this many ticks.
   std::uint32_t timeout_ticks = 1800;
+  /// What adapters and factories ask for, as in `&textures` or `{&textures, &world}`. Each end has its
+  /// own, which must outlive every call.
+  Contexts context{};
 };
 
 /// For `Server::add`.

@@ -72,6 +72,7 @@ class Registry {
 
   /// A default object of the type called `name`.
   [[nodiscard]] Result<Value> create(std::string_view name) const;
+  [[nodiscard]] Result<Value> create(std::string_view name, const Contexts& context) const;
 
  private:
   detail::RegistryState* state_ = nullptr;  // until the first `add`

@@ -77,7 +77,7 @@ struct PatchData {
   PatchOrigin origin;
 };
 
-Result<Handle> clone_reached(Heap& heap, Handle root);
+Result<Handle> clone_reached(Heap& heap, Handle root, const Contexts& context);
 
 }  // namespace detail
 
@@ -99,13 +99,14 @@ class Patch {
 
 /// The edits that turn `from` into `to`, which must be of the same type. It looks at every property, saved or
 /// not, and does not follow a `Ref`.
-[[nodiscard]] Result<Patch> diff(View from, View to);
+[[nodiscard]] Result<Patch> diff(View from, View to, const Contexts& context = {});
 
 /// Makes every edit of the patch, or fails and changes nothing. Setters and `on_change` hooks run, but a
 /// property need not be editable and no value is held to its bounds. Without a registry, a polymorphic member
 /// can get only the types that `diff` met; once their module has been reloaded, that is an error. Edits of a
 /// class that has another version since go through its migrations.
-[[nodiscard]] Result<LoadReport> apply(View object, const Patch& patch, const Registry* registry = nullptr);
+[[nodiscard]] Result<LoadReport> apply(View object, const Patch& patch, const Registry* registry = nullptr,
+                                       const Contexts& context = {});
 
 /// The patch that undoes `patch`.
 [[nodiscard]] Patch invert(Patch patch);
@@ -113,20 +114,22 @@ class Patch {
 /// Copies every property of these objects into `heap`, and gives the copies in the same order. A reference to
 /// one of them leads to its copy, and any other stays as it is. `after_load` hooks run once all are linked.
 /// After an error no copy is left.
-[[nodiscard]] Result<std::vector<Ref<Object>>> clone_graph(Heap& heap, std::span<const Ref<Object>> objects);
+[[nodiscard]] Result<std::vector<Ref<Object>>> clone_graph(Heap& heap, std::span<const Ref<Object>> objects,
+                                                           const Contexts& context = {});
 
 /// The same for `root` and all that it leads to through `Ref` properties, short of assets.
 template <class T>
-[[nodiscard]] Result<Ref<std::remove_const_t<T>>> clone_graph(Heap& heap, Ref<T> root) {
-  Result<detail::Handle> copy = detail::clone_reached(heap, raw(root));
+[[nodiscard]] Result<Ref<std::remove_const_t<T>>> clone_graph(Heap& heap, Ref<T> root,
+                                                              const Contexts& context = {}) {
+  Result<detail::Handle> copy = detail::clone_reached(heap, raw(root), context);
   if (!copy) return detail::failure(copy);
   return Ref<std::remove_const_t<T>>(detail::FromHandle{}, *copy);
 }
 
 /// The same for the object of a Root.
 template <class T>
-[[nodiscard]] auto clone_graph(Heap& heap, const Root<T>& root) {
-  return clone_graph(heap, root.ref());
+[[nodiscard]] auto clone_graph(Heap& heap, const Root<T>& root, const Contexts& context = {}) {
+  return clone_graph(heap, root.ref(), context);
 }
 
 /// A prefab is a scene whose root is a Ref: save an object under the prefab's name to make one. An instance
@@ -136,8 +139,10 @@ template <class T>
 /// moved.
 class Prefabs final : public detail::PrefabSource {
  public:
-  /// The heap, the registry and the finder must outlive every call.
-  Prefabs(Heap& heap, const Registry& registry, PrefabStore store, const AssetFinder* assets = nullptr);
+  /// The heap, the registry, the finder and the contexts must outlive every call. The contexts serve the
+  /// store's loads and saves too, and `overrides`, `mark_override` and `unpack` on its instances.
+  Prefabs(Heap& heap, const Registry& registry, PrefabStore store, const AssetFinder* assets = nullptr,
+          const Contexts& context = {});
   ~Prefabs();
 
   /// Loads the prefab unless it is loaded, and gives what loading it reported.
@@ -199,16 +204,16 @@ struct Override {
 
 /// Every override of the instance that the object belongs to: each saved value that differs from the
 /// prefab's, however it came to, and each that was marked or loaded as an override.
-[[nodiscard]] Result<std::vector<Override>> overrides(Ref<const Object> object);
+[[nodiscard]] Result<std::vector<Override>> overrides(Ref<const Object> object, const Contexts& context = {});
 
 /// Makes the saved value at `path` an override even while it equals the prefab's, so that it stays as it is
 /// when the prefab changes.
-Result<void> mark_override(Ref<Object> object, std::string_view path);
+Result<void> mark_override(Ref<Object> object, std::string_view path, const Contexts& context = {});
 
 /// Makes ordinary objects of the instance that the object belongs to, and drops their lost overrides. Those
 /// nested in it become instances of their own, and an instance of a derived prefab becomes one of its base.
 /// It fails if an override waits for a missing prefab, or has a type or field that this build lacks.
-Result<void> unpack(Ref<Object> object);
+Result<void> unpack(Ref<Object> object, const Contexts& context = {});
 
 /// A reference in a scene that reads null because its load could not resolve it; to be rid of it, give it
 /// another value or erase it. Or a field of another build whose element cannot be told.
@@ -227,11 +232,11 @@ struct Unresolved {
 
 /// All that is unresolved in what a save of `root` would write, nearest to the root first. It looks at every
 /// object of that scene.
-[[nodiscard]] std::vector<Unresolved> unresolved(View root);
+[[nodiscard]] std::vector<Unresolved> unresolved(View root, const Contexts& context = {});
 
 /// Drops the fields of an object that `unresolved` lists as `unplaced`. Those in the overrides of an instance
 /// are a lost override, which `Prefabs::revert` drops.
-Result<void> discard_unplaced(Ref<Object> object);
+Result<void> discard_unplaced(Ref<Object> object, const Contexts& context = {});
 
 }  // namespace tain
 

@@ -24,7 +24,8 @@ namespace tain::schema {
 
 /// A JSON Schema (draft 2020-12) for the JSON form of `type`. The registry supplies the types that a
 /// polymorphic member may hold. To find the defaults, it makes and saves an object of each class.
-[[nodiscard]] Result<std::string> json_schema(const Type& type, const Registry& registry = {});
+[[nodiscard]] Result<std::string> json_schema(const Type& type, const Registry& registry = {},
+                                              const Contexts& context = {});
 
 }  // namespace tain::schema
 

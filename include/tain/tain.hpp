@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <vector>
 
+#include <tain/context.hpp>
 #include <tain/markers.hpp>
 #include <tain/object.hpp>
 #include <tain/registry.hpp>
@@ -20,33 +21,40 @@
 namespace tain {
 
 // A path names a value inside an object, as in `health`, `items[2].count` or `stock["a b"]`. An object of any
-// reflected type converts to a View.
+// reflected type converts to a View. A `context` is what adapters and factories ask for, as in `&textures`.
 
 /// A copy of the value at `path`. Numbers convert where nothing but a float's precision is lost, strings
 /// convert among themselves, and an optional gives what it holds. `get<tain::Value>` takes any type.
 template <class T>
   requires std::is_object_v<T>  // a copy: Property::get_if gives an address
 [[nodiscard]] TAIN_DETAIL_INLINE Result<T> get(View object, std::string_view path);
+template <class T>
+  requires std::is_object_v<T>
+[[nodiscard]] Result<T> get(View object, std::string_view path, const Contexts& context);
 
 /// Changes the value at `path`, or refuses and changes nothing. Every property on the way must be editable.
 /// A missing map key is added. `value` may be a View or Value, and `nullptr` empties an optional or pointer.
 template <class T>
 Result<void> set(View object, std::string_view path, T&& value);
+template <class T>
+Result<void> set(View object, std::string_view path, T&& value, const Contexts& context);
 
 /// The value at `path` as `set_text` takes it: `75`, `Asha`, `{x=1, y=2}`, `["a", "b"]`, `null`.
-[[nodiscard]] Result<std::string> get_text(View object, std::string_view path);
+[[nodiscard]] Result<std::string> get_text(View object, std::string_view path, const Contexts& context = {});
 
 /// Like `set`, from text. A string takes the text exactly as it is.
-Result<void> set_text(View object, std::string_view path, std::string_view text);
+Result<void> set_text(View object, std::string_view path, std::string_view text,
+                      const Contexts& context = {});
 
 /// The paths of the properties, elements, entries or active alternative directly inside the value at `path`.
-[[nodiscard]] Result<std::vector<std::string>> child_paths(View object, std::string_view path = {});
+[[nodiscard]] Result<std::vector<std::string>> child_paths(View object, std::string_view path = {},
+                                                           const Contexts& context = {});
 
 /// Whether the value at `path` equals the one in the class default. False where that has no such path.
-[[nodiscard]] Result<bool> is_default(View object, std::string_view path);
+[[nodiscard]] Result<bool> is_default(View object, std::string_view path, const Contexts& context = {});
 
 /// Sets the value at `path` to the one in the class default. It is an edit like any other.
-Result<void> reset_to_default(View object, std::string_view path);
+Result<void> reset_to_default(View object, std::string_view path, const Contexts& context = {});
 
 /// Calls the overload of `name` that the arguments fit best, and converts its result to `Returned`; `void`
 /// drops it. Arguments convert as in `set`. If they do not fit, nothing is called. For a static function,
@@ -54,17 +62,26 @@ Result<void> reset_to_default(View object, std::string_view path);
 template <class Returned = void, class... Argument>
 Result<Returned> call(View object, std::string_view name, Argument&&... arguments);
 
+/// Like `call`, for arguments or a result that need a context to convert.
+template <class Returned = void, class... Argument>
+Result<Returned> call_with(const Contexts& context, View object, std::string_view name,
+                           Argument&&... arguments);
+
 /// Like `call`. The result is an empty Value for a function that returns nothing. An out-parameter needs a
 /// writable view of exactly its type, and an empty view is a null pointer.
 Result<Value> call_views(View object, std::string_view name, std::span<const View> arguments);
+Result<Value> call_views(View object, std::string_view name, std::span<const View> arguments,
+                         const Contexts& context);
 
 /// Like `call_views`, with each argument as `set_text` takes it. What the function writes to an out-parameter
 /// is dropped.
 Result<Value> call_text(View object, std::string_view name, std::span<const std::string_view> arguments);
+Result<Value> call_text(View object, std::string_view name, std::span<const std::string_view> arguments,
+                        const Contexts& context);
 
 /// A new object with a deep copy of every property, saved or not. Members that are not properties start
 /// from their defaults, and each owning pointer gets an object of its own.
-[[nodiscard]] Result<Value> clone(View object);
+[[nodiscard]] Result<Value> clone(View object, const Contexts& context = {});
 
 /// Whether two values have the same type and equal properties, at every depth. Owned pointers compare by
 /// what they point to. NaN equals NaN, and -0.0 does not equal 0.0. Values nested deeper than 1,000 levels
@@ -73,7 +90,7 @@ Result<Value> call_text(View object, std::string_view name, std::span<const std:
 
 /// The details panel as text: a line for each property, with its bounds and tooltip. It is for people, and
 /// its layout may change.
-[[nodiscard]] std::string details(View object);
+[[nodiscard]] std::string details(View object, const Contexts& context = {});
 
 /// The text format: `name=value` lines that people can read, merge and edit. <tain/file.hpp> keeps it in
 /// files.

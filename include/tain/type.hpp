@@ -68,10 +68,14 @@ class Property : public detail::Annotated<detail::PropertyData> {
   /// Like `tain::get`, without the look-up. This and `set` need <tain/tain.hpp>.
   template <class T>
   [[nodiscard]] Result<T> get(View object) const;
+  template <class T>
+  [[nodiscard]] Result<T> get(View object, const Contexts& context) const;
 
   /// Like `tain::set`, without the look-up.
   template <class T>
   Result<void> set(const View& object, T&& value) const;
+  template <class T>
+  Result<void> set(const View& object, T&& value, const Contexts& context) const;
 };
 
 /// One parameter of a Function.
@@ -110,12 +114,17 @@ class Function : public detail::Annotated<detail::FunctionData> {
   /// For people: `i32 Player::damage(i32 amount, [bool critical])`.
   [[nodiscard]] std::string signature() const;
 
-  /// Like `tain::call`, `tain::call_views` and `tain::call_text`, for this overload alone. They need
-  /// <tain/tain.hpp>.
+  /// Like the free functions of these names, for this overload alone. They need <tain/tain.hpp>.
   template <class Returned = void, class... Argument>
   Result<Returned> call(const View& object, Argument&&... arguments) const;
+  template <class Returned = void, class... Argument>
+  Result<Returned> call_with(const Contexts& context, const View& object, Argument&&... arguments) const;
   Result<Value> call_views(const View& object, std::span<const View> arguments) const;
+  Result<Value> call_views(const View& object, std::span<const View> arguments,
+                           const Contexts& context) const;
   Result<Value> call_text(const View& object, std::span<const std::string_view> arguments) const;
+  Result<Value> call_text(const View& object, std::span<const std::string_view> arguments,
+                          const Contexts& context) const;
 };
 
 /// One named value of an enum.

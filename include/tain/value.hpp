@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <tain/context.hpp>
 #include <tain/type.hpp>
 
 namespace tain {
@@ -163,6 +164,7 @@ class Value {
 
 /// A new value as its default constructor makes it: the class default.
 [[nodiscard]] Result<Value> default_object(const Type& type);
+[[nodiscard]] Result<Value> default_object(const Type& type, const Contexts& context);
 
 }  // namespace tain
 

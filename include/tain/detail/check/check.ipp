@@ -21,6 +21,7 @@
 #endif
 #ifdef TAIN_CHECK_MODULE
 #include <tain/detail/check/reload.hpp>
+#include <tain/detail/value/context_scope.hpp>
 #endif
 
 namespace tain {
@@ -40,6 +41,7 @@ TAIN_DETAIL_ONCE std::string CheckReport::to_string() const {
 }
 
 TAIN_DETAIL_ONCE CheckReport check_registry(const Registry& registry, const CheckOptions& options) {
+  const detail::ContextScope scope(options.context);
   using namespace detail::checking;
   Checker checker(registry, options);
   checker.run("text", is_saved, &through_text);

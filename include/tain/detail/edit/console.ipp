@@ -4,6 +4,7 @@
 #include <tain/detail/edit/console_complete.hpp>
 #include <tain/detail/edit/console_show.hpp>
 #include <tain/detail/edit/exceptions.hpp>
+#include <tain/detail/value/context_scope.hpp>
 
 namespace tain {
 namespace detail {
@@ -131,13 +132,15 @@ struct ConsoleState {
   const Registry* registry;
   ConsoleObjects objects;
   History* history;
+  Contexts contexts;
   std::vector<ConsoleCommand> commands{};
 };
 
 }  // namespace detail
 
-TAIN_DETAIL_ONCE Console::Console(const Registry& registry, ConsoleObjects objects, History* history)
-    : state_(new detail::ConsoleState{&registry, std::move(objects), history}) {}
+TAIN_DETAIL_ONCE Console::Console(const Registry& registry, ConsoleObjects objects, History* history,
+                                  const Contexts& context)
+    : state_(new detail::ConsoleState{&registry, std::move(objects), history, context}) {}
 TAIN_DETAIL_ONCE Console::Console(const Console& other) : state_(new detail::ConsoleState(*other.state_)) {}
 TAIN_DETAIL_ONCE Console::Console(Console&& other) noexcept
     : state_(new detail::ConsoleState(std::move(*other.state_))) {}
@@ -149,6 +152,7 @@ TAIN_DETAIL_ONCE Console& Console::operator=(Console other) noexcept {
 }
 
 TAIN_DETAIL_ONCE Result<std::string> Console::run(std::string_view line) {
+  const detail::ContextScope scope(state_->contexts);
   History* const history = state_->history;
   const auto depth = [history] { return history != nullptr ? detail::HistoryAccess::depth(*history) : 0; };
   const std::size_t depth_before = depth();
@@ -164,6 +168,7 @@ TAIN_DETAIL_ONCE Result<std::string> Console::run(std::string_view line) {
 }
 
 TAIN_DETAIL_ONCE std::vector<std::string> Console::complete(std::string_view line) const {
+  const detail::ContextScope scope(state_->contexts);
   using Lines = std::vector<std::string>;
   return detail::catch_exceptions([&]() -> Result<Lines> { return state_->complete(line); })
       .value_or(Lines());

@@ -7,6 +7,7 @@
 #include <tain/detail/edit/exceptions.hpp>
 #include <tain/detail/edit/history.hpp>
 #include <tain/detail/edit/recording.hpp>
+#include <tain/detail/value/context_scope.hpp>
 
 namespace tain {
 namespace detail {
@@ -60,6 +61,7 @@ struct HistoryState final : PrefabObserver {
 
   /// The view may be of any value. What lies in no object of this heap is not recorded.
   Result<void> watch_view(View object, std::string_view path) {
+    const ContextScope scope(settings.context);
     const Handle start = handle_in(object);
     if (is_playing || open.back().knows(start, path)) return {};
     const Result<Extent> extent = ExtentFinder::find(object, path);
@@ -85,12 +87,14 @@ struct HistoryState final : PrefabObserver {
   }
 
   void before_reload(std::span<const Handle> roots) override {
+    const ContextScope scope(settings.context);
     for (std::size_t i = 0; !is_playing && i < open.size(); ++i) {
       for (const Handle root : roots) open[i].before_reload(root);
     }
   }
 
   void after_reload() override {
+    const ContextScope scope(settings.context);
     for (Recording& recording : open) recording.after_reload();
   }
 
@@ -103,6 +107,7 @@ struct HistoryState final : PrefabObserver {
   }
 
   Result<bool> before_apply(Handle applied, std::span<const Handle> roots) override {
+    const ContextScope scope(settings.context);
     if (recording_of(applied) == nullptr) return false;
     // A watched instance gets back to the former version by its patches, so they must be whole.
     for (Recording& recording : open) {
@@ -114,6 +119,7 @@ struct HistoryState final : PrefabObserver {
   }
 
   void after_apply(Handle applied, AppliedFile file, std::map<Handle, FormerParts> former) override {
+    const ContextScope scope(settings.context);
     Recording* const recording = recording_of(applied);
     if (recording == nullptr) return;
     std::erase_if(former, [&](const auto& entry) { return recording->watches(entry.first); });
@@ -121,6 +127,7 @@ struct HistoryState final : PrefabObserver {
   }
 
   Result<void> close(bool may_refuse) {
+    const ContextScope scope(settings.context);
     if (!is_open()) return not_open("commit");
     Recording recording = take_last(open);
     if (is_open()) return open.back().add(std::move(recording)), Result<void>();
@@ -176,6 +183,7 @@ struct HistoryState final : PrefabObserver {
   };
 
   Result<void> play(UndoStep& step) {
+    const ContextScope scope(settings.context);
     const Playing playing(*this);
     return step.play(heap, types.finder());
   }
@@ -226,6 +234,7 @@ TAIN_DETAIL_ONCE void HistoryAccess::forget_types(History& history) noexcept {
 
 TAIN_DETAIL_ONCE void HistoryAccess::change_patches(History& history,
                                                     FunctionRef<void(bool, Handle, Patch&)> change) {
+  const ContextScope scope(history.state_->settings.context);
   HistoryState& state = *history.state_;
   // A gesture that goes on must not fold its edits into these.
   state.last_gesture = 0;
@@ -272,6 +281,7 @@ TAIN_DETAIL_ONCE void History::begin(std::string_view label, std::uint64_t gestu
 TAIN_DETAIL_ONCE Result<void> History::commit() { return state_->close(true); }
 
 TAIN_DETAIL_ONCE Result<void> History::cancel() {
+  const detail::ContextScope scope(state_->settings.context);
   if (!is_open()) return detail::HistoryState::not_open("cancel");
   // A Transaction's destructor comes here, often because of an exception that the same hook will throw again.
   return detail::catch_exceptions([&] {
@@ -290,6 +300,7 @@ TAIN_DETAIL_ONCE Result<void> History::watch(Ref<Object> object, std::string_vie
 
 TAIN_DETAIL_ONCE Result<void> History::edit(Ref<Object> object, std::string_view path,
                                             detail::FunctionRef<Result<void>()> write) {
+  const detail::ContextScope scope(state_->settings.context);
   const auto run = [&] {
     const Result<void> watched = watch(object, path);
     return watched ? write() : watched;
@@ -306,6 +317,7 @@ TAIN_DETAIL_ONCE Result<void> History::set_text(Ref<Object> object, std::string_
 }
 
 TAIN_DETAIL_ONCE Result<Ref<Object>> History::create(const Type& type) {
+  const detail::ContextScope scope(state_->settings.context);
   Result<Ref<Object>> made = state_->heap.create(type);
   if (made) created(*made);
   return made;
@@ -319,6 +331,7 @@ TAIN_DETAIL_ONCE void History::created(Ref<Object> object) {
 }
 
 TAIN_DETAIL_ONCE Result<void> History::destroy(Ref<Object> object) {
+  const detail::ContextScope scope(state_->settings.context);
   if (auto usable = state_->check(object); !usable) return usable;
   if (state_->is_playing) return state_->heap.destroy(object), Result<void>();
   begin(detail::join({"Destroy ", type_of(*object).name()}));

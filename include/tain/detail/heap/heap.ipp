@@ -6,6 +6,7 @@
 
 #include <tain/detail/heap/clusters.hpp>
 #include <tain/detail/heap/why_alive.hpp>
+#include <tain/detail/value/context_scope.hpp>
 #include <tain/detail/value/sort.hpp>
 #include <tain/heap.hpp>
 
@@ -29,6 +30,11 @@ TAIN_DETAIL_ONCE Result<Ref<Object>> Heap::create(const Type& type) {
   if (detail::hidden_ref_of(type) != nullptr && !collector().admits_hidden_refs) [[unlikely]]
     return detail::refuse_hidden_ref(type);
   return Ref<Object>(detail::FromHandle{}, store_->create(type, offset));
+}
+
+TAIN_DETAIL_ONCE Result<Ref<Object>> Heap::create(const Type& type, const Contexts& context) {
+  const detail::ContextScope scope(context);
+  return create(type);
 }
 
 TAIN_DETAIL_INLINE bool Heap::holds(detail::Identity object) const noexcept {

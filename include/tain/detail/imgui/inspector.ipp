@@ -6,6 +6,7 @@
 #include <tain/detail/imgui/containers.hpp>
 #include <tain/detail/imgui/functions.hpp>
 #include <tain/detail/imgui/inspector.hpp>
+#include <tain/detail/value/context_scope.hpp>
 
 namespace tain::detail::ui {
 
@@ -313,6 +314,7 @@ inline void draw_root(Panel& panel) {
 
 TAIN_DETAIL_ONCE bool draw_inspector(std::span<const View> objects, const imgui::Options& options,
                                      std::vector<std::string>* all_rows) {
+  const ContextScope scope(options.context);
   std::vector<View> present;
   if (!std::ranges::all_of(objects, &View::operator bool)) {
     std::ranges::copy_if(objects, std::back_inserter(present), &View::operator bool);

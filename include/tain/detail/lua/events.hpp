@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <tain/detail/lua/reader.hpp>
+#include <tain/detail/value/context_scope.hpp>
 
 namespace tain::detail::script {
 
@@ -130,6 +131,7 @@ std::optional<Result<Value>> Scripts::handle(const Function& event, View object,
   object = whole_object(object);
   const int handler = handler_for(object, event.name());
   if (handler == LUA_NOREF) return std::nullopt;
+  const ContextScope scope(settings.context);
   return HandlerCall(*this, main, event, arguments).run(handler, object, object.type());
 }
 

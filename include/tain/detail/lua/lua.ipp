@@ -10,6 +10,7 @@
 #include <tain/detail/lua/definitions.hpp>
 #include <tain/detail/lua/library.hpp>
 #include <tain/detail/lua/quick.hpp>
+#include <tain/detail/value/context_scope.hpp>
 
 namespace tain::detail::script {
 
@@ -121,9 +122,14 @@ inline Result<Scripts*> open_scripts(lua_State* state) {
 
 TAIN_DETAIL_ONCE Result<ScriptHost*> script_host_of(lua_State* state) { return open_scripts(state); }
 
+TAIN_DETAIL_ONCE const Contexts& contexts_of(const ScriptHost& scripts) noexcept {
+  return static_cast<const Scripts&>(scripts).settings.context;
+}
+
 TAIN_DETAIL_ONCE Result<void> read_into(lua_State* state, int index, View target) {
   Result<Scripts*> scripts = open_scripts(state);
   if (!scripts) return failure(scripts);
+  const ContextScope scope((*scripts)->settings.context);
   const Place place{target.type(), address_in(target)};
   const Trail trail(target.type().name());
   const Result<void> read = Reader(**scripts, state).read(lua_absindex(state, index), place, trail);
@@ -162,7 +168,9 @@ TAIN_DETAIL_ONCE Result<void> push(lua_State* state, const Loan& loan) {
 TAIN_DETAIL_ONCE Result<void> push(lua_State* state, View value) {
   using namespace detail::script;
   Result<Scripts*> scripts = open_scripts(state);
-  Result<Output> output = scripts ? copy_out(value, Origin::own) : detail::failure(scripts);
+  if (!scripts) return detail::failure(scripts);
+  const detail::ContextScope scope((*scripts)->settings.context);
+  Result<Output> output = copy_out(value, Origin::own);
   return output ? push_outputs(**scripts, state, {&*output, 1}, 0) : detail::failure(output);
 }
 

@@ -9,6 +9,7 @@
 
 #include <tain/detail/lua/output.hpp>
 #include <tain/detail/lua/protect.hpp>
+#include <tain/detail/value/context_scope.hpp>
 
 namespace tain::detail::script {
 
@@ -219,6 +220,7 @@ TAIN_DETAIL_COLD inline std::unexpected<Error> no_heap() {
 TAIN_DETAIL_NOINLINE inline int run(Scripts& scripts, lua_State* state, Operation operation) {
   int count = 0;
   const bool is_done = contain(state, [&] {
+    const ContextScope scope(scripts.settings.context);
     const int arguments = lua_gettop(state);
     Result<Outputs> outputs = scripts.heap != nullptr ? operation(scripts, state) : no_heap();
     const Result<void> pushed =

@@ -16,6 +16,7 @@
 #include <tain/detail/module/override_marks.hpp>
 #include <tain/detail/module/step_origins.hpp>
 #include <tain/detail/module/table_changes.hpp>
+#include <tain/detail/value/context_scope.hpp>
 
 namespace tain {
 namespace detail {
@@ -54,6 +55,7 @@ class ModuleState {
   }
 
   Result<ReloadReport> replace(const ReloadOptions& options, bool is_unload) {
+    const ContextScope scope(options.context);
     for (const History* const history : histories_of(options)) {
       if (auto idle = HistoryAccess::check_reload(*history); !idle) return blame(idle.error());
     }

@@ -8,6 +8,7 @@
 
 #include <tain/detail/net/client_objects.hpp>
 #include <tain/detail/net/link.hpp>
+#include <tain/detail/value/context_scope.hpp>
 
 namespace tain::detail::replication {
 
@@ -17,6 +18,7 @@ class ClientImpl {
       : objects_(heap),
         schema_(std::move(schema)),
         link_(settings.packet_bytes),
+        context_(settings.context),
         timeout_ticks_(settings.timeout_ticks),
         calls_per_tick_(settings.calls_per_tick) {
     BitWriter out;
@@ -204,6 +206,7 @@ class ClientImpl {
   StreamIn large_cells_;
   std::deque<std::string> loose_;
   BitWriter out_;
+  Contexts context_;
   std::uint32_t timeout_ticks_;
   std::uint32_t calls_per_tick_;
   std::uint32_t unacknowledged_ = 0;
@@ -218,6 +221,7 @@ namespace tain::net {
 
 TAIN_DETAIL_ONCE Result<Client> Client::create(Heap& heap, const Registry& registry,
                                                const Settings& settings) {
+  const detail::ContextScope scope(settings.context);
   auto schema = detail::replication::checked_schema(registry, settings);
   if (!schema) return detail::failure(schema);
   return Client(std::make_unique<Impl>(heap, std::move(*schema), settings));
@@ -229,6 +233,7 @@ TAIN_DETAIL_ONCE Client& Client::operator=(Client&&) noexcept = default;
 TAIN_DETAIL_ONCE Client::~Client() = default;
 
 TAIN_DETAIL_ONCE Result<void> Client::receive(std::span<const std::byte> packet) {
+  const detail::ContextScope scope(impl_->context_);
   Impl& client = *impl_;
   detail::replication::Link& link = client.link_;
   if (client.is_busy_) detail::stop({"Client::receive was called from a remote call or a hook"});
@@ -297,6 +302,7 @@ TAIN_DETAIL_ONCE bool Client::owns(Weak<const Object> object) const {
 
 TAIN_DETAIL_ONCE Result<void> Client::call_with(Weak<const Object> object, std::string_view name,
                                                 std::initializer_list<detail::Argument> arguments) {
+  const detail::ContextScope scope(impl_->context_);
   using namespace detail::replication;
   Link& link = impl_->link_;
   if (!link.status) return link.status;
@@ -321,6 +327,7 @@ TAIN_DETAIL_ONCE Result<void> Client::call_with(Weak<const Object> object, std::
 }
 
 TAIN_DETAIL_ONCE std::uint64_t Client::digest() const {
+  const detail::ContextScope scope(impl_->context_);
   std::uint64_t sum = 0;
   for (const auto& [index, copy] : impl_->objects_.copies()) {
     if (copy.object) sum += digest_of(copy.handle, *copy.kind, impl_->objects_);

@@ -6,6 +6,7 @@
 #include <map>
 
 #include <tain/detail/net/client_peer.hpp>
+#include <tain/detail/value/context_scope.hpp>
 
 namespace tain::detail::replication {
 
@@ -99,6 +100,7 @@ class ServerImpl {
 namespace tain::net {
 
 TAIN_DETAIL_ONCE Result<Server> Server::create(const Registry& registry, const Settings& settings) {
+  const detail::ContextScope scope(settings.context);
   auto schema = detail::replication::checked_schema(registry, settings);
   if (!schema) return detail::failure(schema);
   return Server(std::make_unique<Impl>(std::move(*schema), settings));
@@ -123,6 +125,7 @@ TAIN_DETAIL_ONCE void Server::disconnect(Connection connection) {
 }
 
 TAIN_DETAIL_ONCE Result<void> Server::receive(Connection connection, std::span<const std::byte> packet) {
+  const detail::ContextScope scope(impl_->settings_.context);
   const Impl::Busy busy = impl_->enter("receive", connection);
   const auto found = impl_->peers_.find(connection);
   if (found == impl_->peers_.end()) return Impl::no_connection();
@@ -132,6 +135,7 @@ TAIN_DETAIL_ONCE Result<void> Server::receive(Connection connection, std::span<c
 
 TAIN_DETAIL_ONCE Result<void> Server::tick(
     const std::function<void(Connection, std::span<const std::byte>)>& send) {
+  const detail::ContextScope scope(impl_->settings_.context);
   Impl& server = *impl_;
   const Impl::Busy busy = server.enter("tick", Connection::none);
   Result<void> scanned = server.objects_.scan();
@@ -170,6 +174,7 @@ TAIN_DETAIL_ONCE bool Server::is_settled(Connection connection) const {
 }
 
 TAIN_DETAIL_ONCE Result<void> Server::add(Ref<Object> object, const ObjectOptions& options) {
+  const detail::ContextScope scope(impl_->settings_.context);
   if (auto checked = Impl::check_priority(options.priority); !checked) return checked;
   return impl_->objects_.add(raw(object), options);
 }
@@ -211,6 +216,7 @@ TAIN_DETAIL_ONCE void Server::set_relevancy(std::function<bool(Connection, const
 
 TAIN_DETAIL_ONCE Result<void> Server::call_with(Weak<const Object> object, std::string_view name,
                                                 std::initializer_list<detail::Argument> arguments) {
+  const detail::ContextScope scope(impl_->settings_.context);
   using namespace detail::replication;
   ServerObjects& objects = impl_->objects_;
   Result<std::uint32_t> index = objects.find(object);
@@ -240,6 +246,7 @@ TAIN_DETAIL_ONCE Result<void> Server::call_with(Weak<const Object> object, std::
 TAIN_DETAIL_ONCE Connection Server::caller() const noexcept { return impl_->caller_; }
 
 TAIN_DETAIL_ONCE std::uint64_t Server::digest() const {
+  const detail::ContextScope scope(impl_->settings_.context);
   detail::replication::ServerObjects& objects = impl_->objects_;
   std::uint64_t sum = 0;
   for (std::uint32_t index = 0; index < objects.size(); ++index)

@@ -7,6 +7,7 @@
 #include <tain/detail/object/clash.hpp>
 #include <tain/detail/object/reach.hpp>
 #include <tain/detail/object/registry_state.hpp>
+#include <tain/detail/value/context_scope.hpp>
 #include <tain/detail/value/scratch.hpp>
 
 namespace tain::detail {
@@ -208,6 +209,11 @@ TAIN_DETAIL_ONCE Result<Value> Registry::create(std::string_view name) const {
     return detail::make_default(*type);
   return detail::failure(ErrorCode::not_found, {"the registry has no type ", detail::excerpt(name),
                                                 detail::suggest_type(*this, name)});
+}
+
+TAIN_DETAIL_ONCE Result<Value> Registry::create(std::string_view name, const Contexts& context) const {
+  const detail::ContextScope scope(context);
+  return create(name);
 }
 
 }  // namespace tain

@@ -5,6 +5,7 @@
 
 #include <tain/detail/graph/order.hpp>
 #include <tain/detail/scene/instance_link.hpp>
+#include <tain/detail/value/context_scope.hpp>
 
 namespace tain {
 namespace detail {
@@ -19,7 +20,8 @@ inline Result<std::vector<Handle>> clone_objects(Heap& heap, const ObjectSet& or
   return copies;
 }
 
-TAIN_DETAIL_ONCE Result<Handle> clone_reached(Heap& heap, Handle root) {
+TAIN_DETAIL_ONCE Result<Handle> clone_reached(Heap& heap, Handle root, const Contexts& context) {
+  const detail::ContextScope scope(context);
   if (!is_alive(root)) return failure(ErrorCode::not_found, {"there is no object to clone"});
   ObjectSet originals;
   originals.add(root);
@@ -35,7 +37,9 @@ TAIN_DETAIL_ONCE Result<Handle> clone_reached(Heap& heap, Handle root) {
 }  // namespace detail
 
 TAIN_DETAIL_ONCE Result<std::vector<Ref<Object>>> clone_graph(Heap& heap,
-                                                              std::span<const Ref<Object>> objects) {
+                                                              std::span<const Ref<Object>> objects,
+                                                              const Contexts& context) {
+  const detail::ContextScope scope(context);
   detail::ObjectSet originals;
   for (const Ref<Object> object : objects) {
     if (!object) return detail::failure(ErrorCode::not_found, {"one of the objects to clone is null"});

@@ -3,9 +3,32 @@
 
 #include <tain/detail/scene/instance_link.hpp>
 #include <tain/detail/scene/override_selection.hpp>
+#include <tain/detail/scene/prefab_cache.hpp>
 #include <tain/detail/scene/unpack_check.hpp>
+#include <tain/detail/value/context_scope.hpp>
 
 namespace tain {
+namespace detail {
+
+/// Opens the contexts of the Prefabs that made an object's instance, and inside them those of the call.
+class InstanceContexts {
+ public:
+  InstanceContexts(Ref<const Object> object, const Contexts& given) noexcept
+      : kept_(kept_for(object)), outer_(kept_), inner_(given) {}
+
+ private:
+  static Contexts kept_for(Ref<const Object> object) noexcept {
+    const Ref<Object> root = instance_root(object);
+    const std::shared_ptr<PrefabCache> cache = root ? prefab_at(raw(root)).owner.lock() : nullptr;
+    return cache != nullptr ? cache->context() : Contexts();
+  }
+
+  Contexts kept_;
+  ContextScope outer_;
+  ContextScope inner_;
+};
+
+}  // namespace detail
 
 TAIN_DETAIL_ONCE Ref<Object> instance_root(Ref<const Object> object) noexcept {
   const detail::Handle root = object ? detail::instance_of(raw(object)) : 0;
@@ -17,7 +40,8 @@ TAIN_DETAIL_ONCE std::string_view prefab_name(Ref<const Object> object) noexcept
   return root ? std::string_view(detail::prefab_at(raw(root)).name) : std::string_view();
 }
 
-TAIN_DETAIL_ONCE Result<std::vector<Override>> overrides(Ref<const Object> object) {
+TAIN_DETAIL_ONCE Result<std::vector<Override>> overrides(Ref<const Object> object, const Contexts& context) {
+  const detail::InstanceContexts scope(object, context);
   Result<detail::Handle> root = detail::root_of_instance(object);
   if (!root) return detail::failure(root);
   Result<detail::InstanceRecord> record = detail::listed_record_of(*root);
@@ -36,7 +60,9 @@ TAIN_DETAIL_ONCE Result<std::vector<Override>> overrides(Ref<const Object> objec
   return listed;
 }
 
-TAIN_DETAIL_ONCE Result<void> mark_override(Ref<Object> object, std::string_view path) {
+TAIN_DETAIL_ONCE Result<void> mark_override(Ref<Object> object, std::string_view path,
+                                            const Contexts& context) {
+  const detail::InstanceContexts scope(object, context);
   Result<detail::Handle> root = detail::root_of_instance(object);
   if (!root) return detail::failure(root);
   Result<std::string> lasting = detail::lasting_path(*object, path);
@@ -55,7 +81,8 @@ TAIN_DETAIL_ONCE Result<void> mark_override(Ref<Object> object, std::string_view
   return {};
 }
 
-TAIN_DETAIL_ONCE Result<void> unpack(Ref<Object> object) {
+TAIN_DETAIL_ONCE Result<void> unpack(Ref<Object> object, const Contexts& context) {
+  const detail::InstanceContexts scope(object, context);
   Result<detail::Handle> root = detail::root_of_instance(object);
   if (!root) return detail::failure(root);
   if (auto checked = detail::check_unpack(*root); !checked) return checked;

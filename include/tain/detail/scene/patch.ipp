@@ -3,6 +3,7 @@
 
 #include <tain/detail/object/registry_state.hpp>
 #include <tain/detail/scene/patch_migration.hpp>
+#include <tain/detail/value/context_scope.hpp>
 #include <tain/detail/value/shared_load.hpp>
 
 namespace tain {
@@ -113,7 +114,9 @@ TAIN_DETAIL_ONCE Patch invert(Patch patch) {
   return patch;
 }
 
-TAIN_DETAIL_ONCE Result<LoadReport> apply(View object, const Patch& patch, const Registry* registry) {
+TAIN_DETAIL_ONCE Result<LoadReport> apply(View object, const Patch& patch, const Registry* registry,
+                                          const Contexts& context) {
+  const detail::ContextScope scope(context);
   return detail::apply_with(object, patch, registry, {.allows_unrelated = true});
 }
 

@@ -12,6 +12,7 @@
 #include <tain/detail/scene/patch_origin.hpp>
 #include <tain/detail/scene/patch_sharing.hpp>
 #include <tain/detail/value/alignment.hpp>
+#include <tain/detail/value/context_scope.hpp>
 #include <tain/detail/value/exact.hpp>
 #include <tain/detail/value/tree_writer.hpp>
 
@@ -415,7 +416,8 @@ TAIN_DETAIL_ONCE Result<std::optional<std::vector<Patch>>> diff_apart(std::span<
 
 }  // namespace detail
 
-TAIN_DETAIL_ONCE Result<Patch> diff(View from, View to) {
+TAIN_DETAIL_ONCE Result<Patch> diff(View from, View to, const Contexts& context) {
+  const detail::ContextScope scope(context);
   Result<Patch> patch = detail::diff_with(from, to, {.notes_records = true});
   if (!patch) return patch;
   raw(*patch).origin.is_noted = true;

@@ -173,7 +173,7 @@ class PrefabApply {
       Result<std::shared_ptr<Prefab>> copy = cache_.read(name);
       if (!copy) return failure(copy);
       if (auto written = edit.write_into(**copy, cache_.dormant(), load); !written) return written;
-      return cache_.store().save(name, {FromHandle{}, (*copy)->patterns()[0]});
+      return cache_.save_file(name, (*copy)->patterns()[0]);
     };
     if (recorder_ != nullptr) return AppliedFile::record(cache_, name, save);
     if (auto written = save(); !written) return failure(written);

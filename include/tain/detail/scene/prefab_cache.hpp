@@ -24,10 +24,12 @@ class PrefabCache final : public PrefabSource {
   /// Prefabs inside prefabs are loaded by recursion.
   static constexpr std::size_t deepest = 32;
 
-  PrefabCache(const Registry& registry, PrefabStore store, const AssetFinder* assets);
+  PrefabCache(const Registry& registry, PrefabStore store, const AssetFinder* assets,
+              const Contexts& context);
 
   [[nodiscard]] const Registry& registry() const noexcept { return registry_; }
   [[nodiscard]] const PrefabStore& store() const noexcept { return store_; }
+  [[nodiscard]] const Contexts& context() const noexcept { return context_; }
   [[nodiscard]] Heap& dormant() const noexcept { return *dormant_; }
   [[nodiscard]] Loaded& loaded() noexcept { return loaded_; }
   /// Expires with it.
@@ -59,6 +61,9 @@ class PrefabCache final : public PrefabSource {
 
   /// Has the store load a prefab's file into the dormant heap.
   Result<LoadReport> load_file(PrefabReading& file, Ref<Object>& root);
+
+  /// Has the store write a prefab's file.
+  Result<void> save_file(std::string_view name, Handle root) const { return save_(*this, name, root); }
 
   /// Destroys the objects in the dormant heap that are no prefab's patterns. It is never collected, since its
   /// objects refer to assets in another.
@@ -95,9 +100,12 @@ class PrefabCache final : public PrefabSource {
   /// A prefab's code then lies in the library that made this cache, and not in one that may be unloaded
   /// first.
   std::shared_ptr<Prefab> (*allocate_)(std::shared_ptr<Heap>);
+  /// It lies there too, so that the store's code finds the scope that this opens.
+  Result<void> (*save_)(const PrefabCache& cache, std::string_view name, Handle root);
   const Registry& registry_;
   PrefabStore store_;
   const AssetFinder* assets_;
+  Contexts context_;
   std::shared_ptr<Heap> dormant_ = std::make_shared<Heap>();
   Loaded loaded_;
   std::vector<std::weak_ptr<Prefab>> versions_;

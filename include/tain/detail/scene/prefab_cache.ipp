@@ -5,15 +5,21 @@
 #include <tain/detail/scene/instance_update.hpp>
 #include <tain/detail/scene/prefab_cache.hpp>
 #include <tain/detail/scene/prefab_census.hpp>
+#include <tain/detail/value/context_scope.hpp>
 
 namespace tain::detail {
 
 TAIN_DETAIL_ONCE PrefabCache::PrefabCache(const Registry& registry, PrefabStore store,
-                                          const AssetFinder* assets)
+                                          const AssetFinder* assets, const Contexts& context)
     : allocate_([](std::shared_ptr<Heap> heap) { return std::make_shared<Prefab>(std::move(heap)); }),
+      save_([](const PrefabCache& cache, std::string_view name, Handle root) {
+        const ContextScope scope(cache.context_);
+        return cache.store_.save(name, {FromHandle{}, root});
+      }),
       registry_(registry),
       store_(std::move(store)),
-      assets_(assets) {
+      assets_(assets),
+      context_(context) {
   HeapAccess::collector(*dormant_).is_dormant = true;
 }
 
@@ -26,7 +32,11 @@ TAIN_DETAIL_ONCE Result<LoadReport> PrefabCache::load_file(PrefabReading& file, 
   reading_.push_back(&file);
   const Entry entry{reading_};
   return store_.load(file.name, root,
-                     {.heap = dormant_.get(), .registry = &registry_, .prefabs = this, .assets = assets_});
+                     {.heap = dormant_.get(),
+                      .registry = &registry_,
+                      .prefabs = this,
+                      .assets = assets_,
+                      .context = context_});
 }
 
 TAIN_DETAIL_NOINLINE TAIN_DETAIL_ONCE Result<std::shared_ptr<Prefab>> PrefabCache::read(
@@ -69,6 +79,7 @@ TAIN_DETAIL_ONCE void PrefabCache::sweep() {
 
 TAIN_DETAIL_ONCE Result<const LoadedPrefab*> PrefabCache::prepare(std::string_view name,
                                                                   SceneDemand& demand) {
+  const ContextScope scope(context_);
   SceneDemand& outermost = reading_.empty() ? demand : reading_.front()->outer;
   // What a prefab lacked may be back by the time that another scene is opened.
   if (reading_.empty() && !std::exchange(demand.has_begun, true))
@@ -82,6 +93,7 @@ TAIN_DETAIL_ONCE Result<const LoadedPrefab*> PrefabCache::prepare(std::string_vi
 }
 
 TAIN_DETAIL_ONCE Result<Handle> PrefabCache::place(std::string_view name, Heap& heap) {
+  const ContextScope scope(context_);
   Result<const Shared*> prefab = find(name);
   if (!prefab) return failure(prefab);
   if (reading_into(&heap) != nullptr) {
@@ -96,6 +108,7 @@ TAIN_DETAIL_ONCE Result<Handle> PrefabCache::place(std::string_view name, Heap& 
 }
 
 TAIN_DETAIL_ONCE bool PrefabCache::restore(Handle root, Tree& tree, GraphLoad& graph, const Trail& trail) {
+  const ContextScope scope(context_);
   InstanceRecord record;
   if (!read_record(tree, graph.load(), trail, record)) return false;
   SceneExtras& instance = *extras_of(root);
@@ -116,6 +129,7 @@ TAIN_DETAIL_ONCE bool PrefabCache::restore(Handle root, Tree& tree, GraphLoad& g
   // The objects that were applied may not have been read yet.
   if (!applied.targets.empty()) {
     graph.finish_later([this, &graph, root, targets = std::move(applied.targets)] {
+      const ContextScope later(context_);
       if (auto joined = join_applied_objects(graph.heap(), root, targets, type_finder(registry_)); !joined)
         graph.load().note(
             LoadChange::dropped, ObjectTrail(id_of(root)),

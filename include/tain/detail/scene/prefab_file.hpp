@@ -10,6 +10,7 @@
 
 #include <tain/detail/scene/override_selection.hpp>
 #include <tain/detail/scene/prefab_cache.hpp>
+#include <tain/detail/value/context_scope.hpp>
 
 namespace tain::detail {
 
@@ -105,15 +106,15 @@ class AppliedFile {
     PrefabCache* const owner = cache();
     if (owner == nullptr)
       return failure(ErrorCode::not_found, {"the tain::Prefabs that wrote ", excerpt(name_), " is gone"});
+    const ContextScope scope(owner->context());
     const bool as_bytes = present_.bytes.has_value();
     Result<FileContents> found = FileContents::read(*owner, name_, as_bytes);
     if (!found) return failure(found);
     if (!are_same(*found, present_))
       return failure(ErrorCode::clash, {"the file of the prefab ", excerpt(name_),
                                         " has been changed since, and that change would be lost"});
-    Result<void> written = as_bytes
-                               ? owner->store().write(name_, *other_.bytes)
-                               : owner->store().save(name_, {FromHandle{}, other_.loaded->patterns()[0]});
+    Result<void> written = as_bytes ? owner->store().write(name_, *other_.bytes)
+                                    : owner->save_file(name_, other_.loaded->patterns()[0]);
     if (!written) return written;
     present_ = std::exchange(other_, std::move(*found));
     return {};

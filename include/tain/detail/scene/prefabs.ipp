@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tain/detail/scene/prefab_apply.hpp>
+#include <tain/detail/value/context_scope.hpp>
 
 namespace tain {
 namespace detail {
@@ -34,17 +35,19 @@ inline Result<void> revert_overrides(Heap& heap, PrefabCache& cache, Ref<Object>
 }  // namespace detail
 
 TAIN_DETAIL_ONCE Prefabs::Prefabs(Heap& heap, const Registry& registry, PrefabStore store,
-                                  const AssetFinder* assets)
-    : heap_(heap), cache_(new detail::PrefabCache(registry, std::move(store), assets)) {}
+                                  const AssetFinder* assets, const Contexts& context)
+    : heap_(heap), cache_(new detail::PrefabCache(registry, std::move(store), assets, context)) {}
 
 TAIN_DETAIL_ONCE Prefabs::~Prefabs() { delete cache_; }
 
 TAIN_DETAIL_ONCE Result<LoadReport> Prefabs::load(std::string_view name) {
+  const detail::ContextScope scope(cache_->context());
   Result<const detail::PrefabCache::Shared*> prefab = cache_->find(name);
   return prefab ? Result<LoadReport>((**prefab)->report) : detail::failure(prefab);
 }
 
 TAIN_DETAIL_ONCE Result<detail::Handle> Prefabs::make_instance(std::string_view name, const Type& wanted) {
+  const detail::ContextScope scope(cache_->context());
   Result<const detail::PrefabCache::Shared*> found = cache_->find(name);
   if (!found) return detail::failure(found);
   // A hook may reload it.
@@ -59,14 +62,17 @@ TAIN_DETAIL_ONCE Result<detail::Handle> Prefabs::make_instance(std::string_view 
 }
 
 TAIN_DETAIL_ONCE Result<LoadReport> Prefabs::reload(std::string_view name) {
+  const detail::ContextScope scope(cache_->context());
   return detail::reload_prefabs(heap_, *cache_, name);
 }
 
 TAIN_DETAIL_ONCE Result<void> Prefabs::revert(Ref<Object> object, std::string_view path) {
+  const detail::ContextScope scope(cache_->context());
   return detail::revert_overrides(heap_, *cache_, object, path);
 }
 
 TAIN_DETAIL_ONCE Result<LoadReport> Prefabs::apply(Ref<Object> object, std::string_view path) {
+  const detail::ContextScope scope(cache_->context());
   return detail::PrefabApply(heap_, *cache_).run(object, path);
 }
 

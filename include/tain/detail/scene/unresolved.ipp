@@ -8,6 +8,7 @@
 #include <tain/scene.hpp>
 
 #include <tain/detail/scene/references.hpp>
+#include <tain/detail/value/context_scope.hpp>
 
 namespace tain {
 namespace detail {
@@ -152,11 +153,13 @@ class UnresolvedFinder {
 
 }  // namespace detail
 
-TAIN_DETAIL_ONCE std::vector<Unresolved> unresolved(View root) {
+TAIN_DETAIL_ONCE std::vector<Unresolved> unresolved(View root, const Contexts& context) {
+  const detail::ContextScope scope(context);
   return root ? detail::UnresolvedFinder().run(root) : std::vector<Unresolved>();
 }
 
-TAIN_DETAIL_ONCE Result<void> discard_unplaced(Ref<Object> object) {
+TAIN_DETAIL_ONCE Result<void> discard_unplaced(Ref<Object> object, const Contexts& context) {
+  const detail::ContextScope scope(context);
   if (!object) return detail::failure(ErrorCode::not_found, {"there is no object"});
   Result<Tree> kept = detail::tree_with_kept(raw(object));
   if (!kept) return detail::failure(kept);

@@ -10,6 +10,7 @@
 
 #include <tain/detail/schema/saved_types.hpp>
 #include <tain/detail/schema/tree.hpp>
+#include <tain/detail/value/context_scope.hpp>
 #include <tain/detail/value/record_checks.hpp>
 #include <tain/detail/value/shared_marks.hpp>
 #include <tain/schema.hpp>
@@ -402,7 +403,9 @@ class JsonSchema {
 
 namespace tain::schema {
 
-TAIN_DETAIL_ONCE Result<std::string> json_schema(const Type& type, const Registry& registry) {
+TAIN_DETAIL_ONCE Result<std::string> json_schema(const Type& type, const Registry& registry,
+                                                 const Contexts& context) {
+  const detail::ContextScope scope(context);
   return detail::JsonSchema(registry).document(type);
 }
 

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include <tain/detail/type/function_ref.hpp>
+#include <tain/detail/value/context_scope.hpp>
 #include <tain/tain.hpp>
 
 namespace tain {
@@ -205,6 +206,31 @@ TAIN_DETAIL_INLINE Result<void> Property::set(const View& object, T&& value) con
   return detail::unpacked(
       detail::set_by_handle<Passed>(*this, object.type(), detail::address_in(object), object.is_writable(),
                                     std::forward<T>(value)));  // NOLINT(bugprone-use-after-move)
+}
+
+template <class T>
+  requires std::is_object_v<T>
+Result<T> get(View object, std::string_view path, const Contexts& context) {
+  const detail::ContextScope scope(context);
+  return tain::get<T>(object, path);
+}
+
+template <class T>
+Result<void> set(View object, std::string_view path, T&& value, const Contexts& context) {
+  const detail::ContextScope scope(context);
+  return tain::set(object, path, std::forward<T>(value));
+}
+
+template <class T>
+Result<T> Property::get(View object, const Contexts& context) const {
+  const detail::ContextScope scope(context);
+  return get<T>(object);
+}
+
+template <class T>
+Result<void> Property::set(const View& object, T&& value, const Contexts& context) const {
+  const detail::ContextScope scope(context);
+  return set(object, std::forward<T>(value));
 }
 
 }  // namespace tain

@@ -4,24 +4,29 @@
 #include <string>
 #include <vector>
 
+#include <tain/detail/value/context_scope.hpp>
 #include <tain/detail/value/edit.hpp>
 #include <tain/detail/value/show.hpp>
 #include <tain/tain.hpp>
 
 namespace tain {
 
-TAIN_DETAIL_ONCE Result<std::string> get_text(View object, std::string_view path) {
+TAIN_DETAIL_ONCE Result<std::string> get_text(View object, std::string_view path, const Contexts& context) {
+  const detail::ContextScope scope(context);
   return detail::read_at<std::string>(object, path,
                                       [](const detail::Place& place, const detail::Trail& trail) {
                                         return detail::typed_text(place.type, place.address, trail);
                                       });
 }
 
-TAIN_DETAIL_ONCE Result<void> set_text(View object, std::string_view path, std::string_view text) {
+TAIN_DETAIL_ONCE Result<void> set_text(View object, std::string_view path, std::string_view text,
+                                       const Contexts& context) {
+  const detail::ContextScope scope(context);
   return detail::edit_text(object, path, text);
 }
 
-TAIN_DETAIL_ONCE Result<bool> is_default(View object, std::string_view path) {
+TAIN_DETAIL_ONCE Result<bool> is_default(View object, std::string_view path, const Contexts& context) {
+  const detail::ContextScope scope(context);
   if (!object) return detail::no_object();
   Result<Value> defaults = default_object(object.type());
   if (!defaults) return detail::failure(defaults);
@@ -34,7 +39,8 @@ TAIN_DETAIL_ONCE Result<bool> is_default(View object, std::string_view path) {
       });
 }
 
-TAIN_DETAIL_ONCE Result<void> reset_to_default(View object, std::string_view path) {
+TAIN_DETAIL_ONCE Result<void> reset_to_default(View object, std::string_view path, const Contexts& context) {
+  const detail::ContextScope scope(context);
   if (!object) return detail::no_object();
   Result<Value> defaults = default_object(object.type());
   if (!defaults) return detail::failure(defaults);
@@ -49,7 +55,9 @@ TAIN_DETAIL_ONCE Result<void> reset_to_default(View object, std::string_view pat
   return detail::failure(done.error().code(), {"in the class default, ", done.error().message()});
 }
 
-TAIN_DETAIL_ONCE Result<std::vector<std::string>> child_paths(View object, std::string_view path) {
+TAIN_DETAIL_ONCE Result<std::vector<std::string>> child_paths(View object, std::string_view path,
+                                                              const Contexts& context) {
+  const detail::ContextScope scope(context);
   return detail::read_at<std::vector<std::string>>(
       object, path, [&](const detail::Place& place, const detail::Trail& trail) {
         return detail::list_children(place.type, place.address, path, trail);

@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <tain/detail/value/context_scope.hpp>
 #include <tain/tain.hpp>
 
 namespace tain {
@@ -252,6 +253,20 @@ TAIN_DETAIL_INLINE Result<Returned> Function::call(const View& object, Argument&
   } else {
     return detail::call_converting<Returned>(*this, nullptr, object, std::forward<Argument>(arguments)...);
   }
+}
+
+template <class Returned, class... Argument>
+Result<Returned> call_with(const Contexts& context, View object, std::string_view name,
+                           Argument&&... arguments) {
+  const detail::ContextScope scope(context);
+  return tain::call<Returned>(object, name, std::forward<Argument>(arguments)...);
+}
+
+template <class Returned, class... Argument>
+Result<Returned> Function::call_with(const Contexts& context, const View& object,
+                                     Argument&&... arguments) const {
+  const detail::ContextScope scope(context);
+  return call<Returned>(object, std::forward<Argument>(arguments)...);
 }
 
 }  // namespace tain

@@ -77,4 +77,30 @@ TAIN_DETAIL_ONCE Result<Value> Function::call_text(const View& object,
   return detail::call_checked(*this, object, {.size = arguments.size(), .texts = arguments.data()}, nullptr);
 }
 
+TAIN_DETAIL_ONCE Result<Value> call_views(View object, std::string_view name, std::span<const View> arguments,
+                                          const Contexts& context) {
+  const detail::ContextScope scope(context);
+  return call_views(object, name, arguments);
+}
+
+TAIN_DETAIL_ONCE Result<Value> Function::call_views(const View& object, std::span<const View> arguments,
+                                                    const Contexts& context) const {
+  const detail::ContextScope scope(context);
+  return call_views(object, arguments);
+}
+
+TAIN_DETAIL_ONCE Result<Value> call_text(View object, std::string_view name,
+                                         std::span<const std::string_view> arguments,
+                                         const Contexts& context) {
+  const detail::ContextScope scope(context);
+  return call_text(object, name, arguments);
+}
+
+TAIN_DETAIL_ONCE Result<Value> Function::call_text(const View& object,
+                                                   std::span<const std::string_view> arguments,
+                                                   const Contexts& context) const {
+  const detail::ContextScope scope(context);
+  return call_text(object, arguments);
+}
+
 }  // namespace tain

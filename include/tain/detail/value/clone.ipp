@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tain/detail/value/clone.hpp>
+#include <tain/detail/value/context_scope.hpp>
 #include <tain/detail/value/exact.hpp>
 #include <tain/detail/value/settle.hpp>
 #include <tain/detail/value/shared_copies.hpp>
@@ -175,6 +176,7 @@ TAIN_DETAIL_ONCE Result<Value> duplicate(View value, Descent descent) {
 
 }  // namespace tain::detail
 
-TAIN_DETAIL_ONCE tain::Result<tain::Value> tain::clone(View object) {
+TAIN_DETAIL_ONCE tain::Result<tain::Value> tain::clone(View object, const Contexts& context) {
+  const detail::ContextScope scope(context);
   return detail::make_copy(object, {.is_exact = true}, true);
 }

@@ -1,6 +1,7 @@
 // Defines what show.hpp declares.
 #pragma once
 
+#include <tain/detail/value/context_scope.hpp>
 #include <tain/detail/value/show.hpp>
 #include <tain/tain.hpp>
 
@@ -172,4 +173,7 @@ class DetailsPanel {
 
 }  // namespace tain::detail
 
-TAIN_DETAIL_ONCE std::string tain::details(View object) { return detail::DetailsPanel().draw(object); }
+TAIN_DETAIL_ONCE std::string tain::details(View object, const Contexts& context) {
+  const detail::ContextScope scope(context);
+  return detail::DetailsPanel().draw(object);
+}
