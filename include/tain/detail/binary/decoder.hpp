@@ -101,7 +101,8 @@ class Decoder : public ValueInput {
     std::string spare;
     std::string_view text;
     if (!word(file, text, spare, trail)) return false;
-    const bool is_number = file.code <= Code::f64 && is_number_token(text);
+    const bool is_id = file.code == Code::enumeration && file.members.empty();
+    const bool is_number = (file.code <= Code::f64 || is_id) && is_number_token(text);
     if (is_real(file.scalar) && !is_digit(text[text.starts_with('-') ? 1 : 0])) text = json_word_for(text);
     return become(node,
                   file.code == Code::boolean ? TreeKind::boolean

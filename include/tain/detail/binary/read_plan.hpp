@@ -100,6 +100,9 @@ class ReadPlanner {
       case Shape::scalar:
         return method_if(plan_number(plan), Method::number);
       case Shape::enumeration:
+        // The member was a plain integer when it was saved.
+        if (takes_any_number(type) && file.scalar == raw(type).scalar && plan_number(plan))
+          return Method::number;
         return method_if(plan_enum(plan), Method::enumeration);
       case Shape::std_string:
         if (file.code == Code::string) plan.run.add({.op = Op::string});

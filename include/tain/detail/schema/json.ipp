@@ -110,7 +110,7 @@ class JsonSchema {
         return schema;
       }
       case Shape::enumeration:
-        return refer_to(type);
+        return is_strong_id(type) ? typed("integer") : refer_to(type);
       case Shape::record:
         return has_trait(type, trait::positional) ? describe_tuple(type, trail) : refer_to(type);
       case Shape::sequence: {
@@ -223,7 +223,7 @@ class JsonSchema {
       return list_of(entry);
     }
     Tree schema = object_of({{"type", "object"}, {"additionalProperties", value}});
-    const Kind key = table.key().kind();
+    const Kind key = is_strong_id(stored_form(table.key())) ? Kind::integer : table.key().kind();
     if (has_unit(table.key()) && !as_numbers_) {
       if (key == Kind::integer)
         schema.set("propertyNames", object_of({{"pattern", join({duration_pattern, "|", whole_number})}}));

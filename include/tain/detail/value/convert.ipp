@@ -37,6 +37,9 @@ TAIN_DETAIL_ONCE Conversion find_conversion(const Type& from, const Type& to) no
                                                                                     : Conversion::none;
   }
   if (is_number(from) && is_number(to)) return Conversion::number;
+  // Not one id to another, which is the mistake that such types are there to catch.
+  if ((is_strong_id(from) && is_number(to)) || (is_number(from) && takes_any_number(to)))
+    return Conversion::number;
   return from.kind() == Kind::string && to.kind() == Kind::string ? Conversion::string : Conversion::none;
 }
 

@@ -22,6 +22,17 @@ inline bool is_leaf(const Type& type) noexcept {
   return type.kind() <= Kind::enumeration && !has_trait(type, trait::tree_form);
 }
 
+/// An enum with no enumerators, such as `enum class Entity : std::uint32_t {}`. It is spelled as its number.
+inline bool is_strong_id(const Type& type) noexcept {
+  return shape(type) == Shape::enumeration && ops<EnumOps>(type).enumerators.count == 0;
+}
+
+/// Whether an enum has every value of its integer, with a name or without.
+inline bool takes_any_number(const Type& type) noexcept {
+  return is_strong_id(type) && ops<EnumOps>(type).value_bits == UINT64_MAX &&
+         raw(type).scalar != Scalar::boolean;
+}
+
 inline bool is_nullable(const Type& type) noexcept {
   return type.kind() == Kind::optional || type.kind() == Kind::pointer || has_trait(type, trait::tree_form);
 }

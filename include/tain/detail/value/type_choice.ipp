@@ -54,6 +54,7 @@ TAIN_DETAIL_ONCE std::size_t alternative_for_bare(const VariantOps& variant, con
     has_any = has_any || fits;
     return fits;
   });
+  if (!has_any && given == TreeKind::number) return only_alternative(variant, &is_strong_id);
   return has_any || given != TreeKind::string ? found : only_alternative(variant, &is_duration);
 }
 

@@ -56,7 +56,7 @@ class Writer {
   bool write_other(const Type& type, const void* address, const void* defaults, const Trail& trail) {
     switch (shape(type)) {
       case Shape::enumeration:
-        if (spelling_ == Spelling::number) return write_value_of_enum(type, address);
+        if (spelling_ == Spelling::number || is_strong_id(type)) return write_value_of_enum(type, address);
         sink_.word(spelling_ == Spelling::shown ? enum_text(type, address, spare_)
                                                 : saved_enum_text(type, address, spare_));
         return true;
