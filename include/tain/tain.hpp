@@ -2,6 +2,7 @@
 // the annotations, the tables and the classes that these functions work with.
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
@@ -88,6 +89,30 @@ Result<Value> call_text(View object, std::string_view name, std::span<const std:
 /// are reported as different.
 [[nodiscard]] bool equal(View a, View b);
 
+/// The same for values that are `equal`, in every run and on every platform. Of a Ref, a Weak or a
+/// `weak_ptr` it takes only whether it is set. It is no defence against input that is chosen to collide.
+[[nodiscard]] std::uint64_t hash(View value);
+
+/// The value at `path` itself, and no copy. It is writable where a C++ reference to it would be, and a change
+/// through it runs no `on_change` hook of the object. It is an error if the value is or lies in a getter's
+/// result, a bit-field, a packed member or an adapter's form.
+[[nodiscard]] Result<View> view_at(View object, std::string_view path);
+
+/// Calls `visit(T&)` for every `T` in the object's properties, saved or not, at any depth, and once for each
+/// shared object. It follows no Ref or weak pointer. A const object, or a const `T`, gives const references.
+///
+/// A change is written back through setters and adapters, and a map or set whose keys change is built anew.
+/// A part that cannot take a change, as when two keys would become one, stays as it was and is the error;
+/// the rest is still visited. `visit` must not add to or remove from the containers around its value.
+template <class T, class Subject, class Visit>
+Result<void> visit_each(Subject&& object, Visit&& visit, const Contexts& context = {});
+
+/// Saves the object as the tree that its JSON would hold. A Ref or Weak that is set is an error.
+[[nodiscard]] Result<Tree> to_tree(View object, const SaveOptions& options = {});
+
+/// Loads the object from a tree, by all the rules of a load. After an error nothing has changed.
+[[nodiscard]] Result<LoadReport> from_tree(View object, const Tree& tree, const LoadOptions& options = {});
+
 /// The details panel as text: a line for each property, with its bounds and tooltip. It is for people, and
 /// its layout may change.
 [[nodiscard]] std::string details(View object, const Contexts& context = {});
@@ -111,6 +136,7 @@ namespace text {
 
 #include <tain/detail/value/access.hpp>
 #include <tain/detail/value/call.hpp>
+#include <tain/detail/value/visit_each.hpp>
 
 #ifndef TAIN_COMPILED
 #include <tain/detail/core.ipp>

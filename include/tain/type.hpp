@@ -65,6 +65,14 @@ class Property : public detail::Annotated<detail::PropertyData> {
   template <class T, class Subject>
   [[nodiscard]] const T* get_if(const Subject& object) const noexcept;
 
+  /// Where the member starts in an object of the class whose table this is, in bytes. A getter, a bit-field,
+  /// a packed member and an opaque one have none.
+  [[nodiscard]] constexpr std::optional<std::size_t> offset() const noexcept;
+
+  /// The member inside `object`, writable if that is. It is empty where there is no `offset`, or `object` is
+  /// not of this property's class or derived from it. It needs <tain/tain.hpp>.
+  [[nodiscard]] View view(View object) const noexcept;
+
   /// Like `tain::get`, without the look-up. This and `set` need <tain/tain.hpp>.
   template <class T>
   [[nodiscard]] Result<T> get(View object) const;

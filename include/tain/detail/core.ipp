@@ -4,6 +4,7 @@
 #include <tain/detail/object/formats.ipp>
 #include <tain/detail/object/object.ipp>
 #include <tain/detail/object/registry.ipp>
+#include <tain/detail/object/trees.ipp>
 #include <tain/detail/text/text.ipp>
 #include <tain/detail/value/access.ipp>
 #include <tain/detail/value/after_load.ipp>
@@ -26,6 +27,7 @@
 #include <tain/detail/value/flat_copy.ipp>
 #include <tain/detail/value/former_names.ipp>
 #include <tain/detail/value/former_records.ipp>
+#include <tain/detail/value/hash.ipp>
 #include <tain/detail/value/literal.ipp>
 #include <tain/detail/value/load.ipp>
 #include <tain/detail/value/load_parts.ipp>
@@ -54,6 +56,9 @@
 #include <tain/detail/value/tree_writer.ipp>
 #include <tain/detail/value/type_choice.ipp>
 #include <tain/detail/value/typed_text.ipp>
+#include <tain/detail/value/value_visitor.ipp>
 #include <tain/detail/value/view.ipp>
+#include <tain/detail/value/view_at.ipp>
+#include <tain/detail/value/visit_plan.ipp>
 #include <tain/detail/value/walk.ipp>
 #include <tain/detail/value/writer.ipp>

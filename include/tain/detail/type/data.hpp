@@ -145,9 +145,9 @@ struct TableOps : Ops {
   void* (*insert)(void* table, void* key);
   bool ordered;
   bool repeats;
-  /// A standard map or set has `erase`. Any other map is built anew, and has this as a sequence has
-  /// `move_element`.
+  /// A standard map or set has this. Any other is built anew.
   void (*erase)(void* map, const void* key) = nullptr;
+  /// As a sequence has `move_element`.
   bool (*move_mapped)(void* to, void* from) = nullptr;
 };
 

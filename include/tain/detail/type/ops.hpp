@@ -134,7 +134,7 @@ consteval TableOps table_ops() noexcept {
   if constexpr (MapAdapter<A>) {
     ops.mapped = &link_to<typename A::Mapped>;
     ops.find = [](void* map, const void* key) -> void* { return A::find(as<T>(map), as<Key>(key)); };
-    if constexpr (Adapted<T> || HasOwnState<T>) ops.move_mapped = &move_record<typename A::Mapped>;
+    ops.move_mapped = &move_record<typename A::Mapped>;
     if constexpr (!Adapted<T>) {
       if constexpr (!A::repeats)
         ops.erase = [](void* map, const void* key) { as<T>(map).erase(as<Key>(key)); };

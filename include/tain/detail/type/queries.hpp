@@ -45,6 +45,11 @@ inline void* advance(const void* address, std::size_t bytes) noexcept {
 
 }  // namespace detail
 
+constexpr std::optional<std::size_t> Property::offset() const noexcept {
+  if (data_.accessor != nullptr || type().kind() == Kind::opaque) return std::nullopt;
+  return data_.offset;
+}
+
 constexpr bool Type::derives_from(const Type& base) const noexcept {
   return detail::offset_of_base(*this, base.data_.key) != detail::not_a_base;
 }
