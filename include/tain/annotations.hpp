@@ -99,6 +99,11 @@ inline constexpr Flag script_event{detail::flag::script_event};
 inline constexpr Flag before_save{detail::flag::before_save};
 /// On `void f()`: runs once a load has succeeded and every property holds its new value.
 inline constexpr Flag after_load{detail::flag::after_load};
+/// On `void f()`: runs on each copy that `clone` or `clone_graph` makes, once all of them are complete.
+inline constexpr Flag after_clone{detail::flag::after_clone};
+/// On `static T f(World&, ...)` or `static Result<T> f(...)`: Tain makes every new `T` with it, in place of a
+/// default constructor. Each parameter is a context, by reference or by pointer.
+inline constexpr Flag as_factory{detail::flag::as_factory};
 
 /// The inclusive limits of a number, or of each number in a container. An edit outside them is refused;
 /// a loaded value is clamped and reported.

@@ -178,9 +178,9 @@ class Type : public detail::Annotated<detail::TypeData> {
   [[nodiscard]] constexpr std::uint32_t version() const noexcept {
     return data_.marks->number(detail::flag::versioned);
   }
-  /// Whether `default_object` can make one.
+  /// Whether `default_object` can make one, with a default constructor or an `as_factory`.
   [[nodiscard]] constexpr bool is_default_constructible() const noexcept {
-    return data_.construct != nullptr;
+    return data_.construct != nullptr || (data_.traits & detail::trait::factory) != 0;
   }
 
   /// Those of the bases first, then in declaration order.

@@ -162,7 +162,7 @@ class Value {
   void (*destroyer_)(Value&) = nullptr;  // set where it may hold a cycle of shared pointers
 };
 
-/// A new value as its default constructor makes it: the class default.
+/// A new value as its default constructor or its `as_factory` makes it: the class default.
 [[nodiscard]] Result<Value> default_object(const Type& type);
 [[nodiscard]] Result<Value> default_object(const Type& type, const Contexts& context);
 
@@ -171,5 +171,6 @@ class Value {
 #include <tain/detail/value/view.hpp>
 
 #ifndef TAIN_COMPILED
+#include <tain/detail/value/construct.ipp>
 #include <tain/detail/value/view.ipp>
 #endif

@@ -14,6 +14,7 @@
 #include <tain/detail/value/children.ipp>
 #include <tain/detail/value/clone.ipp>
 #include <tain/detail/value/compare.ipp>
+#include <tain/detail/value/construct.ipp>
 #include <tain/detail/value/container_state.ipp>
 #include <tain/detail/value/context_scope.ipp>
 #include <tain/detail/value/convert.ipp>

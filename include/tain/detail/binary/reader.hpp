@@ -271,7 +271,8 @@ class FileReader {
   }
 
   bool read_entry(ReadPlan& plan, const Place& table, const Trail& trail, PathHash path_hash) {
-    const Scratch key(*plan.key->type);
+    Scratch key;
+    if (!load_.check(trail, key.make_default(*plan.key->type))) return false;
     const std::size_t retired_before = load_.retired_enumerators;
     if (!read(*plan.key, {*plan.key->type, key.address()}, trail, ~path_hash) && !load_.is_absent())
       return false;

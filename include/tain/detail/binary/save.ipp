@@ -128,7 +128,8 @@ class FileWriter {
   [[nodiscard]] bool can_use(const WriteRun& run) const noexcept { return run && run.levels <= levels_left_; }
 
   bool write_new(const WritePlan& plan, const void* address, const Trail& trail) {
-    return write(plan, address, save_.omits_defaults() ? save_.defaults_of(*plan.type) : nullptr, trail);
+    return write(plan, address, save_.omits_defaults() ? save_.defaults_of(*plan.type, trail) : nullptr,
+                 trail);
   }
 
   /// `defaults` is the value that a load would find in this place, or null to write all of it.

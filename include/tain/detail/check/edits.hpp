@@ -10,7 +10,7 @@
 namespace tain::detail::checking {
 
 inline void through_clone(TestCase& test) {
-  const Result<Value> copy = clone(test.subject());
+  const Result<Value> copy = exact_copy(test.subject());
   if (!test.succeeds("cloning", copy)) return;
   test.expect_same("cloning", test.subject(), *copy);
 

@@ -33,7 +33,18 @@ class ValueGenerator {
   /// False once an adapter or setter has misbehaved. No layer can then be trusted with the values.
   bool is_sound = true;
 
-  Handle create(const Type& type) { return raw(objects.emplace_back(*context_.heap.create(type)).ref()); }
+  /// 0 if its factory fails.
+  Handle create(const Type& type) {
+    const Result<Ref<Object>> made = context_.heap.create(type);
+    return is_made(made, Trail(type.name())) ? raw(objects.emplace_back(*made).ref()) : 0;
+  }
+
+  /// A factory that lacks a context, or refuses, is a fault.
+  template <class T>
+  bool is_made(const Result<T>& made, const Trail& trail) {
+    if (!made) fault(trail, {made.error().message()});
+    return made.has_value();
+  }
 
   /// A partial change makes no new objects.
   void fill_one(View root, bool is_partial) {
@@ -113,8 +124,10 @@ class ValueGenerator {
         const auto& variant = ops<VariantOps>(type);
         const std::size_t index = random_.below(variant.alternatives.size());
         const std::string name = alternative_name(variant, index);
-        return fill(variant.alternatives[index](), variant.emplace(address, index), inside(wanted),
-                    trail.key(name));
+        const Result<void*> active = renew_alternative(type, address, index);
+        if (is_made(active, trail))
+          fill(variant.alternatives[index](), *active, inside(wanted), trail.key(name));
+        return;
       }
       case Shape::form:
         return fill_form(type, address, wanted, trail);
@@ -282,7 +295,8 @@ class ValueGenerator {
     const auto& sequence = ops<SequenceOps>(type);
     const bool is_new = !sequence.fixed && (!wanted.is_partial || random_.one_in(2));
     std::size_t size = is_new ? count(wanted) : sequence.size(address);
-    while (is_new && !renew_sequence(type, address, size) && size > 0) --size;
+    if (is_new && sequence.supply != nullptr && !is_made(renew_sequence(type, address, size), trail)) return;
+    while (is_new && sequence.supply == nullptr && !renew_sequence(type, address, size) && size > 0) --size;
     if (sequence.size(address) != size)
       return fault(trail, {"the adapter of ", type.name(), " was resized to ", size, " elements, and has ",
                            sequence.size(address)});
@@ -301,13 +315,16 @@ class ValueGenerator {
     if (!wanted.is_partial || random_.one_in(2)) clear(type, address);
     std::size_t size = table.size(address);
     for (std::size_t left = count(wanted); left > 0; --left) {
-      const Scratch key(table.key());
+      Scratch key;
+      if (!is_made(key.make_default(table.key()), trail)) return;
       const bool is_text = table.key().kind() == Kind::string;
       const bool is_whole = table.key().kind() == Kind::integer && !table.repeats;
       fill(table.key(), key.address(),
            {.is_ordinary = wanted.is_ordinary || !(is_text || is_whole), .depth = wanted.depth + 1},
            trail.index(size));
-      void* const value = is_sound ? table.insert(address, key.address()) : nullptr;
+      const Result<void*> added = is_sound ? insert_entry(table, address, key.address()) : nullptr;
+      if (!is_made(added, trail)) return;
+      void* const value = *added;
       if (value != nullptr && table.mapped != nullptr)
         fill(table.mapped(), value, inside(wanted), trail.index(size));
       size += value != nullptr ? 1 : 0;
@@ -337,7 +354,8 @@ class ValueGenerator {
     }
     if (count(wanted) == 0) return clear(type, address);
     const Result<void*> held = renew_held(type, address, *actual);
-    if (!held || holder.get(address) == nullptr)
+    if (!is_made(held, trail)) return;
+    if (holder.get(address) == nullptr)
       return fault(trail, {"the adapter of ", type.name(), " holds nothing after it was given a value"});
     fill(*actual, *held, inside(wanted), trail);
   }

@@ -14,7 +14,8 @@ inline void through_reload(TestCase& test) {
   // As if everything were the old library's, so that nothing stays where it is.
   ReplacementMap replacements({0, UINTPTR_MAX}, test.context.registry, false);
   ReloadLog log;
-  Value moved = *default_object(test.type);
+  Value moved = test.blank();
+  if (!moved) return;
   ValueMigration values(replacements, log);
   if (!values.move(values.plan(test.type, test.type), test.subject().address(), address_in(moved),
                    Trail(test.type.name())))

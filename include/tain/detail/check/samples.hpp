@@ -53,7 +53,7 @@ class Samples {
     report_.note_refusal(
         join({"sample of ", value.type().name()}),
         note_at(values_layer, trail, {"it has a sample, but no class that was checked is or holds one"}));
-    const Result<Value> copy = clone(value);
+    const Result<Value> copy = exact_copy(value);
     if (!copy)
       return report_.find(report_.note_error("clone", trail, "cloning a sample", copy.error().message()));
     if (sample.equals_ == nullptr || sample.equals_(value.address(), copy->view().address())) return;

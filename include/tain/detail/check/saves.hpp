@@ -24,7 +24,8 @@ class SaveCheck {
 
   /// As a value, whose references lead to assets.
   void by_value() {
-    Value loaded = *default_object(test_.type);
+    Value loaded = test_.blank();
+    if (!loaded) return;
     // What is loaded must also replace all that was there, and so must the defaults that were omitted.
     if ((test_.round % 4 == 1 || test_.round % 4 == 2) && !test_.change_only(loaded)) return;
     if (carry(test_.subject(), loaded, {})) test_.expect_same(step, comparer_, test_.subject(), loaded);

@@ -45,7 +45,8 @@ class ScriptCheck {
     if (!test.succeeds("starting Lua", status_)) return;
     lua_State* const state = state_.get();
     const script::StackMark mark(state);
-    Value assigned = *default_object(test.type);
+    Value assigned = test.blank();
+    if (!assigned) return;
     const lua::Loan from(test.subject());
     const lua::Loan to(assigned);
     lua_newtable(state);

@@ -18,8 +18,8 @@ class TestCase {
   TestCase(Context& from, std::string_view name, const Type& subject_type, std::size_t number,
            TypeFilter admits)
       : context(from), layer(name), type(subject_type), round(number), generator_(from, type, round, admits) {
-    is_managed(type) ? void(generator_.create(type)) : void(plain_ = *default_object(type));
-    if (round != context.rounds) generator_.fill_all(plain_, false);
+    is_managed(type) ? void(generator_.create(type)) : void(plain_ = blank());
+    if (round != context.rounds && is_sound()) generator_.fill_all(plain_, false);
   }
   TestCase(const TestCase&) = delete;
   TestCase& operator=(const TestCase&) = delete;
@@ -62,9 +62,15 @@ class TestCase {
     context.report.pass_over(note_at(layer, Trail(type.name()), reason));
   }
 
+  /// A default object. If its factory fails it is empty, and the case is no longer sound.
+  Value blank() {
+    Result<Value> made = default_object(type);
+    return generator_.is_made(made, Trail(type.name())) ? std::move(*made) : Value();
+  }
+
   /// A copy of the subject to compare with later. If there is none, the clone's own test says why.
   Value snapshot() {
-    Result<Value> copy = clone(subject());
+    Result<Value> copy = exact_copy(subject());
     if (copy && Comparer(Carried::all).same(subject(), *copy)) return std::move(*copy);
     pass_over({"it cannot be cloned"});
     return {};
@@ -126,9 +132,11 @@ class Checker {
       if (type->is_default_constructible() && has_state(*type)) {
         classes_.push_back(type);
       } else if (type->is_default_constructible() || context.samples.classes_of(raw(*type).key).empty()) {
-        pass_over(*type, has_state(*type) ? "it is abstract or has no default constructor, and no registered "
-                                            "class that can be created derives from it"
-                                          : "it has no property that holds state");
+        pass_over(*type,
+                  has_state(*type)
+                      ? "it is abstract or has no default constructor or as_factory, and no registered "
+                        "class that can be created derives from it"
+                      : "it has no property that holds state");
       }
     }
   }
@@ -146,7 +154,7 @@ class Checker {
         if (test.is_sound()) take(test);
         if (!test.is_sound())
           pass_over(*std::exchange(type, nullptr),
-                    "an adapter or setter that it leads to must be mended first");
+                    "an adapter, setter or factory that it leads to must be mended first");
         goes_on = test.is_sound() && !test.is_passed_over;
       }
       count += goes_on ? 1 : 0;

@@ -178,6 +178,22 @@ struct ListSink {
   }
 };
 
+/// Looks through a list for `as_factory` alone, and so asks for no member's table.
+template <class T>
+struct FactorySink {
+  using Self = T;
+  bool is_found = false;
+
+  template <class Stored>
+  constexpr void data(auto... /*unused*/) noexcept {}
+  template <class Stored>
+  constexpr void unaddressed(auto... /*unused*/) noexcept {}
+  constexpr void not_data(const char* /*name*/) noexcept {}
+  constexpr void function(const char* /*name*/, auto pack, auto... /*unused*/) noexcept {
+    is_found = is_found || (pack.flags & flag::as_factory) != 0;
+  }
+};
+
 /// False for an empty class, an interface, and a tain::Object that adds nothing.
 template <class T>
 consteval bool has_room_for_data() noexcept {

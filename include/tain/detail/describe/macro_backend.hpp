@@ -133,6 +133,18 @@ consteval Flags find_member_flags() noexcept {
   return sink.flags;
 }
 
+/// It can be asked while the class's own outline is being made, as for a class that holds a list of itself.
+template <class T>
+consteval bool declares_factory() noexcept {
+  FactorySink<T> sink;
+  if constexpr (Listed<T>) {
+    tain_list(Tag<T>{}, sink);
+  } else if constexpr (Marked<T>) {
+    AccessKey::Members::visit_slots<0>(sink);
+  }
+  return sink.is_found;
+}
+
 template <class T, class Base>
 consteval void add_base_place(EntryBuffer<Placement>& places) noexcept {
   if constexpr (std::is_base_of_v<Base, T> && !std::is_same_v<Base, T> && can_cast_down<Base, T>) {

@@ -49,12 +49,15 @@ inline constexpr Flags versioned = Flags{1} << 36U;
 inline constexpr Flags retired = Flags{1} << 37U;
 inline constexpr Flags migrates_from = Flags{1} << 38U;
 inline constexpr Flags parameter = Flags{1} << 39U;
+inline constexpr Flags as_factory = Flags{1} << 40U;
+inline constexpr Flags after_clone = Flags{1} << 41U;
 
-inline constexpr Flags hooks = before_save | after_load | on_change | migrates_from | on_replicated;
+inline constexpr Flags hooks =
+    before_save | after_load | after_clone | on_change | migrates_from | on_replicated;
 inline constexpr Flags rpc = server_rpc | owner_rpc | multicast_rpc;
 // What puts a function in its class's table.
 inline constexpr Flags listed = callable | script_event | rpc;
-inline constexpr Flags function_roles = listed | unreliable | getter | setter | hooks;
+inline constexpr Flags function_roles = listed | unreliable | getter | setter | hooks | as_factory;
 inline constexpr Flags only_if_saved = mandatory | as_number;
 inline constexpr Flags only_on_properties = as_key | per_instance;
 // What means nothing on a property, and nothing on a class.

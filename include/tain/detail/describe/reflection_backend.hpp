@@ -111,6 +111,24 @@ consteval void outline_described(OutlineBuilder& out) {
   }
 }
 
+/// It can be asked while the class's own outline is being made, as for a class that holds a list of itself.
+template <class T>
+consteval bool declares_factory() {
+  if constexpr (Listed<T>) {
+    FactorySink<T> sink;
+    tain_list(Tag<T>{}, sink);
+    return sink.is_found;
+  } else {
+    Mistakes none;
+    for (const Info member : members_of(dealias(^^T), everywhere)) {
+      if (is_function(member) &&
+          (marks_from(annotations_of(member), "", none)->flags & flag::as_factory) != 0)
+        return true;
+    }
+    return false;
+  }
+}
+
 template <class T>
 consteval void outline(OutlineBuilder& out) {
   if constexpr (__is_enum(T) && Listed<T>) {

@@ -53,9 +53,10 @@ TAIN_DETAIL_ONCE bool GraphSave::fail_destroyed() {
 }
 
 TAIN_DETAIL_ONCE bool GraphSave::fail_unmade(View object) {
-  return save_.fail(Trail("scene"), ErrorCode::unsupported,
-                    {"no load could make its ", object.type().name(),
-                     "; give the class a public default constructor, or make the object an asset"});
+  return save_.fail(
+      Trail("scene"), ErrorCode::unsupported,
+      {"no load could make its ", object.type().name(),
+       "; give the class a public default constructor or an as_factory, or make the object an asset"});
 }
 
 TAIN_DETAIL_ONCE bool GraphSave::is_in_saved_instance(Handle handle) const noexcept {

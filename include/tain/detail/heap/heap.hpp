@@ -11,7 +11,7 @@ struct HeapAccess {
   static GarbageCollector& collector(Heap& heap) noexcept { return heap.collector(); }
 
   /// For a type that `Heap::create` accepts, whose tain::Object starts at this offset.
-  TAIN_DETAIL_INLINE static Handle create(Heap& heap, const Type& type, std::size_t object_offset) {
+  TAIN_DETAIL_INLINE static Result<Handle> create(Heap& heap, const Type& type, std::size_t object_offset) {
     return heap.store_->create(type, object_offset);
   }
 };

@@ -22,14 +22,15 @@ TAIN_DETAIL_ONCE Heap::~Heap() { delete &collector(); }
 TAIN_DETAIL_ONCE Result<Ref<Object>> Heap::create(const Type& type) {
   const std::size_t offset = detail::offset_of_base(type, detail::key_for<Object>());
   if (offset == detail::not_a_base || !type.is_default_constructible()) {
-    return detail::failure(
-        ErrorCode::unsupported,
-        {type.name(),
-         " cannot be created in a heap: it must be a tain::Object with a public default constructor"});
+    return detail::failure(ErrorCode::unsupported, {type.name(),
+                                                    " cannot be created in a heap: it must be a tain::Object "
+                                                    "with a public default constructor or an as_factory"});
   }
   if (detail::hidden_ref_of(type) != nullptr && !collector().admits_hidden_refs) [[unlikely]]
     return detail::refuse_hidden_ref(type);
-  return Ref<Object>(detail::FromHandle{}, store_->create(type, offset));
+  Result<detail::Handle> made = store_->create(type, offset);
+  if (!made) return detail::failure(made);
+  return Ref<Object>(detail::FromHandle{}, *made);
 }
 
 TAIN_DETAIL_ONCE Result<Ref<Object>> Heap::create(const Type& type, const Contexts& context) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <tain/detail/heap/slot.hpp>
+#include <tain/detail/value/construct.hpp>
 
 namespace tain::detail {
 
@@ -194,9 +195,9 @@ class ObjectStore {
   };
 
   /// A default object of a type whose tain::Object starts at this offset.
-  TAIN_DETAIL_INLINE Handle create(const Type& type, std::size_t object_offset) {
+  TAIN_DETAIL_INLINE Result<Handle> create(const Type& type, std::size_t object_offset) {
     NewCell cell(*this, type.size(), type.alignment());
-    raw(type).construct(cell.address);
+    if (Result<void> made = construct(type, cell.address); !made) return failure(made);
     return cell.adopt(static_cast<Object*>(advance(cell.address, object_offset)));
   }
 

@@ -182,10 +182,10 @@ inline Result<void> set_alternative(View object, std::string_view path, const Ty
   const auto& variant = ops<VariantOps>(type);
   return walk_to(object, path, type, [&](const Place& place, const Trail& trail) -> Result<bool> {
     if (variant.index(place.address) == index) return false;
-    return edit_with(place, trail, [&](void* wanted) {
-      start_within(place.bounds, variant.alternatives[index](), variant.emplace(wanted, index));
-      return Result<void>();
-    });
+    Scratch wanted;
+    if (auto made = wanted.make_alternative(type, index); !made) return trail.blame(made.error());
+    start_within(place.bounds, variant.alternatives[index](), variant.get(wanted.address()));
+    return apply_edit(place, wanted.address(), trail);
   });
 }
 

@@ -120,7 +120,7 @@ inline std::optional<const Type*> pick_type(const Panel& panel, const Type& poin
   std::vector<const Type*> types;
   if (panel.options.registry != nullptr) types = panel.options.registry->derived_from(declared);
   types.push_back(&declared);
-  std::erase_if(types, [](const Type* type) { return raw(*type).class_data->create == nullptr; });
+  std::erase_if(types, [](const Type* type) { return !type->is_default_constructible(); });
   sort_items(types,
              [](const Type* a, const Type* b) { return short_name(a->name()) < short_name(b->name()); });
   std::optional<const Type*> picked;

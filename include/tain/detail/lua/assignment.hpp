@@ -62,8 +62,9 @@ class Assignment {
   }
 
   Result<Value> new_element(const Place& like, const Trail& trail) {
-    Value made = ValueAccess::make(like.type, raw(like.type).construct);
-    const Place place = like.part(like.type, address_in(made));
+    Result<Value> made = default_object(like.type);
+    if (!made) return trail.blame(made.error());
+    const Place place = like.part(like.type, address_in(*made));
     Result<void> done = reader_.read(value, place, trail);
     if (done) done = check_edit(place, nullptr, trail);
     if (!done) return failure(done);

@@ -107,7 +107,7 @@ class HandlerCall {
     for (std::size_t i = 0; i < arguments_.size(); ++i) {
       const Parameter& parameter = event_.parameters()[i];
       if (!is_returned(parameter) || lua_isnil(state_, ++index) || arguments_[i] == nullptr) continue;
-      Result<Value> changed = clone({parameter.type(), arguments_[i]});
+      Result<Value> changed = exact_copy({parameter.type(), arguments_[i]});
       if (!changed) return trail.blame(changed.error());
       const Place place{parameter.type(), address_in(*changed), false, parameter.annotation<bounded>()};
       if (auto read = Reader(scripts_, state_).read(index, place, trail.field(parameter.name())); !read)

@@ -79,13 +79,29 @@ inline Result<Outputs> create(Scripts& scripts, lua_State* state) {
   });
 }
 
+/// The copy of a container is a table of copies.
+inline void run_after_clone(Output& copy, AfterLoad& hooks) {
+  if (copy.value) hooks.run(copy.value.type(), address_in(copy.value));
+  for (Output& item : copy.items) run_after_clone(item, hooks);
+}
+
 inline Result<Outputs> clone_object(Scripts& scripts, lua_State* state) {
   Result<Located> object = object_at(scripts, state, "tain.clone");
   if (!object) return failure(object);
   const View original = object->view;
-  if (handle_in(original) == 0) return only(copy_out(original, Origin::own));
-  return create_with(scripts, original.type(),
-                     [&](View made) { return copy(made.type(), address_in(made), original.address()); });
+  AfterLoad hooks(flag::after_clone);
+  hooks.original = original;
+  if (handle_in(original) == 0) {
+    Result<Output> copied = copy_out(original, Origin::own);
+    if (copied) run_after_clone(*copied, hooks);
+    return only(std::move(copied));
+  }
+  return create_with(scripts, original.type(), [&](View made) {
+    const Trail trail(made.type().name());
+    Result<void> copied = copy(made.type(), address_in(made), original.address(), {.trail = &trail});
+    if (copied) hooks.run(made.type(), address_in(made));
+    return copied;
+  });
 }
 
 inline Result<Outputs> has_flags(Scripts& scripts, lua_State* state) {

@@ -152,7 +152,7 @@ inline Result<Output> key_of(const Slot& slot, const Trail& trail) {
   if (slot.property != nullptr) return Output::of_text(slot.property->name());
   if (!slot.key) return Output{Output::Form::integer, slot.position};
   if (is_atomic(slot.key.type())) return copy_out(slot.key, Origin::copy);
-  Result<Value> copied = clone(slot.key);
+  Result<Value> copied = exact_copy(slot.key);
   if (!copied) return trail.blame(copied.error());
   Output key = Output::of_value(std::move(*copied), Origin::copy);
   key.text = literal_text(slot.key.type(), slot.key.view().address(), trail).value_or("");

@@ -257,7 +257,9 @@ class Reader {
     const std::string text = typed_text(table.key(), address_in(*made), trail).value_or("?");
     const std::size_t before = table.size(place.address);
     const bool is_there = table.find != nullptr && table.find(place.address, address_in(*made)) != nullptr;
-    void* const mapped = table.insert(place.address, address_in(*made));
+    const Result<void*> inserted = insert_entry(table, place.address, address_in(*made));
+    if (!inserted) return trail.blame(inserted.error());
+    void* const mapped = *inserted;
     if (mapped != nullptr)
       return value != 0 ? read(value, place.part(table.mapped(), mapped), trail.key(text)) : Result<void>();
     if (value == 0 && is_there) return {};
@@ -335,10 +337,12 @@ class Reader {
     std::string reasons;
     for (std::size_t i = 0; i < variant.alternatives.size(); ++i) {
       const Type& type = variant.alternatives[i]();
-      Value trial = ValueAccess::make(place.type, raw(place.type).construct);
+      Result<void> done;
+      Value trial = ValueAccess::make(place.type, [&](void* storage) {
+        return (done = construct_alternative(place.type, storage, i)).has_value();
+      });
       cost_ = before;
-      Result<void> done =
-          read(index, place.part(type, variant.emplace(address_in(trial), i)), Trail(type.name()));
+      if (done) done = read(index, place.part(type, variant.get(address_in(trial))), Trail(type.name()));
       if (is_past_limit_) return done;
       if (!done) {
         if (reasons.size() < 400) reasons += join({"; ", done.error().message().substr(0, 200)});

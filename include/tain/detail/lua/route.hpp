@@ -163,7 +163,7 @@ class Route {
     const bool fits = kept != nullptr ? same_type(kept->value.type(), table.key()) : is_atomic(table.key());
     if (!fits || table.mapped == nullptr || table.repeats)
       return failure(ErrorCode::wrong_type, {trail.where(), " has changed its type; read it again"});
-    Result<Value> made = kept != nullptr ? clone(kept->value) : default_object(table.key());
+    Result<Value> made = kept != nullptr ? exact_copy(kept->value) : default_object(table.key());
     if (!made) return trail.blame(made.error());
     if (kept == nullptr) {
       if (auto read = read_leaf(key, {table.key(), address_in(*made)}, trail); !read) return failure(read);

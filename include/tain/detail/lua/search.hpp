@@ -62,7 +62,7 @@ class PartSearch {
     if (!find(child.view(), keys, depth)) return false;
     if (child.role == Child::Role::held || child.role == Child::Role::alternative) return true;
     Slot slot{child.property, static_cast<std::int64_t>(child.index) + 1};
-    if (child.key != nullptr) slot = {.key = clone({*parent.key_type(), child.key}).value_or(Value())};
+    if (child.key != nullptr) slot = {.key = exact_copy({*parent.key_type(), child.key}).value_or(Value())};
     Result<Output> key = key_of(slot, Trail(parent.name()));
     if (key) keys.push_back(std::move(*key));
     return key.has_value();

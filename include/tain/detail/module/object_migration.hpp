@@ -211,7 +211,7 @@ class ObjectMigration {
     if (kind.object_offset == not_a_base || !to.is_default_constructible()) {
       return failure(ErrorCode::unsupported, {"the objects of ", to.name(),
                                               " cannot be built anew: it must be a tain::Object with a "
-                                              "public default constructor"});
+                                              "public default constructor or an as_factory"});
     }
     if (hidden_ref_of(to) != nullptr) return refuse_hidden_ref(to);
     replacements_.note_bases(*kind.type, to);
@@ -220,9 +220,11 @@ class ObjectMigration {
     return check_bases(*kind.type, to);
   }
 
-  static Object* make_spare(Move& move, const Type& type, std::size_t object_offset) {
+  static Result<Object*> make_spare(Move& move, const Type& type, std::size_t object_offset) {
     auto& heap = static_cast<GarbageCollector&>(heap_of(move.handle));
-    move.spare = heap.create(type, object_offset);
+    Result<Handle> spare = heap.create(type, object_offset);
+    if (!spare) return failure(spare);
+    move.spare = *spare;
     Object* const made = slot_of(move.spare).object;
     set_managed_handle(*made, move.handle);
     return made;
@@ -234,7 +236,9 @@ class ObjectMigration {
     if (!kind.is_checked) {
       if (auto checked = check(kind); !checked) return checked;
     }
-    replacements_.replace(move.handle, make_spare(move, *kind.new_class.type, kind.object_offset));
+    Result<Object*> spare = make_spare(move, *kind.new_class.type, kind.object_offset);
+    if (!spare) return failure(spare);
+    replacements_.replace(move.handle, *spare);
     return {};
   }
 
@@ -261,8 +265,8 @@ class ObjectMigration {
     raw(*kept).foreign = true;
     kept_.emplace_back(move.handle, std::move(*kept));
     if (!is_pattern) note_kept_type(log_, type);
-    make_spare(move, type_of<StandIn>(), 0);
-    return {};
+    Result<Object*> spare = make_spare(move, type_of<StandIn>(), 0);
+    return spare ? Result<void>() : failure(spare);
   }
 
   /// Overrides are found by comparing an instance with its prefab, which takes their classes.
@@ -327,7 +331,9 @@ class ObjectMigration {
                {"a script had a value of this type, which the registry cannot make now"});
       return parts_.search({});
     }
-    made = *default_object(*to);
+    Result<Value> blank = default_object(*to);
+    if (!values_.load().check(Trail(to->name()), blank)) return false;
+    made = std::move(*blank);
     return values_.move(values_.plan(type, *to), value.view().address(), address_in(made),
                         Trail(to->name())) &&
            parts_.search({});

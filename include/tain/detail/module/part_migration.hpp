@@ -60,10 +60,12 @@ class PartMigration {
     bool is_shortened = false;
   };
 
-  static Value blank(const Type& type, const void* like) {
-    Value made = ValueAccess::make(type, raw(type).construct);
-    start_like(type, address_in(made), like);
-    return made;
+  /// Empty after a failure.
+  Value blank(const Type& type, const void* like, const Trail& trail) {
+    Result<Value> made = default_object(type);
+    if (!values_.load().check(trail, made)) return has_failed_ = true, Value();
+    start_like(type, address_in(*made), like);
+    return std::move(*made);
   }
 
   [[nodiscard]] bool may_be_old(const Type& type) const noexcept {
@@ -94,7 +96,7 @@ class PartMigration {
 
   Value rebuilt(const Type& type, const void* address, const Trail& trail) {
     ++count_;
-    Value made = blank(type, address);
+    Value made = blank(type, address, trail);
     const MigrationPlan& plan = values_.plan(type, type);
     has_failed_ = has_failed_ || (type.kind() == Kind::pointer && shape(type) == Shape::holder
                                       ? !values_.move(plan, address, address_in(made), trail)
@@ -103,7 +105,7 @@ class PartMigration {
   }
 
   bool replace(const Type& type, void* address, const Trail& trail) {
-    if (!only_looks_) parts_.push_back({address, rebuilt(type, address, trail), blank(type, address)});
+    if (!only_looks_) parts_.push_back({address, rebuilt(type, address, trail), blank(type, address, trail)});
     return only_looks_;
   }
 
@@ -184,9 +186,9 @@ class PartMigration {
       is_old |= visit(elements.type(), elements[i], trail.index(i), depth);
     }
     if (!may_shrink || survivors.size() == elements.size() || has_failed_) return is_old;
-    Value shorter = blank(type, address);
+    Value shorter = blank(type, address, trail);
     has_failed_ = !values_.load().check(trail, renew_sequence(type, address_in(shorter), survivors.size()));
-    parts_.push_back({address, std::move(shorter), blank(type, address), std::move(survivors), true});
+    parts_.push_back({address, std::move(shorter), blank(type, address, trail), std::move(survivors), true});
     return false;
   }
 

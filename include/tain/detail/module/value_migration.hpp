@@ -180,7 +180,7 @@ class ValueMigration {
     if (target.accessor == nullptr) return move(*step.plan, source.address(), advance(to, step.to), trail);
     Value value = ValueAccess::make(*target.type, [&](void* storage) {
       // The new object's getter could follow a handle to an old one, but only it knows a container's state.
-      raw(*target.type).construct != nullptr && !has_trait(*target.type, trait::stateful)
+      raw(*target.type).construct != nullptr && !has_trait(*target.type, trait::stateful | trait::factory)
           ? raw(*target.type).construct(storage)
           : read_property(target, to, storage);
     });
@@ -234,7 +234,8 @@ class ValueMigration {
     std::size_t position = 0;
     for (const Entry& entry : entries_in(*plan.from, from)) {
       const Trail at = trail.index(position++);
-      const Scratch key(table.key());
+      Scratch key;
+      if (!load_.check(at, key.make_default(table.key()))) return false;
       const std::size_t retired_before = load_.retired_enumerators;
       if (!move_now(*plan.key, entry.key, key.address(), at)) return false;
       if (load_.retired_enumerators != retired_before) {
@@ -255,7 +256,8 @@ class ValueMigration {
     if (!active) return convert(plan, from, to, trail);
     const auto [index, inner] = plan.alternatives[ops<VariantOps>(*plan.from).index(from)];
     if (inner == nullptr) return convert(plan, from, to, trail);
-    return move(*inner, active.address(), ops<VariantOps>(*plan.to).emplace(to, index), trail);
+    const Result<void*> target = renew_alternative(*plan.to, to, index);
+    return load_.check(trail, target) && move(*inner, active.address(), *target, trail);
   }
 
   void take_away(const Type& pointer, const void* address) {

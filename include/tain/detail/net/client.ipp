@@ -138,8 +138,9 @@ class ClientImpl {
     large_cells_.add(packet.large_cells);
     bool is_sound = true;
     for (std::string message; large_cells_.take(message);) is_sound = take_large_cell(message) && is_sound;
-    if (!objects_.write() || !is_sound)
-      return fail(malformed({"it has a value that does not fit its property"}));
+    is_sound = objects_.write() && is_sound;
+    if (!objects_.problem) return fail(failure(objects_.problem));
+    if (!is_sound) return fail(malformed({"it has a value that does not fit its property"}));
     Result<void> outcome = link_.deliver(packet, [&](std::string_view message) { return act_on(message); });
     if (std::max(link_.incoming.partial_bytes(), large_cells_.partial_bytes()) >
         largest_value + packet_overhead)

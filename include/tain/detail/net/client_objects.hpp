@@ -82,6 +82,8 @@ class ClientObjects final : public ObjectIds {
 
   std::function<void(Ref<Object>)> on_spawn;
   std::function<void(Ref<Object>)> on_despawn;
+  /// Why an object, or a part of one, could not be made.
+  Result<void> problem;
 
   [[nodiscard]] const std::map<std::uint32_t, Copy>& copies() const noexcept { return copies_; }
 
@@ -223,8 +225,10 @@ class ClientObjects final : public ObjectIds {
   }
 
   void arrive(Copy& copy, const Update& update, Sequence number) {
+    Result<Handle> made = HeapAccess::create(heap_, *update.kind->type, update.kind->object_offset);
+    if (!made) return void(problem = failure(made));
     copy.last_departure = copy.since;
-    copy.handle = HeapAccess::create(heap_, *update.kind->type, update.kind->object_offset);
+    copy.handle = *made;
     copy.object = Ref<Object>(FromHandle{}, copy.handle);
     copy.kind = update.kind;
     copy.id = net_id(update.index, update.generation);
@@ -288,7 +292,7 @@ class ClientObjects final : public ObjectIds {
     if (kept.unbroken == kept.size || kept.unbroken - kept.shown > kept.shown / 4) kept.shown = kept.unbroken;
     std::erase_if(kept.changed_cells, [&](std::uint32_t place) { return place >= current; });
     for (std::uint32_t place = current; place < kept.shown; ++place) kept.changed_cells.push_back(place);
-    if (sequence.fixed ? kept.size != sequence.size(address) : !Decoder::resize(type, address, kept.shown))
+    if (sequence.fixed ? kept.size != sequence.size(address) : !decoder.resize(type, address, kept.shown))
       return false;
     const Elements elements(type, address);
     return std::ranges::all_of(kept.changed_cells, [&](std::uint32_t place) {
@@ -341,6 +345,8 @@ class ClientObjects final : public ObjectIds {
     for (const NetId id : decoder.mentioned) {
       if (mentions_.insert(mention(id, index, i)).second) kept.mentioned.push_back(id);
     }
+    if (!decoder.problem)
+      problem = Trail(copy.kind->type->name()).field(field.outermost->name()).blame(decoder.problem.error());
     if (!is_read || !cell.fits()) return false;
     cell.store();
     return true;

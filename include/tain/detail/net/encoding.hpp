@@ -205,6 +205,8 @@ class Decoder {
   std::vector<NetId> mentioned;
   /// Set when a value is well formed, but not one to take from a client.
   bool met_unusual = false;
+  /// Why a read gave false, if the fault is not in its bits: a factory could not make a part.
+  Result<void> problem;
 
   /// Writes over what is there, and keeps the parts that are not sent.
   bool read(BitReader& in, const Codec& codec, void* address, std::size_t depth = 0) {
@@ -239,9 +241,9 @@ class Decoder {
         const auto& variant = ops<VariantOps>(type);
         const std::uint64_t index = in.take_count();
         if (index >= codec.parts.size()) return false;
-        return read(in, *codec.parts[index],
-                    index == variant.index(address) ? variant.get(address) : variant.emplace(address, index),
-                    depth);
+        const Result<void*> active =
+            index == variant.index(address) ? variant.get(address) : renew_alternative(type, address, index);
+        return check(active) && read(in, *codec.parts[index], *active, depth);
       }
       case Shape::form: {
         const FormOf form(type, address);
@@ -269,12 +271,14 @@ class Decoder {
       return read(in, part, address, depth) &&
              in.take(static_cast<unsigned>((in.left() - before) % 8)) == 0 && !in.failed();
     };
-    const Scratch key(*codec.parts[0]->type);
-    if (!read_padded(*codec.parts[0], key.address())) return false;
-    void* const value = ops<TableOps>(*codec.type).insert(table, key.address());
-    if (codec.parts.size() == 1) return true;
-    return value != nullptr ? read_padded(*codec.parts[1], value)
-                            : read_padded(*codec.parts[1], Scratch(*codec.parts[1]->type).address());
+    Scratch key;
+    if (!check(key.make_default(*codec.parts[0]->type)) || !read_padded(*codec.parts[0], key.address()))
+      return false;
+    const Result<void*> value = insert_entry(ops<TableOps>(*codec.type), table, key.address());
+    if (!check(value) || codec.parts.size() == 1) return value.has_value();
+    if (*value != nullptr) return read_padded(*codec.parts[1], *value);
+    Scratch spare;
+    return check(spare.make_default(*codec.parts[1]->type)) && read_padded(*codec.parts[1], spare.address());
   }
 
   /// A reference to an object that is not here, or is of another class, is null.
@@ -288,19 +292,23 @@ class Decoder {
   }
 
   /// Keeps the elements that are there, as an adapter's own `resize` need not.
-  static bool resize(const Type& type, void* address, std::size_t size) {
+  bool resize(const Type& type, void* address, std::size_t size) {
     const auto& sequence = ops<SequenceOps>(type);
     if (sequence.size(address) == size || sequence.fixed) return sequence.size(address) == size;
-    Result<Value> fresh = sequence_of_size(type, address, size, Trail(type.name()));
-    if (!fresh || sequence.size(address_in(*fresh)) != size) return false;
     const Elements old(type, address);
-    std::vector<void*> sources(std::min(size, old.size()));
-    for (std::size_t i = 0; i < sources.size(); ++i) sources[i] = old[i];
-    refill_sequence(address, *fresh, sources);
-    return true;
+    std::vector<void*> sources(size);
+    for (std::size_t i = 0; i < size && i < old.size(); ++i) sources[i] = old[i];
+    const Result<void> done = rebuild_sequence(type, address, std::move(sources), Trail(type.name()));
+    return has_factory(sequence.element()) ? check(done) : done.has_value();
   }
 
  private:
+  template <class T>
+  bool check(const Result<T>& made) {
+    if (!made) problem = std::unexpected(made.error());
+    return made.has_value();
+  }
+
   bool read_scalar(BitReader& in, const Codec& codec, void* address) {
     const Packed packed = codec.packing.read(in);
     codec.packing.unpack(packed, address);
@@ -322,7 +330,7 @@ class Decoder {
         held && same_type(held.type(), *part.type) && !leads_to_const(*codec.type))
       return read(in, part, address_in(held), depth);
     const Result<void*> made = renew_held(*codec.type, address, *part.type);
-    return made && read(in, part, *made, depth);
+    return check(made) && read(in, part, *made, depth);
   }
 
   ObjectIds& ids_;

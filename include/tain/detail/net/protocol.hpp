@@ -134,8 +134,11 @@ inline Result<DecodedCall> decode_call(BitReader& in, const Schema& schema, bool
   for (std::size_t i = 0; i + omitted < call.remote->parameters.size(); ++i) {
     const Codec& codec = *call.remote->parameters[i];
     Result<Value> made = default_object(*codec.type);
-    if (!made || !decoder.read(in, codec, address_in(*made)))
-      return wrong("has an argument that cannot be read");
+    if (!made || !decoder.read(in, codec, address_in(*made))) {
+      if (made && decoder.problem) return wrong("has an argument that cannot be read");
+      const Trail owner(call.kind->type->name());
+      return owner.field(function.name()).blame(made ? decoder.problem.error() : made.error());
+    }
     call.arguments.push_back(std::move(*made));
   }
   if (!in.ends_here()) return wrong("has more than its arguments");

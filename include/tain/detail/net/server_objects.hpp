@@ -95,10 +95,10 @@ class ServerObjects final : public ObjectIds {
       return failure(ErrorCode::clash, {"this ", type.name(), " is replicated already"});
     const NetClass* const kind = schema_->find(type);
     if (kind == nullptr) {
-      return failure(ErrorCode::not_found,
-                     {type.name(),
-                      " cannot be replicated: it must be in the registry, and have a default constructor and "
-                      "a replicated property or a remote function"});
+      return failure(ErrorCode::not_found, {type.name(),
+                                            " cannot be replicated: it must be in the registry, and have a "
+                                            "default constructor or an as_factory, and "
+                                            "a replicated property or a remote function"});
     }
     if (spare_.empty() && replicas_.size() == most_objects)
       return failure(ErrorCode::limit, {"a server replicates at most ", most_objects, " objects"});

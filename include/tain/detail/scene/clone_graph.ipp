@@ -11,12 +11,18 @@ namespace tain {
 namespace detail {
 
 inline Result<std::vector<Handle>> clone_objects(Heap& heap, const ObjectSet& originals) {
-  Result<std::vector<Handle>> copies = copy_objects(heap, originals, [](Handle other) { return other; });
+  bool may_have_hooks = false;
+  Result<std::vector<Handle>> copies =
+      copy_objects(heap, originals, [](Handle other) { return other; }, &may_have_hooks);
   if (!copies) return copies;
   link_nested_copies(originals, *copies);
   const GarbageCollector::Busy busy(HeapAccess::collector(heap));
-  AfterLoad hooks;
-  for (const Handle object : referred_first(*copies, *copies)) run_after_load_on(object, hooks);
+  const std::vector<Handle> order = referred_first(*copies, *copies);
+  // A function that has both roles runs once.
+  AfterLoad loaded(flag::after_load, flag::after_clone);
+  for (const Handle object : order) run_after_load_on(object, loaded);
+  AfterLoad cloned(flag::after_clone);
+  for (std::size_t i = 0; may_have_hooks && i < order.size(); ++i) run_after_load_on(order[i], cloned);
   return copies;
 }
 

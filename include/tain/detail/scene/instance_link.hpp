@@ -72,7 +72,7 @@ inline void remove_link(Handle root) {
 /// A handle that is like no other and reads null, as that of a removed member does.
 inline Handle stale_handle_beside(Handle object) {
   auto& heap = static_cast<GarbageCollector&>(heap_of(object));
-  const Handle made = heap.create(type_of<StandIn>(), 0);
+  const Handle made = *heap.create(type_of<StandIn>(), 0);
   heap.destroy(made);
   return made;
 }

@@ -176,7 +176,7 @@ class Patcher {
     if (shape(outer->type) == Shape::table)
       return change_map(*outer, value.step, {EditKind::erase, {}, {}, {}});
     if (shape(outer->type) == Shape::holder)
-      return outer->replace(class_default(outer->type)), Result<void>();
+      return outer->replace(*class_default(outer->type)), Result<void>();
     if (shape(outer->type) == Shape::sequence) value.is_absent = !is_fixed_array(outer->type);
     return {};
   }
@@ -235,8 +235,9 @@ class Patcher {
     if (skips_insert && *value && !raw(kept_).holds_foreign && !has_marks(tree) &&
         (*skips_insert)(draft, step, *value))
       return is_dropped_ = true, Result<void>();
-    Draft& added =
-        draft.add(list.next_id, *value ? std::move(*value) : class_default(*draft.type.element_type()));
+    if (!*value) value = class_default(*draft.type.element_type());
+    if (!value) return draft.trail.blame(value.error());
+    Draft& added = draft.add(list.next_id, std::move(*value));
     added.is_absent = is_dropped_;
     added.trail = draft.trail.index(index);
     added.is_by_identity = has_marks(tree);

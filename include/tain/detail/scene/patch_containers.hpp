@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <unordered_set>
@@ -12,11 +13,15 @@
 
 namespace tain::detail {
 
-/// A sequence of `size` default elements, to be given to `refill_sequence` for the one at `address`.
+/// Room for `size` elements, to be given to `refill_sequence` for the one at `address`.
 Result<Value> sequence_of_size(const Type& type, const void* address, std::size_t size, const Trail& trail);
 
-/// Moves each source that is not null into `fresh`, which then replaces the sequence. It cannot fail.
+/// Moves each source into `fresh`, which then replaces the sequence. It cannot fail.
 void refill_sequence(void* sequence, View fresh, const std::vector<void*>& sources);
+
+/// Both steps at once. A source that is null stands for a default element.
+Result<void> rebuild_sequence(const Type& type, void* address, std::vector<void*> sources,
+                              const Trail& trail);
 
 /// Moves `added` to the end of a sequence that is not fixed; or, if it is null, removes the last element.
 Result<void> change_end(const Type& type, void* address, void* added, const Trail& trail);
@@ -56,6 +61,7 @@ class MapChange {
   std::vector<Value> erased_keys_;
   std::unordered_set<const void*> erased_values_;
   std::vector<Entry> added_;
+  std::unique_ptr<PartMaker> maker_;
   Value fresh_;  // the new map, where the old one cannot erase
 };
 

@@ -12,12 +12,18 @@ TAIN_DETAIL_ONCE Result<Value> sequence_of_size(const Type& type, const void* ad
   Result<Value> made = default_object(type);
   if (!made) return trail.blame(made.error());
   start_like(type, address_in(*made), address);
+  // The elements are moved there whole, so no factory need make room for them.
+  if (ops<SequenceOps>(type).append_moved != nullptr) return made;
   if (const Result<void> sized = renew_sequence(type, address_in(*made), size); !sized)
     return trail.blame(sized.error());
   return made;
 }
 
 TAIN_DETAIL_ONCE void refill_sequence(void* sequence, View fresh, const std::vector<void*>& sources) {
+  if (const auto append = ops<SequenceOps>(fresh.type()).append_moved) {
+    for (void* const source : sources) append(address_in(fresh), source);
+    return move_into(fresh.type(), sequence, address_in(fresh));
+  }
   const Elements elements(fresh.type(), fresh.address());
   const auto move_whole = ops<SequenceOps>(fresh.type()).move_element;
   for (std::size_t i = 0; i < sources.size(); ++i) {
@@ -29,9 +35,31 @@ TAIN_DETAIL_ONCE void refill_sequence(void* sequence, View fresh, const std::vec
   move_into(fresh.type(), sequence, address_in(fresh));
 }
 
+TAIN_DETAIL_ONCE Result<void> rebuild_sequence(const Type& type, void* address, std::vector<void*> sources,
+                                               const Trail& trail) {
+  const auto& sequence = ops<SequenceOps>(type);
+  Result<Value> fresh = sequence_of_size(type, address, sources.size(), trail);
+  if (!fresh) return failure(fresh);
+  std::vector<Value> added;
+  if (sequence.append_moved != nullptr) {
+    for (void*& source : sources) {
+      if (source != nullptr) continue;
+      Result<Value> made = default_object(sequence.element());
+      if (!made) return trail.blame(made.error());
+      source = address_in(added.emplace_back(std::move(*made)));
+    }
+  } else if (sequence.size(address_in(*fresh)) != sources.size()) {
+    return trail.blame(ErrorCode::out_of_range, {type.name(), " cannot have ", sources.size(), " elements"});
+  }
+  refill_sequence(address, *fresh, sources);
+  return {};
+}
+
 TAIN_DETAIL_ONCE Result<void> change_end(const Type& type, void* address, void* added, const Trail& trail) {
   const auto& sequence = ops<SequenceOps>(type);
   const std::size_t size = sequence.size(address);
+  if (added != nullptr && sequence.append_moved != nullptr)
+    return sequence.append_moved(address, added), Result<void>();
   if (sequence.change_end != nullptr) {
     sequence.change_end(address, added != nullptr);
     if (added != nullptr)
@@ -41,10 +69,7 @@ TAIN_DETAIL_ONCE Result<void> change_end(const Type& type, void* address, void* 
   const Elements elements(type, address);
   std::vector<void*> sources(added != nullptr ? size + 1 : size - 1, added);
   for (std::size_t i = 0; i < size && i < sources.size(); ++i) sources[i] = elements[i];
-  Result<Value> fresh = sequence_of_size(type, address, sources.size(), trail);
-  if (!fresh) return failure(fresh);
-  refill_sequence(address, *fresh, sources);
-  return {};
+  return rebuild_sequence(type, address, std::move(sources), trail);
 }
 
 TAIN_DETAIL_ONCE Result<std::string> text_of_key(const Type& type, const void* key, const Trail& trail) {
@@ -67,7 +92,13 @@ TAIN_DETAIL_ONCE void MapChange::erase(Value key, const void* value) {
 }
 
 TAIN_DETAIL_ONCE Result<void> MapChange::prepare(const Trail& trail) {
-  if (ops_.erase != nullptr || (added_.empty() && erased_keys_.empty())) return {};
+  if (added_.empty() && erased_keys_.empty()) return {};
+  if (ops_.erase != nullptr) {
+    maker_ = std::make_unique<PartMaker>();
+    const Result<void> prepared =
+        ops_.mapped != nullptr ? maker_->prepare(ops_.mapped(), added_.size()) : Result<void>();
+    return prepared ? prepared : trail.blame(prepared.error());
+  }
   Result<Value> made = default_object(type_);
   if (!made) return trail.blame(made.error());
   fresh_ = std::move(*made);
@@ -76,10 +107,13 @@ TAIN_DETAIL_ONCE Result<void> MapChange::prepare(const Trail& trail) {
     if (!erases(entry.value)) added_.push_back(entry);
   }
   for (const Entry& entry : added_) {
-    const Scratch key(ops_.key());
+    Scratch key;
+    if (const Result<void> blank = key.make_default(ops_.key()); !blank) return trail.blame(blank.error());
     if (const Result<void> copied = copy(ops_.key(), key.address(), entry.key, {.shares = true}); !copied)
       return trail.blame(copied.error());
-    if (ops_.insert(address_in(fresh_), key.address()) == nullptr)
+    const Result<void*> inserted = insert_entry(ops_, address_in(fresh_), key.address());
+    if (!inserted) return trail.blame(inserted.error());
+    if (*inserted == nullptr)
       return trail.blame(ErrorCode::out_of_range, {type_.name(), " takes no more keys"});
     if (ops_.find(address_in(fresh_), entry.key) == nullptr)
       return trail.blame(ErrorCode::unsupported, {"the keys of ", type_.name(), " cannot be copied"});
@@ -93,7 +127,7 @@ TAIN_DETAIL_ONCE bool MapChange::commit() {
   }
   for (const Entry& entry : added_) {
     void* target = ops_.find(fresh_ ? address_in(fresh_) : map_, entry.key);
-    if (target == nullptr) target = ops_.insert(map_, entry.key);
+    if (target == nullptr) target = maker_->insert(ops_, map_, entry.key);
     if (entry.value != nullptr) relocate(ops_.mapped(), target, entry.value, ops_.move_mapped);
   }
   if (fresh_) move_into(type_, map_, address_in(fresh_));
@@ -103,10 +137,13 @@ TAIN_DETAIL_ONCE bool MapChange::commit() {
 TAIN_DETAIL_ONCE Result<void> change_set(const Type& type, void* set, View key, bool adds) {
   const auto& table = ops<TableOps>(type);
   const auto insert = [&](void* into, const void* element) -> Result<void> {
-    const Scratch own(table.key());
+    Scratch own;
+    if (Result<void> made = own.make_default(table.key()); !made) return made;
     if (Result<void> copied = copy(table.key(), own.address(), element, {.shares = true}); !copied)
       return copied;
-    if (table.insert(into, own.address()) != nullptr) return {};
+    Result<void*> inserted = insert_entry(table, into, own.address());
+    if (!inserted) return failure(inserted);
+    if (*inserted != nullptr) return {};
     return failure(ErrorCode::clash, {"the set already has that element, or is full"});
   };
   if (adds) return insert(set, key.address());
@@ -135,7 +172,9 @@ TAIN_DETAIL_ONCE Result<bool> change_entry(const Type& type, void* table, View k
   }
   const bool was_there = entries.size(table) != size;
   if (!adds) return was_there;
-  void* const target = entries.insert(table, address_in(key));
+  Result<void*> inserted = insert_entry(entries, table, address_in(key));
+  if (!inserted) return failure(inserted);
+  void* const target = *inserted;
   if (target == nullptr) return failure(ErrorCode::clash, {"it already has that key, or is full"});
   if (value) relocate(value.type(), target, address_in(value), entries.move_mapped);
   return was_there;
@@ -182,9 +221,8 @@ TAIN_DETAIL_ONCE Result<void> edit_list(View object, std::string_view path, std:
       sources.insert(sources.begin() + static_cast<std::ptrdiff_t>(to),
                      from != nowhere ? elements[from] : nullptr);
     }
-    Result<Value> fresh = sequence_of_size(list.type, list.address, sources.size(), trail);
-    if (!fresh) return failure(fresh);
-    refill_sequence(list.address, *fresh, sources);
+    if (auto done = rebuild_sequence(list.type, list.address, std::move(sources), trail); !done)
+      return failure(done);
     return true;
   });
 }

@@ -56,8 +56,12 @@ class Prefab final : public LoadedPrefab {
     const Prefab& prefab = *self;
     const GarbageCollector::Busy busy(HeapAccess::collector(heap));
     std::vector<Handle> members(prefab.parts_.size());
-    for (std::size_t i = 0; i < members.size(); ++i)
-      members[i] = HeapAccess::create(heap, *prefab.parts_[i].type, prefab.parts_[i].object_offset);
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      Result<Handle> made = HeapAccess::create(heap, *prefab.parts_[i].type, prefab.parts_[i].object_offset);
+      if (!made) [[unlikely]]
+        return members.resize(i), destroy_all(heap, members), failure(made);
+      members[i] = *made;
+    }
     const auto map = prefab.mapping(members);
     const Remap remap = remap_by(map);
     const auto pattern_at = [&](std::size_t i) { return view_of(prefab.patterns_[i]); };

@@ -99,9 +99,9 @@ inline void destroy_all(Heap& heap, std::span<const Handle> objects) noexcept {
 void copy_kept(Handle copy, Handle original, const Remap& remap);
 
 /// Copies objects so that they refer to each other as the originals do. `outside` says what a reference to
-/// any other object becomes. No hook runs.
+/// any other object becomes. No hook runs; `may_have_hooks` hears whether a copy may have an `after_clone`.
 Result<std::vector<Handle>> copy_objects(Heap& heap, const ObjectSet& originals,
-                                         FunctionRef<Handle(Handle)> outside);
+                                         FunctionRef<Handle(Handle)> outside, bool* may_have_hooks = nullptr);
 
 }  // namespace tain::detail
 

@@ -124,7 +124,8 @@ inline void copy_instance(Heap& heap, Handle copy, Handle original, const Object
 }
 
 TAIN_DETAIL_ONCE Result<std::vector<Handle>> copy_objects(Heap& heap, const ObjectSet& originals,
-                                                          FunctionRef<Handle(Handle)> outside) {
+                                                          FunctionRef<Handle(Handle)> outside,
+                                                          bool* may_have_hooks) {
   const GarbageCollector::Busy busy(HeapAccess::collector(heap));
   std::vector<Handle> copies;
   copies.reserve(originals.size());
@@ -144,8 +145,9 @@ TAIN_DETAIL_ONCE Result<std::vector<Handle>> copy_objects(Heap& heap, const Obje
   };
   for (std::size_t i = 0; i < copies.size(); ++i) {
     const View from = view_of(originals[i]);
+    const Trail trail(from.type().name());
     if (auto done = copy(from.type(), address_in(view_of(copies[i])), from.address(),
-                         {.remap = &remap, .copies = &shared, .is_exact = true});
+                         {.remap = &remap, .copies = &shared, .is_exact = true, .trail = &trail});
         !done)
       return fail(done);
     copy_kept(copies[i], originals[i], remap);
@@ -153,6 +155,7 @@ TAIN_DETAIL_ONCE Result<std::vector<Handle>> copy_objects(Heap& heap, const Obje
       copy_instance(heap, copies[i], originals[i], originals, remap);
   }
   if (Result<void> alike = shared.check(); !alike) return fail(alike);
+  if (may_have_hooks != nullptr) *may_have_hooks = shared.may_have_hooks;
   return copies;
 }
 

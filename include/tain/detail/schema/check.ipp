@@ -157,10 +157,11 @@ class LockCheck {
     for (const DeclaredType* part : lineage_of(before, locked_)) {
       const DeclaredType* const base = find_type(present_, part->name);
       if (now.is_abstract && !before.is_abstract && holds(pointed_to_, part->name)) {
-        breaks_.add({now.name,
-                     " can no longer be created, so a saved one cannot load; keep it concrete and "
-                     "default-constructible or, if none was ever saved, add \"abstract ",
-                     spelled(before.name), "\" to the lock"});
+        breaks_.add(
+            {now.name,
+             " can no longer be created, so a saved one cannot load; keep it concrete and "
+             "default-constructible, give it an as_factory or, if none was ever saved, add \"abstract ",
+             spelled(before.name), "\" to the lock"});
       }
       if (holds(above, base)) continue;
       if (base != nullptr && holds(pointed_to_, part->name)) {

@@ -4,8 +4,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 #include <tain/detail/type/call_builder.hpp>
+#include <tain/detail/type/factory_builder.hpp>
 #include <tain/detail/type/hidden_refs.hpp>
 #include <tain/detail/type/lifetime.hpp>
 #include <tain/detail/type/property_builder.hpp>
@@ -72,6 +74,10 @@ class FunctionBuilder {
     }
     Function* const first_own_hook = hooks;
     for (const Method& method : outline_.methods) {
+      if ((method.marks->flags & flag::as_factory) != 0) {
+        take_factory(method);
+        continue;
+      }
       if (!method.call_data->problem.empty()) {
         mistakes_.note("@::% takes or returns %; change its signature, or remove its annotation", method.name,
                        method.call_data->problem.data());
@@ -93,10 +99,25 @@ class FunctionBuilder {
     Flags roles = 0;
     for (const Function* hook = first_hook; hook != hooks; ++hook) roles |= raw(*hook).marks->flags;
     return static_cast<Traits>(((roles & flag::before_save) != 0 ? trait::before_save : 0) |
-                               ((roles & flag::after_load) != 0 ? trait::after_load : 0));
+                               ((roles & flag::after_load) != 0 ? trait::after_load : 0) |
+                               ((roles & flag::after_clone) != 0 ? trait::after_clone : 0) |
+                               (has_factory_ ? trait::factory : 0));
   }
 
+  /// The class's own. A base's would make the base.
+  const Factory* factory = nullptr;
+
  private:
+  constexpr void take_factory(const Method& method) noexcept {
+    if (!method.call_data->problem.empty()) {
+      mistakes_.note("@::% is an as_factory, so it must %", method.name, method.call_data->problem.data());
+    } else if (std::exchange(has_factory_, true)) {
+      mistakes_.note("@::% is a second as_factory; keep one", method.name);
+    } else {
+      factory = method.call_data->factory;
+    }
+  }
+
   static constexpr void add(IndexBuilder<Function>& functions, const FunctionData& function) noexcept {
     if (!functions.add(function))
       raw(functions.entries[functions.slot_for(function.name) - 1]).overloaded = true;
@@ -202,6 +223,7 @@ class FunctionBuilder {
   TypeLink owner_;
   const Parameter* named_;
   Mistakes& mistakes_;
+  bool has_factory_ = false;
 };
 
 template <ClassSize Size>
@@ -217,7 +239,9 @@ struct ClassDraft {
   constexpr ClassDraft(const Outline& outline, TypeLink owner, const Parameter* named,
                        Mistakes found = {}) noexcept {
     IndexBuilder<Function> index = tables.functions.builder();
-    traits = FunctionBuilder(outline, owner, named, found).build(index, tables.hooks);
+    FunctionBuilder builder(outline, owner, named, found);
+    traits = builder.build(index, tables.hooks);
+    factory = builder.factory;
     function_count = index.count;
     std::size_t depth = 0;
     Base* next = tables.bases;
@@ -237,6 +261,7 @@ struct ClassDraft {
   ClassTables<Size> tables;
   std::uint32_t function_count = 0;
   Traits traits = 0;
+  const Factory* factory = nullptr;
   std::size_t mistakes = 0;
 };
 
@@ -251,12 +276,14 @@ struct ClassDataOf {
   static consteval ClassData make() noexcept {
     ClassData data{
         {tables.bases, size.bases}, tables.functions.index(draft.function_count), {tables.hooks, size.hooks}};
+    data.factory = draft.factory;
     if constexpr (Dynamic<T>) {
-      constexpr bool can_create = requires { T(); };
+      constexpr bool has_factory = (draft.traits & trait::factory) != 0;
+      constexpr bool can_create = has_factory || requires { T(); };
       data.library = &this_library;
       data.edges = edges_of<T>();
       if constexpr (EdgesOf<T>::survey.may_hide) data.hidden_ref = &late_hidden_ref<T>;
-      if constexpr (can_create) data.create = &create_default<T>;
+      if constexpr (can_create && !has_factory) data.create = &create_default<T>;
       if constexpr (DerivedObject<T>) {
         data.dynamic_type = &ThroughObject<T>::dynamic_type;
         if constexpr (can_create) data.dispose = &ThroughObject<T>::dispose;

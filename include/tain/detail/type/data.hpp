@@ -81,7 +81,13 @@ inline constexpr Traits tree_form = 1U << 11U;   // tain::Tree, or a type that a
 inline constexpr Traits overlooks = 1U << 12U;   // it chose no properties, yet has unsaved data
 inline constexpr Traits setters = 1U << 13U;     // a property has a setter
 inline constexpr Traits stateful = 1U << 14U;    // it, or a container directly inside, has StateOps
+inline constexpr Traits factory =
+    1U << 17U;  // it has an as_factory, or is a variant that starts as one that has
+inline constexpr Traits after_clone = 1U << 18U;  // it has such a hook
 }  // namespace trait
+
+struct Factory;
+struct Supply;
 
 /// For a container whose allocator, comparator or hash has state. The last two are its order.
 struct StateOps {
@@ -127,6 +133,10 @@ struct SequenceOps : Ops {
   bool fixed;
   /// Adds a default element at the end, or removes the last. Null where the sequence must be built anew.
   void (*change_end)(void* sequence, bool appends) = nullptr;
+  /// Elements with no default constructor have `supply` in place of `resize`. If they can be moved, they have
+  /// `append_moved`, and `change_end` only removes.
+  bool (*supply)(void* sequence, std::size_t size, Supply& elements) = nullptr;
+  void (*append_moved)(void* sequence, void* element) = nullptr;
 };
 
 struct Entry {
@@ -149,6 +159,8 @@ struct TableOps : Ops {
   void (*erase)(void* map, const void* key) = nullptr;
   /// As a sequence has `move_element`.
   bool (*move_mapped)(void* to, void* from) = nullptr;
+  /// In place of `insert`, for values with no default constructor.
+  void* (*supply)(void* map, void* key, Supply& value) = nullptr;
 };
 
 struct HolderOps : Ops {
@@ -165,6 +177,8 @@ struct HolderOps : Ops {
   TypeLink strong = nullptr;
   /// Its object must not be changed through it.
   bool is_const = false;
+  /// In place of `emplace`, for an object that a factory makes.
+  void (*supply)(void* holder, Supply& held) = nullptr;
 };
 
 /// Only a class with virtual functions has these.
@@ -182,6 +196,8 @@ struct VariantOps : Ops {
   std::size_t (*index)(const void* variant);
   void* (*get)(void* variant);
   void* (*emplace)(void* variant, std::size_t index);
+  /// In place of `emplace`, if an alternative has no default constructor. It can also start a variant's life.
+  void (*supply)(void* variant, std::size_t index, Supply& alternative, bool is_storage) = nullptr;
 };
 
 /// A length of time in seconds, as a fraction.
@@ -295,6 +311,7 @@ struct CallData {
   bool is_fallible = false;                      // returns a Result, through an Outcome
   Handle (*handle)(const void* self) = nullptr;  // for a script event of a tain::Object
   const Field* value = nullptr;                  // what a getter returns or a setter takes
+  const Factory* factory = nullptr;
   std::string_view problem;
 };
 
@@ -338,6 +355,7 @@ struct ClassData {
   /// Gives a member in which a Ref could hide, or null. It is null itself where there can be none.
   const HiddenRef* (*hidden_ref)() noexcept = nullptr;
   LibraryLife* (*library)() = nullptr;
+  const Factory* factory = nullptr;
 };
 
 TAIN_DETAIL_TABLE inline constexpr ClassData no_class_data{};
@@ -361,7 +379,7 @@ struct TypeData {
   std::string_view name;
   std::uint64_t id = 0;
   const Marks* marks = &marks_of<>;
-  void (*construct)(void* storage) = nullptr;  // null without a default constructor
+  void (*construct)(void* storage) = nullptr;  // null without a default constructor; a factory comes first
   void (*destroy)(void* object) = nullptr;     // null where there is nothing to do
   const Ops* ops = nullptr;
   const ClassData* class_data = &no_class_data;

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include <tain/detail/type/state_ops.hpp>
+#include <tain/detail/type/supply_ops.hpp>
 
 namespace tain::detail {
 
@@ -81,9 +82,7 @@ consteval SequenceOps sequence_ops() noexcept {
   SequenceOps ops{move_ops<T>,
                   &link_to<typename A::Element>,
                   [](const void* sequence) { return static_cast<std::size_t>(A::size(as<T>(sequence))); },
-                  [](void* sequence, std::size_t size) {
-                    return succeeds([&] { return A::resize(as<T>(sequence), size); });
-                  },
+                  nullptr,
                   [](void* sequence, std::size_t index) -> void* {
                     return std::addressof(A::at(as<T>(sequence), index));
                   },
@@ -99,10 +98,24 @@ consteval SequenceOps sequence_ops() noexcept {
                   &move_record<typename A::Element>,
                   requires { requires A::contiguous; },
                   requires { requires A::fixed; }};
-  if constexpr (requires(T& sequence) { A::append(sequence), A::remove_last(sequence); }) {
-    ops.change_end = [](void* sequence, bool appends) {
-      appends ? void(A::append(as<T>(sequence))) : void(A::remove_last(as<T>(sequence)));
+  constexpr bool has_end = requires(T& sequence) { A::append(sequence), A::remove_last(sequence); };
+  if constexpr (NeedsFactory<typename A::Element>) {
+    ops.supply = &supply_sequence<T>;
+    if constexpr (has_end) {
+      ops.change_end = [](void* sequence, bool /*appends*/) { A::remove_last(as<T>(sequence)); };
+      ops.append_moved = [](void* sequence, void* element) {
+        as<T>(sequence).emplace_back(std::move(as<typename A::Element>(element)));
+      };
+    }
+  } else {
+    ops.resize = [](void* sequence, std::size_t size) {
+      return succeeds([&] { return A::resize(as<T>(sequence), size); });
     };
+    if constexpr (has_end) {
+      ops.change_end = [](void* sequence, bool appends) {
+        appends ? void(A::append(as<T>(sequence))) : void(A::remove_last(as<T>(sequence)));
+      };
+    }
   }
   return ops;
 }
@@ -122,26 +135,32 @@ consteval TableOps table_ops() noexcept {
                  });
                },
                nullptr,
-               [](void* table, void* key) -> void* {
-                 if constexpr (MapAdapter<A>) {
-                   return A::insert(as<T>(table), std::move(as<Key>(key)));
-                 } else {
-                   return A::insert(as<T>(table), std::move(as<Key>(key))) ? table : nullptr;
-                 }
-               },
+               nullptr,
                requires { requires A::ordered; },
                requires { requires A::repeats; }};
   if constexpr (MapAdapter<A>) {
     ops.mapped = &link_to<typename A::Mapped>;
+    if constexpr (NeedsFactory<typename A::Mapped>) {
+      ops.supply = &supply_map<T>;
+    } else {
+      ops.insert = [](void* map, void* key) -> void* {
+        return A::insert(as<T>(map), std::move(as<Key>(key)));
+      };
+    }
     ops.find = [](void* map, const void* key) -> void* { return A::find(as<T>(map), as<Key>(key)); };
     ops.move_mapped = &move_record<typename A::Mapped>;
     if constexpr (!Adapted<T>) {
       if constexpr (!A::repeats)
         ops.erase = [](void* map, const void* key) { as<T>(map).erase(as<Key>(key)); };
     }
-  } else if constexpr (!Adapted<T>) {
-    ops.find = [](void* set, const void* key) { return as<T>(set).contains(as<Key>(key)) ? set : nullptr; };
-    ops.erase = [](void* set, const void* key) { as<T>(set).erase(as<Key>(key)); };
+  } else {
+    ops.insert = [](void* set, void* key) -> void* {
+      return A::insert(as<T>(set), std::move(as<Key>(key))) ? set : nullptr;
+    };
+    if constexpr (!Adapted<T>) {
+      ops.find = [](void* set, const void* key) { return as<T>(set).contains(as<Key>(key)) ? set : nullptr; };
+      ops.erase = [](void* set, const void* key) { as<T>(set).erase(as<Key>(key)); };
+    }
   }
   return ops;
 }
@@ -153,8 +172,13 @@ consteval HolderOps holder_ops() noexcept {
                 nullptr, nullptr};
   if constexpr (PointerAdapter<A, T> && Dynamic<Held>) {
     ops.adopt = [](void* holder, void* object) { A::adopt(as<T>(holder), static_cast<Held*>(object)); };
+  } else if constexpr (NeedsFactory<Held>) {
+    ops.supply = &supply_holder<T>;
   } else {
     ops.emplace = [](void* holder) { A::emplace(as<T>(holder)); };
+    // It may have a factory too, and would forget its owner if it were made again in its place.
+    if constexpr (PointerAdapter<A, T> && requires(Held* held) { held->weak_from_this(); })
+      ops.supply = &supply_holder<T>;
   }
   constexpr bool is_weak = __is_same(T, std::weak_ptr<Held>) || __is_same(T, std::weak_ptr<const Held>);
   if constexpr (is_weak || __is_same(T, std::shared_ptr<Held>) || __is_same(T, std::shared_ptr<const Held>)) {
@@ -210,20 +234,29 @@ template <template <class...> class Variant, class... Alternative, std::size_t..
 consteval VariantOps variant_ops(Variant<Alternative...>* /*unused*/,
                                  std::index_sequence<Position...> /*unused*/) noexcept {
   using T = Variant<Alternative...>;
-  return {move_ops<T>,
-          {alternative_links<Alternative...>, sizeof...(Alternative)},
-          [](const void* variant) { return as<T>(variant).index(); },
-          [](void* variant) {
-            void* held = nullptr;
-            (void)(((held = get_if<Position>(&as<T>(variant))) != nullptr) || ...);
-            return held;
-          },
-          [](void* variant, std::size_t index) {
-            void* held = nullptr;
-            ((index == Position ? held = std::addressof(as<T>(variant).template emplace<Position>()) : held),
-             ...);
-            return held;
-          }};
+  VariantOps ops{move_ops<T>,
+                 {alternative_links<Alternative...>, sizeof...(Alternative)},
+                 [](const void* variant) { return as<T>(variant).index(); },
+                 [](void* variant) {
+                   void* held = nullptr;
+                   (void)(((held = get_if<Position>(&as<T>(variant))) != nullptr) || ...);
+                   return held;
+                 },
+                 nullptr};
+  if constexpr ((NeedsFactory<Alternative> || ...)) {
+    ops.supply = [](void* variant, std::size_t index, Supply& supply, bool is_storage) {
+      ((index == Position ? supply_alternative<T, Position, Alternative>(variant, supply, is_storage)
+                          : void()),
+       ...);
+    };
+  } else {
+    ops.emplace = [](void* variant, std::size_t index) {
+      void* held = nullptr;
+      ((index == Position ? held = std::addressof(as<T>(variant).template emplace<Position>()) : held), ...);
+      return held;
+    };
+  }
+  return ops;
 }
 
 template <template <class...> class Variant, class... Alternative>

@@ -8,6 +8,7 @@
 
 #include <tain/detail/describe/name.hpp>
 #include <tain/detail/type/data.hpp>
+#include <tain/detail/type/factory.hpp>
 #include <tain/detail/type/standard_adapters.hpp>
 #include <tain/detail/type/std_string.hpp>
 
@@ -152,15 +153,37 @@ constexpr bool has_advice(std::string_view problem) noexcept {
   return found;
 }
 
-/// Loading makes each of a container's parts anew.
-template <class... Part>
+/// A container cannot make one by itself, so it takes each from a Supply.
+template <class T>
+concept NeedsFactory = !std::is_default_constructible_v<T>;
+
+template <class T>
+consteval bool starts_from_factory() noexcept {
+  if constexpr (HasFirstAlternative<T>) {
+    return !Adapted<T> && starts_from_factory<typename FirstAlternative<T>::Value>();
+  } else if constexpr (OwnRecord<T>) {
+    return declares_factory<T>();
+  } else {
+    return false;
+  }
+}
+
+/// Loading makes each of a container's parts anew. `TakesSupply` says whether a factory's object can get
+/// there.
+template <bool TakesSupply, class... Part>
 consteval std::string_view problem_in_parts() noexcept {
   std::string_view problem;
   [[maybe_unused]] const auto check = [&]<class T>(std::type_identity<T> /*unused*/) {
     if constexpr (!problem_with<T>.empty()) {
       problem = problem_with<T>;
-    } else if constexpr (!std::is_default_constructible_v<T>) {
-      problem = "a container of a type with no default constructor";
+    } else if constexpr (NeedsFactory<T>) {
+      if (!starts_from_factory<T>()) {
+        problem = "a container of a type with no default constructor; give the type one, or an as_factory";
+      } else if (!TakesSupply) {
+        problem =
+            "an array, tuple or adapted type whose parts have no default constructor; put a class with "
+            "an as_factory in a standard container or a pointer";
+      }
     }
   };
   (check(std::type_identity<Part>{}), ...);
@@ -169,20 +192,20 @@ consteval std::string_view problem_in_parts() noexcept {
 
 template <template <class...> class Template, class... Part>
 consteval std::string_view problem_in_arguments(Template<Part...>* /*unused*/) noexcept {
-  return problem_in_parts<Part...>();
+  return problem_in_parts<HasFirstAlternative<Template<Part...>>, Part...>();
 }
 
 template <class T>
 consteval std::string_view problem_in_holder() noexcept {
   using Held = typename AdapterFor<T>::Held;
   if constexpr (!PointerAdapter<AdapterFor<T>, T> || !problem_with<Held>.empty()) {
-    return problem_in_parts<Held>();
+    return problem_in_parts<!Adapted<T>, Held>();
   } else if constexpr (Dynamic<Held>) {
     return std::has_virtual_destructor_v<Held> ? "" : "a pointer to a base without a virtual destructor";
   } else if constexpr (std::is_polymorphic_v<Held> && !std::is_final_v<Held>) {
     return "a pointer to a base that cannot tell its dynamic type, as a tain::Object can";
   } else {
-    return problem_in_parts<Held>();
+    return problem_in_parts<true, Held>();
   }
 }
 
@@ -198,13 +221,13 @@ consteval std::string_view problem_inside() noexcept {
   if constexpr (StartsWithoutOrder<T>) {
     return "a map or set whose order or hash is a function pointer or std::function, not a class";
   } else if constexpr (FormAdapter<A>) {
-    return problem_in_parts<typename A::Form>();
+    return problem_in_parts<false, typename A::Form>();
   } else if constexpr (SequenceAdapter<A>) {
-    return problem_in_parts<typename A::Element>();
+    return problem_in_parts<!Adapted<T> && standard_family<T> == Standard::sequence, typename A::Element>();
   } else if constexpr (MapAdapter<A>) {
-    return problem_in_parts<typename A::Key, typename A::Mapped>();
+    return problem_in_parts<!Adapted<T>, typename A::Key, typename A::Mapped>();
   } else if constexpr (TableAdapter<A>) {
-    return problem_in_parts<typename A::Key>();
+    return problem_in_parts<true, typename A::Key>();
   } else if constexpr (HolderAdapter<A>) {
     return problem_in_holder<T>();
   } else if constexpr (shape_of<T> == Shape::variant) {
@@ -259,7 +282,7 @@ consteval std::string_view find_problem() noexcept {
   } else {
     using Item = std::remove_all_extents_t<T>;
     const bool movable = std::is_move_assignable_v<Item> || std::is_move_constructible_v<Item>;
-    if (!movable || !std::is_default_constructible_v<T>)
+    if (!movable || (NeedsFactory<T> && shape_of<T> != Shape::variant))
       return "a container that cannot be made empty and moved";
     if constexpr (Adapted<T>) return lack_in_adapter<T>();
     return "";

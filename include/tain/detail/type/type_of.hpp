@@ -129,6 +129,9 @@ consteval TypeData make_type() {
     } else {
       data.ops = &ops_of<T>;
       if (std::is_same_v<T, Tree>) data.traits |= trait::untyped;
+      if constexpr (shape == Shape::variant) {
+        if (NeedsFactory<T>) data.traits |= trait::factory;
+      }
       if (is_stateful<T>) data.traits |= trait::stateful;
       if (has_tree_form<T>()) data.traits |= trait::tree_form;
       // What a container holds is linked lazily, so whether it has a hook is known only at run time.

@@ -30,7 +30,7 @@ Result<void> edit_to_null(View object, std::string_view path);
 template <class T>
 Result<T> convert_to(View value) {
   if constexpr (std::is_same_v<T, Value>) {
-    return clone(value);
+    return exact_copy(value);
   } else {
     if constexpr (is_copyable<T>) {
       if (const T* const exact = value.get_if<const T>()) return *exact;

@@ -1,4 +1,4 @@
-// Runs `after_load` hooks: inner objects first, and a shared object's once.
+// Runs `after_load` or `after_clone` hooks: inner objects first, and a shared object's once.
 #pragma once
 
 #include <cstddef>
@@ -11,21 +11,35 @@ namespace tain::detail {
 /// One serves all the values of a load or clone, since they may share objects.
 class AfterLoad {
  public:
+  AfterLoad() noexcept = default;
+  /// For the hooks of `role` that do not also have the role `except`. Those of a clone are looked for in all
+  /// that it copies, saved or not.
+  explicit AfterLoad(Flags role, Flags except = 0) noexcept : role_(role), except_(except) {}
+
+  /// A pointer of a copy may lead back to this, which is no copy.
+  View original;
+
   /// Runs the hooks of a value and of everything saved inside it. It passes over keys, forms and properties
   /// without an address: those are copies, whose hooks ran while they were.
   void run(const Type& type, void* address) {
-    if (has_trait(type, trait::after_load) || !waiting_.empty()) run_all(type, address);
+    if (may_have_hooks(type) || !waiting_.empty()) run_all(type, address);
   }
 
   /// For such a copy. A shared object in it may not be complete yet, so its hooks wait for the next `run`.
   void run_on_copy(const Type& type, void* address) { walk(type, address, true, &waiting_, 0); }
 
  private:
+  [[nodiscard]] bool may_have_hooks(const Type& type) const noexcept {
+    return role_ == flag::after_load ? has_trait(type, trait::after_load) : !is_leaf(type);
+  }
+
   void run_all(const Type& type, void* address);
   /// With `shared`, the shared objects are added to that, and their hooks do not run.
   void walk(const Type& type, void* address, bool runs, std::vector<std::size_t>* shared, std::size_t depth);
   void run_shared(std::size_t number);
 
+  Flags role_ = flag::after_load;
+  Flags except_ = 0;
   SharedIndex met_;
   std::vector<bool> is_begun_;
   std::vector<std::size_t> waiting_;

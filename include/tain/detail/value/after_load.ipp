@@ -15,22 +15,25 @@ TAIN_DETAIL_ONCE void AfterLoad::run_all(const Type& type, void* address) {
 
 TAIN_DETAIL_ONCE void AfterLoad::walk(const Type& type, void* address, bool runs,
                                       std::vector<std::size_t>* shared, std::size_t depth) {
-  if (!has_trait(type, trait::after_load) || ++depth > deepest_value || is_weak_pointer(type)) return;
+  if (!may_have_hooks(type) || ++depth > deepest_value || is_weak_pointer(type)) return;
   // One of the owners is the copy that is asked.
   if (is_shared_pointer(type) && owner_in(type, address).use_count() > 2) {
     const View held = held_in(type, address);
-    if (!held || !has_trait(held.type(), trait::after_load)) return;
+    if (!held || !may_have_hooks(held.type()) || starts_inside(held, original)) return;
     const std::size_t number = met_.add(type, address).number;
     is_begun_.resize(met_.size());
     if (!is_begun_[number]) shared != nullptr ? shared->push_back(number) : run_shared(number);
     return;
   }
-  const ChildFilter hooked{.flags = flag::saved, .traits = trait::after_load, .copies = false, .keys = false};
+  const ChildFilter hooked =
+      role_ == flag::after_load
+          ? ChildFilter{.flags = flag::saved, .traits = trait::after_load, .copies = false, .keys = false}
+          : ChildFilter{.leaves = false, .copies = false};
   for_each_child(type, address, hooked, [&](const Child& child) {
     walk(child.type, child.address, runs, shared, depth);
     return true;
   });
-  if (runs) run_hooks(type, address, flag::after_load);
+  if (runs) run_hooks(type, address, role_, except_);
 }
 
 /// It keeps a stack of its own, since one path through a graph may pass every object of it.

@@ -57,7 +57,7 @@ TAIN_DETAIL_ONCE Result<Value> Binding::call_body() {
   if (!outcome.status) return failure(outcome.status);
   // A converted argument ends with the call, so a reference to it would dangle.
   if (const View* const view = result.get_if<View>(); view != nullptr && is_temporary(*view))
-    return clone(*view);
+    return exact_copy(*view);
   return result;
 }
 

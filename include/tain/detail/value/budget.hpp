@@ -124,6 +124,7 @@ class Budget {
   std::uint64_t objects_ = 0;
   std::uint64_t input_ = 0;
   std::uint64_t defaults_ = 0;
+  std::uint64_t from_factories_ = 0;
   std::optional<std::size_t> max_memory_;
   std::optional<std::size_t> max_objects_;
   std::vector<Weight> weights_;  // sorted

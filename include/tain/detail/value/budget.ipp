@@ -132,6 +132,10 @@ TAIN_DETAIL_ONCE bool Budget::spend_on_defaults(const Type& type, std::size_t co
   if (!may_construct_ || count == 0 || has_trait(type, trait::trivial) || shape(type) == Shape::std_string ||
       ((defaults_ += count) <= few && !max_memory_))
     return !is_exceeded();
+  // An object from a factory may show in the engine, so it takes far more of them to call for a spare one.
+  constexpr std::uint64_t few_from_factories = 1024;
+  if (has_factory(type) && (from_factories_ += count) <= few_from_factories && !max_memory_)
+    return !is_exceeded();
   auto weight = std::ranges::lower_bound(weights_, raw(type).key, {}, &Weight::type_key);
   if (weight == weights_.end() || weight->type_key != raw(type).key) {
     const Result<Value> sample = default_object(type);

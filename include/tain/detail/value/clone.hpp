@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include <tain/detail/value/parts.hpp>
+#include <tain/detail/value/path.hpp>
 
 namespace tain::detail {
 
@@ -34,13 +35,21 @@ struct Descent {
   Flags only = 0;
   bool is_exact = false;  // a setter that will not take a value is an error, and does not have the last word
   CopiedOrder order = CopiedOrder::original;
+  /// Null where the caller names the place of an error.
+  const Trail* trail = nullptr;
 };
+
+/// Hands on the error of a part that could not be made, with its place.
+template <class T>
+std::unexpected<Error> blame(const Descent& descent, Result<T>& failed) {
+  return descent.trail != nullptr ? descent.trail->blame(failed.error()) : failure(failed);
+}
 
 /// Makes the existing value at `to` a copy of the one at `from`.
 Result<void> copy(const Type& type, void* to, const void* from, Descent descent = {});
 
-/// `clone`, for a copy that is of use even where a setter would not take a value. It may be assigned to its
-/// original, so a pointer that leads back to that is no error.
+/// `exact_copy`, for a copy that is of use even where a setter would not take a value. It may be assigned to
+/// its original, so a pointer that leads back to that is no error.
 Result<Value> duplicate(View value, Descent descent = {});
 
 /// Makes an optional or pointer hold a copy of `held`, or nothing.

@@ -1,6 +1,7 @@
 // Defines what clone.hpp declares.
 #pragma once
 
+#include <tain/detail/value/after_load.hpp>
 #include <tain/detail/value/clone.hpp>
 #include <tain/detail/value/context_scope.hpp>
 #include <tain/detail/value/exact.hpp>
@@ -10,8 +11,20 @@
 
 namespace tain::detail {
 
+/// Copies a part, whose trail `step` makes from that of its container.
+template <class Step>
+TAIN_DETAIL_INLINE Result<void> copy_part(const Type& type, void* to, const void* from, Descent descent,
+                                          Step step) {
+  if (descent.trail == nullptr || is_scalar(type)) return copy(type, to, from, descent);
+  const Trail trail = step(*descent.trail);
+  descent.trail = &trail;
+  return copy(type, to, from, descent);
+}
+
 inline Result<void> copy_record(const Type& type, void* to, const void* from, Descent descent) {
   const bool as_bytes = has_trait(type, trait::unsavable) && has_trait(type, trait::trivial);
+  if ((as_bytes || has_trait(type, trait::after_clone)) && descent.copies != nullptr)
+    descent.copies->may_have_hooks = true;
   if (as_bytes) std::memcpy(to, from, type.size());
   if (as_bytes && descent.remap == nullptr) return {};
   descent.in_transient = descent.in_transient || as_bytes;
@@ -27,7 +40,8 @@ inline Result<void> copy_record(const Type& type, void* to, const void* from, De
     Descent inner = descent;
     inner.in_transient = descent.in_transient || property.has(transient);
     const auto fill = [&](void* target) {
-      return copy(property.type(), target, Cell(property, from).address(), inner);
+      return copy_part(property.type(), target, Cell(property, from).address(), inner,
+                       [&](const Trail& record) { return record.field(property.name()); });
     };
     if (auto done = writes.write(property, fill); !done) return done;
   }
@@ -44,9 +58,11 @@ inline Result<void> copy_record(const Type& type, void* to, const void* from, De
 inline Result<void> copy_sequence(const Type& type, void* to, const void* from, Descent descent) {
   const Elements source(type, from);
   Result<void> done = renew_sequence(type, to, source.size());
+  if (!done) return blame(descent, done);
   const Elements target(type, to);
   for (std::size_t i = 0; done && i < source.size(); ++i)
-    done = copy(source.type(), target[i], source[i], descent);
+    done = copy_part(source.type(), target[i], source[i], descent,
+                     [i](const Trail& list) { return list.index(i); });
   return done;
 }
 
@@ -60,16 +76,24 @@ inline Result<void> copy_table(const Type& type, void* to, const void* from, Des
   } else if (table.size(to) != 0) {
     clear(type, to);
   }
+  std::size_t position = 0;
   for (const Entry& entry : entries_in(type, from)) {
-    const Scratch key(table.key());
+    Scratch key;
+    if (auto made = key.make_default(table.key()); !made) return blame(descent, made);
     if (auto done = copy(table.key(), key.address(), entry.key, descent); !done) return done;
-    void* const value = table.insert(to, key.address());
-    if (value == nullptr) {
+    Result<void*> value = insert_entry(table, to, key.address());
+    if (!value) return blame(descent, value);
+    if (*value == nullptr) {
       return failure(ErrorCode::unsupported,
                      {type.name(), " has keys that differ only in members that are not properties"});
     }
     if (table.mapped == nullptr) continue;
-    if (auto done = copy(table.mapped(), value, entry.value, descent); !done) return done;
+    const auto step = [&](const Trail& map) {
+      return shape(table.key()) == Shape::std_string ? map.key(as<std::string>(entry.key))
+                                                     : map.index(position);
+    };
+    if (auto done = copy_part(table.mapped(), *value, entry.value, descent, step); !done) return done;
+    ++position;
   }
   return {};
 }
@@ -97,7 +121,7 @@ TAIN_DETAIL_ONCE Result<void> copy_held(const Type& type, void* to, View held, D
   }
   if (Result<void> exact = check_exact(held); !exact) return exact;
   Result<void*> target = renew_held(type, to, held.type());
-  return target ? copy(held.type(), *target, held.address(), descent) : failure(target);
+  return target ? copy(held.type(), *target, held.address(), descent) : blame(descent, target);
 }
 
 inline Result<void> copy_holder(const Type& type, void* to, const void* from, Descent descent) {
@@ -142,8 +166,8 @@ TAIN_DETAIL_ONCE Result<void> copy(const Type& type, void* to, const void* from,
     case Shape::variant: {
       const View active = active_in(type, from);
       if (!active) return failure(ErrorCode::unsupported, {type.name(), " holds no alternative"});
-      const auto& variant = ops<VariantOps>(type);
-      return copy(active.type(), variant.emplace(to, variant.index(from)), active.address(), descent);
+      Result<void*> target = renew_alternative(type, to, ops<VariantOps>(type).index(from));
+      return target ? copy(active.type(), *target, active.address(), descent) : blame(descent, target);
     }
     case Shape::form:
       return copy_form(type, to, from, descent);
@@ -156,19 +180,24 @@ TAIN_DETAIL_ONCE Result<void> copy(const Type& type, void* to, const void* from,
   return failure(ErrorCode::unsupported, {"an opaque value cannot be copied"});
 }
 
-inline Result<Value> make_copy(View object, Descent descent, bool stands_alone) {
+inline Result<Value> make_copy(View object, Descent descent, bool stands_alone, bool runs_hooks = false) {
   if (!object) return failure(ErrorCode::not_found, {"there is no object to clone"});
   if (Result<void> exact = check_exact(object); !exact) return failure(exact);
   Result<Value> made = default_object(object.type());
   if (!made) return made;
   SharedCopies copies(object, stands_alone);
   descent.copies = &copies;
+  const Trail root(object.type().name());
+  if (stands_alone) descent.trail = &root;
   Result<void> done = copy(object.type(), address_in(*made), object.address(), descent);
   if (done && stands_alone) done = copies.check();
   if (!done) return copies.abandon(), failure(done);
   if (copies.has_repeats()) free_cycles_with(*made);
+  if (runs_hooks && copies.may_have_hooks) AfterLoad(flag::after_clone).run(object.type(), address_in(*made));
   return made;
 }
+
+TAIN_DETAIL_ONCE Result<Value> exact_copy(View object) { return make_copy(object, {.is_exact = true}, true); }
 
 TAIN_DETAIL_ONCE Result<Value> duplicate(View value, Descent descent) {
   return make_copy(value, descent, false);
@@ -178,5 +207,5 @@ TAIN_DETAIL_ONCE Result<Value> duplicate(View value, Descent descent) {
 
 TAIN_DETAIL_ONCE tain::Result<tain::Value> tain::clone(View object, const Contexts& context) {
   const detail::ContextScope scope(context);
-  return detail::make_copy(object, {.is_exact = true}, true);
+  return detail::make_copy(object, {.is_exact = true}, true, true);
 }

@@ -47,12 +47,13 @@ inline Result<void> move_contents(const Type& type, void* to, void* from) {
   }
   const auto& table = ops<TableOps>(type);
   for (const Entry& entry : entries_in(type, from)) {
-    void* const mapped = table.insert(to, entry.key);
-    if (mapped == nullptr) {
+    Result<void*> mapped = insert_entry(table, to, entry.key);
+    if (!mapped) return failure(mapped);
+    if (*mapped == nullptr) {
       return failure(ErrorCode::ambiguous,
                      {"two of its keys are the same one to the comparator or hash that it has; remove one"});
     }
-    if (table.mapped != nullptr) relocate(table.mapped(), mapped, entry.value, table.move_mapped);
+    if (table.mapped != nullptr) relocate(table.mapped(), *mapped, entry.value, table.move_mapped);
   }
   return {};
 }

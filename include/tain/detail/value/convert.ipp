@@ -106,8 +106,10 @@ TAIN_DETAIL_ONCE Result<void> convert(View from, const Type& to, void* address) 
       return same_type(active.type(), to) ? copy(to, address, active.address())
                                           : wrong_type(active.type(), to);
     }
-    case Conversion::alternative:
-      return copy(source, ops<VariantOps>(to).emplace(address, find_alternative(to, source)), from.address());
+    case Conversion::alternative: {
+      Result<void*> target = renew_alternative(to, address, find_alternative(to, source));
+      return target ? copy(source, *target, from.address()) : failure(target);
+    }
     default:
       return wrong_type(source, to);
   }

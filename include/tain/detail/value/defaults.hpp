@@ -10,8 +10,8 @@
 namespace tain::detail {
 
 /// A default object on zeroed storage, so that a member which the constructor leaves out is the same each
-/// time. It is empty where the type has none.
-Value class_default(const Type& type);
+/// time.
+Result<Value> class_default(const Type& type);
 
 /// Leads from a value that does not start as its default, as the object that is loaded into does not, to that
 /// default. It makes nothing until it is asked.
@@ -43,7 +43,10 @@ class Origin {
   [[nodiscard]] bool keeps() const noexcept { return mode_ == Mode::keeps; }
   [[nodiscard]] bool gives_defaults() const noexcept { return mode_ == Mode::gives; }
 
-  /// The default of the value, or of a member inside it at any depth. Only if it `gives_defaults`.
+  /// Makes the default of the object that is loaded into, unless it has been made. Only if it
+  /// `gives_defaults`.
+  [[nodiscard]] Result<void> make_default() const;
+  /// After that: the default of the value, or of a member inside it at any depth.
   [[nodiscard]] void* default_of(const void* member) const;
   /// The default that has been made for this value, if one has.
   [[nodiscard]] View made() const noexcept { return made_; }

@@ -12,13 +12,22 @@ namespace tain::detail {
 /// Only an adapter or a getter can make a type hold itself with no container between.
 inline constexpr std::size_t deepest_inline = 64;
 
-TAIN_DETAIL_ONCE Value class_default(const Type& type) {
-  if (!type.is_default_constructible()) return {};
-  if (raw(type).class_data->create != nullptr) return *default_object(type);
+TAIN_DETAIL_ONCE Result<Value> class_default(const Type& type) {
+  if (raw(type).construct == nullptr || raw(type).class_data->create != nullptr || has_factory(type))
+    return default_object(type);
   return ValueAccess::make(type, [&](void* storage) {
     std::memset(storage, 0, type.size());
     raw(type).construct(storage);
   });
+}
+
+TAIN_DETAIL_ONCE Result<void> Origin::make_default() const {
+  if (outer_ != nullptr) return outer_->make_default();
+  if (made_) return {};
+  Result<Value> made = class_default(*type_);
+  if (!made) return failure(made);
+  made_ = std::move(*made);
+  return {};
 }
 
 TAIN_DETAIL_ONCE void* Origin::default_of(const void* member) const {
@@ -27,9 +36,7 @@ TAIN_DETAIL_ONCE void* Origin::default_of(const void* member) const {
   if (outer_ != nullptr && shape(*type_) == Shape::sequence)
     return advance(ops<SequenceOps>(*type_).at(outer_->default_of(owner_), index_), offset);
   if (made_) return advance(address_in(made_), offset);
-  if (outer_ == nullptr) {
-    made_ = class_default(*type_);
-  } else if (shape(*type_) == Shape::form) {
+  if (shape(*type_) == Shape::form) {
     const auto& adapter = ops<FormOps>(*type_);
     made_ = ValueAccess::make(adapter.form(),
                               [&](void* storage) { adapter.to_form(outer_->default_of(owner_), storage); });

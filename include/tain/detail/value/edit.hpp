@@ -41,7 +41,8 @@ Result<bool> edit_with(const Place& place, const Trail& trail, Fill fill) {
                        {place.type.name(), " has no default constructor; set its properties one by one"});
   }
   CycleGuard guard;
-  const Scratch wanted(place.type);
+  Scratch wanted;
+  if (const Result<void> made = wanted.make_default(place.type); !made) return trail.blame(made.error());
   start_like(place.type, wanted.address(), place.address);
   Result<void> filled = fill(wanted.address());
   if (may_hold_pointers(place.type)) guard.watch({place.type, wanted.address()});

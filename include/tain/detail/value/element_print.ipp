@@ -131,11 +131,11 @@ TAIN_DETAIL_ONCE ChildFilter ElementPrinter::filter() const noexcept {
   return {.flags = mode_.saved_only ? flag::saved : 0, .copies = !is_in_default_};
 }
 
-/// Empty where there can be no default object.
+/// Empty where there can be no default object. A print must not depend on the contexts, so no factory runs.
 TAIN_DETAIL_ONCE std::span<const std::uint64_t> ElementPrinter::defaults_of(const Type& record,
                                                                             std::size_t level) {
   const auto [entry, is_new] = defaults_.try_emplace({&record, level});
-  const Result<Value> made = is_new ? default_object(record) : Result<Value>();
+  const Result<Value> made = is_new && !has_factory(record) ? default_object(record) : Result<Value>();
   if (!made || !*made) return entry->second;
   const bool was_in_default = std::exchange(is_in_default_, true);
   std::vector<std::uint64_t> hashes(record.properties().size());

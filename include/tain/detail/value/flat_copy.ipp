@@ -146,9 +146,9 @@ class FlatCopy::Reader {
         const auto& variant = ops<VariantOps>(type);
         const auto index = take<std::size_t>();
         if (index >= variant.alternatives.size()) return false;
-        void* const active =
-            variant.index(address) == index ? variant.get(address) : variant.emplace(address, index);
-        return restore(variant.alternatives[index](), active, depth);
+        const Result<void*> active =
+            variant.index(address) == index ? variant.get(address) : renew_alternative(type, address, index);
+        return active && restore(variant.alternatives[index](), *active, depth);
       }
       case Shape::form: {
         const FormOf form(type, address);
@@ -237,12 +237,13 @@ class FlatCopy::Reader {
     runs_setters_ = runs_setters;
     clear(type, address);
     for (std::size_t i = 0; i < size; ++i) {
-      const Scratch key(table.key());
+      Scratch key;
+      if (!key.make_default(table.key())) return false;
       // A key is inserted by its value, so it must be whole.
       runs_setters_ = true;
       if (!restore(table.key(), key.address(), depth)) return false;
       runs_setters_ = runs_setters;
-      void* const mapped = table.insert(address, key.address());
+      void* const mapped = insert_entry(table, address, key.address()).value_or(nullptr);
       if (mapped == nullptr || (table.mapped != nullptr && !restore(table.mapped(), mapped, depth)))
         return false;
     }

@@ -97,7 +97,7 @@ class FormerNameMerger {
     const Result<Tree> written = tree_of(type, usual, Save::Purpose::saved_state);
     // One that is far larger is not worth the memory.
     if (!written || count_nodes(value) > 2 * count_nodes(*written) + 64) return false;
-    Result<Value> made = clone({type, usual});
+    Result<Value> made = exact_copy({type, usual});
     Load trial TAIN_DETAIL_UNZEROED(Load::Purpose::restore, {}, load_.types(), load_.letter_case);
     Tree copy = value;
     return made && read_tree(trial, copy, {type, address_in(*made)}, Trail("")) &&

@@ -137,8 +137,8 @@ class Load {
   /// Says that something unknown is kept. Where that comes up again and again, one note stands for the rest.
   TAIN_DETAIL_COLD void note_kept(const Trail& trail, Pieces message);
 
-  /// Storage for a new value of a place that is not a record. A live place gets a default one; any other
-  /// still holds what its constructor gave it.
+  /// Storage for a new value of a place that is not a record and has no factory. A live place gets a default
+  /// one; any other still holds what its constructor gave it.
   void* renew(const Place& place) {
     return place.live ? staging_.value(place.type, place.address) : place.address;
   }
@@ -247,7 +247,7 @@ class Load {
   template <class Read>
   bool into_alternative(const Place& variant, std::size_t index, const Trail& trail, Read read) {
     const Type& type = ops<VariantOps>(variant.type).alternatives[index]();
-    if (can_be_absent(type)) [[unlikely]]
+    if (can_be_absent(type) || has_factory(variant.type)) [[unlikely]]
       return into_alternative_aside(variant, index, trail, read);
     void* const active = make_alternative(variant.type, renew(variant), index, trail);
     return active != nullptr && read(variant.part(type, active));
@@ -261,7 +261,7 @@ class Load {
     if (type != nullptr && can_be_absent(*type)) [[unlikely]]
       return into_entry_aside(table, key, trail, read, may_repeat);
     void* const mapped = insert(table.type, table.address, key, trail, may_repeat);
-    if (mapped == nullptr) return may_repeat && note_repeated_key(trail);
+    if (mapped == nullptr) return is_repeat_ && note_repeated_key(trail);
     return type == nullptr || read(table.part(*type, mapped));
   }
 
@@ -365,6 +365,9 @@ class Load {
   bool into_alternative_aside(const Place& variant, std::size_t index, const Trail& trail, ReadInto read);
   bool into_entry_aside(const Place& table, void* key, const Trail& trail, ReadInto read, bool may_repeat);
 
+  /// `renew`, for a variant whose default would take a factory. Null after a failure.
+  void* renew_as(const Place& variant, std::size_t index, const Trail& trail);
+
   bool note_repeated_key(const Trail& trail);
   bool lacks_if_absent(const Property& property, const Place& record, const Trail& trail);
   SharedCopies& default_copies();
@@ -399,6 +402,7 @@ class Load {
   TypeFinder types_;
   Purpose purpose_;
   bool is_absent_ = false;
+  bool is_repeat_ = false;  // the last `insert` met a key that may repeat, and did not fail
   bool expects_numbers_ = false;
 };
 

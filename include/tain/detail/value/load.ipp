@@ -70,7 +70,8 @@ TAIN_DETAIL_ONCE void* Load::make_alternative(const Type& type, void* variant, s
                                               const Trail& trail) {
   const auto& choices = ops<VariantOps>(type);
   if (!afford(budget.spend_on_defaults(choices.alternatives[index](), 1), trail)) return nullptr;
-  return choices.emplace(variant, index);
+  const Result<void*> active = renew_alternative(type, variant, index);
+  return check(trail, active) ? *active : nullptr;
 }
 
 TAIN_DETAIL_ONCE void Load::note_kept(const Trail& trail, Pieces message) {
@@ -86,10 +87,13 @@ TAIN_DETAIL_ONCE void Load::note_kept(const Trail& trail, Pieces message) {
 
 TAIN_DETAIL_ONCE void* Load::insert(const Type& type, void* table, void* key, const Trail& trail,
                                     bool may_repeat) {
+  is_repeat_ = false;
   if (!afford(budget.spend_on_entries(type, 1), trail)) return nullptr;
   finish_copy(ops<TableOps>(type).key(), key);
-  void* const value = ops<TableOps>(type).insert(table, key);
-  if (value != nullptr || may_repeat) return value;
+  const Result<void*> value = insert_entry(ops<TableOps>(type), table, key);
+  if (!check(trail, value)) return nullptr;
+  is_repeat_ = may_repeat;
+  if (*value != nullptr || may_repeat) return *value;
   fail(trail, ErrorCode::ambiguous,
        {"the same key is given twice",
         is_duration(ops<TableOps>(type).key()) ? ", or two keys are rounded to one count" : ""});

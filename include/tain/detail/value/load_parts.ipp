@@ -65,10 +65,11 @@ TAIN_DETAIL_ONCE bool Load::into_container_of_stateful(const Place& place, const
   if (place.live) return read(place) && keep_staged_state(place.type, place.address, trail);
   // These may be read in part, and keep their state as they are.
   if (is_fixed_array(place.type) || is_edit()) return read(place);
-  const Scratch before(place.type);
+  Scratch before;
+  if (!check(trail, before.make_default(place.type))) return false;
   start_like(place.type, before.address(), place.address);
   move_into(place.type, before.address(), place.address);
-  clear(place.type, place.address);
+  if (!has_factory(place.type)) clear(place.type, place.address);
   if (read(place)) return check(trail, keep_state(place.type, place.address, before.address(), true));
   // A value that is absent leaves its place as it was.
   move_into(place.type, place.address, before.address());
@@ -164,9 +165,13 @@ TAIN_DETAIL_ONCE bool Load::is_default_already(View value, View usual) {
 TAIN_DETAIL_ONCE bool Load::fill(const Place& place, const Trail& trail) {
   if (shape(place.type) != Shape::record) {
     const Type& type = place.type;
+    if (const Result<void> made = place.origin->make_default(); !made)
+      return check_lack(trail.blame(made.error()));
     void* const usual = place.origin->default_of(place.address);
     if (is_default_already({type, place.address}, {type, usual})) return true;
-    void* const target = renew(place);
+    void* const target =
+        has_factory(type) ? renew_as(place, ops<VariantOps>(type).index(usual), trail) : renew(place);
+    if (target == nullptr) return false;
     take_default(type, target, usual);
     if (is_weak_pointer(type) && held_in(type, usual)) shared().watch_default(type, target, trail);
     return true;
@@ -199,14 +204,29 @@ TAIN_DETAIL_ONCE bool Load::empty_if_absent(const Type& holder, void* address) {
   return true;
 }
 
+TAIN_DETAIL_ONCE void* Load::renew_as(const Place& variant, std::size_t index, const Trail& trail) {
+  const Result<void*> made = variant.live ? staging_.alternative(variant.type, variant.address, index)
+                                          : renew_alternative(variant.type, variant.address, index);
+  if (!check(trail, made)) return nullptr;
+  return variant.live ? *made : variant.address;
+}
+
 TAIN_DETAIL_ONCE bool Load::into_alternative_aside(const Place& variant, std::size_t index,
                                                    const Trail& trail, FunctionRef<bool(const Place&)> read) {
-  const Scratch made(variant.type);
-  void* const active = make_alternative(variant.type, made.address(), index, trail);
-  if (active == nullptr || !read(variant.part(ops<VariantOps>(variant.type).alternatives[index](), active)))
+  const auto& choices = ops<VariantOps>(variant.type);
+  const Type& type = choices.alternatives[index]();
+  if (!afford(budget.spend_on_defaults(type, 1), trail)) return false;
+  if (!can_be_absent(type)) {
+    void* const target = renew_as(variant, index, trail);
+    return target != nullptr && read(variant.part(type, choices.get(target)));
+  }
+  Scratch made;
+  if (!check(trail, made.make_alternative(variant.type, index)) ||
+      !read(variant.part(type, choices.get(made.address()))))
     return false;
-  move_into(variant.type, renew(variant), made.address());
-  return true;
+  void* const target = has_factory(variant.type) ? renew_as(variant, index, trail) : renew(variant);
+  if (target != nullptr) move_into(variant.type, target, made.address());
+  return target != nullptr;
 }
 
 TAIN_DETAIL_ONCE bool Load::drops_entry(const Trail& trail) {
@@ -217,11 +237,12 @@ TAIN_DETAIL_ONCE bool Load::drops_entry(const Trail& trail) {
 TAIN_DETAIL_ONCE bool Load::into_entry_aside(const Place& table, void* key, const Trail& trail,
                                              FunctionRef<bool(const Place&)> read, bool may_repeat) {
   const auto& entries = ops<TableOps>(table.type);
-  const Scratch value(entries.mapped());
+  Scratch value;
+  if (!check(trail, value.make_default(entries.mapped()))) return false;
   if (!read(table.part(entries.mapped(), value.address()))) return take_absent();
   void* const mapped = insert(table.type, table.address, key, trail, may_repeat);
   if (mapped != nullptr) relocate(entries.mapped(), mapped, value.address());
-  return mapped != nullptr || (may_repeat && note_repeated_key(trail));
+  return mapped != nullptr || (is_repeat_ && note_repeated_key(trail));
 }
 
 TAIN_DETAIL_ONCE bool Load::note_repeated_key(const Trail& trail) {

@@ -53,7 +53,7 @@ inline void move_into(const Type& type, void* to, void* from) {
   is_scalar(type) ? void(std::memcpy(to, from, type.size())) : raw(type).ops->move(to, from);
 }
 
-/// Gives a value that is not a record its default: a container is emptied.
+/// Gives a value that is neither a record nor a variant its default: a container is emptied.
 inline void clear(const Type& type, void* address) {
   const Scratch blank(type);
   start_like(type, blank.address(), address);
@@ -97,6 +97,16 @@ class Elements {
 /// The entries of a map or set, in its own order.
 std::vector<Entry> entries_in(const Type& type, const void* address);
 
+Result<void*> insert_by_factory(const TableOps& table, void* address, void* key);
+
+/// Moves `key` into a map or set. Gives a map's new default value, or for a set anything but null; null if
+/// the key was there.
+TAIN_DETAIL_INLINE Result<void*> insert_entry(const TableOps& table, void* address, void* key) {
+  if (table.mapped != nullptr && has_factory(table.mapped())) [[unlikely]]
+    return insert_by_factory(table, address, key);
+  return table.insert(address, key);
+}
+
 /// Whether a map can be written with its keys as names. Any other is a list of `{key, value}` records.
 inline bool has_named_entries(const TableOps& table) noexcept {
   return table.mapped != nullptr && !table.repeats && is_leaf(table.key());
@@ -120,6 +130,16 @@ inline View active_in(const Type& type, const void* address) {
   const std::size_t index = variant.index(address);
   if (index >= variant.alternatives.size()) return {};
   return {variant.alternatives[index](), variant.get(const_cast<void*>(address))};
+}
+
+Result<void*> renew_unusual_alternative(const VariantOps& variant, void* address, std::size_t index);
+
+/// Puts a default value of this alternative into a variant, and gives its address.
+TAIN_DETAIL_INLINE Result<void*> renew_alternative(const Type& type, void* address, std::size_t index) {
+  const auto& variant = ops<VariantOps>(type);
+  if (variant.emplace == nullptr || has_factory(variant.alternatives[index]())) [[unlikely]]
+    return renew_unusual_alternative(variant, address, index);
+  return variant.emplace(address, index);
 }
 
 /// An alternative is known by its type's name, so that adding or reordering them keeps old saves right.
@@ -211,10 +231,10 @@ class Cell {
   Scratch copy_;
 };
 
-/// Runs a record's `before_save` or `after_load` hooks, those of its bases first.
-inline void run_hooks(const Type& type, void* object, Flags role) {
+/// Runs a record's hooks of one role, those of its bases first.
+inline void run_hooks(const Type& type, void* object, Flags role, Flags except = 0) {
   for (const Function& hook : raw(type).class_data->hooks) {
-    if ((raw(hook).marks->flags & role) != 0)
+    if ((raw(hook).marks->flags & (role | except)) == role)
       raw(hook).invoke(advance(object, raw(hook).offset), nullptr, nullptr);
   }
 }

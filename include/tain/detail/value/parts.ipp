@@ -1,6 +1,7 @@
 // Defines what parts.hpp declares.
 #pragma once
 
+#include <tain/detail/value/context_scope.hpp>
 #include <tain/detail/value/parts.hpp>
 
 namespace tain::detail {
@@ -15,11 +16,66 @@ TAIN_DETAIL_ONCE Result<void> assign_string(const Type& type, void* address, std
   return failure(ErrorCode::out_of_range, {type.name(), " cannot hold a null character"});
 }
 
+inline std::unexpected<Error> too_many_elements(const Type& type, std::size_t size) {
+  return failure(ErrorCode::out_of_range, {size, " elements are too many for ", type.name()});
+}
+
+TAIN_DETAIL_NOINLINE inline Result<void> renew_sequence_by_factory(const Type& type, void* address,
+                                                                   std::size_t size) {
+  const auto& sequence = ops<SequenceOps>(type);
+  const std::size_t count = sequence.fixed ? sequence.size(address) : size;
+  PartMaker maker;
+  if (Result<void> prepared = maker.prepare(sequence.element(), count); !prepared) return prepared;
+  if (sequence.size(address) != 0) clear(type, address);
+  if (sequence.supply != nullptr) {
+    const ContextPause pause;
+    return sequence.supply(address, size, maker.supply()) ? Result<void>() : too_many_elements(type, size);
+  }
+  if (!sequence.resize(address, size)) return too_many_elements(type, size);
+  const Elements elements(type, address);
+  for (std::size_t i = 0; i < elements.size() && i < count; ++i) maker.replace(elements[i]);
+  return {};
+}
+
 TAIN_DETAIL_ONCE Result<void> renew_sequence(const Type& type, void* address, std::size_t size) {
   const auto& sequence = ops<SequenceOps>(type);
+  if (has_factory(sequence.element())) [[unlikely]]
+    return renew_sequence_by_factory(type, address, size);
   if (sequence.size(address) != 0) clear(type, address);
   if (sequence.resize(address, size)) return {};
-  return failure(ErrorCode::out_of_range, {size, " elements are too many for ", type.name()});
+  return too_many_elements(type, size);
+}
+
+TAIN_DETAIL_ONCE Result<void*> insert_by_factory(const TableOps& table, void* address, void* key) {
+  if (!table.repeats && table.find(address, key) != nullptr) return nullptr;
+  PartMaker maker;
+  if (Result<void> prepared = maker.prepare(table.mapped(), 1); !prepared) return failure(prepared);
+  return maker.insert(table, address, key);
+}
+
+TAIN_DETAIL_ONCE Result<void*> renew_unusual_alternative(const VariantOps& variant, void* address,
+                                                         std::size_t index) {
+  PartMaker maker;
+  if (Result<void> prepared = maker.prepare(variant.alternatives[index](), 1); !prepared)
+    return failure(prepared);
+  const ContextPause pause;
+  variant.supply != nullptr ? variant.supply(address, index, maker.supply(), false)
+                            : void(variant.emplace(address, index));
+  maker.replace(variant.get(address));
+  return variant.get(address);
+}
+
+TAIN_DETAIL_NOINLINE inline Result<void*> renew_held_by_factory(const HolderOps& holder, void* address) {
+  PartMaker maker;
+  if (Result<void> prepared = maker.prepare(holder.held(), 1); !prepared) return failure(prepared);
+  const ContextPause pause;
+  if (holder.supply != nullptr) {
+    holder.supply(address, maker.supply());
+  } else {
+    holder.emplace(address);
+    if (void* const held = holder.get(address)) maker.replace(held);
+  }
+  return holder.get(address);
 }
 
 TAIN_DETAIL_ONCE std::vector<Entry> entries_in(const Type& type, const void* address) {
@@ -36,6 +92,8 @@ TAIN_DETAIL_ONCE Result<void*> renew_held(const Type& type, void* address, const
                    {"a ", type.name(), " cannot own a new object; set it to a shared_ptr, or to null"});
   }
   if (holder.adopt == nullptr) {
+    if (has_factory(actual)) [[unlikely]]
+      return renew_held_by_factory(holder, address);
     holder.emplace(address);
     return holder.get(address);
   }

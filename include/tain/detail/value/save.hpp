@@ -136,8 +136,9 @@ class Save {
            fail(trail, ErrorCode::out_of_range, {"the ", type.name(), " has no null character at its end"});
   }
 
-  /// What a record that a load makes anew starts from, or null where everything is to be written.
-  const void* defaults_of(const Type& type);
+  /// What a record that a load makes anew starts from, or null where everything is to be written. If a
+  /// factory cannot make it, the save fails at its end.
+  const void* defaults_of(const Type& type, const Trail& trail);
 
   Result<void> finish(bool succeeded) {
     if (succeeded) return {};
@@ -154,6 +155,7 @@ class Save {
   bool prepare_unusual(const Type& type, const void* address, const Trail& trail);
 
   std::vector<Value> defaults_;
+  Result<void> has_defaults_;
   std::optional<Error> error_;
   std::size_t depth_ = 0;
   std::size_t max_depth_;

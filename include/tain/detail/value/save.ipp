@@ -28,7 +28,8 @@ TAIN_DETAIL_ONCE Result<void> Save::run(FunctionRef<Result<void>()> write) {
   const Purpose purpose = purpose_;
   const bool writable = writable_;
   for (;;) {
-    if (Result<void> done = write(); !done || !shared.has_met_pointers()) return done;
+    if (Result<void> done = write(); !done) return done;
+    if (!has_defaults_ || !shared.has_met_pointers()) return has_defaults_;
     Result<bool> goes_again = shared.end_pass();
     if (!goes_again || !*goes_again) return goes_again ? Result<void>() : failure(goes_again);
     budget = unspent;
@@ -68,13 +69,15 @@ TAIN_DETAIL_ONCE bool Save::fail(const Trail& trail, ErrorCode code, Pieces mess
   return fail(trail.blame(code, message));
 }
 
-TAIN_DETAIL_ONCE const void* Save::defaults_of(const Type& type) {
+TAIN_DETAIL_ONCE const void* Save::defaults_of(const Type& type, const Trail& trail) {
   if (!omit_defaults_ || (shape(type) != Shape::record && shape(type) != Shape::form)) return nullptr;
   for (const Value& known : defaults_) {
     if (&known.type() == &type) return known.view().address();
   }
-  Value made = class_default(type);
-  return made ? defaults_.emplace_back(std::move(made)).view().address() : nullptr;
+  if (!type.is_default_constructible() || !has_defaults_) return nullptr;
+  Result<Value> made = class_default(type);
+  if (!made) has_defaults_ = trail.blame(made.error());
+  return made ? defaults_.emplace_back(std::move(*made)).view().address() : nullptr;
 }
 
 TAIN_DETAIL_ONCE bool Save::fail_deep(const Trail& trail) {

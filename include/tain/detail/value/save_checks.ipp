@@ -16,7 +16,7 @@ TAIN_DETAIL_ONCE bool Save::check_made(View object, const Trail& trail) {
   return purpose_ != Purpose::save || object.type().is_default_constructible() ||
          fail(trail, ErrorCode::unsupported,
               {"no load could make this ", object.type().name(),
-               "; give the class a public default constructor"});
+               "; give the class a public default constructor or an as_factory"});
 }
 
 TAIN_DETAIL_ONCE bool Save::try_form(const Type& type, const void* address, const Trail& trail) {
@@ -49,10 +49,16 @@ TAIN_DETAIL_ONCE bool Save::check_keys(const Type& type, const void* address, st
   const Scratch loaded(type);
   start_like(type, loaded.address(), address);
   for (std::size_t i = 0; i < entries.size(); ++i) {
-    const Scratch key(table.key());
+    Scratch key;
+    if (const Result<void> made = key.make_default(table.key()); !made)
+      return fail(trail.blame(made.error()));
     // What cannot be copied is refused when it is written.
     if (!copy(table.key(), key.address(), entries[i].key, {.shares = true, .only = flag::saved})) continue;
-    if (table.insert(loaded.address(), key.address()) != nullptr) continue;
+    const Result<void*> added = table.insert != nullptr
+                                    ? table.insert(loaded.address(), key.address())
+                                    : insert_entry(table, loaded.address(), key.address());
+    if (!added) return fail(trail.blame(added.error()));
+    if (*added != nullptr) continue;
     return fail(trail.index(i), ErrorCode::ambiguous,
                 {"its key would load as the same ", table.key().name(),
                  " as an earlier one; save what tells the two apart"});

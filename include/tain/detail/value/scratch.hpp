@@ -7,6 +7,8 @@
 
 #include <tain/value.hpp>
 
+#include <tain/detail/value/construct.hpp>
+
 namespace tain::detail {
 
 inline void* allocate(const Type& type) {
@@ -27,7 +29,7 @@ inline void destroy(const Type& type, void* object) noexcept {
 class Scratch {
  public:
   Scratch() noexcept = default;
-  /// A default value. Every part of a container has one.
+  /// A default value of a type that can have no factory: any but a record or a variant.
   explicit Scratch(const Type& type) { make(type, raw(type).construct); }
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
@@ -46,6 +48,23 @@ class Scratch {
                                                                                              : allocate(type);
     alive_ = succeeds([&] { return construct(address_); });
     return address_;
+  }
+
+  /// A default value of any part of a container.
+  TAIN_DETAIL_INLINE Result<void> make_default(const Type& type) {
+    if (!has_factory(type)) [[likely]]
+      return make(type, raw(type).construct), Result<void>();
+    Result<void> made;
+    make(type, [&](void* storage) { return (made = construct_by_factory(type, storage)).has_value(); });
+    return made;
+  }
+
+  /// A variant that holds a default value of this alternative.
+  Result<void> make_alternative(const Type& type, std::size_t index) {
+    Result<void> made;
+    make(type,
+         [&](void* storage) { return (made = construct_alternative(type, storage, index)).has_value(); });
+    return made;
   }
 
   [[nodiscard]] void* address() const noexcept { return address_; }
@@ -85,14 +104,18 @@ struct ValueAccess {
   }
 };
 
+Result<Value> make_by_factory(const Type& type);
+
 /// `default_object`, for a caller that cannot afford the call.
 TAIN_DETAIL_INLINE Result<Value> make_default(const Type& type) {
   const TypeData& data = raw(type);
   if (data.class_data->create != nullptr)
     return ValueAccess::adopt(type, data.class_data->create(), data.class_data->dispose);
+  if (has_factory(type)) return make_by_factory(type);
   if (data.construct != nullptr) return ValueAccess::make(type, data.construct);
-  return failure(ErrorCode::unsupported,
-                 {type.name(), " cannot be created: it is abstract or has no public default constructor"});
+  return failure(ErrorCode::unsupported, {type.name(),
+                                          " cannot be created: it is abstract or has no public default "
+                                          "constructor; give it one, or an as_factory"});
 }
 
 }  // namespace tain::detail

@@ -21,6 +21,9 @@ class SharedCopies {
   SharedCopies(std::size_t count, FunctionRef<View(std::size_t)> original) noexcept
       : originals_(original), count_(count) {}
 
+  /// Whether an object that has been copied may have an `after_clone` hook.
+  bool may_have_hooks = false;
+
   /// Gives no copy to an object that has an owner outside the originals.
   void leave_outsiders() noexcept { leaves_outsiders_ = true; }
 

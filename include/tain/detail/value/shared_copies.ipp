@@ -68,7 +68,7 @@ TAIN_DETAIL_ONCE Result<void> SharedCopies::copy_pointer(const Type& pointer, vo
   has_repeats_ = has_repeats_ || !found.is_new;
   if (found.is_new) {
     Result<SharedObject> made = make_shared_object(pointer, original.type());
-    if (!made) return met_.shorten(found.number), failure(made);
+    if (!made) return met_.shorten(found.number), blame(descent, made);
     copies_.push_back(std::move(*made));
   }
   point_to(pointer, to, copies_[found.number]);
@@ -80,6 +80,7 @@ TAIN_DETAIL_ONCE Result<void> SharedCopies::copy_pointer(const Type& pointer, vo
     constexpr std::size_t nested_at_most = 200;
     if (found.is_sole || descent.depth < nested_at_most) return fill(found.number, descent);
     descent.depth = 0;
+    descent.trail = nullptr;
     put_off_.push_back({found.number, descent});
     return {};
   }

@@ -29,11 +29,19 @@ class Staging {
     return append(type, target, nullptr, reserve(8, 8));
   }
 
-  /// A default value that will replace `target`, which is not a record.
+  /// A default value that will replace `target`, which is not a record and has no factory.
   void* value(const Type& type, void* target) {
     void* const storage = reserve(type.size(), type.alignment());
     raw(type).construct(storage);
     start_like(type, storage, target);
+    owning_ = true;
+    return append(type, target, nullptr, storage);
+  }
+
+  /// The same for a variant, with a default value of this alternative.
+  Result<void*> alternative(const Type& type, void* target, std::size_t index) {
+    void* const storage = reserve(type.size(), type.alignment());
+    if (Result<void> made = construct_alternative(type, storage, index); !made) return failure(made);
     owning_ = true;
     return append(type, target, nullptr, storage);
   }

@@ -292,7 +292,8 @@ class TreeReader {
 
   bool read_entry(Tree& key, Tree* value, const Place& table, const Trail& trail) {
     const auto& entries = ops<TableOps>(table.type);
-    const Scratch made(entries.key());
+    Scratch made;
+    if (!load_.check(trail, made.make_default(entries.key()))) return false;
     const std::size_t retired_before = load_.retired_enumerators;
     const std::size_t nulls_before = load_.null_references;
     // A key has only its value to be known by, so nothing can be kept inside one.

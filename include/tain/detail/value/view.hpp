@@ -6,6 +6,12 @@
 #include <tain/value.hpp>
 
 namespace tain {
+namespace detail {
+
+/// `clone`, for the library's own use: no hook runs.
+Result<Value> exact_copy(View object);
+
+}  // namespace detail
 
 template <class T>
   requires(!detail::Erased<T>)

@@ -79,17 +79,21 @@ TAIN_DETAIL_ONCE Result<bool> Walk::enter(const Property& property, const Place&
 TAIN_DETAIL_ONCE Result<bool> Walk::add(const Place& outer, StepTarget& to, std::string_view step,
                                         std::string_view rest, const Trail& trail) {
   if (to.kind == StepKind::alternative) {
-    const Scratch other(outer.type);
-    void* const fresh = ops<VariantOps>(outer.type).emplace(other.address(), to.index);
+    Scratch other;
+    if (auto made = other.make_alternative(outer.type, to.index); !made) return trail.blame(made.error());
+    void* const fresh = ops<VariantOps>(outer.type).get(other.address());
     if (auto done = go(outer.part(*to.type, fresh), rest, trail); !done) return done;
     return move_into(outer.type, outer.address, other.address()), true;
   }
   const auto& table = ops<TableOps>(outer.type);
   if (shape(table.key()) == Shape::enumeration && !is_named_value(table.key(), address_in(to.key)))
     return trail.blame(ErrorCode::out_of_range, {excerpt(step), " is not a value of ", table.key().name()});
-  const Scratch added(*to.type);
+  Scratch added;
+  if (auto made = added.make_default(*to.type); !made) return trail.blame(made.error());
   if (auto done = go(outer.part(*to.type, added.address()), rest, trail); !done) return done;
-  void* const target = table.insert(outer.address, address_in(to.key));
+  const Result<void*> inserted = insert_entry(table, outer.address, address_in(to.key));
+  if (!inserted) return trail.blame(inserted.error());
+  void* const target = *inserted;
   if (target == nullptr)
     return trail.blame(ErrorCode::out_of_range, {outer.type.name(), " takes no more keys"});
   if (shape(*to.type) != Shape::record) return move_into(*to.type, target, added.address()), true;

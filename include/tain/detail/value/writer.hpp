@@ -36,8 +36,9 @@ class Writer {
 
   /// A managed object, with its type's name.
   bool write_object(View object) {
-    return write_record(object.type(), object.address(), save_.defaults_of(object.type()), true,
-                        Trail(object.type().name()));
+    const Trail trail(object.type().name());
+    return write_record(object.type(), object.address(), save_.defaults_of(object.type(), trail), true,
+                        trail);
   }
 
   /// `defaults` is the value that a load would find in this place, or null to write all of it.
@@ -50,7 +51,7 @@ class Writer {
 
  private:
   bool write_new(const Type& type, const void* address, const Trail& trail) {
-    return write(type, address, save_.omits_defaults() ? save_.defaults_of(type) : nullptr, trail);
+    return write(type, address, save_.omits_defaults() ? save_.defaults_of(type, trail) : nullptr, trail);
   }
 
   bool write_other(const Type& type, const void* address, const void* defaults, const Trail& trail) {
@@ -290,7 +291,7 @@ class Writer {
     save_.budget.spend_on_held(pointee.pointer, type);
     const auto write_value = [&] {
       return is_polymorphic_member(pointee.pointer) && shape(type) == Shape::record
-                 ? write_record(type, address, save_.defaults_of(type), true, trail)
+                 ? write_record(type, address, save_.defaults_of(type, trail), true, trail)
                  : write_new(type, address, trail);
     };
     if (pointee.id != 0 && takes_id_inline(type)) return id_ = pointee.id, write_value();
