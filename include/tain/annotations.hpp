@@ -60,6 +60,9 @@ inline constexpr Flag mandatory{detail::flag::mandatory};
 /// With `saved`: each enum in the property is saved as its value, and each duration as its count, for other
 /// tools to read.
 inline constexpr Flag as_number{detail::flag::as_number};
+/// On a saved `tain::Tree`: it holds the keys that its class has no property for, and a save writes them in
+/// its place. A class has one at most, with its bases.
+inline constexpr Flag as_extras{detail::flag::as_extras};
 /// On an integer, string or enum: it tells the object from the others in a list. Overrides, undo and paths
 /// such as `loot[item=coin]` then find the element wherever it has moved. A class has one key at most.
 inline constexpr Flag as_key{detail::flag::as_key};
@@ -161,6 +164,25 @@ consteval auto grouped(const char (&heading)[Size]) noexcept {
 template <std::size_t Size>
 consteval auto named(const char (&name)[Size]) noexcept {
   return detail::Text<detail::flag::named, Size>(name);
+}
+
+/// For `spelled`: `bufferView`, `BufferView`, `buffer-view` and `BUFFER_VIEW`.
+inline constexpr detail::Casing camel_case = detail::Casing::camel;
+inline constexpr detail::Casing pascal_case = detail::Casing::pascal;
+inline constexpr detail::Casing kebab_case = detail::Casing::kebab;
+inline constexpr detail::Casing upper_case = detail::Casing::upper;
+
+/// On a class or enum: each of its own data members or enumerators is `named` in this way, unless it has a
+/// `named` of its own. Loading still accepts the C++ name.
+consteval auto spelled(detail::Casing casing) noexcept {
+  return detail::Count<detail::flag::spelled>{static_cast<std::uint32_t>(casing)};
+}
+
+/// On a saved property that is or holds variants or polymorphic pointers: text and JSON give each one's class
+/// under this key, beside its properties.
+template <std::size_t Size>
+consteval auto tagged_by(const char (&key)[Size]) noexcept {
+  return detail::Text<detail::flag::tagged_by, Size>(key);
 }
 
 /// A former name of a type, property or enumerator, which loading still accepts. Give one for each name.

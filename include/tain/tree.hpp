@@ -93,6 +93,10 @@ class Tree {
 inline detail::Node& detail::raw(Tree& tree) noexcept { return tree.node_; }
 inline const detail::Node& detail::raw(const Tree& tree) noexcept { return tree.node_; }
 
+inline bool detail::remembers_keys(const Node& node) noexcept {
+  return !node.bare && (node.kind == TreeKind::null || node.kind == TreeKind::object);
+}
+
 /// To all but the file formats, a tree is the text of its literal.
 template <>
 struct Adapter<Tree> {

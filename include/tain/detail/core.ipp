@@ -25,6 +25,7 @@
 #include <tain/detail/value/element_print.ipp>
 #include <tain/detail/value/enum_text.ipp>
 #include <tain/detail/value/exact.ipp>
+#include <tain/detail/value/extras.ipp>
 #include <tain/detail/value/flat_copy.ipp>
 #include <tain/detail/value/former_names.ipp>
 #include <tain/detail/value/former_records.ipp>
@@ -52,6 +53,7 @@
 #include <tain/detail/value/sharing.ipp>
 #include <tain/detail/value/show.ipp>
 #include <tain/detail/value/sort.ipp>
+#include <tain/detail/value/tags.ipp>
 #include <tain/detail/value/tree.ipp>
 #include <tain/detail/value/tree_reader.ipp>
 #include <tain/detail/value/tree_writer.ipp>

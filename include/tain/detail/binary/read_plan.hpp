@@ -14,6 +14,7 @@
 
 #include <tain/detail/binary/read_run.hpp>
 #include <tain/detail/binary/schema.hpp>
+#include <tain/detail/value/extras.hpp>
 #include <tain/detail/value/migration.hpp>
 #include <tain/detail/value/record_checks.hpp>
 
@@ -260,6 +261,16 @@ class ReadPlanner {
     return for_each_version(type, check) && matched == file.versions.size();
   }
 
+  /// Only then can no field have become an extra, and no extra a property or a retired name.
+  static bool has_same_fields(const FileType& file, const Type& type) {
+    auto next = file.members.begin();
+    for (const Property& property : type.properties()) {
+      if (property.has(saved) && (next == file.members.end() || (next++)->name != stored_name(property)))
+        return false;
+    }
+    return next == file.members.end() && !type.has(Flag{flag::retired});
+  }
+
   bool plan_record(ReadPlan& plan) {
     const FileType& file = *plan.file;
     const Type& type = *plan.type;
@@ -267,6 +278,7 @@ class ReadPlanner {
     if (file.code != Code::record || file.has(record_is_positional) != positional ||
         !is_current(file, type) || (positional && file.members.size() != type.properties().size()))
       return false;
+    if (has_trait(type, trait::extras) && !has_same_fields(file, type)) return false;
     // A load of its own, whose notes and errors nobody reads: the reader asks again once it has a path.
     Load trial TAIN_DETAIL_UNZEROED(Load::Purpose::load, {}, {}, LetterCase::exact);
     if (in_scene_) trial.unknown = Load::Unknown::ask;
@@ -274,16 +286,18 @@ class ReadPlanner {
     SeenProperties seen(type);
     plan.fields.reserve(file.members.size());
     for (const auto& [name, number] : file.members) {
-      const std::optional<const Property*> match =
-          positional ? &type.properties()[plan.fields.size()] : trial.match_property(type, name, trail);
+      const std::optional<const Property*> match = positional ? &type.properties()[plan.fields.size()]
+                                                   : has_trait(type, trait::extras) && name == extras_key
+                                                       ? &extras_property(type)
+                                                       : trial.match_property(type, name, trail);
       if (!match || (*match != nullptr && !seen.add(**match, trial, trail))) return false;
       const Property* const property = *match;
-      plan.fields.push_back({.property = property,
-                             .plan = property != nullptr
-                                         ? &this->plan(number, property->type(), raw(*property).marks->bounds)
-                                         : nullptr,
-                             .path_hash = scrambled(++fields_planned_),
-                             .noted = property == nullptr || (!positional && property->name() != name)});
+      plan.fields.push_back(
+          {.property = property,
+           .plan = property != nullptr ? &this->plan(number, property->type(), raw(*property).marks->bounds)
+                                       : nullptr,
+           .path_hash = scrambled(++fields_planned_),
+           .noted = property == nullptr || (!positional && stored_name(*property) != name)});
     }
     for (const Property& property : type.properties()) {
       if (trial.is_read(property) && !seen.has(property)) plan.lacking.push_back(&property);

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <tain/detail/binary/frame.hpp>
+#include <tain/detail/value/extras.hpp>
 #include <tain/detail/value/migration.hpp>
 
 namespace tain::detail::wire {
@@ -284,7 +285,7 @@ class WritePlanner {
     }
     out.varint(plan.fields.size());
     for (const WritePlan::Member& field : plan.fields) {
-      out.string(field.property->name());
+      out.string(stored_name(*field.property));
       out.varint(field.plan->number);
     }
   }

@@ -101,6 +101,7 @@ class ValueGenerator {
 
   void fill(const Type& type, void* address, const Constraints& wanted, const Trail& trail) {
     if (!is_sound) return;
+    if (wanted.is_extras) return void((as<Tree>(address) = Tree::object()).set("an extra", random_.tree()));
     if (const std::span<const View> samples = context_.samples.of(type); !samples.empty())
       return fill_from(samples[next_sample_++ % samples.size()], address, trail);
     if (has_trait(type, trait::untyped)) return void(as<Tree>(address) = random_.tree());
@@ -203,6 +204,7 @@ class ValueGenerator {
         if (wanted.is_partial && !wanted.changes_each && random_.one_in(3)) continue;
         Constraints inner = wanted;
         inner.bounds = raw(property).marks->bounds;
+        inner.is_extras = property.has(as_extras);
         if (const auto* const grid = property.annotation<quantized>()) inner.grid = grid;
         with_setter ? fill_by_setter(type, property, address, inner, trail.field(property.name()))
                     : fill_member(property, address, inner, trail.field(property.name()));

@@ -25,6 +25,8 @@ struct Constraints {
   bool changes_each = false;
   /// How many containers and pointers are around it.
   std::size_t depth = 0;
+  /// It is `as_extras`, and so an object whose keys no property has.
+  bool is_extras = false;
 };
 
 /// SplitMix64, so that a seed means the same with every standard library.

@@ -40,6 +40,7 @@ inline constexpr Flags on_replicated = Flags{1} << 25U;
 inline constexpr Flags script_event = Flags{1} << 26U;
 inline constexpr Flags as_key = Flags{1} << 27U;
 inline constexpr Flags per_instance = Flags{1} << 28U;
+inline constexpr Flags as_extras = Flags{1} << 30U;
 // A property's entry has room for only the low half.
 inline constexpr Flags exhaustive = Flags{1} << 32U;
 inline constexpr Flags bitmask = Flags{1} << 33U;
@@ -51,6 +52,10 @@ inline constexpr Flags migrates_from = Flags{1} << 38U;
 inline constexpr Flags parameter = Flags{1} << 39U;
 inline constexpr Flags as_factory = Flags{1} << 40U;
 inline constexpr Flags after_clone = Flags{1} << 41U;
+inline constexpr Flags spelled = Flags{1} << 42U;
+inline constexpr Flags tagged_by = Flags{1} << 43U;
+// Its only former name is the C++ one, which `spelled` has replaced.
+inline constexpr Flags respelled = Flags{1} << 48U;
 
 inline constexpr Flags hooks =
     before_save | after_load | after_clone | on_change | migrates_from | on_replicated;
@@ -60,6 +65,7 @@ inline constexpr Flags listed = callable | script_event | rpc;
 inline constexpr Flags function_roles = listed | unreliable | getter | setter | hooks | as_factory;
 inline constexpr Flags only_if_saved = mandatory | as_number;
 inline constexpr Flags only_on_properties = as_key | per_instance;
+inline constexpr Flags foreign_forms = as_extras | tagged_by;
 // What means nothing on a property, and nothing on a class.
 inline constexpr Flags not_for_properties = exhaustive | and_the_rest | bitmask | versioned | retired;
 inline constexpr Flags not_for_classes =
@@ -108,6 +114,8 @@ struct Text {
   }
   char chars[Size]{};
 };
+
+enum class Casing : std::uint8_t { camel, pascal, kebab, upper };
 
 template <Flags Role>
 struct Count {

@@ -68,10 +68,22 @@ class ForeignMerger {
     if (out.items.size() == 1 && out.items[0].key() == shared_key) return;
     // A member that now holds an object of another type has nothing to do with what was kept.
     if (!is_unchanged_ && digest_of_type(kept) != digest_of_type(whole)) return;
+    if (is_tagged_variant(whole, out)) {
+      if (kept.items.size() == 1 && kept.items[0].key() == whole.items[0].key())
+        into(raw(kept.items[0]), raw(whole.items[0]), out, trail.key(whole.items[0].key()));
+      return;
+    }
     // Reading makes an object of a tuple.
     if (kept.kind != out.kind && !(kept.fixed && out.kind == TreeKind::list)) return;
     out.fixed = kept.fixed;
     out.kind == TreeKind::list ? into_list(kept, whole, out, trail) : into_object(kept, whole, out, trail);
+  }
+
+  /// Only `out` is in the form of a file, where the alternative's properties follow its name.
+  static bool is_tagged_variant(const Node& whole, const Node& out) noexcept {
+    return whole.kind == TreeKind::object && whole.items.size() == 1 &&
+           whole.items[0].kind() == TreeKind::object && !out.items.empty() &&
+           out.items[0].kind() == TreeKind::string && raw(out.items[0]).text == whole.items[0].key();
   }
 
   static std::uint64_t digest_of_type(const Node& node) noexcept {
@@ -104,9 +116,11 @@ class ForeignMerger {
     const auto in_out = positions_in(out);
     std::vector<std::pair<std::size_t, const Tree*>> extra;
     std::size_t next = 0;
-    while (next < out.items.size() && (out.items[next].key() == id_key || out.items[next].key() == type_key ||
-                                       out.items[next].key().starts_with(version_key)))
-      ++next;
+    // A tag, like the extras, is a key that only a file has.
+    const auto is_heading = [&](std::string_view key) {
+      return key == id_key || key == type_key || key.starts_with(version_key) || !in_whole.contains(key);
+    };
+    while (next < out.items.size() && is_heading(out.items[next].key())) ++next;
     for (const Tree& item : kept.items) {
       const auto found = in_out.find(item.key());
       if (found == in_out.end()) {

@@ -137,6 +137,11 @@ class JsonInput {
   /// How many items the list that comes next has, if it is well formed.
   [[nodiscard]] std::size_t list_size() const noexcept { return *at_.list; }
 
+  /// False if an empty list or object comes next.
+  [[nodiscard]] bool has_items_next() const noexcept {
+    return (peek() != '[' && peek() != '{') || text_[at_.token[1]] != (peek() == '[' ? ']' : '}');
+  }
+
   /// Calls `read(index)` at each of the `list_size()` items of the list that comes next, while it gives true.
   template <class Read>
   TAIN_DETAIL_INLINE bool for_each_item(Read read) {

@@ -10,9 +10,11 @@
 #include <tain/detail/json/input.hpp>
 #include <tain/detail/json/number.hpp>
 #include <tain/detail/object/formats.hpp>
+#include <tain/detail/value/extras.hpp>
 #include <tain/detail/value/record_checks.hpp>
 #include <tain/detail/value/sequence_read.hpp>
 #include <tain/detail/value/shared_marks.hpp>
+#include <tain/detail/value/tags.hpp>
 #include <tain/detail/value/tree_reader.hpp>
 
 namespace tain::detail {
@@ -45,6 +47,8 @@ class JsonReader {
   }
 
  private:
+  static constexpr Traits foreign = trait::extras | trait::tagged;
+
   /// Takes an ordinary bool or number. False leaves the value to be read in another way.
   TAIN_DETAIL_INLINE bool store_plain(const Type& type, void* address) noexcept {
     if (shape(type) != Shape::scalar || !store_plain_json(input_.token(), raw(type).scalar, address))
@@ -78,7 +82,8 @@ class JsonReader {
         break;
       case Shape::record:
         if (first != '{') break;
-        if (!has_trait(place.type, trait::versioned | trait::unsavable | trait::hollow | trait::setters))
+        if (!has_trait(place.type,
+                       trait::versioned | trait::unsavable | trait::hollow | trait::setters | foreign))
           return read_record('{', place, trail);
         return read_unusual_record(input_.mark(), '{', place, trail);
       case Shape::sequence:
@@ -149,6 +154,33 @@ class JsonReader {
     return is_whole && seen.finish(load_, place, trail);
   }
 
+  /// For a record that has extras or tagged properties.
+  TAIN_DETAIL_NOINLINE bool read_foreign_members(char separator, const Place& place, const Trail& trail) {
+    SeenProperties seen(place.type);
+    const TemporaryTree paid(load_.budget);
+    std::optional<ExtrasRead> extras;
+    if (has_trait(place.type, trait::extras)) extras.emplace(load_, place);
+    const bool is_whole = input_.for_each_member(separator, [&](std::string_view key) {
+      needs_tree_ = (key.starts_with('$') && key != "$schema") || (extras && extras->is_whole(key));
+      if (needs_tree_) return false;
+      load_.at(input_.position());
+      if (extras && extras->may_take(key)) {
+        Tree item;
+        raw(item).key = key;
+        if (!load_.budget.spend_on_tree(sizeof item + key.size()) || !input_.take(&raw(item))) return false;
+        needs_tree_ = !extras->take(item);
+        return !needs_tree_;
+      }
+      const std::optional<const Property*> match = load_.match_property(place.type, key, trail);
+      if (!match) return false;
+      if (*match == nullptr) return input_.take(nullptr);
+      if (extras) extras->note_given(**match, input_.peek() == 'n', input_.has_items_next());
+      const TagScope tagged(load_, tag_of(**match));
+      return seen.add(**match, load_, trail.field((*match)->name())) && read_property(**match, place, trail);
+    });
+    return is_whole && (!extras || extras->finish(seen, trail)) && seen.finish(load_, place, trail);
+  }
+
   TAIN_DETAIL_NOINLINE bool read_property(const Property& property, const Place& record, const Trail& trail) {
     const Trail inner = trail.field(property.name());
     return load_.into_property(property, record, inner,
@@ -169,7 +201,10 @@ class JsonReader {
     };
     if (!has_trait(place.type, trait::unsavable | trait::hollow) &&
         for_each_version(place.type, skip_version))
-      return load_.into_record(place, trail, [&] { return read_record(separator, place, trail); });
+      return load_.into_record(place, trail, [&] {
+        return has_trait(place.type, foreign) ? read_foreign_members(separator, place, trail)
+                                              : read_record(separator, place, trail);
+      });
     input_.go_back(start);
     TemporaryTree record(load_.budget);
     if (!input_.take(&raw(record.tree))) return false;
@@ -215,10 +250,10 @@ class JsonReader {
 
   [[nodiscard]] bool has_id_next() const noexcept { return input_.token().starts_with("\"@"); }
 
-  /// An object with an id goes through a tree.
+  /// An object with an id or a tag goes through a tree.
   TAIN_DETAIL_NOINLINE bool read_shared(const Place& place, const Trail& trail) {
     const JsonInput::Mark start = input_.mark();
-    bool has_id = is_weak_pointer(place.type);
+    bool has_id = is_weak_pointer(place.type) || !load_.tag.empty();
     if (!has_id && input_.peek() == '{') {
       input_.for_each_member('{', [&](std::string_view key) { return has_id = is_sharing_key(key), false; });
       input_.go_back(start);
@@ -234,6 +269,7 @@ class JsonReader {
     const auto& holder = ops<HolderOps>(place.type);
     const JsonInput::Mark start = input_.mark();
     const bool is_polymorphic = holder.adopt != nullptr;
+    if (is_polymorphic && !load_.tag.empty()) return read_as_tree(place, trail);
     const Type* const actual = is_polymorphic ? take_type(holder.held()) : &holder.held();
     if (actual == nullptr || is_wrapped(*actual)) {
       input_.go_back(start);

@@ -19,10 +19,46 @@ inline bool may_be_alternative(JsonValue member) noexcept {
          (!key.empty() && lower(key[0]) != key[0] && member.kind() > TreeKind::number);
 }
 
+/// Whether a side seems to have given a `tagged_by` value another class: the string that leads the object is
+/// another, and so are its other keys. A usual name for a tag needs less evidence.
+inline bool has_other_tag(JsonValue base, JsonValue side, bool is_usual_tag) {
+  const JsonValue tag = side.find(base.first_item().key());
+  if (!tag || tag.kind() != TreeKind::string || tag.text() == base.first_item().text()) return false;
+  const auto has_own_key = [](JsonValue one, JsonValue other) {
+    for (const JsonValue member : one.items()) {
+      if (!other.find(member.key())) return true;
+    }
+    return false;
+  };
+  return has_own_key(base, side) && (is_usual_tag || has_own_key(side, base));
+}
+
+/// Whether merging by member would put a property of one class into an object of another.
+inline bool mixes_tagged_classes(const MergeSides& sides) {
+  constexpr std::size_t most_members = 64;
+  const JsonValue base = sides.base;
+  if (!base || base.items().empty() || base.first_item().kind() != TreeKind::string ||
+      base.first_item().key().starts_with('$') ||
+      std::max({base.size(), sides.ours.size(), sides.theirs.size()}) > most_members)
+    return false;
+  const std::string_view tag = base.first_item().key();
+  const bool is_usual_tag = equal_ignoring_case(tag, "type") || equal_ignoring_case(tag, "kind");
+  const bool in_ours = has_other_tag(base, sides.ours, is_usual_tag);
+  const bool in_theirs = has_other_tag(base, sides.theirs, is_usual_tag);
+  if (in_ours == in_theirs) return in_ours && !same_json(sides.ours.find(tag), sides.theirs.find(tag));
+  for (const JsonValue member : (in_ours ? sides.theirs : sides.ours).items()) {
+    if ((in_ours ? sides.ours : sides.theirs).find(member.key())) continue;
+    const JsonValue before = base.find(member.key());
+    if (before ? is_edited(before, member) : is_usual_tag) return true;
+  }
+  return false;
+}
+
 inline bool can_merge_members(const MergeSides& sides) {
   const RecordHeading ours(sides.ours);
   const RecordHeading theirs(sides.theirs);
-  if (!ours.has_type_of(theirs) || ours.versions != theirs.versions) return false;
+  if (!ours.has_type_of(theirs) || ours.versions != theirs.versions || mixes_tagged_classes(sides))
+    return false;
   JsonValue::Items a = sides.ours.items();
   JsonValue::Items b = sides.theirs.items();
   if (a.empty() || b.empty()) return true;

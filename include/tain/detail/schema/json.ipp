@@ -41,14 +41,16 @@ class JsonSchema {
   }
 
  private:
-  /// A type inside a property that is `as_number` is written in another way, and so is defined again.
+  /// A type inside a property that is `as_number` is written in another way, and so is defined again. So is a
+  /// record with a tag.
   struct Definition {
     const Type* type;
     bool as_numbers;
+    std::string_view tag;
   };
 
   [[nodiscard]] std::string definition_name(const Type& type) const {
-    return join({type.name(), as_numbers_ ? ":as_number" : ""});
+    return join({type.name(), as_numbers_ ? ":as_number" : "", tag_.empty() ? "" : ":tagged_by:", tag_});
   }
 
   /// Defining one type may add others.
@@ -56,11 +58,13 @@ class JsonSchema {
     for (std::size_t i = definitions.items().size(); i < defined_.size() && status_; ++i) {
       const Type& type = *defined_[i].type;
       as_numbers_ = defined_[i].as_numbers;
+      tag_ = defined_[i].tag;
       Tree definition = type.kind() == Kind::record ? define_record(type, type == root) : define_enum(type);
       add_tooltip(definition, type.tooltip());
       definitions.set(definition_name(type), std::move(definition));
     }
     as_numbers_ = false;
+    tag_ = {};
   }
 
   static Tree typed(std::string_view kind) { return object_of({{"type", kind}}); }
@@ -158,9 +162,9 @@ class JsonSchema {
 
   Tree refer_to(const Type& type) {
     const auto is_it = [&](Definition known) {
-      return *known.type == type && known.as_numbers == as_numbers_;
+      return *known.type == type && known.as_numbers == as_numbers_ && known.tag == tag_;
     };
-    if (std::none_of(defined_.begin(), defined_.end(), is_it)) defined_.push_back({&type, as_numbers_});
+    if (std::none_of(defined_.begin(), defined_.end(), is_it)) defined_.push_back({&type, as_numbers_, tag_});
     return object_of({{"$ref", "#/$defs/" + pointer_step(definition_name(type))}});
   }
 
@@ -216,6 +220,8 @@ class JsonSchema {
       return schema;
     }
     const Tree value = describe(table.mapped(), bounds, trail);
+    // A map's keys have no tag, and nothing else of its property comes after them.
+    tag_ = {};
     if (!has_named_entries(table)) {
       Tree entry =
           closed_object(object_of({{"key", describe(table.key(), nullptr, trail)}, {"value", value}}));
@@ -247,7 +253,8 @@ class JsonSchema {
     if (holder.strong != nullptr) return any_of(choices);
     Tree values = Tree::list();
     if (holder.adopt == nullptr || lock::can_be_made(declared))
-      values.push_back(describe(declared, bounds, trail));
+      name_tag(values.push_back(describe(declared, bounds, trail)),
+               holder.adopt != nullptr ? &declared : nullptr);
     if (holder.adopt != nullptr) add_derived(declared, values);
     for (const Tree& value : values.items())
       choices.push_back(is_wrapped(declared) ? with_exactly(list_of(value), 1, "Items") : value);
@@ -269,6 +276,12 @@ class JsonSchema {
     }
   }
 
+  /// `type` is null for what is not polymorphic.
+  void name_tag(Tree& choice, const Type* type) const {
+    if (type != nullptr && !tag_.empty())
+      choice.set("properties", object_of({{tag_, names_of(*type, type->name())}}));
+  }
+
   void add_derived(const Type& declared, Tree& choices) {
     std::vector<const Type*> derived = registry_.derived_from(declared);
     sort_items(derived, [](const Type* a, const Type* b) { return a->name() < b->name(); });
@@ -276,11 +289,29 @@ class JsonSchema {
       if (!lock::can_be_made(*type)) continue;
       Tree& choice = choices.push_back(refer_to(*type));
       choice.set("type", "object");
-      choice.set("required", items_of({type_key}));
+      name_tag(choice, type);
+      if (tag_.empty()) choice.set("required", items_of({type_key}));
     }
   }
 
+  Tree describe_tagged(const VariantOps& variant) {
+    Tree choices = Tree::list();
+    for (std::size_t i = 0; i < variant.alternatives.size(); ++i) {
+      const Type& type = variant.alternatives[i]();
+      const Tree names = names_of(type, alternative_name(variant, i));
+      choices.push_back(refer_to(type)).set("properties", object_of({{tag_, names}}));
+    }
+    return any_of(choices);
+  }
+
+  static Tree names_of(const Type& type, std::string_view name) {
+    Tree names = items_of({name});
+    for (const std::string& former : former_names(*raw(type).marks)) names.push_back(former);
+    return object_of({{"enum", names}});
+  }
+
   Tree describe_variant(const VariantOps& variant, const bounded* bounds, const Trail& trail) {
+    if (!tag_.empty()) return describe_tagged(variant);
     Tree properties = Tree::object();
     for (std::size_t i = 0; i < variant.alternatives.size(); ++i) {
       const Type& type = variant.alternatives[i]();
@@ -337,13 +368,15 @@ class JsonSchema {
     if (status_) status_ = check_savable(type, trail);
     Tree properties = Tree::object();
     if (is_root) properties.set("$schema", typed("string"));
-    if (has_trait(type, trait::dynamic)) {
-      Tree names = items_of({type.name()});
-      for (const std::string& former : former_names(*raw(type).marks)) names.push_back(former);
-      properties.set(type_key, object_of({{"enum", names}}));
+    const std::string_view tag = tag_;
+    if (!tag.empty()) {
+      if (status_) status_ = check_tag(type, tag, trail);
+      properties.set(tag, typed("string"));
+    } else if (has_trait(type, trait::dynamic)) {
+      properties.set(type_key, names_of(type, type.name()));
     }
     // Data without its version is taken for version 0 and migrated, which is seldom what its author means.
-    Tree required = Tree::list();
+    Tree required = tag.empty() ? Tree::list() : items_of({tag});
     auto add_version = [&](const Type& part, const std::string& key) {
       properties.set(key, object_of({{"const", part.version()}}));
       if (part.version() != 0) required.push_back(key);
@@ -353,7 +386,8 @@ class JsonSchema {
 
     const Result<Value> usual = default_object(type);
     for (const Property& property : type.properties()) {
-      if (!property.has(saved)) continue;
+      if (!property.has(saved) || property.has(as_extras)) continue;
+      tag_ = tag_of(property);
       const bool outside = std::exchange(as_numbers_, as_numbers_ || property.has(as_number));
       Tree schema = describe(property.type(), property.annotation<bounded>(), trail.field(property.name()));
       for (const std::string& former : former_names(*raw(property).marks))
@@ -368,7 +402,9 @@ class JsonSchema {
       const bool names_a_type = name.contains("::");
       if (!names_a_type) properties.set(name, deprecated({}, {"Retired"}));
     }
+    tag_ = tag;
     Tree schema = closed_object(properties);
+    if (has_trait(type, trait::extras)) schema.set("additionalProperties", true);
     if (!required.items().empty()) schema.set("required", std::move(required));
     return schema;
   }
@@ -380,6 +416,7 @@ class JsonSchema {
     Save save(Save::Purpose::save, true, false, usual_depth);
     Writer writer(sink, save);
     if (as_numbers_) writer.spell(Spelling::number);
+    writer.tag_with(tag_of(property));
     // The ids in one default would mean nothing beside those of another.
     if (writer.write_root(View(property.type(), cell.address())) && !save.shared.has_sharing())
       schema.set("default", std::move(value));
@@ -397,6 +434,7 @@ class JsonSchema {
   Result<void> status_;
   bool has_references_ = false;
   bool as_numbers_ = false;
+  std::string_view tag_;
 };
 
 }  // namespace tain::detail

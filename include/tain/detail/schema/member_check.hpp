@@ -94,6 +94,10 @@ class MemberCheck {
                    or_migrate()});
     }
     taken_.push_back(member);
+    if (!old.tag.empty() && old.tag != member->tag) {
+      breaks_.add({path(member->name), " has lost ", annotation("tagged_by", old.tag),
+                   ", which old saves hold; put it back", or_migrate()});
+    }
     std::vector<const SavedType*> keys;
     if (!fit_.fits(old, member->type, keys)) {
       breaks_.add({path(member->name), " was ", type_text(old.type), " and is now ", type_text(member->type),

@@ -13,7 +13,9 @@
 #include <vector>
 
 #include <tain/detail/object/registry_state.hpp>
+#include <tain/detail/value/extras.hpp>
 #include <tain/detail/value/parts.hpp>
+#include <tain/detail/value/tags.hpp>
 #include <tain/object.hpp>
 
 namespace tain::detail::lock {
@@ -72,6 +74,8 @@ struct Member : Named {
   std::string alias_of{};
   /// An enumerator's value. Known only of the running program.
   std::uint64_t bits = 0;
+  /// What `tagged_by` gives.
+  std::string tag{};
 };
 
 using EnumValues = std::map<std::string, Number, std::less<>>;
@@ -276,6 +280,8 @@ inline DeclaredType declared_from(const Type& type) {
                                   {},
                                   property.has(as_number),
                                   property.has(mandatory)});
+      declared.members.back().name = stored_name(property);
+      declared.members.back().tag = tag_of(property);
       if (const auto* const bounds = property.annotation<bounded>())
         declared.members.back().bounds = Bounds{bounds->lower_, bounds->upper_};
     }

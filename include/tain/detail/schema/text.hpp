@@ -97,6 +97,7 @@ inline void write_declared(std::string& out, const DeclaredType& type, const Dec
                                       : line({"value ", path});
     if (!member->alias_of.empty()) line({"alias ", path, " ", spelled(member->alias_of)});
     if (member->is_mandatory) line({"mandatory ", path});
+    if (!member->tag.empty()) line({"tagged ", path, " ", spelled(member->tag)});
     if (const auto& bounds = member->bounds)
       line({"bounds ", path, " ", number_text(bounds->lower), " ", number_text(bounds->upper)});
     for (const std::string& former : sorted(member->former)) line({"was ", path, " ", spelled(former)});
@@ -227,9 +228,9 @@ class LockReader {
     const std::string_view fact = take_until(" \t\r#");
     if (fact.starts_with("<<<<<<<")) return fail({"it holds an unresolved merge conflict"});
     if (format_ == 0) return read_format(fact);
-    constexpr std::string_view details[] = {"was",       "base",   "abstract", "version",
-                                            "migration", "field",  "value",    "bounds",
-                                            "retired",   "number", "alias",    "mandatory"};
+    constexpr std::string_view details[] = {"was",   "base",      "abstract", "version", "migration",
+                                            "field", "value",     "bounds",   "retired", "number",
+                                            "alias", "mandatory", "tagged"};
     const auto* const kind = std::find(std::begin(kind_words), std::end(kind_words), fact);
     const bool declares = kind != std::end(kind_words);
     if (!declares && std::find(std::begin(details), std::end(details), fact) == std::end(details))
@@ -274,12 +275,13 @@ class LockReader {
       type.members.push_back({{name, {}}, {}, {}});
       return type.kind != DeclaredKind::record || take_type(type.members.back().type);
     }
-    if (fact != "was" && fact != "bounds" &&
+    if (fact != "was" && fact != "bounds" && (fact != "tagged" || type.kind != DeclaredKind::record) &&
         fact != (type.kind == DeclaredKind::record ? "mandatory" : "alias"))
       return fail({"a ", fact, " line cannot be about ", type.name, ".", name});
     if (member == type.members.end())
       return fail({"no field or value line for ", type.name, ".", name, " comes before this one"});
     if (fact == "was") return take_name(member->former.emplace_back());
+    if (fact == "tagged") return take_name(member->tag);
     if (fact == "alias") return take_name(member->alias_of);
     if (fact == "mandatory") return member->is_mandatory = true;
     if (member->bounds) return fail({type.name, ".", name, " has two bounds lines"});

@@ -177,8 +177,8 @@ class LineReplay {
                : shape(place.type) == Shape::sequence && read_sequence(place, used, trail);
   }
 
-  static constexpr std::uint16_t unusual =
-      trait::versioned | trait::positional | trait::unsavable | trait::hollow;
+  static constexpr Traits unusual =
+      trait::extras | trait::versioned | trait::positional | trait::unsavable | trait::hollow;
 
   TAIN_DETAIL_INLINE bool read_record(const Place& place, std::size_t used, const Trail& trail) {
     return has_trait(place.type, unusual | trait::setters) ? read_with_setters(place, used, trail)

@@ -84,6 +84,9 @@ inline constexpr Traits stateful = 1U << 14U;    // it, or a container directly 
 inline constexpr Traits factory =
     1U << 17U;  // it has an as_factory, or is a variant that starts as one that has
 inline constexpr Traits after_clone = 1U << 18U;  // it has such a hook
+inline constexpr Traits extras = 1U << 25U;       // a saved property is as_extras
+inline constexpr Traits tagged = 1U << 26U;       // a saved property is tagged_by
+inline constexpr Traits sparse = 1U << 27U;       // it, or a record that is a saved member, has extras
 }  // namespace trait
 
 struct Factory;

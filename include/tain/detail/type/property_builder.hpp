@@ -5,9 +5,11 @@
 #include <cstdint>
 #include <string_view>
 
+#include <tain/detail/type/foreign_checks.hpp>
 #include <tain/detail/type/ops.hpp>
 #include <tain/detail/type/outline_of.hpp>
 #include <tain/detail/type/queries.hpp>
+#include <tain/detail/type/spelling.hpp>
 
 namespace tain::detail {
 
@@ -58,7 +60,10 @@ constexpr void check_former_names(const IndexBuilder<Entry>& index, const Marks&
     if ((entry.marks->flags & flag::renamed_from) == 0) continue;
     for (const Mark& mark : entry.marks->all()) {
       if (mark.role != flag::renamed_from) continue;
-      if (index.slot_for(Name(mark.text)) != 0 || owner.says(flag::retired, mark.text)) {
+      // The name of the extras is no key in a file, so it may be the one that they were saved under.
+      const std::uint32_t slot = index.slot_for(Name(mark.text));
+      if ((slot != 0 && (slot != i + 1 || (entry.marks->flags & flag::as_extras) == 0)) ||
+          owner.says(flag::retired, mark.text)) {
         mistakes.note(
             "@::% was renamed from \"%\", a name that is in use or retired; old saves could mean either",
             entry.name.text, mark.text);
@@ -99,7 +104,8 @@ constexpr bool may_hold_enum_or_duration(const TypeData& type) noexcept {
 /// So is a record in a container, whose table may be the one that is being built.
 constexpr bool may_hold_enum_or_duration(const Field& field) noexcept {
   const TypeData& type = raw(*field.type);
-  return type.shape == Shape::record ? may_hold_enum_or_duration(type) : (field.leaves & ~leaf::number) != 0;
+  return type.shape == Shape::record ? may_hold_enum_or_duration(type)
+                                     : (field.leaves & ~(leaf::number | leaf::of_choices)) != 0;
 }
 
 class PropertyBuilder {
@@ -115,7 +121,7 @@ class PropertyBuilder {
 
   /// Fills the table, and gives the traits that follow from it.
   constexpr Traits build() noexcept {
-    if ((outline_.marks->flags & flag::not_for_classes) != 0) {
+    if ((outline_.marks->flags & (flag::not_for_classes | flag::foreign_forms)) != 0) {
       mistakes_.note(
           "@ has an annotation that does nothing on a class; move it to the member that it is for");
     }
@@ -131,15 +137,16 @@ class PropertyBuilder {
       check_former_names(index_, *outline_.marks, mistakes_);
     }
     if ((seen_ & flag::as_key) != 0) check_key();
+    if ((seen_ & flag::as_extras) != 0) traits_ |= check_extras(index_, mistakes_);
     if ((handed_down_ & flag::transient) == 0) judge_unsaved();
     if ((outline_.marks->flags & flag::versioned) != 0) traits_ |= trait::versioned;
     return traits_;
   }
 
  private:
-  static constexpr Flags checked = flag::owner_only | flag::initial_only | flag::named | flag::getter |
-                                   flag::bounded | flag::renamed_from | flag::only_if_saved |
-                                   flag::not_for_properties;
+  static constexpr Flags checked = flag::spelled | flag::foreign_forms | flag::owner_only |
+                                   flag::initial_only | flag::named | flag::getter | flag::bounded |
+                                   flag::renamed_from | flag::only_if_saved | flag::not_for_properties;
 
   constexpr void check_key() noexcept {
     const char* first = nullptr;
@@ -215,7 +222,10 @@ class PropertyBuilder {
         mistakes_.note("@::% has a minimum above its maximum; write bounded(minimum, maximum)", name);
       }
     }
-    if ((flags & (flag::renamed_from | flag::class_wide | flag::transient)) == flag::renamed_from) {
+    if ((flags & (flag::spelled | flag::foreign_forms)) != 0)
+      check_foreign_forms(name, marks, field, flags, mistakes_);
+    if ((flags & (flag::renamed_from | flag::respelled | flag::class_wide | flag::transient)) ==
+        flag::renamed_from) {
       mistakes_.note("@::% has a former name but is not saved; mark it saved", name);
     }
     if ((flags & flag::only_if_saved) != 0 && (flags & flag::saved) == 0) {
@@ -309,8 +319,11 @@ class PropertyBuilder {
     const TypeData& type = raw(*property.type);
     if (type.kind > Kind::string) {
       traits_ |= trait::nests;
-      if ((property.flags & flag::saved) != 0)
-        traits_ |= type.shape == Shape::opaque ? trait::unsavable : type.traits & trait::after_load;
+      if ((property.flags & flag::saved) != 0) {
+        traits_ |= type.shape == Shape::opaque ? trait::unsavable
+                                               : type.traits & (trait::after_load | trait::sparse);
+        if ((property.marks->flags & flag::tagged_by) != 0) traits_ |= trait::tagged;
+      }
     }
     if (!index_.add(property)) {
       mistakes_.note("@ has two properties called \"%\"; give one of them another with named(\"...\")",
@@ -329,6 +342,9 @@ class PropertyBuilder {
       mistakes_.note(not_saved, method.name);
     if ((method.marks->flags & flag::only_on_properties) != 0 && (method.marks->flags & flag::getter) == 0)
       mistakes_.note(not_a_property, method.name);
+    if ((method.marks->flags & (flag::spelled | flag::foreign_forms)) != 0 &&
+        (method.marks->flags & flag::getter) == 0)
+      refuse_foreign_forms(method.name, *method.marks, mistakes_);
     for (const Mark& mark : method.marks->all()) {
       if (mark.role == flag::setter) check_setter(method, mark.text);
       if (mark.role == flag::on_replicated) check_notified(method, mark.text);

@@ -294,6 +294,9 @@ namespace leaf {
 inline constexpr unsigned number = 1U << 0U;  // not as a key, nor in a variant
 inline constexpr unsigned enum_or_duration = 1U << 1U;
 inline constexpr unsigned record = 1U << 2U;
+inline constexpr unsigned choice = 1U << 8U;  // a variant or polymorphic pointer, not as a map's key
+inline constexpr unsigned bare_alternative = 1U << 9U;  // one that is not saved as an object of properties
+inline constexpr unsigned of_choices = choice | bare_alternative;
 }  // namespace leaf
 
 template <class T>
@@ -301,7 +304,10 @@ consteval unsigned leaves_in() noexcept;
 
 template <template <class...> class Variant, class... Alternative>
 consteval unsigned leaves_in_alternatives(Variant<Alternative...>* /*unused*/) noexcept {
-  return (leaves_in<Alternative>() | ... | 0U) & ~leaf::number;
+  constexpr bool are_records =
+      ((shape_of<Alternative> == Shape::record && standard_family<Alternative> != Standard::tuple) && ...);
+  return ((leaves_in<Alternative>() | ... | 0U) & ~leaf::number) |
+         (are_records ? leaf::choice : leaf::of_choices);
 }
 
 template <class T>
@@ -315,9 +321,12 @@ consteval unsigned leaves_in() noexcept {
     return leaves_in<typename A::Element>();
   } else if constexpr (shape == Shape::table) {
     const unsigned in_keys = leaves_in<typename A::Key>() & ~leaf::number;
-    if constexpr (MapAdapter<A>) return in_keys | leaves_in<typename A::Mapped>();
+    if constexpr (MapAdapter<A>) return (in_keys & ~leaf::of_choices) | leaves_in<typename A::Mapped>();
     return in_keys;
   } else if constexpr (shape == Shape::holder) {
+    if constexpr (PointerAdapter<A, T> && shape_of<typename A::Held> == Shape::record) {
+      if constexpr (Dynamic<typename A::Held>) return leaf::record | leaf::choice;
+    }
     return leaves_in<typename A::Held>();
   } else if constexpr (shape == Shape::variant) {
     return leaves_in_alternatives(static_cast<T*>(nullptr));

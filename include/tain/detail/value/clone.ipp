@@ -108,6 +108,18 @@ inline Result<void> copy_form(const Type& type, void* to, const void* from, Desc
   return done ? remapped.store(to) : done;
 }
 
+/// It keeps what a record's extras remember of their file, which their form lacks.
+inline Result<void> copy_tree(const Type& type, void* to, const void* from, Descent descent) {
+  const Node& source = raw(as<Tree>(from));
+  std::string given = remembers_keys(source) ? source.text : "";
+  Result<void> done = copy_form(type, to, from, descent);
+  if (done && !given.empty()) {
+    raw(as<Tree>(to)).bare = false;
+    raw(as<Tree>(to)).text = std::move(given);
+  }
+  return done;
+}
+
 inline void copy_reference(const ReferenceOps& reference, void* to, const void* from, const Remap* remap) {
   if (remap == nullptr || reference.target == 0) return reference.copy(to, from);
   const Handle mapped = remap->map(remap->self, reference.identity(from));
@@ -170,6 +182,7 @@ TAIN_DETAIL_ONCE Result<void> copy(const Type& type, void* to, const void* from,
       return target ? copy(active.type(), *target, active.address(), descent) : blame(descent, target);
     }
     case Shape::form:
+      if (has_trait(type, trait::untyped)) return copy_tree(type, to, from, descent);
       return copy_form(type, to, from, descent);
     case Shape::reference:
       copy_reference(ops<ReferenceOps>(type), to, from, descent.remap);

@@ -65,6 +65,8 @@ class Load {
   LetterCase letter_case;
   /// Lets an edit read a duration into a plain number, as a load does.
   bool takes_counts = false;
+  /// Of the `tagged_by` property that is being read, up to the records in it.
+  std::string_view tag;
 
   /// Only the load of a file has limits.
   Budget budget;
@@ -91,6 +93,8 @@ class Load {
 
   [[nodiscard]] bool is_edit() const noexcept { return purpose_ == Purpose::edit; }
   [[nodiscard]] bool is_load() const noexcept { return purpose_ == Purpose::load; }
+  /// Whether the input is a text or JSON file.
+  [[nodiscard]] bool has_text() const noexcept { return !input_.empty(); }
   [[nodiscard]] const TypeFinder& types() const noexcept { return types_; }
   [[nodiscard]] Match<Type> find_type(std::string_view name) const {
     return types_.find != nullptr ? types_.find(types_.registry, name).under(letter_case) : Match<Type>{};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tain/detail/value/children.hpp>
+#include <tain/detail/value/extras.hpp>
 #include <tain/detail/value/load.hpp>
 #include <tain/detail/value/record_checks.hpp>
 #include <tain/detail/value/shared_marks.hpp>
@@ -134,7 +135,7 @@ TAIN_DETAIL_ONCE std::optional<const Property*> Load::match_property(const Type&
   }
   // The fields of a base that this build lacks would be migrated again without their version.
   if (property == nullptr && !gone && unknown != Unknown::drop &&
-      (!key.starts_with('$') || key.starts_with("$version:"))) {
+      (!key.starts_with('$') || key.starts_with("$version:") || key == extras_key)) {
     if (unknown == Unknown::ask) return wants_tree = true, std::nullopt;
     note_kept(record.field(key), {type.name(), " has no property ", excerpt(key)});
     return nullptr;

@@ -46,6 +46,9 @@ struct Node {
   std::vector<Tree> items;
 };
 
+/// Whether its `text` is what a record's extras remember of their file: see `Given`.
+inline bool remembers_keys(const Node& node) noexcept;
+
 inline Node& raw(Tree& tree) noexcept;
 inline const Node& raw(const Tree& tree) noexcept;
 

@@ -54,6 +54,7 @@ class Save {
 
   [[nodiscard]] bool is_show() const noexcept { return purpose_ == Purpose::show; }
   [[nodiscard]] bool takes_unsaved() const noexcept { return purpose_ >= Purpose::all_state; }
+  [[nodiscard]] bool writes_file() const noexcept { return writes_file_; }
   [[nodiscard]] bool omits_defaults() const noexcept { return omit_defaults_; }
   [[nodiscard]] std::size_t max_depth() const noexcept { return max_depth_; }
 
@@ -123,8 +124,8 @@ class Save {
 
   /// Checks that a record can be saved, and runs its hooks.
   TAIN_DETAIL_INLINE bool prepare(const Type& type, const void* address, const Trail& trail) {
-    return !has_trait(type, trait::unsavable | trait::hollow | trait::before_save) || takes_unsaved() ||
-           prepare_unusual(type, address, trail);
+    return !has_trait(type, trait::unsavable | trait::hollow | trait::before_save | trait::extras) ||
+           takes_unsaved() || prepare_unusual(type, address, trail);
   }
 
   /// A string's text. A char array that is full to its end would not load again.
@@ -153,6 +154,7 @@ class Save {
   TAIN_DETAIL_COLD bool fail_deep(const Trail& trail);
 
   bool prepare_unusual(const Type& type, const void* address, const Trail& trail);
+  bool check_extras(const Type& type, const void* address, const Trail& trail);
 
   std::vector<Value> defaults_;
   Result<void> has_defaults_;

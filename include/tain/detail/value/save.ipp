@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tain/detail/value/exact.hpp>
+#include <tain/detail/value/extras.hpp>
 #include <tain/detail/value/save.hpp>
 
 namespace tain::detail {
@@ -70,7 +71,10 @@ TAIN_DETAIL_ONCE bool Save::fail(const Trail& trail, ErrorCode code, Pieces mess
 }
 
 TAIN_DETAIL_ONCE const void* Save::defaults_of(const Type& type, const Trail& trail) {
-  if (!omit_defaults_ || (shape(type) != Shape::record && shape(type) != Shape::form)) return nullptr;
+  // A factory runs only for a save that asks for defaults, since it needs its contexts.
+  const bool has_use =
+      omit_defaults_ || (writes_file_ && has_trait(type, trait::sparse) && !has_factory(type));
+  if (!has_use || (shape(type) != Shape::record && shape(type) != Shape::form)) return nullptr;
   for (const Value& known : defaults_) {
     if (&known.type() == &type) return known.view().address();
   }
@@ -91,7 +95,7 @@ TAIN_DETAIL_ONCE bool Save::fail_deep(const Trail& trail) {
 TAIN_DETAIL_ONCE bool Save::prepare_unusual(const Type& type, const void* address, const Trail& trail) {
   if (Result<void> savable = check_savable(type, trail); !savable) return fail(failure(savable));
   if (has_trait(type, trait::hollow) && writes_file_) return fail(blame_hollow(type, trail));
-  if (purpose_ != Purpose::save || hooks_have_run_) return true;
+  if (purpose_ != Purpose::save || hooks_have_run_) return check_extras(type, address, trail);
   for (const Function& hook : raw(type).class_data->hooks) {
     if (writable_ || !hook.has(before_save) || hook.is_const()) continue;
     return fail(
@@ -99,7 +103,13 @@ TAIN_DETAIL_ONCE bool Save::prepare_unusual(const Type& type, const void* addres
         {"the object is const, but its before_save hook ", hook.name(), " is not; pass a mutable object"});
   }
   run_hooks(type, const_cast<void*>(address), flag::before_save);
-  return true;
+  return check_extras(type, address, trail);
+}
+
+TAIN_DETAIL_ONCE bool Save::check_extras(const Type& type, const void* address, const Trail& trail) {
+  if (!writes_file_ || !has_trait(type, trait::extras)) return true;
+  Result<void> checked = check_saved_extras(type, address, trail);
+  return checked.has_value() || fail(failure(checked));
 }
 
 }  // namespace tain::detail

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <tain/detail/value/shared_load.hpp>
+#include <tain/detail/value/tags.hpp>
 #include <tain/detail/value/tree_reader.hpp>
 #include <tain/detail/value/walk.hpp>
 
@@ -75,6 +76,7 @@ TAIN_DETAIL_ONCE bool SharedLoad::make(Named& named, const Tree& tree, const Pla
   if (is_polymorphic_member(place.type)) {
     const Tree* const definition = is_early ? find_definition(id, trail) : &tree;
     if (definition == nullptr) return false;
+    if (is_early) untag_definition(load_, const_cast<Tree&>(defined_value(*definition)), *actual);
     if (const Tree* const name = defined_value(*definition).find(type_key)) {
       if (is_retired_type(load_, *actual, raw(*name).text)) {
         entry.state = State::read;

@@ -90,10 +90,10 @@ TAIN_DETAIL_ONCE Tree::Tree(TreeKind kind, std::string text) noexcept {
 }
 
 TAIN_DETAIL_ONCE void Tree::become(TreeKind wanted) noexcept {
+  if (wanted != TreeKind::object || !detail::remembers_keys(node_)) node_.text.clear();
   node_.kind = wanted;
   node_.bare = node_.indexed = false;
   node_.link = detail::Link::none;
-  node_.text.clear();
 }
 
 TAIN_DETAIL_ONCE Tree& Tree::add(TreeKind wanted, Tree value) {

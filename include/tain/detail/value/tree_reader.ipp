@@ -8,10 +8,12 @@
 #include <utility>
 #include <vector>
 
+#include <tain/detail/value/extras.hpp>
 #include <tain/detail/value/former_names.hpp>
 #include <tain/detail/value/sequence_read.hpp>
 #include <tain/detail/value/shared_copies.hpp>
 #include <tain/detail/value/shared_load.hpp>
+#include <tain/detail/value/tags.hpp>
 #include <tain/detail/value/tree_reader.hpp>
 #include <tain/detail/value/writer.hpp>
 
@@ -47,7 +49,7 @@ class TreeReader {
       case Shape::string:
         return read_string(node, place, trail);
       case Shape::record:
-        return read_record(tree, place, trail);
+        return load_.tag.empty() ? read_record(tree, place, trail) : read_tagged_record(tree, place, trail);
       case Shape::sequence:
         return read_sequence(node, place, trail);
       case Shape::table:
@@ -55,7 +57,8 @@ class TreeReader {
       case Shape::holder:
         return read_holder(tree, place, trail);
       case Shape::variant:
-        return read_variant(tree, place, trail);
+        return (load_.tag.empty() || untag_variant(load_, tree, place.type, trail)) &&
+               read_variant(tree, place, trail);
       case Shape::form:
         if (node.kind == TreeKind::string && is_duration(place.type) && !is_bare_count(node.text))
           return load_.put_duration(place, node.text, trail);
@@ -190,6 +193,13 @@ class TreeReader {
     return read_remembering(tree, place, trail);
   }
 
+  TAIN_DETAIL_NOINLINE bool read_tagged_record(Tree& tree, const Place& place, const Trail& trail) {
+    if (const Result<void> fits = check_tag(place.type, load_.tag, trail); !fits)
+      return load_.fail(fits.error());
+    const TagScope inside(load_, {});
+    return read_record(tree, place, trail);
+  }
+
   TAIN_DETAIL_NOINLINE bool read_remembering(Tree& tree, const Place& place, const Trail& trail) {
     Tree former = tree;
     if (!load_.afford(load_.budget.spend(bytes_owned_by(former)), trail) ||
@@ -201,12 +211,21 @@ class TreeReader {
 
   bool read_migrated(Tree& tree, const Place& place, const Trail& trail) {
     const Node& node = raw(tree);
+    if (has_trait(place.type, trait::extras) && load_.is_load()) spread_extras(tree, place.type);
     if (!load_.is_edit() && !migrate(load_, tree, place.type, trail)) return false;
     if (node.kind != TreeKind::object) return mismatch(node, "an object from the migration", trail);
-    return load_.into_record(place, trail, [&] { return read_properties(tree, place, trail); });
+    return load_.into_record(place, trail, [&] {
+      return has_trait(place.type, trait::extras) ? read_with_extras(tree, place, trail)
+                                                  : read_properties(tree, place, trail, nullptr);
+    });
   }
 
-  bool read_properties(Tree& tree, const Place& place, const Trail& trail) {
+  TAIN_DETAIL_NOINLINE bool read_with_extras(Tree& tree, const Place& place, const Trail& trail) {
+    ExtrasRead extras(load_, place);
+    return read_properties(tree, place, trail, &extras);
+  }
+
+  bool read_properties(Tree& tree, const Place& place, const Trail& trail, ExtrasRead* extras) {
     const View record(place.type, place.address);
     const View owner = owner_ ? std::exchange(owner_, {}) : record;
     const LetterCase letter_case =
@@ -214,6 +233,7 @@ class TreeReader {
     SeenProperties seen(place.type);
     for (Tree& item : tree.items()) {
       if (raw(item).position != nowhere) load_.at(raw(item).position);
+      if (extras != nullptr && extras->take(item)) continue;
       if (item.key() == type_key && raw(item).text == place.type.name()) continue;
       if (item.key() == id_key && &item == defined_id(tree) && takes_id_inline(place.type)) continue;
       const std::size_t kept_before = load_.kept;
@@ -229,11 +249,14 @@ class TreeReader {
       const bool is_inner =
           shape((*property)->type()) == Shape::record && raw(**property).accessor == nullptr;
       owner_ = is_inner ? owner : View();
+      if (extras != nullptr)
+        extras->note_given(**property, item.kind() == TreeKind::null, !item.items().empty());
+      const TagScope tagged(load_, tag_of(**property));
       if (!load_.into_property(**property, place, inner,
                                [&](const Place& part) { return read(item, part, inner); }))
         return false;
     }
-    return seen.finish(load_, place, trail);
+    return (extras == nullptr || extras->finish(seen, trail)) && seen.finish(load_, place, trail);
   }
 
   bool expect_list(const Node& node, const Trail& trail) {
@@ -301,7 +324,9 @@ class TreeReader {
     const bool keeps = is_keeping();
     if (keeps) load_.unknown = Load::Unknown::drop;
     const bool was_in_key = std::exchange(is_in_kept_key_, is_in_kept_key_ || keeps);
+    const std::string_view tag = std::exchange(load_.tag, value == nullptr ? load_.tag : "");
     const bool has_key = read(key, {entries.key(), made.address()}, trail);
+    load_.tag = tag;
     is_in_kept_key_ = was_in_key;
     load_.unknown = outside;
     if (!has_key && !load_.is_absent()) return false;
@@ -349,7 +374,7 @@ class TreeReader {
   bool keep_if_foreign(Tree& tree, const Type& pointer, const Trail& trail) {
     if (!is_polymorphic_member(pointer)) return false;
     const Tree& definition = referred_id(tree) != nullptr ? load_.shared().definition_for(tree) : tree;
-    const Tree* const named = defined_value(definition).find(type_key);
+    const Tree* const named = find_type_name(load_, defined_value(definition));
     if (named == nullptr || named->kind() != TreeKind::string) return false;
     const std::string_view name = raw(*named).text;
     const Type& declared = ops<HolderOps>(pointer).held();
@@ -366,6 +391,7 @@ class TreeReader {
     const auto& holder = ops<HolderOps>(place.type);
     const bool is_null =
         tree.kind() == TreeKind::null || (is_keeping() && keep_if_foreign(tree, place.type, trail));
+    if (!is_null && !load_.tag.empty() && !untag_pointer(load_, tree, place.type, trail)) return false;
     if (!is_null && holder.share != nullptr && marked_id(tree) != nullptr &&
         load_.shared().is_marked(tree, holder.held()))
       return load_.shared().read(tree, place, trail);

@@ -33,6 +33,7 @@ class TreeSink {
     std::string key = std::move(next_->key);
     *next_ = raw(tree);
     next_->key = std::move(key);
+    if (remembers_keys(*next_)) next_->text.clear();
     return true;
   }
 

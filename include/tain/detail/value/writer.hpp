@@ -8,8 +8,10 @@
 #include <string_view>
 #include <vector>
 
+#include <tain/detail/value/extras.hpp>
 #include <tain/detail/value/save.hpp>
 #include <tain/detail/value/shared_marks.hpp>
+#include <tain/detail/value/tags.hpp>
 
 namespace tain::detail {
 
@@ -33,6 +35,7 @@ class Writer {
 
   /// For a value that is taken out of its property.
   void spell(Spelling spelling) noexcept { spelling_ = spelling; }
+  void tag_with(std::string_view tag) noexcept { tag_ = tag; }
 
   /// A managed object, with its type's name.
   bool write_object(View object) {
@@ -51,7 +54,8 @@ class Writer {
 
  private:
   bool write_new(const Type& type, const void* address, const Trail& trail) {
-    return write(type, address, save_.omits_defaults() ? save_.defaults_of(type, trail) : nullptr, trail);
+    const bool may_omit = save_.omits_defaults() || has_trait(type, trait::sparse);
+    return write(type, address, may_omit ? save_.defaults_of(type, trail) : nullptr, trail);
   }
 
   bool write_other(const Type& type, const void* address, const void* defaults, const Trail& trail) {
@@ -149,18 +153,19 @@ class Writer {
                  defaults != nullptr ? FormOf(type, defaults).address() : nullptr, trail);
   }
 
-  TAIN_DETAIL_NOINLINE void write_heading(const Type& type, bool names_type, std::size_t& count) {
+  TAIN_DETAIL_NOINLINE void write_heading(const Type& type, bool names_type, std::size_t& count,
+                                          std::string_view key = type_key, std::string_view name = {}) {
     if (id_ != 0) {
       sink_.field(id_key, count++ == 0);
       sink_.word(shared_id(std::exchange(id_, 0)));
     }
     if (names_type) {
-      sink_.field(type_key, count++ == 0);
-      sink_.word(type.name());
-    }
-    auto write_version = [&](const Type& part, const std::string& key) {
-      const std::uint32_t version = part.version();
       sink_.field(key, count++ == 0);
+      sink_.word(name.empty() ? type.name() : name);
+    }
+    auto write_version = [&](const Type& part, const std::string& its_key) {
+      const std::uint32_t version = part.version();
+      sink_.field(its_key, count++ == 0);
       sink_.scalar(Scalar::u32, &version);
       return true;
     };
@@ -169,11 +174,16 @@ class Writer {
 
   /// A property that has no address, that is `as_number`, or that is left out if it holds its default.
   TAIN_DETAIL_NOINLINE bool write_cell(const Property& property, const void* object, const void* defaults,
-                                       std::size_t& count, const Trail& trail) {
+                                       std::size_t& count, const Trail& trail,
+                                       std::optional<Given> given = {}) {
     const Cell cell(property, object);
     std::optional<Cell> usual;
     if (defaults != nullptr) usual.emplace(property, defaults);
-    if (usual && !save_.is_needed(property.name()) && save_.omits(property, cell.address(), usual->address()))
+    const bool may_omit = given
+                              ? may_leave_out(*given, property.type(), cell.address(), save_.omits_defaults())
+                              : save_.omits_defaults();
+    if (usual && may_omit && !save_.is_needed(property.name()) &&
+        save_.omits(property, cell.address(), usual->address()))
       return true;
     sink_.field(property.name(), count++ == 0);
     mark_if_key(property);
@@ -194,6 +204,8 @@ class Writer {
 
   bool write_record(const Type& type, const void* address, const void* defaults, bool names_type,
                     const Trail& trail) {
+    if (has_trait(type, trait::extras | trait::tagged)) [[unlikely]]
+      return write_foreign_record(type, address, defaults, names_type ? type.name() : "", trail);
     const bool is_list = has_trait(type, trait::positional);
     if (!save_.prepare(type, address, trail) || !open(is_list, trail)) return false;
     std::size_t count = 0;
@@ -217,6 +229,13 @@ class Writer {
     return close(is_list, count == 0);
   }
 
+  // These two are in foreign_writer.hpp.
+  /// A record that has a tag, extras or tagged properties. `name` is that of its type, if that is written.
+  TAIN_DETAIL_NOINLINE bool write_foreign_record(const Type& type, const void* address, const void* defaults,
+                                                 std::string_view name, const Trail& trail);
+  bool write_extras(const Property& property, const Tree& extras, std::span<const std::string_view> taken,
+                    std::size_t& count, const Trail& trail);
+
   TAIN_DETAIL_NOINLINE bool write_sequence(const Type& type, const void* address, const Trail& trail) {
     const Elements elements(type, address);
     save_.budget.spend_on_elements(type, elements.size());
@@ -231,7 +250,9 @@ class Writer {
   bool write_pair(const TableOps& table, Entry entry, const Trail& trail) {
     if (!open(false, trail)) return false;
     sink_.field("key", true);
+    const std::string_view tag = std::exchange(tag_, {});
     if (!write(table.key(), entry.key, nullptr, trail)) return false;
+    tag_ = tag;
     sink_.field("value", false);
     return write_new(table.mapped(), entry.value, trail) && close(false, false);
   }
@@ -271,8 +292,13 @@ class Writer {
 
   TAIN_DETAIL_NOINLINE bool write_shared(const Type& type, const void* address, const Trail& trail) {
     const auto write_object = [this](const Pointee& pointee, const Trail& at) {
-      if (pointee.is_extra) sink_.index(1);
-      return write_held(pointee, at);
+      if (!pointee.is_extra) return write_held(pointee, at);
+      // It belongs to another property than the one that is being written.
+      sink_.index(1);
+      const std::string_view tag = std::exchange(tag_, {});
+      const bool done = write_held(pointee, at);
+      tag_ = tag;
+      return done;
     };
     const auto refer = [&](std::size_t /*id*/, std::string_view text) {
       if (!text.starts_with('@')) return text.empty() ? sink_.null() : sink_.word(text), true;
@@ -290,6 +316,8 @@ class Writer {
     if (!save_.check_made(pointee.object, trail)) return false;
     save_.budget.spend_on_held(pointee.pointer, type);
     const auto write_value = [&] {
+      if (!tag_.empty() && shape(type) == Shape::record)
+        return write_foreign_record(type, address, save_.defaults_of(type, trail), type.name(), trail);
       return is_polymorphic_member(pointee.pointer) && shape(type) == Shape::record
                  ? write_record(type, address, save_.defaults_of(type, trail), true, trail)
                  : write_new(type, address, trail);
@@ -314,6 +342,9 @@ class Writer {
     save_.budget.spend_on_defaults(active.type(), 1);
     const auto& variant = ops<VariantOps>(type);
     const std::string name = alternative_name(variant, variant.index(address));
+    if (!tag_.empty())
+      return write_foreign_record(active.type(), active.address(), save_.defaults_of(active.type(), trail),
+                                  name, trail.key(name));
     return open(false, trail) && sink_.key(name, true) &&
            write_new(active.type(), active.address(), trail.key(name)) && close(false, false);
   }
@@ -322,8 +353,12 @@ class Writer {
   Save& save_;
   std::string spare_;
   Spelling spelling_;
+  /// Of the `tagged_by` property that is being written to a file, up to the records in it.
+  std::string_view tag_;
   /// Of the record that is written next, if it is shared.
   std::size_t id_ = 0;
 };
 
 }  // namespace tain::detail
+
+#include <tain/detail/value/foreign_writer.hpp>
