@@ -175,7 +175,8 @@ tain_use_toolchain() {
   export TAIN_ENV TAIN_BACKEND
   if tain_has ninja; then export CMAKE_GENERATOR=Ninja; fi
   # In depend mode, a miss does not run the preprocessor twice.
-  if tain_has ccache; then export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_DEPEND=1; fi
+  # With a base folder, build trees that have the same flags share the libraries' objects.
+  if tain_has ccache; then export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_DEPEND=1 CCACHE_BASEDIR=$TAIN_BUILD_DIR; fi
 }
 
 tain_use_ci_tools() {

@@ -56,7 +56,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_G
     module_uses_macros(module_game_2)
   endif()
 endif()
-if(TAIN_FLAGS MATCHES "-fno-rtti")
+if(TAIN_FLAGS MATCHES "-fno-rtti" AND TAIN_BACKEND STREQUAL "macro")
+  target_compile_options(${area_target} PRIVATE -frtti)
+elseif(TAIN_FLAGS MATCHES "-fno-rtti")
   target_compile_options(module_game_2 PRIVATE -frtti -fexceptions)
 elseif(NOT TAIN_FLAGS MATCHES "-fsanitize=[^ ]*undefined")
   # UBSan checks virtual calls through RTTI.
