@@ -68,6 +68,9 @@ inline constexpr Flag as_extras{detail::flag::as_extras};
 inline constexpr Flag as_key{detail::flag::as_key};
 /// The property is a prefab instance's own, as a name or a placement is: apply and revert leave it alone.
 inline constexpr Flag per_instance{detail::flag::per_instance};
+/// On a raw pointer to a class, or a container of them: it leads to an object that the same save, or clone,
+/// owns, and comes back leading to that object. It keeps nothing alive.
+inline constexpr Flag as_link{detail::flag::as_link};
 /// The property belongs to the state that a server shares with its clients.
 inline constexpr Flag replicated{detail::flag::replicated};
 /// With `replicated`: only the client that owns the object gets it.

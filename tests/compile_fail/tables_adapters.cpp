@@ -78,7 +78,7 @@ struct tain::Adapter<Bag> {
   static int* get(Bag& bag);
 };
 #elif CASE == 9
-// error (reflection): Bag* has no table: it is a raw pointer; pass the object itself
+// error (reflection): Bag* has no table: it is a raw pointer to a class; pass the object itself
 template <>
 struct tain::Adapter<Bag> : Listed {};
 auto save(Bag* bag) { return tain::text::save(bag); }

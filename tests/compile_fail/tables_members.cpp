@@ -195,7 +195,7 @@ struct Knight : tain::Object {
 #elif CASE == 25
 // error: Knight::speed is as_key, but a path cannot spell it
 // error: Knight has two keys, speed and name; keep as_key on one of them
-// error: Knight::ride is as_key or per_instance, but not a property
+// error: Knight::ride is as_key, as_link or per_instance, but not a property
 struct Knight {
   TAIN_CLASS(Knight)
   TAIN_MEMBER(speed, saved, as_key) float speed;

@@ -30,8 +30,14 @@
 #include <tain/detail/value/former_names.ipp>
 #include <tain/detail/value/former_records.ipp>
 #include <tain/detail/value/hash.ipp>
+#include <tain/detail/value/link_index.ipp>
+#include <tain/detail/value/link_keeper.ipp>
+#include <tain/detail/value/link_load.ipp>
+#include <tain/detail/value/link_rewrite.ipp>
+#include <tain/detail/value/link_save.ipp>
 #include <tain/detail/value/literal.ipp>
 #include <tain/detail/value/load.ipp>
+#include <tain/detail/value/load_links.ipp>
 #include <tain/detail/value/load_parts.ipp>
 #include <tain/detail/value/matching.ipp>
 #include <tain/detail/value/migration.ipp>

@@ -34,6 +34,7 @@ enum class Code : std::uint8_t {
   variant = 38,
   duration = 39,
   shared = 40,
+  link = 41,
 };
 static_assert(Scalar{1} == Scalar::boolean && Scalar{2} == Scalar::i8 && Scalar{9} == Scalar::u64 &&
               Scalar{11} == Scalar::f64);
@@ -45,6 +46,7 @@ inline constexpr std::size_t first_defined = 32;
 inline constexpr std::uint8_t enum_is_bitmask = 1;
 inline constexpr std::uint8_t record_is_positional = 1;
 inline constexpr std::uint8_t record_is_sparse = 2;
+inline constexpr std::uint8_t record_is_target = 4;
 inline constexpr std::uint8_t map_has_names = 1;
 inline constexpr std::uint8_t shared_is_dynamic = 1;
 

@@ -53,6 +53,8 @@ class Decoder : public ValueInput {
         return decode_optional(file, node, trail);
       case Code::shared:
         return decode_shared(file, node, trail);
+      case Code::link:
+        return decode_raw_link(node, trail);
       case Code::variant:
         return decode_variant(file, node, trail);
       default:
@@ -122,9 +124,12 @@ class Decoder : public ValueInput {
   bool decode_record(const FileType& file, Node* node, const Trail& trail) {
     const bool is_list = file.has(record_is_positional);
     PresentFields present;
-    if (!open(node, is_list ? TreeKind::list : TreeKind::object, trail) || !presence(file, present, trail))
+    std::uint64_t id = 0;
+    if (!open(node, is_list ? TreeKind::list : TreeKind::object, trail) || !target(file, id, trail) ||
+        !presence(file, present, trail))
       return false;
     if (node != nullptr && !add_versions(file, node, trail)) return false;
+    if (id != 0 && !add_word(node, target_key, TreeKind::string, join({"@", id}), trail)) return false;
     for (std::size_t i = 0; i < file.members.size(); ++i) {
       const auto& [name, number] = file.members[i];
       if (present[i] && !decode_item(number, node, is_list ? "" : name, trail.field(name))) return false;
@@ -148,6 +153,31 @@ class Decoder : public ValueInput {
     const std::size_t bytes = sizeof(Tree) + saved.text.size();
     if (!spend(bytes, trail) || !afford(budget().spend_on_tree(bytes), trail)) return false;
     put_saved_link(node, std::move(saved));
+    return true;
+  }
+
+  TAIN_DETAIL_NOINLINE bool decode_raw_link(Node* node, const Trail& trail) {
+    std::uint64_t tag = 0;
+    if (!cursor().varint(tag)) return fail_short(trail);
+    if (tag == 0) return true;
+    const auto add_text = [&](std::string_view key, std::string_view text) {
+      return add_word(node, key, TreeKind::string, text, trail);
+    };
+    if (tag != 1)
+      return open(node, TreeKind::object, trail) && add_text(link_key, join({"@", tag - 1})) && leave();
+    Tree owner;
+    std::string_view path;
+    std::string_view anchors;
+    if (!decode_link(type(std::to_underlying(Code::weak)), raw(owner), trail) || !string(path, trail) ||
+        !string(anchors, trail))
+      return false;
+    Node* item = node;
+    if (!path.empty() &&
+        !(open(node, TreeKind::object, trail) && add_text(link_key, join({path_id_prefix, path})) &&
+          (anchors.empty() || add_text(link_anchors_key, anchors)) &&
+          add(node, link_owner_key, item, trail) && leave()))
+      return false;
+    if (item != nullptr) item->kind = owner.kind(), item->items = std::move(raw(owner).items);
     return true;
   }
 

@@ -141,6 +141,11 @@ class ValueInput {
            fail(trail, "a record has a field that its type lacks");
   }
 
+  /// The id by which links know the record that follows, or 0.
+  bool target(const FileType& file, std::uint64_t& id, const Trail& trail) {
+    return !file.has(record_is_target) || in_.varint(id) || fail_short(trail);
+  }
+
   /// Whether an optional holds a value.
   bool is_held(bool& held, const Trail& trail) {
     std::uint8_t tag = 0;

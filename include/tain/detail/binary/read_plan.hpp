@@ -36,6 +36,7 @@ struct ReadPlan {
     variant,
     form,
     link,
+    raw_link,
   };
 
   struct Member {
@@ -127,6 +128,7 @@ class ReadPlanner {
         plan.element = &this->plan(number, ops<FormOps>(type).form(), plan.bounds);
         return Method::form;
       case Shape::reference:
+        if (ops<ReferenceOps>(type).linked != 0) return method_if(file.code == Code::link, Method::raw_link);
         return method_if(
             (file.code == Code::ref || file.code == Code::weak) && ops<ReferenceOps>(type).target != 0,
             Method::link);
@@ -334,7 +336,7 @@ class ReadPlanner {
         head = nullptr;
       }
     }
-    if (head == nullptr || head != plan.fields.data() ||
+    if (head == nullptr || head != plan.fields.data() || plan.file->has(record_is_target) ||
         has_trait(*plan.type, trait::unsavable | trait::hollow | trait::setters) ||
         !std::ranges::all_of(plan.lacking, [](const Property* property) { return can_lack(*property); }))
       return;

@@ -109,6 +109,8 @@ class FileReader {
         return read_variant(plan, place, trail, path_hash);
       case Method::link:
         return read_link(plan, place, trail);
+      case Method::raw_link:
+        return read_raw_link(plan, place, trail);
       case Method::form:
         return read_form(plan, place, trail, path_hash);
       default:
@@ -124,6 +126,14 @@ class FileReader {
   bool read_again_by_tree(Cursor start, const ReadPlan& plan, const Place& place, const Trail& trail) {
     in_.cursor() = start;
     return read_by_tree(plan, place, trail);
+  }
+
+  /// One that names its object by a place goes through a tree.
+  TAIN_DETAIL_NOINLINE bool read_raw_link(const ReadPlan& plan, const Place& place, const Trail& trail) {
+    const Cursor start = in_.cursor();
+    std::uint64_t tag = 0;
+    if (!in_.cursor().varint(tag) || tag == 1) return read_again_by_tree(start, plan, place, trail);
+    return load_.put_link(place, tag == 0 ? 0 : tag - 1, trail);
   }
 
   TAIN_DETAIL_NOINLINE bool read_form(const ReadPlan& plan, const Place& place, const Trail& trail,
@@ -209,7 +219,10 @@ class FileReader {
 
   bool read_fields(const ReadPlan& plan, const Place& place, const Trail& trail, PathHash path_hash) {
     PresentFields present;
-    if (!in_.enter(trail) || !in_.presence(*plan.file, present, trail)) return false;
+    std::uint64_t id = 0;
+    if (!in_.enter(trail) || !in_.target(*plan.file, id, trail) || !in_.presence(*plan.file, present, trail))
+      return false;
+    if (id != 0 && !load_.mark_target(place, id, trail)) return false;
     for (std::size_t i = 0; i < plan.fields.size();) {
       const ReadPlan::Member& field = plan.fields[i];
       if (try_run(field.run, place, path_hash)) {

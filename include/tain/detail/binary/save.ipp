@@ -24,7 +24,7 @@ class FileWriter {
         save_(save),
         root_(root),
         graph_(save, root),
-        planner_(save.omits_defaults(), save.shared.writes_ids()),
+        planner_(save.omits_defaults(), save.shared.writes_ids(), save.links.get()),
         levels_left_(save.max_depth()) {}
 
   bool write_file() {
@@ -117,6 +117,21 @@ class FileWriter {
     return true;
   }
 
+  TAIN_DETAIL_NOINLINE bool write_raw_link(const Type& type, const void* address, const Trail& trail) {
+    LinkOutput link;
+    if (!save_.find_link(type, address, trail, link)) return false;
+    out_.varint(link.is_null ? 0 : link.id + 1);
+    if (link.is_null) return true;
+    if (link.id == 0) {
+      const std::uint32_t number = graph_.add_weak(link.place.owner);
+      if (number == 0) late_.emplace_back(out_.size(), link.place.owner);
+      out_.bytes(&number, sizeof number);
+      out_.string(link.place.path);
+      out_.string(link.place.anchors);
+    }
+    return link.place.is_whole_object() || (enter(trail) && leave());
+  }
+
   bool enter(const Trail& trail) {
     --levels_left_;
     return save_.enter(trail);
@@ -154,6 +169,7 @@ class FileWriter {
       case Shape::form:
         return write_form(plan, address, defaults, trail);
       case Shape::reference:
+        if (plan.code == Code::link) return write_raw_link(*plan.type, address, trail);
         if (plan.code != Code::nothing) return write_link(plan, address);
         break;
       // A number, an enum and a std::string always have a run.
@@ -176,7 +192,8 @@ class FileWriter {
 
   bool write_record(const WritePlan& plan, const void* address, const void* defaults, const Trail& trail) {
     if (!save_.prepare(*plan.type, address, trail) || !enter(trail)) return false;
-    if (plan.flags == record_is_sparse) return write_sparse(plan, address, defaults, trail) && leave();
+    if ((plan.flags & record_is_target) != 0) out_.varint(save_.links->id_of({*plan.type, address}));
+    if ((plan.flags & record_is_sparse) != 0) return write_sparse(plan, address, defaults, trail) && leave();
     if (plan.fields.empty()) out_.byte(0);
     for (std::size_t i = 0; i < plan.fields.size();) {
       const WritePlan::Member& field = plan.fields[i];

@@ -47,7 +47,7 @@ struct FileType {
   [[nodiscard]] bool is_leaf() const noexcept { return scalar != Scalar::none || code == Code::string; }
   [[nodiscard]] bool is_nullable() const noexcept {
     return code == Code::optional || code == Code::dynamic || code == Code::tree || code == Code::ref ||
-           code == Code::weak || code == Code::shared;
+           code == Code::weak || code == Code::shared || code == Code::link;
   }
   [[nodiscard]] std::size_t bitmap_size() const noexcept { return (members.size() + 7) / 8; }
 };
@@ -162,6 +162,8 @@ class SchemaParser {
       case Code::shared:
         return take_flags(type, shared_is_dynamic) &&
                (type.has(shared_is_dynamic) || take_number(type.element));
+      case Code::link:
+        return true;
       case Code::duration:
         return take_duration(type);
       default:
@@ -197,11 +199,13 @@ class SchemaParser {
     const auto take_version = [&](std::uint64_t& number) {
       return in_.varint(number) && number <= UINT32_MAX;
     };
-    if (!in_.string(type.name) || !take_flags(type, record_is_positional | record_is_sparse) ||
+    if (!in_.string(type.name) ||
+        !take_flags(type, record_is_positional | record_is_sparse | record_is_target) ||
         !take_named(type.versions, take_version) ||
         !take_named(type.members, [&](std::uint64_t& number) { return take_earlier(number); }))
       return false;
-    if (type.has(record_is_positional) && (type.has(record_is_sparse) || !type.versions.empty()))
+    if (type.has(record_is_positional) &&
+        (type.has(record_is_sparse | record_is_target) || !type.versions.empty()))
       return false;
     for (const SchemaEntry& field : type.members)
       type.holds_link = type.holds_link || schema_.types[field.number].holds_link;
@@ -209,7 +213,7 @@ class SchemaParser {
       type.least = type.bitmap_size();
       return !type.members.empty();
     }
-    type.fixed = true;
+    type.fixed = !type.has(record_is_target);
     type.least = type.members.empty() ? 1 : 0;
     type.levels = 1;
     for (const SchemaEntry& field : type.members) {

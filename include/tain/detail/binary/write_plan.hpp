@@ -12,6 +12,7 @@
 
 #include <tain/detail/binary/frame.hpp>
 #include <tain/detail/value/extras.hpp>
+#include <tain/detail/value/link_save.hpp>
 #include <tain/detail/value/migration.hpp>
 
 namespace tain::detail::wire {
@@ -102,7 +103,8 @@ struct WritePlan {
 class WritePlanner {
  public:
   /// Without `has_ids`, a shared pointer is written as any other is.
-  WritePlanner(bool sparse, bool has_ids) noexcept : sparse_(sparse), has_ids_(has_ids) {}
+  WritePlanner(bool sparse, bool has_ids, const LinkSave* links = nullptr) noexcept
+      : links_(links), sparse_(sparse), has_ids_(has_ids) {}
 
   /// The plan of `type`, complete with all that it can hold but the dynamic types.
   const WritePlan& plan(const Type& type) {
@@ -173,6 +175,7 @@ class WritePlanner {
         plan.run.add({0, type.size()});
         return Code::duration;
       case Shape::reference:
+        if (is_link(type)) return Code::link;
         return ops<ReferenceOps>(type).target == 0 ? Code::nothing
                : ops<ReferenceOps>(type).is_weak   ? Code::weak
                                                    : Code::ref;
@@ -187,10 +190,11 @@ class WritePlanner {
     for (const Property& property : type.properties()) {
       if (property.has(saved)) plan.fields.push_back({&property, &start(property.type())});
     }
+    if (links_ != nullptr && links_->has_targets_of(type)) plan.flags = record_is_target;
     if (has_trait(type, trait::positional)) {
       plan.flags = record_is_positional;
     } else if (sparse_ && !plan.fields.empty()) {
-      plan.flags = record_is_sparse;
+      plan.flags |= record_is_sparse;
       return;
     }
     WritePlan::Member* head = nullptr;
@@ -204,7 +208,7 @@ class WritePlanner {
       head->run.add(field.plan->run, data.offset);
       ++head->covers;
     }
-    if (head == nullptr || head != plan.fields.data() ||
+    if (head == nullptr || head != plan.fields.data() || plan.flags == record_is_target ||
         has_trait(type, trait::unsavable | trait::hollow | trait::before_save))
       return;
     plan.run = head->run;
@@ -293,6 +297,7 @@ class WritePlanner {
   std::map<const Type*, WritePlan> plans_;
   std::vector<WritePlan*> defined_;
   std::size_t linked_ = 0;
+  const LinkSave* links_;
   bool sparse_;
   bool has_ids_;
 };

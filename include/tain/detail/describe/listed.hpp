@@ -144,7 +144,7 @@ struct ListSink {
       if constexpr (is_member || std::is_function_v<std::remove_pointer_t<Pointer>>) {
         using ByName = std::conditional_t<is_member, ThroughPointer<Call>, StaticCall>;
         using Callee = ListedCallee<T, pointer, ByName, !std::is_same_v<Picker, PickOnly>>;
-        constexpr Flags roles = Pack<Annotation...>::flags & flag::function_roles;
+        constexpr Flags roles = Pack<Annotation...>::flags & (flag::function_roles | flag::as_link);
         out.methods.add(
             {name, &marks_of<Annotation...>, &CallDataOf<Callee, roles>::value, out.members.count});
       } else {
@@ -173,7 +173,7 @@ struct ListSink {
     return {.name = name,
             .offset = offset,
             .marks = &marks_of<Annotation...>,
-            .field = &FieldOf<Stored>::value,
+            .field = &FieldOf<std::conditional_t<(own & flag::as_link) != 0, Linked<Stored>, Stored>>::value,
             .implied_flags = implied};
   }
 };

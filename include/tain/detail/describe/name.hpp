@@ -107,6 +107,10 @@ consteval void write_cpp_name(NameWriter& out) {
   detail::write_declared_name(out, declaration_of<std::remove_const_t<T>>, &marks_of<>, false);
 }
 
+/// A pointer to a class, which may be only declared.
+template <class T>
+concept ClassPointer = std::is_pointer_v<T> && OwnClass<std::remove_const_t<std::remove_pointer_t<T>>>;
+
 template <class T>
 consteval void write_extents(NameWriter& out) noexcept {
   if constexpr (std::is_array_v<T>) {
@@ -115,6 +119,26 @@ consteval void write_extents(NameWriter& out) noexcept {
     out.put("]");
     write_extents<std::remove_extent_t<T>>(out);
   }
+}
+
+template <class T>
+consteval bool has_adapter() noexcept;
+
+template <class T>
+consteval bool may_be_link() noexcept {
+  if constexpr (ClassPointer<T>) return !has_adapter<T>();
+  return false;
+}
+
+template <class T, class Pointee = std::remove_pointer_t<T>>
+consteval void write_pointer_name(NameWriter& out) {
+  if constexpr (may_be_link<T>()) {
+    if (std::is_const_v<Pointee>) out.put("const ");
+    write_cpp_name<Pointee>(out);
+  } else {
+    write_type_argument<Pointee>(out);
+  }
+  out.put("*");
 }
 
 template <class T>
@@ -136,8 +160,7 @@ consteval void write_name(NameWriter& out) {
     out.put("volatile ");
     write_type_argument<std::remove_volatile_t<T>>(out);
   } else if constexpr (std::is_pointer_v<T>) {
-    write_type_argument<std::remove_pointer_t<T>>(out);
-    out.put("*");
+    write_pointer_name<T>(out);
   } else if constexpr (std::is_arithmetic_v<T>) {
     write_number_name<T>(out);
   } else if constexpr (std::is_same_v<T, std::byte>) {

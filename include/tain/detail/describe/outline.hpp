@@ -17,6 +17,9 @@ struct Accessor;
 struct CallData;
 template <class Stored>
 struct FieldOf;
+/// Stands for the type of a member that is `as_link`.
+template <class Stored>
+struct Linked;
 template <class BitField>
 struct BitFieldAccessorOf;
 template <class Callee, Flags Roles>

@@ -40,6 +40,7 @@ inline constexpr Flags on_replicated = Flags{1} << 25U;
 inline constexpr Flags script_event = Flags{1} << 26U;
 inline constexpr Flags as_key = Flags{1} << 27U;
 inline constexpr Flags per_instance = Flags{1} << 28U;
+inline constexpr Flags as_link = Flags{1} << 29U;
 inline constexpr Flags as_extras = Flags{1} << 30U;
 // A property's entry has room for only the low half.
 inline constexpr Flags exhaustive = Flags{1} << 32U;
@@ -64,7 +65,7 @@ inline constexpr Flags rpc = server_rpc | owner_rpc | multicast_rpc;
 inline constexpr Flags listed = callable | script_event | rpc;
 inline constexpr Flags function_roles = listed | unreliable | getter | setter | hooks | as_factory;
 inline constexpr Flags only_if_saved = mandatory | as_number;
-inline constexpr Flags only_on_properties = as_key | per_instance;
+inline constexpr Flags only_on_properties = as_key | per_instance | as_link;
 inline constexpr Flags foreign_forms = as_extras | tagged_by;
 // What means nothing on a property, and nothing on a class.
 inline constexpr Flags not_for_properties = exhaustive | and_the_rest | bitmask | versioned | retired;

@@ -92,6 +92,11 @@ consteval const Field* field_for(Info type) {
   return extract<const Field*>(substitute(^^field_address, arguments));
 }
 
+consteval const Field* link_field_for(Info type) {
+  const Info arguments[] = {type};
+  return field_for(substitute(^^Linked, arguments));
+}
+
 using FieldFinder = const Field* (*)(Info type);
 
 /// `substitute` takes a third of a member's time, so the commonest types do without it. This is a template
@@ -257,6 +262,7 @@ class MemberWalk {
     const std::vector<Info> annotations = annotations_of(member);
     if (annotations.size() == 0 && !takes_unannotated(name, holder, type)) return;
     Member entry{name, offset, marks_from(annotations, name, out_.mistakes), find_field_(type)};
+    if ((entry.marks->flags & flag::as_link) != 0) entry.field = link_field_for(type);
     flags_ |= entry.marks->flags;
     if ((flags_ & flag::choosing) == 0 && (entry.marks->flags & flag::transient) == 0)
       has_hidden_ = has_hidden_ || !is_public(holder);
@@ -308,10 +314,11 @@ class MemberWalk {
       out_.mistakes.note(
           "@ has an annotated operator, constructor or deleted function; use a named function");
     } else {
-      const Info call_data = substitute(
-          ^^call_data_address, {
-                                   owner_, std::meta::reflect_constant(member),
-                                   std::meta::reflect_constant(marks->flags & flag::function_roles)});
+      const Info call_data =
+          substitute(^^call_data_address,
+                     {
+                         owner_, std::meta::reflect_constant(member),
+                         std::meta::reflect_constant(marks->flags & (flag::function_roles | flag::as_link))});
       out_.methods.add({name, marks, extract<const CallData*>(call_data), out_.members.count});
     }
   }

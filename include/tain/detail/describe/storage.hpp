@@ -20,13 +20,24 @@ union Overlaid {
   T value;
 };
 
+template <class T>
+consteval bool might_hold_refs() noexcept;
+
+/// A link is known to keep nothing alive, so it may lead to a managed object.
+template <class Stored, Flags Given>
+inline constexpr bool is_untraced = (Given & flag::untraced) != 0;
+template <class Stored>
+inline constexpr bool is_untraced<Stored, flag::as_link> = !might_hold_refs<Stored>();
+
+inline constexpr Flags tracing_flags = flag::untraced | flag::as_link;
+
 #if defined(__cpp_impl_reflection)
 
 struct StoredPart {
   Info part{};
   std::size_t offset = 0;
   bool is_overlaid = false;
-  bool is_untraced = false;
+  Flags flags = 0;
 };
 
 /// Numbers and strings, which are most members, are left out before any template is instantiated for them.
@@ -48,7 +59,7 @@ consteval void add_notable_members(Info type, std::size_t start, bool is_overlai
     } else {
       Mistakes none;
       const Flags flags = marks_from(annotations_of(member), "", none)->flags;
-      parts.add({member, offset, is_overlaid, (flags & flag::untraced) != 0});
+      parts.add({member, offset, is_overlaid, flags & tracing_flags});
     }
   }
 }
@@ -93,7 +104,7 @@ consteval void visit_storage(Visitor& visitor) {
       const char* const name = is_base(part)          ? ""
                                : has_identifier(part) ? identifier_of(part).data()
                                                       : "(anonymous)";
-      visitor.template member<Stored, stored.is_untraced>(name, stored.offset);
+      visitor.template member<Stored, is_untraced<Stored, stored.flags>>(name, stored.offset);
     }
   }
 }
@@ -108,7 +119,7 @@ struct StorageSink {
   template <class Stored, class Annotations>
   constexpr void data(const char* name, Annotations /*unused*/, std::size_t offset,
                       std::size_t /*alignment*/) noexcept {
-    visitor.template member<Stored, (Annotations::flags & flag::untraced) != 0>(name, offset);
+    visitor.template member<Stored, is_untraced<Stored, Annotations::flags & tracing_flags>>(name, offset);
   }
   // A reference has no offset, and nothing is ever read from one.
   template <class Stored, class Annotations>

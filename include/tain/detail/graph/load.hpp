@@ -16,6 +16,7 @@
 #include <tain/detail/graph/demand.hpp>
 #include <tain/detail/graph/kept.hpp>
 #include <tain/detail/graph/order.hpp>
+#include <tain/detail/value/link_keeper.hpp>
 #include <tain/detail/value/tree_reader.hpp>
 
 namespace tain::detail {
@@ -117,6 +118,7 @@ class GraphLoad final : public Linker {
   Result<LoadReport> finish(bool succeeded, View root, bool is_typed);
   Result<Handle> find(std::string_view key, std::string_view name, const Trail& trail) override;
   Result<Handle> fit(Handle handle, const Type& reference, const Trail& trail) override;
+  Result<void*> find_link(const Type& link, const LinkPlace& place) override;
   void note_weak(Handle handle) override;
 
   /// Makes live links of the saved references in a tree that no type has read. An id that no object has stays
@@ -199,6 +201,8 @@ class GraphLoad final : public Linker {
   std::map<std::pair<ObjectId, ObjectId>, Handle> absent_;
   std::map<Handle, Handle> of_other_class_;
   std::optional<Error> bad_link_;
+  /// The parts of the objects that links lead into by path.
+  std::map<Handle, LinkIndex> linked_parts_;
   bool has_hooks_ = false;
   /// The object that is being read no longer has its defaults to start from.
   bool is_misread_ = false;

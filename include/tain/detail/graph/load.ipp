@@ -145,11 +145,25 @@ TAIN_DETAIL_ONCE Result<LoadReport> GraphLoad::finish(bool succeeded, View root,
     hold_missing();
     for (const Handle handle : to_remove_) HeapAccess::collector(heap()).destroy(handle);
     for (const std::function<void()>& work : to_finish_) work();
+    load_.resolve_links();
     if (!made_.empty() && (has_hooks_ || is_typed || !load_.report().clean())) visit_in_order();
   });
   if (!report && prefab_ != nullptr && report.error().code() == ErrorCode::limit && !prefab_->only_counts)
     prefab_->is_past_limit = true;
   return report;
+}
+
+TAIN_DETAIL_ONCE Result<void*> GraphLoad::find_link(const Type& link, const LinkPlace& place) {
+  if (!is_alive(place.owner))
+    return failure(ErrorCode::not_found, {"the scene lacks its object, or this build cannot make it"});
+  const View object = view_of(place.owner);
+  if (place.path.empty()) return link_into(link, object);
+  const Handle root = instance_of(place.owner);
+  Result<std::string> path = root != 0 ? extras_of(root)->prefab->follow_anchors(object, place) : place.path;
+  if (!path) return failure(path);
+  const auto [parts, is_new] = linked_parts_.try_emplace(place.owner);
+  if (is_new) parts->second.add(object);
+  return link_to_path(link, object, *path, parts->second);
 }
 
 TAIN_DETAIL_ONCE bool GraphLoad::can_create(const Trail& trail) {
@@ -201,6 +215,7 @@ TAIN_DETAIL_ONCE bool GraphLoad::read_object_tree(Handle handle, Tree& tree, con
     return load_.fail(trail.field(type_key), ErrorCode::ambiguous, {"it is given twice; remove one"});
   }
   load_.unknown = Load::Unknown::keep;
+  load_.forget_links(object);
   const Origin origin(object.type(), object.address());
   const Origin* const defaults = std::exchange(is_misread_, false) ? &origin : nullptr;
   if (!read_tree(load_, tree, {object.type(), address_in(object), false, nullptr, defaults}, trail))

@@ -78,6 +78,11 @@ class LoadedPrefab {
   /// The saved form of the instance with this root, with live links.
   [[nodiscard]] virtual Result<Tree> describe(Handle root, const GraphSave& graph) const = 0;
 
+  /// The anchors by which a file finds the elements on this path again, after the prefab has changed.
+  [[nodiscard]] virtual std::string anchors_for(View member, std::string_view path) const = 0;
+  /// The path with the present index of each element.
+  [[nodiscard]] virtual Result<std::string> follow_anchors(View member, const LinkPlace& place) const = 0;
+
   std::string name;
   /// Of its objects. The first is the root.
   std::vector<ObjectId> ids;

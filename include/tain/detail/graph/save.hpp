@@ -124,6 +124,8 @@ class GraphSave {
   bool take_unusual(std::size_t position, View object);
   bool write_tree(View object, const Tree* kept, Tree& tree);
   bool finish();
+  /// Says which objects the links of the next pass may lead to.
+  void add_link_roots();
 
   /// A scene that was loaded twice gives two objects of each id. The one that is met first keeps it.
   TAIN_DETAIL_COLD void renumber_repeats();

@@ -150,6 +150,12 @@ TAIN_DETAIL_ONCE bool GraphSave::finish() {
     if (saved.id != 0) ids.add(saved.id, static_cast<std::size_t>(&saved - objects_.data()));
   }
   if (ids.seal() != 0) renumber_repeats();
+  if (save_.links && !save_.links->is_numbered()) [[unlikely]] {
+    add_link_roots();
+    sort_items(in_instances);
+    save_.in_instances = std::move(in_instances);
+    return true;
+  }
   // Overrides depend on what the instances share with the rest, which is known only now.
   if (!in_instances.empty() && save_.shared.is_counting() && save_.shared.has_met_pointers()) {
     sort_items(in_instances);
@@ -183,6 +189,21 @@ TAIN_DETAIL_ONCE bool GraphSave::finish() {
                         {too_deep(save_.max_depth()).error().message(), "; raise max_depth"});
   }
   return true;
+}
+
+TAIN_DETAIL_ONCE void GraphSave::add_link_roots() {
+  save_.anchor_link = [](LinkPlace& place) {
+    if (const Handle root = instance_of(place.owner))
+      place.anchors = extras_of(root)->prefab->anchors_for(view_of(place.owner), place.path);
+  };
+  for (const Saved& saved : objects_) {
+    if (const SceneExtras* const extras = is_present(saved.handle) ? extras_of(saved.handle) : nullptr)
+      save_.shared.avoid_links_in(extras->kept);
+    if (!is_alive(saved.handle)) continue;
+    saved.role == Role::asset || is_in_saved_instance(saved.handle)
+        ? save_.links->add_unwritten_root(view_of(saved.handle), saved.handle)
+        : save_.links->add_root(view_of(saved.handle), saved.handle);
+  }
 }
 
 TAIN_DETAIL_ONCE void GraphSave::renumber_repeats() {

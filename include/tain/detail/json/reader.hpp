@@ -146,6 +146,8 @@ class JsonReader {
                     ((key == id_key || key == shared_key) && has_id_next());
       if (needs_tree_) return false;
       load_.at(input_.position());
+      if (std::string_view id; key == target_key && has_id_next())
+        return input_.take_string(id, spare_) && load_.mark_target(place, load_.link_id(id), trail);
       const std::optional<const Property*> match = load_.match_property(place.type, key, trail);
       if (!match) return false;
       if (*match == nullptr) return input_.take(nullptr);

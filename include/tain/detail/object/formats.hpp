@@ -33,7 +33,7 @@ Result<void> save_into(View object, Out& out, const SaveOptions& options, Write 
   if (done) {
     Save save{Save::Purpose::save, object.is_writable(), options.omit_defaults, options.max_depth};
     save.budget = Budget(options.max_memory, options.max_objects, 0, options.omit_defaults);
-    save.shared.root = object;
+    save.shared.root = save.link_root = object;
     done = save.run([&]() -> Result<void> { return write(save); });
     if (done) done = check_loadable(object, out.size(), save.budget, options);
   }

@@ -113,6 +113,9 @@ class EditAnchorer {
   bool replaces_;  // a later edit may lead into the value that a set has put there
 };
 
+/// For anchors that must not depend on which objects an element refers to.
+inline constexpr Remap no_names{nullptr, [](const void* /*self*/, Handle /*object*/) { return Handle{0}; }};
+
 /// For edits by index that are about to be made to `object`.
 inline void anchor_edits(View object, std::span<Edit> edits) {
   const auto has_index = [](const Edit& edit) { return edit.path.contains('['); };

@@ -48,6 +48,7 @@ TAIN_DETAIL_ONCE std::uint64_t Fingerprinter::of(const Type& type, const void* a
     case Shape::string:
       return std::hash<std::string_view>()(string_in(type, address));
     case Shape::reference:
+      if (ops<ReferenceOps>(type).linked != 0) return 0;
       hash = ops<ReferenceOps>(type).identity(address);
       return remap_ != nullptr ? remap_->map(remap_->self, hash) : hash;
     case Shape::record:

@@ -8,6 +8,7 @@
 
 #include <tain/detail/graph/order.hpp>
 #include <tain/detail/scene/prefab_recipe.hpp>
+#include <tain/detail/value/link_rewrite.hpp>
 #include <tain/detail/value/shared_copies.hpp>
 
 namespace tain::detail {
@@ -26,6 +27,8 @@ class Prefab final : public LoadedPrefab {
   }
 
   [[nodiscard]] Result<Tree> describe(Handle root, const GraphSave& graph) const override;
+  [[nodiscard]] std::string anchors_for(View member, std::string_view path) const override;
+  [[nodiscard]] Result<std::string> follow_anchors(View member, const LinkPlace& place) const override;
 
   /// Takes over what `root` leads to in the dormant heap. `bytes` is the size of its file.
   Result<void> adopt(Handle root, std::uint64_t bytes);
@@ -66,7 +69,7 @@ class Prefab final : public LoadedPrefab {
     const Remap remap = remap_by(map);
     const auto pattern_at = [&](std::size_t i) { return view_of(prefab.patterns_[i]); };
     SharedCopies shared(members.size(), pattern_at);
-    const Descent descent{.remap = &remap, .copies = &shared};
+    const Descent descent{.remap = &remap, .copies = &shared, .defers_links = true};
     Result<void> status;
     for (std::size_t i = 0; i < members.size(); ++i) {
       const Part& part = prefab.parts_[i];
@@ -80,6 +83,11 @@ class Prefab final : public LoadedPrefab {
         continue;
       if (is_hidden(prefab.patterns_[i])) slot_of(members[i]).stamp |= stamp::hidden;
       copy_kept(members[i], prefab.patterns_[i], remap);
+    }
+    if (shared.has_met_links()) [[unlikely]] {
+      status = relink_copies(
+          members.size(), pattern_at, [&](std::size_t i) { return view_of(members[i]); }, flag::saved);
+      if (!status) return shared.abandon(), destroy_all(heap, members), failure(status);
     }
     SceneExtras& instance = make_extras(members[0]);
     instance.prefab = self;

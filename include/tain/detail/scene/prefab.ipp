@@ -75,12 +75,26 @@ TAIN_DETAIL_ONCE Result<std::vector<Value>> Prefab::baselines(std::span<const Ha
     Result<Value> made = default_object(*parts_[i].type);
     Result<void> status = made ? Result<void>() : failure(made);
     if (!made || !parts_[i].recipe.follow(static_cast<char*>(address_in(*made)), members.data(),
-                                          {.remap = &remap, .copies = &shared}, status))
+                                          {.remap = &remap, .copies = &shared, .defers_links = true}, status))
       return shared.abandon(), failure(status);
     values[i] = std::move(*made);
   }
+  if (shared.has_met_links()) [[unlikely]] {
+    const auto made_from = [&](std::size_t i) { return values[i] ? pattern_at(i) : View(); };
+    Result<void> linked =
+        relink_copies(values.size(), made_from, [&](std::size_t i) { return values[i].view(); }, flag::saved);
+    if (!linked) return shared.abandon(), failure(linked);
+  }
   for (std::size_t i = 0; shared.has_repeats() && i < values.size(); ++i) free_cycles_with(values[i]);
   return values;
+}
+
+TAIN_DETAIL_ONCE std::string Prefab::anchors_for(View member, std::string_view path) const {
+  return EditAnchorer(member, EditAnchorer::Purpose::file, &no_names).anchors_for(path, EditKind::set);
+}
+
+TAIN_DETAIL_ONCE Result<std::string> Prefab::follow_anchors(View member, const LinkPlace& place) const {
+  return PathFinder(member, &no_names).indexed(place.path, place.anchors);
 }
 
 TAIN_DETAIL_ONCE Result<Tree> Prefab::describe(Handle root, const GraphSave& graph) const {

@@ -57,7 +57,7 @@ class Recipe {
   };
 
   static bool is_plain_handle(const Type& type) noexcept {
-    return shape(type) == Shape::reference && has_trait(type, trait::trivial);
+    return is_handle(type) && has_trait(type, trait::trivial);
   }
 
   TAIN_DETAIL_INLINE static void copy_string(std::string& to, const std::string& from) {
@@ -140,8 +140,14 @@ class Recipe {
       if (!writes.covers(property)) continue;
       writes.mean(property, Intent::given);
       if (!has_setter(property)) continue;
+      if (property.has(as_link) && defers_link(property, source_ + step.offset, descent)) {
+        writes.mean(property, Intent::none);
+        continue;
+      }
+      Descent inner = descent;
+      inner.defers_links = false;
       status = copy(property.type(), writes.open(property), Cell(property, source_ + step.offset).address(),
-                    descent);
+                    inner);
       if (!status) return false;
     }
     writes.settle();

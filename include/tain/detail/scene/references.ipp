@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tain/detail/scene/references.hpp>
+#include <tain/detail/value/link_rewrite.hpp>
 #include <tain/detail/value/shared_copies.hpp>
 
 namespace tain::detail {
@@ -146,8 +147,9 @@ TAIN_DETAIL_ONCE Result<std::vector<Handle>> copy_objects(Heap& heap, const Obje
   for (std::size_t i = 0; i < copies.size(); ++i) {
     const View from = view_of(originals[i]);
     const Trail trail(from.type().name());
-    if (auto done = copy(from.type(), address_in(view_of(copies[i])), from.address(),
-                         {.remap = &remap, .copies = &shared, .is_exact = true, .trail = &trail});
+    if (auto done = copy(
+            from.type(), address_in(view_of(copies[i])), from.address(),
+            {.remap = &remap, .copies = &shared, .is_exact = true, .trail = &trail, .defers_links = true});
         !done)
       return fail(done);
     copy_kept(copies[i], originals[i], remap);
@@ -156,6 +158,9 @@ TAIN_DETAIL_ONCE Result<std::vector<Handle>> copy_objects(Heap& heap, const Obje
   }
   if (Result<void> alike = shared.check(); !alike) return fail(alike);
   if (may_have_hooks != nullptr) *may_have_hooks = shared.may_have_hooks;
+  if (!shared.has_met_links()) return copies;
+  const auto copy_at = [&](std::size_t i) { return view_of(copies[i]); };
+  if (Result<void> linked = relink_copies(copies.size(), original_at, copy_at); !linked) return fail(linked);
   return copies;
 }
 

@@ -36,10 +36,11 @@ template <template <class, std::size_t> class Array, class Element, std::size_t 
 inline constexpr bool is_copyable<Array<Element, Size>> = is_copyable<Element>;
 
 /// A parameter of C++ type `P`: the type of value that the caller supplies, and how it is handed over.
-template <class P>
+template <class P, bool IsSetter = false>
 struct ParameterTraits {
   using Bare = std::remove_cvref_t<P>;
-  static constexpr bool is_pointer = std::is_pointer_v<Bare> && !TextLike<P>;
+  static constexpr bool is_pointer =
+      std::is_pointer_v<Bare> && !TextLike<P> && !(IsSetter && ClassPointer<Bare>);
   using Stored =
       std::conditional_t<TextLike<P>, std::string,
                          std::conditional_t<is_pointer, std::remove_cv_t<std::remove_pointer_t<Bare>>, Bare>>;
@@ -66,7 +67,8 @@ struct ParameterTraits {
     } else if constexpr ((is_pointer || TextLike<P>) && std::is_same_v<P, Bare&>) {
       return "a reference to a pointer or string view";
     } else {
-      return problem_with<Stored>;
+      // The getter says whether the property is a link.
+      return IsSetter && is_link_type<Stored> ? "" : problem_with<Stored>;
     }
   }
 
@@ -132,7 +134,7 @@ struct ReturnTraits : Unwrapped<R> {
   static void store(void* result, Returned&& returned) {
     if constexpr (std::is_same_v<Bare, const char*>) {
       ::new (result) Stored(returned != nullptr ? returned : "");
-    } else if constexpr (std::is_pointer_v<Bare>) {
+    } else if constexpr (std::is_pointer_v<Bare> && !IsGetter) {
       returned != nullptr ? ::new (result) Stored(*returned) : ::new (result) Stored();
     } else {
       detail::give_type(::new (result) Stored(std::forward<Returned>(returned)));
@@ -164,8 +166,10 @@ struct Caller {
   using Return = ReturnTraits<R, (Roles & flag::getter) != 0>;
   static constexpr std::size_t arity = sizeof...(P);
 
+  template <class Given>
+  using Taken = ParameterTraits<Given, (Roles & flag::setter) != 0>;
   template <std::size_t Position>
-  using Nth = ParameterTraits<std::tuple_element_t<Position, std::tuple<P...>>>;
+  using Nth = Taken<std::tuple_element_t<Position, std::tuple<P...>>>;
 
   template <std::size_t... Position>
   static consteval bool accepts(std::index_sequence<Position...> /*unused*/) noexcept {
@@ -226,7 +230,8 @@ struct Caller {
 
   static consteval std::string_view problem() noexcept {
     std::string_view found = arity > need::max_parameters ? "more than 31 parameters" : Return::problem();
-    ((found = found.empty() ? ParameterTraits<P>::problem() : found), ...);
+    if ((Roles & flag::as_link) != 0 && found == link_problem) found = "";
+    ((found = found.empty() ? Taken<P>::problem() : found), ...);
     return found;
   }
 
@@ -243,8 +248,7 @@ struct Caller {
         .is_fallible = Return::fallible,
         .problem = {}};
     if constexpr (arity > 0) call_data.parameters = parameters<Position...>;
-    ((call_data.parameters_key = next_parameter_key(call_data.parameters_key, ParameterTraits<P>::key())),
-     ...);
+    ((call_data.parameters_key = next_parameter_key(call_data.parameters_key, Taken<P>::key())), ...);
     call_data.needs |= needs_of({call_data.parameters, arity});
     if constexpr (!std::is_void_v<typename Return::Stored>) {
       call_data.result = &link_to<typename Return::Stored>;
@@ -256,7 +260,10 @@ struct Caller {
         call_data.handle = [](const void* self) { return detail::managed_handle(as<Self>(self)); };
     }
     if constexpr (Return::is_view()) call_data.referent = &link_to<typename Return::Target>;
-    if constexpr ((Roles & flag::getter) != 0) call_data.value = &FieldOf<typename Return::Stored>::value;
+    if constexpr ((Roles & flag::getter) != 0)
+      call_data.value =
+          &FieldOf<std::conditional_t<(Roles & flag::as_link) != 0, Linked<typename Return::Stored>,
+                                      typename Return::Stored>>::value;
     if constexpr ((Roles & flag::setter) != 0 && arity == 1)
       call_data.value = &FieldOf<typename Nth<0>::Stored>::value;
     return call_data;

@@ -79,8 +79,11 @@ class FunctionBuilder {
         continue;
       }
       if (!method.call_data->problem.empty()) {
-        mistakes_.note("@::% takes or returns %; change its signature, or remove its annotation", method.name,
-                       method.call_data->problem.data());
+        mistakes_.note(method.call_data->problem == link_problem && (method.marks->flags & flag::getter) != 0
+                           ? "@::% returns %; mark it as_link if its object is saved with it, or give the "
+                             "pointer a tain::Adapter"
+                           : "@::% takes or returns %; change its signature, or remove its annotation",
+                       method.name, method.call_data->problem.data());
         continue;
       }
       const FunctionData function = own(method);

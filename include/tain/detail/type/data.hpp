@@ -84,6 +84,7 @@ inline constexpr Traits stateful = 1U << 14U;    // it, or a container directly 
 inline constexpr Traits factory =
     1U << 17U;  // it has an as_factory, or is a variant that starts as one that has
 inline constexpr Traits after_clone = 1U << 18U;  // it has such a hook
+inline constexpr Traits links = 1U << 20U;        // a property of it, or of a member record, is as_link
 inline constexpr Traits extras = 1U << 25U;       // a saved property is as_extras
 inline constexpr Traits tagged = 1U << 26U;       // a saved property is tagged_by
 inline constexpr Traits sparse = 1U << 27U;       // it, or a record that is a saved member, has extras
@@ -232,6 +233,8 @@ struct ReferenceOps : Ops {
   std::uint64_t target = 0;
   bool is_const = false;
   bool is_weak = false;
+  /// For a link: the key of the class that it points to. A link may dangle, so its `get` gives nothing.
+  std::uint64_t linked = 0;
 };
 
 /// Calls a function. Each argument is the address of a value; the result is constructed in place.

@@ -94,7 +94,7 @@ consteval void outline_tuple_element(OutlineBuilder& out) noexcept {
                                            : "second",
                    .offset = offset,
                    .marks = &marks_of<>,
-                   .field = &FieldOf<Element>::value,
+                   .field = &FieldOf<Linked<Element>>::value,
                    .implied_flags = flag::editable | flag::saved});
 }
 

@@ -89,7 +89,7 @@ inline constexpr const char* not_saved =
     "@::% is mandatory or as_number, but not a saved property; mark it saved, or remove that";
 
 inline constexpr const char* not_a_property =
-    "@::% is as_key or per_instance, but not a property; move that to a data member or a getter";
+    "@::% is as_key, as_link or per_instance, but not a property; move that to a data member or a getter";
 
 /// A container's table is linked lazily, so one in a record is taken to hold either.
 constexpr bool may_hold_enum_or_duration(const TypeData& type) noexcept {
@@ -146,7 +146,8 @@ class PropertyBuilder {
  private:
   static constexpr Flags checked = flag::spelled | flag::foreign_forms | flag::owner_only |
                                    flag::initial_only | flag::named | flag::getter | flag::bounded |
-                                   flag::renamed_from | flag::only_if_saved | flag::not_for_properties;
+                                   flag::renamed_from | flag::only_if_saved | flag::not_for_properties |
+                                   flag::as_link;
 
   constexpr void check_key() noexcept {
     const char* first = nullptr;
@@ -190,7 +191,7 @@ class PropertyBuilder {
       if (outline_.coverage.is_whole && (base.traits & trait::overlooks) != 0)
         mistakes_.note(drops_base, base.name.data());
     }
-    traits_ |= base.traits & trait::setters;
+    traits_ |= base.traits & (trait::setters | trait::links);
     for (const Property& inherited : base.properties.all()) {
       PropertyData property = raw(inherited);
       property.offset += static_cast<std::uint32_t>(parent.offset);
@@ -228,10 +229,24 @@ class PropertyBuilder {
         flag::renamed_from) {
       mistakes_.note("@::% has a former name but is not saved; mark it saved", name);
     }
+    if ((flags & flag::as_link) != 0) check_link(name, field);
     if ((flags & flag::only_if_saved) != 0 && (flags & flag::saved) == 0) {
       mistakes_.note(not_saved, name);
     } else if ((flags & flag::as_number) != 0 && field.problem.empty() && !may_hold_enum_or_duration(field)) {
       mistakes_.note("@::% is as_number but holds no enum or duration; remove as_number", name);
+    }
+  }
+
+  constexpr void check_link(const char* name, const Field& field) noexcept {
+    traits_ |= trait::links;
+    if ((field.leaves & leaf::link) != 0) return;
+    if (field.problem.empty()) {
+      mistakes_.note(
+          "@::% is as_link, but holds no raw pointer to a class that lacks a tain::Adapter; remove as_link",
+          name);
+    } else {
+      mistakes_.note("@::% is as_link, which is for raw pointers to classes, but it is or holds %", name,
+                     field.problem.data());
     }
   }
 
@@ -264,10 +279,13 @@ class PropertyBuilder {
     if (type.shape == Shape::opaque) {
       // `transient` excuses the member from what its class hands down, but not from what it asks itself.
       const bool excused = (property.flags & flag::transient) != 0;
-      if (!member.is_plain &&
+      if (!member.is_plain && (property.flags & flag::as_link) == 0 &&
           ((excused ? member.marks->flags & ~flag::saved : property.flags) & flag::class_wide) != 0) {
         mistakes_.note(
-            has_advice(field.problem)
+            field.problem == link_problem
+                ? "@::% is or holds a raw pointer; mark it transient, mark it as_link if its object is saved "
+                  "with it, or give the pointer a tain::Adapter"
+            : has_advice(field.problem)
                 ? "@::% is or holds %"
                 : "@::% is or holds %; mark it transient, describe the type, or give it a tain::Adapter",
             member.name, field.problem.data());
@@ -318,7 +336,7 @@ class PropertyBuilder {
     seen_ |= property.flags;
     const TypeData& type = raw(*property.type);
     if (type.kind > Kind::string) {
-      traits_ |= trait::nests;
+      traits_ |= trait::nests | (type.traits & trait::links);
       if ((property.flags & flag::saved) != 0) {
         traits_ |= type.shape == Shape::opaque ? trait::unsavable
                                                : type.traits & (trait::after_load | trait::sparse);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstring>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -20,6 +21,26 @@ struct ReferenceTraits;
 
 template <class T>
 concept Reference = requires { ReferenceTraits<T>::storable; };
+
+View no_view(const void* /*unused*/) noexcept;
+
+/// A link. Nothing here needs its class to be defined.
+template <ClassPointer T>
+struct ReferenceTraits<T> {
+  static constexpr bool storable = true;
+
+  TAIN_DETAIL_TABLE static constexpr ReferenceOps ops{
+      {[](void* to, void* from) { std::memcpy(to, from, sizeof(void*)); }},
+      &no_view,
+      [](const void* link) -> std::uint64_t {
+        return reinterpret_cast<std::uintptr_t>(*static_cast<const T*>(link));
+      },
+      [](void* to, const void* from) { std::memcpy(to, from, sizeof(void*)); },
+      0,
+      std::is_const_v<std::remove_pointer_t<T>>,
+      true,
+      NameBuffer<1>(write_cpp_name<std::remove_pointer_t<T>>).key};
+};
 
 template <class T>
 inline constexpr bool is_internal = false;
@@ -144,6 +165,17 @@ template <OwnRecord T>
   requires requires { sizeof(T); }
 inline constexpr std::string_view problem_with<T> = undescribed<T>;
 
+/// The one problem that `as_link` lifts. A type has it only if it has no other.
+inline constexpr std::string_view link_problem = "a raw pointer to a class";
+
+constexpr bool is_worse_than_link(std::string_view problem) noexcept {
+  return !problem.empty() && problem != link_problem;
+}
+
+/// Whether it is a link or a container of them, and so can be a property with `as_link`.
+template <class T>
+inline constexpr bool is_link_type = !problem_with<T>.empty() && problem_with<T> == link_problem;
+
 /// Such a problem says after a semicolon what to do, and the usual advice would mislead.
 constexpr bool has_advice(std::string_view problem) noexcept {
   // Not `find`, which compares pointers with null, which is not always a constant expression under
@@ -175,7 +207,7 @@ consteval std::string_view problem_in_parts() noexcept {
   std::string_view problem;
   [[maybe_unused]] const auto check = [&]<class T>(std::type_identity<T> /*unused*/) {
     if constexpr (!problem_with<T>.empty()) {
-      problem = problem_with<T>;
+      if (!is_worse_than_link(problem) || !is_link_type<T>) problem = problem_with<T>;
     } else if constexpr (NeedsFactory<T>) {
       if (!starts_from_factory<T>()) {
         problem = "a container of a type with no default constructor; give the type one, or an as_factory";
@@ -261,7 +293,9 @@ consteval std::string_view find_problem() noexcept {
   } else if constexpr (std::is_same_v<T, AnonymousUnion> || (std::is_union_v<T> && !Adapted<T>)) {
     return "a union";
   } else if constexpr (std::is_pointer_v<T> && !Adapted<T>) {
-    return std::is_function_v<std::remove_pointer_t<T>> ? "a function pointer" : "a raw pointer";
+    return std::is_function_v<std::remove_pointer_t<T>> ? "a function pointer"
+           : ClassPointer<T>                            ? link_problem
+                                                        : "a raw pointer";
   } else if constexpr (!requires { sizeof(T); }) {
     return "an incomplete type";
   } else if constexpr (shape_of<T> == Shape::opaque) {
@@ -277,15 +311,17 @@ consteval std::string_view find_problem() noexcept {
     return undescribed<T>;
   } else if constexpr (shape_of<T> == Shape::record) {
     return problem_in_record<T>();
-  } else if constexpr (!problem_inside<T>().empty()) {
+  } else if constexpr (is_worse_than_link(problem_inside<T>())) {
     return problem_inside<T>();
   } else {
     using Item = std::remove_all_extents_t<T>;
     const bool movable = std::is_move_assignable_v<Item> || std::is_move_constructible_v<Item>;
     if (!movable || (NeedsFactory<T> && shape_of<T> != Shape::variant))
       return "a container that cannot be made empty and moved";
-    if constexpr (Adapted<T>) return lack_in_adapter<T>();
-    return "";
+    if constexpr (Adapted<T>) {
+      if (!lack_in_adapter<T>().empty()) return lack_in_adapter<T>();
+    }
+    return problem_inside<T>();
   }
 }
 
@@ -294,6 +330,7 @@ namespace leaf {
 inline constexpr unsigned number = 1U << 0U;  // not as a key, nor in a variant
 inline constexpr unsigned enum_or_duration = 1U << 1U;
 inline constexpr unsigned record = 1U << 2U;
+inline constexpr unsigned link = 1U << 7U;    // only in the Field of an as_link member
 inline constexpr unsigned choice = 1U << 8U;  // a variant or polymorphic pointer, not as a map's key
 inline constexpr unsigned bare_alternative = 1U << 9U;  // one that is not saved as an object of properties
 inline constexpr unsigned of_choices = choice | bare_alternative;

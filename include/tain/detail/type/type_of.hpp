@@ -80,7 +80,7 @@ concept HasBrokenOutline = (shape_of<T> == Shape::record || shape_of<T> == Shape
 
 template <class T>
 consteval TypeData make_type() {
-  if constexpr (!problem_with<T>.empty() && !__is_same(T, View)) {
+  if constexpr (is_worse_than_link(problem_with<T>) && !__is_same(T, View)) {
     report<T, MistakesIn<T>, 1>();
     return raw(opaque_type);
   } else if constexpr (HasBrokenOutline<T>) {
@@ -159,6 +159,18 @@ struct FieldOf {
   static constexpr Field value = make();
 };
 
+template <class Stored>
+struct FieldOf<Linked<Stored>> {
+  static consteval Field make() {
+    if constexpr (is_link_type<Stored>) {
+      return {&TableOf<Stored>::value, {}, leaves_in<Stored>() | leaf::link};
+    } else {
+      return FieldOf<Stored>::value;
+    }
+  }
+  static constexpr Field value = make();
+};
+
 template <class Enum>
 constexpr const EnumOps& enum_ops() noexcept {
   static_assert(shape_of<Enum> == Shape::enumeration, "an enum with a tain::Adapter has no names");
@@ -169,7 +181,10 @@ constexpr const EnumOps& enum_ops() noexcept {
 
 template <class T>
 constexpr const Type& type_of() noexcept {
-  return detail::TableOf<std::remove_cvref_t<T>>::value;
+  using Plain = std::remove_cvref_t<T>;
+  // A link has a table only as a property.
+  if constexpr (detail::is_link_type<Plain>) detail::report<Plain, detail::MistakesIn<Plain>, 1>();
+  return detail::TableOf<Plain>::value;
 }
 
 template <class Enum>

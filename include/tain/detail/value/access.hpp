@@ -25,6 +25,14 @@ Result<void> take_at(View object, std::string_view path, FunctionRef<Result<void
 /// `expiring` says that `value` may be used up.
 Result<void> edit(View object, std::string_view path, View value, bool expiring);
 Result<void> edit_to_null(View object, std::string_view path);
+/// Makes the link at `path` lead to `target`.
+Result<void> edit_link(View object, std::string_view path, View target);
+
+/// Like `type_of`, but it also takes a link or a container of them.
+template <class T>
+constexpr const Type& property_type() noexcept {
+  return TableOf<std::remove_cvref_t<T>>::value;
+}
 
 /// A `T` from a value of any type that converts to it.
 template <class T>
@@ -37,7 +45,9 @@ Result<T> convert_to(View value) {
     }
     if constexpr (std::is_default_constructible_v<T>) {
       T converted{};
-      if (auto done = convert(value, type_of<T>(), std::addressof(converted)); !done) return failure(done);
+      if (auto done = convert(value, property_type<T>(), static_cast<void*>(std::addressof(converted)));
+          !done)
+        return failure(done);
       return converted;
     } else {
       return wrong_type(value.type(), type_of<T>());
@@ -85,9 +95,11 @@ TAIN_DETAIL_NOINLINE Result<void> set_by_path(View object, std::string_view path
   } else if constexpr (TextLike<T> || std::is_same_v<std::decay_t<T>, char*>) {
     std::string text(value);
     return edit(object, path, text, true);
+  } else if constexpr (std::is_pointer_v<Plain> && is_link_type<Plain>) {
+    return value != nullptr ? edit_link(object, path, *value) : edit_to_null(object, path);
   } else if constexpr (std::is_constructible_v<Plain, T&&> && !Dynamic<Plain>) {
     Plain own(std::forward<T>(value));
-    return edit(object, path, View(type_of<Plain>(), std::addressof(own)), true);
+    return edit(object, path, View(property_type<Plain>(), static_cast<void*>(std::addressof(own))), true);
   } else {
     return edit(object, path, value, false);
   }

@@ -37,6 +37,8 @@ struct Descent {
   CopiedOrder order = CopiedOrder::original;
   /// Null where the caller names the place of an error.
   const Trail* trail = nullptr;
+  /// `relink_copies` will follow, so that no setter of a link need be shown an object of the original.
+  bool defers_links = false;
 };
 
 /// Hands on the error of a part that could not be made, with its place.
@@ -51,6 +53,9 @@ Result<void> copy(const Type& type, void* to, const void* from, Descent descent 
 /// `exact_copy`, for a copy that is of use even where a setter would not take a value. It may be assigned to
 /// its original, so a pointer that leads back to that is no error.
 Result<Value> duplicate(View value, Descent descent = {});
+
+/// For a property that is `as_link`: whether its setter is left to `relink_copies`.
+bool defers_link(const Property& property, const void* record, const Descent& descent);
 
 /// Makes an optional or pointer hold a copy of `held`, or nothing.
 Result<void> copy_held(const Type& type, void* to, View held, Descent descent);

@@ -5,6 +5,7 @@
 #include <tain/detail/value/clone.hpp>
 #include <tain/detail/value/context_scope.hpp>
 #include <tain/detail/value/exact.hpp>
+#include <tain/detail/value/link_rewrite.hpp>
 #include <tain/detail/value/settle.hpp>
 #include <tain/detail/value/shared_copies.hpp>
 #include <tain/tain.hpp>
@@ -21,12 +22,20 @@ TAIN_DETAIL_INLINE Result<void> copy_part(const Type& type, void* to, const void
   return copy(type, to, from, descent);
 }
 
+TAIN_DETAIL_ONCE bool defers_link(const Property& property, const void* record, const Descent& descent) {
+  if (!descent.defers_links || !has_setter(property) ||
+      holds_pointer({property.type(), Cell(property, record).address()}))
+    return false;
+  descent.copies->note_link();
+  return true;
+}
+
 inline Result<void> copy_record(const Type& type, void* to, const void* from, Descent descent) {
   const bool as_bytes = has_trait(type, trait::unsavable) && has_trait(type, trait::trivial);
   if ((as_bytes || has_trait(type, trait::after_clone)) && descent.copies != nullptr)
     descent.copies->may_have_hooks = true;
   if (as_bytes) std::memcpy(to, from, type.size());
-  if (as_bytes && descent.remap == nullptr) return {};
+  if (as_bytes && descent.remap == nullptr && !may_hold_links(type)) return {};
   descent.in_transient = descent.in_transient || as_bytes;
   if (descent.order == CopiedOrder::original) descent.order = CopiedOrder::original_unless_bound;
   RecordWrites writes(type, to, descent.only);
@@ -37,7 +46,12 @@ inline Result<void> copy_record(const Type& type, void* to, const void* from, De
                                               " is opaque and cannot be copied; describe it as transient"});
     }
     if (!writes.covers(property)) continue;
+    if (property.has(as_link) && defers_link(property, from, descent)) [[unlikely]] {
+      writes.mean(property, Intent::none);
+      continue;
+    }
     Descent inner = descent;
+    inner.defers_links = descent.defers_links && raw(property).accessor == nullptr;
     inner.in_transient = descent.in_transient || property.has(transient);
     const auto fill = [&](void* target) {
       return copy_part(property.type(), target, Cell(property, from).address(), inner,
@@ -77,6 +91,7 @@ inline Result<void> copy_table(const Type& type, void* to, const void* from, Des
     clear(type, to);
   }
   std::size_t position = 0;
+  descent.defers_links = descent.defers_links && is_leaf(table.key());
   for (const Entry& entry : entries_in(type, from)) {
     Scratch key;
     if (auto made = key.make_default(table.key()); !made) return blame(descent, made);
@@ -100,6 +115,8 @@ inline Result<void> copy_table(const Type& type, void* to, const void* from, Des
 
 inline Result<void> copy_form(const Type& type, void* to, const void* from, Descent descent) {
   const FormOf form(type, from);
+  descent.defers_links = false;
+  if (descent.copies != nullptr && has_links({form.type(), form.address()})) descent.copies->note_link();
   if (is_leaf(form.type()) ||
       (descent.remap == nullptr && (descent.shares || !holds_pointer({form.type(), form.address()}))))
     return form.store(to);
@@ -144,11 +161,19 @@ inline Result<void> copy_holder(const Type& type, void* to, const void* from, De
   return {};
 }
 
+inline Result<void> relink_copy(View original, View copied, Flags only) {
+  return relink_copies(
+      1, [&](std::size_t /*unused*/) { return original; }, [&](std::size_t /*unused*/) { return copied; },
+      only);
+}
+
 TAIN_DETAIL_NOINLINE inline Result<void> copy_alone(const Type& type, void* to, const void* from,
                                                     Descent descent) {
   SharedCopies copies({type, from});
   descent.copies = &copies;
+  descent.defers_links = true;
   Result<void> done = copy(type, to, from, descent);
+  if (done && copies.has_met_links()) done = relink_copy({type, from}, {type, to}, descent.only);
   if (!done) copies.abandon();
   return done;
 }
@@ -185,6 +210,7 @@ TAIN_DETAIL_ONCE Result<void> copy(const Type& type, void* to, const void* from,
       if (has_trait(type, trait::untyped)) return copy_tree(type, to, from, descent);
       return copy_form(type, to, from, descent);
     case Shape::reference:
+      if (descent.copies != nullptr && is_link(type) && link_in(from) != nullptr) descent.copies->note_link();
       copy_reference(ops<ReferenceOps>(type), to, from, descent.remap);
       return {};
     case Shape::opaque:
@@ -202,7 +228,9 @@ inline Result<Value> make_copy(View object, Descent descent, bool stands_alone, 
   descent.copies = &copies;
   const Trail root(object.type().name());
   if (stands_alone) descent.trail = &root;
+  descent.defers_links = !descent.shares;
   Result<void> done = copy(object.type(), address_in(*made), object.address(), descent);
+  if (done && !descent.shares && copies.has_met_links()) done = relink_copy(object, *made, descent.only);
   if (done && stands_alone) done = copies.check();
   if (!done) return copies.abandon(), failure(done);
   if (copies.has_repeats()) free_cycles_with(*made);

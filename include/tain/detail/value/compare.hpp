@@ -36,6 +36,8 @@ struct Comparison {
   bool doubts_bases = false;
   /// What the references of the first value stand for.
   const Remap* remap = nullptr;
+  /// For two links that differ. Without it they are compared as addresses.
+  const FunctionRef<int(const Type& link, const void* a, const void* b)>* links = nullptr;
 };
 
 int compare_by(const Comparison& how, const Type& type, const void* a, const void* b, std::size_t depth = 0);

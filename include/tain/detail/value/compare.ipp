@@ -4,6 +4,7 @@
 #include <tain/detail/value/clone.hpp>
 #include <tain/detail/value/compare.hpp>
 #include <tain/detail/value/exact.hpp>
+#include <tain/detail/value/link_index.hpp>
 #include <tain/detail/value/sharing.hpp>
 #include <tain/tain.hpp>
 
@@ -37,7 +38,7 @@ inline int compare_entries(const Comparison& how, const TableOps& table, Entry a
 }
 
 inline bool has_pointer_type(const Type& type, int depth = 4) noexcept {
-  if (type.kind() == Kind::pointer) return true;
+  if (type.kind() == Kind::pointer || is_link(type)) return true;
   if (depth == 0) return false;
   bool found = type.element_type() != nullptr && has_pointer_type(*type.element_type(), depth - 1);
   for (const Property& property : type.properties())
@@ -49,7 +50,7 @@ inline bool has_pointer_type(const Type& type, int depth = 4) noexcept {
 
 /// Each comparison follows only `reach` pointers, since any of them may lead to a whole graph.
 inline std::vector<Entry> sorted_within(std::size_t reach, const Type& type, const void* address,
-                                        std::size_t depth) {
+                                        std::size_t depth, decltype(Comparison::links) links = nullptr) {
   const auto& table = ops<TableOps>(type);
   std::vector<Entry> entries = entries_in(type, address);
   // Keys with pointers in them may be ordered by address, which says nothing of their values.
@@ -59,7 +60,7 @@ inline std::vector<Entry> sorted_within(std::size_t reach, const Type& type, con
                             std::size_t inner) {
     return left == 0 ? 0 : (--left, compare_views(how, held_in(pointer, a), held_in(pointer, b), inner));
   };
-  const Comparison how{pointers, 0, reach / 16};
+  const Comparison how{.pointers = pointers, .reach = reach / 16, .links = links};
   sort_items(entries, [&](Entry a, Entry b) {
     left = reach;
     // The order of the values under a repeated key still counts.
@@ -97,8 +98,8 @@ inline int compare_tables(const Comparison& how, const Type& type, const void* a
                           std::size_t depth) {
   const auto& table = ops<TableOps>(type);
   if (table.size(a) != table.size(b)) return three_way(table.size(a), table.size(b));
-  const std::vector<Entry> left = sorted_within(how.reach, type, a, depth);
-  const std::vector<Entry> right = sorted_within(how.reach, type, b, depth);
+  const std::vector<Entry> left = sorted_within(how.reach, type, a, depth, how.links);
+  const std::vector<Entry> right = sorted_within(how.reach, type, b, depth, how.links);
   for (std::size_t i = 0; i < left.size(); ++i) {
     if (const int order = compare_entries(how, table, left[i], right[i], depth); order != 0) return order;
   }
@@ -138,6 +139,8 @@ TAIN_DETAIL_ONCE int compare_by(const Comparison& how, const Type& type, const v
                         depth);
     case Shape::reference: {
       const auto& reference = ops<ReferenceOps>(type);
+      if (reference.linked != 0 && how.links != nullptr && link_in(a) != link_in(b))
+        return (*how.links)(type, link_in(a), link_in(b));
       const bool is_mapped = how.remap != nullptr && reference.target != 0;
       const Handle first = reference.identity(a);
       return three_way(is_mapped ? how.remap->map(how.remap->self, first) : first, reference.identity(b));
@@ -156,7 +159,12 @@ class GraphComparison {
   int run() {
     const auto pointers = [this](const Comparison& how, const Type& pointer, const void* a, const void* b,
                                  std::size_t depth) { return compare_pointers(how, pointer, a, b, depth); };
-    const Comparison how{pointers};
+    const auto by_rank = [this](const Type& link, const void* a, const void* b) {
+      return a == nullptr || b == nullptr ? three_way(a != nullptr, b != nullptr)
+                                          : three_way(rank_of(link, a), rank_of(link, b));
+    };
+    const FunctionRef<int(const Type&, const void*, const void*)> links = by_rank;
+    const Comparison how{.pointers = pointers, .links = &links};
     int order = compare_views(how, a_, b_, 0);
     for (std::size_t i = 0; order == 0 && i < put_off_.size(); ++i)
       order = compare_views(how, left_[put_off_[i]].object, right_[put_off_[i]].object, 0);
@@ -171,6 +179,19 @@ class GraphComparison {
   }
 
  private:
+  /// An object that either value owns is known by its place in that value, and any other by its address.
+  std::pair<bool, std::uintptr_t> rank_of(const Type& link, const void* pointer) {
+    if (owned_.empty()) {
+      owned_.resize(2);
+      owned_[0].add(a_);
+      owned_[1].add(b_);
+    }
+    for (LinkIndex& objects : owned_) {
+      if (const std::size_t number = objects.find(link, pointer); number != nowhere) return {false, number};
+    }
+    return {true, reinterpret_cast<std::uintptr_t>(pointer)};
+  }
+
   int compare_pointers(const Comparison& how, const Type& pointer, const void* a, const void* b,
                        std::size_t depth) {
     const View x = held_in(pointer, a);
@@ -195,6 +216,7 @@ class GraphComparison {
   View b_;
   SharedIndex left_;
   SharedIndex right_;
+  std::vector<LinkIndex> owned_;
   std::vector<std::size_t> put_off_;
   std::vector<std::pair<SharedObject, SharedObject>> weak_;
 };

@@ -50,6 +50,8 @@ class Origin {
   [[nodiscard]] void* default_of(const void* member) const;
   /// The default that has been made for this value, if one has.
   [[nodiscard]] View made() const noexcept { return made_; }
+  [[nodiscard]] const void* address() const noexcept { return address_; }
+
   void release() noexcept { made_ = {}; }
 
  private:

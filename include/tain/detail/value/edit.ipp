@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <tain/detail/value/edit.hpp>
+#include <tain/detail/value/link_keeper.hpp>
 
 namespace tain::detail {
 
@@ -103,14 +104,17 @@ TAIN_DETAIL_ONCE bool assign(const Type& type, void* target, void* wanted, bool 
   return assign_by(by_identity, type, target, wanted, with_hooks, load, trail);
 }
 
-TAIN_DETAIL_ONCE bool assign_by(bool by_identity, const Type& type, void* target, void* wanted,
-                                bool with_hooks, Load* load, const Trail& trail) {
+inline bool assign_parts(bool by_identity, const Type& type, void* target, void* wanted, bool with_hooks,
+                         Load* load, const Trail& trail) {
   const auto differ = [&](const Type& part, const void* a, const void* b) {
     return by_identity ? !is_identical(part, a, b) : compare(part, a, b) != 0;
   };
   if (shape(type) != Shape::record) {
     const bool changed = differ(type, target, wanted);
+    LinkMove move(type);
+    changed ? move.ends({type, target}) : move.leaves({type, target});
     move_into(type, target, wanted);
+    changed ? move.replaces({type, target}) : move.arrives({type, target});
     return changed;
   }
   // All are compared before any is written: a setter may change what another property reads.
@@ -132,8 +136,8 @@ TAIN_DETAIL_ONCE bool assign_by(bool by_identity, const Type& type, void* target
       const Property& property = properties[i];
       if ((raw(property).accessor == nullptr) != with_address) continue;
       writes.write(property, [&](void* part) {
-        assign_by(by_identity, property.type(), part, Cell(property, wanted).address(), with_hooks, load,
-                  trail.field(property.name()));
+        assign_parts(by_identity, property.type(), part, Cell(property, wanted).address(), with_hooks, load,
+                     trail.field(property.name()));
         return true;
       });
     }
@@ -147,6 +151,14 @@ TAIN_DETAIL_ONCE bool assign_by(bool by_identity, const Type& type, void* target
     return false;
   });
   return true;
+}
+
+TAIN_DETAIL_ONCE bool assign_by(bool by_identity, const Type& type, void* target, void* wanted,
+                                bool with_hooks, Load* load, const Trail& trail) {
+  LinkMove move(View(type, wanted));
+  const bool changed = assign_parts(by_identity, type, target, wanted, with_hooks, load, trail);
+  move.arrives({type, target});
+  return changed;
 }
 
 TAIN_DETAIL_ONCE Result<bool> apply_edit(const Place& place, void* wanted, const Trail& trail) {
@@ -168,6 +180,22 @@ TAIN_DETAIL_ONCE Result<void> edit(View object, std::string_view path, View valu
       const Result<void> converted = convert(value, place.type, wanted);
       return converted ? converted : trail.blame(converted.error());
     });
+  };
+  return Walk(Walk::Purpose::edit, write).follow(object, path);
+}
+
+TAIN_DETAIL_ONCE Result<void> edit_link(View object, std::string_view path, View target) {
+  const auto write = [&](const Place& place, const Trail& trail) -> Result<bool> {
+    if (!is_link(place.type)) {
+      return trail.blame(
+          ErrorCode::wrong_type,
+          {"it is a ", place.type.name(), " and no link; pass the object itself, not a pointer to it"});
+    }
+    Result<void*> pointer = link_into(place.type, target);
+    if (!pointer) return trail.blame(pointer.error());
+    if (!target.is_writable() && !ops<ReferenceOps>(place.type).is_const)
+      return trail.blame(ErrorCode::wrong_type, {"a ", place.type.name(), " cannot lead to a const object"});
+    return apply_edit(place, static_cast<void*>(&*pointer), trail);
   };
   return Walk(Walk::Purpose::edit, write).follow(object, path);
 }

@@ -122,6 +122,8 @@ inline bool is_label(const Type& type) noexcept {
 
 TAIN_DETAIL_ONCE std::uint64_t ElementPrinter::hash_of_reference(const Type& type,
                                                                  const void* address) const {
+  // An address says nothing that lasts.
+  if (ops<ReferenceOps>(type).linked != 0) return 0;
   const std::uint64_t identity = ops<ReferenceOps>(type).identity(address);
   return mode_.remap != nullptr ? mode_.remap->map(mode_.remap->self, identity) : identity;
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <tain/detail/value/extras.hpp>
+#include <tain/detail/value/link_marks.hpp>
 #include <tain/detail/value/shared_marks.hpp>
 #include <tain/detail/value/sort.hpp>
 #include <tain/detail/value/tree_reader.hpp>
@@ -70,7 +71,8 @@ TAIN_DETAIL_ONCE Result<void> check_saved_extras(const Type& record, const void*
                          {"its key ", excerpt(item.key()), " is a name of the property ", record.name(), ".",
                           (rival != nullptr ? *rival : property).name(), "; set that, and erase the key"});
     }
-    if (is_retired(record, item.key()) || is_reserved_key(record, item.key()) || is_shared_id(item)) {
+    if (is_retired(record, item.key()) || is_reserved_key(record, item.key()) || is_shared_id(item) ||
+        is_link_mark(item, target_key)) {
       return inner.blame(ErrorCode::clash, {"its key ", excerpt(item.key()), " is ",
                                             item.key().starts_with('$') ? "one of Tain's own" : "retired",
                                             ", and would not load again; erase it"});

@@ -22,6 +22,7 @@ bool Writer<Sink>::write_foreign_record(const Type& type, const void* address, c
   const auto taken = std::span(heading).first(id_ != 0 ? 3 : 1).subspan(tag.empty() ? 1 : 0);
   std::size_t count = 0;
   write_heading(type, !name.empty(), count, tag.empty() ? type_key : tag, name);
+  if (save_.links) write_link_id({type, address}, count);
   const Property* const holder = has_trait(type, trait::extras) ? &extras_property(type) : nullptr;
   std::optional<Cell> extras;
   if (holder != nullptr) extras.emplace(*holder, address);

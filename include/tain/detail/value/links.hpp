@@ -44,6 +44,8 @@ inline const Node* address_in(const Node& node) noexcept {
   return is_address && item.kind == TreeKind::string ? &item : nullptr;
 }
 
+struct LinkPlace;
+
 /// Finds the objects that a scene's references name.
 class Linker {
  public:
@@ -54,6 +56,9 @@ class Linker {
   virtual Result<Handle> find(std::string_view key, std::string_view name, const Trail& trail) = 0;
   /// The same object, or a stand-in if a reference of this type cannot hold it.
   virtual Result<Handle> fit(Handle handle, const Type& reference, const Trail& trail) = 0;
+  /// What a link of this type holds to lead to a managed object, or to a part of one.
+  virtual Result<void*> find_link(const Type& link, const LinkPlace& place) = 0;
+
   /// Hears of each Weak that is given an object which reads null.
   virtual void note_weak(Handle handle) = 0;
 

@@ -16,6 +16,7 @@
 #include <tain/detail/value/enum_text.hpp>
 #include <tain/detail/value/former_records.hpp>
 #include <tain/detail/value/line_index.hpp>
+#include <tain/detail/value/link_marks.hpp>
 #include <tain/detail/value/links.hpp>
 #include <tain/detail/value/literal.hpp>
 #include <tain/detail/value/path.hpp>
@@ -34,6 +35,7 @@ struct TypeFinder {
   std::string (*suggest)(const void* registry, std::string_view name) = nullptr;
 };
 
+class LinkLoad;
 class SharedCopies;
 class SharedLoad;
 
@@ -59,6 +61,8 @@ class Load {
   std::size_t kept = 0;
   std::size_t null_references = 0;
   std::size_t retired_enumerators = 0;
+  /// For a patch, whose links are set as they are read.
+  std::optional<FunctionRef<Result<void*>(const Type& link, const LinkPlace& place)>> find_link;
   /// Off for a trial whose values are thrown away.
   bool runs_setters = true;
 
@@ -207,6 +211,26 @@ class Load {
     return true;
   }
 
+  /// The number for the id of a link's object, such as `@1`.
+  std::uint64_t link_id(std::string_view text);
+  /// Says that the links with this id lead to the record that is read next.
+  bool mark_target(const Place& record, std::uint64_t id, const Trail& trail);
+  /// Stores a link, which is null until `resolve_links`. With the id 0 it stays so.
+  bool put_link(const Place& place, std::uint64_t id, const Trail& trail);
+  bool read_link(const Tree& tree, const Place& place, const Trail& trail);
+
+  /// Calls `move()`, which moves a value that has been read, or its parts, and gives where it is then.
+  template <class Move>
+  void moving(View from, Move move) {
+    link_load_ ? follow_move(from, move) : void(move());
+  }
+  /// For a value that has been read, and is thrown away or read again.
+  void forget_links(View value);
+
+  /// `finish` does both: the first before the commit, and the second before any hook runs.
+  bool check_links();
+  bool resolve_links();
+
   /// Whether the property must be read through `into_property`.
   TAIN_DETAIL_INLINE static bool is_unusual(const PropertyData& data) noexcept {
     return data.accessor != nullptr || (data.flags & flag::as_number) != 0 ||
@@ -260,13 +284,18 @@ class Load {
   /// Adds a finished key to a map or set, and calls `read(place)` for a map's value.
   template <class Read>
   bool into_entry(const Place& table, void* key, const Trail& trail, Read read, bool may_repeat = false) {
+    if (link_load_) [[unlikely]]
+      return into_entry_with_links(table, key, trail, read, may_repeat);
     const TypeLink link = ops<TableOps>(table.type).mapped;
     const Type* const type = link != nullptr ? &link() : nullptr;
     if (type != nullptr && can_be_absent(*type)) [[unlikely]]
       return into_entry_aside(table, key, trail, read, may_repeat);
     void* const mapped = insert(table.type, table.address, key, trail, may_repeat);
     if (mapped == nullptr) return is_repeat_ && note_repeated_key(trail);
-    return type == nullptr || read(table.part(*type, mapped));
+    const bool done = type == nullptr || read(table.part(*type, mapped));
+    if (done && link_load_) [[unlikely]]
+      park_entry(table, mapped);
+    return done;
   }
 
   /// For a key with a retired enumerator anywhere inside, which without it could pass for another key.
@@ -282,6 +311,8 @@ class Load {
     const Origin origin(place.origin, place.type, place.address, 0, form.address());
     if (!read(Place{form.type(), form.address(), false, place.bounds, origin.if_needed(), place.is_part}))
       return false;
+    if (link_load_ && waits_for_links(place, {form.type(), form.address()}, trail)) [[unlikely]]
+      return true;
     finish_copy(form.type(), form.address());
     return check(trail, form.store(renew(place)));
   }
@@ -310,13 +341,14 @@ class Load {
       succeeded = fail_memory(Trail(root.type().name()));
     if (succeeded && has_trait(root.type(), trait::stateful)) [[unlikely]]
       succeeded = keep_staged_state(root.type(), root.address(), Trail(root.type().name()));
-    if (!succeeded) return std::unexpected(take_error());
+    if (!succeeded || (link_load_ && !check_links())) return std::unexpected(take_error());
     // The default object is gone before any of the user's code sees the new values.
     default_copies_.reset();
     root_.release();
-    staging_.commit();
-    if (!waiting_.empty()) run_waiting_setters();
+    link_load_ || has_trait(root.type(), trait::links) ? commit_with_links(root) : staging_.commit();
+    if (!waiting_.empty()) moving(root, [&] { return run_waiting_setters(), root; });
     committed();
+    if (link_load_) resolve_links();
     if (is_load()) hooks.run(root.type(), address_in(root));
     return std::move(report_);
   }
@@ -363,6 +395,7 @@ class Load {
   using ReadInto = FunctionRef<bool(const Place&)>;
   bool into_unusual(const Property& property, const Place& record, const Trail& trail, ReadInto read);
   bool into_container_of_stateful(const Place& place, const Trail& trail, ReadInto read);
+  bool keep_read_state(const Type& type, void* value, const void* model, const Trail& trail);
   bool keep_staged_state(const Type& type, const void* target, const Trail& trail);
   bool into_copy(const Property& property, const Place& record, const Trail& trail, ReadInto read);
   // These read into a spare value, so that one which is absent leaves no trace.
@@ -373,6 +406,21 @@ class Load {
   void* renew_as(const Place& variant, std::size_t index, const Trail& trail);
 
   bool note_repeated_key(const Trail& trail);
+
+  struct DeleteLinks {
+    void operator()(LinkLoad* pending) const noexcept;
+  };
+  LinkLoad& link_load();
+  void follow_move(View from, FunctionRef<View()> move);
+  // Both give true if the copy has links, and will be stored once those are set.
+  bool waits_for_links(const Property& property, const Place& record, void* copy, const Trail& trail);
+  bool waits_for_links(const Place& place, View form, const Trail& trail);
+  bool into_entry_with_links(const Place& table, void* key, const Trail& trail, ReadInto read,
+                             bool may_repeat);
+  void park_entry(const Place& table, void* mapped);
+  void relink_default(const Place& place, void* usual, void* target, const Trail& trail);
+  void commit_with_links(View root);
+
   bool lacks_if_absent(const Property& property, const Place& record, const Trail& trail);
   SharedCopies& default_copies();
   bool is_default_already(View value, View usual);
@@ -392,6 +440,8 @@ class Load {
   };
 
   Staging staging_;
+  /// Null until a link, or the id of its object, is met.
+  std::unique_ptr<LinkLoad, DeleteLinks> link_load_;
   Origin root_;
   std::shared_ptr<SharedCopies> default_copies_;
   RecordWrites* writes_ = nullptr;  // of the innermost record that has setters

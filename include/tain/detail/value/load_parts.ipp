@@ -23,7 +23,8 @@ TAIN_DETAIL_ONCE bool Load::with_setters(const Place& record, const Trail& trail
   if (record.live) {
     waiting_.push_back({std::move(writes), trail.path()});
   } else if (runs_setters) {
-    settle(writes, trail);
+    const View object(record.type, record.address);
+    moving(object, [&] { return settle(writes, trail), object; });
   }
   return true;
 }
@@ -55,9 +56,16 @@ TAIN_DETAIL_ONCE bool Load::into_unusual(const Property& property, const Place& 
   return done;
 }
 
+TAIN_DETAIL_ONCE bool Load::keep_read_state(const Type& type, void* value, const void* model,
+                                            const Trail& trail) {
+  Result<void> kept;
+  moving({type, value}, [&] { return kept = keep_state(type, value, model, true), View(type, value); });
+  return check(trail, kept);
+}
+
 TAIN_DETAIL_ONCE bool Load::keep_staged_state(const Type& type, const void* target, const Trail& trail) {
   void* const staged = staging_.find(type, target);
-  return staged == nullptr || check(trail, keep_state(type, staged, target, true));
+  return staged == nullptr || keep_read_state(type, staged, target, trail);
 }
 
 TAIN_DETAIL_ONCE bool Load::into_container_of_stateful(const Place& place, const Trail& trail,
@@ -70,7 +78,7 @@ TAIN_DETAIL_ONCE bool Load::into_container_of_stateful(const Place& place, const
   start_like(place.type, before.address(), place.address);
   move_into(place.type, before.address(), place.address);
   if (!has_factory(place.type)) clear(place.type, place.address);
-  if (read(place)) return check(trail, keep_state(place.type, place.address, before.address(), true));
+  if (read(place)) return keep_read_state(place.type, place.address, before.address(), trail);
   // A value that is absent leaves its place as it was.
   move_into(place.type, place.address, before.address());
   return false;
@@ -92,6 +100,7 @@ TAIN_DETAIL_ONCE bool Load::into_copy(const Property& property, const Place& rec
     return fail(trail, ErrorCode::out_of_range,
                 {scalar_text(raw(*data.type).scalar, copy), " does not fit the bit-field"});
   }
+  if (link_load_ && waits_for_links(property, record, copy, trail)) return true;
   finish_copy(*data.type, copy);
   if (copy == local.address()) write_property(data, record.address, copy);
   return true;
@@ -173,6 +182,7 @@ TAIN_DETAIL_ONCE bool Load::fill(const Place& place, const Trail& trail) {
         has_factory(type) ? renew_as(place, ops<VariantOps>(type).index(usual), trail) : renew(place);
     if (target == nullptr) return false;
     take_default(type, target, usual);
+    if (!is_leaf(type)) relink_default(place, usual, target, trail);
     if (is_weak_pointer(type) && held_in(type, usual)) shared().watch_default(type, target, trail);
     return true;
   }
@@ -192,6 +202,7 @@ TAIN_DETAIL_ONCE bool Load::put_retired(const Place& place, std::uint64_t bits, 
 
 TAIN_DETAIL_ONCE bool Load::lacks_if_absent(const Property& property, const Place& record,
                                             const Trail& trail) {
+  if (is_tuple_without_default(record) && is_absent_) forget_links({record.type, record.address});
   if (is_tuple_without_default(record) || !take_absent()) return false;
   if (lays_over(record) || can_lack(property) || notes().empty()) return lacks(property, record, trail);
   return fail(trail, ErrorCode::not_found,
@@ -225,8 +236,10 @@ TAIN_DETAIL_ONCE bool Load::into_alternative_aside(const Place& variant, std::si
       !read(variant.part(type, choices.get(made.address()))))
     return false;
   void* const target = has_factory(variant.type) ? renew_as(variant, index, trail) : renew(variant);
-  if (target != nullptr) move_into(variant.type, target, made.address());
-  return target != nullptr;
+  if (target == nullptr) return false;
+  moving({variant.type, made.address()},
+         [&] { return move_into(variant.type, target, made.address()), View(variant.type, target); });
+  return true;
 }
 
 TAIN_DETAIL_ONCE bool Load::drops_entry(const Trail& trail) {
@@ -241,8 +254,11 @@ TAIN_DETAIL_ONCE bool Load::into_entry_aside(const Place& table, void* key, cons
   if (!check(trail, value.make_default(entries.mapped()))) return false;
   if (!read(table.part(entries.mapped(), value.address()))) return take_absent();
   void* const mapped = insert(table.type, table.address, key, trail, may_repeat);
-  if (mapped != nullptr) relocate(entries.mapped(), mapped, value.address());
-  return mapped != nullptr || (is_repeat_ && note_repeated_key(trail));
+  const View aside(entries.mapped(), value.address());
+  if (mapped == nullptr) return forget_links(aside), is_repeat_ && note_repeated_key(trail);
+  moving(aside, [&] { return relocate(aside.type(), mapped, value.address()), View(aside.type(), mapped); });
+  if (link_load_) park_entry(table, mapped);
+  return true;
 }
 
 TAIN_DETAIL_ONCE bool Load::note_repeated_key(const Trail& trail) {

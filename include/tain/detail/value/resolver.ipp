@@ -7,6 +7,7 @@
 
 #include <tain/detail/value/compare.hpp>
 #include <tain/detail/value/element_print.hpp>
+#include <tain/detail/value/link_index.hpp>
 #include <tain/detail/value/resolver.hpp>
 #include <tain/detail/value/tree_reader.hpp>
 
@@ -274,6 +275,10 @@ TAIN_DETAIL_ONCE Result<void> resolve_step(const Place& from, const StepQuery& s
     case StepKind::held:
     case StepKind::reference:
       break;
+  }
+  if (is_link(from.type)) {
+    return trail.blame(ErrorCode::unsupported,
+                       {"a path does not go on through a link, which may dangle; start from its object"});
   }
   const View inner = value_behind(from, to.kind);
   if (!inner) return failure(ErrorCode::not_found, {trail.where(), " is null"});

@@ -4,12 +4,14 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string_view>
 #include <vector>
 
 #include <tain/detail/value/children.hpp>
 #include <tain/detail/value/compare.hpp>
+#include <tain/detail/value/link_save.hpp>
 #include <tain/detail/value/migration.hpp>
 #include <tain/detail/value/record_checks.hpp>
 #include <tain/detail/value/shared_save.hpp>
@@ -40,6 +42,15 @@ class Save {
   std::vector<Handle> in_instances;
 
   SharedSave shared;
+
+  /// The value whose links get ids. Without it and `name_link`, every link is written as null.
+  View link_root;
+  /// Null until a link is met.
+  std::unique_ptr<LinkSave> links;
+  /// Says where an object lies that is not written with its link.
+  std::optional<FunctionRef<Result<LinkPlace>(const Type& link, const void* pointer)>> name_link;
+  /// Adds the anchors to a place in a prefab's instance.
+  void (*anchor_link)(LinkPlace& place) = nullptr;
 
   /// What loading the output will take. Its limit is known only once the output is, so a writer goes on after
   /// a charge that fails.
@@ -81,8 +92,12 @@ class Save {
   bool omits(const Property& property, const void* value, const void* usual) {
     const Type& type = property.type();
     return can_omit(property, value, usual) &&
-           (is_leaf(type) || shared.may_omit(*this, {type, value}, {type, usual}));
+           (is_leaf(type) ||
+            (may_omit_links({type, value}) && shared.may_omit(*this, {type, value}, {type, usual})));
   }
+
+  /// Says what to write for a link, or fails.
+  bool find_link(const Type& type, const void* address, const Trail& trail, LinkOutput& out);
 
   /// Checks an object that a load would have to make.
   bool check_made(View object, const Trail& trail);
@@ -119,6 +134,7 @@ class Save {
   bool check_depth(const Tree& tree, const Trail& trail) {
     budget.keep_tree(tree);
     shared.avoid_ids_in(tree);
+    shared.avoid_links_in(tree);
     return depth_ + depth_of(tree) <= max_depth_ || fail_deep(trail);
   }
 
@@ -149,6 +165,8 @@ class Save {
  private:
   friend SharedSave;
 
+  void meet_link();
+  bool may_omit_links(View value);
   bool try_form(const Type& type, const void* address, const Trail& trail);
 
   TAIN_DETAIL_COLD bool fail_deep(const Trail& trail);

@@ -30,7 +30,11 @@ TAIN_DETAIL_ONCE Result<void> Save::run(FunctionRef<Result<void>()> write) {
   const bool writable = writable_;
   for (;;) {
     if (Result<void> done = write(); !done) return done;
-    if (!has_defaults_ || !shared.has_met_pointers()) return has_defaults_;
+    if (!has_defaults_ || (!shared.has_met_pointers() && !links)) return has_defaults_;
+    if (links && !links->is_numbered()) [[unlikely]] {
+      links->number_targets(shared.last_avoided_link());
+      shared.ask_for_second_pass();
+    }
     Result<bool> goes_again = shared.end_pass();
     if (!goes_again || !*goes_again) return goes_again ? Result<void>() : failure(goes_again);
     budget = unspent;
@@ -49,11 +53,13 @@ TAIN_DETAIL_ONCE bool can_omit(const Property& property, const void* value, cons
 TAIN_DETAIL_ONCE std::vector<Entry> Save::entries_of(const Type& type, const void* address) const {
   const Type& key = ops<TableOps>(type).key();
   std::vector<Entry> entries = sorted_entries(type, address);
-  if (rank == nullptr || shape(key) != Shape::reference) return entries;
+  if (shape(key) != Shape::reference || (is_link(key) ? !links : rank == nullptr)) return entries;
   std::vector<std::pair<std::uint64_t, std::size_t>> ranks;
   ranks.reserve(entries.size());
   for (const Entry& entry : entries)
-    ranks.emplace_back(rank(ops<ReferenceOps>(key).identity(entry.key)), ranks.size());
+    ranks.emplace_back(is_link(key) ? links->rank_of(key, link_in(entry.key))
+                                    : rank(ops<ReferenceOps>(key).identity(entry.key)),
+                       ranks.size());
   sort_items(ranks);
   std::vector<Entry> ranked;
   ranked.reserve(entries.size());

@@ -68,7 +68,8 @@ TAIN_DETAIL_ONCE bool SequenceRead::finish_unusual(const Trail& trail) {
   }
   const Scratch all(type);
   start_like(type, all.address(), target_);
-  move_into(type, all.address(), target_);
+  load_.moving({type, target_},
+               [&] { return move_into(type, all.address(), target_), View(type, all.address()); });
   if (!load_.check(trail, renew_sequence(type, target_, given_ - dropped_.size()))) return false;
   const Elements from(type, all.address());
   const Elements to = elements();
@@ -76,7 +77,10 @@ TAIN_DETAIL_ONCE bool SequenceRead::finish_unusual(const Trail& trail) {
     if (gaps < dropped_.size() && dropped_[gaps] == i) {
       ++gaps;
     } else {
-      relocate(to.type(), to[i - gaps], from[i], ops<SequenceOps>(type).move_element);
+      load_.moving({to.type(), from[i]}, [&] {
+        relocate(to.type(), to[i - gaps], from[i], ops<SequenceOps>(type).move_element);
+        return View(to.type(), to[i - gaps]);
+      });
     }
   }
   return true;

@@ -40,6 +40,10 @@ class SharedCopies {
   /// Whether a pointer in this part of the originals is weak, or leads where any other does.
   bool has_sharing_in(View part);
 
+  void note_link() noexcept { has_met_links_ = true; }
+  /// Whether the copies need `relink_copies`.
+  [[nodiscard]] bool has_met_links() const noexcept { return has_met_links_; }
+
   /// After a failure: lets the copies be freed, cycles included.
   void abandon();
 
@@ -65,6 +69,7 @@ class SharedCopies {
   bool is_inside_ = false;
   bool leads_back_ = false;
   bool has_repeats_ = false;
+  bool has_met_links_ = false;
 };
 
 /// Gives a shared pointer that has other owners an object of its own, which may then be changed. The pointers

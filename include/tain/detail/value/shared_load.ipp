@@ -273,6 +273,7 @@ TAIN_DETAIL_ONCE bool SharedLoad::complete() {
   for (auto& [id, entry] : entries_) {
     if (!entry.shared.object || entry.is_borrowed) continue;
     const bool is_owned = entry.shared.owner.use_count() > 1;
+    if (!is_owned) load_.forget_links(entry.shared.object);
     if (!is_owned && !entry.where.empty()) {
       const std::string why =
           join({"no shared_ptr owns its ", entry.shared.object.type().name(), ", so it has expired"});

@@ -84,6 +84,10 @@ class SharedSave {
   /// The same for a map with a key such as `$shared`, whose value a load could take for an id.
   void avoid_ids_in(const TableOps& table, std::span<const detail::Entry> entries);
 
+  /// Notes the ids of the links, and of their objects, in a tree that is written as it is.
+  void avoid_links_in(const Tree& tree);
+  [[nodiscard]] std::size_t last_avoided_link() const noexcept { return last_avoided_link_; }
+
   /// Whether the first pass may go on past `max_depth`, since the second may put the object elsewhere.
   bool allows_depth(std::size_t depth, std::size_t max_depth) noexcept;
 
@@ -116,6 +120,7 @@ class SharedSave {
   std::size_t alias_ = nowhere;
   std::size_t last_id_ = 0;
   std::size_t last_avoided_id_ = 0;
+  std::size_t last_avoided_link_ = 0;
   std::uint8_t counts_made_ = 0;
   bool is_counting_ = true;
   bool goes_again_ = false;

@@ -233,6 +233,14 @@ TAIN_DETAIL_ONCE void SharedSave::avoid_ids_in(const TableOps& table,
   }
 }
 
+TAIN_DETAIL_ONCE void SharedSave::avoid_links_in(const Tree& tree) {
+  if (is_link_mark(tree, link_key) || is_link_mark(tree, target_key)) {
+    const std::size_t number = parse_index(std::string_view(raw(tree).text).substr(1));
+    if (number < SIZE_MAX / 4) last_avoided_link_ = std::max(last_avoided_link_, number);
+  }
+  for (const Tree& item : tree.items()) avoid_links_in(item);
+}
+
 TAIN_DETAIL_ONCE bool SharedSave::allows_depth(std::size_t depth, std::size_t max_depth) noexcept {
   const bool allows =
       is_counting_ && !is_only_pass && current_ != nowhere && depth - entered_at_ <= max_depth;

@@ -2,10 +2,28 @@
 #pragma once
 
 #include <tain/detail/value/context_scope.hpp>
+#include <tain/detail/value/link_keeper.hpp>
 #include <tain/detail/value/show.hpp>
 #include <tain/tain.hpp>
 
 namespace tain::detail {
+
+/// Shows a link as the path to its object.
+class LinkTexts {
+ public:
+  explicit LinkTexts(View root) noexcept : root_(root) {}
+
+  Result<LinkPlace> operator()(const Type& link, const void* pointer) const {
+    if (!owned_) owned_.emplace(0, true).add(root_);
+    const std::size_t number = owned_->find(link, pointer);
+    const std::optional<std::string> path = number != nowhere ? owned_->path_of(number) : std::nullopt;
+    return LinkPlace{0, !path ? "<elsewhere>" : path->empty() ? "." : *path};
+  }
+
+ private:
+  View root_;
+  mutable std::optional<LinkIndex> owned_;
+};
 
 inline Result<void> write_literal(std::string& text, Save& save, View value, const Trail& trail) {
   text.clear();
@@ -17,6 +35,10 @@ TAIN_DETAIL_ONCE Result<std::string> literal_text(const Type& type, const void* 
   std::string text;
   Save save(Save::Purpose::show, false, false, usual_depth);
   save.shared.allows_outsiders = true;
+  save.link_root = {type, address};
+  const LinkKeeper* const keeper = LinkKeeper::current();
+  const LinkTexts links(keeper != nullptr ? keeper->root() : View());
+  save.name_link.emplace(links);
   Result<void> done = save.run([&] { return write_literal(text, save, {type, address}, trail); });
   if (!done) return failure(done);
   return text;
@@ -24,6 +46,9 @@ TAIN_DETAIL_ONCE Result<std::string> literal_text(const Type& type, const void* 
 
 TAIN_DETAIL_ONCE Result<std::string> typed_text(const Type& type, const void* address, const Trail& trail) {
   if (is_leaf(type)) return leaf_text(type, address);
+  if (const LinkKeeper* const keeper = is_link(type) ? LinkKeeper::current() : nullptr;
+      keeper != nullptr && link_in(address) != nullptr)
+    return LinkTexts(keeper->root())(type, link_in(address))->path;
   if (const View held = shape(type) == Shape::holder ? held_in(type, address) : View();
       held && is_leaf(held.type())) {
     std::string text = leaf_text(held.type(), held.address());
@@ -65,6 +90,7 @@ TAIN_DETAIL_ONCE Result<std::vector<std::string>> list_children(const Type& type
 class DetailsPanel {
  public:
   std::string draw(View object) && {
+    links_ = LinkTexts(object);
     out_ = object.type().name();
     object ? value(object, nullptr, true, 1) : void(out_ += '\n');
     return std::move(out_);
@@ -101,6 +127,7 @@ class DetailsPanel {
     Save save(Save::Purpose::show, false, false, usual_depth);
     std::swap(save.shared, shown_);
     save.shared.is_only_pass = true;
+    save.name_link.emplace(links_);
     std::string text;
     if (!write_literal(text, save, view, Trail(view.type().name()))) text = "...";
     std::swap(save.shared, shown_);
@@ -168,6 +195,7 @@ class DetailsPanel {
 
   std::string out_;
   SharedSave shown_;
+  LinkTexts links_{View()};
   View open_[deepest + 2];  // by depth, the values whose lines are being written
 };
 

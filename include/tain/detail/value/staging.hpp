@@ -64,6 +64,15 @@ class Staging {
     return append(*property.type, object, &property, storage);
   }
 
+  /// Calls `visit(target, value)` for each `value` that is more than a number or string.
+  template <class Visit>
+  void for_each_value(Visit visit) const {
+    for (const Pending* pending = first_; pending != nullptr; pending = pending->next) {
+      if (pending->property == nullptr && !is_leaf(*pending->type))
+        visit(View(*pending->type, pending->target), pending->value);
+    }
+  }
+
   /// Moves every value into its place, in the order in which they were staged. Nothing here can fail.
   void commit() const {
     for (const Pending* pending = first_; pending != nullptr; pending = pending->next) {

@@ -10,6 +10,7 @@
 
 #include <tain/detail/value/extras.hpp>
 #include <tain/detail/value/former_names.hpp>
+#include <tain/detail/value/link_index.hpp>
 #include <tain/detail/value/sequence_read.hpp>
 #include <tain/detail/value/shared_copies.hpp>
 #include <tain/detail/value/shared_load.hpp>
@@ -65,6 +66,7 @@ class TreeReader {
         return load_.into_form(place, trail, [&](const Place& form) { return read(tree, form, trail); });
       case Shape::reference:
         if (ops<ReferenceOps>(place.type).target != 0) return read_reference(node, place, trail);
+        if (is_link(place.type)) return load_.read_link(tree, place, trail);
         break;
       case Shape::opaque:
         break;
@@ -188,6 +190,12 @@ class TreeReader {
       return mismatch(node, join({"the properties of ", place.type.name()}), trail);
     }
     node.kind = TreeKind::object;
+    // The id is the record's, whatever a migration makes of its keys.
+    if (const Tree* const id = tree.find(target_key); id != nullptr && is_link_mark(*id, target_key))
+        [[unlikely]] {
+      if (!load_.find_link && !load_.mark_target(place, load_.link_id(raw(*id).text), trail)) return false;
+      tree.erase(target_key);
+    }
     if (load_.former == nullptr || !has_other_versions(tree, place.type)) [[likely]]
       return read_migrated(tree, place, trail);
     return read_remembering(tree, place, trail);

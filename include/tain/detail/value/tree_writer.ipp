@@ -17,6 +17,7 @@ inline Result<Tree> tree_by(Save& save, FunctionRef<bool(Writer<TreeSink>&)> wri
 }
 
 TAIN_DETAIL_ONCE Result<Tree> tree_of(View value, Save& save) {
+  if (save.writes_file()) save.link_root = value;
   return tree_by(save, [&](Writer<TreeSink>& writer) { return writer.write_root(value); });
 }
 

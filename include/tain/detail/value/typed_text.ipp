@@ -11,7 +11,8 @@ namespace tain::detail {
 TAIN_DETAIL_ONCE Result<void> read_edit(Tree& tree, const Type& type, void* address, const Trail& trail,
                                         TypeFinder types) {
   Load load TAIN_DETAIL_UNZEROED(Load::Purpose::edit, {}, types);
-  if (read_whole_tree(load, tree, {type, address}, trail)) return {};
+  if (read_whole_tree(load, tree, {type, address}, trail) && load.check_links() && load.resolve_links())
+    return {};
   return std::unexpected(load.take_error());
 }
 
@@ -20,7 +21,8 @@ TAIN_DETAIL_ONCE Result<Tree> parse_typed(std::string_view text, const Type& typ
   while (inner->kind() == Kind::optional || inner->kind() == Kind::pointer) inner = inner->element_type();
   const std::string_view word = trimmed(text);
   const bool is_quoted = word.starts_with('"') && (inner != &type || inner->kind() != Kind::string);
-  if (is_leaf(*inner) && !is_quoted && (inner == &type || !is_nullable(*type.element_type()))) {
+  if ((is_leaf(*inner) || is_link(*inner)) && !is_quoted &&
+      (inner == &type || !is_nullable(*type.element_type()))) {
     Tree tree;
     make_bare(raw(tree), inner->kind() == Kind::string ? text : word);
     return tree;

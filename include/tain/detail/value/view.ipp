@@ -24,6 +24,7 @@ TAIN_DETAIL_ONCE Result<Value> detail::make_by_factory(const Type& type) {
   if (!build(storage.get())) return failure(done);
   return ValueAccess::adopt(type, storage.release(), data.dispose);
 }
+TAIN_DETAIL_ONCE View detail::no_view(const void* /*unused*/) noexcept { return {}; }
 
 TAIN_DETAIL_ONCE Result<Value> default_object(const Type& type) { return detail::make_default(type); }
 

@@ -8,6 +8,7 @@
 
 #include <tain/detail/value/clone.hpp>
 #include <tain/detail/value/compare.hpp>
+#include <tain/detail/value/link_keeper.hpp>
 #include <tain/detail/value/resolver.hpp>
 #include <tain/detail/value/tree_reader.hpp>
 
@@ -21,7 +22,9 @@ void run_on_change(const Type& type, void* object, Changed changed) {
     bool due = false;
     for (const Mark& mark : hook.marks->all())
       due = due || (mark.role == flag::on_change && changed(std::string_view(mark.text)));
-    if (due) hook.invoke(advance(object, hook.offset), nullptr, nullptr);
+    if (!due) continue;
+    LinkKeeper::update_current();
+    hook.invoke(advance(object, hook.offset), nullptr, nullptr);
   }
 }
 

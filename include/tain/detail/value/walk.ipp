@@ -12,6 +12,7 @@ TAIN_DETAIL_ONCE Result<void> Walk::follow(View object, std::string_view path) {
   if (!object) return no_object();
   if (is_edit_ && !object.is_writable()) return root.blame(ErrorCode::not_editable, {"the object is const"});
   const Place place{object.type(), address_in(object)};
+  const LinkKeeper links(object);
   // A name that `named` gave may hold characters that mean something in a path.
   const Property* const whole = object.type().find_property(path);
   if (whole != nullptr && observer_ != nullptr) (*observer_)(place, {StepKind::property, whole});
@@ -52,6 +53,8 @@ TAIN_DETAIL_ONCE Result<bool> Walk::go(const Place& place, std::string_view rest
   if (is_edit_ && leads_to_const(place.type))
     return inner.blame(ErrorCode::not_editable, {"it points to a const object; set the pointer itself"});
   if (to.address == nullptr) return add(place, to, query.text, rest, inner);
+  std::optional<LinkKeeper> links;
+  if (to.kind == StepKind::reference) links.emplace(View(*to.type, to.address));
   Result<bool> changed = go(place.part(*to.type, to.address), rest, inner);
   // What a reference leads to is another object, and no part of this one.
   if (changed && (to.kind == StepKind::reference || is_weak_pointer(place.type))) *changed = false;
@@ -83,6 +86,8 @@ TAIN_DETAIL_ONCE Result<bool> Walk::add(const Place& outer, StepTarget& to, std:
     if (auto made = other.make_alternative(outer.type, to.index); !made) return trail.blame(made.error());
     void* const fresh = ops<VariantOps>(outer.type).get(other.address());
     if (auto done = go(outer.part(*to.type, fresh), rest, trail); !done) return done;
+    LinkMove move(outer.type);
+    move.ends({outer.type, outer.address});
     return move_into(outer.type, outer.address, other.address()), true;
   }
   const auto& table = ops<TableOps>(outer.type);

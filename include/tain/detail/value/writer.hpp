@@ -109,7 +109,32 @@ class Writer {
     return save_.leave();
   }
 
+  TAIN_DETAIL_NOINLINE bool write_link(const Type& type, const void* address, const Trail& trail) {
+    LinkOutput link;
+    if (!save_.find_link(type, address, trail, link)) return false;
+    if (link.is_null) return sink_.null(), true;
+    if (link.id == 0 && save_.is_show()) return sink_.word(link.place.path), true;
+    const auto write_owner = [&] {
+      if constexpr (requires { sink_.reference(Handle{}, true); }) sink_.reference(link.place.owner, true);
+    };
+    if (link.place.is_whole_object()) return write_owner(), true;
+    if (!open(false, trail)) return false;
+    sink_.field(link_key, true);
+    sink_.word(link.id != 0 ? shared_id(link.id) : join({path_id_prefix, link.place.path}));
+    if (link.place.owner != 0) sink_.field(link_owner_key, false), write_owner();
+    if (!link.place.anchors.empty()) sink_.field(link_anchors_key, false), sink_.word(link.place.anchors);
+    return close(false, false);
+  }
+
+  TAIN_DETAIL_NOINLINE void write_link_id(View record, std::size_t& count) {
+    const std::size_t id = save_.links->id_of(record);
+    if (id == 0) return;
+    sink_.field(target_key, count++ == 0);
+    sink_.word(shared_id(id));
+  }
+
   TAIN_DETAIL_NOINLINE bool write_unsavable(const Type& type, const void* address, const Trail& trail) {
+    if (is_link(type)) return write_link(type, address, trail);
     if (shape(type) == Shape::reference && ops<ReferenceOps>(type).target != 0 && !save_.is_show()) {
       if constexpr (requires { sink_.reference(Handle{}, true); }) {
         const Handle handle = ops<ReferenceOps>(type).identity(address);
@@ -210,6 +235,8 @@ class Writer {
     if (!save_.prepare(type, address, trail) || !open(is_list, trail)) return false;
     std::size_t count = 0;
     if (names_type || id_ != 0 || has_trait(type, trait::versioned)) write_heading(type, names_type, count);
+    if (save_.links) [[unlikely]]
+      write_link_id({type, address}, count);
     const Flags needed = save_.takes_unsaved() ? 0 : flag::saved;
     for (const Property& property : type.properties()) {
       const PropertyData& data = raw(property);

@@ -1,0 +1,23 @@
+// Changes where the links in a value lead, wherever they are: in members, in keys, and behind setters.
+#pragma once
+
+#include <cstddef>
+
+#include <tain/detail/value/link_index.hpp>
+
+namespace tain::detail {
+
+/// Gives where a link that is not null is to lead instead.
+using LinkMap = FunctionRef<void*(const Type& link, void* pointer)>;
+
+/// A setter runs only if one of its links changes, and an entry whose key becomes null is taken out. It
+/// passes over the shared objects in `met`, and adds the others.
+void rewrite_links(View value, LinkMap map, SharedIndex& met, Flags only = 0);
+
+using ViewAt = FunctionRef<View(std::size_t)>;
+
+/// For values that have been copied together: a link into the originals leads into the copies instead. It
+/// also runs the setters that `Descent::defers_links` has put off.
+Result<void> relink_copies(std::size_t count, ViewAt original, ViewAt copy, Flags only = 0);
+
+}  // namespace tain::detail
