@@ -97,6 +97,22 @@ void verify(Suite& suite, Program& tain, Program& macro) {
   }
 }
 
+void typed_row(Suite& suite) {
+  constexpr const char* typed_name = "with for_each_property";
+  Program typed{typed_name, "typed", 100};
+  Program tables{"the tables alone", "tain", 100};
+  for (int round = 0; round != rounds; ++round) {
+    typed.compile();
+    tables.compile();
+  }
+  verify(suite, typed, tables);
+  suite.report({.id = "typed",
+                .title = "CPU time to compile tables for 100 classes, and an interpolation of each",
+                .unit = "s",
+                .figures = {typed.seconds(), tables.seconds()},
+                .targets = {at_most(typed_name, 1.5, {"the tables alone"})}});
+}
+
 /// The game of one class shows what the features cost by themselves.
 void game_rows(Suite& suite) {
   Program small{"1 class", "game", 1};
@@ -117,6 +133,7 @@ void game_rows(Suite& suite) {
 
 void run_topic(Suite& suite) {
   if (suite.wants("game-time") || suite.wants("game-memory")) game_rows(suite);
+  if (suite.wants("typed")) typed_row(suite);
   const bool timed = suite.wants("time") || suite.wants("scaling");
   if (!timed && !suite.wants("size") && !suite.wants("start-up")) return;
   const auto report = [&](const Table& table) {

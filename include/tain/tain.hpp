@@ -98,6 +98,26 @@ Result<Value> call_text(View object, std::string_view name, std::span<const std:
 /// result, a bit-field, a packed member or an adapter's form.
 [[nodiscard]] Result<View> view_at(View object, std::string_view path);
 
+/// Calls `visit(property, value)` for each property of the object's static type, in the order of its table.
+/// The calls are unrolled at compile time, and `value` is a reference to the member, of its own type.
+///
+/// `property` is an empty object. It has `value_type`, the constexpr `name()`, `has()`, `annotation<A>()` and
+/// `offset()` of a Property and its `view()`, and it converts to `const Property&`.
+///
+/// For a getter, a bit-field or a packed member, `value` is a temporary, and a change to it is written back.
+/// That of a getter without a setter is const. As in any C++ code, no bounds apply and no hook runs.
+template <class Subject, class Visit>
+TAIN_DETAIL_INLINE void for_each_property(Subject&& object, Visit&& visit);
+
+/// The same for several objects of one class in step, with the callback last:
+/// `for_each_property(out, a, b, [](auto property, auto& o, const auto& x, const auto& y) { ... })`.
+template <class First, class Second, class Third, class... Rest>
+TAIN_DETAIL_INLINE void for_each_property(First&& first, Second&& second, Third&& third, Rest&&... rest);
+
+/// Calls `visit(property)` for each property of `T`. It can run at compile time.
+template <class T, class Visit>
+constexpr void for_each_property(Visit&& visit);
+
 /// Calls `visit(T&)` for every `T` in the object's properties, saved or not, at any depth, and once for each
 /// shared object. It follows no Ref or weak pointer. A const object, or a const `T`, gives const references.
 ///
@@ -136,6 +156,7 @@ namespace text {
 
 #include <tain/detail/value/access.hpp>
 #include <tain/detail/value/call.hpp>
+#include <tain/detail/value/for_each_property.hpp>
 #include <tain/detail/value/visit_each.hpp>
 
 #ifndef TAIN_COMPILED

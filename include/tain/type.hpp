@@ -32,6 +32,12 @@ class Annotated : public Holds<Data> {
     }
   }
 
+  /// Whether `annotation` finds one. Unlike a comparison with null, it is constant under GCC's UBSan too.
+  template <class Annotation>
+  [[nodiscard]] constexpr bool has() const noexcept {
+    return this->data_.marks->template has<Annotation>();
+  }
+
   /// Its first annotation of this type, or null: `bounded`, or a type of your own.
   template <class Annotation>
   [[nodiscard]] constexpr const Annotation* annotation() const noexcept {

@@ -88,7 +88,7 @@ inline constexpr int tain_class_must_come_first
       tain_sink.not_data(#name);                                                                            \
     } else {                                                                                                \
       tain_sink.template unaddressed<decltype(TainSelf::name)>(                                             \
-          #name, tain_pack, [](const auto& tain_self) { return tain_self.name; },                           \
+          #name, tain_pack, [](const auto& tain_self) -> decltype(auto) { return tain_self.name; },         \
           [](auto& tain_self, auto tain_value) { tain_self.name = tain_value; });                           \
     }                                                                                                       \
   }

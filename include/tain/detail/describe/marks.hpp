@@ -15,12 +15,20 @@ namespace tain::detail {
 template <class T>
 consteval std::uint64_t key_for() noexcept;
 
+/// A user's annotation is reached through a base, since C++23 cannot cast from `void*` in a constant
+/// expression.
+struct AnyAnnotation {};
+template <class Annotation>
+struct HeldAnnotation : AnyAnnotation {
+  Annotation value;
+};
+
 /// One annotation: Tain's own have a role, a user's has the key of its type.
 struct Mark {
   Flags role = 0;
   std::uint32_t number = 0;
   std::uint64_t key = 0;
-  const void* value = nullptr;
+  const AnyAnnotation* value = nullptr;
   const char* text = nullptr;
 };
 
@@ -55,12 +63,25 @@ struct Marks {
   }
 
   template <class Annotation>
+  [[nodiscard]] constexpr bool has() const noexcept {
+    if constexpr (std::is_same_v<Annotation, bounded>) {
+      return (flags & flag::bounded) != 0;
+    } else {
+      for (std::uint32_t i = 0; i < count; ++i) {
+        if (list[i].key == key_for<Annotation>()) return true;
+      }
+      return false;
+    }
+  }
+
+  template <class Annotation>
   [[nodiscard]] constexpr const Annotation* find() const noexcept {
     if constexpr (std::is_same_v<Annotation, bounded>) {
       return bounds;
     } else {
       for (std::uint32_t i = 0; i < count; ++i) {
-        if (list[i].key == key_for<Annotation>()) return static_cast<const Annotation*>(list[i].value);
+        if (list[i].key == key_for<Annotation>())
+          return &static_cast<const HeldAnnotation<Annotation>&>(*list[i].value).value;
       }
       return nullptr;
     }
@@ -77,6 +98,9 @@ inline constexpr bool is_directive<Overload<Function>> = true;
 
 template <auto Value>
 TAIN_DETAIL_TABLE inline constexpr auto stored = Value;
+template <auto Value>
+TAIN_DETAIL_TABLE inline constexpr HeldAnnotation<std::remove_cv_t<decltype(Value)>> held_annotation{{},
+                                                                                                     Value};
 
 template <auto Value>
 consteval Mark mark_of() noexcept {
@@ -85,7 +109,7 @@ consteval Mark mark_of() noexcept {
   if constexpr (is_directive<Annotation> || role == flag::bounded) {
     return {};
   } else if constexpr (role == 0) {
-    return {.key = key_for<Annotation>(), .value = &stored<Value>};
+    return {.key = key_for<Annotation>(), .value = &held_annotation<Value>};
   } else if constexpr (requires { Value.chars; }) {
     return {.role = role, .text = stored<Value>.chars};
   } else {
