@@ -162,7 +162,9 @@ TEST(VisitEach, FindsEveryValueInTableOrder) {
 
 TEST(VisitEach, ChangesEachValueOnceWhereverItLies) {
   World world = full_world();
+  const Seat* const seat = &world.seats.at(id(12));
   ASSERT_TRUE(succeeds(tain::visit_each<Entity>(world, mirror)));
+  EXPECT_EQ(&world.seats.at(id(88)), seat);
   EXPECT_EQ(ids_in(world),
             (Ids{99, 98, 97, 96, 95, 94, 93, 92, 91, 91, 90, 89, 86, 85, 88, 87, 84, 82, 83, 81, 81, 80}));
   EXPECT_EQ(std::get<int>(world.choices[0]), 6);
@@ -239,6 +241,31 @@ TEST(VisitEach, KeysMayTradePlaces) {
   ASSERT_TRUE(succeeds(tain::visit_each<Entity>(owners, mirror)));
   EXPECT_EQ(*owners.at(id(60)), 1);
   EXPECT_EQ(*owners.at(id(40)), 2);
+
+  std::map<int, Seat> by_number{{1, {id(1), "a", "first"}}, {2, {id(2), "b", "second"}}};
+  ASSERT_TRUE(succeeds(tain::visit_each<int>(by_number, [](int& key) { key = 3 - key; })));
+  EXPECT_TRUE(fails(tain::visit_each<int>(by_number, [](int& key) { key = 0; }), ambiguous));
+  EXPECT_EQ(by_number.at(2).cache, "first");
+}
+
+struct Berth {
+  TAIN_CLASS(Berth)
+  explicit Berth(int its_deck) : deck(its_deck) {}
+  Berth(Berth&&) = delete;
+  TAIN_MEMBER(make, as_factory) static Berth make(World& /*world*/) { return Berth(0); }
+  TAIN_MEMBER(deck, saved) int deck;
+};
+
+TEST(VisitEach, MakesAndMovesNoValueOfAStandardMap) {
+  std::unordered_map<Entity, Berth> berths;
+  for (int i = 1; i <= 40; ++i) berths.emplace(id(i), i);
+  const Entity last = std::next(berths.begin(), 39)->first;
+  const Entity first = berths.begin()->first;
+  const auto clash = [&](Entity& each) { mirror(each = each == last ? first : each); };
+  EXPECT_TRUE(fails(tain::visit_each<Entity>(berths, clash), ambiguous));
+  ASSERT_TRUE(succeeds(tain::visit_each<Entity>(berths, mirror)));
+  ASSERT_EQ(berths.size(), 40U);
+  for (int i = 1; i <= 40; ++i) EXPECT_EQ(berths.at(id(100 - i)).deck, i);
 }
 
 TEST(VisitEach, APartThatRefusesAChangeIsNamedAndTheRestIsVisited) {

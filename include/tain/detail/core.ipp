@@ -46,6 +46,7 @@
 #include <tain/detail/value/parts.ipp>
 #include <tain/detail/value/path.ipp>
 #include <tain/detail/value/quoting.ipp>
+#include <tain/detail/value/rekey.ipp>
 #include <tain/detail/value/resolver.ipp>
 #include <tain/detail/value/rounding.ipp>
 #include <tain/detail/value/save.ipp>

@@ -8,6 +8,7 @@
 
 #include <tain/detail/describe/marks.hpp>
 #include <tain/detail/type/error.hpp>
+#include <tain/detail/type/function_ref.hpp>
 #include <tain/detail/type/name_index.hpp>
 #include <tain/detail/type/tracer.hpp>
 #include <tain/detail/type/weak_type.hpp>
@@ -165,6 +166,9 @@ struct TableOps : Ops {
   bool (*move_mapped)(void* to, void* from) = nullptr;
   /// In place of `insert`, for values with no default constructor.
   void* (*supply)(void* map, void* key, Supply& value) = nullptr;
+  /// Some standard maps have this. It takes out the entry of `key`,
+  /// or for null the first. `change` may alter its key, and gives the map that it goes to.
+  void (*move_node)(void* map, const void* key, FunctionRef<void*(void* key)> change) = nullptr;
 };
 
 struct HolderOps : Ops {

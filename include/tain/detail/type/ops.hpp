@@ -120,6 +120,26 @@ consteval SequenceOps sequence_ops() noexcept {
   return ops;
 }
 
+/// Moving nodes adds a fifth to a map's compile time, so it is only for keys that could be ids, and for
+/// values that cannot simply be moved.
+template <class T, class Key = typename T::key_type, class Mapped = typename T::mapped_type>
+inline constexpr bool needs_nodes = contents_for(shape_of<Mapped>) != Contents::nothing &&
+                                    ((shape_of<Key> != Shape::scalar && shape_of<Key> != Shape::std_string) ||
+                                     NeedsFactory<Mapped> || !std::is_nothrow_move_constructible_v<Mapped>);
+
+template <class T>
+concept KeepsNodes = !Adapted<T> && requires { typename T::node_type; } && needs_nodes<T>;
+
+template <class Map>
+TAIN_DETAIL_COLD void move_map_node(void* map, const void* key, FunctionRef<void*(void* key)> change) {
+  Map& from = as<Map>(map);
+  const auto found = key != nullptr ? from.find(as<typename Map::key_type>(key)) : from.begin();
+  if (found == from.end()) return;
+  auto node = from.extract(found);
+  Map& to = as<Map>(change(std::addressof(node.key())));
+  to.insert(to.end(), std::move(node));
+}
+
 template <class T, class A = AdapterFor<T>>
 consteval TableOps table_ops() noexcept {
   using Key = typename A::Key;
@@ -149,6 +169,7 @@ consteval TableOps table_ops() noexcept {
     }
     ops.find = [](void* map, const void* key) -> void* { return A::find(as<T>(map), as<Key>(key)); };
     ops.move_mapped = &move_record<typename A::Mapped>;
+    if constexpr (KeepsNodes<T>) ops.move_node = &move_map_node<T>;
     if constexpr (!Adapted<T>) {
       if constexpr (!A::repeats)
         ops.erase = [](void* map, const void* key) { as<T>(map).erase(as<Key>(key)); };

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <tain/detail/value/context_scope.hpp>
+#include <tain/detail/value/rekey.hpp>
 #include <tain/detail/value/settle.hpp>
 #include <tain/detail/value/show.hpp>
 #include <tain/detail/value/value_visitor.hpp>
@@ -15,35 +16,6 @@
 #include <tain/tain.hpp>
 
 namespace tain::detail {
-
-/// The keys that a map or set is to get, in the order of its entries.
-class NewKeys {
- public:
-  explicit NewKeys(const Type& key) noexcept : key_(key) {}
-
-  void add(const void* key) {
-    if (has_trait(key_, trait::trivial)) {
-      bytes_.append(static_cast<const char*>(key), key_.size());
-    } else {
-      positions_.push_back(values_.add(key_, key));
-    }
-  }
-
-  /// Changes a key in place, so that it keeps what is no property of it.
-  void write(std::size_t index, void* key) const {
-    if (has_trait(key_, trait::trivial)) {
-      std::memcpy(key, bytes_.data() + index * key_.size(), key_.size());
-    } else {
-      values_.restore(positions_[index], key_, key);
-    }
-  }
-
- private:
-  const Type& key_;
-  std::string bytes_;
-  FlatCopy values_{0};
-  std::vector<std::size_t> positions_;
-};
 
 /// Each function that gives a bool says whether the value has changed, which is known only while `watches`.
 class ValueVisitor::Run {
@@ -102,6 +74,8 @@ class ValueVisitor::Run {
     return false;
   }
 
+  bool check(const Result<void>& done) { return done || fail(done.error().code(), {done.error().message()}); }
+
   /// Walks a part. The path of an error is put together on the way out, so that no other walk pays for it.
   template <class Step>
   bool inside(const Node& node, void* address, Mode mode, Step step) {
@@ -154,18 +128,12 @@ class ValueVisitor::Run {
   /// The callback gets a copy, and must leave that as it is.
   TAIN_DETAIL_NOINLINE bool found_const(const void* address) {
     const Type& type = visitor_.plan_.wanted();
-    Result<Value> copy = copy_of(type, address);
-    if (!copy) return fail(copy.error().code(), {copy.error().message()});
-    visit_(address_in(*copy));
-    return !is_identical(type, address, address_in(*copy)) &&
+    Scratch copy;
+    if (!check(copy_aside(copy, type, address))) return false;
+    visit_(copy.address());
+    return !is_identical(type, address, copy.address()) &&
            fail(ErrorCode::not_editable,
                 {"it lies in a const object, which cannot change; make the pointer to that object mutable"});
-  }
-
-  static Result<Value> copy_of(const Type& type, const void* address) {
-    if (!has_trait(type, trait::trivial))
-      return duplicate({type, address}, {.in_transient = true, .shares = true});
-    return ValueAccess::make(type, [&](void* storage) { std::memcpy(storage, address, type.size()); });
   }
 
   bool parts(const Node& node, void* address, Mode mode) {
@@ -280,8 +248,7 @@ class ValueVisitor::Run {
   TAIN_DETAIL_NOINLINE bool form(const Node& node, void* address, Mode mode) {
     const FormOf form(node.type, address);
     if (!walk(*node.parts[0].node, form.address(), mode.in_copy())) return false;
-    const Result<void> stored = form.store(address);
-    return stored || fail(stored.error().code(), {stored.error().message()});
+    return check(form.store(address));
   }
 
   TAIN_DETAIL_NOINLINE bool holder(const Node& node, void* address, Mode mode) {
@@ -312,7 +279,7 @@ class ValueVisitor::Run {
     if (keys == nullptr && values == nullptr) return false;
     const Type& key = ops<TableOps>(node.type).key();
     const std::vector<Entry> entries = entries_in(node.type, address);
-    NewKeys new_keys(key);
+    KeyList new_keys(key);
     bool has_new_keys = false;
     bool has_all_keys = true;
     bool changed = false;
@@ -320,56 +287,14 @@ class ValueVisitor::Run {
       const auto step = [&] { return bracketed(text_of(key, entry.key)); };
       if (keys != nullptr && mode.only_reads) {
         inside(*keys, entry.key, mode, step);
-      } else if (keys != nullptr) {
-        const Scratch copy(key);
-        const Result<void> copied = copy_key(key, copy.address(), entry.key);
-        if (!copied) has_all_keys = fail(copied.error().code(), {copied.error().message()});
-        has_new_keys = (copied && inside(*keys, copy.address(), mode.in_copy(), step)) || has_new_keys;
-        new_keys.add(copy.address());
+      } else if (Scratch copy; keys != nullptr && has_all_keys) {
+        has_all_keys = check(copy_aside(copy, key, entry.key));
+        has_new_keys = has_all_keys && (inside(*keys, copy.address(), mode.in_copy(), step) || has_new_keys);
+        if (has_all_keys) new_keys.add(copy.address());
       }
       if (values != nullptr) changed = inside(*values, entry.value, mode, step) || changed;
     }
-    return (has_new_keys && has_all_keys && rebuild(node.type, address, entries, new_keys)) || changed;
-  }
-
-  static Result<void> copy_key(const Type& key, void* to, const void* from) {
-    if (!has_trait(key, trait::trivial)) return copy(key, to, from, {.in_transient = true, .shares = true});
-    std::memcpy(to, from, key.size());
-    return {};
-  }
-
-  /// Only the container knows which keys are the same, so a spare one tries them before anything moves.
-  bool takes_all(const Type& type, const void* address, std::size_t count, const NewKeys& keys) {
-    const auto& table = ops<TableOps>(type);
-    const Scratch trial(type);
-    start_like(type, trial.address(), address);
-    for (std::size_t i = 0; i < count; ++i) {
-      const Scratch key(table.key());
-      keys.write(i, key.address());
-      if (table.insert(trial.address(), key.address()) != nullptr) continue;
-      keys.write(i, key.address());
-      return fail(ErrorCode::ambiguous, {"two keys would both become ", text_of(table.key(), key.address()),
-                                         ", so all keys stay as they were; give each its own value"});
-    }
-    return true;
-  }
-
-  bool rebuild(const Type& type, void* address, const std::vector<Entry>& entries, const NewKeys& keys) {
-    const auto& table = ops<TableOps>(type);
-    if (!table.repeats && !takes_all(type, address, entries.size(), keys)) return false;
-    const Scratch fresh(type);
-    start_like(type, fresh.address(), address);
-    for (std::size_t i = 0; i < entries.size(); ++i) {
-      keys.write(i, entries[i].key);
-      void* const mapped = table.insert(fresh.address(), entries[i].key);
-      if (mapped == nullptr) {
-        fail(ErrorCode::ambiguous, {"it refuses a key that it has just taken; mend its comparator or hash"});
-      } else if (table.mapped != nullptr) {
-        relocate(table.mapped(), mapped, entries[i].value, table.move_mapped);
-      }
-    }
-    move_into(type, address, fresh.address());
-    return true;
+    return (has_new_keys && check(rekey(node.type, address, entries, new_keys))) || changed;
   }
 
   ValueVisitor& visitor_;
