@@ -36,8 +36,9 @@ namespace tain {
 /// `assign` and `resize` may return a bool, false for too much. A sequence whose elements are adjacent says
 /// `static constexpr bool contiguous = true`. An owning pointer is an optional that also has
 /// `void adopt(T&, Held*)`, which takes an object made with `new`. `T` must be default-constructible and
-/// movable. A container with state of its own, such as an allocator, keeps it through
-/// `T empty_like(const T&)`, which gives an empty one with that state.
+/// movable. With a `Form` it need not be movable: it is then destroyed and made anew where it is, unless
+/// there is `void assign(T& to, const T& from)`. A container with state of its own, such as an allocator,
+/// keeps it through `T empty_like(const T&)`, which gives an empty one with that state.
 template <class T>
 struct Adapter {
   using TainNotSpecialised = void;
@@ -110,6 +111,11 @@ inline constexpr Flag after_clone{detail::flag::after_clone};
 /// On `static T f(World&, ...)` or `static Result<T> f(...)`: Tain makes every new `T` with it, in place of a
 /// default constructor. Each parameter is a context, by reference or by pointer.
 inline constexpr Flag as_factory{detail::flag::as_factory};
+
+/// On an integer, or a container of them: it is shown, edited and saved by the names of `Enum`. It stays an
+/// integer to C++, and keeps values and bits that have no name.
+template <class Enum>
+inline constexpr detail::AsEnum<Enum> as_enum{};
 
 /// The inclusive limits of a number, or of each number in a container. An edit outside them is refused;
 /// a loaded value is clamped and reported.
@@ -196,7 +202,8 @@ consteval auto renamed_from(const char (&name)[Size]) noexcept {
 
 /// On a class or enum: the property or enumerator of this name was removed on purpose, and the name must
 /// not be used again. With a type's name: that type was removed. Put it on the base that pointers to it
-/// were declared with, or else on any registered class.
+/// were declared with, or else on any registered class. On a property that is or holds a variant: the
+/// alternative of this name was removed.
 template <std::size_t Size>
 consteval auto retired(const char (&name)[Size]) noexcept {
   return detail::Text<detail::flag::retired, Size>(name);

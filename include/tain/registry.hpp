@@ -75,6 +75,8 @@ class Registry {
   [[nodiscard]] Result<Value> create(std::string_view name, const Contexts& context) const;
 
  private:
+  friend detail::RegistryState;
+
   detail::RegistryState* state_ = nullptr;  // until the first `add`
 };
 

@@ -7,7 +7,7 @@ set(layers
   describe type value object text heap graph file json merge binary schema scene edit net enet imgui lua
   module_entry module check)
 # A public header belongs to the layer of its name, except for these.
-set(describe_headers annotations fwd markers version)
+set(describe_headers annotations fwd glm markers version)
 set(type_headers context kind result)
 set(value_headers format saving tain tree)
 set(object_headers registry)
@@ -116,6 +116,9 @@ foreach(header IN LISTS headers)
     endif()
     # Their users need the libraries' own types.
     list(FILTER foreign_compiled_${included} EXCLUDE REGEX "^(imgui\\.h|lua\\.hpp)$")
+    if(header STREQUAL "glm.hpp")
+      list(REMOVE_ITEM foreign_compiled_${included} glm/fwd.hpp)
+    endif()
     foreach(name IN LISTS foreign_compiled_${included})
       breach(${header} "reaches ${name} through tain/${included}, even with TAIN_COMPILED")
     endforeach()

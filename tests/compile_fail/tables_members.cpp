@@ -138,7 +138,7 @@ struct Knight {
   TAIN_MEMBER(layers, saved, bitmask) int layers;
 };
 #elif CASE == 20
-// error: Knight::health is marked exhaustive, versioned or retired; move that to the class
+// error: Knight::health is marked retired but holds no variant; move that to the class
 struct Knight {
   TAIN_CLASS(Knight)
   TAIN_MEMBER(health, saved, retired("hp")) int health;

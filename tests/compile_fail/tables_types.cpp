@@ -40,7 +40,7 @@ struct Knight {
 // error: Knight::spare is or holds a union
 union Either {
   int whole;
-  float real;
+  double real;
 };
 struct Knight {
   TAIN_CLASS(Knight)
@@ -51,7 +51,7 @@ struct Knight {
 struct Knight {
   union {
     [[=saved]] int whole;
-    float real;
+    double real;
   };
 };
 #elif CASE == 7

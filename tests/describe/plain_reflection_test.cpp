@@ -122,7 +122,7 @@ TEST(AnonymousUnion, AnAnnotationPicksTheAlias) { EXPECT_EQ(property_names<Chose
 
 union Either {
   int whole;
-  float real;
+  double real;
 };
 
 struct Awkward {
@@ -134,7 +134,7 @@ struct Awkward {
   Either either;
   union {
     int whole;
-    float real;
+    double real;
   };
   std::function<void()> closure;
   std::vector<int*> pointers;

@@ -41,6 +41,14 @@ class Array {
   T* items_;
 };
 
+struct GuardedName {
+  GuardedName() = default;
+  explicit GuardedName(std::string text);
+  GuardedName(GuardedName&&) = delete;
+  [[nodiscard]] std::string get() const;
+  void set(std::string text);
+};
+
 class Guid {
   char digits_[32];
 };
@@ -160,6 +168,7 @@ struct Vec3 {
 };
 enum class Shape { box, sphere };
 enum class Layers { ground = 1, air = 2 };
+enum class Entity : std::uint32_t {};
 }  // namespace macro_backend_page
 
 namespace modules_page {

@@ -158,6 +158,19 @@ TEST_F(Inspector, AnEnumIsAComboAndFlagsAreBoxes) {
   EXPECT_EQ(actor->layers, Layers::ground);
 }
 
+struct Flagged {
+  std::uint32_t bits = 1 | 64;
+};
+TAIN_DESCRIBE(Flagged, (bits, as_enum<Layers>))
+
+TEST_F(Inspector, AnIntegerWithNamesHasBoxesAndKeepsItsOtherBits) {
+  Flagged flagged;
+  screen.show({flagged});
+  EXPECT_EQ(screen.row("bits"), "bits|ground|air|water");
+  screen.click("water");
+  EXPECT_EQ(flagged.bits, 1U | 4U | 64U);
+}
+
 TEST_F(Inspector, AColourOfBytesHasAPickerWhoseDragIsOneStep) {
   const Ref<Actor> actor = spawn();
   screen.show({*actor});

@@ -21,8 +21,10 @@ endif()
 
 target_link_libraries(${area_target} PRIVATE object_static object_module_1 object_module_2)
 
-target_sources(${area_target} PRIVATE "${area_dir}/fixtures/optimised.cpp")
-set_source_files_properties("${area_dir}/fixtures/optimised.cpp" PROPERTIES COMPILE_OPTIONS -O2)
+foreach(name optimised declared_types)
+  target_sources(${area_target} PRIVATE "${area_dir}/fixtures/${name}.cpp")
+  set_source_files_properties("${area_dir}/fixtures/${name}.cpp" PROPERTIES COMPILE_OPTIONS -O2)
+endforeach()
 if(TAIN_BACKEND STREQUAL "reflection")
   target_sources(${area_target} PRIVATE "${area_dir}/fixtures/other_scan.cpp")
   set_source_files_properties("${area_dir}/fixtures/other_scan.cpp" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

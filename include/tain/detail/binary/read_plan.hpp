@@ -212,6 +212,7 @@ class ReadPlanner {
       if (same == nullptr || (raw(*same).bits & mask) != bits) return std::nullopt;
       if (std::has_single_bit(bits)) single_flags |= bits;
     }
+    if (is_named_integer(type)) return ReadStep{.op = Op::check};
     if (type.has(bitmask)) return ReadStep{.op = Op::check, .mask = mask & ~single_flags};
     if (file.members.empty()) {
       const bool is_an_integer = type.enumerators().empty() && table.value_bits == UINT64_MAX;

@@ -126,6 +126,7 @@ class Random {
     bits = names.empty() ? bits & ops<EnumOps>(type).value_bits : raw(names[below(names.size())]).bits;
     for (const Enumerator& flag : type.has(bitmask) ? names : names.first(0))
       bits |= one_in(3) ? raw(flag).bits : 0;
+    if (is_named_integer(type) && one_in(3)) bits ^= std::uint64_t{1} << below(8 * type.size());
     with_scalar(raw(type).scalar, [&]<class T>(T) { store_as(address, static_cast<T>(bits)); });
   }
 

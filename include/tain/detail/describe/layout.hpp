@@ -99,9 +99,10 @@ constexpr void sort_by_offset(Placement* places, std::size_t count) noexcept {
 /// can take.
 constexpr void find_gaps(Placement* places, std::size_t count, std::size_t slack, const ClassLayout& layout,
                          Mistakes& gaps) noexcept {
-  const auto is_slack = [&](std::size_t size) {
-    if (size > slack) return false;
-    slack -= size;
+  // A narrow bit-field is followed by the padding that aligns what comes next.
+  const auto is_slack = [&](std::size_t size, std::size_t alignment) {
+    if (size > round_up(slack, alignment)) return false;
+    slack -= size > alignment ? size - alignment + 1 : 1;
     return true;
   };
   // A base with only virtual functions need not be listed, and is as large as a pointer.
@@ -119,7 +120,7 @@ constexpr void find_gaps(Placement* places, std::size_t count, std::size_t slack
       // An object moves aside for an empty base that it has too, since the two need different addresses.
       const bool moved_aside = next->of != Placement::Of::value && next->offset == expected + next->alignment;
       if (!(among_bases && (moved_aside || may_follow_interface(next->offset))) &&
-          !is_slack(next->offset - expected)) {
+          !is_slack(next->offset - expected, next->alignment)) {
         gaps.note("@ has unlisted data before %; list that member or base, as saved or transient",
                   next->name);
       }
@@ -130,7 +131,7 @@ constexpr void find_gaps(Placement* places, std::size_t count, std::size_t slack
   const std::size_t expected = layout.ends_exactly && !among_bases ? end : round_up(end, layout.alignment);
   if (layout.end > expected &&
       !((among_bases || layout.ends_with_bases) && may_follow_interface(layout.end)) &&
-      !is_slack(layout.end - expected)) {
+      !is_slack(layout.end - expected, layout.alignment)) {
     gaps.note("@ has unlisted data at its end; list that member or base, as saved or transient");
   }
 }

@@ -145,8 +145,10 @@ struct ListSink {
         using ByName = std::conditional_t<is_member, ThroughPointer<Call>, StaticCall>;
         using Callee = ListedCallee<T, pointer, ByName, !std::is_same_v<Picker, PickOnly>>;
         constexpr Flags roles = Pack<Annotation...>::flags & (flag::function_roles | flag::as_link);
-        out.methods.add(
-            {name, &marks_of<Annotation...>, &CallDataOf<Callee, roles>::value, out.members.count});
+        const CallData* call_data = &CallDataOf<Callee, roles>::value;
+        if constexpr ((Pack<Annotation...>::flags & flag::retyping) != 0)
+          call_data = &RetypedGetterOf<Callee, roles, Annotation...>::value;
+        out.methods.add({name, &marks_of<Annotation...>, call_data, out.members.count});
       } else {
         out.mistakes.note("@::% is a data member; its annotation belongs on a function", name);
       }
@@ -170,11 +172,14 @@ struct ListSink {
     constexpr Flags implied = BareIsPlain && bare ? flag::editable | flag::saved : 0;
     flags |= own | implied;
     if constexpr ((own & flag::transient) == 0) all_transient = false;
-    return {.name = name,
-            .offset = offset,
-            .marks = &marks_of<Annotation...>,
-            .field = &FieldOf<std::conditional_t<(own & flag::as_link) != 0, Linked<Stored>, Stored>>::value,
-            .implied_flags = implied};
+    Member entry{
+        .name = name,
+        .offset = offset,
+        .marks = &marks_of<Annotation...>,
+        .field = &FieldOf<std::conditional_t<(own & flag::as_link) != 0, Linked<Stored>, Stored>>::value,
+        .implied_flags = implied};
+    if constexpr ((own & flag::retyping) != 0) entry.field = &RetypedFieldOf<Stored, Annotation...>::value;
+    return entry;
   }
 };
 
@@ -208,6 +213,9 @@ consteval bool has_room_for_data() noexcept {
 
 inline constexpr const char* only_in_lists =
     "@ has and_the_rest, which belongs only in TAIN_DESCRIBE; remove it";
+
+inline constexpr const char* lists_overlap =
+    "@ is a union, and has properties that overlap; keep only one of its members";
 
 template <class T>
 consteval void outline_list(OutlineBuilder& out) noexcept {

@@ -50,6 +50,10 @@ template <Flags Role, std::size_t Size>
 consteval Flags flags_in(const Text<Role, Size>& /*unused*/) noexcept {
   return Role;
 }
+template <class Enum>
+consteval Flags flags_in(const AsEnum<Enum>& /*unused*/) noexcept {
+  return flag::as_enum;
+}
 template <Flags Role>
 consteval Flags flags_in(const Count<Role>& /*unused*/) noexcept {
   return Role;

@@ -87,6 +87,8 @@ template <class T>
 inline constexpr std::string_view undescribed =
     Listed<T> || Marked<T>                 ? ""
     : standard_family<T> != Standard::none ? "a standard type that Tain does not know"
+    : std::is_union_v<T>
+        ? "a union without TAIN_CLASS or TAIN_DESCRIBE, in a build without GCC 16's -freflection"
     : std::is_enum_v<T>
         ? "an enum without TAIN_ENUM, in a build without GCC 16's -freflection"
         : "a class without TAIN_CLASS or TAIN_DESCRIBE, in a build without GCC 16's -freflection";
@@ -160,7 +162,7 @@ template <class T, class... Base>
 consteval void find_unlisted([[maybe_unused]] std::size_t members, Bases<Base...> /*unused*/,
                              [[maybe_unused]] Mistakes& gaps) noexcept {
 #if defined(__GNUC__)
-  if constexpr (!std::is_empty_v<T>) {
+  if constexpr (!std::is_empty_v<T> && !std::is_union_v<T>) {
     const std::size_t room = members + sizeof...(Base) + 2;
     auto* const places = new Placement[room];
     OutlineBuilder counter;
@@ -178,6 +180,31 @@ consteval void find_unlisted([[maybe_unused]] std::size_t members, Bases<Base...
     delete[] places;
   }
 #endif
+}
+
+/// The properties of a union must lie side by side and fill it. Its other members cannot be seen.
+template <class T>
+consteval void check_union(OutlineBuilder& out) noexcept {
+  const std::size_t count = out.members.count;
+  auto* const places = new Placement[count + 1];
+  OutlineBuilder counter;
+  SinkFor<T> sink{counter, {places, count + 1}};
+  visit_list(sink);
+  sort_by_offset(places, sink.places.count);
+  std::size_t end = 0;
+  std::size_t filled = 0;
+  bool overlaps = false;
+  for (const Placement& place : Slice<Placement>{places, sink.places.count}) {
+    overlaps = overlaps || place.offset < end;
+    end = place.offset + place.size;
+    filled += place.size;
+  }
+  delete[] places;
+  if (overlaps) {
+    out.mistakes.note(lists_overlap);
+  } else if (!sink.all_transient && filled + sink.unplaced < sizeof(T)) {
+    out.mistakes.note("@ is a union, and its properties do not fill it; list a member that does");
+  }
 }
 
 /// Decides whether the class is plain, and what it leaves out. `Own` are its flags, and `All` also its
@@ -209,7 +236,8 @@ template <class T>
 consteval void outline(OutlineBuilder& out) noexcept {
   SinkFor<T> sink{out};
   visit_list(sink);
-  if constexpr (std::is_class_v<T>) {
+  if constexpr (std::is_union_v<T>) check_union<T>(out);
+  if constexpr (!std::is_enum_v<T>) {
     constexpr Flags own = class_marks<T>->flags;
     using List = decltype(direct_bases<T>());
     outline_listed_bases<T>(out, List{});

@@ -95,6 +95,8 @@ template <class... Base>
 inline constexpr bool is_directive<Bases<Base...>> = true;
 template <class Function>
 inline constexpr bool is_directive<Overload<Function>> = true;
+template <class Enum>
+inline constexpr bool is_directive<AsEnum<Enum>> = true;
 
 template <auto Value>
 TAIN_DETAIL_TABLE inline constexpr auto stored = Value;

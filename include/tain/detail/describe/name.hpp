@@ -79,11 +79,11 @@ consteval void write_standard_name(NameWriter& out) noexcept {
   }
 }
 
-/// An incomplete class or a union has no annotations to read.
+/// An incomplete class has no annotations to read.
 template <class T>
 inline constexpr const Marks* naming_marks = &marks_of<>;
 template <class T>
-  requires(!__is_union(T) && requires { sizeof(T); })
+  requires requires { sizeof(T); }
 inline constexpr const Marks* naming_marks<T> = class_marks<T>;
 
 consteval void write_declared_name(NameWriter& out, auto type, const Marks* marks, bool is_listed) {

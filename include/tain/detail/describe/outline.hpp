@@ -26,6 +26,11 @@ template <class Callee, Flags Roles>
 struct CallDataOf;
 template <class T>
 consteval bool has_adapter() noexcept;
+// These take the place of FieldOf and CallDataOf where an annotation is `flag::retyping`.
+template <class Stored, auto... Annotation>
+struct RetypedFieldOf;
+template <class Callee, Flags Roles, auto... Annotation>
+struct RetypedGetterOf;
 
 struct Member {
   const char* name = "";
@@ -62,7 +67,25 @@ struct Constant {
   std::uint64_t bits = 0;
 };
 
+/// Why no member of a union can stand for all of it.
+enum class UnionFault : std::uint8_t { none, not_trivial, sizes, address, padding, patterns };
+
+/// To follow "is or holds".
+constexpr const char* union_problem(UnionFault fault) noexcept {
+  constexpr const char* problems[] = {
+      "",
+      "a union that is not trivially copyable; use std::variant, or mark it transient",
+      "a union whose members differ in size; use std::variant or a tain::Adapter, or mark it transient",
+      "a union with a pointer or handle in it; use std::variant or a tain::Adapter, or mark it transient",
+      "a union whose first member has padding where another has data; annotate a member that has none, or "
+      "put that first",
+      "a union whose first member has a float, bool or string where another has other data, which a save "
+      "could change; annotate a member that is all integers, or put that first"};
+  return problems[static_cast<std::size_t>(fault)];
+}
+
 /// Stand-ins for the type of a member that has none to show.
+template <UnionFault Fault>
 struct AnonymousUnion {};
 struct VirtualBase {};
 

@@ -42,6 +42,7 @@ inline constexpr Flags as_key = Flags{1} << 27U;
 inline constexpr Flags per_instance = Flags{1} << 28U;
 inline constexpr Flags as_link = Flags{1} << 29U;
 inline constexpr Flags as_extras = Flags{1} << 30U;
+inline constexpr Flags as_enum = Flags{1} << 31U;
 // A property's entry has room for only the low half.
 inline constexpr Flags exhaustive = Flags{1} << 32U;
 inline constexpr Flags bitmask = Flags{1} << 33U;
@@ -67,10 +68,12 @@ inline constexpr Flags function_roles = listed | unreliable | getter | setter | 
 inline constexpr Flags only_if_saved = mandatory | as_number;
 inline constexpr Flags only_on_properties = as_key | per_instance | as_link;
 inline constexpr Flags foreign_forms = as_extras | tagged_by;
+// What gives a property another table than its type's own.
+inline constexpr Flags retyping = as_enum | retired;
 // What means nothing on a property, and nothing on a class.
-inline constexpr Flags not_for_properties = exhaustive | and_the_rest | bitmask | versioned | retired;
-inline constexpr Flags not_for_classes =
-    bounded | bitmask | owner_only | initial_only | only_if_saved | only_on_properties | function_roles;
+inline constexpr Flags not_for_properties = exhaustive | and_the_rest | bitmask | versioned;
+inline constexpr Flags not_for_classes = bounded | bitmask | owner_only | initial_only | only_if_saved |
+                                         only_on_properties | function_roles | as_enum;
 // What a class hands down to each of its own data members.
 inline constexpr Flags class_wide = editable | saved | replicated | read_only;
 // With one of these on itself or on a member, a class chooses its properties, and so is not plain.
@@ -117,6 +120,9 @@ struct Text {
 };
 
 enum class Casing : std::uint8_t { camel, pascal, kebab, upper };
+
+template <class Enum>
+struct AsEnum {};
 
 template <Flags Role>
 struct Count {

@@ -138,6 +138,7 @@ consteval void outline(OutlineBuilder& out) {
     walk_enumerators<T>(out);
   } else if constexpr (Listed<T> || Marked<T>) {
     outline_described<T>(out);
+    if constexpr (__is_union(T) && Listed<T>) check_listed_union(out, dealias(^^T));
   } else {
     outline_class(out, dealias(^^T), class_marks<T>->flags, find_field<>, Dynamic<T>);
   }

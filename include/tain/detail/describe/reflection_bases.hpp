@@ -76,8 +76,17 @@ consteval bool is_all_public(Info type) {
 }
 
 template <class T>
+inline constexpr UnionFault fault_in_union = UnionSurvey::fault_of(dealias(^^T), chosen_member(dealias(^^T)));
+
+/// A list picks a member of its own, and is checked with it.
+template <class T>
+concept RefusedUnion = __is_union(T) && !Listed<T> && fault_in_union<T> != UnionFault::none;
+
+template <class T>
 consteval std::string_view find_undescribed() {
-  if constexpr (__is_enum(T) || Listed<T> || Marked<T> || Dynamic<T>) {
+  if constexpr (RefusedUnion<T>) {
+    return union_problem(fault_in_union<T>);
+  } else if constexpr (__is_enum(T) || Listed<T> || Marked<T> || Dynamic<T>) {
     return {};
   } else if constexpr (standard_family<T> != Standard::none) {
     return "a standard type that Tain does not know";

@@ -60,20 +60,45 @@ consteval bool is_instantiated(Info type) {
   return false;
 }
 
+/// The names of a data member: its own, or those in an anonymous struct or union.
+consteval std::vector<Info> names_in(Info member) {
+  std::vector<Info> names;
+  has_identifier(member) ? names.push_back(member) : collect_named(member, names);
+  return names;
+}
+
+/// The first member of a union that the list has a name of and does not call transient, or null.
+consteval Info listed_member(Info union_type, ListSearch<Member>& list) {
+  for (const Info member : nonstatic_data_members_of(union_type, everywhere)) {
+    for (const Info name : names_in(member)) {
+      const Member* const entry = list.find(name);
+      if (entry != nullptr && (entry->marks->flags & flag::transient) == 0) return member;
+    }
+  }
+  return {};
+}
+
 /// Calls `visit(member, start, name, entry)` for each data member. `start` is the offset of the anonymous
-/// struct that holds it, and `entry` is null unless it is listed. Any one of its names stands for an
-/// anonymous union.
+/// struct that holds it, and `entry` is null unless it is listed. Any one of its members stands for a union,
+/// but of an anonymous struct that takes all the names.
 template <class Visit>
 consteval void match_members(OutlineBuilder& out, Info scope, std::size_t start, ListSearch<Member>& list,
                              const Visit& visit) {
+  Info only{};
+  if (is_union_type(scope)) only = listed_member(scope, list);
+  if (is_union_type(scope) && only == Info{}) only = chosen_member(scope);
   for (const Info member : nonstatic_data_members_of(scope, everywhere)) {
-    if (!has_identifier(member) && !is_union_type(type_of(member))) {
+    if (only != Info{} && member != only) {
+      for (const Info name : names_in(member)) check_unannotated(out, name);
+      continue;
+    }
+    if (!has_identifier(member) &&
+        (!is_union_type(type_of(member)) || listed_member(type_of(member), list) != Info{})) {
       match_members(out, type_of(member), start + static_cast<std::size_t>(offset_of(member).bytes), list,
                     visit);
       continue;
     }
-    std::vector<Info> names;
-    has_identifier(member) ? names.push_back(member) : collect_named(member, names);
+    const std::vector<Info> names = names_in(member);
     const Member* entry = nullptr;
     for (const Info name : names) {
       check_unannotated(out, name);
@@ -81,6 +106,17 @@ consteval void match_members(OutlineBuilder& out, Info scope, std::size_t start,
     }
     if (!names.empty()) visit(member, start, identifier_of(names[0]).data(), entry);
   }
+}
+
+/// The list of a named union must name one member, which keeps all the others.
+consteval void check_listed_union(OutlineBuilder& out, Info type) {
+  if (out.members.count > out.members.room) return;
+  ListSearch<Member> list(out.members);
+  const Info listed = listed_member(type, list);
+  if (listed == Info{}) return;
+  if (const UnionFault fault = UnionSurvey::fault_of(type, listed); fault != UnionFault::none)
+    return out.mistakes.note("@ is %", union_problem(fault));
+  if (out.members.count > names_in(listed).size()) out.mistakes.note(lists_overlap);
 }
 
 consteval void check_listed_members(OutlineBuilder& out, Info type, bool partial) {

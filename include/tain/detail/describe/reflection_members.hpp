@@ -11,6 +11,7 @@
 #include <tain/detail/describe/listed.hpp>
 #include <tain/detail/describe/outline.hpp>
 #include <tain/detail/describe/reflection_templates.hpp>
+#include <tain/detail/describe/reflection_unions.hpp>
 #include <tain/detail/describe/standard.hpp>
 
 namespace tain {
@@ -97,6 +98,22 @@ consteval const Field* link_field_for(Info type) {
   return field_for(substitute(^^Linked, arguments));
 }
 
+template <class Stored, auto... Annotation>
+inline constexpr const Field* retyped_field_address = &RetypedFieldOf<Stored, Annotation...>::value;
+
+/// `first`, and then the values of the annotations, with the packs that markers leave opened.
+consteval std::vector<Info> with_annotations(std::vector<Info> first, const std::vector<Info>& annotations) {
+  for (std::size_t i = 0; i < annotations.size(); ++i) {
+    if (type_of(annotations[i]) != (^^const Marker)) {
+      first.push_back(constant_of(annotations[i]));
+    } else {
+      for (const Info value : template_arguments_of(remove_const(type_of(annotations[++i]))))
+        first.push_back(value);
+    }
+  }
+  return first;
+}
+
 using FieldFinder = const Field* (*)(Info type);
 
 /// `substitute` takes a third of a member's time, so the commonest types do without it. This is a template
@@ -146,6 +163,10 @@ template <class Self, Info Function, Flags Roles>
 inline constexpr const CallData* call_data_address =
     &CallDataOf<ReflectedCallee<Self, Function>, Roles>::value;
 
+template <class Self, Info Function, Flags Roles, auto... Annotation>
+inline constexpr const CallData* retyped_getter_address =
+    &RetypedGetterOf<ReflectedCallee<Self, Function>, Roles, Annotation...>::value;
+
 consteval bool has_our_annotation(Info function_template) {
   Mistakes none;
   return marks_from(annotations_of_instance(function_template), "", none)->flags != 0;
@@ -188,7 +209,8 @@ class MemberWalk {
         class_flags_(class_flags),
         find_field_(finder),
         marked_(marked),
-        flags_(class_flags) {}
+        flags_(class_flags),
+        only_(is_union_type(owner) ? chosen_member(owner) : Info{}) {}
 
   /// Adds the annotated members and functions, and those that the class's annotations reach.
   consteval void walk() {
@@ -196,6 +218,7 @@ class MemberWalk {
     for (const Info *next = members.data(), *end = next + members.size(); next != end; ++next) {
       const Info member = *next;
       if (is_nonstatic_data_member(member)) {
+        if (only_ != Info{} && member != only_) continue;
         has_identifier(member)
             ? data(member, member, type_of(member), static_cast<std::size_t>(offset_of(member).bytes))
             : add(member, 0);
@@ -222,18 +245,21 @@ class MemberWalk {
   consteval void take_public() { plain_ = true; }
 
   /// `start` is the offset of the anonymous struct that holds the member, if any.
-  consteval void add(Info member, std::size_t start) {
+  consteval void add(Info member, std::size_t start) { add(member, member, start); }
+
+ private:
+  consteval void add(Info member, Info holder, std::size_t start) {
     const std::size_t offset = start + static_cast<std::size_t>(offset_of(member).bytes);
     if (has_identifier(member)) {
-      data(member, member, type_of(member), offset);
+      data(member, holder, type_of(member), offset);
     } else if (is_union_type(type_of(member))) {
-      anonymous_union(member, offset);
+      anonymous_union(member, holder, offset);
     } else if (!is_bit_field(member)) {
-      for (const Info inner : nonstatic_data_members_of(type_of(member), everywhere)) add(inner, offset);
+      for (const Info inner : nonstatic_data_members_of(type_of(member), everywhere))
+        add(inner, holder, offset);
     }
   }
 
- private:
   /// Whether a member without annotations is a property all the same. `holder` is the member, or the
   /// anonymous union that it is in.
   consteval bool takes_unannotated(const char* name, Info holder, Info type) {
@@ -264,6 +290,10 @@ class MemberWalk {
     Member entry{name, offset, marks_from(annotations, name, out_.mistakes), find_field_(type)};
     if ((entry.marks->flags & flag::as_link) != 0) entry.field = link_field_for(type);
     flags_ |= entry.marks->flags;
+    if ((entry.marks->flags & flag::retyping) != 0) {
+      entry.field =
+          extract<const Field*>(substitute(^^retyped_field_address, with_annotations({type}, annotations)));
+    }
     if ((flags_ & flag::choosing) == 0 && (entry.marks->flags & flag::transient) == 0)
       has_hidden_ = has_hidden_ || !is_public(holder);
     if (plain_) make_plain(entry);
@@ -277,15 +307,23 @@ class MemberWalk {
     out_.members.add(entry);
   }
 
-  consteval void anonymous_union(Info anonymous, std::size_t offset) {
+  consteval void anonymous_union(Info anonymous, Info holder, std::size_t offset) {
     std::vector<Info> named;
     collect_named(anonymous, named);
     if (named.empty()) return;
+    const Info whole = chosen_member(type_of(anonymous));
+    const UnionFault fault =
+        is_alias_union(anonymous) ? UnionFault::none : UnionSurvey::fault_of(type_of(anonymous), whole);
+    if (fault == UnionFault::none) return add(whole, holder, offset);
     Info chosen = named[0];
     for (const Info member : named) {
       if (annotations_of(chosen).empty() && !annotations_of(member).empty()) chosen = member;
     }
-    data(chosen, anonymous, is_alias_union(anonymous) ? type_of(chosen) : ^^AnonymousUnion, offset);
+    data(chosen, holder,
+         substitute(^^AnonymousUnion,
+                    std::vector{
+                        std::meta::reflect_constant(fault)}),
+         offset);
   }
 
   consteval void function_template(Info member) {
@@ -314,11 +352,12 @@ class MemberWalk {
       out_.mistakes.note(
           "@ has an annotated operator, constructor or deleted function; use a named function");
     } else {
-      const Info call_data =
-          substitute(^^call_data_address,
-                     {
-                         owner_, std::meta::reflect_constant(member),
-                         std::meta::reflect_constant(marks->flags & (flag::function_roles | flag::as_link))});
+      const std::initializer_list<Info> callee = {
+          owner_, std::meta::reflect_constant(member),
+          std::meta::reflect_constant(marks->flags & (flag::function_roles | flag::as_link))};
+      const Info call_data = (marks->flags & flag::retyping) != 0
+                                 ? substitute(^^retyped_getter_address, with_annotations(callee, annotations))
+                                 : substitute(^^call_data_address, callee);
       out_.methods.add({name, marks, extract<const CallData*>(call_data), out_.members.count});
     }
   }
@@ -329,6 +368,7 @@ class MemberWalk {
   FieldFinder find_field_;
   bool marked_;
   Flags flags_;  // of the class and its members so far
+  Info only_;    // the member that stands for a union
   bool plain_ = false;
   bool has_hidden_ = false;  // a member that is neither public nor transient
 };

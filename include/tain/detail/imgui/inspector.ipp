@@ -69,7 +69,7 @@ class RecordRows {
     for (std::size_t i = 0; i < record_.at.size(); ++i) {
       const Type& type = type_of_object(i);
       const Property* const own = &type == record_.type ? &property : type.find_property(property.name());
-      if (own == nullptr || !same_type(own->type(), property.type())) return false;
+      if (own == nullptr || key_with_names(own->type()) != key_with_names(property.type())) return false;
       addresses.add(*own, record_.at[i]);
       is_editable = is_editable && own->has(editable);
     }

@@ -141,7 +141,8 @@ struct WidgetsAccess {
   static const CustomWidget* find(const imgui::Widgets* widgets, const Type& type) noexcept {
     for (std::size_t i = widgets != nullptr ? widgets->entries_.size() : 0; i-- > 0;) {
       const auto& entry = widgets->entries_[i];
-      if (entry.key != 0 ? entry.key == raw(type).key : entry.type_name == type.name()) return &entry.draw;
+      if (entry.key != 0 ? entry.key == key_with_names(type) : entry.type_name == type.name())
+        return &entry.draw;
     }
     return nullptr;
   }

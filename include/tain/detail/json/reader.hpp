@@ -57,7 +57,7 @@ class JsonReader {
     return true;
   }
 
-  bool store_plain_id(const Type& type, void* address) noexcept {
+  bool store_any_number(const Type& type, void* address) noexcept {
     if (!takes_any_number(type) || !store_plain_json(input_.token(), raw(type).scalar, address)) return false;
     input_.advance();
     return true;
@@ -72,7 +72,7 @@ class JsonReader {
         return read_scalar(place, trail);
       case Shape::enumeration:
         if (first == '"') return input_.take_string(text, spare_) && load_.put_enum(place, text, trail);
-        if (std::uint64_t bits = 0; store_plain_id(place.type, &bits)) return load_.put(place, bits, trail);
+        if (std::uint64_t bits = 0; store_any_number(place.type, &bits)) return load_.put(place, bits, trail);
         if (text = trimmed(input_.token()); !is_number_token(text)) break;
         input_.advance();
         return load_.put_enum(place, text, trail);

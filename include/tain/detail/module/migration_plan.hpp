@@ -103,7 +103,10 @@ class MigrationPlanner {
   /// Whether it has a part that can be absent, other than a class's member.
   static bool has_absent_part(const MigrationPlan& whole) noexcept {
     const auto is_such = [](const MigrationPlan* part) { return part != nullptr && part->may_be_absent; };
-    return is_such(whole.inner) ||
+    const auto is_retired_alternative = [&](const auto& one) {
+      return one.second == nullptr && whole.to->has(Flag{flag::retired});
+    };
+    return is_such(whole.inner) || std::ranges::any_of(whole.alternatives, is_retired_alternative) ||
            std::ranges::any_of(whole.alternatives, [&](const auto& one) { return is_such(one.second); }) ||
            (has_trait(*whole.to, trait::positional) &&
             std::ranges::any_of(whole.steps, is_such, &MigrationPlan::Step::plan));
@@ -139,6 +142,8 @@ class MigrationPlanner {
     const auto either = [&](Traits trait) { return has_trait(from, trait) || has_trait(to, trait); };
     const auto both = [&](Traits trait) { return has_trait(from, trait) && has_trait(to, trait); };
     if (either(trait::untyped)) return both(trait::untyped) ? Way::untyped : Way::tree;
+    // One build has `as_enum` on an integer, and the other has not.
+    if (shape(from) != shape(to) && is_scalar(from) && same_type(from, to)) return Way::bytes;
     if (shape(from) != shape(to)) return Way::tree;
     switch (shape(from)) {
       case Shape::scalar:

@@ -66,7 +66,7 @@ class Codecs {
   TAIN_DETAIL_COLD const Codec& of(const Type& type, const bounded* bounds, const quantized* grid,
                                    const Trail& trail) {
     if (shape(type) == Shape::record) bounds = nullptr;
-    const auto [position, is_new] = codecs_.try_emplace({raw(type).key, bounds, grid});
+    const auto [position, is_new] = codecs_.try_emplace({key_with_names(type), bounds, grid});
     Codec& codec = position->second;
     if (!is_new) return codec;
     codec.type = &type;

@@ -13,6 +13,7 @@ void for_each_declared(const Type& type, const Visit& visit) {
   };
   switch (shape(type)) {
     case Shape::enumeration:
+      return visit(is_named_integer(type) ? ops<EnumOps>(type).declared() : type);
     case Shape::record:
       if (!has_trait(type, trait::positional)) return type.name() != "monostate" ? visit(type) : void();
       for (const Property& property : type.properties()) inside(&property.type());

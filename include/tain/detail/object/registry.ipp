@@ -60,6 +60,13 @@ TAIN_DETAIL_ONCE std::string suggest_type(const Registry& registry, std::string_
   return suggestion.text();
 }
 
+TAIN_DETAIL_ONCE std::vector<const Type*> RegistryState::roots_of(const Registry& registry) {
+  std::vector<const Type*> types;
+  if (registry.state_ == nullptr) return types;
+  for (const Root& root : registry.state_->roots_) types.push_back(root.type);
+  return types;
+}
+
 TAIN_DETAIL_ONCE void RegistryState::rebuild() {
   types_.clear();
   copies_.clear();

@@ -13,6 +13,11 @@
 namespace tain::detail {
 
 class RegistryState {
+ public:
+  /// The types that were added themselves, and not only reached.
+  static std::vector<const Type*> roots_of(const Registry& registry);
+
+ private:
   friend Registry;
 
   struct Root {

@@ -290,7 +290,8 @@ class PatchRoute {
     StepTarget to{kind};
     if (auto found = resolve(draft, step, to); !found) {
       lacks_property_ = kind == StepKind::property && found.error().code() == ErrorCode::not_found;
-      met_retired_ = lacks_property_ && is_retired(draft.type, step);
+      met_retired_ = (lacks_property_ || shape(draft.type) == Shape::variant) && is_retired(draft.type, step);
+      lacks_property_ = lacks_property_ || met_retired_;
       return failure(found);
     }
     if (kind == StepKind::property) return into_property(draft, step, to);

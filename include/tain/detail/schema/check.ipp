@@ -182,6 +182,31 @@ class LockCheck {
   Breaks breaks_;
 };
 
+inline void collect_named_integers(const SavedType& type, std::vector<std::string>& enums) {
+  if (type.is("as_enum")) enums.push_back(type.parts[0].word);
+  for (const SavedType& part : type.parts) collect_named_integers(part, enums);
+}
+
+inline bool mentions(const SavedType& type, const DeclaredType& wanted) {
+  return (type.is_declared && (type.word == wanted.name || holds(wanted.former, type.word))) ||
+         std::ranges::any_of(type.parts, [&](const SavedType& part) { return mentions(part, wanted); });
+}
+
+/// An integer that has become `as_enum` was saved as a number until then.
+inline void keep_former_integers(const DeclaredType& before, const DeclaredType& now,
+                                 DeclaredTypes& present) {
+  const Lineage lineage = lineage_of(now, present);
+  for (const Member& old : before.members) {
+    std::vector<std::string> enums;
+    if (const Member* const member = find_reader(lineage, old.name))
+      collect_named_integers(member->type, enums);
+    for (const std::string& name : enums) {
+      DeclaredType& names = present.at(name);
+      if (!mentions(old.type, names)) names.numbers.insert(names.values.begin(), names.values.end());
+    }
+  }
+}
+
 /// Old saves go on holding bare numbers after the program has stopped writing them.
 inline void keep_bare_numbers(const DeclaredTypes& locked, DeclaredTypes& present) {
   for (const auto& [name, before] : locked) {
@@ -192,6 +217,7 @@ inline void keep_bare_numbers(const DeclaredTypes& locked, DeclaredTypes& presen
     for (const auto& [enumerator, value] : before.numbers) {
       if (holds(now.retired, enumerator)) now.numbers.emplace(enumerator, value);
     }
+    keep_former_integers(before, now, present);
     for (const Member& old : before.members) {
       if (!has_counts(old.type)) continue;
       // It may have moved up to a base, or down from one.

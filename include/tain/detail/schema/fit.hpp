@@ -24,9 +24,17 @@ inline const DeclaredType* find_type(const DeclaredTypes& types, std::string_vie
   return nullptr;
 }
 
+inline bool retires_alternative(const SavedType& type, std::string_view name) {
+  return (type.is("retired") && type.label == name) ||
+         std::ranges::any_of(type.parts,
+                             [&](const SavedType& part) { return retires_alternative(part, name); });
+}
+
 inline bool is_type_retired(const DeclaredTypes& types, std::string_view name) {
-  return std::any_of(types.begin(), types.end(),
-                     [&](const auto& entry) { return holds(entry.second.retired, name); });
+  const auto retires = [&](const Member& member) { return retires_alternative(member.type, name); };
+  return std::any_of(types.begin(), types.end(), [&](const auto& entry) {
+    return holds(entry.second.retired, name) || std::ranges::any_of(entry.second.members, retires);
+  });
 }
 
 inline bool is_number(Scalar scalar) noexcept { return scalar > Scalar::boolean; }
@@ -141,6 +149,7 @@ class TypeFit {
              fits(is_shared(from) ? from.parts[0] : from, to.parts[0]);
     }
     if (is_holder(to)) return fits_holder(from, to);
+    if (from.is("as_enum") || to.is("as_enum")) return fits_named_integer(from, to);
     if (from.is_declared || to.is_declared) return from.is_declared && to.is_declared && is_same(from, to);
     if (scalar_of(from) != Scalar::none) return is_widening(scalar_of(from), scalar_of(to));
     if (is_duration(from) && is_duration(to)) {
@@ -164,7 +173,7 @@ class TypeFit {
     if (from.is("variant")) {
       return std::all_of(from.parts.begin(), from.parts.end(), [&](const SavedType& part) {
         const SavedType* const now = find_alternative(part, to);
-        return now != nullptr && fits(part, *now);
+        return now != nullptr && (now->is("retired") || fits(part, *now));
       });
     }
     // A map, a tuple, or a word alone.
@@ -199,6 +208,13 @@ class TypeFit {
                                     !is_type_retired(present_, from.word));
   }
 
+  /// Saves hold names, and numbers for what has none.
+  [[nodiscard]] bool fits_named_integer(const SavedType& from, const SavedType& to) const {
+    if (!from.is("as_enum")) return fits(from, to.parts[from.is_declared ? 0 : 1]);
+    if (to.is("as_enum")) return fits(from.parts[0], to.parts[0]) && fits(from.parts[1], to.parts[1]);
+    return fits(from.parts[0], to) && is_widening(scalar_of(from.parts[1]), to.storage);
+  }
+
   [[nodiscard]] bool fits_holder(const SavedType& from, const SavedType& to) const {
     const SavedType& held = to.parts[0];
     if (from.is("pointer"))
@@ -223,6 +239,7 @@ class TypeFit {
     std::size_t count = 0;
     for (const SavedType& part : variant.parts) {
       if (part.label == old.label) return &part;
+      if (part.is("retired") || old.is("retired")) continue;
       const Scalar scalar = part.label == part.word ? scalar_of(part) : Scalar::none;
       const bool may_be = is_sized          ? is_number(scalar) && is_real(scalar) == is_real(scalar_of(old))
                           : old.is_declared ? part.is_declared && part.label == part.word &&

@@ -127,7 +127,7 @@ class JsonSchema {
       case Shape::holder:
         return describe_holder(ops<HolderOps>(type), bounds, trail);
       case Shape::variant:
-        return describe_variant(ops<VariantOps>(type), bounds, trail);
+        return describe_variant(type, bounds, trail);
       case Shape::form:
         if (is_duration(type) && !as_numbers_) return describe_duration(type, bounds);
         return describe(ops<FormOps>(type).form(), bounds, trail);
@@ -310,9 +310,12 @@ class JsonSchema {
     return object_of({{"enum", names}});
   }
 
-  Tree describe_variant(const VariantOps& variant, const bounded* bounds, const Trail& trail) {
+  Tree describe_variant(const Type& whole, const bounded* bounds, const Trail& trail) {
+    const auto& variant = ops<VariantOps>(whole);
     if (!tag_.empty()) return describe_tagged(variant);
     Tree properties = Tree::object();
+    for (const std::string& name : retired_names(whole))
+      properties.set(name, deprecated(Tree::object(), {"Retired"}));
     for (std::size_t i = 0; i < variant.alternatives.size(); ++i) {
       const Type& type = variant.alternatives[i]();
       const Tree alternative = describe(type, bounds, trail);

@@ -18,6 +18,7 @@ class KeyCheck {
 
   /// The change that could make two keys equal, or nothing.
   std::string find_merge(const SavedType& key) {
+    if (key.is("as_enum")) return find_merge(key.parts[0]);
     // An entry whose whole key is a retired enumerator is dropped.
     const auto whole = key.is_declared ? locked_.find(key.word) : locked_.end();
     if (whole != locked_.end() && whole->second.kind == DeclaredKind::enumeration) {

@@ -78,6 +78,18 @@ class MemberCheck {
                  ") and a migrates_from(", owner_->version, ") function"});
   }
 
+  /// The advice for a variant that has lost an alternative.
+  static std::string or_retire(const SavedType& old, const SavedType& now) {
+    for (std::size_t i = 0; old.word == now.word && i < old.parts.size(); ++i) {
+      const std::string& label = old.parts[i].label;
+      if (old.is("variant") && std::ranges::find(now.parts, label, &SavedType::label) == now.parts.end())
+        return join({", or add ", annotation("retired", label), " to the property"});
+      if (old.is("variant") || i >= now.parts.size()) continue;
+      if (std::string inner = or_retire(old.parts[i], now.parts[i]); !inner.empty()) return inner;
+    }
+    return {};
+  }
+
   void check_member(const Member& old) {
     const Member* const member = find_present(old.name);
     if (member == nullptr && !has_retired(now_, old.name)) {
@@ -103,7 +115,7 @@ class MemberCheck {
       breaks_.add({path(member->name), " was ", type_text(old.type), " and is now ", type_text(member->type),
                    ", which not every saved value fits",
                    has_counts(old.type) ? " (saves may hold a duration's count without its unit)" : "",
-                   "; change it back", or_migrate()});
+                   "; change it back", or_retire(old.type, member->type), or_migrate()});
     } else if (member->bounds && would_clamp(old, member->type, *member->bounds)) {
       const auto text = [](const std::optional<Bounds>& bounds) {
         if (!bounds) return std::string("unbounded");

@@ -30,6 +30,8 @@ struct SavedType {
   std::string label;
   /// For what a reference leads to, until `declared_types_of` has found that class's name.
   std::uint64_t key = 0;
+  /// For an enum. Known only of the running program.
+  Scalar storage = Scalar::none;
 
   [[nodiscard]] bool is(std::string_view built_in) const noexcept { return !is_declared && word == built_in; }
 };
@@ -102,6 +104,8 @@ struct DeclaredType : Named {
   bool is_dynamic = false;
   std::vector<std::string> unsaved;
   bool reaches_files = false;
+  /// It reaches them only by its name, as a component with no members does.
+  bool is_tag = false;
 };
 
 using DeclaredTypes = std::map<std::string, DeclaredType, std::less<>>;
@@ -143,11 +147,22 @@ inline SavedType saved_table(const TableOps& table) {
   return built_in(table.repeats ? "multimap" : "map", {saved_type(table.key()), saved_type(table.mapped())});
 }
 
-inline SavedType saved_variant(const VariantOps& variant) {
+inline SavedType saved_enum(const Type& type) {
+  SavedType number = built_in(scalar_words[static_cast<std::size_t>(raw(type).scalar)]);
+  if (is_strong_id(type)) return number;
+  SavedType named{std::string(type.name()), {}, true, {}, 0, raw(type).scalar};
+  return is_named_integer(type) ? built_in("as_enum", {std::move(named), std::move(number)}) : named;
+}
+
+inline SavedType saved_variant(const Type& type) {
+  const auto& variant = ops<VariantOps>(type);
   SavedType saved = built_in("variant");
   for (std::size_t i = 0; i < variant.alternatives.size(); ++i) {
     saved.parts.push_back(saved_type(variant.alternatives[i]()));
     saved.parts.back().label = alternative_name(variant, i);
+  }
+  for (const Mark& mark : raw(type).marks->all()) {
+    if (mark.role == flag::retired) saved.parts.emplace_back(built_in("retired")).label = mark.text;
   }
   return saved;
 }
@@ -179,8 +194,7 @@ inline SavedType saved_record(const Type& type) {
 inline SavedType saved_type(const Type& type) {
   switch (shape(type)) {
     case Shape::enumeration:
-      if (!type.enumerators().empty()) return {std::string(type.name()), {}, true, {}};
-      [[fallthrough]];
+      return saved_enum(type);
     case Shape::scalar:
       return built_in(scalar_words[static_cast<std::size_t>(raw(type).scalar)]);
     case Shape::std_string:
@@ -199,7 +213,7 @@ inline SavedType saved_type(const Type& type) {
     case Shape::holder:
       return saved_holder(type);
     case Shape::variant:
-      return saved_variant(ops<VariantOps>(type));
+      return saved_variant(type);
     case Shape::form:
       return saved_form(type);
     case Shape::reference:
@@ -307,6 +321,17 @@ inline void name_targets(SavedType& type, const Registry& registry) {
   }
 }
 
+/// A class with nothing to save or to call can have been added only for the sake of its name. One that the
+/// registry merely reached, as a base or a parameter, is no tag.
+inline void mark_tags(const Registry& registry, DeclaredTypes& types) {
+  for (const Type* type : RegistryState::roots_of(registry)) {
+    const auto found = types.find(type->name());
+    if (found == types.end() || found->second.reaches_files || shape(*type) != Shape::record) continue;
+    found->second.is_tag = !has_trait(*type, trait::hollow) && type->functions().empty();
+    found->second.reaches_files = found->second.is_tag;
+  }
+}
+
 inline DeclaredTypes declared_types_of(const Registry& registry) {
   DeclaredTypes types;
   for (const Type* type : registry.types()) {
@@ -318,6 +343,7 @@ inline DeclaredTypes declared_types_of(const Registry& registry) {
       mark_used(member.type, types);
     }
   }
+  mark_tags(registry, types);
   return types;
 }
 

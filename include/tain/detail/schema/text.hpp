@@ -30,7 +30,7 @@ inline constexpr BuiltIn built_ins[] = {
     {"weak", "t"},      {"opaque", ""},    {"list", "t"},      {"array", "tn"},   {"set", "t"},
     {"multiset", "t"},  {"map", "tt"},     {"multimap", "tt"}, {"optional", "t"}, {"pointer", "t"},
     {count_word, "tn"}, {unit_word, "tn"}, {"variant", "*"},   {"tuple", "*"},    {"shared_ptr", "t"},
-    {"weak_ptr", "t"}};
+    {"weak_ptr", "t"},  {"as_enum", "tt"}, {"retired", ""}};
 
 /// What follows a built-in word; nothing for any other.
 inline std::optional<std::string_view> parts_after(std::string_view word) {
@@ -82,7 +82,8 @@ inline void write_declared(std::string& out, const DeclaredType& type, const Dec
   for (const std::string& base : sorted(type.bases)) {
     // The macro backend may leave out a base that has nothing to save, and both must write the same.
     const auto found = types.find(base);
-    if (found != types.end() && found->second.reaches_files) line({"base ", name, " ", spelled(base)});
+    if (found != types.end() && found->second.reaches_files && !found->second.is_tag)
+      line({"base ", name, " ", spelled(base)});
   }
   if (type.is_abstract) line({"abstract ", name});
   if (type.version != 0) line({"version ", name, " ", type.version});

@@ -29,6 +29,13 @@ concept StringAdapter = requires(const T& string) { A::view(string); };
 template <class A, class T>
 concept PointerAdapter = requires(T& pointer, typename A::Held* object) { A::adopt(pointer, object); };
 
+/// The two ways in which a type that cannot be moved gets a new value where it is.
+template <class A, class T>
+concept AssignsInPlace = requires(T& to, const T& from) { A::assign(to, from); };
+template <class A, class T>
+concept RebuildsInPlace =
+    requires(const T& from) { requires std::is_same_v<decltype(A::from_form(A::to_form(from))), T>; };
+
 /// Stands for the function that an adapter's `for_each` is given.
 struct AnyVisit {
   template <class... Part>

@@ -10,6 +10,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <tain/detail/type/late_link.hpp>
 #include <tain/detail/type/lifetime.hpp>
 #include <tain/detail/type/ops.hpp>
 #include <tain/detail/type/queries.hpp>
@@ -44,6 +45,8 @@ struct ParameterTraits {
   using Stored =
       std::conditional_t<TextLike<P>, std::string,
                          std::conditional_t<is_pointer, std::remove_cv_t<std::remove_pointer_t<Bare>>, Bare>>;
+  static constexpr bool is_late = (is_pointer || std::is_reference_v<P>) && !std::is_same_v<Bare, View> &&
+                                  is_only_declared<Stored, ParameterTraits>();
 
   static consteval Passing passing() noexcept {
     if constexpr (std::is_same_v<Bare, View>) {
@@ -59,13 +62,17 @@ struct ParameterTraits {
     }
   }
 
-  static consteval std::uint64_t key() noexcept { return key_for<Stored>() + (is_pointer ? 1 : 0); }
+  static consteval std::uint64_t key() noexcept {
+    return early_key_for<Stored, is_late>() + (is_pointer ? 1 : 0);
+  }
 
   static consteval std::string_view problem() noexcept {
     if constexpr (std::is_same_v<Bare, View>) {
       return "";
     } else if constexpr ((is_pointer || TextLike<P>) && std::is_same_v<P, Bare&>) {
       return "a reference to a pointer or string view";
+    } else if constexpr (is_late) {
+      return "";
     } else {
       // The getter says whether the property is a link.
       return IsSetter && is_link_type<Stored> ? "" : problem_with<Stored>;
@@ -106,11 +113,15 @@ struct ReturnTraits : Unwrapped<R> {
   using Payload = typename Unwrapped<R>::Payload;
   using Bare = std::remove_cvref_t<Payload>;
   using Target = std::remove_cv_t<std::remove_pointer_t<Bare>>;
+  static constexpr bool is_late = !IsGetter && (std::is_pointer_v<Bare> || std::is_reference_v<Payload>) &&
+                                  is_only_declared<Target, ReturnTraits>();
 
   static consteval bool is_view() noexcept {
     if constexpr (IsGetter || TextLike<Payload> ||
                   !(std::is_pointer_v<Bare> || std::is_reference_v<Payload>)) {
       return false;
+    } else if constexpr (is_late) {
+      return true;
     } else if constexpr (!problem_with<Target>.empty()) {
       return false;
     } else {
@@ -225,7 +236,8 @@ struct Caller {
 
   template <std::size_t... Position>
   TAIN_DETAIL_TABLE static constexpr Parameter parameters[] = {
-      make_parameter(Callee::parameter(Position), &link_to<typename Nth<Position>::Stored>,
+      make_parameter(Callee::parameter(Position),
+                     link_for<Callee, Roles, typename Nth<Position>::Stored, Nth<Position>::is_late>(),
                      Nth<Position>::passing(), Position >= required())...};
 
   static consteval std::string_view problem() noexcept {
@@ -259,7 +271,11 @@ struct Caller {
       if constexpr (std::is_convertible_v<const Self*, const Object*>)
         call_data.handle = [](const void* self) { return detail::managed_handle(as<Self>(self)); };
     }
-    if constexpr (Return::is_view()) call_data.referent = &link_to<typename Return::Target>;
+    if constexpr (Return::is_view()) {
+      // A reference to anything but a record would have been returned as a copy.
+      call_data.referent = link_for<Callee, Roles, typename Return::Target, Return::is_late,
+                                    !std::is_pointer_v<typename Return::Bare>>();
+    }
     if constexpr ((Roles & flag::getter) != 0)
       call_data.value =
           &FieldOf<std::conditional_t<(Roles & flag::as_link) != 0, Linked<typename Return::Stored>,

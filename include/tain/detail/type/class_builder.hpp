@@ -82,7 +82,7 @@ class FunctionBuilder {
         mistakes_.note(method.call_data->problem == link_problem && (method.marks->flags & flag::getter) != 0
                            ? "@::% returns %; mark it as_link if its object is saved with it, or give the "
                              "pointer a tain::Adapter"
-                           : "@::% takes or returns %; change its signature, or remove its annotation",
+                           : unusable_signature,
                        method.name, method.call_data->problem.data());
         continue;
       }
@@ -90,6 +90,10 @@ class FunctionBuilder {
       if ((method.marks->flags & (flag::rpc | flag::unreliable)) != 0) check_rpc(method);
       if ((method.marks->flags & flag::script_event) != 0 && method.call_data->is_static)
         mistakes_.note("@::% is a script_event, so it needs an object and cannot be static", method.name);
+      for (std::uint32_t i = 0; i < method.call_data->arity; ++i) {
+        if ((raw(method.call_data->parameters[i]).marks->flags & flag::as_enum) != 0)
+          mistakes_.note(misplaced_retyping, method.name);
+      }
       if ((method.marks->flags & flag::parameter) != 0) take_names(method);
       if ((method.marks->flags & flag::listed) != 0) add(functions, function);
       if ((method.marks->flags & flag::hooks) == 0) continue;

@@ -89,6 +89,7 @@ inline constexpr Traits links = 1U << 20U;        // a property of it, or of a m
 inline constexpr Traits extras = 1U << 25U;       // a saved property is as_extras
 inline constexpr Traits tagged = 1U << 26U;       // a saved property is tagged_by
 inline constexpr Traits sparse = 1U << 27U;       // it, or a record that is a saved member, has extras
+inline constexpr Traits retyped = 1U << 23U;      // a copy of its type's table, for one property
 }  // namespace trait
 
 struct Factory;
@@ -117,6 +118,8 @@ struct EnumOps : Ops {
   const std::uint16_t* by_value;  // positions, sorted by value; among aliases the first comes first
   std::uint64_t named_bits;       // the union of all enumerators
   std::uint64_t value_bits;       // the bits that a non-negative value may use
+  /// For an integer that is `as_enum`: the enum whose names it has.
+  TypeLink declared = nullptr;
 };
 
 struct StringOps : Ops {

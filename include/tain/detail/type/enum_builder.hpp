@@ -44,6 +44,8 @@ struct EnumDraft {
       found.note("@ is marked as_key or per_instance, which does nothing on an enum; move it to a property");
     if ((outline.marks->flags & flag::foreign_forms) != 0)
       found.note("@ is marked tagged_by or as_extras, which does nothing on an enum; remove it");
+    if ((outline.marks->flags & flag::as_enum) != 0)
+      found.note("@ is marked as_enum, which does nothing on an enum; move it to a property");
     IndexBuilder<Enumerator> index = tables.enumerators.builder();
     for (const Constant& constant : outline.constants) {
       const char* const name = constant.marks->text(flag::named, constant.name);
@@ -57,6 +59,7 @@ struct EnumDraft {
       if ((constant.marks->flags & flag::only_on_properties) != 0) found.note(not_a_property, constant.name);
       if ((constant.marks->flags & (flag::spelled | flag::foreign_forms)) != 0)
         refuse_foreign_forms(constant.name, *constant.marks, found);
+      if ((constant.marks->flags & flag::as_enum) != 0) found.note(misplaced_retyping, constant.name);
       named_bits |= constant.bits;
       tables.by_value[index.count] = static_cast<std::uint16_t>(index.count);
       if (!index.add(EnumeratorData{Name(name), constant.bits, constant.marks})) {

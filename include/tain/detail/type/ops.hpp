@@ -29,9 +29,20 @@ void move_value(T& to, T& from) {
     for (std::size_t i = 0; i < std::extent_v<T>; ++i) move_value(to[i], from[i]);
   } else if constexpr (std::is_move_assignable_v<T>) {
     to = std::move(from);
-  } else {
+  } else if constexpr (std::is_move_constructible_v<T>) {
     std::destroy_at(&to);
     std::construct_at(&to, std::move(from));
+  } else if constexpr (shape_of<T> != Shape::form) {
+    for (std::size_t i = 0; i < to.size(); ++i) move_value(to[i], from[i]);  // a std::array
+  } else if constexpr (AssignsInPlace<AdapterFor<T>, T>) {
+    AdapterFor<T>::assign(to, from);
+  } else {
+    auto form = AdapterFor<T>::to_form(from);
+    // An exception would leave `to` destroyed, for its owner to destroy again.
+    [&]() noexcept {
+      std::destroy_at(std::addressof(to));
+      ::new (std::addressof(to)) T(AdapterFor<T>::from_form(std::move(form)));
+    }();
   }
 }
 

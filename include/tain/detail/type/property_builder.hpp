@@ -91,6 +91,9 @@ inline constexpr const char* not_saved =
 inline constexpr const char* not_a_property =
     "@::% is as_key, as_link or per_instance, but not a property; move that to a data member or a getter";
 
+inline constexpr const char* misplaced_retyping =
+    "@::% has as_enum or retired where there is no property; move that to a data member or a getter";
+
 /// A container's table is linked lazily, so one in a record is taken to hold either.
 constexpr bool may_hold_enum_or_duration(const TypeData& type) noexcept {
   if (type.shape == Shape::enumeration) return true;
@@ -147,7 +150,7 @@ class PropertyBuilder {
   static constexpr Flags checked = flag::spelled | flag::foreign_forms | flag::owner_only |
                                    flag::initial_only | flag::named | flag::getter | flag::bounded |
                                    flag::renamed_from | flag::only_if_saved | flag::not_for_properties |
-                                   flag::as_link;
+                                   flag::as_link | flag::retyping;
 
   constexpr void check_key() noexcept {
     const char* first = nullptr;
@@ -212,7 +215,11 @@ class PropertyBuilder {
     if ((flags & flag::bitmask) != 0) {
       mistakes_.note("@::% is marked bitmask, which does nothing on a property; move it to the enum", name);
     } else if ((flags & flag::not_for_properties) != 0) {
-      mistakes_.note("@::% is marked exhaustive, versioned or retired; move that to the class", name);
+      mistakes_.note("@::% is marked exhaustive or versioned; move that to the class", name);
+    }
+    if ((flags & flag::retyping) != 0) {
+      const auto& retyped = static_cast<const RetypedField&>(field);
+      if (retyped.mistake[0] != '\0') mistakes_.note(retyped.mistake, name, retyped.detail);
     }
     if ((flags & (flag::owner_only | flag::initial_only)) != 0 && (flags & flag::replicated) == 0)
       mistakes_.note("@::% is owner_only or initial_only, but not replicated; mark it replicated", name);
@@ -363,6 +370,8 @@ class PropertyBuilder {
     if ((method.marks->flags & (flag::spelled | flag::foreign_forms)) != 0 &&
         (method.marks->flags & flag::getter) == 0)
       refuse_foreign_forms(method.name, *method.marks, mistakes_);
+    if ((method.marks->flags & flag::retyping) != 0 && (method.marks->flags & flag::getter) == 0)
+      mistakes_.note(misplaced_retyping, method.name);
     for (const Mark& mark : method.marks->all()) {
       if (mark.role == flag::setter) check_setter(method, mark.text);
       if (mark.role == flag::on_replicated) check_notified(method, mark.text);

@@ -60,6 +60,20 @@ struct StandardAdapter<T, Standard::duration> {
   static T from_form(Form count) noexcept { return T(count); }
 };
 
+/// A std::atomic, known by its members so that no file needs <atomic> for it. A std::atomic_ref has no
+/// default.
+template <class T>
+  requires requires {
+    T::is_always_lock_free;
+    T();
+  }
+struct StandardAdapter<T, Standard::other> {
+  using Form = typename T::value_type;
+  static Form to_form(const T& atomic) noexcept { return atomic.load(); }
+  static T from_form(Form value) noexcept { return T(std::move(value)); }
+  static void assign(T& to, const T& from) noexcept { to.store(from.load()); }
+};
+
 template <class T, class Item, std::size_t Size>
 struct ArrayAdapter {
   using Element = Item;

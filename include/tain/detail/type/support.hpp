@@ -46,8 +46,8 @@ template <class T>
 inline constexpr bool is_internal = false;
 template <>
 inline constexpr bool is_internal<Bools> = true;
-template <>
-inline constexpr bool is_internal<AnonymousUnion> = true;
+template <UnionFault Fault>
+inline constexpr bool is_internal<AnonymousUnion<Fault>> = true;
 template <>
 inline constexpr bool is_internal<VirtualBase> = true;
 
@@ -102,7 +102,7 @@ consteval Shape find_shape() noexcept {
     return std::is_enum_v<T> && !std::is_same_v<T, std::byte> ? Shape::enumeration : Shape::scalar;
   } else if constexpr (Reference<T>) {
     return Shape::reference;
-  } else if constexpr (!std::is_class_v<T> || Adapted<T>) {
+  } else if constexpr ((!std::is_class_v<T> && !std::is_union_v<T>) || Adapted<T>) {
     return Shape::opaque;
   } else {
     return standard_family<T> == Standard::variant ? Shape::variant : Shape::record;
@@ -164,6 +164,8 @@ inline constexpr std::string_view problem_with = find_problem<T>();
 template <OwnRecord T>
   requires requires { sizeof(T); }
 inline constexpr std::string_view problem_with<T> = undescribed<T>;
+template <UnionFault Fault>
+inline constexpr std::string_view problem_with<AnonymousUnion<Fault>> = union_problem(Fault);
 
 /// The one problem that `as_link` lifts. A type has it only if it has no other.
 inline constexpr std::string_view link_problem = "a raw pointer to a class";
@@ -277,8 +279,27 @@ consteval std::string_view problem_in_record() noexcept {
     return "";
   } else if constexpr (standard_family<T> > Standard::other) {
     return "a standard type that Tain does not know";
+  } else if constexpr (std::is_union_v<T> && !__is_trivially_copyable(T)) {
+    return union_problem(UnionFault::not_trivial);
   } else {
     return undescribed<T>;
+  }
+}
+
+/// Whether `move_value` can give it another's value.
+template <class T>
+consteval bool can_be_replaced() noexcept {
+  using A = AdapterFor<T>;
+  if constexpr (std::is_array_v<T>) {
+    return can_be_replaced<std::remove_extent_t<T>>();
+  } else if constexpr (std::is_move_assignable_v<T> || std::is_move_constructible_v<T>) {
+    return true;
+  } else if constexpr (FormAdapter<A>) {
+    return AssignsInPlace<A, T> || RebuildsInPlace<A, T>;
+  } else if constexpr (standard_family<T> == Standard::array) {
+    return can_be_replaced<typename T::value_type>();
+  } else {
+    return false;
   }
 }
 
@@ -290,8 +311,6 @@ consteval std::string_view find_problem() noexcept {
     return "a const or volatile value";
   } else if constexpr (std::is_same_v<T, VirtualBase>) {
     return "a virtual base";
-  } else if constexpr (std::is_same_v<T, AnonymousUnion> || (std::is_union_v<T> && !Adapted<T>)) {
-    return "a union";
   } else if constexpr (std::is_pointer_v<T> && !Adapted<T>) {
     return std::is_function_v<std::remove_pointer_t<T>> ? "a function pointer"
            : ClassPointer<T>                            ? link_problem
@@ -314,9 +333,10 @@ consteval std::string_view find_problem() noexcept {
   } else if constexpr (is_worse_than_link(problem_inside<T>())) {
     return problem_inside<T>();
   } else {
-    using Item = std::remove_all_extents_t<T>;
-    const bool movable = std::is_move_assignable_v<Item> || std::is_move_constructible_v<Item>;
-    if (!movable || (NeedsFactory<T> && shape_of<T> != Shape::variant))
+    if (shape_of<T> == Shape::form && !can_be_replaced<T>()) {
+      return "a type that cannot be moved; its tain::Adapter needs static void assign(T& to, const T& from)";
+    }
+    if (!can_be_replaced<T>() || (NeedsFactory<T> && shape_of<T> != Shape::variant))
       return "a container that cannot be made empty and moved";
     if constexpr (Adapted<T>) {
       if (!lack_in_adapter<T>().empty()) return lack_in_adapter<T>();
@@ -380,6 +400,12 @@ struct Field {
   const Type* type;
   std::string_view problem;
   unsigned leaves;
+};
+
+/// The field of a property whose annotations change its table, with the sentence for one that does not fit.
+struct RetypedField : Field {
+  const char* mistake = "";
+  const char* detail = "";
 };
 
 template <class T>

@@ -11,6 +11,7 @@
 #include <tain/detail/type/lifetime.hpp>
 #include <tain/detail/type/ops.hpp>
 #include <tain/detail/type/property_builder.hpp>
+#include <tain/detail/type/retyped.hpp>
 
 namespace tain {
 namespace detail {
@@ -147,6 +148,11 @@ struct TableOf {
   TAIN_DETAIL_TABLE static constexpr Type value{make_type<T>()};
 };
 
+template <class T>
+constexpr const Type& table_of() noexcept {
+  return TableOf<T>::value;
+}
+
 template <class Stored>
 struct FieldOf {
   static consteval Field make() {
@@ -184,7 +190,13 @@ constexpr const Type& type_of() noexcept {
   using Plain = std::remove_cvref_t<T>;
   // A link has a table only as a property.
   if constexpr (detail::is_link_type<Plain>) detail::report<Plain, detail::MistakesIn<Plain>, 1>();
-  return detail::TableOf<Plain>::value;
+  // An optimising GCC tries each constexpr call where it stands. Were the table named here, a call inside
+  // the class would build it before the types that the class only declares are defined.
+  if consteval {
+    return detail::table_of<Plain>();
+  } else {
+    return detail::link_to<Plain>();
+  }
 }
 
 template <class Enum>

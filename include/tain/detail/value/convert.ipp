@@ -13,6 +13,21 @@ TAIN_DETAIL_ONCE std::size_t find_alternative(const Type& variant, const Type& w
   return SIZE_MAX;
 }
 
+inline bool has_names_of(const Type& integer, const Type& declared) noexcept {
+  return is_named_integer(integer) && same_type(ops<EnumOps>(integer).declared(), declared);
+}
+
+/// Between an enum and an integer that has its names.
+inline Result<void> convert_named(View from, const Type& to, void* address) {
+  const Number value = load_number(raw(from.type()).scalar, from.address());
+  const IntegerRange range(raw(to).scalar);
+  if (!range.holds(value.bits, value.form == Number::Form::negative, to.has(bitmask)) ||
+      (value.bits & ~ops<EnumOps>(to).value_bits) != 0)
+    return failure(ErrorCode::out_of_range, {number_text(value), " is out of the range of ", to.name()});
+  std::memcpy(address, &value.bits, to.size());
+  return {};
+}
+
 TAIN_DETAIL_ONCE Conversion find_conversion(const Type& from, const Type& to) noexcept {
   if (from.derives_from(to)) return Conversion::upcast;
   const Shape source = shape(from);
@@ -36,10 +51,12 @@ TAIN_DETAIL_ONCE Conversion find_conversion(const Type& from, const Type& to) no
     return ops<ReferenceOps>(from).target != 0 && ops<ReferenceOps>(to).target != 0 ? Conversion::handle
                                                                                     : Conversion::none;
   }
-  if (is_number(from) && is_number(to)) return Conversion::number;
+  const bool from_number = is_number(from) || is_named_integer(from);
+  const bool to_number = is_number(to) || is_named_integer(to);
   // Not one id to another, which is the mistake that such types are there to catch.
-  if ((is_strong_id(from) && is_number(to)) || (is_number(from) && takes_any_number(to)))
+  if ((from_number && (to_number || takes_any_number(to))) || (to_number && is_strong_id(from)))
     return Conversion::number;
+  if (has_names_of(from, to) || has_names_of(to, from)) return Conversion::number;
   return from.kind() == Kind::string && to.kind() == Kind::string ? Conversion::string : Conversion::none;
 }
 
@@ -59,6 +76,7 @@ TAIN_DETAIL_ONCE Result<void> convert(View from, const Type& to, void* address) 
     case Conversion::upcast:
       return copy(to, address, advance(from.address(), offset_of_base(source, raw(to).key)));
     case Conversion::number: {
+      if (has_names_of(source, to) || has_names_of(to, source)) return convert_named(from, to, address);
       const Fit fit = store_number(raw(to).scalar, load_number(raw(source).scalar, from.address()), address);
       if (fit == Fit::fits) return {};
       return misfit(fit, raw(to).scalar, scalar_text(raw(source).scalar, from.address()));

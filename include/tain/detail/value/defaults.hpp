@@ -79,7 +79,7 @@ inline bool can_lack(const Property& property) {
 bool has_part_that_can_be_absent(const Type& type, std::size_t depth) noexcept;
 
 /// Whether a retired enumerator can leave nothing to read a value of this type as: it is such an enum, or a
-/// variant, tuple or form of one.
+/// variant, tuple or form of one. A retired alternative does the same to its variant.
 inline bool can_be_absent(const Type& type, std::size_t depth = 0) noexcept {
   if (shape(type) == Shape::enumeration)
     return (raw(type).marks->flags & (flag::retired | flag::bitmask)) == flag::retired;

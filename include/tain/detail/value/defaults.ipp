@@ -71,6 +71,7 @@ TAIN_DETAIL_ONCE bool has_part_that_can_be_absent(const Type& type, std::size_t 
   if (++depth > deepest_inline) return false;
   if (shape(type) == Shape::form) return can_be_absent(ops<FormOps>(type).form(), depth);
   if (shape(type) == Shape::variant) {
+    if (type.has(Flag{flag::retired})) return true;
     for (const TypeLink alternative : ops<VariantOps>(type).alternatives) {
       if (can_be_absent(alternative(), depth)) return true;
     }

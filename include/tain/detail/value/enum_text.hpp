@@ -12,7 +12,7 @@
 namespace tain::detail {
 
 /// Whether the value is an enumerator or, in a bitmask, a combination of them. An enum without
-/// enumerators is a kind of integer, and has every value.
+/// enumerators is a kind of integer, and has every value; so has an integer that is `as_enum`.
 bool is_named_value(const Type& type, const void* address) noexcept;
 
 /// A name, `a|b`, or a number for what has no name. `spare` holds the text where the table does not.

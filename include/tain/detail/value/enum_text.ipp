@@ -8,7 +8,7 @@ namespace tain::detail {
 TAIN_DETAIL_ONCE bool is_named_value(const Type& type, const void* address) noexcept {
   const auto& table = ops<EnumOps>(type);
   const std::uint64_t bits = load_number(raw(type).scalar, address).bits;
-  if (table.enumerators.count == 0) return true;
+  if (table.enumerators.count == 0 || has_trait(type, trait::retyped)) return true;
   return type.has(bitmask) ? (bits & ~table.named_bits) == 0 : find_enumerator(table, bits) != nullptr;
 }
 
@@ -62,7 +62,8 @@ inline Result<void> parse_enumerator(const Type& type, std::string_view word, Le
   if (fit != Fit::fits || (number.bits & ~table.value_bits) != 0) {
     return failure(ErrorCode::out_of_range, {excerpt(word), " is out of the range of ", type.name()});
   }
-  reading.by_number = reading.by_number || (table.enumerators.count != 0 && !(is_mask && number.bits == 0));
+  const bool is_integer = table.enumerators.count == 0 || has_trait(type, trait::retyped);
+  reading.by_number = reading.by_number || (!is_integer && !(is_mask && number.bits == 0));
   reading.bits |= number.bits;
   return {};
 }

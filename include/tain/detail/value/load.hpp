@@ -40,7 +40,8 @@ class SharedCopies;
 class SharedLoad;
 
 /// Readers return false once they have called `fail`, and give up. They also return false for a value that is
-/// absent, because it is or depends on a retired enumerator: whatever holds it then calls `take_absent`.
+/// absent, because it is or depends on a retired enumerator or alternative: whatever holds it then calls
+/// `take_absent`.
 class Load {
  public:
   /// An edit reads every property and not only the saved ones. It leaves bounds and hooks to the write
@@ -187,6 +188,9 @@ class Load {
 
   /// For an enum that names a retired enumerator. A bitmask keeps its other flags, which are in `bits`.
   bool put_retired(const Place& place, std::uint64_t bits, const Trail& trail);
+
+  /// For a variant whose input names a retired alternative, which makes it absent.
+  bool drop_alternative(const Place& variant, std::string_view name, const Trail& trail);
 
   bool put_string(const Place& place, std::string_view text, const Trail& trail) {
     if (!has_trait(place.type, trait::trivial) && !afford(budget.spend(text.size()), trail)) return false;

@@ -200,6 +200,12 @@ TAIN_DETAIL_ONCE bool Load::put_retired(const Place& place, std::uint64_t bits, 
   return !is_absent_ && put(place, bits, trail);
 }
 
+TAIN_DETAIL_ONCE bool Load::drop_alternative(const Place& variant, std::string_view name,
+                                             const Trail& trail) {
+  return note(LoadChange::dropped, trail, {"the alternative ", excerpt(name), " is retired"}) &&
+         put_retired(variant, 0, trail);
+}
+
 TAIN_DETAIL_ONCE bool Load::lacks_if_absent(const Property& property, const Place& record,
                                             const Trail& trail) {
   if (is_tuple_without_default(record) && is_absent_) forget_links({record.type, record.address});

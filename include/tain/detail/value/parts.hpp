@@ -27,11 +27,19 @@ inline bool is_strong_id(const Type& type) noexcept {
   return shape(type) == Shape::enumeration && ops<EnumOps>(type).enumerators.count == 0;
 }
 
+/// An integer that is `as_enum`.
+inline bool is_named_integer(const Type& type) noexcept {
+  return shape(type) == Shape::enumeration && has_trait(type, trait::retyped);
+}
+
 /// Whether an enum has every value of its integer, with a name or without.
 inline bool takes_any_number(const Type& type) noexcept {
-  return is_strong_id(type) && ops<EnumOps>(type).value_bits == UINT64_MAX &&
-         raw(type).scalar != Scalar::boolean;
+  return is_named_integer(type) || (is_strong_id(type) && ops<EnumOps>(type).value_bits == UINT64_MAX &&
+                                    raw(type).scalar != Scalar::boolean);
 }
+
+/// As a type's key, but it also tells apart integers, and containers of them, that have different names.
+std::uint64_t key_with_names(const Type& type) noexcept;
 
 inline bool is_nullable(const Type& type) noexcept {
   return type.kind() == Kind::optional || type.kind() == Kind::pointer || has_trait(type, trait::tree_form);

@@ -6,6 +6,16 @@
 
 namespace tain::detail {
 
+TAIN_DETAIL_ONCE std::uint64_t key_with_names(const Type& type) noexcept {
+  std::uint64_t key = raw(type).key;
+  if (!has_trait(type, trait::retyped)) return key;
+  const Type& form = stored_form(type);
+  for (const Type* part : {form.key_type(), form.element_type()}) {
+    if (part != nullptr) key = next_parameter_key(key, key_with_names(*part));
+  }
+  return next_parameter_key(key, form.id());
+}
+
 TAIN_DETAIL_ONCE Result<void> assign_string(const Type& type, void* address, std::string_view text) {
   const auto& string = ops<StringOps>(type);
   if (string.assign(address, text)) return {};

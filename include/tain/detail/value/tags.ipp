@@ -71,10 +71,12 @@ TAIN_DETAIL_ONCE bool untag_pointer(Load& load, Tree& tree, const Type& pointer,
 }
 
 /// Whether an object without the tag was saved before the property had one, and has not just lost it.
-inline bool names_alternative(const VariantOps& variant, const Tree& object) {
+inline bool names_alternative(const Type& whole, const Tree& object) {
+  const auto& variant = ops<VariantOps>(whole);
   if (object.items().empty()) return false;
   const Tree& first = object.items()[0];
   bool is_property = false;
+  if (is_retired(whole, first.key())) return true;
   for (std::size_t i = 0; i < variant.alternatives.size(); ++i) {
     if (alternative_name(variant, i) == first.key()) return true;
     is_property = is_property || variant.alternatives[i]().find_property(first.key()) != nullptr;
@@ -88,7 +90,7 @@ TAIN_DETAIL_ONCE bool untag_variant(Load& load, Tree& tree, const Type& variant,
   if (tag == nullptr) {
     const bool has_bad_tag =
         tree.find(load.tag) != nullptr && tree.find(load.tag)->kind() != TreeKind::object;
-    return (!has_bad_tag && names_alternative(ops<VariantOps>(variant), tree)) ||
+    return (!has_bad_tag && names_alternative(variant, tree)) ||
            fail_untagged(load, join({"an alternative of ", variant.name()}), trail);
   }
   if (!check_one_tag(load, tree, *tag, trail) ||

@@ -452,6 +452,8 @@ class TreeReader {
         !drop_other_alternatives(load_, variant, tree, trail))
       return false;
     const bool tagged = given == TreeKind::object && tree.items().size() == 1;
+    if (tagged && is_retired(place.type, tree.items()[0].key()))
+      return load_.drop_alternative(place, tree.items()[0].key(), trail);
     // Other tools write a bare value, which is clear as long as one alternative alone is of its kind.
     const std::size_t index = tagged ? find_alternative(load_, variant, tree.items()[0].key(), trail)
                                      : alternative_for_bare(variant, raw(tree));
