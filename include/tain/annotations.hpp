@@ -33,6 +33,10 @@ namespace tain {
 ///     any other   using Form, a type that Tain knows;  Form to_form(const T&);
 ///                 T from_form(Form), or Result<T> to refuse a value
 ///
+/// An adapter with a Form may belong to a raw pointer, and may declare `using Context`, which either function
+/// then takes as a second argument. Its `to_form` is given null pointers too, and may return a Result<Form>.
+/// Such a type is copied and compared as it is, if it can be; `static constexpr bool refers` says otherwise.
+///
 /// `assign` and `resize` may return a bool, false for too much. A sequence whose elements are adjacent says
 /// `static constexpr bool contiguous = true`. An owning pointer is an optional that also has
 /// `void adopt(T&, Held*)`, which takes an object made with `new`. `T` must be default-constructible and

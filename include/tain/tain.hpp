@@ -86,11 +86,12 @@ Result<Value> call_text(View object, std::string_view name, std::span<const std:
 
 /// Whether two values have the same type and equal properties, at every depth. Owned pointers compare by
 /// what they point to. NaN equals NaN, and -0.0 does not equal 0.0. Values nested deeper than 1,000 levels
-/// are reported as different.
+/// are reported as different. An adapted raw pointer compares as it is.
 [[nodiscard]] bool equal(View a, View b);
 
 /// The same for values that are `equal`, in every run and on every platform. Of a Ref, a Weak or a
-/// `weak_ptr` it takes only whether it is set. It is no defence against input that is chosen to collide.
+/// `weak_ptr` it takes only whether it is set, and nothing of a value whose `to_form` takes a context. It is
+/// no defence against input that is chosen to collide.
 [[nodiscard]] std::uint64_t hash(View value);
 
 /// The value at `path` itself, and no copy. It is writable where a C++ reference to it would be, and a change

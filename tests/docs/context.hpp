@@ -54,6 +54,13 @@ class Guid {
 };
 
 namespace engine {
+class Texture;
+class Textures {
+ public:
+  std::string path_of(const Texture* texture) const;
+  Texture* load(const std::string& path);
+};
+
 template <class T>
 class Vector : public Array<T> {};
 

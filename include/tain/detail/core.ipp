@@ -11,6 +11,7 @@
 #include <tain/detail/value/binding.ipp>
 #include <tain/detail/value/budget.ipp>
 #include <tain/detail/value/call.ipp>
+#include <tain/detail/value/checked_form.ipp>
 #include <tain/detail/value/children.ipp>
 #include <tain/detail/value/clone.ipp>
 #include <tain/detail/value/compare.ipp>
@@ -43,6 +44,7 @@
 #include <tain/detail/value/migration.ipp>
 #include <tain/detail/value/number.ipp>
 #include <tain/detail/value/number_text.ipp>
+#include <tain/detail/value/original.ipp>
 #include <tain/detail/value/parts.ipp>
 #include <tain/detail/value/path.ipp>
 #include <tain/detail/value/quoting.ipp>

@@ -337,6 +337,8 @@ class FileWriter {
     if (!save_.check_form(*plan.type, address, trail)) return false;
     const Save::InCopy in_copy(save_, true);
     const FormOf form(*plan.type, address);
+    if (!form.status()) return save_.fail(trail.blame(form.status().error()));
+    if (is_referring(*plan.type)) return write_new(*plan.parts[0], form.address(), trail);
     if (defaults == nullptr) return write(*plan.parts[0], form.address(), nullptr, trail);
     return write(*plan.parts[0], form.address(), FormOf(*plan.type, defaults).address(), trail);
   }

@@ -13,6 +13,7 @@
 #include <tain/detail/check/report_builder.hpp>
 #include <tain/detail/heap/ref.hpp>
 #include <tain/detail/net/codec.hpp>
+#include <tain/detail/value/checked_form.hpp>
 #include <tain/detail/value/children.hpp>
 #include <tain/detail/value/show.hpp>
 
@@ -72,7 +73,8 @@ class Comparer {
         [[fallthrough]];
       case Shape::variant:
       case Shape::form:
-        return for_each_child(type, value.address(), {},
+        if (is_referring(type) && !FormOf(type, value.address()).status()) return false;
+        return for_each_child(type, value.address(), {.referring = true},
                               [&](const Child& child) { return is_nil(child.view()); });
       case Shape::reference:
         return !is_alive(load_handle(value.address()));
@@ -128,10 +130,14 @@ class Comparer {
         return same_holders(type, was, is, rule, trail);
       case Shape::variant:
         return same_variants(type, was, is, rule, trail);
-      case Shape::form:
+      case Shape::form: {
+        if (is_referring(type) && compare_referring(type, was, is) == 0) return true;
+        const FormOf before(type, was);
+        const FormOf after(type, is);
+        if (!before.status() || !after.status()) return differ({type, was}, {type, is}, trail);
         rule.may_round = true;
-        return same(ops<FormOps>(type).form(), FormOf(type, was).address(), FormOf(type, is).address(), rule,
-                    trail);
+        return same(before.type(), before.address(), after.address(), rule, trail);
+      }
       case Shape::reference:
         return same_targets(type, was, is, trail);
       case Shape::scalar:

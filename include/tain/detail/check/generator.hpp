@@ -11,6 +11,7 @@
 #include <tain/detail/check/random.hpp>
 #include <tain/detail/check/samples.hpp>
 #include <tain/detail/scene/references.hpp>
+#include <tain/detail/value/checked_form.hpp>
 #include <tain/detail/value/settle.hpp>
 
 namespace tain::detail::checking {
@@ -102,6 +103,8 @@ class ValueGenerator {
   void fill(const Type& type, void* address, const Constraints& wanted, const Trail& trail) {
     if (!is_sound) return;
     if (wanted.is_extras) return void((as<Tree>(address) = Tree::object()).set("an extra", random_.tree()));
+    if (const Result<void> found = shape(type) == Shape::form ? check_contexts(type) : Result<void>(); !found)
+      return fault(trail, {found.error().message()});
     if (const std::span<const View> samples = context_.samples.of(type); !samples.empty())
       return fill_from(samples[next_sample_++ % samples.size()], address, trail);
     if (has_trait(type, trait::untyped)) return void(as<Tree>(address) = random_.tree());
@@ -265,6 +268,11 @@ class ValueGenerator {
   /// The same goes for an adapter, which may also refuse a form.
   void fill_form(const Type& type, void* address, Constraints wanted, const Trail& trail) {
     const std::string what = join({"the adapter of ", type.name()});
+    // Made-up names would have it look for assets that do not exist.
+    if (ops<FormOps>(type).checked != nullptr) {
+      return context_.report.pass_over(
+          note_at(values_layer, trail, {"only its default was checked; give samples of ", type.name()}));
+    }
     wanted.is_ordinary = true;
     wanted.changes_each = false;
     bool was_asked = false;

@@ -5,7 +5,9 @@
 #include <unordered_map>
 
 #include <tain/detail/check/report_builder.hpp>
+#include <tain/detail/value/checked_form.hpp>
 #include <tain/detail/value/clone.hpp>
+#include <tain/detail/value/compare.hpp>
 #include <tain/detail/value/parts.hpp>
 
 namespace tain::detail::checking {
@@ -34,7 +36,7 @@ class Samples {
   std::span<const View> of(const Type& type) {
     const auto found = samples_.find(raw(type).key);
     if (found == samples_.end()) return {};
-    report_.note_change(join({"sample of ", type.name()}));
+    report_.note_change(join({"sample of ", found->second.front().type().name()}));
     return found->second;
   }
 
@@ -44,10 +46,25 @@ class Samples {
     for (const Base& above : base.bases()) add_class(type, above.type());
   }
 
+  /// It serves for a pointer to const too.
+  void add_referring(View sample, std::span<const View> earlier) {
+    const Type& type = sample.type();
+    for (const View other : earlier) {
+      if (same_type(other.type(), type) && compare_referring(type, other.address(), sample.address()) != 0 &&
+          have_same_forms(type, other.address(), sample.address()))
+        report_.find(note_at(values_layer, Trail(type.name()),
+                             {"its sample number ", earlier.size() + 1,
+                              " has the same form as an earlier one, so a save cannot tell them apart"}));
+    }
+    const std::uint64_t key = referring_ops_of(type).const_key;
+    if (key != 0 && key != raw(type).key) samples_[key].push_back(sample);
+  }
+
   void add_sample(const CheckSample& sample) {
     const View value = sample.value_->view();
     const Trail trail(value.type().name());
     std::vector<View>& samples = samples_[raw(value.type()).key];
+    if (is_referring(value.type())) add_referring(value, samples);
     samples.push_back(value);
     most_ = std::max(most_, samples.size());
     report_.note_refusal(

@@ -121,18 +121,10 @@ consteval void write_extents(NameWriter& out) noexcept {
   }
 }
 
-template <class T>
-consteval bool has_adapter() noexcept;
-
-template <class T>
-consteval bool may_be_link() noexcept {
-  if constexpr (ClassPointer<T>) return !has_adapter<T>();
-  return false;
-}
-
+/// One file may see the class behind a link or an adapted pointer, and another only its declaration.
 template <class T, class Pointee = std::remove_pointer_t<T>>
 consteval void write_pointer_name(NameWriter& out) {
-  if constexpr (may_be_link<T>()) {
+  if constexpr (ClassPointer<T>) {
     if (std::is_const_v<Pointee>) out.put("const ");
     write_cpp_name<Pointee>(out);
   } else {

@@ -21,6 +21,9 @@ struct HistoryAccess {
   /// playing.
   static void change_patches(History& history,
                              FunctionRef<void(bool is_redo, Handle object, Patch& patch)> change);
+  /// Shows `visit` the value of each edit of each step.
+  static void visit_values(History& history, FunctionRef<void(const Tree& value)> visit);
+
   /// Adds the versions of prefabs that its steps hold. They may have outlived their Prefabs and instances.
   static void add_prefabs(const History& history, std::vector<std::shared_ptr<const Prefab>>& versions);
   /// Like `History::watch`, in an open transaction, from a value that need not be a managed object.

@@ -127,6 +127,8 @@ struct HistoryState final : PrefabObserver {
   }
 
   Result<void> close(bool may_refuse) {
+    // A step must need no context but those that it will be played with.
+    const ContextPause pause;
     const ContextScope scope(settings.context);
     if (!is_open()) return not_open("commit");
     Recording recording = take_last(open);
@@ -243,6 +245,18 @@ TAIN_DETAIL_ONCE void HistoryAccess::change_patches(History& history,
       state.bytes -= step->bytes();
       step->change_patches([&](Handle object, Patch& patch) { change(steps == &state.redo, object, patch); });
       state.bytes += step->bytes();
+    }
+  }
+}
+
+TAIN_DETAIL_ONCE void HistoryAccess::visit_values(History& history, FunctionRef<void(const Tree&)> visit) {
+  for (HistoryState::Steps* const steps : {&history.state_->undo, &history.state_->redo}) {
+    for (UndoStep& step : *steps) {
+      history.state_->bytes -= step.bytes();
+      step.change_patches([&](Handle /*object*/, const Patch& patch) {
+        for (const Edit& edit : patch.edits()) visit(edit.before), visit(edit.after);
+      });
+      history.state_->bytes += step.bytes();
     }
   }
 }

@@ -126,7 +126,7 @@ class Snapshot {
       return (original != originals_.end() && original->second == to.address()) || number == nowhere ||
              is_sole[number];
     };
-    DiffMode mode;
+    DiffMode mode{.may_lack_contexts = true};
     mode.may_edit.emplace(may_edit);
     return diff_with(before, now, mode);
   }

@@ -10,6 +10,7 @@
 #include <tain/detail/imgui/clipper.hpp>
 #include <tain/detail/imgui/leaves.hpp>
 #include <tain/detail/imgui/pickers.hpp>
+#include <tain/detail/value/checked_form.hpp>
 
 namespace tain::detail::ui {
 
@@ -175,12 +176,27 @@ inline void draw_set_element(Panel& panel, const Part& set, const void* key, std
                 });
 }
 
+/// As `step_for_key`. Trying the name of a pointer to an asset runs its adapter, so that is done only once.
+inline Result<std::string> step_for_row(const Part& map, const void* key, const Trail& trail) {
+  const Type& type = *map.type->key_type();
+  const auto identity = is_referring(type) ? referring_ops_of(type).identity : nullptr;
+  if (identity == nullptr) return step_for_key(*map.type, key, trail);
+  Result<std::string> text = text_of_key(type, key, trail);
+  if (!text) return text;
+  const Key name = mix(mix(map.key, static_cast<std::size_t>(identity(key))), *text);
+  const ImGuiID id =
+      ImGui::GetID(reinterpret_cast<const char*>(&name), reinterpret_cast<const char*>(&name + 1));
+  ImGuiStorage& known = *ImGui::GetStateStorage();
+  if (known.GetInt(id, -1) < 0) known.SetInt(id, step_for_key(*map.type, key, trail) ? 1 : 0);
+  return known.GetInt(id) != 0 ? text : failure(ErrorCode::unsupported, {"no path names the key"});
+}
+
 /// The write path goes by paths, so an entry that none names is read-only.
 inline void draw_map_entry(Panel& panel, const Part& map, std::size_t size, const Entry& entry,
                            std::size_t index) {
   const auto& table = ops<TableOps>(*map.type);
   const std::string label = key_label(panel, table.key(), entry.key);
-  const Result<std::string> step = step_for_key(*map.type, entry.key, Trail(label));
+  const Result<std::string> step = step_for_row(map, entry.key, Trail(label));
   const bool is_named = step && !table.repeats;
   Addresses addresses;
   addresses.add(entry.value);

@@ -6,6 +6,7 @@
 #include <tain/detail/imgui/containers.hpp>
 #include <tain/detail/imgui/functions.hpp>
 #include <tain/detail/imgui/inspector.hpp>
+#include <tain/detail/value/checked_form.hpp>
 #include <tain/detail/value/context_scope.hpp>
 
 namespace tain::detail::ui {
@@ -270,12 +271,22 @@ inline void draw_value(Panel& panel, Row& row, const Part& part) {
     case Shape::variant:
       return draw_variant(panel, row, part);
     case Shape::form: {
-      const auto& adapter = ops<FormOps>(type);
+      const Type& form = ops<FormOps>(type).form();
       Addresses forms;
-      for (void* const address : part.at)
-        forms.keep(
-            ValueAccess::make(adapter.form(), [&](void* storage) { adapter.to_form(address, storage); }));
-      return draw_value(panel, row, part.inner(adapter.form(), forms));
+      Result<void> status;
+      for (void* const address : part.at) {
+        forms.keep(ValueAccess::make(form, [&](void* storage) {
+          if (Result<void> made = make_form(type, address, storage); !made) status = std::move(made);
+        }));
+      }
+      if (!status && !(is_leaf(type) && check_contexts(type)))
+        return finish_with_note(panel, row, status.error().message());
+      if (!status) {
+        // Its empty field still takes a name.
+        draw_note("(unnamed)", text_width("(unnamed)"));
+        join_next();
+      }
+      return draw_value(panel, row, part.inner(form, forms));
     }
     case Shape::record:
       draw_note(summary_of(part), row.room());

@@ -118,6 +118,7 @@ inline Result<Output> copy_out(View view, Origin origin, std::size_t depth) {
       return copy_out(active_in(type, address), origin, depth);
     case Shape::form: {
       const FormOf form(type, address);
+      if (!form.status()) return std::unexpected(form.status().error());
       return copy_out({form.type(), form.address()}, origin, depth);
     }
     case Shape::reference:

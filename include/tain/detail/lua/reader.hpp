@@ -8,6 +8,7 @@
 #include <utility>
 
 #include <tain/detail/lua/push.hpp>
+#include <tain/detail/value/checked_form.hpp>
 #include <tain/detail/value/shared_copies.hpp>
 
 namespace tain::detail::script {
@@ -154,7 +155,10 @@ class Reader {
         return read_variant(index, input, place, trail);
       case Shape::form: {
         cost_ += cost::indirection;
-        const FormOf form(place.type, place.address);
+        if (input.is_nil() && is_adapted_pointer(place.type))
+          return clear(place.type, place.address), Result<void>();
+        const FormOf form(place.type, place.address, FormOf::Start::with_parts);
+        if (!form.status()) return trail.blame(form.status().error());
         if (auto done = read(index, place.part(form.type(), form.address()), trail); !done) return done;
         const Result<void> stored = form.store(place.address);
         return stored ? stored : trail.blame(stored.error());

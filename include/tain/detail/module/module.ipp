@@ -84,6 +84,8 @@ class ModuleState {
       }
       if (keeps) overrides.take(world);
       for (History* const history : histories_of(options)) {
+        HistoryAccess::visit_values(*history,
+                                    [&](const Tree& value) { replacements.forget_old_originals(value); });
         if (has_new_version) note_origins(*history, registry_->types());
       }
       *registry_ = registry;

@@ -9,6 +9,8 @@
 
 #include <tain/detail/graph/order.hpp>
 #include <tain/detail/module/library.hpp>
+#include <tain/detail/value/checked_form.hpp>
+#include <tain/detail/value/original_value.hpp>
 #include <tain/detail/value/sharing.hpp>
 
 namespace tain::detail {
@@ -83,6 +85,24 @@ class ReplacementMap {
            (block != nullptr && old_.has_code_of(block));
   }
 
+  /// Whether a value that `is_referring` leads into the old library, or would be freed by its code.
+  [[nodiscard]] bool refers_to_old(const Type& type, const void* address) const {
+    const ReferringOps& referring = referring_ops_of(type);
+    return has_old_address(address, type.size(), referring.is_shared_ptr) ||
+           (referring.code != nullptr && old_.contains(referring.code(address)));
+  }
+
+  /// Lets a tree go by the forms of such values.
+  void forget_old_originals(const Tree& tree) const {
+    for_each_original(tree, [&](const Original& original) {
+      const Type* const type = original->type.get();
+      original->is_gone =
+          original->is_gone ||
+          (type != nullptr ? refers_to_old(*type, original->address)
+                           : has_old_address(original->address, original->size, original->is_shared_ptr));
+    });
+  }
+
   /// Whether an unload takes this element out of its list. Code that walks a list expects no nulls.
   bool leaves_list(const Type& element, const void* address) {
     const View held = is_unload_ && is_polymorphic_member(element) ? held_in(element, address) : View();
@@ -131,6 +151,14 @@ class ReplacementMap {
   }
 
  private:
+  [[nodiscard]] bool has_old_address(const void* value, std::size_t size, bool is_shared_ptr) const noexcept {
+    for (std::size_t at = 0; at + sizeof(void*) <= size; at += sizeof(void*)) {
+      if (old_.contains(load_as<const void*>(advance(value, at)))) return true;
+    }
+    const void* const block = is_shared_ptr ? load_as<const void*>(advance(value, sizeof(void*))) : nullptr;
+    return block != nullptr && old_.has_code_of(block);
+  }
+
   static const OtherMembers* members_in(std::span<const MemberList> lists, const Type& type) noexcept {
     const auto found = std::ranges::find(lists, raw(type).key, &MemberList::key);
     return found != lists.end() ? &found->others : nullptr;

@@ -33,6 +33,7 @@ class TreeSharing {
     };
     save_.shared.names.emplace(name);
     save_.shared.mark_for_reload();
+    save_.originals = Save::Originals::all;
     Result<Tree> tree = detail::tree_of(value, save_);
     save_.shared.names.reset();
     return tree;

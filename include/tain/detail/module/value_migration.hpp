@@ -115,15 +115,22 @@ class ValueMigration {
         return move_holder(plan, from, to, trail);
       case Way::variant:
         return move_variant(plan, from, to, trail);
-      case Way::form: {
-        const FormOf form(*plan.to, to);
-        return move_now(*plan.inner, FormOf(*plan.from, from).address(), form.address(), trail) &&
-               load_.check(trail, form.store(to));
-      }
+      case Way::form:
+        return move_form(plan, from, to, trail);
       case Way::tree:
         break;
     }
     return convert(plan, from, to, trail);
+  }
+
+  bool move_form(const MigrationPlan& plan, const void* from, void* to, const Trail& trail) {
+    if (is_referring(*plan.from) && is_referring(*plan.to) && same_type(*plan.from, *plan.to) &&
+        plan.from->size() == plan.to->size() && !replacements_.refers_to_old(*plan.from, from))
+      return referring_ops_of(*plan.to).copy(to, from), true;
+    const FormOf old(*plan.from, from);
+    const FormOf form(*plan.to, to, FormOf::Start::blank);
+    return load_.check(trail, old.status()) && move_now(*plan.inner, old.address(), form.address(), trail) &&
+           load_.check(trail, form.store(to));
   }
 
   /// False if the number would not come back the same.
@@ -325,6 +332,7 @@ class ValueMigration {
     TreeSharing sharing(shared_);
     Result<Tree> tree = sharing.tree_of({*plan.from, from});
     if (!load_.check(trail, tree)) return false;
+    replacements_.forget_old_originals(*tree);
     std::vector<std::pair<Handle, Object*>> lent;
     for_each_link(*tree, [&](Node& link) {
       if (!replacements_.is_replaced(link.handle)) return;

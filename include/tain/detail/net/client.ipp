@@ -225,6 +225,7 @@ TAIN_DETAIL_ONCE Result<Client> Client::create(Heap& heap, const Registry& regis
   const detail::ContextScope scope(settings.context);
   auto schema = detail::replication::checked_schema(registry, settings);
   if (!schema) return detail::failure(schema);
+  if (!(*schema)->can_read()) return std::unexpected((*schema)->can_read().error());
   return Client(std::make_unique<Impl>(heap, std::move(*schema), settings));
 }
 

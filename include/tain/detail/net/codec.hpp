@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <tain/detail/net/packing.hpp>
+#include <tain/detail/value/checked_form.hpp>
 #include <tain/detail/value/compare.hpp>
 #include <tain/detail/value/path.hpp>
 #include <tain/registry.hpp>
@@ -48,6 +49,8 @@ class Codecs {
   explicit Codecs(const Registry& registry) noexcept : registry_(registry) {}
 
   [[nodiscard]] const Result<void>& status() const noexcept { return status_; }
+  /// Fails if an adapter lacks the context that it needs to make values.
+  [[nodiscard]] const Result<void>& can_read() const noexcept { return can_read_; }
   /// Of every class and enum that has been met, sorted.
   [[nodiscard]] const std::set<std::string>& lines() const noexcept { return lines_; }
 
@@ -100,6 +103,10 @@ class Codecs {
       case Shape::record:
         return plan_record(codec, grid, trail);
       case Shape::form:
+        if (const Result<void> found = check_context_to_write(type); !found)
+          fail(trail, found.error().code(), {found.error().message()});
+        if (const Result<void> found = check_contexts(type); !found && can_read_)
+          can_read_ = trail.blame(found.error());
         codec.text = join({type.name(), " as ", add(ops<FormOps>(type).form())});
         return;
       case Shape::sequence:
@@ -186,6 +193,7 @@ class Codecs {
   std::map<std::tuple<std::uint64_t, const bounded*, const quantized*>, Codec> codecs_;
   std::set<std::string> lines_;
   Result<void> status_;
+  Result<void> can_read_;
 };
 
 }  // namespace tain::detail::replication

@@ -9,6 +9,8 @@
 #include <tain/detail/heap/ref.hpp>
 #include <tain/detail/net/codec.hpp>
 #include <tain/detail/scene/patch_containers.hpp>
+#include <tain/detail/value/checked_form.hpp>
+#include <tain/detail/value/compare.hpp>
 #include <tain/detail/value/exact.hpp>
 
 namespace tain::detail::replication {
@@ -108,8 +110,11 @@ class Encoder {
         out.put_count(index);
         return write(out, *codec.parts[index], active.address(), depth);
       }
-      case Shape::form:
-        return write(out, *codec.parts[0], FormOf(type, address).address(), depth);
+      case Shape::form: {
+        const FormOf form(type, address);
+        return form.status() ? write(out, *codec.parts[0], form.address(), depth)
+                             : fail(form.status().error());
+      }
       case Shape::reference: {
         const NetId id = ids_.id_of(load_handle(address));
         if (mentioned_ != nullptr && id != 0) mentioned_->push_back(id);
@@ -205,7 +210,7 @@ class Decoder {
   std::vector<NetId> mentioned;
   /// Set when a value is well formed, but not one to take from a client.
   bool met_unusual = false;
-  /// Why a read gave false, if the fault is not in its bits: a factory could not make a part.
+  /// Why a read gave false, if the fault is not in its bits: a factory or an adapter could not make a part.
   Result<void> problem;
 
   /// Writes over what is there, and keeps the parts that are not sent.
@@ -246,6 +251,7 @@ class Decoder {
         return check(active) && read(in, *codec.parts[index], *active, depth);
       }
       case Shape::form: {
+        if (ops<FormOps>(type).checked != nullptr) return read_checked_form(in, codec, address, depth);
         const FormOf form(type, address);
         return read(in, *codec.parts[0], form.address(), depth) && form.store(address);
       }
@@ -319,6 +325,18 @@ class Decoder {
                     (shape(type) == Shape::enumeration && !is_named_value(type, address));
     }
     return !in.failed();
+  }
+
+  /// A value is read again whenever another in its cell changes, which must not load its asset again.
+  bool read_checked_form(BitReader& in, const Codec& codec, void* address, std::size_t depth) {
+    const Type& type = *codec.type;
+    const FormOf form(type, address, FormOf::Start::with_parts);
+    if (!read(in, *codec.parts[0], form.address(), depth)) return false;
+    if (!is_null_pointer(type, address) && !is_blank_form(form.type(), form.address())) {
+      const FormOf present(type, address);
+      if (present.status() && compare(form.type(), form.address(), present.address()) == 0) return true;
+    }
+    return check(form.store(address));
   }
 
   bool read_holder(BitReader& in, const Codec& codec, void* address, std::size_t depth) {

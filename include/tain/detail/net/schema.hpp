@@ -111,6 +111,7 @@ class Schema {
   explicit Schema(const Registry& registry) noexcept : codecs_(registry) {}
 
   [[nodiscard]] std::span<const NetClass> classes() const noexcept { return classes_; }
+  [[nodiscard]] const Result<void>& can_read() const noexcept { return codecs_.can_read(); }
   /// One fact each, sorted.
   [[nodiscard]] const std::set<std::string>& lines() const noexcept { return codecs_.lines(); }
   [[nodiscard]] std::uint64_t digest() const noexcept { return digest_; }

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include <tain/detail/scene/fingerprint.hpp>
+#include <tain/detail/value/checked_form.hpp>
 #include <tain/detail/value/compare.hpp>
 #include <tain/detail/value/exact.hpp>
 
@@ -69,8 +70,11 @@ TAIN_DETAIL_ONCE std::uint64_t Fingerprinter::of(const Type& type, const void* a
         return of_shared(type, address, depth);
       if (budget != unlimited) budget /= 2;
       break;
-    case Shape::variant:
     case Shape::form:
+      if (is_referring(type) && referring_ops_of(type).identity != nullptr)
+        return referring_ops_of(type).identity(address);
+      break;
+    case Shape::variant:
     case Shape::opaque:
       break;
   }
@@ -83,7 +87,7 @@ TAIN_DETAIL_ONCE std::uint64_t Fingerprinter::of(const Type& type, const void* a
     budget = (budget - 1) / count;
   }
   std::uint64_t key = 0;
-  for_each_child(type, address, {.flags = flags_}, [&](const Child& child) {
+  for_each_child(type, address, {.flags = flags_, .referring = true}, [&](const Child& child) {
     const std::uint64_t own = of(child.type, child.address, budget, depth);
     if (child.role == Child::Role::key) key = own;
     if (child.role == Child::Role::held) hash = child.type.id();

@@ -20,6 +20,7 @@
 #include <tain/detail/scene/override_names.hpp>
 #include <tain/detail/scene/pins.hpp>
 #include <tain/detail/scene/prefab.hpp>
+#include <tain/detail/value/original_value.hpp>
 
 namespace tain::detail {
 
@@ -39,6 +40,10 @@ inline Tree override_tree(MemberEdit change) {
   Tree tree = Tree::object();
   if (change.member != 0) tree.set("object", IdText(change.member).view());
   tree.set(edit_words[static_cast<std::size_t>(change.edit.kind)], std::move(change.edit.path));
+  // A lost override may outlast an asset, which its name then finds again.
+  for_each_original(value_of(change.edit), [](Original& original) {
+    if (original->naming == Naming::named) original = {};
+  });
   tree.set("value", std::move(value_of(change.edit)));
   if (!change.edit.anchors_.before.empty()) tree.set("was", std::move(change.edit.anchors_.before));
   if (change.edit.anchors_.had != 0) tree.set("had", change.edit.anchors_.had);

@@ -80,6 +80,7 @@ inline Result<std::vector<Edit>> whole_edits(std::span<const DiffPair> pairs,
   Save own(Save::Purpose::saved_state, false, false, deepest_value);
   Save old(Save::Purpose::saved_state, false, false, deepest_value);
   old.shared.allows_outsiders = true;
+  own.originals = old.originals = Save::Originals::all;
   std::vector<Edit> edits(properties.size());
   const auto write = [&](Save& save, View DiffPair::* side, Tree Edit::* tree) -> Result<void> {
     for (std::size_t i = 0; i < edits.size(); ++i) {

@@ -4,6 +4,7 @@
 #include <tain/detail/object/registry_state.hpp>
 #include <tain/detail/scene/patch_migration.hpp>
 #include <tain/detail/value/context_scope.hpp>
+#include <tain/detail/value/original_value.hpp>
 #include <tain/detail/value/shared_load.hpp>
 
 namespace tain {
@@ -78,6 +79,7 @@ TAIN_DETAIL_ONCE void append_patch(Patch& patch, Patch later, std::string_view u
 
 TAIN_DETAIL_ONCE bool same_tree(const Tree& a, const Tree& b) noexcept {
   return a.kind() == b.kind() && raw(a).text == raw(b).text && raw(a).handle == raw(b).handle &&
+         have_same_original(raw(a), raw(b)) &&
          std::ranges::equal(a.items(), b.items(), [](const Tree& one, const Tree& other) {
            return one.key() == other.key() && same_tree(one, other);
          });

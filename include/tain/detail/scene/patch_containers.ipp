@@ -73,14 +73,16 @@ TAIN_DETAIL_ONCE Result<void> change_end(const Type& type, void* address, void* 
 }
 
 TAIN_DETAIL_ONCE Result<std::string> text_of_key(const Type& type, const void* key, const Trail& trail) {
-  if (is_leaf(type) && type.kind() != Kind::enumeration) return leaf_text(type, key, Spelling::saved);
+  if (is_leaf(type) && type.kind() != Kind::enumeration)
+    return checked_leaf_text(type, key, trail, Spelling::saved);
   return typed_text(type, key, trail);
 }
 
 TAIN_DETAIL_ONCE Result<std::string> step_for_key(const Type& map, const void* key, const Trail& trail) {
   const Type& type = ops<TableOps>(map).key();
   Result<std::string> text = text_of_key(type, key, trail);
-  if (!text || shape(type) == Shape::std_string || type.kind() == Kind::integer) return text;
+  if (!text || shape(type) == Shape::std_string || (type.kind() == Kind::integer && !is_referring(type)))
+    return text;
   const Result<Value> again = key_in_step(map, *text, trail);
   if (again && type.kind() != Kind::pointer && compare(type, again->view().address(), key) == 0) return text;
   return trail.blame(ErrorCode::unsupported, {"a path cannot name the key ", excerpt(*text)});
@@ -193,7 +195,7 @@ TAIN_DETAIL_ONCE Result<bool> visit_inside(const Place& place, const Trail& trai
     return trail.blame(ErrorCode::not_editable, {"it points to a const object; set the pointer itself"});
   if (const View held = shape(place.type) == Shape::holder ? held_in(place.type, place.address) : View())
     return go_on(place.part(held.type(), address_in(held)));
-  if (shape(place.type) == Shape::form) return through_form(place, trail, go_on);
+  if (shape(place.type) == Shape::form) return through_form(place, trail, go_on, is_leaf(place.type));
   if (wanted == nullptr) return visit(place, trail);
   return trail.blame(ErrorCode::wrong_type, {"it no longer holds a ", wanted->name()});
 }

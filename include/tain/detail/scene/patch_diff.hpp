@@ -22,6 +22,8 @@ struct DiffMode {
   std::optional<FunctionRef<bool(View from, View to)>> may_edit{};
   /// The patch gets an origin.
   bool notes_records = false;
+  /// A pointer to an asset whose context is missing is kept as it is, and is no error.
+  bool may_lack_contexts = false;
 };
 
 /// Whether a saved override names its elements by type.

@@ -184,7 +184,7 @@ class Differ {
   /// Whether `by_parts` is sure to take two values of this type.
   static bool has_parts(const Type& type) noexcept {
     if (shape(type) == Shape::record || shape(type) == Shape::sequence) return true;
-    return is_keyed_map(type) &&
+    return is_keyed_map(type) && !is_referring(*type.key_type()) &&
            (shape(*type.key_type()) == Shape::std_string || type.key_type()->kind() == Kind::integer);
   }
 
@@ -245,7 +245,7 @@ class Differ {
         return true;
       }
       case Shape::form:
-        return !mode_.lasting_paths && type.kind() > Kind::enumeration &&
+        return !mode_.lasting_paths && !is_referring(type) && type.kind() > Kind::enumeration &&
                by_parts(ops<FormOps>(type).form(), FormOf(type, from).address(), FormOf(type, to).address());
       case Shape::scalar:
       case Shape::enumeration:

@@ -272,7 +272,7 @@ inline Result<void> prepare_draft(Draft& draft, bool with_hooks, Load& load) {
     Result<Value> made = default_object(draft.type);
     if (!made) return draft.trail.blame(made.error());
     start_like(draft.type, address_in(*made), draft.now());
-    if (auto stored = ops<FormOps>(draft.type).from_form(form->home, address_in(*made)); !stored)
+    if (auto stored = store_form(draft.type, form->home, address_in(*made)); !stored)
       return draft.trail.blame(stored.error());
     draft.replace(std::move(*made));
   } else if (draft.list && draft.list->order.is_changed()) {

@@ -303,9 +303,12 @@ class PatchRoute {
     }
     if (Draft* const known = draft.find(0)) return known;
     if (kind == StepKind::held) return into_holder(draft, {*to.type, to.address});
-    const auto& adapter = ops<FormOps>(draft.type);
-    const auto make_form = [&](void* storage) { adapter.to_form(draft.now(), storage); };
-    return &draft.add(0, ValueAccess::make(adapter.form(), make_form));
+    Result<void> made;
+    Value form = ValueAccess::make(ops<FormOps>(draft.type).form(), [&](void* storage) {
+      made = make_form(draft.type, draft.now(), storage);
+    });
+    if (!made) return draft.trail.blame(made.error());
+    return &draft.add(0, std::move(form));
   }
 
   Result<Draft*> into_property(Draft& draft, std::string_view name, const StepTarget& to) {

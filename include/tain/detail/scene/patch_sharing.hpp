@@ -23,7 +23,12 @@ namespace tain::detail {
 class DiffSharing {
  public:
   DiffSharing(std::span<const DiffPair> roots, DiffMode mode) noexcept
-      : roots_(roots), remap_(mode.remap), saved_only_(mode.saved_only) {}
+      : roots_(roots),
+        remap_(mode.remap),
+        saved_only_(mode.saved_only),
+        originals_(mode.saved_only          ? Save::Originals::all
+                   : mode.may_lack_contexts ? Save::Originals::unnamed_or_without_context
+                                            : Save::Originals::unnamed) {}
   DiffSharing(const DiffSharing&) = delete;
   DiffSharing& operator=(const DiffSharing&) = delete;
   ~DiffSharing() = default;
@@ -82,6 +87,7 @@ class DiffSharing {
     if (!save) {
       save.emplace(saved_only_ ? Save::Purpose::saved_state : Save::Purpose::all_state, false, false,
                    deepest_value);
+      save->originals = originals_;
     }
     const auto name = [&](const SharedObject& shared) { return name_of(shared.object, is_after); };
     if (is_final_ && roots_.size() == 1) save->shared.root = is_after ? roots_[0].to : roots_[0].from;
@@ -168,6 +174,7 @@ class DiffSharing {
   std::optional<Save> saves_[2];
   std::size_t runs_ = 0;
   bool saved_only_;
+  Save::Originals originals_;
   bool has_guessed_ = false;
   bool has_named_ = false;
   bool lacks_path_ = false;

@@ -3,6 +3,9 @@
 
 #include <tain/detail/scene/instance_record.hpp>
 #include <tain/detail/scene/prefab.hpp>
+#include <tain/detail/scene/prefab_cache.hpp>
+#include <tain/detail/value/context_scope.hpp>
+#include <tain/detail/value/original_value.hpp>
 
 namespace tain::detail {
 
@@ -98,6 +101,9 @@ TAIN_DETAIL_ONCE Result<std::string> Prefab::follow_anchors(View member, const L
 }
 
 TAIN_DETAIL_ONCE Result<Tree> Prefab::describe(Handle root, const GraphSave& graph) const {
+  const std::shared_ptr<PrefabCache> cache = owner.lock();
+  const Contexts contexts = cache != nullptr ? cache->context() : Contexts();
+  const ContextScope scope(contexts);
   Result<InstanceRecord> record = record_of(
       root, [&](Handle member) { return graph.number_of(member) != 0; }, &graph.save(),
       ElementSteps::by_name);
@@ -112,6 +118,15 @@ TAIN_DETAIL_ONCE Result<Tree> Prefab::describe(Handle root, const GraphSave& gra
   Tree tree = Tree::object();
   tree.set(prefab_key, name);
   for (MemberEdit& change : record->overrides) {
+    bool has_forms = true;
+    for_each_original(value_of(change.edit), [&](const Original& original) {
+      has_forms = has_forms && original->naming != Naming::formless;
+    });
+    if (!has_forms) {
+      return failure(ErrorCode::unsupported,
+                     {"the override ", excerpt(change.edit.path), " of an instance of ", excerpt(name),
+                      " refers to something that has no name; give it one, or revert it"});
+    }
     for_each_link(value_of(change.edit), [&](Node& link) {
       if (const auto found = unsaved.find(link.handle); found != unsaved.end()) {
         put_saved_link(link, graph.link_to_member(root, found->second, link.link == Link::weak));

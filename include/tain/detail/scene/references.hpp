@@ -35,6 +35,8 @@ void for_each_reference_in(View value, VisitReference visit);
 
 template <class Visit>
 struct ReferenceSink {
+  static constexpr bool only_references = true;
+
   void reference(Handle handle, bool is_weak) { visit(handle, is_weak); }
 
   void null() noexcept {}

@@ -10,6 +10,7 @@
 
 #include <tain/detail/schema/saved_types.hpp>
 #include <tain/detail/schema/tree.hpp>
+#include <tain/detail/value/checked_form.hpp>
 #include <tain/detail/value/context_scope.hpp>
 #include <tain/detail/value/record_checks.hpp>
 #include <tain/detail/value/shared_marks.hpp>
@@ -397,7 +398,8 @@ class JsonSchema {
         properties.set(former, deprecated(schema, {"Now ", property.name()}));
       if (!can_lack(property)) required.push_back(property.name());
       add_tooltip(schema, property.tooltip());
-      if (usual && status_) add_default(schema, property, usual->view().address());
+      if (usual && status_)
+        add_default(schema, property, usual->view().address(), trail.field(property.name()));
       properties.set(property.name(), std::move(schema));
       as_numbers_ = outside;
     }
@@ -412,7 +414,11 @@ class JsonSchema {
     return schema;
   }
 
-  void add_default(Tree& schema, const Property& property, const void* object) const {
+  void add_default(Tree& schema, const Property& property, const void* object, const Trail& trail) {
+    if (const Result<void> found =
+            shape(property.type()) == Shape::form ? check_context_to_write(property.type()) : Result<void>();
+        !found)
+      return void(status_ = trail.blame(found.error()));
     const Cell cell(property, object);
     Tree value;
     TreeSink sink(value);

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include <tain/detail/describe/outline.hpp>
+#include <tain/result.hpp>
 
 namespace tain::detail {
 
@@ -35,6 +36,42 @@ concept AssignsInPlace = requires(T& to, const T& from) { A::assign(to, from); }
 template <class A, class T>
 concept RebuildsInPlace =
     requires(const T& from) { requires std::is_same_v<decltype(A::from_form(A::to_form(from))), T>; };
+
+/// A raw pointer that stands for its object, and is no value of its own.
+template <class T>
+concept PlainPointer = std::is_pointer_v<T> && !Adapted<T>;
+
+template <class Given, class A>
+concept FormResult = std::is_same_v<Given, Result<typename A::Form>>;
+
+/// Whether `to_form` always works: it takes no context, and gives no Result.
+template <class T, class A = Adapter<T>>
+concept AlwaysHasForm = requires(const T& value) { requires !FormResult<decltype(A::to_form(value)), A>; };
+
+/// A type whose form needs more than a plain call: see checked_form.hpp.
+template <class T, class A = Adapter<T>>
+concept CheckedForm =
+    FormAdapter<A> &&
+    (std::is_pointer_v<T> || requires { typename A::Context; } || requires { A::refers; } || !AlwaysHasForm<T>);
+
+/// Not the built-in one, which a handle that converts to bool would reach.
+template <class T>
+concept OwnEquality = requires(const T& a) { a.operator==(a); } || requires(const T& a) { operator==(a, a); };
+
+template <class T>
+concept SmartPointer = requires(const T& pointer) {
+  static_cast<bool>(pointer);
+  requires std::is_pointer_v<decltype(pointer.operator->())>;
+};
+
+template <class T>
+concept CanRefer = std::is_copy_assignable_v<T> &&
+                   (std::is_scalar_v<T> || OwnEquality<T> || std::has_unique_object_representations_v<T> ||
+                    (SmartPointer<T> && sizeof(T) == sizeof(void*)));
+
+/// A value that stands for something outside it, and so is copied and compared as it is.
+template <class T, class A = Adapter<T>>
+concept Referring = CheckedForm<T> && CanRefer<T> && !requires { requires !A::refers; };
 
 /// Stands for the function that an adapter's `for_each` is given.
 struct AnyVisit {
@@ -76,10 +113,37 @@ consteval std::string_view lack_in_string() noexcept {
   }
 }
 
+template <class Given, class A>
+concept GivesForm = FormResult<Given, A> || std::is_constructible_v<typename A::Form, Given>;
+
+template <class T, class A = Adapter<T>>
+consteval std::string_view lack_in_checked_form() noexcept {
+  using Form = typename A::Form;
+  constexpr bool gives = requires(const T& value) { requires GivesForm<decltype(A::to_form(value)), A>; } ||
+                         requires(const T& value, typename A::Context& context) {
+                           requires GivesForm<decltype(A::to_form(value, context)), A>;
+                         };
+  constexpr bool takes = requires(Form& form) {
+    A::from_form(std::move(form));
+  } || requires(Form& form, typename A::Context& context) { A::from_form(std::move(form), context); };
+  constexpr bool has_context = requires { typename A::Context; };
+  if (!gives && has_context) return TAIN_DETAIL_LACKS("Form to_form(const T&, Context&)");
+  if (!gives) return TAIN_DETAIL_LACKS("Form to_form(const T&)");
+  if (!takes && has_context) return TAIN_DETAIL_LACKS("T from_form(Form, Context&)");
+  if (!takes) return TAIN_DETAIL_LACKS("T from_form(Form)");
+  if (!std::is_default_constructible_v<Form>)
+    return "a type whose tain::Adapter has a Form with no default constructor; give the form one";
+  if (Referring<T> || (AlwaysHasForm<T> && !requires { requires A::refers; })) return "";
+  return "a type that could not be copied or compared without a context; make it copyable and give it "
+         "operator==, or let its adapter's to_form take no context and give no Result";
+}
+
 /// The first function that a user's adapter lacks, or has with a signature that does not fit; or empty.
 template <class T, class A = Adapter<T>>
 consteval std::string_view lack_in_adapter() noexcept {
-  if constexpr (FormAdapter<A>) {
+  if constexpr (CheckedForm<T>) {
+    return lack_in_checked_form<T>();
+  } else if constexpr (FormAdapter<A>) {
     using Form = typename A::Form;
     constexpr bool gives = requires(const T& value) { Form(A::to_form(value)); };
     constexpr bool takes = requires(Form& form) { A::from_form(std::move(form)); };

@@ -40,8 +40,7 @@ inline constexpr bool is_copyable<Array<Element, Size>> = is_copyable<Element>;
 template <class P, bool IsSetter = false>
 struct ParameterTraits {
   using Bare = std::remove_cvref_t<P>;
-  static constexpr bool is_pointer =
-      std::is_pointer_v<Bare> && !TextLike<P> && !(IsSetter && ClassPointer<Bare>);
+  static constexpr bool is_pointer = PlainPointer<Bare> && !TextLike<P> && !(IsSetter && ClassPointer<Bare>);
   using Stored =
       std::conditional_t<TextLike<P>, std::string,
                          std::conditional_t<is_pointer, std::remove_cv_t<std::remove_pointer_t<Bare>>, Bare>>;
@@ -117,7 +116,7 @@ struct ReturnTraits : Unwrapped<R> {
                                   is_only_declared<Target, ReturnTraits>();
 
   static consteval bool is_view() noexcept {
-    if constexpr (IsGetter || TextLike<Payload> ||
+    if constexpr (IsGetter || TextLike<Payload> || (std::is_pointer_v<Bare> && !PlainPointer<Bare>) ||
                   !(std::is_pointer_v<Bare> || std::is_reference_v<Payload>)) {
       return false;
     } else if constexpr (is_late) {
@@ -145,7 +144,7 @@ struct ReturnTraits : Unwrapped<R> {
   static void store(void* result, Returned&& returned) {
     if constexpr (std::is_same_v<Bare, const char*>) {
       ::new (result) Stored(returned != nullptr ? returned : "");
-    } else if constexpr (std::is_pointer_v<Bare> && !IsGetter) {
+    } else if constexpr (PlainPointer<Bare> && !IsGetter) {
       returned != nullptr ? ::new (result) Stored(*returned) : ::new (result) Stored();
     } else {
       detail::give_type(::new (result) Stored(std::forward<Returned>(returned)));

@@ -82,6 +82,7 @@ inline constexpr Traits tree_form = 1U << 11U;   // tain::Tree, or a type that a
 inline constexpr Traits overlooks = 1U << 12U;   // it chose no properties, yet has unsaved data
 inline constexpr Traits setters = 1U << 13U;     // a property has a setter
 inline constexpr Traits stateful = 1U << 14U;    // it, or a container directly inside, has StateOps
+inline constexpr Traits refers = 1U << 15U;      // it has a form, and ReferringOps
 inline constexpr Traits factory =
     1U << 17U;  // it has an as_factory, or is a variant that starts as one that has
 inline constexpr Traits after_clone = 1U << 18U;  // it has such a hook
@@ -219,6 +220,8 @@ struct Period {
   friend constexpr bool operator==(Period, Period) noexcept = default;
 };
 
+struct CheckedFormOps;
+
 struct FormOps : Ops {
   TypeLink form;
   void (*to_form)(const void* object, void* uninitialised_form);
@@ -227,6 +230,8 @@ struct FormOps : Ops {
   Period period{};
   /// Whether `from_form` can fail.
   bool may_refuse = false;
+  /// If set, it takes the place of `to_form` and `from_form`, which are null.
+  const CheckedFormOps* checked = nullptr;
 };
 
 struct ReferenceOps : Ops {

@@ -20,6 +20,9 @@ constexpr bool has_trait(const Type& type, Traits wanted) noexcept {
   return (raw(type).traits & wanted) != 0;
 }
 
+/// An adapted pointer or the like: it has a form, but is copied and compared as it is.
+constexpr bool is_referring(const Type& type) noexcept { return has_trait(type, trait::refers); }
+
 /// The type as it is stored: its adapter's form, if it has one.
 inline const Type& stored_form(const Type& type) noexcept {
   const Type* stored = &type;

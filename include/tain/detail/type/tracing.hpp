@@ -281,7 +281,8 @@ void trace_parts(const T& value, Tracer& tracer) {
       stop_unseen(spelling<T>());
     }
   } else if constexpr (way == Inside::form) {
-    tracer(A::to_form(value));
+    // Any other refers to something, and a save refuses a Ref in its form.
+    if constexpr (AlwaysHasForm<T>) tracer(A::to_form(value));
   } else {
     [&]<class... Part>(Parts<Part...>) {
       [&]<std::size_t... Position>(std::index_sequence<Position...>) {

@@ -36,8 +36,10 @@ TAIN_DETAIL_ONCE LibraryLife* this_library() {
   return life;
 }
 
-TAIN_DETAIL_ONCE WeakType::WeakType(const Type& type)
-    : type_(&type), library_(raw(type).class_data->library()) {
+TAIN_DETAIL_ONCE WeakType::WeakType(const Type& type) : WeakType(type, raw(type).class_data->library()) {}
+
+TAIN_DETAIL_ONCE WeakType::WeakType(const Type& type, LibraryLife* library) noexcept
+    : type_(&type), library_(library) {
   if (library_ != nullptr) ++library_->owners;
 }
 

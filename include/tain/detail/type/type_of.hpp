@@ -6,6 +6,7 @@
 #include <string_view>
 #include <type_traits>
 
+#include <tain/detail/type/checked_form_ops.hpp>
 #include <tain/detail/type/class_builder.hpp>
 #include <tain/detail/type/enum_builder.hpp>
 #include <tain/detail/type/lifetime.hpp>
@@ -127,6 +128,11 @@ consteval TypeData make_type() {
       if (detail::is_file_local(declaration_of<T>)) data.traits |= trait::file_local;
     } else if constexpr (shape == Shape::reference) {
       data.ops = &ReferenceTraits<T>::ops;
+    } else if constexpr (CheckedForm<T>) {
+      data.ops = &checked_form_ops<T>;
+      if (Referring<T>) data.traits |= trait::refers;
+      if (!Referring<T> && is_stateful<T>) data.traits |= trait::stateful;
+      if (has_tree_form<T>()) data.traits |= trait::tree_form;
     } else {
       data.ops = &ops_of<T>;
       if (std::is_same_v<T, Tree>) data.traits |= trait::untyped;

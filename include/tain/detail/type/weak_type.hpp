@@ -18,6 +18,8 @@ class WeakType {
  public:
   /// For a type whose objects know their type.
   explicit WeakType(const Type& type);
+  /// For any other, with what `this_library` gives in the library of its table.
+  WeakType(const Type& type, LibraryLife* library) noexcept;
   WeakType(const WeakType& other) noexcept;
   WeakType& operator=(WeakType other) noexcept;
   ~WeakType();

@@ -95,6 +95,9 @@ TAIN_DETAIL_NOINLINE Result<void> set_by_path(View object, std::string_view path
   } else if constexpr (TextLike<T> || std::is_same_v<std::decay_t<T>, char*>) {
     std::string text(value);
     return edit(object, path, text, true);
+  } else if constexpr (PlainPointer<Plain> && Adapted<const std::remove_pointer_t<Plain>*>) {
+    const std::remove_pointer_t<Plain>* own = value;
+    return edit(object, path, View(own), true);
   } else if constexpr (std::is_pointer_v<Plain> && is_link_type<Plain>) {
     return value != nullptr ? edit_link(object, path, *value) : edit_to_null(object, path);
   } else if constexpr (std::is_constructible_v<Plain, T&&> && !Dynamic<Plain>) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <tain/detail/value/checked_form.hpp>
 #include <tain/detail/value/context_scope.hpp>
 #include <tain/detail/value/edit.hpp>
 #include <tain/detail/value/show.hpp>
@@ -80,7 +81,8 @@ TAIN_DETAIL_ONCE Result<void> take_at(View object, std::string_view path,
 TAIN_DETAIL_ONCE Result<void> edit_to_null(View object, std::string_view path) {
   return Walk(Walk::Purpose::edit,
               [](const Place& place, const Trail& trail) -> Result<bool> {
-                if (!is_nullable(place.type) && place.type.kind() != Kind::reference) {
+                if (!is_nullable(place.type) && place.type.kind() != Kind::reference &&
+                    !is_adapted_pointer(place.type)) {
                   return trail.blame(ErrorCode::wrong_type, {place.type.name(), " cannot be null"});
                 }
                 return apply_edit(place, Scratch(place.type).address(), trail);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tain/detail/value/binding.hpp>
+#include <tain/detail/value/checked_form.hpp>
 
 namespace tain::detail {
 
@@ -169,7 +170,8 @@ TAIN_DETAIL_ONCE Result<void> Binding::pass(const Parameter& parameter, const Ar
   const View value = argument.value;
   if (!value) {
     if (by_pointer) return pass_address(nullptr);
-    if (passing == Passing::out || !(is_nullable(type) || type.kind() == Kind::reference))
+    if (passing == Passing::out ||
+        !(is_nullable(type) || type.kind() == Kind::reference || is_adapted_pointer(type)))
       return trail.blame(ErrorCode::wrong_type, {type.name(), " cannot be null"});
     cost_ += cost::other_kind;
     return pass_temporary(type, trail);

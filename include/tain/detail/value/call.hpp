@@ -55,7 +55,7 @@ concept NullArgument =
     std::is_null_pointer_v<std::remove_cvref_t<A>> || std::is_same_v<std::remove_cvref_t<A>, std::nullopt_t>;
 
 template <class A>
-concept PointerArgument = std::is_pointer_v<std::remove_cvref_t<A>> && !TextArgument<A>;
+concept PointerArgument = PlainPointer<std::remove_cvref_t<A>> && !TextArgument<A>;
 
 /// A string that a call makes of a view or a pointer, and keeps until it has returned.
 struct HeldText {
@@ -91,7 +91,7 @@ const Type* wanted_type() noexcept {
   if constexpr (std::is_void_v<Returned> || std::is_same_v<Returned, Value>) {
     return nullptr;
   } else {
-    return &type_of<std::conditional_t<std::is_pointer_v<Returned>, View, Returned>>();
+    return &type_of<std::conditional_t<PlainPointer<Returned>, View, Returned>>();
   }
 }
 
@@ -103,13 +103,13 @@ Result<Returned> take_result(Result<Value> result) {
     if (!result) return failure(result);
     if constexpr (std::is_void_v<Returned>) {
       return {};
-    } else if constexpr (std::is_same_v<Returned, View> || std::is_pointer_v<Returned>) {
+    } else if constexpr (std::is_same_v<Returned, View> || PlainPointer<Returned>) {
       const View* const view = result->get_if<View>();
       if (view == nullptr) {
         return failure(ErrorCode::unsupported,
                        {"the function returned a reference to a converted argument; ask for a copy"});
       }
-      if constexpr (std::is_pointer_v<Returned>) {
+      if constexpr (PlainPointer<Returned>) {
         const Returned pointer = view->get_if<std::remove_pointer_t<Returned>>();
         if (pointer != nullptr || !*view) return pointer;
         return failure(ErrorCode::wrong_type,
@@ -148,7 +148,7 @@ struct CallSite {
 
   static constexpr bool can_be_exact =
       ((!TextArgument<A> && !NullArgument<A> && !Erased<A>) && ...) && sizeof...(A) <= need::max_parameters &&
-      (std::is_void_v<Returned> || (!Erased<Returned> && !std::is_pointer_v<Returned>));
+      (std::is_void_v<Returned> || (!Erased<Returned> && !PlainPointer<Returned>));
 
   static consteval std::uint64_t key() noexcept {
     std::uint64_t parameters = 0;

@@ -42,6 +42,8 @@ struct ChildFilter {
   bool keys = true;
   /// Entries come in an order that depends only on their values, and not in their container's own.
   bool sorted = false;
+  /// The forms of values that are referring, where those can be had.
+  bool referring = false;
 };
 
 /// Visits the children while `visit` gives true, and gives whether it always did. Opaque and computed

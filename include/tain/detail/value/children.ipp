@@ -56,7 +56,9 @@ TAIN_DETAIL_ONCE bool for_each_child(const Type& type, const void* address, Chil
       return visit_if_any(Role::alternative, active_in(type, address), ops<VariantOps>(type).index(address));
     case Shape::form: {
       const Type& form = ops<FormOps>(type).form();
-      return !filter.copies || !wanted(form) || visit({Role::form, form, FormOf(type, address).address()});
+      if (!filter.copies || !wanted(form) || (is_referring(type) && !filter.referring)) break;
+      const FormOf made(type, address);
+      return !made.status() || visit({Role::form, form, made.address()});
     }
     case Shape::scalar:
     case Shape::enumeration:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tain/detail/value/after_load.hpp>
+#include <tain/detail/value/checked_form.hpp>
 #include <tain/detail/value/clone.hpp>
 #include <tain/detail/value/context_scope.hpp>
 #include <tain/detail/value/exact.hpp>
@@ -114,6 +115,10 @@ inline Result<void> copy_table(const Type& type, void* to, const void* from, Des
 }
 
 inline Result<void> copy_form(const Type& type, void* to, const void* from, Descent descent) {
+  if (is_referring(type)) return referring_ops_of(type).copy(to, from), Result<void>();
+  if (ops<FormOps>(type).checked != nullptr) {
+    if (Result<void> found = check_contexts(type); !found) return blame(descent, found);
+  }
   const FormOf form(type, from);
   descent.defers_links = false;
   if (descent.copies != nullptr && has_links({form.type(), form.address()})) descent.copies->note_link();

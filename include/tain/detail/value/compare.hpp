@@ -38,6 +38,8 @@ struct Comparison {
   const Remap* remap = nullptr;
   /// For two links that differ. Without it they are compared as addresses.
   const FunctionRef<int(const Type& link, const void* a, const void* b)>* links = nullptr;
+  /// Values that are referring go by their forms, where those can be had.
+  bool by_forms = false;
 };
 
 int compare_by(const Comparison& how, const Type& type, const void* a, const void* b, std::size_t depth = 0);
@@ -47,5 +49,11 @@ bool is_identical(const Type& type, const void* a, const void* b);
 
 /// The entries of a map or set, in an order that depends only on their values.
 std::vector<Entry> sorted_entries(const Type& type, const void* address);
+
+/// The same in an order that outlasts the run, for keys that may be pointers to assets.
+std::vector<Entry> entries_by_forms(const Type& type, const void* address);
+
+/// Whether two keys would be saved alike.
+bool have_same_forms(const Type& type, const void* a, const void* b);
 
 }  // namespace tain::detail

@@ -1,6 +1,7 @@
 // Defines what compare.hpp declares.
 #pragma once
 
+#include <tain/detail/value/checked_form.hpp>
 #include <tain/detail/value/clone.hpp>
 #include <tain/detail/value/compare.hpp>
 #include <tain/detail/value/exact.hpp>
@@ -50,17 +51,18 @@ inline bool has_pointer_type(const Type& type, int depth = 4) noexcept {
 
 /// Each comparison follows only `reach` pointers, since any of them may lead to a whole graph.
 inline std::vector<Entry> sorted_within(std::size_t reach, const Type& type, const void* address,
-                                        std::size_t depth, decltype(Comparison::links) links = nullptr) {
+                                        std::size_t depth, decltype(Comparison::links) links = nullptr,
+                                        bool by_forms = false) {
   const auto& table = ops<TableOps>(type);
   std::vector<Entry> entries = entries_in(type, address);
   // Keys with pointers in them may be ordered by address, which says nothing of their values.
-  if (entries.size() < 2 || (table.ordered && !has_pointer_type(table.key()))) return entries;
+  if (entries.size() < 2 || (table.ordered && !by_forms && !has_pointer_type(table.key()))) return entries;
   std::size_t left = 0;
   const auto pointers = [&](const Comparison& how, const Type& pointer, const void* a, const void* b,
                             std::size_t inner) {
     return left == 0 ? 0 : (--left, compare_views(how, held_in(pointer, a), held_in(pointer, b), inner));
   };
-  const Comparison how{.pointers = pointers, .reach = reach / 16, .links = links};
+  const Comparison how{.pointers = pointers, .reach = reach / 16, .links = links, .by_forms = by_forms};
   sort_items(entries, [&](Entry a, Entry b) {
     left = reach;
     // The order of the values under a repeated key still counts.
@@ -74,6 +76,29 @@ TAIN_DETAIL_ONCE std::vector<Entry> sorted_entries(const Type& type, const void*
   const auto& table = ops<TableOps>(type);
   // Keys that differ may be the same to the container, and then a load needs them in its order.
   return table.ordered && table.repeats ? entries_in(type, address) : sorted_within(16, type, address, 0);
+}
+
+TAIN_DETAIL_ONCE std::vector<Entry> entries_by_forms(const Type& type, const void* address) {
+  const auto& table = ops<TableOps>(type);
+  const bool values_count = table.repeats && !table.ordered && table.mapped != nullptr;
+  if (!holds_referring(table.key()) && !(values_count && holds_referring(table.mapped())))
+    return sorted_entries(type, address);
+  return sorted_within(16, type, address, 0, nullptr, true);
+}
+
+TAIN_DETAIL_ONCE bool have_same_forms(const Type& type, const void* a, const void* b) {
+  const auto pointers = [](const Comparison& /*how*/, const Type& /*pointer*/, const void* /*a*/,
+                           const void* /*b*/, std::size_t /*depth*/) { return 1; };
+  return compare_by({.pointers = pointers, .flags = flag::saved, .by_forms = true}, type, a, b) == 0;
+}
+
+inline int compare_forms(const Comparison& how, const Type& type, const void* a, const void* b,
+                         std::size_t depth) {
+  if (is_referring(type) && !how.by_forms) return compare_referring(type, a, b);
+  const FormOf x(type, a);
+  const FormOf y(type, b);
+  if (x.status() && y.status()) return compare_by(how, x.type(), x.address(), y.address(), depth);
+  return x.status() ? -1 : y.status() ? 1 : compare_referring(type, a, b);
 }
 
 inline int compare_records(const Comparison& how, const Type& type, const void* a, const void* b,
@@ -98,8 +123,19 @@ inline int compare_tables(const Comparison& how, const Type& type, const void* a
                           std::size_t depth) {
   const auto& table = ops<TableOps>(type);
   if (table.size(a) != table.size(b)) return three_way(table.size(a), table.size(b));
-  const std::vector<Entry> left = sorted_within(how.reach, type, a, depth, how.links);
-  const std::vector<Entry> right = sorted_within(how.reach, type, b, depth, how.links);
+  // Such keys may have no order but for their container's.
+  if (is_referring(table.key()) && !table.repeats && table.find != nullptr && !how.by_forms &&
+      referring_ops_of(table.key()).identity == nullptr) {
+    for (const Entry& entry : entries_in(type, a)) {
+      const void* const other = table.find(const_cast<void*>(b), entry.key);
+      if (other == nullptr ||
+          (table.mapped != nullptr && compare_by(how, table.mapped(), entry.value, other, depth) != 0))
+        return 1;
+    }
+    return 0;
+  }
+  const std::vector<Entry> left = sorted_within(how.reach, type, a, depth, how.links, how.by_forms);
+  const std::vector<Entry> right = sorted_within(how.reach, type, b, depth, how.links, how.by_forms);
   for (std::size_t i = 0; i < left.size(); ++i) {
     if (const int order = compare_entries(how, table, left[i], right[i], depth); order != 0) return order;
   }
@@ -135,8 +171,7 @@ TAIN_DETAIL_ONCE int compare_by(const Comparison& how, const Type& type, const v
       return order != 0 ? order : compare_views(how, active_in(type, a), active_in(type, b), depth);
     }
     case Shape::form:
-      return compare_by(how, ops<FormOps>(type).form(), FormOf(type, a).address(), FormOf(type, b).address(),
-                        depth);
+      return compare_forms(how, type, a, b, depth);
     case Shape::reference: {
       const auto& reference = ops<ReferenceOps>(type);
       if (reference.linked != 0 && how.links != nullptr && link_in(a) != link_in(b))

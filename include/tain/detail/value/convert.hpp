@@ -20,6 +20,7 @@ enum class Conversion : std::uint8_t {
   number,
   string,
   handle,
+  add_const,
   from_form,
   to_form,
   unwrap,

@@ -1,6 +1,7 @@
 // Defines what convert.hpp declares.
 #pragma once
 
+#include <tain/detail/value/checked_form.hpp>
 #include <tain/detail/value/convert.hpp>
 #include <tain/detail/value/sharing.hpp>
 
@@ -43,6 +44,7 @@ TAIN_DETAIL_ONCE Conversion find_conversion(const Type& from, const Type& to) no
   if (source == Shape::holder) return if_possible(ops<HolderOps>(from).held(), to, Conversion::unwrap);
   if (source == Shape::variant)
     return find_alternative(from, to) != SIZE_MAX ? Conversion::pick : Conversion::none;
+  if (is_referring(from) && referring_ops_of(from).const_key == raw(to).key) return Conversion::add_const;
   // Two forms never convert: seconds and milliseconds have the same one.
   if (source == Shape::form && target == Shape::form) return Conversion::none;
   if (source == Shape::form) return if_possible(ops<FormOps>(from).form(), to, Conversion::to_form);
@@ -92,12 +94,15 @@ TAIN_DETAIL_ONCE Result<void> convert(View from, const Type& to, void* address) 
       handle.copy(address, from.address());
       return {};
     }
+    case Conversion::add_const:
+      std::memcpy(address, from.address(), to.size());
+      return {};
     case Conversion::to_form: {
       const FormOf form(source, from.address());
-      return convert({form.type(), form.address()}, to, address);
+      return form.status() ? convert({form.type(), form.address()}, to, address) : form.status();
     }
     case Conversion::from_form: {
-      const FormOf form(to, address);
+      const FormOf form(to, address, FormOf::Start::blank);
       const Result<void> done = convert(from, form.type(), form.address());
       return done ? form.store(address) : done;
     }

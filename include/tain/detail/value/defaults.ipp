@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <tuple>
 
 #include <tain/detail/value/defaults.hpp>
 #include <tain/detail/value/settle.hpp>
@@ -37,9 +38,10 @@ TAIN_DETAIL_ONCE void* Origin::default_of(const void* member) const {
     return advance(ops<SequenceOps>(*type_).at(outer_->default_of(owner_), index_), offset);
   if (made_) return advance(address_in(made_), offset);
   if (shape(*type_) == Shape::form) {
-    const auto& adapter = ops<FormOps>(*type_);
-    made_ = ValueAccess::make(adapter.form(),
-                              [&](void* storage) { adapter.to_form(outer_->default_of(owner_), storage); });
+    // A load starts a form that can fail from its own default, and asks for no origin of it.
+    made_ = ValueAccess::make(ops<FormOps>(*type_).form(), [&](void* storage) {
+      std::ignore = make_form(*type_, outer_->default_of(owner_), storage);
+    });
   } else {
     const PropertyData& property = raw(type_->properties()[index_]);
     made_ = ValueAccess::make(

@@ -69,7 +69,7 @@ class EditCheck {
       return {};
     }
     Result<void> checked;
-    for_each_child(type, wanted.address, {}, [&](const Child& child) {
+    for_each_child(type, wanted.address, {.referring = wanted.bounds != nullptr}, [&](const Child& child) {
       std::optional<FormOf> before;
       if (child.role == Child::Role::form && present != nullptr) before.emplace(type, present);
       const Place part = child.role == Child::Role::key ? Place{child.type, child.address}

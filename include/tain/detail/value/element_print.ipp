@@ -5,6 +5,7 @@
 #include <bit>
 #include <string>
 
+#include <tain/detail/value/checked_form.hpp>
 #include <tain/detail/value/children.hpp>
 #include <tain/detail/value/element_print.hpp>
 #include <tain/detail/value/enum_text.hpp>
@@ -179,10 +180,14 @@ TAIN_DETAIL_ONCE std::uint64_t ElementPrinter::hash_of(const Type& type, const v
         hash += stable_hash(hash_of_first_name(property), value);
       });
       return hash;
-    case Shape::form:
-      if (most_looked_at[level] == 0 && !is_leaf(type)) return 0;
-      return hash_of(ops<FormOps>(type).form(), FormOf(type, address).address(),
-                     level + (is_leaf(type) ? 0 : 1));
+    case Shape::form: {
+      if ((most_looked_at[level] == 0 && !is_leaf(type)) || is_null_pointer(type, address)) return 0;
+      // Only the prints that go into files need names, and so contexts.
+      if (is_referring(type) && !mode_.saved_only)
+        return referring_ops_of(type).identity != nullptr ? referring_ops_of(type).identity(address) : 0;
+      const FormOf form(type, address);
+      return hash_of(form.type(), form.address(), level + (is_leaf(type) ? 0 : 1));
+    }
     case Shape::sequence:
       hash = count = ops<SequenceOps>(type).size(address);
       break;

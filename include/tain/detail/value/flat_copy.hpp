@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <tain/detail/value/original.hpp>
 #include <tain/detail/value/parts.hpp>
 
 namespace tain::detail {
@@ -41,6 +42,7 @@ class FlatCopy {
 
   std::string bytes_;
   std::vector<Shared> shared_;
+  std::vector<Original> originals_;
   Flags only_;
 };
 

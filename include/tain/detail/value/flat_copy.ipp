@@ -9,9 +9,11 @@
 #include <utility>
 #include <vector>
 
+#include <tain/detail/value/checked_form.hpp>
 #include <tain/detail/value/children.hpp>
 #include <tain/detail/value/compare.hpp>
 #include <tain/detail/value/flat_copy.hpp>
+#include <tain/detail/value/original_value.hpp>
 
 namespace tain::detail {
 
@@ -55,8 +57,10 @@ bool flatten(const Type& type, const void* address, Flags only, Sink& sink, std:
     case Shape::variant:
       goes_on = heading(ops<VariantOps>(type).index(address));
       break;
-    case Shape::record:
     case Shape::form:
+      if (is_referring(type)) return sink.referring(type, address);
+      break;
+    case Shape::record:
     case Shape::opaque:
       break;
   }
@@ -81,6 +85,13 @@ class FlatCopy::Writer {
     copy_.shared_.push_back({ops<HolderOps>(type).owner(address), whole});
     return bytes(&index, sizeof index, Scalar::none) &&
            bytes(static_cast<const void*>(&held), sizeof held, Scalar::none);
+  }
+
+  bool referring(const Type& type, const void* address) {
+    const auto identity = referring_ops_of(type).identity;
+    const std::uint64_t words[] = {copy_.originals_.size(), identity != nullptr ? identity(address) : 0};
+    copy_.originals_.push_back(keep_original(type, address));
+    return bytes(words, sizeof words, Scalar::none);
   }
 
  private:
@@ -110,6 +121,10 @@ class FlatCopy::Reader {
     const View now = held_in(type, address);
     if (!was || !now) return !was && !now;
     return same_type(was.type(), now.type()) && compare(was.type(), was.address(), now.address()) == 0;
+  }
+
+  bool referring(const Type& type, const void* address) {
+    return referring_ops_of(type).equal(take_original(), address);
   }
 
   bool restore(const Type& type, void* address, std::size_t depth) {
@@ -151,6 +166,7 @@ class FlatCopy::Reader {
         return active && restore(variant.alternatives[index](), *active, depth);
       }
       case Shape::form: {
+        if (is_referring(type)) return referring_ops_of(type).copy(address, take_original()), true;
         const FormOf form(type, address);
         return restore(form.type(), form.address(), depth) && (!runs_setters_ || form.store(address));
       }
@@ -170,6 +186,12 @@ class FlatCopy::Reader {
   template <class T>
   T take() noexcept {
     return load_as<T>(std::exchange(next_, next_ + sizeof(T)));
+  }
+
+  const void* take_original() noexcept {
+    const auto index = static_cast<std::size_t>(take<std::uint64_t>());
+    std::ignore = take<std::uint64_t>();
+    return copy_.originals_[index]->address;
   }
 
   bool skip_if_same(const Type& type, const void* address, std::size_t depth) {

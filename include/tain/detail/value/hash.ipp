@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include <tain/detail/value/checked_form.hpp>
 #include <tain/detail/value/number.hpp>
 #include <tain/detail/value/sharing.hpp>
 #include <tain/detail/value/sort.hpp>
@@ -136,6 +137,10 @@ class Hasher {
 
   TAIN_DETAIL_NOINLINE std::uint64_t mix_form(std::uint64_t state, const Type& type, const void* address,
                                               std::size_t depth) {
+    // Equal values have one hash whichever contexts are around.
+    if (is_referring(type) &&
+        (ops<FormOps>(type).checked->to_form_needs != nullptr || is_null_pointer(type, address)))
+      return state;
     const FormOf form(type, address);
     return mix(state, form.type(), form.address(), depth);
   }

@@ -28,6 +28,7 @@ class LinkRewriter {
       return false;
     }
     if (shape(type) == Shape::form) {
+      if (is_referring(type)) return false;
       const FormOf form(type, address);
       return rewrite(form.type(), form.address(), depth) && form.store(address);
     }

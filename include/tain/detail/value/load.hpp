@@ -311,8 +311,10 @@ class Load {
   /// Calls `read(place)` for the form of a type with an adapter.
   template <class Read>
   bool into_form(const Place& place, const Trail& trail, Read read) {
-    const FormOf form(place.type, place.address);
-    const Origin origin(place.origin, place.type, place.address, 0, form.address());
+    const bool is_new = is_referring(place.type) && !lays_over(place);
+    const FormOf form(place.type, place.address, is_new ? FormOf::Start::blank : FormOf::Start::with_parts);
+    if (!check(trail, form.status())) return false;
+    const Origin origin(is_new ? nullptr : place.origin, place.type, place.address, 0, form.address());
     if (!read(Place{form.type(), form.address(), false, place.bounds, origin.if_needed(), place.is_part}))
       return false;
     if (link_load_ && waits_for_links(place, {form.type(), form.address()}, trail)) [[unlikely]]

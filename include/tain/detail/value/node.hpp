@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <tain/detail/type/tracer.hpp>
+#include <tain/detail/value/original.hpp>
 #include <tain/fwd.hpp>
 
 namespace tain {
@@ -44,6 +45,8 @@ struct Node {
   std::string key;
   std::string text;
   std::vector<Tree> items;
+  /// What its form was made of, in a tree that is read again by the same program.
+  Original original;
 };
 
 /// Whether its `text` is what a record's extras remember of their file: see `Given`.

@@ -154,20 +154,57 @@ TAIN_DETAIL_INLINE Result<void*> renew_alternative(const Type& type, void* addre
 /// A second one of the same type is "i32:2".
 std::string alternative_name(const VariantOps& variant, std::size_t index);
 
+Result<void> make_checked_form(const Type& type, const void* address, void* storage);
+Result<void> store_checked_form(const Type& type, void* form, void* object);
+
+/// Constructs the form of a type with an adapter. Only a type that `is_referring` can fail, for want of a
+/// context or because its adapter cannot name the value. It constructs a form even then.
+inline Result<void> make_form(const Type& type, const void* address, void* storage) {
+  if (ops<FormOps>(type).checked != nullptr) [[unlikely]]
+    return make_checked_form(type, address, storage);
+  ops<FormOps>(type).to_form(address, storage);
+  return {};
+}
+
+/// Replaces `object` with what the form stands for, and uses the form up.
+inline Result<void> store_form(const Type& type, void* form, void* object) {
+  if (ops<FormOps>(type).checked != nullptr) [[unlikely]]
+    return store_checked_form(type, form, object);
+  return ops<FormOps>(type).from_form(form, object);
+}
+
 /// A type with an adapter, as its form.
 class FormOf {
  public:
-  FormOf(const Type& type, const void* address) : ops_(ops<FormOps>(type)) {
-    form_.make(ops_.form(), [&](void* storage) { ops_.to_form(address, storage); });
+  /// What a form that is about to be read into starts from, if its type `is_referring`. Any other starts from
+  /// the value's own form.
+  enum class Start : std::uint8_t {
+    blank,       ///< a default form, so that no adapter sees what is being overwritten
+    with_parts,  ///< the same, unless the form has parts that the input may leave as they are
+  };
+
+  FormOf(const Type& type, const void* address) : type_(type) { make(address); }
+  FormOf(const Type& type, const void* address, Start start) : type_(type) {
+    is_referring(type) ? start_referring(address, start) : make(address);
   }
 
-  [[nodiscard]] const Type& type() const noexcept { return ops_.form(); }
+  /// As `make_form` gave it.
+  [[nodiscard]] const Result<void>& status() const noexcept { return status_; }
+  [[nodiscard]] const Type& type() const noexcept { return ops<FormOps>(type_).form(); }
   [[nodiscard]] void* address() const noexcept { return form_.address(); }
+
   /// Uses the form up.
-  Result<void> store(void* object) const { return ops_.from_form(address(), object); }
+  Result<void> store(void* object) const { return store_form(type_, address(), object); }
 
  private:
-  const FormOps& ops_;
+  void make(const void* address) {
+    form_.make(type(), [&](void* storage) { status_ = make_form(type_, address, storage); });
+  }
+
+  void start_referring(const void* address, Start start);
+
+  const Type& type_;
+  Result<void> status_;
   Scratch form_;
 };
 

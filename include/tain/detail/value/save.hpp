@@ -13,6 +13,7 @@
 #include <tain/detail/value/compare.hpp>
 #include <tain/detail/value/link_save.hpp>
 #include <tain/detail/value/migration.hpp>
+#include <tain/detail/value/original.hpp>
 #include <tain/detail/value/record_checks.hpp>
 #include <tain/detail/value/shared_save.hpp>
 
@@ -32,6 +33,12 @@ class Save {
   /// Only saving runs hooks. `saved_state` takes the saved properties, `all_state` all that hold state, and
   /// showing every one.
   enum class Purpose : std::uint8_t { save, saved_state, all_state, show };
+
+  /// Which of the values that are referring a tree carries as they are, beside their forms. One that lasts
+  /// keeps only those that their forms do not lead back to, since an asset with a name may be unloaded.
+  enum class Originals : std::uint8_t { none, all, unnamed, unnamed_or_without_context };
+
+  Originals originals = Originals::none;
 
   // What the writer of a scene sets.
   /// Orders the references among a container's keys in a way that outlives their addresses.
@@ -107,6 +114,16 @@ class Save {
   bool check_form(const Type& type, const void* address, const Trail& trail) {
     return !ops<FormOps>(type).may_refuse || purpose_ != Purpose::save || try_form(type, address, trail);
   }
+
+  /// For a value that `is_referring`: what its node is to carry, if anything. It fails where the value has no
+  /// form and is not carried.
+  [[nodiscard]] Result<Original> original_of(const Type& type, const void* address, const FormOf& form) const;
+
+  /// Whether a map's keys, which are referring, must be written as values in order to carry their originals.
+  [[nodiscard]] bool has_unnamed_key(const Type& key, std::span<const Entry> entries) const;
+
+  /// Checks a map's key that has an adapter, and is written as a name.
+  bool check_named_key(const Type& type, const void* address, const Trail& trail);
 
   /// Goes on with the objects that the root refers to, which are never const.
   void go_on_as(Purpose purpose) noexcept {

@@ -52,7 +52,7 @@ TAIN_DETAIL_ONCE bool can_omit(const Property& property, const void* value, cons
 
 TAIN_DETAIL_ONCE std::vector<Entry> Save::entries_of(const Type& type, const void* address) const {
   const Type& key = ops<TableOps>(type).key();
-  std::vector<Entry> entries = sorted_entries(type, address);
+  std::vector<Entry> entries = entries_by_forms(type, address);
   if (shape(key) != Shape::reference || (is_link(key) ? !links : rank == nullptr)) return entries;
   std::vector<std::pair<std::uint64_t, std::size_t>> ranks;
   ranks.reserve(entries.size());

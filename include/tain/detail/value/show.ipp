@@ -45,14 +45,14 @@ TAIN_DETAIL_ONCE Result<std::string> literal_text(const Type& type, const void* 
 }
 
 TAIN_DETAIL_ONCE Result<std::string> typed_text(const Type& type, const void* address, const Trail& trail) {
-  if (is_leaf(type)) return leaf_text(type, address);
+  if (is_leaf(type)) return checked_leaf_text(type, address, trail);
   if (const LinkKeeper* const keeper = is_link(type) ? LinkKeeper::current() : nullptr;
       keeper != nullptr && link_in(address) != nullptr)
     return LinkTexts(keeper->root())(type, link_in(address))->path;
   if (const View held = shape(type) == Shape::holder ? held_in(type, address) : View();
       held && is_leaf(held.type())) {
-    std::string text = leaf_text(held.type(), held.address());
-    if (kind_of_word(text) != TreeKind::null && !trimmed(text).starts_with('"')) return text;
+    Result<std::string> text = checked_leaf_text(held.type(), held.address(), trail);
+    if (!text || (kind_of_word(*text) != TreeKind::null && !trimmed(*text).starts_with('"'))) return text;
   }
   return literal_text(type, address, trail);
 }
@@ -68,6 +68,11 @@ TAIN_DETAIL_ONCE Result<std::vector<std::string>> list_children(const Type& type
   if (shape(type) == Shape::record) return paths;
   if (const View held = is_weak_pointer(type) ? held_in(type, address) : View())
     return list_children(held.type(), held.address(), path, trail);
+  if (is_referring(type) && !is_leaf(type)) {
+    const FormOf form(type, address);
+    return form.status() ? list_children(form.type(), form.address(), path, trail)
+                         : trail.blame(form.status().error());
+  }
   for_each_child(type, address, {.sorted = true}, [&](const Child& child) {
     if (child.role == Child::Role::form || child.role == Child::Role::held) {
       paths = list_children(child.type, child.address, path, trail);

@@ -94,6 +94,7 @@ TAIN_DETAIL_ONCE void Tree::become(TreeKind wanted) noexcept {
   node_.kind = wanted;
   node_.bare = node_.indexed = false;
   node_.link = detail::Link::none;
+  node_.original = {};
 }
 
 TAIN_DETAIL_ONCE Tree& Tree::add(TreeKind wanted, Tree value) {

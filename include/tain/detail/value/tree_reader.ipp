@@ -8,9 +8,11 @@
 #include <utility>
 #include <vector>
 
+#include <tain/detail/value/checked_form.hpp>
 #include <tain/detail/value/extras.hpp>
 #include <tain/detail/value/former_names.hpp>
 #include <tain/detail/value/link_index.hpp>
+#include <tain/detail/value/original_value.hpp>
 #include <tain/detail/value/sequence_read.hpp>
 #include <tain/detail/value/shared_copies.hpp>
 #include <tain/detail/value/shared_load.hpp>
@@ -63,6 +65,12 @@ class TreeReader {
       case Shape::form:
         if (node.kind == TreeKind::string && is_duration(place.type) && !is_bare_count(node.text))
           return load_.put_duration(place, node.text, trail);
+        if (node.original) [[unlikely]] {
+          const Result<const void*> original = original_for(node, place.type);
+          if (!load_.check(trail, original)) return false;
+          if (*original != nullptr)
+            return referring_ops_of(place.type).copy(load_.renew(place), *original), true;
+        }
         return load_.into_form(place, trail, [&](const Place& form) { return read(tree, form, trail); });
       case Shape::reference:
         if (ops<ReferenceOps>(place.type).target != 0) return read_reference(node, place, trail);

@@ -13,6 +13,9 @@ class TreeSink {
  public:
   explicit TreeSink(Tree& root) noexcept : root_(raw(root)), next_(&root_) {}
 
+  /// The node of the value that is written next.
+  [[nodiscard]] Node& next() const noexcept { return *next_; }
+
   void null() noexcept {}
 
   void scalar(Scalar scalar, const void* address) {

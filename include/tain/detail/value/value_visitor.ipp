@@ -246,6 +246,8 @@ class ValueVisitor::Run {
   }
 
   TAIN_DETAIL_NOINLINE bool form(const Node& node, void* address, Mode mode) {
+    // What an asset is called is no part of the value that points to it.
+    if (is_referring(node.type)) return false;
     const FormOf form(node.type, address);
     if (!walk(*node.parts[0].node, form.address(), mode.in_copy())) return false;
     return check(form.store(address));

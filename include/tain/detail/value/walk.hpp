@@ -6,6 +6,7 @@
 #include <optional>
 #include <string_view>
 
+#include <tain/detail/value/checked_form.hpp>
 #include <tain/detail/value/clone.hpp>
 #include <tain/detail/value/compare.hpp>
 #include <tain/detail/value/link_keeper.hpp>
@@ -38,9 +39,11 @@ TAIN_DETAIL_COLD inline std::unexpected<Error> not_editable(const Property& prop
 }
 
 /// Calls `change(place)` for the form of a type with an adapter, and stores it back if that gives true.
+/// What it `replaces` whole need have no name.
 template <class Change>
-Result<bool> through_form(const Place& place, const Trail& trail, Change change) {
+Result<bool> through_form(const Place& place, const Trail& trail, Change change, bool replaces = false) {
   const FormOf form(place.type, place.address);
+  if (!form.status() && !(replaces && check_contexts(place.type))) return trail.blame(form.status().error());
   Result<bool> changed = change(place.part(form.type(), form.address()));
   if (!changed || !*changed) return changed;
   const Result<void> stored = form.store(place.address);

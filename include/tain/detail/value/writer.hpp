@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <tain/detail/value/extras.hpp>
+#include <tain/detail/value/original_value.hpp>
 #include <tain/detail/value/save.hpp>
 #include <tain/detail/value/shared_marks.hpp>
 #include <tain/detail/value/tags.hpp>
@@ -21,10 +22,15 @@ std::string_view saved_enum_text(const Type& type, const void* address, std::str
 /// The text of a bool, number, enum or string, as a map's key.
 std::string leaf_text(const Type& type, const void* address, Spelling spelling = Spelling::shown);
 
+/// The same, for text that is to be read again. It fails for a value whose form cannot be had.
+Result<std::string> checked_leaf_text(const Type& type, const void* address, const Trail& trail,
+                                      Spelling spelling = Spelling::shown);
+
 /// A sink has `null()`, `scalar(Scalar, address)`, `word(text)` for an enum, `tree(Tree)`, `open(is_list)`,
 /// `close(is_list, is_empty)`, and before each item one of `field(name, first)`, `key(text, first)` and
 /// `index(position)`. `string(text)` and `key` give false for text that the format cannot hold. One that can
 /// hold references has `reference(handle, is_weak)`, and one that passes over opaque values has `opaque()`.
+/// One that builds a tree has `next()`, and one that wants nothing but references says `only_references`.
 template <class Sink>
 class Writer {
  public:
@@ -53,6 +59,8 @@ class Writer {
   }
 
  private:
+  static constexpr bool only_references = requires { Sink::only_references; };
+
   bool write_new(const Type& type, const void* address, const Trail& trail) {
     const bool may_omit = save_.omits_defaults() || has_trait(type, trait::sparse);
     return write(type, address, may_omit ? save_.defaults_of(type, trail) : nullptr, trail);
@@ -166,6 +174,7 @@ class Writer {
       return save_.check_depth(as<Tree>(address), trail) &&
              (sink_.tree(as<Tree>(address)) || not_text(trail));
     }
+    if (is_referring(type)) return write_referring(type, address, trail);
     if (!save_.check_form(type, address, trail)) return false;
     const Save::InCopy in_copy(save_, true);
     const FormOf form(type, address);
@@ -176,6 +185,24 @@ class Writer {
     }
     return write(form.type(), form.address(),
                  defaults != nullptr ? FormOf(type, defaults).address() : nullptr, trail);
+  }
+
+  TAIN_DETAIL_NOINLINE bool write_referring([[maybe_unused]] const Type& type,
+                                            [[maybe_unused]] const void* address,
+                                            [[maybe_unused]] const Trail& trail) {
+    if constexpr (only_references) {
+      return true;
+    } else {
+      const Save::InCopy in_copy(save_, true);
+      const FormOf form(type, address);
+      Result<Original> original = save_.original_of(type, address, form);
+      if (!original) return save_.fail(trail.blame(original.error()));
+      Node* node = nullptr;  // NOLINT(misc-const-correctness): some sinks have one
+      if constexpr (requires { sink_.next(); }) node = &sink_.next();
+      if (!write_new(form.type(), form.address(), trail)) return false;
+      if (node != nullptr && *original) attach_original(*node, std::move(*original));
+      return true;
+    }
   }
 
   TAIN_DETAIL_NOINLINE void write_heading(const Type& type, bool names_type, std::size_t& count,
@@ -288,7 +315,9 @@ class Writer {
     const auto& table = ops<TableOps>(type);
     const std::vector<Entry> entries = save_.entries_of(type, address);
     save_.budget.spend_on_entries(type, entries.size());
-    const bool is_list = !has_named_entries(table);
+    const bool is_list =
+        !has_named_entries(table) ||
+        (is_referring(table.key()) && (only_references || save_.has_unnamed_key(table.key(), entries)));
     if (!save_.check_keys(type, address, entries, trail) || !open(is_list, trail)) return false;
     for (std::size_t i = 0; i < entries.size(); ++i) {
       bool done = false;
@@ -299,7 +328,7 @@ class Writer {
       } else {
         const std::string key = leaf_text(table.key(), entries[i].key, spelling_);
         done = (shape(table.key()) != Shape::form ||
-                save_.check_form(table.key(), entries[i].key, trail.key(key))) &&
+                save_.check_named_key(table.key(), entries[i].key, trail.key(key))) &&
                (sink_.key(key, i == 0) || not_text(trail.key(key))) &&
                write_new(table.mapped(), entries[i].value, trail.key(key));
       }

@@ -34,4 +34,12 @@ TAIN_DETAIL_ONCE std::string leaf_text(const Type& type, const void* address, Sp
                                                  : enum_text(type, address, spare));
 }
 
+TAIN_DETAIL_ONCE Result<std::string> checked_leaf_text(const Type& type, const void* address,
+                                                       const Trail& trail, Spelling spelling) {
+  if (shape(type) != Shape::form || is_duration(type)) return leaf_text(type, address, spelling);
+  const FormOf form(type, address);
+  if (!form.status()) return trail.blame(form.status().error());
+  return checked_leaf_text(form.type(), form.address(), trail, spelling);
+}
+
 }  // namespace tain::detail
