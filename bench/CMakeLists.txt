@@ -80,5 +80,6 @@ endforeach()
 target_link_libraries(bench_reload PRIVATE tain::binary tain::module)
 target_compile_definitions(bench_reload PRIVATE BENCH_MODULES="${PROJECT_BINARY_DIR}")
 
+target_link_libraries(bench_entt PRIVATE tain::entt tain::binary)
 target_link_libraries(bench_inspector PRIVATE tain::imgui)
 target_link_libraries(bench_lua PRIVATE tain::lua)

@@ -155,6 +155,20 @@ function(_tain_add_lua)
   endif()
 endfunction()
 
+function(_tain_add_entt)
+  _tain_use_own_build(entt EnTT::EnTT)
+  find_package(EnTT 3.16 CONFIG QUIET)
+  if(EnTT_FOUND)
+    _tain_add_component(entt EnTT::EnTT)
+  endif()
+endfunction()
+
+function(_tain_add_entt_imgui)
+  if(TARGET tain::entt AND TARGET tain::imgui)
+    _tain_add_component(entt_imgui tain::entt tain::imgui)
+  endif()
+endfunction()
+
 function(_tain_add_module)
   # The loader reads ELF headers.
   if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
@@ -192,7 +206,7 @@ endfunction()
 # Defines whichever targets are possible and do not exist yet. Sets TAIN_COMPONENTS to the names of the
 # optional ones, and TAIN_<component>_NEEDS to a phrase for messages.
 function(tain_define_targets include_dir)
-  set(components json binary imgui lua module enet check)
+  set(components json binary imgui lua module enet entt entt_imgui check)
   set(TAIN_COMPONENTS ${components} PARENT_SCOPE)
   set(TAIN_json_NEEDS "simdjson 4 (add its prefix to CMAKE_PREFIX_PATH)" PARENT_SCOPE)
   set(TAIN_binary_NEEDS "xxHash (add the prefix that has include/xxhash.h to CMAKE_PREFIX_PATH)" PARENT_SCOPE)
@@ -200,6 +214,8 @@ function(tain_define_targets include_dir)
   set(TAIN_lua_NEEDS "Lua 5.4 (define the target lua first, or add its prefix to CMAKE_PREFIX_PATH)" PARENT_SCOPE)
   set(TAIN_module_NEEDS "Linux" PARENT_SCOPE)
   set(TAIN_enet_NEEDS "ENet 1.3 (install libenet-dev, or add its prefix to CMAKE_PREFIX_PATH)" PARENT_SCOPE)
+  set(TAIN_entt_NEEDS "EnTT 3.16 (define the target EnTT::EnTT first, or add its prefix to CMAKE_PREFIX_PATH)" PARENT_SCOPE)
+  set(TAIN_entt_imgui_NEEDS "EnTT 3.16 and Dear ImGui (add their prefixes to CMAKE_PREFIX_PATH)" PARENT_SCOPE)
 
   if(NOT TARGET tain::tain)
     _tain_add_core("${include_dir}")

@@ -37,6 +37,7 @@ namespace tain::binary {
 }  // namespace tain::binary
 
 #ifndef TAIN_COMPILED
+#include <tain/detail/binary/column_file.ipp>
 #include <tain/detail/binary/load.ipp>
 #include <tain/detail/binary/save.ipp>
 #include <tain/detail/file/file.ipp>

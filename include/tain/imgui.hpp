@@ -87,6 +87,8 @@ struct Options {
   std::function<bool(Ref<Object>)> can_pick{};
   /// What adapters and factories ask for, as in `&textures` or `{&textures, &world}`.
   Contexts context{};
+  /// Is shown each object just before it is changed, inside the history's transaction. An error refuses that.
+  std::function<Result<void>(View object)> before_change{};
 };
 
 /// Draws the properties and functions that the objects share into the current window, and makes each edit in

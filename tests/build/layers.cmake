@@ -5,7 +5,7 @@ cmake_minimum_required(VERSION 3.25)
 
 set(layers
   describe type value object text heap graph file json merge binary schema scene edit net enet imgui lua
-  module_entry module check)
+  entt entt_imgui module_entry module check)
 # A public header belongs to the layer of its name, except for these.
 set(describe_headers annotations fwd glm markers version)
 set(type_headers context kind result)
@@ -115,7 +115,7 @@ foreach(header IN LISTS headers)
       breach(${header} "reaches tain/${included} even with TAIN_COMPILED")
     endif()
     # Their users need the libraries' own types.
-    list(FILTER foreign_compiled_${included} EXCLUDE REGEX "^(imgui\\.h|lua\\.hpp)$")
+    list(FILTER foreign_compiled_${included} EXCLUDE REGEX "^(imgui\\.h|lua\\.hpp|entt/.*)$")
     if(header STREQUAL "glm.hpp")
       list(REMOVE_ITEM foreign_compiled_${included} glm/fwd.hpp)
     endif()

@@ -4,7 +4,7 @@ if(NOT TAIN_TEST_BUILD OR NOT TAIN_BACKEND STREQUAL "reflection")
   return()
 endif()
 
-tain_resolve_needs(libraries lacking json binary imgui lua module enet)
+tain_resolve_needs(libraries lacking json binary imgui lua module enet entt_imgui)
 find_program(TAIN_LUAC NAMES luac5.4 luac DOC "The Lua compiler, which checks the manual's scripts")
 if(NOT lacking AND NOT TAIN_LUAC)
   if(TAIN_REQUIRE_LIBRARIES)

@@ -18,6 +18,7 @@
 #include <tain/check.hpp>
 #include <tain/edit.hpp>
 #include <tain/enet.hpp>
+#include <tain/entt_imgui.hpp>
 #include <tain/file.hpp>
 #include <tain/imgui.hpp>
 #include <tain/json.hpp>
@@ -150,6 +151,13 @@ tain::Ref<Actor> new_ship();
 void simulate();
 void draw();
 }  // namespace enet_page
+
+namespace entt_page {
+struct GpuBuffer {};
+extern entt::registry world;
+extern entt::entity hero;
+extern std::vector<entt::entity> selection;
+}  // namespace entt_page
 
 namespace inspector_page {
 struct Angle {

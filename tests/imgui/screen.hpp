@@ -49,6 +49,8 @@ class Screen {
 
   std::vector<tain::View> objects;
   tain::imgui::Options options;
+  /// What a frame draws.
+  std::function<bool()> draw = [this] { return tain::imgui::inspect(objects, options); };
   /// How many calls of `inspect` have given true.
   int changes = 0;
 
@@ -65,7 +67,7 @@ class Screen {
       ImGui::Begin("test", nullptr,
                    ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove);
       if (scroll_to_ >= 0) ImGui::SetScrollY(std::exchange(scroll_to_, -1.0F));
-      changes += tain::imgui::inspect(objects, options) ? 1 : 0;
+      changes += draw() ? 1 : 0;
       scroll_max_ = ImGui::GetScrollMaxY();
       canvas_ = ImGui::GetWindowDrawList();
       ImGui::End();

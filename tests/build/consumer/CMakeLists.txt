@@ -44,5 +44,6 @@ export(TARGETS engine FILE engine.cmake)
 
 if(COMPONENTS)
   add_executable(components components.cpp)
-  target_link_libraries(components PRIVATE tain::tain tain::json tain::binary tain::imgui tain::lua tain::module tain::check)
+  target_link_libraries(components PRIVATE tain::tain tain::json tain::binary tain::imgui tain::lua tain::module tain::check
+    tain::entt)
 endif()

@@ -7,6 +7,7 @@
 
 #include <tain/binary.hpp>
 #include <tain/check.hpp>
+#include <tain/entt.hpp>
 #include <tain/imgui.hpp>
 #include <tain/json.hpp>
 #include <tain/lua.hpp>
@@ -26,6 +27,11 @@ int main() {
   if (!tain::json::load(first, R"({"health": 75})")) return 3;
   const auto bytes = tain::binary::save(first);
   if (!bytes || !tain::binary::load(second, *bytes)) return 4;
+
+  entt::registry world;
+  tain::ecs::Components components;
+  world.emplace<Enemy>(world.create());
+  if (!components.add<Enemy>() || !tain::binary::save(world, components)) return 8;
 
   tain::Registry registry;
   if (!registry.add<Enemy>() || !tain::check_registry(registry).clean()) return 6;

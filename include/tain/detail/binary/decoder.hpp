@@ -99,7 +99,29 @@ class Decoder : public ValueInput {
     return add(parent, key, item, trail) && decode(type(number), item, trail);
   }
 
+  bool decode_id(const FileType& file, Node& node, const Trail& trail) {
+    std::uint64_t id = 0;
+    if (!scalar(file, id, trail) || !afford(budget().spend_on_tree(sizeof(Tree)), trail)) return false;
+    put_id(node, ids_of(file)->name(id).view());
+    return true;
+  }
+
+  /// An id is no name, so its map is a list of entries.
+  bool decode_id_map(const FileType& file, Node* node, const Trail& trail) {
+    std::size_t size = 0;
+    if (!open(node, TreeKind::list, trail) || !count(file, size, trail)) return false;
+    for (std::size_t i = 0; i < size; ++i) {
+      const Trail at = trail.index(i);
+      Node* pair = nullptr;
+      if (!add(node, {}, pair, at) || !become(pair, TreeKind::object, {}, at) ||
+          !decode_item(file.key, pair, "key", at) || !decode_item(file.element, pair, "value", at))
+        return false;
+    }
+    return leave();
+  }
+
   TAIN_DETAIL_NOINLINE bool decode_leaf(const FileType& file, Node* node, const Trail& trail) {
+    if (node != nullptr && ids_of(file) != nullptr) return decode_id(file, *node, trail);
     std::string spare;
     std::string_view text;
     if (!word(file, text, spare, trail)) return false;
@@ -193,6 +215,7 @@ class Decoder : public ValueInput {
 
   bool decode_map(const FileType& file, Node* node, const Trail& trail) {
     const bool has_names = file.has(map_has_names);
+    if (has_names && ids_of(type(file.key)) != nullptr) return decode_id_map(file, node, trail);
     std::size_t size = 0;
     if (!open(node, has_names ? TreeKind::object : TreeKind::list, trail) || !count(file, size, trail))
       return false;

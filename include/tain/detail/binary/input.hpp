@@ -11,6 +11,7 @@
 
 #include <tain/detail/binary/schema.hpp>
 #include <tain/detail/graph/parts.hpp>
+#include <tain/detail/value/id_reader.hpp>
 #include <tain/detail/value/load.hpp>
 
 namespace tain::detail::wire {
@@ -80,6 +81,11 @@ class ValueInput {
 
   TAIN_DETAIL_COLD bool fail(const Trail& trail, std::string_view what) {
     return load_.fail(trail, damaged({what}).error());
+  }
+
+  /// Null unless the values of this type are ids that the load replaces.
+  [[nodiscard]] const IdReader* ids_of(const FileType& file) const noexcept {
+    return load_.ids != nullptr && file.is_enum_of(load_.ids->type) ? load_.ids : nullptr;
   }
 
   [[nodiscard]] Budget& budget() noexcept { return load_.budget; }

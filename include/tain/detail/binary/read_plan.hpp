@@ -78,6 +78,8 @@ class ReadPlanner {
   /// In a scene a record with an unknown field goes through a tree, which can keep it.
   ReadPlanner(const FileSchema& schema, bool in_scene) noexcept : schema_(schema), in_scene_(in_scene) {}
 
+  const IdReader* ids = nullptr;
+
   ReadPlan& plan(std::uint64_t number, const Type& type, const bounded* bounds) {
     const auto [position, is_new] = plans_.try_emplace({number, &type, bounds});
     ReadPlan& plan = position->second;
@@ -102,6 +104,7 @@ class ReadPlanner {
       case Shape::scalar:
         return method_if(plan_number(plan), Method::number);
       case Shape::enumeration:
+        if (ids != nullptr && same_type(type, ids->type)) return plan_id(plan);
         // The member was a plain integer when it was saved.
         if (takes_any_number(type) && file.scalar == raw(type).scalar && plan_number(plan))
           return Method::number;
@@ -223,6 +226,13 @@ class ReadPlanner {
     }
     const std::uint64_t low = file.by_value.front().first;
     return ReadStep{.op = Op::check, .mask = mask, .low = low, .high = file.by_value.back().first - low};
+  }
+
+  /// What the run gives up on goes through a tree.
+  Method plan_id(ReadPlan& plan) const {
+    if (plan.file->is_enum_of(*plan.type) && plan.file->least == plan.type->size())
+      plan.run.add({.op = Op::replace_id, .size = plan.type->size(), .ids = ids});
+    return Method::by_tree;
   }
 
   static bool plan_enum(ReadPlan& plan) {

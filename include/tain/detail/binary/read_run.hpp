@@ -15,6 +15,7 @@
 
 #include <tain/detail/binary/bytes.hpp>
 #include <tain/detail/value/budget.hpp>
+#include <tain/detail/value/id_reader.hpp>
 #include <tain/detail/value/parts.hpp>
 #include <tain/detail/value/rounding.hpp>
 
@@ -113,6 +114,7 @@ struct ReadStep {
     copy,
     convert,
     translate,
+    replace_id,
     string,
     skip_string,
   };
@@ -129,6 +131,7 @@ struct ReadStep {
   std::uint64_t high = 0;
   const bounded* bounds = nullptr;
   const EnumTranslations* translations = nullptr;
+  const IdReader* ids = nullptr;
   PathHash path_hash = 0;
 };
 
@@ -163,6 +166,8 @@ struct Batch {
         return convert(step);
       case Op::translate:
         return translate(step, path_hash + step.path_hash, note_counter);
+      case Op::replace_id:
+        return step.size == 4 ? replace_ids<std::uint32_t>(step) : replace_ids<std::uint64_t>(step);
       default:
         return take_strings(step, end);
     }
@@ -240,6 +245,14 @@ struct Batch {
       std::uint64_t bits = 0;
       return convert_number(step.from, load_as<std::uint64_t>(in) & mask, step.to, bits) &&
              store(step, bits, out);
+    });
+  }
+
+  template <class Id>
+  TAIN_DETAIL_NOINLINE void replace_ids(const ReadStep& step) {
+    each(step, [&ids = *step.ids](const char* in, char* out) {
+      std::uint64_t id = load_as<Id>(in);
+      return ids.replace(id) && (store_as(out, static_cast<Id>(id)), true);
     });
   }
 

@@ -17,7 +17,9 @@ namespace tain::detail::wire {
 class FileReader {
  public:
   FileReader(Load& load, const FileSchema& schema, Decoder& in) noexcept
-      : load_(load), in_(in), planner_(schema, load.linker != nullptr) {}
+      : load_(load), in_(in), planner_(schema, load.linker != nullptr) {
+    planner_.ids = load.ids;
+  }
 
   bool read_root(std::uint64_t number, const Place& place, const Trail& trail) {
     return (read(planner_.plan(number, place.type, nullptr), place, trail, 0) || load_.take_absent()) &&
@@ -31,6 +33,8 @@ class FileReader {
   }
 
  private:
+  friend class ColumnFileReader;
+
   using Method = ReadPlan::Method;
 
   /// Whether a run may take the place of the slower way, which gives notes and refuses deep values.

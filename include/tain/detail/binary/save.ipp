@@ -43,6 +43,8 @@ class FileWriter {
   }
 
  private:
+  friend class ColumnFileWriter;
+
   TAIN_DETAIL_NOINLINE bool write_objects() {
     std::vector<std::uint32_t> numbers;
     const WritePlan* recent[16]{};

@@ -49,6 +49,9 @@ struct FileType {
     return code == Code::optional || code == Code::dynamic || code == Code::tree || code == Code::ref ||
            code == Code::weak || code == Code::shared || code == Code::link;
   }
+  [[nodiscard]] bool is_enum_of(const Type& type) const noexcept {
+    return code == Code::enumeration && name == type.name();
+  }
   [[nodiscard]] std::size_t bitmap_size() const noexcept { return (members.size() + 7) / 8; }
 };
 

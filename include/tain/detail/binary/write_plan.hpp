@@ -116,8 +116,13 @@ class WritePlanner {
 
   void write_schema(Encoder& out, const WritePlan& root) const {
     out.varint(defined_.size());
-    for (const WritePlan* plan : defined_) define(out, *plan);
+    write_definitions(out);
     out.varint(root.number);
+  }
+
+  [[nodiscard]] std::size_t defined_count() const noexcept { return defined_.size(); }
+  void write_definitions(Encoder& out) const {
+    for (const WritePlan* plan : defined_) define(out, *plan);
   }
 
  private:

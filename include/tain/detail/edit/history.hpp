@@ -10,6 +10,7 @@
 
 namespace tain::detail {
 
+class OutsideParts;
 class Prefab;
 
 struct HistoryAccess {
@@ -28,6 +29,9 @@ struct HistoryAccess {
   static void add_prefabs(const History& history, std::vector<std::shared_ptr<const Prefab>>& versions);
   /// Like `History::watch`, in an open transaction, from a value that need not be a managed object.
   static Result<void> watch(History& history, View object, std::string_view path);
+  /// Of the innermost transaction, which must be open. Null while a step is being played.
+  static OutsideParts* outside_parts(History& history) noexcept;
+  static const Contexts& contexts(const History& history) noexcept;
   /// How many transactions are open.
   static std::size_t depth(const History& history) noexcept;
 };

@@ -272,6 +272,14 @@ TAIN_DETAIL_ONCE Result<void> HistoryAccess::watch(History& history, View object
   return history.state_->watch_view(object, path);
 }
 
+TAIN_DETAIL_ONCE OutsideParts* HistoryAccess::outside_parts(History& history) noexcept {
+  return history.state_->is_playing ? nullptr : &history.state_->open.back().outside();
+}
+
+TAIN_DETAIL_ONCE const Contexts& HistoryAccess::contexts(const History& history) noexcept {
+  return history.state_->settings.context;
+}
+
 TAIN_DETAIL_ONCE std::size_t HistoryAccess::depth(const History& history) noexcept {
   return history.state_->open.size();
 }

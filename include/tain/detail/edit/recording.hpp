@@ -22,6 +22,7 @@ class Recording {
   Recording(std::string_view label, std::uint64_t gesture) : gesture_(gesture) { step_.label = label; }
 
   [[nodiscard]] std::uint64_t gesture() const noexcept { return gesture_; }
+  [[nodiscard]] OutsideParts& outside() noexcept { return step_.outside; }
 
   /// Whether this very path was watched before. It is all that a later frame of a drag pays.
   [[nodiscard]] bool knows(Handle object, std::string_view path) const {
@@ -100,6 +101,7 @@ class Recording {
       if (made_.insert(object).second) step_.present.add(object);
     });
     step_.absent.add(std::move(inner.step_.absent));
+    step_.outside.add(std::move(inner.step_.outside));
   }
 
   /// The step that takes it all back. After a failure in `status` it lacks one object's edits.
@@ -118,6 +120,7 @@ class Recording {
       }
     }
     if (!links_.empty()) add_instances();
+    step_.outside.finish(types, status);
     step_.seal();
     return std::move(step_);
   }

@@ -25,12 +25,13 @@ class Snapshot {
 
   /// The paths, as callers spell them, for which there is nothing more to copy.
   std::set<std::string, std::less<>> known;
+  /// In place of an object: a value that lies in no heap, and where it is now.
+  View outside;
 
   /// `path` is an Extent's.
   Result<void> take(const std::string& path) {
     if (is_whole_ || covers(path)) return {};
-    Result<void> taken =
-        with_value_at(allocated_view(object_), path, [&](View part) { return take(path, part); });
+    Result<void> taken = with_value_at(whole(), path, [&](View part) { return take(path, part); });
     is_whole_ = taken && path.empty();
     return taken;
   }
@@ -47,7 +48,7 @@ class Snapshot {
   /// A part that is no longer there has no edits, since there would be nowhere to undo them.
   Result<Patch> changes() {
     Patch all;
-    const View object = allocated_view(object_);
+    const View object = whole();
     for (const auto* const entry : in_order()) {
       const std::string& path = entry->first;
       const View before = entry->second.value;
@@ -69,6 +70,8 @@ class Snapshot {
     std::size_t turn = 0;
   };
   using Parts = std::map<std::string, Part, std::less<>>;
+
+  [[nodiscard]] View whole() const noexcept { return outside ? outside : allocated_view(object_); }
 
   /// As they were taken, so that hooks run in the order of the changes.
   std::vector<Parts::value_type*> in_order() {
@@ -100,7 +103,7 @@ class Snapshot {
       }
       // A record that cannot be copied whole may still be, property by property.
       if (shape(value.type()) != Shape::record) {
-        return failure(copied.error().code(), {allocated_view(object_).type().name(), ".", path,
+        return failure(copied.error().code(), {whole().type().name(), ".", path,
                                                " cannot be recorded for undo: ", copied.error().message()});
       }
     }

@@ -7,6 +7,7 @@
 #include <unordered_set>
 
 #include <tain/detail/edit/kept_edits.hpp>
+#include <tain/detail/edit/outside_changes.hpp>
 #include <tain/detail/edit/step_instances.hpp>
 
 namespace tain::detail {
@@ -85,6 +86,10 @@ class UndoStep {
     Patch patch;
     /// Until then its indices are those that the object has at present.
     bool has_anchors = false;
+    /// In place of an object: a value that lies in no heap, and where it is now.
+    View outside{};  // NOLINT(readability-redundant-member-init)
+
+    [[nodiscard]] View view() const noexcept { return outside ? outside : allocated_view(object); }
   };
 
   UndoStep() = default;
@@ -99,9 +104,11 @@ class UndoStep {
   /// The objects that it has suspended, which `play` brings back, and those that `play` suspends.
   HeldObjects absent;
   HeldObjects present;
+  OutsideParts outside;
 
   [[nodiscard]] bool empty() const noexcept {
-    return patches.empty() && !instances.has_changes() && absent.empty() && present.empty();
+    return patches.empty() && !instances.has_changes() && absent.empty() && present.empty() &&
+           outside.empty();
   }
   [[nodiscard]] std::size_t bytes() const noexcept { return bytes_; }
 
@@ -151,11 +158,20 @@ class UndoStep {
     for (auto& entry : later.instances.marks) instances.add(std::move(entry.second));
     absent.add(std::move(later.absent));
     present.add(std::move(later.present));
+    outside.add(std::move(later.outside));
     seal();
   }
 
   /// Does all of it or none. Objects that are gone are passed over.
   Result<void> play(Heap& heap, const TypeFinder& types) {
+    if (auto played = outside.play(types); !played) return played;
+    Result<void> played = play_in_heap(heap, types);
+    if (!played) std::ignore = outside.play(types);
+    return played;
+  }
+
+ private:
+  Result<void> play_in_heap(Heap& heap, const TypeFinder& types) {
     if (auto written = instances.applied.exchange_files(heap); !written) return written;
     HeldObjects returned = resume_all(absent);
     returned.for_each(rejoin_instance);
@@ -176,7 +192,6 @@ class UndoStep {
     return {};
   }
 
- private:
   template <class Visit>
   void for_each_in_patches(const Visit& visit) const {
     const auto visit_link = [&](const Node& link) { visit(link.handle); };
@@ -242,15 +257,14 @@ class UndoStep {
       const std::string_view list = std::string_view(edit.path).substr(0, edit.path.rfind('['));
       return edit.kind != EditKind::set &&
              raw(edit.kind == EditKind::insert ? edit.after : edit.before).link != Link::none &&
-             with_value_at(view_of(change.object), list, [](View /*unused*/) {
-               return Result<void>();
-             }).has_value();
+             with_value_at(change.view(), list, [](View /*unused*/) { return Result<void>(); }).has_value();
     });
   }
 
+ public:
   static void anchor(ObjectPatch& change) {
-    if (!std::exchange(change.has_anchors, true) && is_allocated(change.object))
-      anchor_edits(allocated_view(change.object), raw(change.patch).edits);
+    if (!std::exchange(change.has_anchors, true) && change.view())
+      anchor_edits(change.view(), raw(change.patch).edits);
   }
 
   /// The game may have shifted a list between two frames of a drag.
@@ -258,11 +272,11 @@ class UndoStep {
     const auto is_set = [](const Edit& edit) { return edit.kind == EditKind::set; };
     const auto is_anchored = [](const Edit& edit) { return !edit.anchors_.before.empty(); };
     std::vector<Edit>& edits = raw(earlier.patch).edits;
-    if (is_allocated(earlier.object) && std::ranges::any_of(edits, is_anchored) &&
-        std::ranges::all_of(edits, is_set) && std::ranges::all_of(later.edits(), is_set)) {
+    if (earlier.view() && std::ranges::any_of(edits, is_anchored) && std::ranges::all_of(edits, is_set) &&
+        std::ranges::all_of(later.edits(), is_set)) {
       std::unordered_set<std::string_view> replaced;
       for (const Edit& edit : later.edits()) replaced.insert(edit.path);
-      follow_elements(allocated_view(earlier.object), edits,
+      follow_elements(earlier.view(), edits,
                       [&](const Edit& edit) { return lies_inside(edit.path, replaced); });
     }
     prepend_folding(earlier.patch, std::move(later));
@@ -274,9 +288,9 @@ class UndoStep {
     std::vector<std::string> paths;
     std::vector<Edit> migrated;
     PatchData& patch = raw(change.patch);
-    if (is_alive(change.object)) {
+    if (change.outside || is_alive(change.object)) {
       Load load TAIN_DETAIL_UNZEROED(Load::Purpose::restore, {}, types);
-      Result<void> applied = apply_edits(view_of(change.object), change.patch.edits(), load,
+      Result<void> applied = apply_edits(change.view(), change.patch.edits(), load,
                                          {.lenient = only_moves_references(change),
                                           .drops_unknown = true,
                                           .is_trial = is_trial,
@@ -292,11 +306,12 @@ class UndoStep {
       if (!paths[i].empty() && !edit.anchors_.before.empty()) edit.path = std::move(paths[i]);
       edit.anchors_ = {};
     }
-    change = {change.object, invert(std::move(change.patch))};
+    change = {change.object, invert(std::move(change.patch)), false, change.outside};
     anchor(change);
     return {};
   }
 
+ private:
   // A draft points into its object, which another object's hook may change. So each is tried and thrown away,
   // and a failure that only shows later takes the others back.
   Result<void> apply_all(const TypeFinder& types) {
@@ -316,7 +331,7 @@ class UndoStep {
   void measure() {
     bytes_ = sizeof *this + bytes_owned_by(label) + absent.bytes() + present.bytes() + targets_.bytes();
     for (const ObjectPatch& change : patches) bytes_ += sizeof change.object + bytes_in(change.patch);
-    bytes_ += instances.bytes();
+    bytes_ += instances.bytes() + outside.bytes();
     MemoryGauge gauge;
     absent.for_each([&](Handle object) { gauge.add(allocated_view(object)); });
     bytes_ += gauge.bytes();

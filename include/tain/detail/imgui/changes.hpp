@@ -141,6 +141,9 @@ inline Result<void> apply_to(const Subject& subject, const Change& change, const
   if (options.history != nullptr && managed && change.manner != query) {
     if (Result<void> watched = options.history->watch(managed, change.path); !watched) return watched;
   }
+  if (options.before_change && change.manner != query) {
+    if (Result<void> allowed = options.before_change(subject.view); !allowed) return allowed;
+  }
   if (Result<void> done = change.run(subject.view, change.path); !done) return done;
   const bool is_override = (change.manner == set || change.manner == drag) && change.is_saved &&
                            options.prefabs != nullptr && instance_root(managed) &&

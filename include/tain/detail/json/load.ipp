@@ -12,6 +12,7 @@
 #include <tain/detail/json/fault.hpp>
 #include <tain/detail/json/reader.hpp>
 #include <tain/detail/json/routes.hpp>
+#include <tain/detail/json/whole_tree.hpp>
 #include <tain/json.hpp>
 
 namespace tain::detail {
@@ -24,6 +25,19 @@ inline Result<void> check_capacity(const JsonInput& input, std::string_view text
 inline bool parse_whole_json(Load& load, std::string_view text, std::size_t max_depth, Tree& whole) {
   JsonInput input(text, max_depth, load.budget);
   return input.error() == simdjson::SUCCESS && input.take(&raw(whole));
+}
+
+TAIN_DETAIL_ONCE bool parse_json_tree(Load& load, std::string_view text, std::size_t max_depth,
+                                      const Trail& root, Tree& tree) {
+  const std::optional<std::string> strict = without_comments(text);
+  if (strict) text = *strict;
+  JsonInput input(text, max_depth, load.budget);
+  if (!load.check(root, check_capacity(input, text))) return false;
+  if (input.error() == simdjson::SUCCESS && input.take(&raw(tree)) && input.expect_end()) return true;
+  if (input.error() == simdjson::SUCCESS) return load.afford(false, root);
+  load.fail(root, ErrorCode::bad_syntax, {"the text is not JSON"});
+  JsonFaultFinder(load, text, max_depth).check(root);
+  return false;
 }
 
 TAIN_DETAIL_ONCE Result<LoadReport> load_json(View object, JsonText json, const LoadOptions& options,

@@ -13,6 +13,9 @@ namespace tain::detail {
 struct Remap {
   const void* self = nullptr;
   Handle (*map)(const void* self, Handle original) = nullptr;
+  /// The key of an enum whose values are ids, such as those of entities, and what changes a copied one.
+  std::uint64_t id_key = 0;
+  void (*map_id)(const void* self, void* id) = nullptr;
 };
 
 class SharedCopies;

@@ -122,7 +122,7 @@ inline Result<void> copy_form(const Type& type, void* to, const void* from, Desc
   const FormOf form(type, from);
   descent.defers_links = false;
   if (descent.copies != nullptr && has_links({form.type(), form.address()})) descent.copies->note_link();
-  if (is_leaf(form.type()) ||
+  if ((is_leaf(form.type()) && (descent.remap == nullptr || descent.remap->id_key == 0)) ||
       (descent.remap == nullptr && (descent.shares || !holds_pointer({form.type(), form.address()}))))
     return form.store(to);
   const FormOf remapped(type, from);
@@ -193,6 +193,8 @@ TAIN_DETAIL_ONCE Result<void> copy(const Type& type, void* to, const void* from,
     case Shape::scalar:
     case Shape::enumeration:
       std::memcpy(to, from, type.size());
+      if (descent.remap != nullptr && descent.remap->id_key == raw(type).key)
+        descent.remap->map_id(descent.remap->self, to);
       return {};
     case Shape::std_string:
     case Shape::string:

@@ -35,6 +35,7 @@ struct TypeFinder {
   std::string (*suggest)(const void* registry, std::string_view name) = nullptr;
 };
 
+class IdReader;
 class LinkLoad;
 class SharedCopies;
 class SharedLoad;
@@ -64,6 +65,8 @@ class Load {
   std::size_t retired_enumerators = 0;
   /// For a patch, whose links are set as they are read.
   std::optional<FunctionRef<Result<void*>(const Type& link, const LinkPlace& place)>> find_link;
+  /// Set by the reader of a world, whose ids get new values.
+  IdReader* ids = nullptr;
   /// Off for a trial whose values are thrown away.
   bool runs_setters = true;
 

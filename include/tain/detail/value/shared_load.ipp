@@ -244,6 +244,7 @@ TAIN_DETAIL_ONCE void SharedLoad::fill_ahead(View copy) {
     // Its notes and errors come when the definition is read.
     Load ahead TAIN_DETAIL_UNZEROED(Load::Purpose::restore, {}, load_.types(), load_.letter_case);
     ahead.linker = load_.linker;
+    ahead.ids = load_.ids;
     ahead.budget = load_.budget;
     read_tree(ahead, part, {entry.shared.object.type(), address_in(entry.shared.object)}, Trail(id));
     load_.budget = std::move(ahead.budget);

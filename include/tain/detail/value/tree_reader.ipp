@@ -11,6 +11,7 @@
 #include <tain/detail/value/checked_form.hpp>
 #include <tain/detail/value/extras.hpp>
 #include <tain/detail/value/former_names.hpp>
+#include <tain/detail/value/id_reader.hpp>
 #include <tain/detail/value/link_index.hpp>
 #include <tain/detail/value/original_value.hpp>
 #include <tain/detail/value/sequence_read.hpp>
@@ -47,6 +48,8 @@ class TreeReader {
       case Shape::scalar:
         return read_scalar(node, place, trail);
       case Shape::enumeration:
+        if (load_.ids != nullptr && same_type(place.type, load_.ids->type))
+          return load_.ids->read(node, place, trail);
         return has_word(node) ? load_.put_enum(place, node.text, trail) : mismatch(node, "a name", trail);
       case Shape::std_string:
       case Shape::string:

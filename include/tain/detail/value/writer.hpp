@@ -31,6 +31,7 @@ Result<std::string> checked_leaf_text(const Type& type, const void* address, con
 /// `index(position)`. `string(text)` and `key` give false for text that the format cannot hold. One that can
 /// hold references has `reference(handle, is_weak)`, and one that passes over opaque values has `opaque()`.
 /// One that builds a tree has `next()`, and one that wants nothing but references says `only_references`.
+/// One that spells the ids of some enum has `is_id(type)`, and `id(address)`, which is true for an object.
 template <class Sink>
 class Writer {
  public:
@@ -69,6 +70,9 @@ class Writer {
   bool write_other(const Type& type, const void* address, const void* defaults, const Trail& trail) {
     switch (shape(type)) {
       case Shape::enumeration:
+        if constexpr (requires { sink_.id(address); }) {
+          if (Sink::is_id(type)) return !sink_.id(address) || (save_.enter(trail) && save_.leave());
+        }
         if (spelling_ == Spelling::number || is_strong_id(type)) return write_value_of_enum(type, address);
         sink_.word(spelling_ == Spelling::shown ? enum_text(type, address, spare_)
                                                 : saved_enum_text(type, address, spare_));
@@ -315,9 +319,10 @@ class Writer {
     const auto& table = ops<TableOps>(type);
     const std::vector<Entry> entries = save_.entries_of(type, address);
     save_.budget.spend_on_entries(type, entries.size());
-    const bool is_list =
+    bool is_list =
         !has_named_entries(table) ||
         (is_referring(table.key()) && (only_references || save_.has_unnamed_key(table.key(), entries)));
+    if constexpr (requires { sink_.id(address); }) is_list = is_list || Sink::is_id(stored_form(table.key()));
     if (!save_.check_keys(type, address, entries, trail) || !open(is_list, trail)) return false;
     for (std::size_t i = 0; i < entries.size(); ++i) {
       bool done = false;

@@ -1,0 +1,1 @@
+tain_area_needs(entt json binary)
