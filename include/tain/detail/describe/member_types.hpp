@@ -10,12 +10,15 @@
 
 namespace tain::detail {
 
-/// An entry is a member's declared type, or one of the two below.
+/// An entry is a member's declared type, or one of these.
 template <class... Entry>
 struct Entries {};
 
 template <class Returned>
 struct GetterEntry {};
+
+/// Stands in for an anonymous union of which no member is the value.
+struct OpaqueUnion {};
 
 /// A reference or a const bit-field, which no table reaches. `Read{}(owner)` gives it.
 template <class Owner, class Read>
@@ -149,7 +152,7 @@ consteval void collect_candidates(Info type, bool with_getters, bool with_bases,
 
 consteval Info entry_for(Info owner, Info declared, bool is_overlaid) {
   if (declared == Info{}) return ^^VirtualBase;
-  if (is_overlaid && parent_of(declared) != owner) return ^^AnonymousUnion;
+  if (is_overlaid && parent_of(declared) != owner) return ^^OpaqueUnion;
   const Info type = type_of(declared);
   if (!is_reference_type(type) && !(is_const_type(type) && is_bit_field(declared))) return type;
   const Info reflected[] = {std::meta::reflect_constant(declared)};
@@ -157,11 +160,10 @@ consteval Info entry_for(Info owner, Info declared, bool is_overlaid) {
   return substitute(^^UnplacedEntry, arguments);
 }
 
-/// By its problem, since under -fsanitize=null GCC cannot compare the addresses of two fields. It is a
-/// template because the table builder is not defined yet.
-template <class Union = AnonymousUnion, class Entry = Member>
+/// It is a template because the table builder is not defined yet.
+template <class Entry = Member>
 consteval bool stands_for_union(const Entry& member) {
-  return member.field->problem == FieldOf<Union>::value.problem;
+  return member.field->problem.starts_with("a union");
 }
 
 /// `is_usual` says that the class has only ordinary members, and no list.
