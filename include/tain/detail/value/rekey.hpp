@@ -29,7 +29,7 @@ class KeyList {
   std::vector<std::size_t> positions_;
 };
 
-/// `entries` are the container's own, in its order. It fails if two keys would become one.
+/// `entries` are the container's own, in its order, and not none. It fails if two keys would become one.
 Result<void> rekey(const Type& type, void* address, const std::vector<Entry>& entries, const KeyList& keys);
 
 }  // namespace tain::detail

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <cstring>
-#include <optional>
 #include <vector>
 
 #include <tain/detail/value/clone.hpp>
+#include <tain/detail/value/link_keeper.hpp>
 #include <tain/detail/value/rekey.hpp>
 #include <tain/detail/value/settle.hpp>
 #include <tain/detail/value/show.hpp>
@@ -81,17 +81,24 @@ inline Result<void> try_keys(const Type& type, const void* address, const std::v
   return {};
 }
 
-TAIN_DETAIL_ONCE Result<void> rekey(const Type& type, void* address, const std::vector<Entry>& entries,
-                                    const KeyList& keys) {
+/// For a container that has no nodes to move.
+inline Result<void> rekey_values(const Type& type, void* fresh, void* address,
+                                 const std::vector<Entry>& entries, const KeyList& keys) {
   const auto& table = ops<TableOps>(type);
-  const Scratch fresh(type);
-  start_like(type, fresh.address(), address);
-  Result<void> done = table.move_node != nullptr ? rekey_nodes(table, fresh.address(), address, entries, keys)
-                                                 : try_keys(type, address, entries, keys);
+  LinkMove links(type);
+  const bool moves_targets = links && table.mapped != nullptr;
+  if (moves_targets && table.repeats) {
+    return failure(ErrorCode::unsupported,
+                   {"links could not follow its values, whose keys may repeat; use a std::multimap"});
+  }
+  Scratch sought;
+  Result<void> done = try_keys(type, address, entries, keys);
+  if (done && moves_targets) done = copy_aside(sought, table.key(), entries[0].key);
   if (!done) return done;
-  for (std::size_t i = 0; table.move_node == nullptr && i < entries.size(); ++i) {
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    if (moves_targets) links.leaves({table.mapped(), entries[i].value});
     keys.write(i, entries[i].key);
-    Result<void*> mapped = insert_entry(table, fresh.address(), entries[i].key);
+    Result<void*> mapped = insert_entry(table, fresh, entries[i].key);
     if (!mapped || *mapped == nullptr) {
       done =
           failure(ErrorCode::unsupported, {"it has lost an entry, which it took once and then refused; mend "
@@ -100,7 +107,22 @@ TAIN_DETAIL_ONCE Result<void> rekey(const Type& type, void* address, const std::
       relocate(table.mapped(), *mapped, entries[i].value, table.move_mapped);
     }
   }
-  move_into(type, address, fresh.address());
+  move_into(type, address, fresh);
+  for (std::size_t i = 0; moves_targets && i < entries.size(); ++i) {
+    keys.write(i, sought.address());
+    if (void* const value = table.find(address, sought.address())) links.arrives({table.mapped(), value});
+  }
+  return done;
+}
+
+TAIN_DETAIL_ONCE Result<void> rekey(const Type& type, void* address, const std::vector<Entry>& entries,
+                                    const KeyList& keys) {
+  const auto& table = ops<TableOps>(type);
+  const Scratch fresh(type);
+  start_like(type, fresh.address(), address);
+  if (table.move_node == nullptr) return rekey_values(type, fresh.address(), address, entries, keys);
+  Result<void> done = rekey_nodes(table, fresh.address(), address, entries, keys);
+  if (done) move_into(type, address, fresh.address());
   return done;
 }
 
