@@ -24,6 +24,7 @@ module_fixture(game_1 game BUILD=1)
 module_fixture(game_2 game BUILD=2)
 module_fixture(extra extra)
 module_fixture(posters posters)
+module_fixture(cranes cranes)
 module_fixture(units_1 units BUILD=1)
 module_fixture(units_2 units BUILD=2)
 

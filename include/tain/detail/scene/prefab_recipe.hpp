@@ -74,7 +74,8 @@ class Recipe {
     steps_.back().number += static_cast<std::uint32_t>(size);
   }
 
-  bool add_list(const Property& property, std::uint32_t offset, const ObjectSet& patterns) {
+  bool add_list(const Type& record, const Property& property, std::uint32_t offset,
+                const ObjectSet& patterns) {
     const Type& type = property.type();
     if (shape(type) != Shape::sequence || !ops<SequenceOps>(type).contiguous ||
         !is_plain_handle(*type.element_type()))
@@ -85,7 +86,7 @@ class Recipe {
       if (!patterns.contains(load_handle(elements[i]))) return false;
       list.push_back(static_cast<std::uint32_t>(patterns.position_of(load_handle(elements[i]))));
     }
-    steps_.push_back({Op::members, offset, static_cast<std::uint32_t>(lists_.size()), &property});
+    steps_.push_back({Op::members, offset, static_cast<std::uint32_t>(lists_.size()), &property, &record});
     lists_.insert(lists_.end(), list.begin(), list.end());
     return true;
   }
@@ -105,8 +106,8 @@ class Recipe {
         steps_.push_back({Op::string, offset});
       } else if (has_address && shape(type) == Shape::record) {
         add_record(type, offset, patterns);
-      } else if (!has_address || !add_list(property, offset, patterns)) {
-        steps_.push_back({Op::any, offset, 0, &property});
+      } else if (!has_address || !add_list(record, property, offset, patterns)) {
+        steps_.push_back({Op::any, offset, 0, &property, &record});
       }
     }
     if (has_trait(record, trait::setters)) steps_.push_back({Op::setters, start, 0, nullptr, &record});
@@ -127,8 +128,12 @@ class Recipe {
     if (step.op == Op::setters) return run_setters(step, object, descent, status);
     const std::size_t record = step.offset - raw(*step.property).offset;
     const Cell to(*step.property, object + record);
+    const Trail owner(step.record->name());
+    const Trail trail = owner.field(step.property->name());
+    Descent inner = descent;
+    inner.trail = &trail;
     status =
-        copy(step.property->type(), to.address(), Cell(*step.property, source_ + record).address(), descent);
+        copy(step.property->type(), to.address(), Cell(*step.property, source_ + record).address(), inner);
     if (status) to.store();
     return status.has_value();
   }
