@@ -112,8 +112,8 @@ class Patch {
 [[nodiscard]] Patch invert(Patch patch);
 
 /// Copies every property of these objects into `heap`, and gives the copies in the same order. A reference to
-/// one of them leads to its copy, and any other stays as it is. `after_load` hooks run once all are linked.
-/// After an error no copy is left.
+/// one of them leads to its copy, and any other stays as it is. `after_load` and then `after_clone` hooks run
+/// once all are linked. After an error no copy is left.
 [[nodiscard]] Result<std::vector<Ref<Object>>> clone_graph(Heap& heap, std::span<const Ref<Object>> objects,
                                                            const Contexts& context = {});
 

@@ -81,7 +81,8 @@ Result<Value> call_text(View object, std::string_view name, std::span<const std:
                         const Contexts& context);
 
 /// A new object with a deep copy of every property, saved or not. Members that are not properties start
-/// from their defaults, and each owning pointer gets an object of its own.
+/// from their defaults, and each owning pointer gets an object of its own. Then the copies' `after_clone`
+/// hooks run.
 [[nodiscard]] Result<Value> clone(View object, const Contexts& context = {});
 
 /// Whether two values have the same type and equal properties, at every depth. Owned pointers compare by

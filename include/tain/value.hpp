@@ -172,5 +172,6 @@ class Value {
 
 #ifndef TAIN_COMPILED
 #include <tain/detail/value/construct.ipp>
+#include <tain/detail/value/context_scope.ipp>
 #include <tain/detail/value/view.ipp>
 #endif

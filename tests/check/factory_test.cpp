@@ -12,7 +12,9 @@ TEST(FactoryCheck, CoversTheClassesAndLeavesNoneOfTheirObjects) {
   const tain::CheckReport report =
       tain::check_registry(engine.registry, {.rounds = 2, .context = engine.context});
   EXPECT_TRUE(report.notes().empty()) << report.to_string();
-  EXPECT_TRUE(report.passed_over().empty()) << report.to_string();
+  EXPECT_EQ(report.passed_over().size(), 1U) << "text cannot hold an Actor's Ref: " << report.to_string();
+  EXPECT_TRUE(report.to_string().contains("json 8, binary 8, clone 8, patch 8, undo 1"))
+      << report.to_string();
   EXPECT_NE(engine.world.made, 0);
   EXPECT_EQ(engine.world.alive.size(), 0U);
 }

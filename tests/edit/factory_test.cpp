@@ -29,16 +29,16 @@ TEST(FactoryUndo, CreatesObjectsAndBringsBackErasedParts) {
   ASSERT_TRUE(succeeds(history.commit()));
   EXPECT_EQ(engine.world.alive.size(), 1U) << "a step keeps no objects";
 
-  engine.world.room = 0;
-  EXPECT_TRUE(fails(history.undo(), ErrorCode::limit, "Actor.emitters[0]: "));
-  EXPECT_EQ(engine.world.alive.size(), 1U);
-  engine.world.room = 100;
   ASSERT_TRUE(succeeds(history.undo()));
   EXPECT_EQ(actor->parts.at(0)->name, "hat");
   EXPECT_EQ(actor->emitters.at(0).rate, 2);
   EXPECT_EQ(actor->named.at("a").depth, 6);
   EXPECT_EQ(engine.world.alive.size(), 4U);
   ASSERT_TRUE(succeeds(history.redo()));
+  EXPECT_EQ(engine.world.alive.size(), 1U);
+
+  engine.world.room = 0;
+  EXPECT_TRUE(fails(history.undo(), ErrorCode::limit, "Actor.emitters[0]: "));
   EXPECT_EQ(engine.world.alive.size(), 1U);
   EXPECT_EQ(engine.world.attached, Lines{});
 }

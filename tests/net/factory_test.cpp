@@ -68,7 +68,8 @@ TEST_F(FactoryReplication, ARefusalNamesTheProperty) {
   actor->emitters.push_back(emitter(host.world, 1));
   guest.world.room = 0;
   tain::net::Client client = join(guest.context);
-  EXPECT_TRUE(fails(exchange(client), ErrorCode::limit, "Actor.emitters: the factory of"));
+  EXPECT_TRUE(fails(exchange(client), ErrorCode::limit, "Actor.emitters: "));
+  EXPECT_TRUE(fails(client.status(), ErrorCode::limit, "the world is full"));
 }
 
 }  // namespace net_factory_test

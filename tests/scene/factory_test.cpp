@@ -87,6 +87,20 @@ TEST(FactoryPatch, AnInsertMovesTheOtherElementsAndMakesOneObject) {
   EXPECT_EQ(world.made, 1);
 }
 
+TEST(FactoryPatch, AnEraseNeedsTheContextWhereTheOtherElementsCannotBeMoved) {
+  World world;
+  std::vector<Mooring> before;
+  std::vector<Mooring> after;
+  ASSERT_TRUE(succeeds(tain::json::load(before, R"([{}, {"maybe": {"depth": 1}}])", {.context = &world})));
+  ASSERT_TRUE(succeeds(tain::json::load(after, R"([{"maybe": {"depth": 1}}])", {.context = &world})));
+  const tain::Patch patch = tain::diff(before, after).value();
+  EXPECT_TRUE(fails(tain::apply(before, patch), ErrorCode::not_found, "World"));
+  EXPECT_EQ(before.size(), 2U);
+  ASSERT_TRUE(succeeds(tain::apply(before, patch, nullptr, &world)));
+  EXPECT_TRUE(tain::equal(before, after));
+  EXPECT_EQ(world.alive.size(), 2U);
+}
+
 struct FactoryPrefab : testing::Test, Engine {
   FactoryPrefab() {
     const Ref<Actor> goblin = spawn("goblin");

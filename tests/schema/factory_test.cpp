@@ -71,6 +71,33 @@ TEST(FactoryLoad, AVariantRunsOnlyTheFactoryOfTheAlternativeThatItGets) {
   }
 }
 
+TEST(FactoryLoad, AnOptionalOrVariantMayHoldWhatCannotBeMoved) {
+  World world;
+  Mooring anchored;
+  Mooring emitting;
+  const Mooring empty;
+  ASSERT_EQ(problem(tain::json::load(anchored,
+                                     R"({"maybe": {"depth": 1}, "either": {"factory_types::Anchor": {}}})",
+                                     {.context = &world})),
+            "");
+  emitting.either.emplace<Emitter>(emitter(world, 2));
+  for (const formats::Format& format : formats::all) {
+    SCOPED_TRACE(format.name);
+    Mooring loaded;
+    const std::string saved = format.save(anchored, {}).value();
+    EXPECT_TRUE(fails(format.load(loaded, saved, {}), ErrorCode::not_found, {"Mooring.maybe", "World"}));
+    ASSERT_EQ(problem(format.load(loaded, saved, {.context = &world})), "");
+    EXPECT_EQ(loaded.maybe.has_value() ? loaded.maybe->depth : 0, 1);
+    EXPECT_EQ(std::get<Anchor>(loaded.either).depth, 3);
+    EXPECT_EQ(world.alive.size(), 5U);
+    ASSERT_EQ(problem(format.load(loaded, format.save(emitting, {}).value(), {.context = &world})), "");
+    EXPECT_FALSE(loaded.maybe);
+    EXPECT_EQ(std::get<Emitter>(loaded.either).rate, 2);
+    ASSERT_EQ(problem(format.load(loaded, format.save(empty, {}).value(), {})), "");
+    EXPECT_EQ(world.alive.size(), 3U);
+  }
+}
+
 TEST(FactoryLoad, AMissingContextNamesTheMemberAndTheTypeAndChangesNothing) {
   Engine engine;
   const std::pair<const char*, const char*> cases[] = {
@@ -171,6 +198,27 @@ TEST(FactoryLoad, ASceneMakesItsObjectsInTheHeap) {
     EXPECT_EQ(&actor->target->world, &engine.world);
     EXPECT_EQ(engine.world.made, 2);
   }
+}
+
+struct Harbour {
+  TAIN_CLASS(Harbour)
+  TAIN_MEMBER(attach, after_clone) void attach() { was_linked = mooring.maybe && used == &*mooring.maybe; }
+  TAIN_MEMBER(used, saved, as_link) Anchor* used = nullptr;
+  TAIN_MEMBER(mooring, saved) Mooring mooring;
+  bool was_linked = false;
+};
+
+TEST(FactoryLoad, ALinkLeadsToAnObjectThatCannotBeMoved) {
+  World world;
+  Harbour original;
+  ASSERT_EQ(problem(tain::set_text(original.mooring, "maybe", "{}", &world)), "");
+  original.used = original.mooring.maybe ? &*original.mooring.maybe : nullptr;
+  for (const formats::Format& format : formats::all) {
+    Harbour loaded;
+    ASSERT_EQ(problem(format.load(loaded, format.save(original, {}).value(), {.context = &world})), "");
+    EXPECT_TRUE(loaded.mooring.maybe && loaded.used == &*loaded.mooring.maybe) << format.name;
+  }
+  EXPECT_TRUE(tain::clone(original, &world)->get_if<Harbour>()->was_linked);
 }
 
 struct Key {

@@ -166,6 +166,14 @@ struct Stage {
   TAIN_MEMBER(pair, editable, saved) Pair pair;
 };
 
+/// Its members cannot be moved, since an Anchor cannot.
+struct Mooring {
+  TAIN_CLASS(Mooring)
+  using Either = std::variant<int, Anchor, Emitter>;
+  TAIN_MEMBER(maybe, editable, saved) std::optional<Anchor> maybe;
+  TAIN_MEMBER(either, editable, saved) Either either;
+};
+
 class Actor : public tain::Object {
   TAIN_CLASS(Actor, tain::bases<tain::Object>)
  public:
@@ -196,7 +204,7 @@ inline Emitter emitter(World& world, int rate) { return {Membership(world), rate
 
 /// What a test of any layer starts with.
 struct Engine {
-  Engine() { EXPECT_TRUE((registry.add<Actor, Stage, Sprite, Light>())); }
+  Engine() { EXPECT_TRUE((registry.add<Actor, Stage, Mooring, Sprite, Light>())); }
 
   tain::Ref<Actor> spawn(const std::string& name) {
     const tain::Ref<Actor> actor = tain::cast<Actor>(heap.create(tain::type_of<Actor>(), context).value());

@@ -63,7 +63,8 @@ class PartMigration {
   /// Empty after a failure.
   Value blank(const Type& type, const void* like, const Trail& trail) {
     Result<Value> made = default_object(type);
-    if (!values_.load().check(trail, made)) return has_failed_ = true, Value();
+    if (!values_.load().check(trail, made) || !values_.load().check(trail, check_movable(type)))
+      return has_failed_ = true, Value();
     start_like(type, address_in(*made), like);
     return std::move(*made);
   }

@@ -305,7 +305,7 @@ class Decoder {
     std::vector<void*> sources(size);
     for (std::size_t i = 0; i < size && i < old.size(); ++i) sources[i] = old[i];
     const Result<void> done = rebuild_sequence(type, address, std::move(sources), Trail(type.name()));
-    return has_factory(sequence.element()) ? check(done) : done.has_value();
+    return has_trait(sequence.element(), trait::factory | trait::immovable) ? check(done) : done.has_value();
   }
 
  private:

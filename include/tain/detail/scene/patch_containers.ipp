@@ -9,6 +9,8 @@ namespace tain::detail {
 
 TAIN_DETAIL_ONCE Result<Value> sequence_of_size(const Type& type, const void* address, std::size_t size,
                                                 const Trail& trail) {
+  if (const Result<void> movable = check_movable(ops<SequenceOps>(type).element()); !movable)
+    return trail.blame(movable.error());
   Result<Value> made = default_object(type);
   if (!made) return trail.blame(made.error());
   start_like(type, address_in(*made), address);
@@ -95,6 +97,9 @@ TAIN_DETAIL_ONCE void MapChange::erase(Value key, const void* value) {
 
 TAIN_DETAIL_ONCE Result<void> MapChange::prepare(const Trail& trail) {
   if (added_.empty() && erased_keys_.empty()) return {};
+  if (const Result<void> movable = ops_.mapped != nullptr ? check_movable(ops_.mapped()) : Result<void>();
+      !movable)
+    return trail.blame(movable.error());
   if (ops_.erase != nullptr) {
     maker_ = std::make_unique<PartMaker>();
     const Result<void> prepared =

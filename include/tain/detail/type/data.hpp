@@ -83,9 +83,10 @@ inline constexpr Traits overlooks = 1U << 12U;   // it chose no properties, yet 
 inline constexpr Traits setters = 1U << 13U;     // a property has a setter
 inline constexpr Traits stateful = 1U << 14U;    // it, or a container directly inside, has StateOps
 inline constexpr Traits refers = 1U << 15U;      // it has a form, and ReferringOps
-inline constexpr Traits factory =
-    1U << 17U;  // it has an as_factory, or is a variant that starts as one that has
+/// It has an as_factory, or is a variant that can start only from one.
+inline constexpr Traits factory = 1U << 17U;
 inline constexpr Traits after_clone = 1U << 18U;  // it has such a hook
+inline constexpr Traits immovable = 1U << 19U;    // it has in place an optional or variant that cannot move
 inline constexpr Traits links = 1U << 20U;        // a property of it, or of a member record, is as_link
 inline constexpr Traits extras = 1U << 25U;       // a saved property is as_extras
 inline constexpr Traits tagged = 1U << 26U;       // a saved property is tagged_by
@@ -109,7 +110,7 @@ struct StateOps {
 };
 
 struct Ops {
-  /// Replaces `to` with `from`, which stays valid.
+  /// Replaces `to` with `from`, which stays valid. Null with `trait::immovable`.
   void (*move)(void* to, void* from);
   const StateOps* state = nullptr;
 };
@@ -191,6 +192,8 @@ struct HolderOps : Ops {
   bool is_const = false;
   /// In place of `emplace`, for an object that a factory makes.
   void (*supply)(void* holder, Supply& held) = nullptr;
+  /// In place of `move`, with `trait::immovable`. It gives false if `from` holds what cannot be moved.
+  bool (*try_move)(void* to, void* from) = nullptr;
 };
 
 /// Only a class with virtual functions has these.
@@ -210,6 +213,8 @@ struct VariantOps : Ops {
   void* (*emplace)(void* variant, std::size_t index);
   /// In place of `emplace`, if an alternative has no default constructor. It can also start a variant's life.
   void (*supply)(void* variant, std::size_t index, Supply& alternative, bool is_storage) = nullptr;
+  /// As a holder has it.
+  bool (*try_move)(void* to, void* from) = nullptr;
 };
 
 /// A length of time in seconds, as a fraction.

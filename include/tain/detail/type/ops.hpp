@@ -52,6 +52,10 @@ template <HasOwnState T>
 inline constexpr Ops move_ops<T>{[](void* to, void* from) { move_value(as<T>(to), as<T>(from)); },
                                  &state_ops<T>};
 
+template <class T>
+  requires holds_immovable<T>
+inline constexpr Ops move_ops<T>{nullptr};
+
 /// A move that may throw could be a copy, which the compiler may report and then fail to compile.
 template <class T>
 bool move_record([[maybe_unused]] void* to, [[maybe_unused]] void* from) noexcept {
@@ -206,6 +210,8 @@ consteval HolderOps holder_ops() noexcept {
     ops.adopt = [](void* holder, void* object) { A::adopt(as<T>(holder), static_cast<Held*>(object)); };
   } else if constexpr (NeedsFactory<Held>) {
     ops.supply = &supply_holder<T>;
+    if constexpr (holds_immovable<T>)
+      ops.try_move = [](void* to, void* from) { return !as<T>(from) && (as<T>(to).reset(), true); };
   } else {
     ops.emplace = [](void* holder) { A::emplace(as<T>(holder)); };
     // It may have a factory too, and would forget its owner if it were made again in its place.
@@ -275,6 +281,11 @@ consteval VariantOps variant_ops(Variant<Alternative...>* /*unused*/,
                    return held;
                  },
                  nullptr};
+  if constexpr (holds_immovable<T>) {
+    ops.try_move = [](void* to, void* from) {
+      return (move_alternative<Position>(as<T>(to), get_if<Position>(&as<T>(from))) || ...);
+    };
+  }
   if constexpr ((NeedsFactory<Alternative> || ...)) {
     ops.supply = [](void* variant, std::size_t index, Supply& supply, bool is_storage) {
       ((index == Position ? supply_alternative<T, Position, Alternative>(variant, supply, is_storage)

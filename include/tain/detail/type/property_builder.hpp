@@ -343,7 +343,7 @@ class PropertyBuilder {
     seen_ |= property.flags;
     const TypeData& type = raw(*property.type);
     if (type.kind > Kind::string) {
-      traits_ |= trait::nests | (type.traits & trait::links);
+      traits_ |= trait::nests | (type.traits & (trait::links | trait::immovable));
       if ((property.flags & flag::saved) != 0) {
         traits_ |= type.shape == Shape::opaque ? trait::unsavable
                                                : type.traits & (trait::after_load | trait::sparse);

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <memory>
 #include <new>
+#include <type_traits>
 #include <utility>
 
 #include <tain/detail/type/support.hpp>
@@ -58,6 +59,15 @@ void supply_alternative(void* address, Supply& supply, bool is_storage) {
   } else {
     put();
   }
+}
+
+/// False if `from` is null, or cannot be moved.
+template <std::size_t Position, class T, class Alternative>
+bool move_alternative([[maybe_unused]] T& to, [[maybe_unused]] Alternative* from) {
+  if constexpr (std::is_move_constructible_v<Alternative>) {
+    if (from != nullptr) return to.template emplace<Position>(std::move(*from)), true;
+  }
+  return false;
 }
 
 }  // namespace tain::detail

@@ -202,6 +202,18 @@ consteval bool starts_from_factory() noexcept {
   }
 }
 
+template <class T>
+inline constexpr bool holds_immovable = false;
+/// An optional or variant that an object from a factory keeps from moving. Tain moves the object's
+/// properties.
+template <template <class...> class Template, class... Part>
+  requires((standard_family<Template<Part...>> == Standard::optional ||
+            standard_family<Template<Part...>> == Standard::variant) &&
+           !Adapted<Template<Part...>> && (NeedsFactory<Part> || ...))
+inline constexpr bool holds_immovable<Template<Part...>> =
+    !(std::is_move_constructible_v<Part> && ...) &&
+    ((std::is_move_constructible_v<Part> || OwnRecord<Part>) && ...);
+
 /// Loading makes each of a container's parts anew. `TakesSupply` says whether a factory's object can get
 /// there.
 template <bool TakesSupply, class... Part>
@@ -336,7 +348,7 @@ consteval std::string_view find_problem() noexcept {
     if (shape_of<T> == Shape::form && !can_be_replaced<T>()) {
       return "a type that cannot be moved; its tain::Adapter needs static void assign(T& to, const T& from)";
     }
-    if (!can_be_replaced<T>() || (NeedsFactory<T> && shape_of<T> != Shape::variant))
+    if (!(can_be_replaced<T>() || holds_immovable<T>) || (NeedsFactory<T> && shape_of<T> != Shape::variant))
       return "a container that cannot be made empty and moved";
     if constexpr (Adapted<T>) {
       if (!lack_in_adapter<T>().empty()) return lack_in_adapter<T>();

@@ -139,6 +139,7 @@ consteval TypeData make_type() {
       if constexpr (shape == Shape::variant) {
         if (NeedsFactory<T>) data.traits |= trait::factory;
       }
+      if (holds_immovable<T>) data.traits |= trait::immovable;
       if (is_stateful<T>) data.traits |= trait::stateful;
       if (has_tree_form<T>()) data.traits |= trait::tree_form;
       // What a container holds is linked lazily, so whether it has a hook is known only at run time.

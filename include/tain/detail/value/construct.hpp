@@ -24,6 +24,14 @@ TAIN_DETAIL_INLINE Result<void> construct(const Type& type, void* storage) {
 /// Constructs a variant that holds a default value of this alternative. No other's factory runs.
 Result<void> construct_alternative(const Type& type, void* storage, std::size_t index);
 
+Result<void> check_immovable(const Type& type);
+
+/// An object that cannot be moved is made anew where it is to go. This checks that its factory has its
+/// contexts, so that moving a value of the type cannot fail.
+inline Result<void> check_movable(const Type& type) {
+  return has_trait(type, trait::immovable) ? check_immovable(type) : Result<void>();
+}
+
 /// Makes the new parts of a container, for a type that `has_factory`. Only `prepare` can fail, so a container
 /// is not touched before that has succeeded.
 class PartMaker {

@@ -64,6 +64,23 @@ TAIN_DETAIL_ONCE Result<void> construct_alternative(const Type& type, void* stor
   return {};
 }
 
+TAIN_DETAIL_ONCE Result<void> check_immovable(const Type& type) {
+  Result<void> checked;
+  const auto check_part = [&](const Type& part) {
+    void* contexts[Factory::most_contexts]{};
+    if (checked && shape(part) == Shape::record && has_factory(part)) checked = find_contexts(part, contexts);
+    if (checked) checked = check_movable(part);
+  };
+  if (shape(type) == Shape::holder) check_part(ops<HolderOps>(type).held());
+  if (shape(type) == Shape::variant) {
+    for (const TypeLink alternative : ops<VariantOps>(type).alternatives) check_part(alternative());
+  }
+  for (const Property& property : type.properties()) {
+    if (checked && raw(property).accessor == nullptr) checked = check_movable(property.type());
+  }
+  return checked;
+}
+
 TAIN_DETAIL_ONCE Result<void> PartMaker::prepare_factory(const Type& type, std::size_t count) {
   record_ = &type;
   while (shape(*record_) == Shape::variant) record_ = &ops<VariantOps>(*record_).alternatives[0]();

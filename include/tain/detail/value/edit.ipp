@@ -162,6 +162,7 @@ TAIN_DETAIL_ONCE bool assign_by(bool by_identity, const Type& type, void* target
 }
 
 TAIN_DETAIL_ONCE Result<bool> apply_edit(const Place& place, void* wanted, const Trail& trail) {
+  if (const Result<void> movable = check_movable(place.type); !movable) return trail.blame(movable.error());
   if (const Result<void> kept = keep_state(place.type, wanted, place.address); !kept)
     return trail.blame(kept.error());
   if (auto checked = check_edit(place.part(place.type, wanted), place.address, trail); !checked)

@@ -74,7 +74,8 @@ TAIN_DETAIL_ONCE bool Load::into_container_of_stateful(const Place& place, const
   // These may be read in part, and keep their state as they are.
   if (is_fixed_array(place.type) || is_edit()) return read(place);
   Scratch before;
-  if (!check(trail, before.make_default(place.type))) return false;
+  if (!check(trail, check_movable(place.type)) || !check(trail, before.make_default(place.type)))
+    return false;
   start_like(place.type, before.address(), place.address);
   move_into(place.type, before.address(), place.address);
   if (!has_factory(place.type)) clear(place.type, place.address);
@@ -178,6 +179,7 @@ TAIN_DETAIL_ONCE bool Load::fill(const Place& place, const Trail& trail) {
       return check_lack(trail.blame(made.error()));
     void* const usual = place.origin->default_of(place.address);
     if (is_default_already({type, place.address}, {type, usual})) return true;
+    if (!check(trail, check_movable(type))) return false;
     void* const target =
         has_factory(type) ? renew_as(place, ops<VariantOps>(type).index(usual), trail) : renew(place);
     if (target == nullptr) return false;

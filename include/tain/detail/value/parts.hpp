@@ -56,9 +56,13 @@ inline std::string_view string_in(const Type& type, const void* address) {
 
 Result<void> assign_string(const Type& type, void* address, std::string_view text);
 
-/// Replaces a value that is not a record.
+void move_immovable(const Type& type, void* to, void* from);
+
+/// Replaces a value that is not a record. One with `trait::immovable` must have passed `check_movable`.
 inline void move_into(const Type& type, void* to, void* from) {
-  is_scalar(type) ? void(std::memcpy(to, from, type.size())) : raw(type).ops->move(to, from);
+  if (is_scalar(type)) return void(std::memcpy(to, from, type.size()));
+  const auto move = raw(type).ops->move;
+  move != nullptr ? move(to, from) : move_immovable(type, to, from);
 }
 
 /// Gives a value that is neither a record nor a variant its default: a container is emptied.

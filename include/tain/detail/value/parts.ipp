@@ -3,6 +3,7 @@
 
 #include <tain/detail/value/context_scope.hpp>
 #include <tain/detail/value/parts.hpp>
+#include <tain/detail/value/settle.hpp>
 
 namespace tain::detail {
 
@@ -116,6 +117,23 @@ TAIN_DETAIL_ONCE Result<void*> renew_held(const Type& type, void* address, const
   own != nullptr&& holder.share != nullptr ? holder.share(address, own(object), base)
                                            : holder.adopt(address, base);
   return object;
+}
+
+TAIN_DETAIL_ONCE void move_immovable(const Type& type, void* to, void* from) {
+  const bool is_variant = shape(type) == Shape::variant;
+  if ((is_variant ? ops<VariantOps>(type).try_move : ops<HolderOps>(type).try_move)(to, from)) return;
+  const View source = is_variant ? active_in(type, from) : held_in(type, from);
+  if (!source) return;
+  // An object that is there already stays.
+  Result<void*> target = address_in(is_variant ? active_in(type, to) : held_in(type, to));
+  if (!is_variant) {
+    if (*target == nullptr) target = renew_held(type, to, source.type());
+  } else if (const std::size_t index = ops<VariantOps>(type).index(from);
+             index != ops<VariantOps>(type).index(to)) {
+    target = renew_alternative(type, to, index);
+  }
+  if (!target) stop({target.error().message()});
+  relocate(source.type(), *target, address_in(source));
 }
 
 TAIN_DETAIL_ONCE std::string alternative_name(const VariantOps& variant, std::size_t index) {

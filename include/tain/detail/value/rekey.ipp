@@ -68,6 +68,9 @@ inline Result<void> rekey_nodes(const TableOps& table, void* fresh, void* addres
 inline Result<void> try_keys(const Type& type, const void* address, const std::vector<Entry>& entries,
                              const KeyList& keys) {
   const auto& table = ops<TableOps>(type);
+  if (Result<void> movable = table.mapped != nullptr ? check_movable(table.mapped()) : Result<void>();
+      !movable)
+    return movable;
   const Scratch trial(type);
   start_like(type, trial.address(), address);
   for (std::size_t i = 0; i < entries.size(); ++i) {
