@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <tain/edit.hpp>
+#include <tain/json.hpp>
 
 #include "support/textures.hpp"
 
@@ -72,6 +73,27 @@ TEST_F(EditedAssets, AStepKeepsAnUnnamedSharedOneAlive) {
   ASSERT_TRUE(succeeds(history.redo()));
   history.clear();
   EXPECT_TRUE(made.expired());
+}
+
+TEST_F(EditedAssets, UndoingARevertGivesBackAnUnnamedOverride) {
+  fill(*wall);
+  const std::string file = tain::json::save(wall, {.context = context}).value();
+  const auto load = [&](std::string_view /*name*/, tain::Ref<tain::Object>& root,
+                        const tain::LoadOptions& options) { return tain::json::load(root, file, options); };
+  tain::Prefabs prefabs(heap, registry, {load, {}}, nullptr, context);
+  const tain::Root<Wall> instance(prefabs.instantiate<Wall>("wall").value());
+  ASSERT_TRUE(succeeds(history.set(instance, "albedo", &target)));
+  ASSERT_TRUE(succeeds(tain::mark_override(instance, "layers[1].texture")));
+  history.begin("Revert");
+  ASSERT_TRUE(succeeds(history.watch(instance)));
+  ASSERT_TRUE(succeeds(prefabs.revert(instance)));
+  ASSERT_TRUE(succeeds(history.commit()));
+  EXPECT_EQ(instance->albedo, stone);
+  ASSERT_TRUE(succeeds(prefabs.reload()));
+  ASSERT_TRUE(succeeds(history.undo()));
+  EXPECT_EQ(instance->albedo, &target);
+  EXPECT_EQ(tain::overrides(instance).value().size(), 2U);
+  ASSERT_TRUE(succeeds(tain::unpack(instance)));
 }
 
 TEST_F(EditedAssets, AHistoryWithoutContextsKeepsThePointers) {

@@ -9,6 +9,25 @@
 
 namespace module_asset_pointer_test {
 
+struct Sound {
+  virtual ~Sound() = default;
+};
+
+}  // namespace module_asset_pointer_test
+
+template <>
+struct tain::Adapter<std::shared_ptr<module_asset_pointer_test::Sound>> {
+  using Pointer = std::shared_ptr<module_asset_pointer_test::Sound>;
+  using Form = bool;
+  static constexpr bool refers = true;
+  static bool to_form(const Pointer& sound) { return sound != nullptr; }
+  static Pointer from_form(bool is_set) {
+    return is_set ? std::make_shared<module_asset_pointer_test::Sound>() : nullptr;
+  }
+};
+
+namespace module_asset_pointer_test {
+
 using namespace textures;
 
 template <std::uint32_t Version>
@@ -70,6 +89,19 @@ TEST_F(ReloadedAssets, OneInTheOldLibraryIsFoundAgainByName) {
   in_library.path = "";
   EXPECT_TRUE(reload(same, context).contains("has no name"));
   EXPECT_TRUE(reload(later, context).contains("had no name, and went with its module"));
+}
+
+TEST_F(ReloadedAssets, OneThatTheOldCodeWouldFreeIsNotKept) {
+  const auto sound = std::make_shared<Sound>();
+  const tain::Registry registry;
+  const auto is_old_with = [&](const void* owner_of_code) {
+    const auto code = tain::detail::load_as<std::uintptr_t>(owner_of_code);
+    return tain::detail::ReplacementMap({code, code + 1}, registry, false)
+        .refers_to_old(tain::type_of(sound), &sound);
+  };
+  EXPECT_TRUE(is_old_with(sound.get()));
+  EXPECT_TRUE(is_old_with(tain::detail::control_block_of(sound)));
+  EXPECT_FALSE(is_old_with(tain::detail::control_block_of(old.shared)));
 }
 
 }  // namespace module_asset_pointer_test

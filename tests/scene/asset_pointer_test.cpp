@@ -1,6 +1,9 @@
 // Pointers to assets in JSON and binary, in patches and prefabs, and in schemas.
 #include <gtest/gtest.h>
 
+#include <array>
+#include <set>
+
 #include <tain/binary.hpp>
 #include <tain/json.hpp>
 #include <tain/scene.hpp>
@@ -32,6 +35,38 @@ struct Decal {
     tree.set("texture", tree.find("file")->as<std::string>().value() + ".png");
     tree.erase("file");
   }
+};
+
+struct Slot {
+  TAIN_CLASS(Slot)
+  TAIN_MEMBER(texture, saved, editable, as_key) Texture* texture = nullptr;
+  TAIN_MEMBER(count, saved, editable) int count = 0;
+};
+
+/// Its sheet's setter clears the page, which comes first.
+class Atlas {
+  TAIN_CLASS(Atlas)
+
+ public:
+  using Pair = std::array<Texture*, 2>;
+  using Names = std::unordered_map<std::shared_ptr<Texture>, std::string>;
+
+  TAIN_MEMBER(page, saved, editable) Texture* page = nullptr;
+  TAIN_MEMBER(sides, saved, editable) Pair sides{};
+  TAIN_MEMBER(used, saved, editable) std::set<const Texture*> used;
+  TAIN_MEMBER(names, saved, editable) Names names;
+  TAIN_MEMBER(slots, saved, editable) std::vector<Slot> slots;
+  TAIN_MEMBER(sheet, getter("sheet"), saved, editable) [[nodiscard]] const std::shared_ptr<Texture>& sheet()
+      const {
+    return sheet_;
+  }
+  TAIN_MEMBER(set_sheet, setter("sheet")) void set_sheet(std::shared_ptr<Texture> sheet) {
+    sheet_ = std::move(sheet);
+    page = nullptr;
+  }
+
+ private:
+  TAIN_MEMBER(sheet_, transient) std::shared_ptr<Texture> sheet_;
 };
 
 class SceneAssets : public testing::Test, public Assets {
@@ -158,6 +193,43 @@ TEST_F(SceneAssets, APatchKeepsThoseThatNoNameLeadsTo) {
   EXPECT_TRUE(tain::equal(changed, after));
   ASSERT_TRUE(succeeds(tain::apply(changed, tain::invert(patch), nullptr, context)));
   EXPECT_TRUE(tain::equal(changed, before));
+}
+
+TEST_F(SceneAssets, TheyLieInAnyContainerAndSurviveASetter) {
+  Atlas atlas;
+  atlas.set_sheet(all.share("sheet.png"));
+  atlas.page = stone;
+  atlas.sides = {grass, nullptr};
+  atlas.used = {stone, grass};
+  atlas.names = {{all.share("a.png"), "first"}, {all.share("b.png"), "second"}};
+  atlas.slots = {{stone, 1}, {grass, 2}};
+  EXPECT_EQ(tain::get<int>(atlas, "slots[texture=grass.png].count", context).value(), 2);
+  Atlas from_json;
+  Atlas from_binary;
+  ASSERT_TRUE(succeeds(
+      tain::json::load(from_json, *tain::json::save(atlas, {.context = context}), {.context = context})));
+  ASSERT_TRUE(succeeds(tain::binary::load(from_binary, *tain::binary::save(atlas, {.context = context}),
+                                          {.context = context})));
+  EXPECT_TRUE(tain::equal(from_json, atlas));
+  EXPECT_TRUE(tain::equal(from_binary, atlas));
+
+  from_json.page = &noise;
+  from_json.sides = {&target, &other_target};
+  from_json.used = {&noise, &static_noise, stone};
+  from_json.names[std::make_shared<Texture>()] = "third";
+  from_json.slots = {{&target, 5}, {grass, 3}, {&other_target, 6}};
+  const tain::Patch patch = tain::diff(atlas, from_json, context).value();
+  ASSERT_TRUE(succeeds(tain::apply(atlas, patch, nullptr, context)));
+  EXPECT_TRUE(tain::equal(atlas, from_json));
+
+  from_json.set_sheet(nullptr);
+  from_json.page = &noise;
+  const tain::Patch unset = tain::diff(atlas, from_json, context).value();
+  ASSERT_TRUE(succeeds(tain::apply(atlas, unset, nullptr, context)));
+  EXPECT_EQ(atlas.page, &noise);
+  ASSERT_TRUE(succeeds(tain::apply(atlas, tain::invert(unset), nullptr, context)));
+  ASSERT_TRUE(succeeds(tain::apply(atlas, tain::invert(patch), nullptr, context)));
+  EXPECT_TRUE(tain::equal(atlas, from_binary));
 }
 
 TEST_F(SceneAssets, AGraphIsClonedWithoutAContext) {
