@@ -71,6 +71,22 @@ TEST(ForeignPatch, ItCarriesTaggedValuesAndExtrasBothWays) {
   EXPECT_EQ(brief(from), "{}");
 }
 
+struct Priced {
+  TAIN_CLASS(Priced, named("Item"))
+  TAIN_MEMBER(price, saved) int price = 0;
+  TAIN_MEMBER(rest, saved, as_extras) tain::Tree rest;
+};
+
+TEST(ForeignPatch, AKeyThatHasBeenDeclaredSinceLeavesTheExtras) {
+  const std::vector<Item> none;
+  std::vector<Item> one(1);
+  one[0].extras.set("price", 30);
+  one[0].extras.set("colour", "red");
+  std::vector<Priced> later;
+  ASSERT_EQ(problem(tain::apply(later, tain::diff(none, one).value())), "");
+  EXPECT_EQ(brief(later), R"([{"price":30,"colour":"red"}])");
+}
+
 TEST(ForeignUndo, ItRestoresExtrasEvenIfTheyCouldNotBeSaved) {
   tain::Heap heap;
   const tain::Root<ChestActor> chest(heap.create<ChestActor>());

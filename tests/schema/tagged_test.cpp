@@ -93,7 +93,7 @@ TEST(Tagged, AMissingUnknownOrRepeatedTagIsAnErrorWithItsPlace) {
         << shape;
   }
   EXPECT_TRUE(fails(load(stage, R"({"shape": {"type": "Cone"}})"), ErrorCode::not_found,
-                    {"Stage.shape", R"(no alternative "Cone")"}));
+                    {"Stage.shape", R"(no alternative "Cone")", "column 20"}));
   EXPECT_TRUE(fails(load(stage, R"({"shape": {"type": "Box", "type": "Ball"}})"), ErrorCode::ambiguous,
                     {"Stage.shape.type"}));
   EXPECT_TRUE(fails(load(stage, R"({"lights": [{"power": 2}]})"), ErrorCode::not_found,

@@ -14,6 +14,7 @@
 #include <tain/detail/module/member_migration.hpp>
 #include <tain/detail/module/reload_log.hpp>
 #include <tain/detail/module/replacement_map.hpp>
+#include <tain/detail/value/extras.hpp>
 #include <tain/detail/value/record_checks.hpp>
 
 namespace tain::detail {
@@ -211,7 +212,10 @@ class MigrationPlanner {
     const Trail trail(to.name());
     for (const Property& source : record.from->properties()) {
       if (!holds_state(source)) continue;
-      const std::optional<const Property*> target = load.match_property(to, source.name(), trail);
+      const std::optional<const Property*> target =
+          source.has(as_extras) && source.has(saved) && has_trait(to, trait::extras)
+              ? &extras_property(to)
+              : load.match_property(to, source.name(), trail);
       // The reader of trees gives the same error, if there is ever such a value.
       if (!target || (*target != nullptr && !seen.add(**target, load, trail)))
         return void(record.way = Way::tree);

@@ -11,6 +11,8 @@
 #include <tain/detail/module/migration_plan.hpp>
 #include <tain/detail/module/shared_pointers.hpp>
 #include <tain/detail/module/tree_sharing.hpp>
+#include <tain/detail/value/extras.hpp>
+#include <tain/detail/value/tags.hpp>
 #include <tain/detail/value/tree_reader.hpp>
 
 namespace tain::detail {
@@ -174,9 +176,34 @@ class ValueMigration {
       // The new object has its default for a member that is absent.
       if (!moved && !load_.take_absent()) return false;
     }
+    if (has_trait(*plan.to, trait::extras) && !move_declared_extras(plan, to, record)) return false;
     if (!has_trait(*plan.to, trait::setters)) return true;
     for (const auto& [property, intent] : plan.held) writes.mean(*property, intent);
     is_settled_ ? setters_.push_back({plan.to, std::move(writes)}) : settle(*plan.to, writes);
+    return true;
+  }
+
+  /// Gives a new data member what the extras hold under its name, as a load would.
+  TAIN_DETAIL_NOINLINE bool move_declared_extras(const MigrationPlan& plan, void* to, const Trail& record) {
+    const PropertyData& holder = raw(extras_property(*plan.to));
+    if (holder.accessor != nullptr) return true;
+    Tree& extras = as<Tree>(advance(to, holder.offset));
+    for (std::size_t i = extras.items().size(); i-- > 0;) {
+      const std::string key(extras.items()[i].key());
+      const Property* const property = saved_property_for(*plan.to, key);
+      if (property == nullptr || raw(*property).accessor != nullptr ||
+          saved_property_for(*plan.from, key) != nullptr ||
+          plan.from->find_property(property->name()) != nullptr)
+        continue;
+      const TagScope tagged(load_, tag_of(*property));
+      const Place place{property->type(), advance(to, raw(*property).offset)};
+      if (!read_whole_tree(load_, extras.items()[i], place, record.field(property->name())) &&
+          !load_.take_absent())
+        return false;
+      for (const LoadNote& note : std::exchange(load_.notes(), {}))
+        log_.add(note, join({plan.to->name(), ".", note.path}));
+      extras.erase(key);
+    }
     return true;
   }
 

@@ -33,13 +33,18 @@ Given how_given(const Tree& extras, const Type& record, const Property& property
 /// Whether a record with extras leaves out this value if it is the default.
 bool may_leave_out(Given given, const Type& type, const void* address, bool omits_defaults);
 
-/// Moves what `$extras` holds among the other keys of a saved record, where a migration looks for it.
-void spread_extras(Tree& tree, const Type& record);
+/// The saved property that has or had exactly this key, or null.
+const Property* saved_property_for(const Type& record, std::string_view key) noexcept;
+
+/// Moves what `$extras` holds among the other keys of a saved record, where a migration looks for it. What is
+/// restored as it was gives up only the keys that the class has declared since.
+void spread_extras(const Load& load, Tree& tree, const Type& record);
 
 /// Gathers the extras while one record is read.
 class ExtrasRead {
  public:
-  ExtrasRead(Load& load, const Place& record);
+  /// `tree` is the record's, if it is read from one.
+  ExtrasRead(Load& load, const Place& record, const Tree* tree = nullptr);
 
   /// Whether the key is one under which the extras are saved whole.
   [[nodiscard]] bool is_whole(std::string_view key) const noexcept;
@@ -62,6 +67,7 @@ class ExtrasRead {
   Tree whole_;
   std::string given_;
   bool has_whole_ = false;
+  bool takes_keys_;
 };
 
 }  // namespace tain::detail

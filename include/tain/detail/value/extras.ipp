@@ -8,6 +8,7 @@
 
 #include <tain/detail/value/extras.hpp>
 #include <tain/detail/value/link_marks.hpp>
+#include <tain/detail/value/migration.hpp>
 #include <tain/detail/value/shared_marks.hpp>
 #include <tain/detail/value/sort.hpp>
 #include <tain/detail/value/tree_reader.hpp>
@@ -28,6 +29,11 @@ inline bool names_extras(const Property& extras, std::string_view key) noexcept 
 inline const Property* property_with_key(const Type& record, std::string_view key) noexcept {
   const Property* const property = match_name(raw(record).properties, key).under(LetterCase::exact).entry;
   return property != nullptr && !(property->has(as_extras) && property->name() == key) ? property : nullptr;
+}
+
+TAIN_DETAIL_ONCE const Property* saved_property_for(const Type& record, std::string_view key) noexcept {
+  const Property* const property = property_with_key(record, key);
+  return property != nullptr && property->has(saved) && !property->has(as_extras) ? property : nullptr;
 }
 
 inline bool is_reserved_key(const Type& record, std::string_view key) noexcept {
@@ -65,8 +71,8 @@ TAIN_DETAIL_ONCE Result<void> check_saved_extras(const Type& record, const void*
   if (extras.kind() != TreeKind::object)
     return inner.blame(ErrorCode::wrong_type, {"it is as_extras, so it must hold an object or null"});
   for (const Tree& item : extras.items()) {
-    const Property* const rival = property_with_key(record, item.key());
-    if ((rival != nullptr && rival->has(saved)) || names_extras(property, item.key())) {
+    const Property* const rival = saved_property_for(record, item.key());
+    if (rival != nullptr || names_extras(property, item.key())) {
       return inner.blame(ErrorCode::clash,
                          {"its key ", excerpt(item.key()), " is a name of the property ", record.name(), ".",
                           (rival != nullptr ? *rival : property).name(), "; set that, and erase the key"});
@@ -106,7 +112,24 @@ TAIN_DETAIL_ONCE bool may_leave_out(Given given, const Type& type, const void* a
   return given == Given::unknown ? omits_defaults : given == Given::absent;
 }
 
-TAIN_DETAIL_ONCE void spread_extras(Tree& tree, const Type& record) {
+inline void hoist_declared_extras(Tree& tree, const Type& record) {
+  Tree* const whole = tree.find(extras_key);
+  if (whole == nullptr || whole->kind() != TreeKind::object) return;
+  std::vector<Tree> declared;
+  std::vector<Tree> others;
+  for (Tree& item : whole->items()) {
+    const Property* const property = saved_property_for(record, item.key());
+    const bool is_new =
+        property != nullptr && tree.find(property->name()) == nullptr && tree.find(item.key()) == nullptr;
+    (is_new ? declared : others).push_back(std::move(item));
+  }
+  raw(*whole).items = std::move(others);
+  for (Tree& item : declared) raw(tree).items.push_back(std::move(item));
+}
+
+TAIN_DETAIL_ONCE void spread_extras(const Load& load, Tree& tree, const Type& record) {
+  if (load.is_edit()) return;
+  if (!load.is_load() && !has_other_versions(tree, record)) return hoist_declared_extras(tree, record);
   const Property& property = extras_property(record);
   const auto is_whole = [&](const Tree& item) {
     return (item.kind() == TreeKind::object || item.kind() == TreeKind::null) &&
@@ -124,8 +147,14 @@ TAIN_DETAIL_ONCE void spread_extras(Tree& tree, const Type& record) {
   raw(tree).items = std::move(items);
 }
 
-TAIN_DETAIL_ONCE ExtrasRead::ExtrasRead(Load& load, const Place& record)
-    : load_(load), record_(record), property_(extras_property(record.type)) {
+TAIN_DETAIL_ONCE ExtrasRead::ExtrasRead(Load& load, const Place& record, const Tree* tree)
+    : load_(load),
+      record_(record),
+      property_(extras_property(record.type)),
+      // What a person types is spelled as it is shown, and a key that fits nothing is a mistake. Beside
+      // extras that are restored whole, such a key is a property that the class has lost, saved or not.
+      takes_keys_(load.is_edit() ? load.takes_counts
+                                 : load.is_load() || tree == nullptr || tree->find(extras_key) == nullptr) {
   if (load.is_load() && load.has_text())
     given_.assign(record.type.properties().size(), std::to_underlying(Given::absent));
 }
@@ -135,8 +164,7 @@ TAIN_DETAIL_ONCE bool ExtrasRead::is_whole(std::string_view key) const noexcept 
 }
 
 TAIN_DETAIL_ONCE bool ExtrasRead::may_take(std::string_view key) const noexcept {
-  // What a person types is spelled as it is shown, and a key that fits nothing is a mistake.
-  if (load_.is_edit() && !load_.takes_counts) return false;
+  if (!takes_keys_) return false;
   const Property* const property = property_with_key(record_.type, key);
   return (property == nullptr || !load_.is_read(*property)) && !is_reserved_key(record_.type, key) &&
          !is_retired(record_.type, key);

@@ -96,6 +96,7 @@ TAIN_DETAIL_ONCE bool untag_variant(Load& load, Tree& tree, const Type& variant,
   if (!check_one_tag(load, tree, *tag, trail) ||
       !load.afford(load.budget.spend_on_tree(sizeof(Tree) + raw(*tag).text.size()), trail))
     return false;
+  if (raw(*tag).position != nowhere) load.at(raw(*tag).position);
   Tree alternative = Tree::object();
   raw(alternative).key = raw(*tag).text;
   raw(alternative).position = raw(tree).position;

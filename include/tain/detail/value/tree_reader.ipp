@@ -230,7 +230,7 @@ class TreeReader {
 
   bool read_migrated(Tree& tree, const Place& place, const Trail& trail) {
     const Node& node = raw(tree);
-    if (has_trait(place.type, trait::extras) && load_.is_load()) spread_extras(tree, place.type);
+    if (has_trait(place.type, trait::extras)) spread_extras(load_, tree, place.type);
     if (!load_.is_edit() && !migrate(load_, tree, place.type, trail)) return false;
     if (node.kind != TreeKind::object) return mismatch(node, "an object from the migration", trail);
     return load_.into_record(place, trail, [&] {
@@ -240,7 +240,7 @@ class TreeReader {
   }
 
   TAIN_DETAIL_NOINLINE bool read_with_extras(Tree& tree, const Place& place, const Trail& trail) {
-    ExtrasRead extras(load_, place);
+    ExtrasRead extras(load_, place, &tree);
     return read_properties(tree, place, trail, &extras);
   }
 
