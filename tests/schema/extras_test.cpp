@@ -147,6 +147,27 @@ TEST(Extras, ATreeIsReadAsAFileIsAndTypedTextAsItIsShown) {
   EXPECT_TRUE(fails(tain::set_text(chest, "lid", "{ownr=x}"), ErrorCode::not_found, {"did you mean"}));
 }
 
+class Crate {
+ public:
+  TAIN_CLASS(Crate, named("Crate"))
+  TAIN_MEMBER(count, saved) int count = 0;
+  TAIN_MEMBER(rest, getter("rest"), saved, as_extras) tain::Tree rest() const { return rest_; }
+  TAIN_MEMBER(set_rest, setter("rest")) void set_rest(tain::Tree rest) { rest_ = std::move(rest); }
+
+ private:
+  tain::Tree rest_;
+};
+
+TEST(Extras, AGetterAndSetterMayHoldThem) {
+  for (const formats::Format& format : formats::all) {
+    Crate crate;
+    Crate again;
+    ASSERT_EQ(notes(tain::json::load(crate, R"({"x": [1], "count": 2})")), Lines{});
+    EXPECT_EQ(notes(format.load(again, format.save(crate, {}).value(), {})), Lines{}) << format.name;
+    EXPECT_EQ(compact(again), R"({"count":2,"x":[1]})") << format.name;
+  }
+}
+
 struct LaterItem {
   TAIN_CLASS(LaterItem, named("Item"))
   TAIN_MEMBER(price, saved) int price = 0;

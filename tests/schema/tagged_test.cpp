@@ -105,6 +105,43 @@ TEST(Tagged, AMissingUnknownOrRepeatedTagIsAnErrorWithItsPlace) {
   EXPECT_EQ(brief(stage), "{}");
 }
 
+struct Lamp : Light {
+  TAIN_CLASS(Lamp, named("Lamp"), tain::bases<Light>)
+  TAIN_MEMBER(next, saved, tagged_by("is")) std::shared_ptr<Light> next;
+};
+
+struct Rig {
+  TAIN_CLASS(Rig, named("Rig"))
+  TAIN_MEMBER(aimed_at, saved, tagged_by("type")) std::weak_ptr<Light> aimed_at;
+  TAIN_MEMBER(first, saved, tagged_by("kind")) std::shared_ptr<Light> first;
+  TAIN_MEMBER(spare, saved, tagged_by("kind")) std::optional<std::unique_ptr<Light>> spare;
+  using Maybe = std::variant<std::monostate, Box, Box>;
+  TAIN_MEMBER(masks, saved, tagged_by("type")) std::vector<std::shared_ptr<Maybe>> masks;
+};
+
+TEST(Tagged, ItHoldsForWeakWrappedAndSharedValues) {
+  tain::Registry registry;
+  ASSERT_TRUE((registry.add<Rig, Lamp, Spot>()));
+  Rig rig;
+  rig.spare = tain::make_unique<Spot>();
+  rig.masks = {std::make_shared<Rig::Maybe>(), std::make_shared<Rig::Maybe>(std::in_place_index<2>)};
+  rig.masks.push_back(rig.masks[1]);
+  EXPECT_EQ(brief(rig), R"({"spare":[{"kind":"Spot"}],"masks":[{"type":"monostate"},)"
+                        R"({"$id":"@1","$value":{"type":"Box:2"}},{"$shared":"@1"}]})");
+  for (int i = 0; i < 3; ++i) {
+    const std::shared_ptr<Lamp> lamp = tain::make_shared<Lamp>();
+    lamp->next = std::exchange(rig.first, lamp);
+    if (i == 1) rig.aimed_at = lamp;
+  }
+  for (const formats::Format& format : formats::all) {
+    Rig again;
+    const tain::Result<std::string> bytes = format.save(rig, {});
+    ASSERT_EQ(problem(bytes), "") << format.name;
+    EXPECT_EQ(notes(format.load(again, *bytes, {.registry = &registry})), Lines{}) << format.name;
+    EXPECT_TRUE(tain::equal(again, rig)) << format.name;
+  }
+}
+
 struct Clashing {
   TAIN_CLASS(Clashing, named("Clashing"))
   TAIN_MEMBER(shape, saved, tagged_by("size")) Shape shape;
