@@ -142,6 +142,34 @@ TEST(Tagged, ItHoldsForWeakWrappedAndSharedValues) {
   }
 }
 
+struct Yard {
+  TAIN_CLASS(Yard, named("Yard"))
+  TAIN_MEMBER(kicked, saved, as_link) Ball* kicked = nullptr;
+  TAIN_MEMBER(shapes, saved, tagged_by("type"), retired("Cone")) std::vector<Shape> shapes;
+  TAIN_MEMBER(held, saved, as_link) Item* held = nullptr;
+  TAIN_MEMBER(item, saved) Item item;
+  TAIN_MEMBER(rest, saved, as_extras) tain::Tree rest;
+};
+
+TEST(Tagged, AlternativesMayBeRetiredOrLinkedTo) {
+  Yard yard;
+  EXPECT_EQ(
+      notes(load(yard, R"({"shapes": [{"height": 2, "type": "Cone"}, {"Cone": {}}, {"type": "Ball"}]})")),
+      (Lines{"dropped shapes[0]", "dropped shapes[1]", "converted shapes[2][Ball]"}));
+  ASSERT_EQ(yard.shapes.size(), 1U);
+  yard.kicked = &std::get<Ball>(yard.shapes[0]);
+  // The file lacked the item, which is still its default.
+  yard.held = &yard.item;
+  for (const formats::Format& format : formats::all) {
+    Yard again;
+    ASSERT_EQ(notes(format.load(again, format.save(yard, {}).value(), {})), Lines{}) << format.name;
+    EXPECT_EQ(again.kicked, &std::get<Ball>(again.shapes[0])) << format.name;
+    EXPECT_EQ(again.held, &again.item) << format.name;
+    EXPECT_EQ(again.kicked->rest.items().size(), 0U) << format.name;
+  }
+  EXPECT_TRUE(tain::schema::json_schema(tain::type_of<Yard>()).value().contains(R"("const": "Cone")"));
+}
+
 struct Clashing {
   TAIN_CLASS(Clashing, named("Clashing"))
   TAIN_MEMBER(shape, saved, tagged_by("size")) Shape shape;

@@ -295,12 +295,18 @@ class JsonSchema {
     }
   }
 
-  Tree describe_tagged(const VariantOps& variant) {
+  Tree describe_tagged(const Type& whole) {
+    const auto& variant = ops<VariantOps>(whole);
     Tree choices = Tree::list();
     for (std::size_t i = 0; i < variant.alternatives.size(); ++i) {
       const Type& type = variant.alternatives[i]();
       const Tree names = names_of(type, alternative_name(variant, i));
       choices.push_back(refer_to(type)).set("properties", object_of({{tag_, names}}));
+    }
+    for (const std::string& name : retired_names(whole)) {
+      const Tree tag = object_of({{tag_, object_of({{"const", name}})}});
+      choices.push_back(
+          deprecated(object_of({{"properties", tag}, {"required", items_of({tag_})}}), {"Retired"}));
     }
     return any_of(choices);
   }
@@ -313,7 +319,7 @@ class JsonSchema {
 
   Tree describe_variant(const Type& whole, const bounded* bounds, const Trail& trail) {
     const auto& variant = ops<VariantOps>(whole);
-    if (!tag_.empty()) return describe_tagged(variant);
+    if (!tag_.empty()) return describe_tagged(whole);
     Tree properties = Tree::object();
     for (const std::string& name : retired_names(whole))
       properties.set(name, deprecated(Tree::object(), {"Retired"}));
