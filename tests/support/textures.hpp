@@ -68,7 +68,9 @@ struct tain::Adapter<T*> {
   using Context = textures::Textures;
   static std::string to_form(T* const& texture) { return texture != nullptr ? texture->path : ""; }
   static tain::Result<T*> from_form(const std::string& path, Context& all) {
-    return all.load(path).transform([](const auto& texture) -> T* { return texture.get(); });
+    const auto texture = all.load(path);
+    if (!texture) return std::unexpected(texture.error());
+    return texture->get();
   }
 };
 
