@@ -1,4 +1,5 @@
 // Components that need the engine: factories, contexts and hooks of copies.
+#include <atomic>
 #include <tain/binary.hpp>
 #include <tain/json.hpp>
 
@@ -24,6 +25,26 @@ struct Body {
   TAIN_MEMBER(mass, editable, saved) int mass = 1;
 };
 
+/// An engine's own handle to an entity.
+struct Actor {
+  entity id = entt::null;
+  Physics* scene = nullptr;
+
+  friend bool operator==(const Actor&, const Actor&) = default;
+};
+
+}  // namespace entt_test::factories
+
+template <>
+struct tain::Adapter<entt_test::factories::Actor> {
+  using Form = entt::entity;
+  using Context = entt_test::factories::Physics;
+  static Form to_form(const entt_test::factories::Actor& actor, Context& /*scene*/) { return actor.id; }
+  static entt_test::factories::Actor from_form(Form id, Context& scene) { return {id, &scene}; }
+};
+
+namespace entt_test::factories {
+
 /// It can neither move nor be made without the engine.
 struct Joint {
   TAIN_CLASS(Joint, named("Joint"))
@@ -31,7 +52,8 @@ struct Joint {
   TAIN_MEMBER(make, as_factory) static Joint make(Physics& physics) { return Joint(physics); }
 
   Physics* physics;
-  std::mutex lock;
+  TAIN_MEMBER(strain, saved) std::atomic<int> strain = 0;
+  TAIN_MEMBER(actor, saved) Actor actor;
   TAIN_MEMBER(other, editable, saved) entity other = entt::null;
 };
 
@@ -49,16 +71,20 @@ TEST(EnttFactories, LoadsCopiesAndUndoMakeComponentsWithTheirContexts) {
   const entity crate = registry.create();
   registry.emplace<Body>(crate, physics).mass = 40;
   registry.emplace<Joint>(crate, physics).other = crate;
+  registry.get<Joint>(crate).strain = 3;
+  registry.get<Joint>(crate).actor = {crate, &physics};
   registry.emplace<Script>(crate).text = "open";
   const auto expect_crate = [&](entity one) {
     const auto [body, joint, script] = registry.get<Body, Joint, Script>(one);
     EXPECT_TRUE(body.physics == &physics && body.mass == 40);
-    EXPECT_TRUE(joint.physics == &physics && joint.other == one);
+    EXPECT_TRUE(joint.physics == &physics && joint.other == one && joint.strain == 3);
+    EXPECT_TRUE(joint.actor == (Actor{one, &physics}));
     EXPECT_TRUE(script.text == "open" &&
                 tain::type_of(static_cast<tain::Object&>(script)).name() == "Script");
   };
-  const std::string text = tain::json::save(registry, components).value();
-  const std::vector<std::byte> bytes = tain::binary::save(registry, components).value();
+  const std::string text = tain::json::save(registry, components, {.context = &physics}).value();
+  const std::vector<std::byte> bytes =
+      tain::binary::save(registry, components, {.context = &physics}).value();
   EXPECT_TRUE(fails(tain::json::load(registry, components, text), ErrorCode::not_found, "objects[0].Body"));
   EXPECT_TRUE(fails(tain::binary::load(registry, components, bytes), ErrorCode::not_found, "Physics"));
   EXPECT_TRUE(

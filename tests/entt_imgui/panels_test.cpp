@@ -35,6 +35,21 @@ TEST_F(EnttPanels, ADragChangesEachEntityInOneStep) {
   expect_army(registry, army);
 }
 
+TEST_F(EnttPanels, AnOptionCanRefuseAChange) {
+  tain::imgui::Options options;
+  options.before_change = [](tain::View component) -> tain::Result<void> {
+    if (component.get_if<Position>()->y == 4)
+      return std::unexpected(tain::Error(ErrorCode::not_editable, "locked"));
+    return {};
+  };
+  screen.draw = [&] { return tain::imgui::inspect(editor, selection, options); };
+  screen.frames(3);
+  screen.enter(screen.widget("x"), "8");
+  EXPECT_EQ(registry.get<Position>(army.king).x, 3);
+  EXPECT_EQ(registry.get<Position>(army.knight).x, 8);
+  EXPECT_TRUE(screen.shows("locked"));
+}
+
 TEST_F(EnttPanels, ComponentsAreAddedAndRemoved) {
   inspect();
   screen.click("Add component");

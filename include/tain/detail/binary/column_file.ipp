@@ -78,7 +78,8 @@ class ColumnFileWriter {
     const WritePlan& plan = file_.planner_.plan(*column.type);
     const bool has_run = file_.can_use(plan.run) && column.stride != 0;
     if (has_run) return write_runs(plan, column);
-    const bool is_blank = plan.code == Code::record && plan.fields.empty() && file_.levels_left_ != 0 &&
+    const bool is_blank = plan.code == Code::record && plan.flags != record_is_target &&
+                          plan.fields.empty() && file_.levels_left_ != 0 &&
                           !has_trait(*plan.type, trait::unsavable | trait::hollow | trait::before_save);
     if (is_blank) {
       char* const zeros = out_.room(column.ids.count);
@@ -210,7 +211,7 @@ class ColumnFileReader final : public ColumnInput {
   std::size_t read_quickly(const ReadPlan& plan, void* first, std::size_t count) {
     if (file_.can_use(plan.run, path_hash_)) return file_.read_adjacent(plan, first, count, path_hash_);
     const bool is_blank = plan.method == ReadPlan::Method::record && plan.fields.empty() &&
-                          plan.lacking.empty() && in_.has_levels(1) &&
+                          plan.lacking.empty() && !plan.file->has(record_is_target) && in_.has_levels(1) &&
                           !has_trait(*plan.type, trait::unsavable | trait::setters);
     if (!is_blank) return 0;
     Cursor& cursor = in_.cursor();

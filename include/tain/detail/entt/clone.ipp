@@ -93,13 +93,19 @@ class EntityCopier {
     Result<void> done;
     for (const auto& [entity, from, to] : pairs_) {
       const Trail trail(from.type().name());
-      done = copy(from.type(), to, from.address(),
-                  {.remap = &remap, .copies = &shared, .is_exact = true, .trail = &trail});
+      done =
+          copy(from.type(), to, from.address(),
+               {.remap = &remap, .copies = &shared, .is_exact = true, .trail = &trail, .defers_links = true});
       if (done) continue;
       done = blame(entity, from.type(), done.error());
       break;
     }
     if (done) done = shared.check();
+    if (done && shared.has_met_links()) {
+      const auto copy_at = [&](std::size_t i) { return View(pairs_[i].from.type(), pairs_[i].to); };
+      done = relink_copies(pairs_.size(), original_at, copy_at);
+      if (done) done = made_.follow_links();
+    }
     if (done) done = ids_.check_still_free();
     if (!done) shared.abandon();
     return done;

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <iterator>
 #include <new>
+#include <span>
 #include <type_traits>
 #include <utility>
 
@@ -33,14 +34,17 @@ struct ComponentOps {
   entt::id_type (*id)() noexcept;
   /// 0 for a tag, of which the pool keeps no values.
   std::size_t page_size;
+  /// Whether its pool deletes in place, and so never moves one.
+  bool is_stable;
   Pool& (*assure)(entt::registry& registry);
   /// An array of pointers.
   const void* (*pages)(const Pool& pool);
   /// Moves values in. Null for a type that stays where it is put, which has `place`.
   void (*insert)(Pool& pool, const entt::entity* entities, std::size_t count, void* values) = nullptr;
-  /// A type that cannot move gets a default value, and `value` is then the Supply of its factory, if it has
-  /// one.
-  void (*place)(Pool& pool, entt::entity entity, void* value, Arrival& arrival) = nullptr;
+  /// The same, where `arrival` runs once all are in. A type that cannot move gets default values, from
+  /// `supply` if it has a factory.
+  void (*place)(Pool& pool, std::span<const entt::entity> entities, void* const* values, Supply* supply,
+                Arrival& arrival) = nullptr;
   /// Null if it cannot.
   void (*move)(void* storage, void* from) = nullptr;
   /// Tells the `on_update` listeners.
@@ -60,8 +64,7 @@ struct PoolOf {
 
   static_assert(!std::is_same_v<T, entt::entity>,
                 "entt::entity is not a component; leave it out of the list");
-  static_assert(is_tag || is_movable || std::is_default_constructible_v<T> ||
-                    (has_own_factory && !std::is_aggregate_v<T>),
+  static_assert(is_tag || is_movable || std::is_default_constructible_v<T> || has_own_factory,
                 "a component that cannot be moved needs a default constructor or an as_factory function");
 
   static Storage& own(Pool& pool) noexcept { return static_cast<Storage&>(pool); }
@@ -87,16 +90,39 @@ struct PoolOf {
     }
   }
 
-  /// EnTT calls the newest listener first.
-  static void place(Pool& pool, entt::entity entity, [[maybe_unused]] void* value, Arrival& arrival) {
+  struct Defaulted {
+    operator T() const { return T(); }  // NOLINT(google-explicit-constructor)
+  };
+
+  /// Gives what each new component is constructed from.
+  struct Source : std::iterator_traits<T*> {
+    void* const* values;
+    Supply* supply;
+
+    void operator++() noexcept { ++values; }
+    decltype(auto) operator*() const {
+      if constexpr (is_movable)
+        return std::move(as<T>(*values));
+      else if constexpr (has_own_factory)
+        return Supplied<T>{*supply};
+      else
+        return Defaulted{};
+    }
+  };
+
+  /// EnTT calls the newest listener first. Only `emplace` fills the gap that a removal has left.
+  static void place(Pool& pool, std::span<const entt::entity> entities, void* const* values, Supply* supply,
+                    Arrival& arrival) {
     entt::scoped_connection first;
     if constexpr (has_signals) first = own(pool).on_construct().template connect<&Arrival::run>(arrival);
-    if constexpr (is_movable)
-      own(pool).emplace(entity, std::move(as<T>(value)));
-    else if constexpr (has_own_factory && !std::is_aggregate_v<T>)
-      own(pool).emplace(entity, Supplied<T>{as<Supply>(value)});
-    else
-      own(pool).emplace(entity);
+    const Source source{{}, values, supply};
+    if (entities.size() != 1 || (!is_movable && has_own_factory && std::is_aggregate_v<T>)) {
+      own(pool).insert(entities.begin(), entities.end(), source);
+    } else if constexpr (is_movable || !std::is_aggregate_v<T>) {
+      own(pool).emplace(entities[0], *source);
+    } else if constexpr (!has_own_factory) {
+      own(pool).emplace(entities[0]);
+    }
     arrival.run();
   }
 
@@ -111,6 +137,7 @@ struct PoolOf {
     ComponentOps ops{.type = &type_of<T>(),
                      .id = &id,
                      .page_size = Traits::page_size,
+                     .is_stable = Traits::in_place_delete,
                      .assure = &assure,
                      .pages = &pages,
                      .announce = &announce,

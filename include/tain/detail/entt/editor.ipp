@@ -50,6 +50,15 @@ inline Result<void> watch_one(const tain::ecs::Editor& editor, entt::entity enti
   return changes != nullptr ? changes->watch(entity, ops) : Result<void>();
 }
 
+inline Result<void> record_created(const tain::ecs::Editor& editor, std::span<const entt::entity> entities) {
+  return in_step(editor, {entities.size() == 1 ? "Create entity" : "Create entities"}, [&] {
+    if (EntityChanges* const changes = changes_of(editor)) {
+      for (const entt::entity entity : entities) changes->add_created(entity);
+    }
+    return Result<void>();
+  });
+}
+
 /// For what the listeners of one component do to the entity's others.
 inline void watch_others(const tain::ecs::Editor& editor, entt::entity entity, const ComponentOps& ops,
                          bool of_removal) {
@@ -86,19 +95,16 @@ TAIN_DETAIL_ONCE Editor::~Editor() { delete own_; }
 
 TAIN_DETAIL_ONCE Result<entt::entity> Editor::create() {
   const entt::entity entity = registry_.create();
-  if (auto recorded = created({&entity, 1}); !recorded) return detail::failure(recorded);
+  if (auto recorded = detail::ecs::record_created(*this, {&entity, 1}); !recorded)
+    return detail::failure(recorded);
   return entity;
 }
 
 TAIN_DETAIL_ONCE Result<void> Editor::created(std::span<const entt::entity> entities) {
   Result<detail::ecs::EntityIndex> index = detail::ecs::index_of(registry_, entities);
   if (!index) return detail::failure(index);
-  return detail::ecs::in_step(*this, {entities.size() == 1 ? "Create entity" : "Create entities"}, [&] {
-    if (detail::ecs::EntityChanges* const changes = detail::ecs::changes_of(*this)) {
-      for (const entt::entity entity : index->all()) changes->add_created(entity);
-    }
-    return Result<void>();
-  });
+  const Result<void> unlinked = detail::ecs::LinkedComponents(registry_, components_).check(entities);
+  return unlinked ? detail::ecs::record_created(*this, index->all()) : unlinked;
 }
 
 TAIN_DETAIL_ONCE Result<EntityMap> Editor::clone(std::span<const entt::entity> entities) {
@@ -108,7 +114,11 @@ TAIN_DETAIL_ONCE Result<EntityMap> Editor::clone(std::span<const entt::entity> e
     if (!copies) return detail::failure(copies);
     std::vector<entt::entity> left(copies->all().begin(), copies->all().end());
     std::erase_if(left, [&](entt::entity entity) { return !registry_.valid(entity); });
-    return created(left);
+    const Result<void> recorded = created(left);
+    for (const entt::entity entity : left) {
+      if (!recorded && registry_.valid(entity)) registry_.destroy(entity);
+    }
+    return recorded;
   });
   if (!done) return detail::failure(done);
   return copies;
@@ -119,6 +129,8 @@ TAIN_DETAIL_ONCE Result<void> Editor::destroy(std::span<const entt::entity> enti
   Result<ecs::EntityIndex> index = ecs::index_of(registry_, entities);
   if (!index) return detail::failure(index);
   if (auto listed = ecs::check_listed(registry_, components_, index->all()); !listed) return listed;
+  if (auto unlinked = ecs::LinkedComponents(registry_, components_).check(entities); !unlinked)
+    return unlinked;
   return ecs::in_step(
       *this, {entities.size() == 1 ? "Destroy entity" : "Destroy entities"}, [&]() -> Result<void> {
         for (const entt::entity entity : index->all()) {
@@ -157,6 +169,8 @@ TAIN_DETAIL_ONCE Result<void> Editor::remove(entt::entity entity, const Type& co
   Result<const ecs::ComponentOps*> found = ecs::find_present(*this, entity, component);
   if (!found) return detail::failure(found);
   const ecs::ComponentOps* const ops = *found;
+  if (auto unlinked = ecs::LinkedComponents(registry_, components_).check(entity, ops); !unlinked)
+    return unlinked;
   return ecs::in_step(*this, {"Remove ", component.name()}, [&]() -> Result<void> {
     ecs::watch_others(*this, entity, *ops, true);
     Result<ecs::RemovedComponents> removed = ecs::take_components(registry_, entity, {&ops, 1}, [] {});

@@ -111,6 +111,7 @@ class EntityChanges final : public OutsideChanges {
   }
 
   Result<void> play(const TypeFinder& types) override {
+    if (auto unlinked = check_links(); !unlinked) return unlinked;
     for (std::size_t left = actions_.size(); left-- > 0;) {
       if (Result<void> played = play(actions_[left], types); !played) {
         while (++left < actions_.size()) std::ignore = play(actions_[left], types);
@@ -162,6 +163,16 @@ class EntityChanges final : public OutsideChanges {
   [[nodiscard]] View live(const Action& action) const {
     Pool* const pool = pool_with(registry_, *action.ops, action.entity);
     return pool != nullptr ? component_in(*pool, *action.ops, action.entity) : View();
+  }
+
+  [[nodiscard]] Result<void> check_links() const {
+    std::optional<LinkedComponents> linked;
+    for (const Action& action : actions_) {
+      if (action.kind == Kind::edit || action.is_absent) continue;
+      if (!linked) linked.emplace(registry_, components_);
+      if (auto checked = linked->check(action.entity, action.ops); !checked) return checked;
+    }
+    return {};
   }
 
   /// It stays a watch if nothing has happened.

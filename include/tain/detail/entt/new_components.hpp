@@ -6,8 +6,10 @@
 #include <new>
 #include <tuple>
 
+#include <tain/detail/entt/component_links.hpp>
 #include <tain/detail/entt/new_ids.hpp>
 #include <tain/detail/value/construct.hpp>
+#include <tain/detail/value/link_rewrite.hpp>
 #include <tain/detail/value/settle.hpp>
 
 namespace tain::detail::ecs {
@@ -15,27 +17,34 @@ namespace tain::detail::ecs {
 /// Runs a new component's hooks.
 using Ready = FunctionRef<void(View component)>;
 
+/// For a type that has `place`. `then` runs once all are complete, before a listener hears of the first.
+inline void place_all(const ComponentOps& ops, Pool& pool, std::span<const entt::entity> entities,
+                      void* const* values, FunctionRef<void()> then) {
+  const std::size_t object_offset = offset_of_base(*ops.type, key_for<Object>());
+  const auto complete = [&] {
+    for (std::size_t i = 0; i < entities.size(); ++i) {
+      void* const placed = pool.value(entities[i]);
+      if (ops.move == nullptr) relocate(*ops.type, placed, values[i]);
+      if (object_offset != not_a_base)
+        stamp_type(static_cast<Object*>(advance(placed, object_offset)), *ops.type);
+    }
+    then();
+  };
+  Arrival arrival{complete};
+  PartMaker maker;
+  // It cannot fail, since the same factory has made the values.
+  if (ops.move == nullptr) std::ignore = maker.prepare(*ops.type, entities.size());
+  ops.place(pool, entities, values, &maker.supply(), arrival);
+}
+
 /// `ready` sees the value before any listener does: in its pool if it will stay there, and else just before.
 /// It replaces one that a listener has added. `value` is null for a tag that has no hooks to run.
 inline void insert_one(const ComponentOps& ops, Pool& pool, entt::entity entity, void* value, Ready ready) {
   pool.remove(entity);
-  if (ops.insert != nullptr) {
-    if (value != nullptr) ready({*ops.type, value});
-    return ops.insert(pool, &entity, 1, value);
-  }
-  const auto complete = [&] {
-    void* const placed = pool.value(entity);
-    if (ops.move == nullptr) relocate(*ops.type, placed, value);
-    if (const std::size_t offset = offset_of_base(*ops.type, key_for<Object>()); offset != not_a_base)
-      stamp_type(static_cast<Object*>(advance(placed, offset)), *ops.type);
-    ready({*ops.type, placed});
-  };
-  Arrival arrival{complete};
-  if (ops.move != nullptr || !has_factory(*ops.type)) return ops.place(pool, entity, value, arrival);
-  // It cannot fail, since the same factory has made `value`.
-  PartMaker maker;
-  std::ignore = maker.prepare(*ops.type, 1);
-  ops.place(pool, entity, &maker.supply(), arrival);
+  if (ops.insert == nullptr)
+    return place_all(ops, pool, {&entity, 1}, &value, [&] { ready({*ops.type, pool.value(entity)}); });
+  if (value != nullptr) ready({*ops.type, value});
+  ops.insert(pool, &entity, 1, value);
 }
 
 /// New components of one type.
@@ -55,6 +64,9 @@ class Batch {
   /// One for each value. It is null for a value that is left out.
   std::vector<entt::entity> entities;
   bool has_gaps = false;
+  /// Whether a link leads into one of them.
+  bool has_targets = false;
+  bool is_placed = false;
   /// The values, if they are still the unaligned bytes of the input.
   const void* bytes = nullptr;
 
@@ -111,7 +123,22 @@ class Batch {
 class NewComponents {
  public:
   Batch& add(const ComponentOps& ops) { return batches_.emplace_back(ops); }
-  [[nodiscard]] std::deque<Batch>& batches() noexcept { return batches_; }
+
+  /// For components whose links lead to each other where they are now.
+  Result<void> follow_links() {
+    ComponentLinks links;
+    for (const Batch& batch : batches_) {
+      for (std::size_t i = 0; batch.bytes == nullptr && i < batch.entities.size(); ++i) {
+        if (batch.entities[i] != entt::null)
+          links.add({batch.entities[i], &batch.ops, {batch.type(), batch.at(i)}});
+      }
+    }
+    std::set<const ComponentOps*> targets;
+    links.for_each(
+        [&](const auto& /*holder*/, const auto& target, bool /*is_inline*/) { targets.insert(target.ops); });
+    for (Batch& batch : batches_) batch.has_targets = batch.bytes == nullptr && targets.contains(&batch.ops);
+    return links.check_targets();
+  }
 
   /// Creates the entities, and gives them their components in the order of the list. Unless they are
   /// copies, `ready` sees only those that may have an `after_load` hook.
@@ -124,12 +151,78 @@ class NewComponents {
         if (&batch.ops != ops) continue;
         std::vector<const Type*> met;
         const bool is_hooked = is_copy || may_have_hooks(batch.type(), met);
-        batch.insert(registry, is_quiet, is_hooked, is_hooked ? ready : Ready(nothing));
+        is_quiet = is_quiet && !batch.has_targets;
+        batch.has_targets ? insert_targets(registry, batch, ready)
+                          : batch.insert(registry, is_quiet, is_hooked, is_hooked ? ready : Ready(nothing));
+        batch.is_placed = true;
       }
     }
   }
 
  private:
+  /// Empty for one that a listener has removed.
+  static View value_of(entt::registry& registry, const Batch& batch, std::size_t position) {
+    const entt::entity entity = batch.entities[position];
+    if (entity == entt::null) return {};
+    if (!batch.is_placed) return batch.bytes == nullptr ? View(batch.type(), batch.at(position)) : View();
+    Pool* const pool = pool_with(registry, batch.ops, entity);
+    return pool != nullptr ? component_in(*pool, batch.ops, entity) : View();
+  }
+
+  /// Those that stay in place all move in before a hook or listener sees one, so that their links hold.
+  void insert_targets(entt::registry& registry, Batch& batch, Ready ready) {
+    std::deque<LinkIndex> before(batch.entities.size());
+    for (std::size_t i = 0; i < before.size(); ++i) before[i].add(value_of(registry, batch, i));
+    if (!batch.ops.is_stable) {
+      bool is_quiet = false;
+      batch.insert(registry, is_quiet, true, ready);
+      return relink(registry, batch, before);
+    }
+    Pool& pool = batch.ops.assure(registry);
+    std::vector<entt::entity> entities;
+    std::vector<void*> values;
+    for (std::size_t i = 0; i < before.size(); ++i) {
+      if (!registry.valid(batch.entities[i])) continue;
+      pool.remove(batch.entities[i]);
+      entities.push_back(batch.entities[i]);
+      values.push_back(batch.at(i));
+    }
+    place_all(batch.ops, pool, entities, values.data(), [&] {
+      relink(registry, batch, before);
+      for (const entt::entity entity : entities) {
+        if (pool.contains(entity)) ready({batch.type(), pool.value(entity)});
+      }
+    });
+  }
+
+  /// Makes the links into a batch follow it into its pool. `before` has the objects of each of its values.
+  void relink(entt::registry& registry, Batch& batch, std::deque<LinkIndex>& before) {
+    batch.is_placed = true;
+    LinkIndex from;
+    std::vector<View> to;
+    for (std::size_t i = 0; i < before.size(); ++i) {
+      const View placed = value_of(registry, batch, i);
+      LinkIndex after;
+      after.add(placed);
+      for (std::size_t k = 0; k < before[i].size(); ++k) {
+        // What a pointer owns has not moved, though a hook may have changed its number.
+        if (before[i].is_shared(k) || after.find(before[i][k]) != nowhere) continue;
+        from.add_alone(before[i][k]);
+        to.push_back(after.size() == before[i].size() ? after[k] : View());
+      }
+    }
+    const auto follow = [&](const Type& link, void* pointer) {
+      const std::size_t number = from.find(link, pointer);
+      return number == nowhere ? pointer : link_to_object(link, to[number]);
+    };
+    SharedIndex met;
+    for (const Batch& holder : batches_) {
+      const bool may_hold = may_hold_links(holder.type());
+      for (std::size_t i = 0; may_hold && i < holder.entities.size(); ++i)
+        rewrite_links(value_of(registry, holder, i), follow, met);
+    }
+  }
+
   std::deque<Batch> batches_;
 };
 

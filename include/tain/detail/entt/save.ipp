@@ -154,7 +154,9 @@ Result<void> save_world(const Entities& entities, const SavedWorld& world, Out& 
   const View subject = Internals::is_writable(entities) ? View(root) : View(std::as_const(root));
   return save_into(subject, out, options, [&](Save& save) {
     world.charge(save.budget);
-    return save.finish(write(save));
+    const bool is_written = write(save);
+    return is_written && save.links && !save.links->is_numbered() ? world.add_link_roots(*save.links)
+                                                                  : save.finish(is_written);
   });
 }
 

@@ -7,7 +7,9 @@
 #include <map>
 
 #include <tain/detail/binary/columns.hpp>
+#include <tain/detail/entt/component_links.hpp>
 #include <tain/detail/entt/unknown.hpp>
+#include <tain/detail/value/link_save.hpp>
 #include <tain/detail/value/number.hpp>
 
 namespace tain::detail::ecs {
@@ -55,6 +57,22 @@ class SavedWorld {
     budget.spend(Budget::times(index.all().size(), entity_overhead));
     for (const wire::Column& column : columns)
       budget.spend(Budget::times(column.ids.count, cost_of_component(*column.type)));
+  }
+
+  /// After a first pass that has met a link.
+  Result<void> add_link_roots(LinkSave& save) const {
+    ComponentLinks links(flag::saved);
+    const OpsList& listed = Internals::listed(components_);
+    for (const wire::Column& column : columns) {
+      const auto ops = std::ranges::find(listed, column.type, &ComponentOps::type);
+      if (ops == listed.end() || column.stride == 0) continue;
+      column.for_each([&](std::size_t row, const void* value) {
+        save.add_root({*column.type, value});
+        links.add({entities_in(column)[row], *ops, {*column.type, value}});
+        return true;
+      });
+    }
+    return links.check_targets();
   }
 
  private:

@@ -7,7 +7,7 @@
 
 #include <tain/detail/entt/pools.hpp>
 #include <tain/detail/graph/ids.hpp>
-#include <tain/detail/value/shared_marks.hpp>
+#include <tain/detail/value/link_marks.hpp>
 
 namespace tain::detail::ecs {
 
@@ -37,6 +37,11 @@ class SharedExpansion {
   /// It stops at a depth that the save will refuse.
   void expand(Tree& tree, const SharedTrees* shared, std::size_t depth = 0) {
     if (shared == nullptr || depth > deepest_value) return;
+    if (is_link_mark(tree, link_key) || is_link_mark(tree, target_key)) {
+      // The ids of two loads must not meet.
+      const auto number = links_.try_emplace({shared, raw(tree).text}, links_.size() + 1).first;
+      raw(tree).text = join({"@kept", number->second});
+    }
     if (const Tree* const id = referred_id(tree)) {
       const auto found = shared->find(raw(*id).text);
       if (found == shared->end()) return;
@@ -50,6 +55,7 @@ class SharedExpansion {
 
  private:
   std::map<const Tree*, std::size_t> numbers_;
+  std::map<std::pair<const SharedTrees*, std::string>, std::size_t> links_;
 };
 
 }  // namespace tain::detail::ecs

@@ -114,13 +114,16 @@ class WorldLoad final : public IdReader {
 
   /// Ends the load. After a success the registry has the entities.
   Result<Loaded> finish(bool succeeded) {
-    succeeded = succeeded && add_unknown() && load_.check(root, ids_.check_still_free());
     WorldRoot subject;
-    Result<LoadReport> report = load_.finish(succeeded, subject, [&] {
-      made_.commit(registry_, components_, ids_, false,
-                   [&](View component) { load_.hooks.run(component.type(), address_in(component)); });
-    });
+    bool has_links = false;
+    Result<LoadReport> report =
+        load_.finish(succeeded && add_unknown(), subject, [&] { has_links = load_.has_met_links(); });
     if (!report) return failure(report);
+    Result<void> fits = ids_.check_still_free();
+    if (fits && has_links) fits = made_.follow_links();
+    if (!fits) return root.blame(fits.error());
+    made_.commit(registry_, components_, ids_, false,
+                 [&](View component) { load_.hooks.run(component.type(), address_in(component)); });
     return Loaded{std::move(*report), std::move(ids_.map)};
   }
 
@@ -185,6 +188,11 @@ class WorldLoad final : public IdReader {
   /// Gives a kept tree the registry's ids, and moves its shared objects to the table.
   bool settle(Tree& tree, const Trail& trail) {
     Node& node = raw(tree);
+    if (is_link_mark(tree, link_key) || is_link_mark(tree, target_key)) {
+      if (!shared_) shared_ = std::make_shared<SharedTrees>();
+      tree.key() == link_key ? void(kept_links_.emplace(node.text, trail.path()))
+                             : void(kept_targets_.insert(node.text));
+    }
     if (const Tree* const marked = marked_id(tree)) {
       std::string id = raw(*marked).text;
       if (const Tree* const definition = load_.shared().definitions().find(id).tree) {
@@ -206,6 +214,11 @@ class WorldLoad final : public IdReader {
 
   bool add_unknown() {
     if (unknown_.empty()) return true;
+    for (const auto& [id, path] : kept_links_) {
+      if (kept_targets_.contains(id)) continue;
+      load_.add_note({LoadChange::dropped, path,
+                      "it has a link to a component that is not kept with it, which will be null"});
+    }
     Batch* const batch = add_batch(unknown_ops(), unknown_.size());
     if (batch == nullptr) return false;
     batch->reserve(unknown_.size());
@@ -237,6 +250,9 @@ class WorldLoad final : public IdReader {
   std::map<entt::entity, Tree> unknown_;
   std::shared_ptr<SharedTrees> shared_;
   std::vector<Tree*> unsettled_;
+  /// The ids of the links in what is kept, each with a path, and those of their objects.
+  std::map<std::string, std::string> kept_links_;
+  std::set<std::string> kept_targets_;
 };
 
 }  // namespace tain::detail::ecs

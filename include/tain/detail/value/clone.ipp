@@ -114,12 +114,19 @@ inline Result<void> copy_table(const Type& type, void* to, const void* from, Des
   return {};
 }
 
+/// Whether it stands for an id that the copy changes, as a handle to an entity does.
+inline bool has_remapped_id(const Type& type, const Descent& descent) noexcept {
+  return descent.remap != nullptr && descent.remap->id_key == raw(stored_form(type)).key;
+}
+
 inline Result<void> copy_form(const Type& type, void* to, const void* from, Descent descent) {
-  if (is_referring(type)) return referring_ops_of(type).copy(to, from), Result<void>();
+  if (is_referring(type) && !has_remapped_id(type, descent))
+    return referring_ops_of(type).copy(to, from), Result<void>();
   if (ops<FormOps>(type).checked != nullptr) {
     if (Result<void> found = check_contexts(type); !found) return blame(descent, found);
   }
   const FormOf form(type, from);
+  if (Result<void> made = form.status(); !made) return blame(descent, made);
   descent.defers_links = false;
   if (descent.copies != nullptr && has_links({form.type(), form.address()})) descent.copies->note_link();
   if ((is_leaf(form.type()) && (descent.remap == nullptr || descent.remap->id_key == 0)) ||

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include <tain/detail/value/number.hpp>
 #include <tain/detail/value/sharing.hpp>
 
 namespace tain::detail {

@@ -234,6 +234,8 @@ class Load {
   /// For a value that has been read, and is thrown away or read again.
   void forget_links(View value);
 
+  [[nodiscard]] bool has_met_links() const noexcept { return link_load_ != nullptr; }
+
   /// `finish` does both: the first before the commit, and the second before any hook runs.
   bool check_links();
   bool resolve_links();
