@@ -89,7 +89,7 @@ struct ChestActor : tain::Object, Chest {
 inline const tain::Registry& foreign_registry() {
   static const tain::Registry registry = [] {
     tain::Registry made;
-    (void)made.add<StageActor, Spot, ChestActor>();
+    made.add<StageActor, Spot, ChestActor>().value();
     return made;
   }();
   return registry;
