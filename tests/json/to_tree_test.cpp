@@ -10,6 +10,7 @@
 #include "support/knots.hpp"
 #include "support/outcome.hpp"
 #include "support/player.hpp"
+#include "support/textures.hpp"
 
 namespace json_to_tree_test {
 
@@ -80,6 +81,20 @@ TEST(ToTree, KeepsSharingAndCycles) {
   ASSERT_TRUE(succeeds(tain::from_tree(loaded, tain::to_tree(rope).value())));
   EXPECT_EQ(loaded.left->ends, (std::vector{loaded.right, loaded.left}));
   EXPECT_EQ(loaded.right->back.lock(), loaded.left);
+}
+
+TEST(ToTree, TakesContexts) {
+  textures::Assets assets;
+  textures::Material material;
+  assets.fill(material);
+  expect_as_json(material, {.context = assets.context});
+  EXPECT_TRUE(textures::lacks(tain::to_tree(material), "Material.shared"));
+  const tain::Tree tree = tain::to_tree(material, {.context = assets.context}).value();
+  textures::Material loaded;
+  EXPECT_TRUE(textures::lacks(tain::from_tree(loaded, tree), "Material.albedo"));
+  ASSERT_TRUE(succeeds(tain::from_tree(loaded, tree, {.context = assets.context})));
+  EXPECT_TRUE(tain::equal(loaded, material));
+  EXPECT_EQ(tain::hash(loaded), tain::hash(material));
 }
 
 TEST(ToTree, NamesAReferenceThatItCannotHold) {

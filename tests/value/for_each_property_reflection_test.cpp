@@ -79,7 +79,32 @@ struct Foreign : Plain {
 };
 TAIN_DESCRIBE((Foreign, and_the_rest), (area, getter("area")), (user_data, transient))
 
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wpedantic"
+struct Quad {
+  union {
+    struct {
+      float x, y;
+    };
+    float both[2];
+  };
+  union Cells {
+    int cells[2];
+    unsigned bits[2];
+  } cells;
+};
+#pragma GCC diagnostic pop
+
+struct [[=spelled(camel_case)]] Spelled {
+  [[=saved]] int buffer_view = 1;
+  int left_out = 0;
+  [[=saved]] float byte_offset = 2;
+};
+
 TEST(ForEachPropertyByReflection, GivesThePropertiesOfTheTable) {
+  static_assert(has_types<Quad, float, float, Quad::Cells>() && has_types<Quad::Cells, int[2]>());
+  static_assert(has_types<Spelled, int, float>());
+  expect_as_table(Quad{});
   static_assert(has_types<Plain, int, std::string, float[2]>());
   static_assert(has_types<Actor, int, std::string, float[2], double, float, short, bool>());
   static_assert(has_types<Chosen, double, double>());

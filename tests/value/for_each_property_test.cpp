@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -213,6 +214,50 @@ TEST(ForEachProperty, ReachesMembersThatTheTableHoldsAsOpaque) {
   });
   EXPECT_EQ(outside, 20);
   EXPECT_EQ(sum, 3 + 20 + 9 + 5);
+}
+
+union Matrix {
+  float cells[4];
+  float rows[2][2];
+};
+TAIN_DESCRIBE(Matrix, cells)
+
+class Fitted {
+  TAIN_CLASS(Fitted, spelled(camel_case))
+
+ public:
+  TAIN_MEMBER(layer_bits, saved, as_enum<Layers>) std::uint32_t layer_bits = 1;
+  TAIN_MEMBER(tint, saved, as_enum<Colour>) unsigned tint : 2 = 1;
+  TAIN_MEMBER(mask, getter("mask"), saved, as_enum<Layers>) [[nodiscard]] int mask() const { return mask_; }
+  TAIN_MEMBER(set_mask, setter("mask")) void set_mask(int mask) { mask_ = mask; }
+  TAIN_MEMBER(follows, saved, as_link) Vec3* follows = nullptr;
+  TAIN_MEMBER(aim, getter("aim"), saved, as_link) [[nodiscard]] Vec3* aim() const { return aim_; }
+  TAIN_MEMBER(set_aim, setter("aim")) void set_aim(Vec3* aim) { aim_ = aim; }
+  TAIN_MEMBER(matrix, saved) Matrix matrix{{1, 2, 3, 4}};
+  TAIN_MEMBER(count, saved) std::atomic<int> count = 0;
+
+ private:
+  int mask_ = 1;
+  Vec3* aim_ = nullptr;
+};
+
+TEST(ForEachProperty, GivesTheDeclaredTypesOfMembersThatAnnotationsFit) {
+  static_assert(has_types<Fitted, std::uint32_t, unsigned, int, Vec3*, Vec3*, Matrix, std::atomic<int>>());
+  static_assert(has_types<Matrix, float[4]>());
+  Fitted fitted;
+  expect_as_table(fitted);
+  expect_as_table(fitted.matrix);
+  EXPECT_EQ(mutable_names(fitted), "layerBits tint mask follows aim matrix count ");
+  Vec3 target;
+  tain::for_each_property(fitted, [&](auto property, auto& value) {
+    using T = typename decltype(property)::value_type;
+    if constexpr (std::is_integral_v<T>) value += 1;
+    if constexpr (std::is_pointer_v<T>) value = &target;
+  });
+  EXPECT_EQ((std::array<unsigned, 3>{fitted.layer_bits, fitted.tint, static_cast<unsigned>(fitted.mask())}),
+            (std::array<unsigned, 3>{2, 2, 2}));
+  EXPECT_EQ(fitted.follows, &target);
+  EXPECT_EQ(fitted.aim(), &target);
 }
 
 TEST(ForEachProperty, TakesAnObjectThatNoFactoryHasMade) {

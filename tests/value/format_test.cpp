@@ -5,6 +5,7 @@
 #include <tain/format.hpp>
 
 #include "support/player.hpp"
+#include "support/textures.hpp"
 
 namespace format_test {
 
@@ -18,6 +19,13 @@ TEST(Show, GivesEveryPropertyOnOneLine) {
             R"({name="Asha\n{}", health=100, speed=4.5, coins=0, colour=red, at={x=0, y=0, z=0}, )"
             R"(items=[{name="rope", count=2}], zoom=1, id=7})");
   EXPECT_EQ(tain::show({}).to_string(), "<there is no object>");
+}
+
+TEST(Show, GivesAnAdapterItsContext) {
+  textures::Assets assets;
+  const std::vector<textures::Shader*> shaders{assets.shaders[3]};
+  EXPECT_EQ(tain::show(shaders, assets.context).to_string(), "[3]");
+  EXPECT_NE(tain::show(shaders).to_string().find("Shader"), std::string::npos);
 }
 
 #if __has_include(<format>)

@@ -26,7 +26,26 @@ struct Squad {
   static inline int forms_made = 0;
 };
 
+struct Roster {
+  std::map<Entity, int> rows;
+};
+
+/// It finds its row through a context.
+struct Member {
+  const int* row = nullptr;
+  bool operator==(const Member&) const = default;
+};
+
 }  // namespace visit_each_test
+
+template <>
+struct tain::Adapter<visit_each_test::Member> {
+  using Member = visit_each_test::Member;
+  using Form = visit_each_test::Entity;
+  using Context = visit_each_test::Roster;
+  static Form to_form(const Member& member, Context& /*roster*/) { return static_cast<Form>(*member.row); }
+  static Member from_form(Form entity, Context& roster) { return {&roster.rows.at(entity)}; }
+};
 
 template <>
 struct tain::Adapter<visit_each_test::Squad> {
@@ -266,6 +285,31 @@ TEST(VisitEach, MakesAndMovesNoValueOfAStandardMap) {
   ASSERT_TRUE(succeeds(tain::visit_each<Entity>(berths, mirror)));
   ASSERT_EQ(berths.size(), 40U);
   for (int i = 1; i <= 40; ++i) EXPECT_EQ(berths.at(id(100 - i)).deck, i);
+}
+
+TEST(VisitEach, GivesAnAdapterItsContext) {
+  Roster roster{{{id(40), 40}, {id(60), 60}}};
+  std::vector<Member> members{{&roster.rows[id(40)]}};
+  EXPECT_TRUE(fails(tain::visit_each<Entity>(members, mirror), not_found, "[0]: "));
+  ASSERT_TRUE(succeeds(tain::visit_each<Entity>(members, mirror, &roster)));
+  EXPECT_EQ(members[0].row, &roster.rows[id(60)]);
+}
+
+struct Bus {
+  TAIN_CLASS(Bus)
+  using Seats = std::map<int, Seat>;
+  TAIN_MEMBER(seats, saved) Seats seats;
+  TAIN_MEMBER(driver, saved, as_link) Seat* driver = nullptr;
+};
+
+TEST(VisitEach, ALinkFollowsAValueThatMoves) {
+  Bus bus{{{1, {id(1), "a"}}, {2, {id(2), "b"}}}};
+  bus.driver = &bus.seats[1];
+  ASSERT_TRUE(succeeds(tain::visit_each<int>(bus, [](int& key) { key = 3 - key; })));
+  EXPECT_EQ(bus.driver, &bus.seats.at(2));
+  int seats = 0;
+  EXPECT_TRUE(succeeds(tain::visit_each<Seat>(bus, [&](const Seat& /*seat*/) { ++seats; })));
+  EXPECT_EQ(seats, 2);
 }
 
 TEST(VisitEach, APartThatRefusesAChangeIsNamedAndTheRestIsVisited) {

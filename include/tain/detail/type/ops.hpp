@@ -136,11 +136,12 @@ consteval SequenceOps sequence_ops() noexcept {
 }
 
 /// Moving nodes adds a fifth to a map's compile time, so it is only for keys that could be ids, and for
-/// values that cannot simply be moved.
+/// values that cannot simply be moved and found again.
 template <class T, class Key = typename T::key_type, class Mapped = typename T::mapped_type>
-inline constexpr bool needs_nodes = contents_for(shape_of<Mapped>) != Contents::nothing &&
-                                    ((shape_of<Key> != Shape::scalar && shape_of<Key> != Shape::std_string) ||
-                                     NeedsFactory<Mapped> || !std::is_nothrow_move_constructible_v<Mapped>);
+inline constexpr bool needs_nodes =
+    contents_for(shape_of<Mapped>) != Contents::nothing &&
+    ((shape_of<Key> != Shape::scalar && shape_of<Key> != Shape::std_string) || AdapterFor<T>::repeats ||
+     NeedsFactory<Mapped> || !std::is_nothrow_move_constructible_v<Mapped>);
 
 template <class T>
 concept KeepsNodes = !Adapted<T> && requires { typename T::node_type; } && needs_nodes<T>;

@@ -7,7 +7,9 @@
 #include <utility>
 #include <vector>
 
+#include <tain/detail/value/checked_form.hpp>
 #include <tain/detail/value/context_scope.hpp>
+#include <tain/detail/value/link_keeper.hpp>
 #include <tain/detail/value/rekey.hpp>
 #include <tain/detail/value/settle.hpp>
 #include <tain/detail/value/show.hpp>
@@ -247,9 +249,9 @@ class ValueVisitor::Run {
 
   TAIN_DETAIL_NOINLINE bool form(const Node& node, void* address, Mode mode) {
     // What an asset is called is no part of the value that points to it.
-    if (is_referring(node.type)) return false;
+    if (is_adapted_pointer(node.type)) return false;
     const FormOf form(node.type, address);
-    if (!walk(*node.parts[0].node, form.address(), mode.in_copy())) return false;
+    if (!check(form.status()) || !walk(*node.parts[0].node, form.address(), mode.in_copy())) return false;
     return check(form.store(address));
   }
 
@@ -323,6 +325,7 @@ TAIN_DETAIL_ONCE Result<void> ValueVisitor::run(View value, FunctionRef<void(voi
 TAIN_DETAIL_ONCE Result<void> visit_values(View object, const Type& wanted, bool only_reads,
                                            FunctionRef<void(void*)> visit, const Contexts& context) {
   const ContextScope contexts(context);
+  LinkKeeper links(object);
   return ValueVisitor(wanted, {.only_reads = only_reads}).run(object, visit);
 }
 
