@@ -6,7 +6,6 @@
 #include <tain/markers.hpp>
 #include <tain/tain.hpp>
 #include <type_traits>
-#include <utility>
 #include <vector>
 
 #include "harness/opaque.hpp"
@@ -144,7 +143,7 @@ std::vector<T> snapshots(std::uint32_t seed) {
 
 template <class T, class Blend>
 void blend_row(Suite& suite, const char* id, const char* title, Blend with_tain,
-               std::vector<Target> targets) {
+               const std::vector<Target>& targets) {
   const std::vector<T> from = snapshots<T>(1);
   const std::vector<T> to = snapshots<T>(2);
   std::vector<T> out(count);
@@ -169,7 +168,7 @@ void blend_row(Suite& suite, const char* id, const char* title, Blend with_tain,
                .contenders = {contender("Tain", with_tain),
                               contender("by hand",
                                         [](T& o, const T& a, const T& b, float t) { o = by_hand(a, b, t); })},
-               .targets = std::move(targets)});
+               .targets = targets});
 }
 
 /// Nearly all of a follower cannot hold an id, and must cost nothing.

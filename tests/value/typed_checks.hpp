@@ -47,7 +47,7 @@ void expect_as_table(const T& object) {
     static_assert(std::is_same_v<decltype(value), const typename decltype(property)::value_type&>);
     expect_as_entry(whole, count++,
                     {property, property.name(), property.has(tain::saved), property.offset(),
-                     property.view(object).address(), sizeof value},
+                     property.view(object).address(), sizeof(typename decltype(property)::value_type)},
                     &value);
   });
   EXPECT_EQ(count, whole.type().properties().size());

@@ -37,6 +37,7 @@ template <class Value>
 struct Before<Value, true> {
   explicit Before(const Value& value) noexcept { std::memcpy(bytes, std::addressof(value), sizeof bytes); }
   [[nodiscard]] bool may_differ(const Value& value) const noexcept {
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): -0.0 is a change from 0.0, and NaN none from NaN
     return std::memcmp(bytes, std::addressof(value), sizeof bytes) != 0;
   }
   unsigned char bytes[sizeof(Value)];
