@@ -11,6 +11,7 @@
 #include <set>
 #include <string>
 #include <tain/check.hpp>
+#include <tain/json.hpp>
 #include <tain/markers.hpp>
 #include <tain/module.hpp>
 #include <variant>
@@ -19,6 +20,8 @@
 #include <tain/detail/module/value_migration.hpp>
 
 #include "check/rig.hpp"
+#include "schema/scratch_folder.hpp"
+#include "support/textures.hpp"
 
 namespace check_members_test {
 
@@ -31,7 +34,21 @@ struct Guarded {
   std::string text;
 };
 
+struct Pinned {
+  std::atomic<textures::Texture*> texture;
+};
+
 }  // namespace check_members_test
+
+template <>
+struct tain::Adapter<check_members_test::Pinned> {
+  using Pinned = check_members_test::Pinned;
+  using Form = std::string;
+  using Context = textures::Textures;
+  static Form to_form(const Pinned& pinned) { return pinned.texture ? pinned.texture.load()->path : ""; }
+  static Pinned from_form(const Form& path, Context& all) { return {all[path]}; }
+  static void assign(Pinned& to, const Pinned& from) { to.texture = from.texture.load(); }
+};
 
 template <>
 struct tain::Adapter<check_members_test::Guarded<false>> {
@@ -186,6 +203,47 @@ TEST_F(Members, ThatCannotBeMovedAreSetWhereTheyAreOrNotAtAll) {
   EXPECT_EQ(mesh->title.text, "a title that is too long to be short");
   EXPECT_EQ(mesh->note.text, "b");
   EXPECT_EQ(mesh->ticket.load(), Ticket{7});
+}
+
+TEST_F(Members, AreOverriddenInAnInstanceAndOtherwiseFollowItsPrefab) {
+  const scratch::Folder folder;
+  const tain::PrefabStore store = tain::json::prefab_folder(folder / "");
+  tain::Prefabs prefabs(heap, registry, store);
+  ASSERT_TRUE(succeeds(store.save("crate", mesh)));
+  const auto made = prefabs.instantiate<Mesh>("crate");
+  ASSERT_TRUE(succeeds(made));
+  const tain::Root<Mesh> instance{*made};
+  instance->flags = 4 | 64;
+  instance->users = 2;
+  instance->world.m12 = 3;
+
+  mesh->flags = mesh->state = 2 | 128;
+  mesh->users = 9;
+  mesh->world.m12 = mesh->world.m22 = 5;
+  ASSERT_TRUE(succeeds(store.save("crate", mesh)));
+  ASSERT_TRUE(succeeds(prefabs.reload()));
+  EXPECT_EQ(instance->flags, 68U);
+  EXPECT_EQ(instance->state, 130U);
+  EXPECT_EQ(instance->users, 2);
+  EXPECT_EQ(text_of(tain::get_text(*instance, "world")), "{m11=0, m12=3, m21=0, m22=5}");
+}
+
+struct Streamed {
+  std::atomic<textures::Texture*> texture;
+  Pinned pinned;
+};
+TAIN_DESCRIBE(Streamed, texture, pinned)
+
+TEST_F(Members, ThatCannotBeMovedMayNeedAContext) {
+  textures::Textures all;
+  Streamed streamed{};
+  const char* const input = "texture=a.png\npinned=b.png\n";
+  EXPECT_FALSE(tain::text::load(streamed, input));
+  ASSERT_TRUE(succeeds(tain::text::load(streamed, input, {.context = &all})));
+  const auto copy = tain::clone(streamed, &all);
+  ASSERT_TRUE(succeeds(copy));
+  EXPECT_EQ(copy->get_if<Streamed>()->texture.load(), all["a.png"]);
+  EXPECT_EQ(copy->get_if<Streamed>()->pinned.texture.load(), all["b.png"]);
 }
 
 enum class Renumbered : std::uint8_t { shadow = 1, visible = 2 };
