@@ -22,7 +22,7 @@ TAIN_ENUM((Mode, named("Mode")), walk, run)
 
 struct Sprite {
   TAIN_CLASS(Sprite, named("Sprite"))
-  enum Flags { visible = 1, shadow = 2, selected = INT32_MIN };
+  enum Flags { none = 0, visible = 1, shadow = 2, selected = INT32_MIN };
   using Steps = std::map<int, std::vector<std::int8_t>>;
 
   TAIN_MEMBER(flags, as_enum<Flags>) std::uint32_t flags = 0;
@@ -31,7 +31,7 @@ struct Sprite {
   TAIN_MEMBER(code, as_enum<Mode>, as_number) std::uint8_t code = 0;
   TAIN_MEMBER(toggled, callable) static std::uint32_t toggled(std::uint32_t bits) { return bits ^ 1U; }
 };
-TAIN_ENUM((Sprite::Flags, named("Flags"), bitmask), visible, shadow, selected)
+TAIN_ENUM((Sprite::Flags, named("Flags"), bitmask, partial), visible, shadow, selected)
 
 /// Before the annotations were added.
 struct Plain {
