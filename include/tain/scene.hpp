@@ -77,6 +77,9 @@ struct PatchData {
   PatchOrigin origin;
 };
 
+/// `clone_graph`. A copy that is only to be compared with its original runs no `after_clone` hook.
+Result<std::vector<Ref<Object>>> clone_listed(Heap& heap, std::span<const Ref<Object>> objects,
+                                              bool runs_after_clone);
 Result<Handle> clone_reached(Heap& heap, Handle root, const Contexts& context);
 
 }  // namespace detail

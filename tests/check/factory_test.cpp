@@ -16,6 +16,7 @@ TEST(FactoryCheck, CoversTheClassesAndLeavesNoneOfTheirObjects) {
   EXPECT_TRUE(report.to_string().contains("json 8, binary 8, clone 8, patch 8, undo 1"))
       << report.to_string();
   EXPECT_NE(engine.world.made, 0);
+  EXPECT_EQ(engine.world.attached, Lines{}) << "a hook may change a copy on purpose";
   EXPECT_EQ(engine.world.alive.size(), 0U);
 }
 

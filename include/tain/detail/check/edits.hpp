@@ -15,7 +15,7 @@ inline void through_clone(TestCase& test) {
   test.expect_same("cloning", test.subject(), *copy);
 
   const std::vector<Ref<Object>> objects = test.objects();
-  const Result<std::vector<Ref<Object>>> copies = clone_graph(test.context.heap, objects);
+  const Result<std::vector<Ref<Object>>> copies = clone_listed(test.context.heap, objects, false);
   if (!test.succeeds("cloning its graph", copies)) return;
   Comparer comparer(Carried::all);
   for (std::size_t i = 0; i < objects.size(); ++i) comparer.copies[raw(objects[i])] = raw((*copies)[i]);

@@ -24,6 +24,7 @@ class ScriptCheck {
     }
     luaL_openlibs(state);
     status_ = lua::open(state, context.heap, context.registry);
+    if (status_) (*script::script_host_of(state))->runs_after_clone = false;
     if (status_ && luaL_dostring(state, source)) status_ = take_error();
     lua_settop(state, 0);
     lua_newtable(state);

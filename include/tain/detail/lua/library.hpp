@@ -93,13 +93,13 @@ inline Result<Outputs> clone_object(Scripts& scripts, lua_State* state) {
   hooks.original = original;
   if (handle_in(original) == 0) {
     Result<Output> copied = copy_out(original, Origin::own);
-    if (copied) run_after_clone(*copied, hooks);
+    if (copied && scripts.runs_after_clone) run_after_clone(*copied, hooks);
     return only(std::move(copied));
   }
   return create_with(scripts, original.type(), [&](View made) {
     const Trail trail(made.type().name());
     Result<void> copied = copy(made.type(), address_in(made), original.address(), {.trail = &trail});
-    if (copied) hooks.run(made.type(), address_in(made));
+    if (copied && scripts.runs_after_clone) hooks.run(made.type(), address_in(made));
     return copied;
   });
 }

@@ -10,7 +10,8 @@
 namespace tain {
 namespace detail {
 
-inline Result<std::vector<Handle>> clone_objects(Heap& heap, const ObjectSet& originals) {
+inline Result<std::vector<Handle>> clone_objects(Heap& heap, const ObjectSet& originals,
+                                                 bool runs_after_clone = true) {
   bool may_have_hooks = false;
   Result<std::vector<Handle>> copies =
       copy_objects(heap, originals, [](Handle other) { return other; }, &may_have_hooks);
@@ -19,10 +20,11 @@ inline Result<std::vector<Handle>> clone_objects(Heap& heap, const ObjectSet& or
   const GarbageCollector::Busy busy(HeapAccess::collector(heap));
   const std::vector<Handle> order = referred_first(*copies, *copies);
   // A function that has both roles runs once.
-  AfterLoad loaded(flag::after_load, flag::after_clone);
+  AfterLoad loaded(flag::after_load, runs_after_clone ? flag::after_clone : 0);
   for (const Handle object : order) run_after_load_on(object, loaded);
   AfterLoad cloned(flag::after_clone);
-  for (std::size_t i = 0; may_have_hooks && i < order.size(); ++i) run_after_load_on(order[i], cloned);
+  for (std::size_t i = 0; runs_after_clone && may_have_hooks && i < order.size(); ++i)
+    run_after_load_on(order[i], cloned);
   return copies;
 }
 
@@ -40,24 +42,30 @@ TAIN_DETAIL_ONCE Result<Handle> clone_reached(Heap& heap, Handle root, const Con
   return copies ? Result<Handle>(copies->front()) : failure(copies);
 }
 
+TAIN_DETAIL_ONCE Result<std::vector<Ref<Object>>> clone_listed(Heap& heap,
+                                                               std::span<const Ref<Object>> objects,
+                                                               bool runs_after_clone) {
+  ObjectSet originals;
+  for (const Ref<Object> object : objects) {
+    if (!object) return failure(ErrorCode::not_found, {"one of the objects to clone is null"});
+    originals.add(raw(object));
+  }
+  Result<std::vector<Handle>> copies = clone_objects(heap, originals, runs_after_clone);
+  if (!copies) return failure(copies);
+  std::vector<Ref<Object>> made;
+  made.reserve(objects.size());
+  for (const Ref<Object> object : objects)
+    made.emplace_back(FromHandle{}, (*copies)[originals.position_of(raw(object))]);
+  return made;
+}
+
 }  // namespace detail
 
 TAIN_DETAIL_ONCE Result<std::vector<Ref<Object>>> clone_graph(Heap& heap,
                                                               std::span<const Ref<Object>> objects,
                                                               const Contexts& context) {
   const detail::ContextScope scope(context);
-  detail::ObjectSet originals;
-  for (const Ref<Object> object : objects) {
-    if (!object) return detail::failure(ErrorCode::not_found, {"one of the objects to clone is null"});
-    originals.add(raw(object));
-  }
-  Result<std::vector<detail::Handle>> copies = detail::clone_objects(heap, originals);
-  if (!copies) return detail::failure(copies);
-  std::vector<Ref<Object>> made;
-  made.reserve(objects.size());
-  for (const Ref<Object> object : objects)
-    made.emplace_back(detail::FromHandle{}, (*copies)[originals.position_of(raw(object))]);
-  return made;
+  return detail::clone_listed(heap, objects, true);
 }
 
 }  // namespace tain

@@ -280,10 +280,10 @@ class Cell {
   Scratch copy_;
 };
 
-/// Runs a record's hooks of one role, those of its bases first.
+/// Runs a record's hooks that have one of these roles, those of its bases first.
 inline void run_hooks(const Type& type, void* object, Flags role, Flags except = 0) {
   for (const Function& hook : raw(type).class_data->hooks) {
-    if ((raw(hook).marks->flags & (role | except)) == role)
+    if ((raw(hook).marks->flags & role) != 0 && (raw(hook).marks->flags & except) == 0)
       raw(hook).invoke(advance(object, raw(hook).offset), nullptr, nullptr);
   }
 }

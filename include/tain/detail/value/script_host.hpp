@@ -29,6 +29,8 @@ class ScriptHost {
   virtual void leave() noexcept = 0;
 
   ScriptHost* next = nullptr;
+  /// Off where the scripts are Tain's own, and so are their clones.
+  bool runs_after_clone = true;
 
  protected:
   ScriptHost() = default;
