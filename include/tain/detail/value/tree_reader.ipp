@@ -234,16 +234,21 @@ class TreeReader {
     if (!load_.is_edit() && !migrate(load_, tree, place.type, trail)) return false;
     if (node.kind != TreeKind::object) return mismatch(node, "an object from the migration", trail);
     return load_.into_record(place, trail, [&] {
-      return has_trait(place.type, trait::extras) ? read_with_extras(tree, place, trail)
-                                                  : read_properties(tree, place, trail, nullptr);
+      return has_trait(place.type, trait::extras | trait::tagged)
+                 ? read_foreign_properties(tree, place, trail)
+                 : read_properties<false>(tree, place, trail, nullptr);
     });
   }
 
-  TAIN_DETAIL_NOINLINE bool read_with_extras(Tree& tree, const Place& place, const Trail& trail) {
-    ExtrasRead extras(load_, place, &tree);
-    return read_properties(tree, place, trail, &extras);
+  TAIN_DETAIL_NOINLINE bool read_foreign_properties(Tree& tree, const Place& place, const Trail& trail) {
+    std::optional<ExtrasRead> extras;
+    if (has_trait(place.type, trait::extras)) extras.emplace(load_, place, &tree);
+    const TagScope tags(load_, {});
+    return read_properties<true>(tree, place, trail, extras ? &*extras : nullptr);
   }
 
+  /// A record that has neither extras nor tagged properties pays for no test of them.
+  template <bool IsForeign>
   bool read_properties(Tree& tree, const Place& place, const Trail& trail, ExtrasRead* extras) {
     const View record(place.type, place.address);
     const View owner = owner_ ? std::exchange(owner_, {}) : record;
@@ -252,7 +257,7 @@ class TreeReader {
     SeenProperties seen(place.type);
     for (Tree& item : tree.items()) {
       if (raw(item).position != nowhere) load_.at(raw(item).position);
-      if (extras != nullptr && extras->take(item)) continue;
+      if (IsForeign && extras != nullptr && extras->take(item)) continue;
       if (item.key() == type_key && raw(item).text == place.type.name()) continue;
       if (item.key() == id_key && &item == defined_id(tree) && takes_id_inline(place.type)) continue;
       const std::size_t kept_before = load_.kept;
@@ -268,14 +273,15 @@ class TreeReader {
       const bool is_inner =
           shape((*property)->type()) == Shape::record && raw(**property).accessor == nullptr;
       owner_ = is_inner ? owner : View();
-      if (extras != nullptr)
+      if (IsForeign && extras != nullptr)
         extras->note_given(**property, item.kind() == TreeKind::null, !item.items().empty());
-      const TagScope tagged(load_, tag_of(**property));
+      if (IsForeign) load_.tag = tag_of(**property);
       if (!load_.into_property(**property, place, inner,
                                [&](const Place& part) { return read(item, part, inner); }))
         return false;
     }
-    return (extras == nullptr || extras->finish(seen, trail)) && seen.finish(load_, place, trail);
+    return (!IsForeign || extras == nullptr || extras->finish(seen, trail)) &&
+           seen.finish(load_, place, trail);
   }
 
   bool expect_list(const Node& node, const Trail& trail) {

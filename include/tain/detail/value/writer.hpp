@@ -62,9 +62,13 @@ class Writer {
  private:
   static constexpr bool only_references = requires { Sink::only_references; };
 
+  TAIN_DETAIL_INLINE const void* defaults_of_new(const Type& type, const Trail& trail) {
+    return save_.omits_defaults() || has_trait(type, trait::sparse) ? save_.defaults_of(type, trail)
+                                                                    : nullptr;
+  }
+
   bool write_new(const Type& type, const void* address, const Trail& trail) {
-    const bool may_omit = save_.omits_defaults() || has_trait(type, trait::sparse);
-    return write(type, address, may_omit ? save_.defaults_of(type, trail) : nullptr, trail);
+    return write(type, address, defaults_of_new(type, trail), trail);
   }
 
   bool write_other(const Type& type, const void* address, const void* defaults, const Trail& trail) {
@@ -298,9 +302,11 @@ class Writer {
     const Elements elements(type, address);
     save_.budget.spend_on_elements(type, elements.size());
     if (!open(true, trail)) return false;
+    const void* const defaults =
+        elements.size() != 0 ? defaults_of_new(elements.type(), trail.index(0)) : nullptr;
     for (std::size_t i = 0; i < elements.size(); ++i) {
       sink_.index(i);
-      if (!write_new(elements.type(), elements[i], trail.index(i))) return false;
+      if (!write(elements.type(), elements[i], defaults, trail.index(i))) return false;
     }
     return close(true, elements.size() == 0);
   }
