@@ -77,6 +77,7 @@ class Heap {
     requires std::is_base_of_v<Object, T>
   [[nodiscard]] Ref<T> create(Argument&&... arguments) {
     detail::check_traceable<T>();
+    if (detail::has_trait(detail::link_to<T>(), detail::trait::links)) note_links();
     detail::ObjectStore::NewCell cell(*store_, sizeof(T), alignof(T));
     return {detail::FromHandle{},
             cell.adopt(detail::construct_zeroed<T>(cell.address, std::forward<Argument>(arguments)...))};
@@ -125,6 +126,8 @@ class Heap {
 
  private:
   friend detail::HeapAccess;
+
+  void note_links() noexcept;
 
   [[nodiscard]] detail::GarbageCollector& collector() const noexcept;
   void end_cycle() noexcept;

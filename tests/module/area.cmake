@@ -27,6 +27,8 @@ module_fixture(posters posters)
 module_fixture(cranes cranes)
 module_fixture(units_1 units BUILD=1)
 module_fixture(units_2 units BUILD=2)
+module_fixture(ropes_1 ropes BUILD=1)
+module_fixture(ropes_2 ropes BUILD=2)
 
 if(TAIN_TEST_BUILD)
   module_fixture(alone extra)

@@ -15,6 +15,7 @@
 #include <tain/detail/net/codec.hpp>
 #include <tain/detail/value/checked_form.hpp>
 #include <tain/detail/value/children.hpp>
+#include <tain/detail/value/link_index.hpp>
 #include <tain/detail/value/show.hpp>
 
 namespace tain::detail::checking {
@@ -36,7 +37,11 @@ class Comparer {
   std::vector<CheckNote> other_alternatives;
   bool has_met_reference = false;
 
-  bool same(View was, View is) { return same_views(was, is, {.is_root = true}, Trail(was.type().name())); }
+  bool same(View was, View is) {
+    roots_ = {was, is};
+    owned_.clear();
+    return same_views(was, is, {.is_root = true}, Trail(was.type().name()));
+  }
 
   /// For a value that has been through a setter or an adapter.
   bool nearly_same(const Type& type, const void* was, const void* is, const Trail& trail) {
@@ -57,7 +62,7 @@ class Comparer {
       return false;
     if (carried_ == Carried::all) return true;
     if (carried_ == Carried::saved) return property.has(saved);
-    if (carried_ == Carried::scripted) return property.has(editable);
+    if (carried_ == Carried::scripted) return property.has(editable) && !property.has(as_link);
     return replication::is_sent(property, record) &&
            !(is_root && carried_ == Carried::sent_again && property.has(initial_only));
   }
@@ -77,7 +82,7 @@ class Comparer {
         return for_each_child(type, value.address(), {.referring = true},
                               [&](const Child& child) { return is_nil(child.view()); });
       case Shape::reference:
-        return !is_alive(load_handle(value.address()));
+        return is_link(type) ? link_in(value.address()) == nullptr : !is_alive(load_handle(value.address()));
       case Shape::scalar:
       case Shape::enumeration:
       case Shape::std_string:
@@ -139,7 +144,8 @@ class Comparer {
         return same(before.type(), before.address(), after.address(), rule, trail);
       }
       case Shape::reference:
-        return same_targets(type, was, is, trail);
+        return is_link(type) ? same_links(type, link_in(was), link_in(is), trail)
+                             : same_targets(type, was, is, trail);
       case Shape::scalar:
       case Shape::enumeration:
       case Shape::std_string:
@@ -168,6 +174,17 @@ class Comparer {
     const double rounding = rule.may_round ? 1e-5 * std::max(std::abs(expected), 1.0) : 0;
     return is_finite(expected) && std::abs(load_number(scalar, is).real - expected) <=
                                       rounding + (rule.grid != nullptr ? rule.grid->step() : 0);
+  }
+
+  /// Each must lead to the same part of its own value.
+  bool same_links(const Type& link, const void* was, const void* is, const Trail& trail) {
+    if (owned_.empty()) {
+      for (const View root : {roots_.first, roots_.second})
+        owned_.emplace_back(carried_ == Carried::saved ? flag::saved : 0).add(root);
+    }
+    const std::size_t part = owned_[0].find(link, was);
+    return (part != nowhere ? part == owned_[1].find(link, is) : was == is) ||
+           differ(trail, {is == nullptr ? "its link is null" : "it leads to another object"});
   }
 
   bool same_targets(const Type& type, const void* was, const void* is, const Trail& trail) {
@@ -260,6 +277,8 @@ class Comparer {
     return true;
   }
 
+  std::pair<View, View> roots_;
+  std::vector<LinkIndex> owned_;
   SharedIndex met_;
   std::set<std::pair<std::size_t, std::size_t>> compared_;
   Carried carried_;

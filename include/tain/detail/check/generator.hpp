@@ -12,6 +12,7 @@
 #include <tain/detail/check/samples.hpp>
 #include <tain/detail/scene/references.hpp>
 #include <tain/detail/value/checked_form.hpp>
+#include <tain/detail/value/link_index.hpp>
 #include <tain/detail/value/settle.hpp>
 
 namespace tain::detail::checking {
@@ -51,8 +52,10 @@ class ValueGenerator {
   void fill_one(View root, bool is_partial) {
     budget_ = most_parts;
     may_create_ = !is_partial;
+    if (has_links(root)) set_links(root, false);
     fill(root.type(), address_in(root), {.is_partial = is_partial, .changes_each = is_full_},
          Trail(root.type().name()));
+    if (is_sound && has_links(root)) set_links(root, true);
   }
 
   /// Fills `plain`, unless it is empty, and every object, those that this brings about too.
@@ -136,12 +139,53 @@ class ValueGenerator {
       case Shape::form:
         return fill_form(type, address, wanted, trail);
       case Shape::reference: {
+        if (is_link(type)) return pick_link(type, address, wanted);
         const Handle target = pick_object(type, ops<ReferenceOps>(type).target, !is_full_, trail);
         return ops<ReferenceOps>(type).copy(address, &target);
       }
       case Shape::opaque:
         return;
     }
+  }
+
+  /// Links are cleared while their objects are made and destroyed, and then lead to the saved parts of
+  /// `root`.
+  void set_links(View root, bool picks) {
+    LinkIndex records;
+    records.add(root);
+    if (picks) link_targets_.emplace(flag::saved).add(root);
+    for (std::size_t i = 0; i < records.size(); ++i) {
+      const View record = records[i];
+      if (!has_trait(record.type(), trait::links)) continue;
+      for (const Property& property : record.type().properties()) {
+        if (property.has(as_link) && holds_state(property)) set_link(property, record, picks);
+      }
+      if (picks)
+        run_hooks(record.type(), address_in(record), flag::on_change | flag::before_save | flag::after_load);
+    }
+    link_targets_.reset();
+  }
+
+  void set_link(const Property& property, View record, bool picks) {
+    const Cell cell(property, record.address());
+    const Trail owner(record.type().name());
+    const auto blank = [&] { relocate(property.type(), cell.address(), Scratch(property.type()).address()); };
+    blank();
+    lacks_target_ = false;
+    if (picks) fill(property.type(), cell.address(), {}, owner.field(property.name()));
+    if (lacks_target_) blank();
+    cell.store();
+  }
+
+  /// Code that walks a list of links expects no nulls.
+  void pick_link(const Type& link, void* address, const Constraints& wanted) {
+    std::vector<void*> fitting;
+    for (std::size_t i = 0; link_targets_ && i < link_targets_->size(); ++i) {
+      if (void* const pointer = link_to_object(link, (*link_targets_)[i])) fitting.push_back(pointer);
+    }
+    lacks_target_ = lacks_target_ || fitting.empty();
+    const bool is_null = fitting.empty() || (!is_full_ && wanted.depth == 0 && random_.one_in(5));
+    store_as(address, is_null ? nullptr : fitting[random_.below(fitting.size())]);
   }
 
   /// A sample's references lead into the user's heap, so each gets an object of the same class here.
@@ -203,7 +247,7 @@ class ValueGenerator {
       for (const Property& property : properties) {
         if (shape(property.type()) == Shape::opaque && !property.has(transient))
           context_.report.pass_over(note_at(values_layer, trail.field(property.name()), {"it is opaque"}));
-        if (!holds_state(property) || has_setter(property) != with_setter) continue;
+        if (!holds_state(property) || has_setter(property) != with_setter || property.has(as_link)) continue;
         if (wanted.is_partial && !wanted.changes_each && random_.one_in(3)) continue;
         Constraints inner = wanted;
         inner.bounds = raw(property).marks->bounds;
@@ -377,6 +421,8 @@ class ValueGenerator {
   std::size_t budget_ = 0;
   bool is_full_;
   bool may_create_ = true;
+  std::optional<LinkIndex> link_targets_;
+  bool lacks_target_ = false;
 };
 
 }  // namespace tain::detail::checking

@@ -17,9 +17,11 @@ inline void through_reload(TestCase& test) {
   Value moved = test.blank();
   if (!moved) return;
   ValueMigration values(replacements, log);
+  if (has_links(test.subject())) values.links().add_old(test.subject());
   if (!values.move(values.plan(test.type, test.type), test.subject().address(), address_in(moved),
                    Trail(test.type.name())))
     return test.fail("moving", values.load().take_error());
+  if (values.links().is_active()) values.links().add_new(moved), values.links().rewrite(moved, log);
   values.run_setters();
   test.expect_same("moving", test.subject(), moved);
 }

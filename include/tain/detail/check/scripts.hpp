@@ -32,7 +32,8 @@ class ScriptCheck {
       if (shape(*type) != Shape::record) continue;
       lua_newtable(state);
       for (const Property& property : type->properties()) {
-        if (!holds_state(property)) continue;
+        // A link has no plain value, and may lead round a cycle.
+        if (!holds_state(property) || property.has(as_link)) continue;
         push_text(property.name());
         lua_pushboolean(state, property.has(editable) ? 1 : 0);
         lua_rawset(state, -3);
@@ -66,7 +67,7 @@ class ScriptCheck {
     const std::span<const Property> properties = test.type.properties();
     for (auto rounds = 1 + std::ranges::count_if(properties, has_setter); rounds != 0; --rounds) {
       for (const Property& property : properties) {
-        if (shape(property.type()) != Shape::opaque &&
+        if (shape(property.type()) != Shape::opaque && !property.has(as_link) &&
             std::ranges::find(comparer.left_out, &property) == comparer.left_out.end() &&
             !carry(test, property, mark.top() + 1))
           comparer.left_out.push_back(&property);

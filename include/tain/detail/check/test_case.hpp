@@ -9,6 +9,7 @@
 
 #include <tain/detail/check/generator.hpp>
 #include <tain/detail/heap/heap.hpp>
+#include <tain/detail/value/link_marks.hpp>
 
 namespace tain::detail::checking {
 
@@ -88,10 +89,15 @@ class TestCase {
   /// What has just been written must be read without a note.
   bool is_clean(std::string_view step, const Result<LoadReport>& report) {
     if (!succeeds(step, report)) return false;
-    for (const LoadNote& note : report->notes())
+    bool clean = true;
+    for (const LoadNote& note : report->notes()) {
+      // The object that was loaded into had a link that is not saved.
+      if (note.change == LoadChange::dangling && note.message.ends_with(replaced_targets_note)) continue;
       context.report.find(
           {std::string(layer), std::string(type.name()), note.path, join({step, " notes: ", note.message})});
-    return report->clean();
+      clean = false;
+    }
+    return clean;
   }
 
   void expect_same(std::string_view step, Comparer& comparer, View was, View is) {

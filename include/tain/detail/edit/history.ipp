@@ -7,6 +7,7 @@
 #include <tain/detail/edit/exceptions.hpp>
 #include <tain/detail/edit/history.hpp>
 #include <tain/detail/edit/recording.hpp>
+#include <tain/detail/scene/heap_links.hpp>
 #include <tain/detail/value/context_scope.hpp>
 
 namespace tain {
@@ -73,7 +74,29 @@ struct HistoryState final : PrefabObserver {
       if (watched && is_alive(each)) watched = open.back().watch(each, extent->path);
     };
     trimmed(path).empty() ? for_each_in_unit(start, watch_one) : watch_one(extent->object);
+    if (watched && heap_of(extent->object).has_links)
+      watched = watch_links_into(extent->object, extent->path);
     if (watched && !extent->may_leave) open.back().learn(start, path);
+    return watched;
+  }
+
+  /// An edit that removes a part of one object clears the links that others have to it.
+  Result<void> watch_links_into(Handle object, const std::string& path) {
+    LinkIndex parts;
+    std::ignore =
+        with_value_at(view_of(object), path, [&](View value) { return parts.add(value), Result<void>(); });
+    const auto leads_inside = [&](const LinkIndex::Met& link) {
+      const std::size_t part = parts.find(*link.type, link.pointer);
+      return part != nowhere && parts[part].address() != view_of(object).address();
+    };
+    Result<void> watched;
+    if (parts.size() <= (path.empty() ? 1U : 0U)) return watched;
+    for_each_in_heap_of(object, [&](Handle other, View view) {
+      if (!watched || other == object || !is_alive(other) || !has_links(view)) return;
+      LinkIndex inside;
+      inside.add(view);
+      if (std::ranges::any_of(inside.links(), leads_inside)) watched = open.back().watch(other, {});
+    });
     return watched;
   }
 
@@ -325,7 +348,9 @@ TAIN_DETAIL_ONCE Result<void> History::edit(Ref<Object> object, std::string_view
   const detail::ContextScope scope(state_->settings.context);
   const auto run = [&] {
     const Result<void> watched = watch(object, path);
-    return watched ? write() : watched;
+    if (!watched) return watched;
+    const detail::HeapLinkKeeper links(*object);
+    return write();
   };
   if (is_open()) return run();
   Transaction own(*this, detail::join({"Set ", path}));

@@ -13,12 +13,13 @@
 #include <vector>
 
 #include <tain/detail/edit/holds.hpp>
+#include <tain/detail/scene/edit_anchors.hpp>
 #include <tain/detail/scene/patch_diff.hpp>
 #include <tain/detail/scene/patch_paths.hpp>
 
 namespace tain::detail {
 
-/// No part lies inside another. The object as a whole is never copied, so its constructor does not run.
+/// No part lies inside another. Only an object with links is copied whole, so no other constructor runs.
 class Snapshot {
  public:
   explicit Snapshot(Handle object) : object_(object) { self_.add(object); }
@@ -31,6 +32,7 @@ class Snapshot {
   /// `path` is an Extent's.
   Result<void> take(const std::string& path) {
     if (is_whole_ || covers(path)) return {};
+    if (has_links(whole()) && take_whole()) return {};
     Result<void> taken = with_value_at(whole(), path, [&](View part) { return take(path, part); });
     is_whole_ = taken && path.empty();
     return taken;
@@ -42,6 +44,7 @@ class Snapshot {
       if (!covers(entry->first)) add(entry->first, std::move(entry->second));
     }
     originals_.merge(later.originals_);
+    places_.merge(later.places_);
     is_whole_ = is_whole_ || later.is_whole_;
   }
 
@@ -57,6 +60,7 @@ class Snapshot {
         if (same_type(now.type(), before.type())) patch = changes_of(before, now);
         return Result<void>();
       });
+      if (!patch && path.empty()) return patch;
       if (!patch) return Trail(object.type().name()).field(path).blame(patch.error());
       append_patch(all, std::move(*patch), path);
     }
@@ -83,6 +87,7 @@ class Snapshot {
   }
 
   [[nodiscard]] bool covers(std::string_view path) const {
+    if (parts_.contains("")) return true;
     for (std::size_t end = 0; end != std::string_view::npos;) {
       end = path.find_first_of(".[", end + 1);
       if (parts_.contains(path.substr(0, end))) return true;
@@ -90,17 +95,42 @@ class Snapshot {
     return false;
   }
 
+  /// An edit of any part may change links in all the others, and their copies must lead into the copy.
+  bool take_whole() {
+    const View object = whole();
+    Result<Value> copied = duplicate(object);
+    if (!copied) return false;
+    note_places(*copied);
+    add_copy({}, std::move(*copied), object);
+    return is_whole_ = true;
+  }
+
+  void note_places(View copied) {
+    LinkIndex own;
+    own.add(copied);
+    HeapLinkIndex heap(object_);
+    for (const auto [link, pointer] : own.links()) {
+      std::optional<LinkPlace> place =
+          own.find(*link, pointer) == nowhere ? heap.find(*link, pointer) : std::nullopt;
+      if (!place || place->owner == object_) continue;
+      place->anchors = EditAnchorer(allocated_view(place->owner), EditAnchorer::Purpose::file, &no_names)
+                           .anchors_for(place->path, EditKind::set);
+      places_.try_emplace({pointer, ops<ReferenceOps>(*link).linked}, std::move(*place));
+    }
+  }
+
+  void add_copy(const std::string& path, Value copied, View original) {
+    Part part{std::move(copied), {}};
+    note_originals(part.value, original);
+    for_each_reference_in(part.value, [&](Handle target, bool /*is_weak*/) { part.targets.add(target); });
+    add(path, std::move(part));
+  }
+
   Result<void> take(const std::string& path, View value) {
     if (shape(value.type()) == Shape::opaque || covers(path)) return {};
     if (!path.empty()) {
       Result<Value> copied = duplicate(value);
-      if (copied) {
-        Part part{std::move(*copied), {}};
-        note_originals(part.value, value);
-        for_each_reference_in(part.value, [&](Handle target, bool /*is_weak*/) { part.targets.add(target); });
-        add(path, std::move(part));
-        return {};
-      }
+      if (copied) return add_copy(path, std::move(*copied), value), Result<void>();
       // A record that cannot be copied whole may still be, property by property.
       if (shape(value.type()) != Shape::record) {
         return failure(copied.error().code(), {whole().type().name(), ".", path,
@@ -129,7 +159,7 @@ class Snapshot {
       return (original != originals_.end() && original->second == to.address()) || number == nowhere ||
              is_sole[number];
     };
-    DiffMode mode{.may_lack_contexts = true};
+    DiffMode mode{.may_lack_contexts = true, .owner = object_, .former_places = &places_};
     mode.may_edit.emplace(may_edit);
     return diff_with(before, now, mode);
   }
@@ -170,6 +200,7 @@ class Snapshot {
   Parts parts_;
   /// Of the shared objects in the parts.
   std::map<const void*, const void*> originals_;
+  LinkPlaces places_;
   std::size_t turns_ = 0;
   bool is_whole_ = false;
 };

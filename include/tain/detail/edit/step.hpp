@@ -315,7 +315,13 @@ class UndoStep {
   // A draft points into its object, which another object's hook may change. So each is tried and thrown away,
   // and a failure that only shows later takes the others back.
   Result<void> apply_all(const TypeFinder& types) {
-    for (std::size_t i = 1; i < patches.size(); ++i) {
+    // A link into another object must find that object's parts as the step leaves them.
+    const auto waits = [](const ObjectPatch& change) {
+      return std::ranges::any_of(change.patch.edits(), &links_into_others, &Edit::after);
+    };
+    if (std::ranges::any_of(patches, waits))
+      sort_items(patches, [&](const ObjectPatch& a, const ObjectPatch& b) { return !waits(a) && waits(b); });
+    for (std::size_t i = 1; i < patches.size() && !waits(patches[i]); ++i) {
       if (auto tried = apply(patches[i], types, true); !tried) return tried;
     }
     for (std::size_t done = 0; done < patches.size(); ++done) {

@@ -145,6 +145,7 @@ TAIN_DETAIL_ONCE Result<LoadReport> GraphLoad::finish(bool succeeded, View root,
     hold_missing();
     for (const Handle handle : to_remove_) HeapAccess::collector(heap()).destroy(handle);
     for (const std::function<void()>& work : to_finish_) work();
+    if (load_.has_met_links() && options_.heap != nullptr) HeapAccess::collector(heap()).has_links = true;
     load_.resolve_links();
     if (!made_.empty() && (has_hooks_ || is_typed || !load_.report().clean())) visit_in_order();
   });

@@ -192,6 +192,7 @@ TAIN_DETAIL_ONCE bool GraphSave::finish() {
 }
 
 TAIN_DETAIL_ONCE void GraphSave::add_link_roots() {
+  if (is_present(objects_[0].handle)) heap_of(objects_[0].handle).has_links = true;
   save_.anchor_link = [](LinkPlace& place) {
     if (const Handle root = instance_of(place.owner))
       place.anchors = extras_of(root)->prefab->anchors_for(view_of(place.owner), place.path);

@@ -19,6 +19,8 @@ TAIN_DETAIL_ONCE Heap::Heap(const HeapSettings& settings) noexcept
 
 TAIN_DETAIL_ONCE Heap::~Heap() { delete &collector(); }
 
+TAIN_DETAIL_ONCE void Heap::note_links() noexcept { collector().has_links = true; }
+
 TAIN_DETAIL_ONCE Result<Ref<Object>> Heap::create(const Type& type) {
   const std::size_t offset = detail::offset_of_base(type, detail::key_for<Object>());
   if (offset == detail::not_a_base || !type.is_default_constructible()) {
@@ -30,6 +32,7 @@ TAIN_DETAIL_ONCE Result<Ref<Object>> Heap::create(const Type& type) {
     return detail::refuse_hidden_ref(type);
   Result<detail::Handle> made = store_->create(type, offset);
   if (!made) return detail::failure(made);
+  if (detail::has_trait(type, detail::trait::links)) note_links();
   return Ref<Object>(detail::FromHandle{}, *made);
 }
 

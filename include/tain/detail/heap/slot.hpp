@@ -83,6 +83,8 @@ class HeapInterface : public HeapBase {
   std::uint64_t next_id = 0;
   /// Its objects are patterns that take no part in the game, so their hooks do not run.
   bool is_dormant = false;
+  /// One of its objects has had a link, so that an edit which moves the parts of any must look at all.
+  bool has_links = false;
   /// Its owner roots every object, so it also takes classes that were never meant for a heap.
   bool admits_hidden_refs = false;
 

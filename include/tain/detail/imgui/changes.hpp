@@ -6,6 +6,7 @@
 
 #include <tain/detail/edit/exceptions.hpp>
 #include <tain/detail/imgui/baselines.hpp>
+#include <tain/detail/scene/heap_links.hpp>
 
 namespace tain::detail::ui {
 
@@ -144,7 +145,11 @@ inline Result<void> apply_to(const Subject& subject, const Change& change, const
   if (options.before_change && change.manner != query) {
     if (Result<void> allowed = options.before_change(subject.view); !allowed) return allowed;
   }
-  if (Result<void> done = change.run(subject.view, change.path); !done) return done;
+  const auto run = [&] {
+    const HeapLinkKeeper links(subject.view);
+    return change.run(subject.view, change.path);
+  };
+  if (Result<void> done = run(); !done) return done;
   const bool is_override = (change.manner == set || change.manner == drag) && change.is_saved &&
                            options.prefabs != nullptr && instance_root(managed) &&
                            !is_pinned(subject.view, change.path, false);

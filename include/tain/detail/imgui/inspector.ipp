@@ -6,6 +6,7 @@
 #include <tain/detail/imgui/containers.hpp>
 #include <tain/detail/imgui/functions.hpp>
 #include <tain/detail/imgui/inspector.hpp>
+#include <tain/detail/imgui/links.hpp>
 #include <tain/detail/value/checked_form.hpp>
 #include <tain/detail/value/context_scope.hpp>
 
@@ -233,7 +234,7 @@ inline bool draw_in_place(Panel& panel, const Row& row, const Part& part) {
     case Shape::string:
       return draw_string(panel, part, row.room()), true;
     case Shape::reference:
-      return draw_reference(panel, part, row.room()), true;
+      return (is_link(type) ? draw_link : draw_reference)(panel, part, row.room()), true;
     case Shape::opaque:
       return draw_note("(opaque)", row.room()), true;
     case Shape::record:

@@ -227,6 +227,18 @@ class Panel {
     changes_.push_back({manner, row_, std::move(path), std::move(label), part.is_saved, std::move(run)});
   }
 
+  /// What the links of the first object may lead to.
+  struct LinkTargets {
+    LinkIndex parts;
+    HeapLinkIndex heap;
+  };
+  LinkTargets& link_targets() {
+    if (link_targets_) return *link_targets_;
+    LinkTargets& made = link_targets_.emplace(LinkIndex(0, true), HeapLinkIndex(handle_in(objects[0])));
+    made.parts.add(objects[0]);
+    return made;
+  }
+
   /// Asks that the part become what `fill(wanted, present)` makes of a default value.
   void request_value(const Part& part, std::function<Fill> fill,
                      Change::Manner manner = Change::Manner::set) {
@@ -238,6 +250,7 @@ class Panel {
 
   /// Makes the changes, and gives whether there was any.
   bool apply() {
+    link_targets_.reset();
     std::vector<Subject> subjects;
     for (const View object : changes_.empty() ? objects.first(0) : objects)
       subjects.push_back({object, handle_in(object)});
@@ -375,6 +388,7 @@ class Panel {
   float next_top_ = 0;
   Key row_ = 0;
   std::vector<Change> changes_;
+  std::optional<LinkTargets> link_targets_;
 };
 
 }  // namespace tain::detail::ui

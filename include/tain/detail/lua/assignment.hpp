@@ -55,6 +55,11 @@ class Assignment {
       if (slot.property != nullptr) return replace(reader_, state_, value, part, below);
       // Another element takes its place: `table.insert` must not mix a table with the one that it has moved
       // up, and one with read-only properties can still be moved.
+      if (LinkKeeper* const links = LinkKeeper::current();
+          links != nullptr && links->is_linked_to({part.type, part.address})) {
+        return below.blame(ErrorCode::unsupported, {"a link leads to this element, so no other can take its "
+                                                    "place; change its properties, or the link first"});
+      }
       Result<Value> fresh = new_element(part, below);
       return fresh ? Result<bool>(assign(part.type, part.address, address_in(*fresh))) : failure(fresh);
     };

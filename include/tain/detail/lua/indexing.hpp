@@ -103,6 +103,8 @@ inline Result<Outputs> index(Scripts& scripts, lua_State* state) {
     if (place.type.kind() == Kind::set) return found = Output::of_flag(true), false;
     const auto take = [&](const Place& part, const Trail& below) -> Result<bool> {
       const bool is_proxy = has_parts(part.type);
+      std::optional<LinkReading> links;
+      if (is_link(part.type)) links.emplace(route.root());
       Result<Output> made =
           is_proxy ? key_of(*slot, trail) : copy_out({part.type, part.address}, Origin::copy);
       if (!made) return below.blame(made.error());
@@ -138,6 +140,7 @@ inline Result<Outputs> length(Scripts& scripts, lua_State* state) {
 inline Result<Outputs> entries(Scripts& scripts, lua_State* state) {
   Outputs outputs(2);
   Outputs& items = outputs[0].items;
+  Route route(scripts, Walk::Purpose::read);
   const auto list = [&](const Place& place, const Trail& trail) -> Result<bool> {
     if (shape(place.type) == Shape::sequence) return false;
     outputs[0].form = Output::Form::list;
@@ -147,6 +150,7 @@ inline Result<Outputs> entries(Scripts& scripts, lua_State* state) {
       items.emplace_back();
     }
     if (shape(place.type) == Shape::record) return false;
+    const LinkReading links(route.root());
     const auto& table = ops<TableOps>(place.type);
     for (const Entry& entry : sorted_entries(place.type, place.address)) {
       Result<Output> key = copy_out({table.key(), entry.key}, Origin::copy);
@@ -170,7 +174,7 @@ inline Result<Outputs> entries(Scripts& scripts, lua_State* state) {
       items.push_back(Output::of_text(enumerator.name()));
       items.emplace_back();
     }
-  } else if (auto done = Route(scripts, Walk::Purpose::read).follow(self_of(state), list); !done) {
+  } else if (auto done = route.follow(self_of(state), list); !done) {
     return failure(done);
   }
   if (outputs[0].form == Output::Form::list) outputs[1] = Output::of_count(items.size());

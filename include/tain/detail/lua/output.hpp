@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <tain/detail/lua/route.hpp>
+#include <tain/detail/scene/heap_links.hpp>
 #include <tain/detail/value/children.hpp>
 
 namespace tain::detail::script {
@@ -21,11 +22,12 @@ struct Output {
     integer,
     real,
     string,
-    managed,   // `integer` is the handle, and `text` the class's name
+    managed,   // `integer` is the handle, and `text` the class's name; or its part, as for `argument`
     kept,      // as a key, it is told from others by `text`
     list,      // of `items`
     table,     // `items` are keys and values in turn
     argument,  // the one at the index `integer`, or the part of it that the keys in `items` lead to
+    part,      // of the whole value that the first argument lies in: what the keys in `items` lead to
     method,    // called `text`; of the class at the index `integer`, unless that is 0
     type,
   };
@@ -75,6 +77,53 @@ inline Output number_output(Number number) {
 
 inline Result<Output> copy_out(View view, Origin origin, std::size_t depth = 0);
 
+/// While it lives, a link that is read leads into this value, which the first argument lies in, or into its
+/// heap.
+class LinkReading {
+ public:
+  explicit LinkReading(View root) noexcept
+      : root_(root), heap_(handle_in(root)), contexts_(this), scope_(contexts_) {}
+
+  /// A proxy for the object, which is found anew on each use as any other part is.
+  static Result<Output> read(const Type& link, const void* pointer) {
+    if (pointer == nullptr) return Output{};
+    auto* const self = static_cast<LinkReading*>(ContextScope::find(context_need<LinkReading>));
+    const std::optional<LinkPlace> place = self != nullptr ? self->find(link, pointer) : std::nullopt;
+    if (!place || (place->owner != 0 && !is_alive(place->owner))) {
+      return failure(
+          ErrorCode::not_found,
+          {"a script can follow a link only from its owner, to a part of that or to an object of its heap"});
+    }
+    const View start = place->owner != 0 ? detail::view_of(place->owner) : self->root_;
+    const bool is_const = ops<ReferenceOps>(link).is_const;
+    Output made = place->owner == 0 ? Output{Output::Form::part} : Output::of_managed(start);
+    made.is_const = is_const;
+    const auto add_key = [&](const Place& /*from*/, const StepTarget& to) {
+      if (to.kind == StepKind::property) made.items.push_back(Output::of_text(to.property->name()));
+      if (to.kind == StepKind::element) made.items.push_back(Output::of_count(to.index + 1));
+      if (to.kind == StepKind::entry) made.items.push_back(copy_out(to.key, Origin::copy).value_or(Output()));
+      return true;
+    };
+    if (auto surveyed = Walk::survey(start, place->path, add_key); !surveyed) return failure(surveyed);
+    return {std::move(made)};
+  }
+
+ private:
+  std::optional<LinkPlace> find(const Type& link, const void* pointer) {
+    if (parts_.size() == 0) parts_.add(root_);
+    const std::size_t own = parts_.find(link, pointer);
+    if (own == nowhere) return heap_.find(link, pointer);
+    const std::optional<std::string> path = parts_.path_of(own);
+    return path ? std::optional(LinkPlace{0, *path}) : std::nullopt;
+  }
+
+  View root_;
+  LinkIndex parts_{0, true};
+  HeapLinkIndex heap_;
+  Contexts contexts_;
+  ContextScope scope_;
+};
+
 inline Result<Output> copy_container_out(View view, Origin origin, std::size_t depth) {
   const Type& type = view.type();
   const bool has_keys = shape(type) == Shape::table && !ops<TableOps>(type).repeats;
@@ -122,6 +171,7 @@ inline Result<Output> copy_out(View view, Origin origin, std::size_t depth) {
       return copy_out({form.type(), form.address()}, origin, depth);
     }
     case Shape::reference:
+      if (is_link(type)) return LinkReading::read(type, link_in(address));
       return copy_out(ops<ReferenceOps>(type).get(address), origin, depth);
     case Shape::opaque:
       return failure(ErrorCode::unsupported, {"a script cannot read a value of type ", type.name()});
@@ -152,6 +202,8 @@ inline Result<Output> move_out(Value value) {
 inline Result<Output> key_of(const Slot& slot, const Trail& trail) {
   if (slot.property != nullptr) return Output::of_text(slot.property->name());
   if (!slot.key) return Output{Output::Form::integer, slot.position};
+  if (is_link(slot.key.type()))
+    return trail.blame(ErrorCode::unsupported, {"a script cannot enter a value whose key is a link"});
   if (is_atomic(slot.key.type())) return copy_out(slot.key, Origin::copy);
   Result<Value> copied = exact_copy(slot.key);
   if (!copied) return trail.blame(copied.error());

@@ -31,7 +31,11 @@ class Pusher {
       case string:
         return push_text(output.text);
       case managed:
-        return push_managed(output);
+        push_managed(output);
+        for (Output& key : output.items) descend(key);
+        return;
+      case Output::Form::part:
+        return push_part(output);
       case kept:
         return push_value_proxy(output);
       case list:
@@ -90,6 +94,15 @@ class Pusher {
     const char* const own = lua_pushlstring(state_, text.data(), text.size());
     lua_setiuservalue(state_, -2, anchor::origin);
     return {own, text.size()};
+  }
+
+  void push_part(Output& output) {
+    lua_pushvalue(state_, 1);
+    while (as<Proxy>(lua_touserdata(state_, -1)).role == Role::part) {
+      lua_getiuservalue(state_, -1, anchor::origin);
+      lua_remove(state_, -2);
+    }
+    for (Output& key : output.items) descend(key);
   }
 
   void push_managed(const Output& output) {

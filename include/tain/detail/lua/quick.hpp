@@ -119,7 +119,7 @@ inline bool push_known(lua_State* state, const Type& type, const void* address) 
   if (shape(type) == Shape::reference) {
     const auto& reference = ops<ReferenceOps>(type);
     const Handle handle = reference.identity(address);
-    if (reference.is_const || !is_plainly_alive(handle)) return false;
+    if (reference.is_const || reference.target == 0 || !is_plainly_alive(handle)) return false;
     lua_rawgeti(state, LUA_REGISTRYINDEX, scripts_of_function(state).objects);
     return lua_rawgeti(state, -1, static_cast<lua_Integer>(handle)) != LUA_TNIL;
   }

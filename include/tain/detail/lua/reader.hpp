@@ -135,6 +135,28 @@ class Reader {
     return !field_of(mark.top() + 1, "__pairs").is_nil() || !field_of(mark.top() + 1, "__len").is_nil();
   }
 
+  /// A value that the script owns may be collected at any time, so only its own links may lead into it.
+  Result<void> read_link(const LuaValue& input, const Place& place, const Trail& trail) {
+    if (input.is_nil()) return store_as(place.address, static_cast<void*>(nullptr)), Result<void>();
+    if (input.proxy == nullptr || input.proxy->role == Role::type)
+      return mismatch(input, "an object, a part of one, or nil", trail);
+    const Proxy* whole = input.proxy;
+    while (whole->role == Role::part) whole = static_cast<const PartProxy*>(whole)->parent;
+    const Result<Located> found = locate(scripts_, *input.proxy);
+    if (!found) return trail.blame(found.error());
+    const auto* const kept = whole->role == Role::kept ? static_cast<const ValueProxy*>(whole) : nullptr;
+    const LinkKeeper* const keeper = LinkKeeper::current();
+    if (found->copy || (kept != nullptr && kept->loan == nullptr &&
+                        (keeper == nullptr || !is_same_object(keeper->root(), kept->view()))))
+      return trail.blame(ErrorCode::unsupported,
+                         {"a link cannot lead to a copy, or into another value that the script owns"});
+    if (whole->is_const && !ops<ReferenceOps>(place.type).is_const)
+      return trail.blame(ErrorCode::not_editable, {"this ", found->view.type().name(), " is const"});
+    const Result<void*> pointer = link_into(place.type, found->view);
+    if (!pointer) return trail.blame(pointer.error());
+    return store_as(place.address, *pointer), Result<void>();
+  }
+
   Result<void> read_value(int index, const LuaValue& input, const Place& place, const Trail& trail) {
     switch (shape(place.type)) {
       case Shape::scalar:
@@ -142,6 +164,7 @@ class Reader {
       case Shape::std_string:
       case Shape::string:
       case Shape::reference: {
+        if (is_link(place.type)) return read_link(input, place, trail);
         Result<unsigned> fit = read_leaf(input, place, trail);
         if (!fit) return failure(fit);
         cost_ += *fit;

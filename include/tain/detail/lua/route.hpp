@@ -9,6 +9,7 @@
 
 #include <tain/detail/lua/leaves.hpp>
 #include <tain/detail/lua/scripts.hpp>
+#include <tain/detail/scene/heap_links.hpp>
 #include <tain/detail/value/show.hpp>
 #include <tain/detail/value/walk.hpp>
 
@@ -119,6 +120,7 @@ class Route {
   }
 
   // What has been found on the way so far.
+  [[nodiscard]] View root() const noexcept { return root_; }
   [[nodiscard]] bool is_writable() const noexcept { return is_writable_; }
   /// False in a copy that a getter or an adapter made, which ends with the visit.
   [[nodiscard]] bool is_stable() const noexcept { return is_stable_; }
@@ -201,6 +203,11 @@ class Route {
     if (!root) return failure(root);
     const Trail trail(root->type().name());
     is_writable_ = root->is_writable();
+    root_ = *root;
+    std::optional<HeapLinkKeeper> links;
+    if (purpose_ == Walk::Purpose::edit &&
+        (scripts_.may_meet_links() || has_trait(root_.type(), trait::links)))
+      links.emplace(root_);
     if (purpose_ == Walk::Purpose::read || is_writable_)
       return open({root->type(), address_in(*root)}, trail, visit);
     const Origin origin = proxy.role == Role::kept ? static_cast<const Kept&>(proxy).origin : Origin::own;
@@ -214,6 +221,7 @@ class Route {
 
   const Scripts& scripts_;
   Walk::Purpose purpose_;
+  View root_;
   Root<Object> pin_;
   std::size_t depth_ = 0;
   bool is_writable_ = true;

@@ -1,6 +1,7 @@
 // What Tain keeps for one lua_State.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -14,6 +15,7 @@
 #include <tain/detail/lua/proxy.hpp>
 #include <tain/detail/object/registry_state.hpp>
 #include <tain/detail/scene/references.hpp>
+#include <tain/detail/value/link_index.hpp>
 #include <tain/detail/value/script_host.hpp>
 
 namespace tain::detail::script {
@@ -136,6 +138,17 @@ class Scripts final : public ScriptHost {
     settings = {};
   }
 
+  /// Whether a value that a script can reach may have a link. If not, an edit has none to keep.
+  [[nodiscard]] bool may_meet_links() const {
+    if (heap != nullptr && HeapAccess::collector(*heap).has_links) return true;
+    const auto types = registry->types();
+    const std::pair<std::size_t, const Type*> now{types.size(), types.empty() ? nullptr : types.back()};
+    if (std::exchange(searched_, now) != now) {
+      has_links_ = std::ranges::any_of(types, [](const Type* type) { return declares_links(*type); });
+    }
+    return has_links_;
+  }
+
   lua_State* main = nullptr;
   /// Null once either the heap or the state has ended.
   Heap* heap = nullptr;
@@ -171,6 +184,8 @@ class Scripts final : public ScriptHost {
 
   OwningProxy* owners_[2]{};  // the kept, and the managed
   std::vector<Root<Object>> roots_;
+  mutable std::pair<std::size_t, const Type*> searched_{};  // the registry's size and last type
+  mutable bool has_links_ = false;
 };
 
 /// The one upvalue of a function of a class. It goes by name, so a script may keep it through a reload.

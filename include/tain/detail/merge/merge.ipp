@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <tain/detail/file/file.hpp>
+#include <tain/detail/merge/link_ids.hpp>
 #include <tain/detail/merge/moved_objects.hpp>
 #include <tain/detail/merge/parse.hpp>
 #include <tain/detail/merge/shared_objects.hpp>
@@ -35,6 +36,8 @@ class JsonMerge {
                 return (root && !root.items().empty() ? root.bytes() : texts_[side]).contains('\n');
               });
     if (auto wrapped = make_all_scenes(); !wrapped) return failure(wrapped);
+    const bool has_links = LinkNaming::is_needed(documents_);
+    if (auto named = has_links ? name_links() : Result<void>(); !named) return failure(named);
     shared_ = SharedNaming::of(documents_[base], documents_[ours], documents_[theirs]);
     SceneObjects scene(documents_[base], documents_[ours], documents_[theirs]);
     const MergeSides objects{objects_in(documents_[base]), objects_in(documents_[ours]),
@@ -57,7 +60,10 @@ class JsonMerge {
       if (!pass.broken.empty()) {
         scene.keep_targets(pass.broken);
       } else if (!scene.may_detach() || !scene.keep_detached(pass.references)) {
-        return json::Merged{std::move(*text), pass.conflicts.take()};
+        json::Merged merged{std::move(*text), pass.conflicts.take()};
+        if (!has_links) return merged;
+        Result<void> numbered = LinkNumbering::run(merged, options_.max_depth + scene_levels, budget_);
+        return numbered ? Result<json::Merged>(std::move(merged)) : failure(numbered);
       }
     }
   }
@@ -97,6 +103,18 @@ class JsonMerge {
       wrapped_[side] = join(
           {R"({"$scene": )", scene_version, R"(, "root": )", documents_[side].text, "\n, \"objects\": {}}"});
       if (auto done = read(side, wrapped_[side]); !done) return done;
+    }
+    return {};
+  }
+
+  Result<void> name_links() {
+    Result<std::array<std::string, 3>> named =
+        LinkNaming(documents_).run(options_.max_depth + scene_levels, budget_);
+    if (!named) return failure(named);
+    with_link_ids_ = std::move(*named);
+    for (const std::size_t side : {base, ours, theirs}) {
+      if (documents_[side].nodes.empty()) continue;
+      if (auto done = read(side, with_link_ids_[side]); !done) return done;
     }
     return {};
   }
@@ -177,6 +195,7 @@ class JsonMerge {
   Budget budget_;
   std::array<JsonDocument, 3> documents_;
   std::array<std::string, 3> wrapped_;
+  std::array<std::string, 3> with_link_ids_;
   std::vector<MergeSides> shared_;
   bool pretty_ = true;
 };

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <tain/detail/module/member_migration.hpp>
+#include <tain/detail/module/reload_links.hpp>
 #include <tain/detail/module/reload_log.hpp>
 #include <tain/detail/module/replacement_map.hpp>
 #include <tain/detail/value/extras.hpp>
@@ -71,8 +72,9 @@ struct MigrationPlan {
 
 class MigrationPlanner {
  public:
-  MigrationPlanner(ReplacementMap& replacements, MemberMigration& members, ReloadLog& log) noexcept
-      : replacements_(replacements), members_(members), log_(log) {}
+  MigrationPlanner(ReplacementMap& replacements, MemberMigration& members, ReloadLinks& links,
+                   ReloadLog& log) noexcept
+      : replacements_(replacements), members_(members), links_(links), log_(log) {}
 
   const MigrationPlan& plan(const Type& from, const Type& to) {
     const auto [known, is_new] = plans_.try_emplace({&from, &to});
@@ -157,7 +159,10 @@ class MigrationPlanner {
       case Shape::string:
         return same_type(from, to) && ops<StringOps>(from).capacity != 0 ? Way::bytes : Way::tree;
       case Shape::reference:
-        return choose_for_handles(from, to);
+        if (is_link(from) != is_link(to)) return Way::tree;
+        if (!is_link(from)) return choose_for_handles(from, to);
+        links_.note_link(from, to);
+        return Way::bytes;
       case Shape::record:
         if (either(trait::positional) && !(both(trait::positional) && same_names(from, to))) return Way::tree;
         return versions_of(from) == versions_of(to) ? Way::record : Way::tree;
@@ -233,7 +238,8 @@ class MigrationPlanner {
     for (const LoadNote& note : load.notes()) log_.add(note, join({to.name(), ".", note.path}));
     const MemberPlan& members = members_.plan(*record.from, &to);
     if (!members.groups.empty() || members.has_destructor) record.members = &members;
-    record.is_flat = !has_trait(to, trait::setters) && members.groups.empty() &&
+    // A link may lead to any record, so each must be seen as it moves.
+    record.is_flat = !links_.is_active() && !has_trait(to, trait::setters) && members.groups.empty() &&
                      std::ranges::all_of(
                          record.steps, [](const MigrationPlan::Step& step) { return step.plan == nullptr; });
     if (record.is_flat && record.steps.size() == 1 && record.steps[0].size == to.size() &&
@@ -255,6 +261,7 @@ class MigrationPlanner {
 
   ReplacementMap& replacements_;
   MemberMigration& members_;
+  ReloadLinks& links_;
   ReloadLog& log_;
   std::map<std::pair<const Type*, const Type*>, MigrationPlan> plans_;
 };

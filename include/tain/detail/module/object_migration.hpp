@@ -34,6 +34,7 @@ class ObjectMigration {
   Result<void> prepare(const Registry& others) {
     others_ = &others;
     run_before_save();
+    if (has_any_links()) for_each_value([&](View value) { values_.links().add_old(value); });
     std::vector<Handle> staying;
     world_.for_each([&](const HeapSlot& slot) {
       const Type& type = tain_dynamic_type(*slot.object);
@@ -93,6 +94,10 @@ class ObjectMigration {
     // Setters must not reach the objects of retired classes, which are still the old build's.
     for (const Move& move : moves_) {
       if (move.spare == 0) slot_of(move.handle).stamp |= stamp::hidden;
+    }
+    if (values_.links().is_active()) {
+      for_each_value([&](View value) { values_.links().add_new(value); });
+      for_each_value([&](View value) { values_.links().rewrite(value, log_); });
     }
     values_.run_setters();
     world_.plan_prefabs();
@@ -157,6 +162,32 @@ class ObjectMigration {
     std::size_t size = 0;
     for (const GarbageCollector* const heap : world_.heaps()) size += heap->size();
     return size;
+  }
+
+  /// Visits the world's objects, short of those that a commit has replaced or retired, and what scripts own.
+  void for_each_value(FunctionRef<void(View)> visit) const {
+    HandleMap leaving;
+    for (std::size_t i = 0; i < moves_.size(); ++i)
+      leaving.set(moves_[i].spare != 0 ? moves_[i].spare : moves_[i].handle, 1);
+    world_.for_each([&](const HeapSlot& slot) {
+      if (leaving.find(handle_of(slot)) == 0)
+        visit({tain_dynamic_type(*slot.object), start_of(*slot.object)});
+    });
+    for (const GarbageCollector* const heap : world_.heaps()) {
+      for (ScriptHost* host = heap->script_hosts; host != nullptr; host = host->next) {
+        for (Value* const value : host->values()) visit(*value);
+      }
+    }
+  }
+
+  [[nodiscard]] bool has_any_links() const {
+    bool found = false;
+    const Type* without = nullptr;
+    for_each_value([&](View value) {
+      if (found || &value.type() == without) return;
+      may_hold_links(value.type()) ? void(found = has_links(value)) : void(without = &value.type());
+    });
+    return found;
   }
 
   /// What an after_load hook will read, a before_save hook may have to write first.
@@ -260,6 +291,8 @@ class ObjectMigration {
       return {};
     }
     if (auto allowed = check_not_instance(move.handle); !allowed) return allowed;
+    if (auto keepable = is_pattern ? Result<void>() : check_keepable(peek_at(move.handle)); !keepable)
+      return keepable;
     Result<Tree> kept = saved_form_of(move.handle);
     if (!kept) return failure(kept);
     raw(*kept).foreign = true;
@@ -306,6 +339,7 @@ class ObjectMigration {
     if (values_.taken_away() == before) [[likely]]
       return {};
     if (auto allowed = check_not_instance(handle); !allowed) return allowed;
+    if (!values_.kept_status()) return values_.kept_status();
     Result<Value> blank = default_object(type);
     if (!blank) return failure(blank);
     Result<Tree> kept = saved_form_of(handle);

@@ -44,6 +44,7 @@ class PartMigration {
       }
       move_into(type, address_in(part.old), part.address);
       move_into(type, part.address, address_in(part.made));
+      if (values_.links().is_active()) values_.links().note_move(part.made, part.address);
     }
   }
 
@@ -123,6 +124,7 @@ class PartMigration {
       case Shape::record:
         return visit_record(type, address, depth);
       case Shape::reference:
+        if (is_link(type)) return false;
         has_failed_ = !values_.load().check(trail, replacements_.check_handle(type, load_handle(address)));
         return false;
       case Shape::holder:

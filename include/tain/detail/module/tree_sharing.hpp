@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include <tain/detail/module/reload_links.hpp>
 #include <tain/detail/module/shared_pointers.hpp>
 #include <tain/detail/value/shared_load.hpp>
 #include <tain/detail/value/tree_reader.hpp>
@@ -18,7 +19,16 @@ class TreeSharing {
   explicit TreeSharing(SharedPointers& pointers) noexcept : pointers_(pointers) {}
 
   /// Any of its shared objects may have a pointer elsewhere, so each gets an id.
-  Result<Tree> tree_of(View value) {
+  /// With `has_links`, so does each record, and a link is spelled as the address that it holds.
+  Result<Tree> tree_of(View value, bool has_links = false) {
+    const auto spell = [](const Type& /*link*/, const void* pointer) {
+      return Result<LinkPlace>(LinkPlace{0, join({reinterpret_cast<std::uintptr_t>(pointer)})});
+    };
+    if (has_links) {
+      save_.links = std::make_unique<LinkSave>(0);
+      save_.links->number_all(value);
+      save_.name_link.emplace(spell);
+    }
     SharedIndex direct;
     for_each_pointer(value.type(), value.address(), {}, [&](const Type& pointer, void* address) {
       if (!is_weak_pointer(pointer)) direct.add(pointer, address);
@@ -36,10 +46,32 @@ class TreeSharing {
     save_.originals = Save::Originals::all;
     Result<Tree> tree = detail::tree_of(value, save_);
     save_.shared.names.reset();
+    save_.name_link.reset();
     return tree;
   }
 
   bool read(Load& load, Tree& tree, const Place& place, const Trail& trail) {
+    const auto old_address = [](const Type& /*link*/, const LinkPlace& spelled) {
+      // NOLINTNEXTLINE(performance-no-int-to-ptr): it was a pointer
+      return Result<void*>(reinterpret_cast<void*>(parse_index(spelled.path)));
+    };
+    load.find_link.emplace(old_address);
+    load.notes_targets = true;
+    const bool is_read = read_shared(load, tree, place, trail);
+    load.find_link.reset();
+    return is_read;
+  }
+
+  /// After `read`: tells `links`, unless it is null, what each record has become.
+  void note_records(Load& load, ReloadLinks* links) {
+    load.take_targets([&](std::uint64_t id, View made) {
+      const View old = save_.links->target(id);
+      if (old && links != nullptr) links->note_record(old, made);
+    });
+  }
+
+ private:
+  bool read_shared(Load& load, Tree& tree, const Place& place, const Trail& trail) {
     SharedIndex& olds = save_.shared.objects();
     if (olds.size() == 0 && borrowed_.size() == 0) return read_tree(load, tree, place, trail);
     Tree original = tree;
@@ -61,7 +93,6 @@ class TreeSharing {
     return load.complete_shared(true);
   }
 
- private:
   static std::string borrowed_id(std::size_t number) { return join({"@there", number}); }
 
   SharedPointers& pointers_;

@@ -24,11 +24,14 @@ class ValueMigration {
       : replacements_(replacements),
         log_(log),
         members_(replacements, log),
-        planner_(replacements, members_, log),
+        planner_(replacements, members_, links_, log),
         load_(Load::Purpose::restore, {}, type_finder(replacements.registry())),
         shared_(replacements, log) {}
 
   [[nodiscard]] const MigrationPlan& plan(const Type& from, const Type& to);
+  [[nodiscard]] ReloadLinks& links() noexcept { return links_; }
+  /// Why an object that an unload has taken away could not be kept, if one could not.
+  [[nodiscard]] const Result<void>& kept_status() const noexcept { return kept_status_; }
   [[nodiscard]] Load& load() noexcept { return load_; }
   [[nodiscard]] SharedPointers& shared_pointers() noexcept { return shared_; }
   /// How many owned objects an unload has taken away so far.
@@ -58,6 +61,8 @@ class ValueMigration {
 
   /// Setters wait until the handles lead to the new objects, whose layouts their code expects.
   void run_setters() {
+    for (std::size_t i = 0; links_.is_active() && i < setters_.size(); ++i)
+      setters_[i].writes.for_each_value([&](View value) { links_.rewrite(value, log_); });
     for (Waiting& record : setters_) settle(*record.type, record.writes);
     members_.report_remaining(differences_);
   }
@@ -66,6 +71,7 @@ class ValueMigration {
   void release() noexcept {
     setters_.clear();
     put_off_.clear();
+    links_.release();
     shared_.release();
   }
 
@@ -108,6 +114,7 @@ class ValueMigration {
         return true;
       case Way::record:
         left_out_ += plan.leaves_out() ? 1U : 0U;
+        if (links_.is_active() && keeps_addresses_) links_.note_record({*plan.from, from}, {*plan.to, to});
         return plan.members == nullptr ? move_record(plan, from, to) : move_with_members(plan, from, to);
       case Way::sequence:
         return move_sequence(plan, from, to, trail);
@@ -279,8 +286,13 @@ class ValueMigration {
       }
       void* const value = load_.insert(*plan.to, to, key.address(), at);
       // An engine's own map may move its values as it grows.
-      if (value == nullptr || (plan.inner != nullptr && !move_now(*plan.inner, entry.value, value, at)))
-        return false;
+      const bool are_lasting = table.erase != nullptr || table.repeats ||
+                               (plan.inner != nullptr && plan.inner->to->kind() == Kind::pointer);
+      const bool outer = std::exchange(keeps_addresses_, keeps_addresses_ && are_lasting);
+      const bool moved =
+          value != nullptr && (plan.inner == nullptr || move_now(*plan.inner, entry.value, value, at));
+      keeps_addresses_ = outer;
+      if (!moved) return false;
     }
     return true;
   }
@@ -299,6 +311,7 @@ class ValueMigration {
     const View held = held_in(pointer, address);
     shared_.watch(pointer, address);
     note_kept_type(log_, held.type());
+    if (kept_status_) kept_status_ = check_keepable(held);
   }
 
   /// An owned object whose class the new build lacks.
@@ -357,7 +370,7 @@ class ValueMigration {
                                     const Trail& trail) {
     members_.report_inside(*plan.from, from);
     TreeSharing sharing(shared_);
-    Result<Tree> tree = sharing.tree_of({*plan.from, from});
+    Result<Tree> tree = sharing.tree_of({*plan.from, from}, links_.is_active());
     if (!load_.check(trail, tree)) return false;
     replacements_.forget_old_originals(*tree);
     std::vector<std::pair<Handle, Object*>> lent;
@@ -368,6 +381,7 @@ class ValueMigration {
       lent.emplace_back(link.handle, std::exchange(slot_of(link.handle).object, made));
     });
     const bool is_read = sharing.read(load_, *tree, {*plan.to, to}, trail);
+    if (links_.is_active()) sharing.note_records(load_, is_read && keeps_addresses_ ? &links_ : nullptr);
     for (std::size_t i = lent.size(); i-- > 0;) slot_of(lent[i].first).object = lent[i].second;
     for (const LoadNote& note : load_.notes()) {
       // The comparison of the tables tells of it.
@@ -386,6 +400,7 @@ class ValueMigration {
   ReplacementMap& replacements_;
   ReloadLog& log_;
   MemberMigration members_;
+  ReloadLinks links_;
   MigrationPlanner planner_;
   Load load_;
   SharedPointers shared_;
@@ -395,7 +410,10 @@ class ValueMigration {
   std::size_t depth_ = 0;
   std::size_t left_out_ = 0;
   std::size_t taken_away_ = 0;
+  Result<void> kept_status_;
   bool is_settled_ = true;
+  /// False inside a map that may move its values as it grows.
+  bool keeps_addresses_ = true;
   /// Inside a record that has a destructor.
   bool is_in_owner_ = false;
 };

@@ -11,6 +11,7 @@
 #include <tain/detail/net/packing.hpp>
 #include <tain/detail/value/checked_form.hpp>
 #include <tain/detail/value/compare.hpp>
+#include <tain/detail/value/link_index.hpp>
 #include <tain/detail/value/path.hpp>
 #include <tain/registry.hpp>
 
@@ -99,6 +100,11 @@ class Codecs {
       case Shape::std_string:
       case Shape::string:
       case Shape::reference:
+        if (is_link(type)) {
+          fail(trail, ErrorCode::unsupported,
+               {"a link cannot be replicated, since a client could not tell when its object is gone; send a "
+                "tain::Ref, a Weak or an id"});
+        }
         return;
       case Shape::record:
         return plan_record(codec, grid, trail);

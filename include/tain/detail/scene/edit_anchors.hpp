@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include <tain/detail/scene/patch_links.hpp>
 #include <tain/detail/scene/patch_route.hpp>
 
 namespace tain::detail {
@@ -53,7 +54,7 @@ class EditAnchorer {
     if (!reached || (kind != EditKind::set && steps.empty())) return lists_;
     Draft& draft = **reached;
     if (kind == EditKind::set) {
-      draft.is_new = replaces_;
+      if (!route_.only_looks) draft.is_new = replaces_;
     } else if (shape(draft.type) == Shape::sequence) {
       change_list(draft, steps.size() - 1, parse_index(steps.back().text), kind == EditKind::insert);
     } else if (is_keyed_map(draft.type)) {
@@ -81,6 +82,20 @@ class EditAnchorer {
     for (const ListStep& step : steps ? follow(*steps, kind) : std::span<const ListStep>())
       anchors.push_back(anchor_of(step));
     return joined(anchors);
+  }
+
+  /// Gives anchors to the links in the value of the edit that comes next, unless they lead into other
+  /// objects.
+  void anchor_links(Tree& value, bool keeps_anchors = false) {
+    route_.only_looks = true;
+    for_each_link_path(value, [&](Tree& link) {
+      if (link.find(link_owner_key) != nullptr || (keeps_anchors && link.find(link_anchors_key) != nullptr))
+        return;
+      std::string anchors = anchors_for(path_of_link(link), EditKind::set);
+      anchors.empty() ? void(link.erase(link_anchors_key))
+                      : void(link.set(link_anchors_key, std::move(anchors)));
+    });
+    route_.only_looks = false;
   }
 
   static std::string joined(std::span<const std::string> anchors) {
@@ -113,15 +128,24 @@ class EditAnchorer {
   bool replaces_;  // a later edit may lead into the value that a set has put there
 };
 
-/// For anchors that must not depend on which objects an element refers to.
-inline constexpr Remap no_names{nullptr, [](const void* /*self*/, Handle /*object*/) { return Handle{0}; }};
-
 /// For edits by index that are about to be made to `object`.
 inline void anchor_edits(View object, std::span<Edit> edits) {
-  const auto has_index = [](const Edit& edit) { return edit.path.contains('['); };
+  const auto has_index = [](const Edit& edit) {
+    return edit.path.contains('[') || has_link_paths(edit.before) || has_link_paths(edit.after);
+  };
   if (std::ranges::none_of(edits, has_index)) return;
   EditAnchorer anchorer(object, EditAnchorer::Purpose::patch);
-  for (Edit& edit : edits) edit.anchors_.before = anchorer.anchors_for(edit.path, edit.kind);
+  // Where no element moves or changes, the anchors of a link serve in both directions, however the lists
+  // shift later.
+  const bool only_sets = std::ranges::all_of(edits, [](const Edit& edit) {
+    return edit.kind == EditKind::set &&
+           (!edit.path.contains('[') || has_link_paths(edit.before) || has_link_paths(edit.after));
+  });
+  for (Edit& edit : edits) {
+    if (only_sets) anchorer.anchor_links(edit.before, true);
+    anchorer.anchor_links(edit.after, only_sets);
+    edit.anchors_.before = anchorer.anchors_for(edit.path, edit.kind);
+  }
 }
 
 /// Gives sets the present indices of their elements, in lists that have grown or shrunk since they got their

@@ -88,6 +88,7 @@ TAIN_DETAIL_ONCE std::uint64_t Fingerprinter::of(const Type& type, const void* a
   }
   std::uint64_t key = 0;
   for_each_child(type, address, {.flags = flags_, .referring = true}, [&](const Child& child) {
+    if (child.property != nullptr && child.property->has(as_link)) return true;
     const std::uint64_t own = of(child.type, child.address, budget, depth);
     if (child.role == Child::Role::key) key = own;
     if (child.role == Child::Role::held) hash = child.type.id();

@@ -113,11 +113,12 @@ inline bool lies_inside(std::string_view path, const std::unordered_set<std::str
 inline std::vector<Edit> with_pins(std::vector<Edit> edits, const DiffPair& pair,
                                    std::span<const std::string> pins, SharedCensus& census,
                                    const Remap& remap) {
-  // The value of a pin could not say what it shares.
+  // The value of a pin could not say what it shares, or where its links lead.
   const auto shares = [&](std::string_view pin) {
     bool found = false;
     std::ignore = with_value_at(pair.to, pin, [&](View value) {
-      found = census.has_sharing_in(value, [](View /*object*/) { return false; });
+      found = has_set_links(value, flag::saved) ||
+              (census.has_sharing() && census.has_sharing_in(value, [](View /*object*/) { return false; }));
       return Result<void>();
     });
     return found;
@@ -137,7 +138,7 @@ inline std::vector<Edit> with_pins(std::vector<Edit> edits, const DiffPair& pair
   for (const std::string_view pin : pins) {
     // An insert already says all of its element, and a pin that sorts earlier all that lies inside it.
     if (inserted.contains(pin) || lies_inside(pin, inserted) || lies_inside(pin, covered)) continue;
-    if (census.has_sharing() && shares(pin)) continue;
+    if (shares(pin)) continue;
     Result<Tree> value = now.tree_at(pin);
     // What the instance itself has removed needs no override.
     if (!value) continue;
@@ -223,7 +224,7 @@ inline void complete_overrides(Handle root, std::span<MemberEdit> overrides, Ele
       ListResults(member, member_remap).note(own);
     for (const auto end = next + std::ssize(own); next != end; ++next) {
       Edit& edit = next->edit;
-      if (!edit.path.contains('[')) {
+      if (!edit.path.contains('[') && !has_link_paths(edit.after)) {
         next->versions = versions_along(finder, edit);
         continue;
       }

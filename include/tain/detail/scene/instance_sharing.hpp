@@ -87,10 +87,12 @@ inline Result<std::vector<Edit>> whole_edits(std::span<const DiffPair> pairs,
       const View object = pairs[properties[i].pair].*side;
       const Property& property = *properties[i].property;
       TreeSink sink(edits[i].*tree = Tree());
-      if (!Writer(sink, save)
-               .write(property.type(), Cell(property, object.address()).address(), nullptr,
-                      Trail(object.type().name()).field(property.name())))
-        return save.finish(false);
+      save.omits_links = true;
+      const bool is_written = Writer(sink, save)
+                                  .write(property.type(), Cell(property, object.address()).address(), nullptr,
+                                         Trail(object.type().name()).field(property.name()));
+      save.omits_links = false;
+      if (!is_written) return save.finish(false);
     }
     return {};
   };

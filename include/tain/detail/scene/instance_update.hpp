@@ -143,13 +143,18 @@ inline Pins take_overrides(Handle root, InstanceRecord& record, Load& load, cons
     instance.lost.push_back(override_tree(std::move(change)));
   };
   std::vector<std::vector<MemberEdit>> by_member(instance.members.size());
+  const std::size_t count = instance.members.size();
   for (MemberEdit& change : record.overrides) {
     const std::size_t member = prefab.positions.find(change.member);
-    member != nowhere ? by_member[member].push_back(std::move(change))
+    // A link into another member waits until that one has its overrides.
+    const bool waits = links_into_others(change.edit.after);
+    if (waits) by_member.resize(2 * count);
+    member != nowhere ? by_member[member + (waits ? count : 0)].push_back(std::move(change))
                       : lose(change, join({"it has no object \"", IdText(change.member).view(), "\""}));
   }
-  for (std::size_t member = 0; member < by_member.size(); ++member) {
-    std::vector<MemberEdit>& changes = by_member[member];
+  for (std::size_t turn = 0; turn < by_member.size(); ++turn) {
+    const std::size_t member = turn % count;
+    std::vector<MemberEdit>& changes = by_member[turn];
     const View object = changes.empty() ? View() : target(member);
     if (!object) continue;
     if (is_hidden(instance.members[member])) {
@@ -252,8 +257,14 @@ class InstanceUpdate {
            "; references from outside the instance still lead to the old object"});
     }
     AppliedInserts applied(*prefab_, members_);
+    const auto visit_wanted = [&](FunctionRef<void(View)> visit) {
+      for (Value& value : wanted) visit(value);
+    };
+    std::optional<LinkKeeper> links(std::in_place, View());
+    links->others.emplace(visit_wanted);
     Pins unmarked = take_overrides(root_, record, load, trail, applied,
                                    [&](std::size_t member) { return wanted[member].view(); });
+    links.reset();
     applied_inserts_ = std::move(applied.inserts);
     if (!load.complete_shared(true)) return std::unexpected(load.take_error());
     Result<void> written = write(wanted, load, trail);
@@ -355,6 +366,8 @@ class InstanceUpdate {
     }
     if (!patches) return failure(patches);
     std::vector<Handle> changed;
+    // A link into another member waits until that one has its new parts.
+    std::vector<Patch> waiting(*patches ? pairs.size() : 0);
     auto next = whole.begin();
     for (std::size_t i = 0; *patches && i < pairs.size(); ++i) {
       const auto first = next;
@@ -363,6 +376,9 @@ class InstanceUpdate {
       // An earlier member's hook may have destroyed it.
       if (!is_alive(objects[i]) || ((**patches)[i].empty() && first == next && has_hooks)) continue;
       const View object = pairs[i].from;
+      std::erase_if(raw((**patches)[i]).edits, [&](const Edit& edit) {
+        return links_into_others(edit.after) && (raw(waiting[i]).edits.push_back(edit), true);
+      });
       Result<LoadReport> applied =
           apply_with(object, (**patches)[i], nullptr, {.saved_only = true, .with_hooks = has_hooks});
       if (!applied) return failure(applied);
@@ -375,6 +391,11 @@ class InstanceUpdate {
         });
       }
       changed.push_back(objects[i]);
+    }
+    for (std::size_t i = 0; i < waiting.size(); ++i) {
+      if (waiting[i].empty() || !is_alive(objects[i])) continue;
+      const ApplyMode mode{.saved_only = true, .with_hooks = runs_hooks && !is_new.contains(objects[i])};
+      if (auto linked = apply_with(pairs[i].from, waiting[i], nullptr, mode); !linked) return failure(linked);
     }
     if (!runs_hooks) return {};
     AfterLoad hooks;

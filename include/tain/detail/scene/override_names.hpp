@@ -58,6 +58,7 @@ class OverrideNamer {
         equal_(equal) {}
 
   void name(Edit& edit) {
+    anchorer_.anchor_links(edit.after);
     const Result<std::vector<PathStep>> steps = split_path(edit.path, Trail(""));
     if (!steps) return;
     const std::span<const EditAnchorer::ListStep> lists = anchorer_.follow(*steps, edit.kind);

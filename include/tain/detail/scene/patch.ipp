@@ -68,6 +68,11 @@ TAIN_DETAIL_ONCE void append_patch(Patch& patch, Patch later, std::string_view u
     edit.path = lengthened(edit.path);
     for_each_id(edit.before, rename);
     for_each_id(edit.after, rename);
+    for (Tree* const value : {&edit.before, &edit.after}) {
+      for_each_link_path(*value, [&](Tree& link) {
+        if (link.find(link_owner_key) == nullptr) rename(raw(link.items()[0]).text);
+      });
+    }
     raw(patch).edits.push_back(std::move(edit));
   }
   for (const WeakType& met : raw(later).types) {

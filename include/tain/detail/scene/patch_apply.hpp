@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <tain/detail/graph/kept.hpp>
+#include <tain/detail/scene/patch_links.hpp>
 #include <tain/detail/scene/patch_route.hpp>
 #include <tain/detail/value/migration.hpp>
 #include <tain/detail/value/shared_load.hpp>
@@ -88,7 +89,7 @@ class Patcher {
 
   Result<void> commit() {
     if (auto prepared = prepare_draft(root_, mode_.with_hooks, load_); !prepared) return prepared;
-    commit_draft(root_, mode_.with_hooks, load_);
+    links_.commit([&] { commit_draft(root_, mode_.with_hooks, load_); });
     return {};
   }
 
@@ -131,7 +132,10 @@ class Patcher {
     if (replaced != nullptr && !copies) start_like(type, place.address, replaced);
     const bool keeps = load_.unknown == Load::Unknown::keep;
     if (keeps) unmark_foreign(tree);
-    if (!read_tree(load_, tree, place, trail)) {
+    load_.find_link.emplace(links_);
+    const bool is_read = read_tree(load_, tree, place, trail);
+    load_.find_link.reset();
+    if (!is_read) {
       is_dropped_ = load_.take_absent();
       return is_dropped_ ? Result<Value>() : std::unexpected(load_.take_error());
     }
@@ -398,6 +402,7 @@ class Patcher {
   PatchRoute route_;
   Load& load_;
   ApplyMode mode_;
+  PatchLinks links_{root_, load_, {.saved_only = mode_.saved_only, .remap = mode_.names}};
   Draft* reached_ = nullptr;
   Tree kept_;
   const Origin laid_over_{};

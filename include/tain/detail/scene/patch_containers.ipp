@@ -3,7 +3,9 @@
 
 #include <cstring>
 
+#include <tain/detail/scene/heap_links.hpp>
 #include <tain/detail/scene/patch_containers.hpp>
+#include <tain/detail/value/link_keeper.hpp>
 
 namespace tain::detail {
 
@@ -21,6 +23,16 @@ TAIN_DETAIL_ONCE Result<Value> sequence_of_size(const Type& type, const void* ad
   return made;
 }
 
+inline void note_leaving(LinkMove& links, const Elements& old, const std::vector<void*>& sources) {
+  const std::unordered_set<const void*> staying(sources.begin(), sources.end());
+  for (std::size_t i = 0; i < old.size(); ++i) {
+    if (!staying.contains(old[i])) links.ends({old.type(), old[i]});
+  }
+  for (void* const source : sources) {
+    if (source != nullptr) links.leaves({old.type(), source});
+  }
+}
+
 TAIN_DETAIL_ONCE void refill_sequence(void* sequence, View fresh, const std::vector<void*>& sources) {
   if (const auto append = ops<SequenceOps>(fresh.type()).append_moved) {
     for (void* const source : sources) append(address_in(fresh), source);
@@ -28,6 +40,8 @@ TAIN_DETAIL_ONCE void refill_sequence(void* sequence, View fresh, const std::vec
   }
   const Elements elements(fresh.type(), fresh.address());
   const auto move_whole = ops<SequenceOps>(fresh.type()).move_element;
+  LinkMove links(fresh.type());
+  if (links) note_leaving(links, Elements(fresh.type(), sequence), sources);
   for (std::size_t i = 0; i < sources.size(); ++i) {
     if (sources[i] == nullptr) continue;
     // A list with an allocator hands that to its elements.
@@ -35,6 +49,11 @@ TAIN_DETAIL_ONCE void refill_sequence(void* sequence, View fresh, const std::vec
     relocate(elements.type(), elements[i], sources[i], move_whole);
   }
   move_into(fresh.type(), sequence, address_in(fresh));
+  if (!links) return;
+  const Elements now(fresh.type(), sequence);
+  for (std::size_t i = 0; i < sources.size(); ++i) {
+    if (sources[i] != nullptr) links.arrives({now.type(), now[i]});
+  }
 }
 
 TAIN_DETAIL_ONCE Result<void> rebuild_sequence(const Type& type, void* address, std::vector<void*> sources,
@@ -63,7 +82,12 @@ TAIN_DETAIL_ONCE Result<void> change_end(const Type& type, void* address, void* 
   if (added != nullptr && sequence.append_moved != nullptr)
     return sequence.append_moved(address, added), Result<void>();
   if (sequence.change_end != nullptr) {
+    const void* const first = sequence.contiguous && size != 0 ? sequence.at(address, 0) : nullptr;
+    if (added == nullptr) {
+      if (LinkMove links(type); links) links.ends({sequence.element(), sequence.at(address, size - 1)});
+    }
     sequence.change_end(address, added != nullptr);
+    if (added != nullptr && first != nullptr) LinkMove::note_growth({type, address}, first);
     if (added != nullptr)
       relocate(sequence.element(), sequence.at(address, size), added, sequence.move_element);
     return {};
@@ -129,15 +153,24 @@ TAIN_DETAIL_ONCE Result<void> MapChange::prepare(const Trail& trail) {
 }
 
 TAIN_DETAIL_ONCE bool MapChange::commit() {
+  std::optional<LinkMove> links(std::in_place, type_);
+  for (const void* const value : erased_values_) links->ends({ops_.mapped(), value});
   if (!fresh_) {
     for (Value& key : erased_keys_) ops_.erase(map_, address_in(key));
   }
   for (const Entry& entry : added_) {
     void* target = ops_.find(fresh_ ? address_in(fresh_) : map_, entry.key);
     if (target == nullptr) target = maker_->insert(ops_, map_, entry.key);
-    if (entry.value != nullptr) relocate(ops_.mapped(), target, entry.value, ops_.move_mapped);
+    if (entry.value == nullptr) continue;
+    links->leaves({ops_.mapped(), entry.value});
+    relocate(ops_.mapped(), target, entry.value, ops_.move_mapped);
+    links->arrives({ops_.mapped(), target});
   }
-  if (fresh_) move_into(type_, map_, address_in(fresh_));
+  if (fresh_) {
+    links.emplace(type_).leaves(fresh_);
+    move_into(type_, map_, address_in(fresh_));
+    links->arrives({type_, map_});
+  }
   return !added_.empty() || !erased_keys_.empty();
 }
 
@@ -207,6 +240,7 @@ TAIN_DETAIL_ONCE Result<bool> visit_inside(const Place& place, const Trail& trai
 
 inline Result<void> edit_container(View object, std::string_view path, Visit visit) {
   const auto open = [&](const Place& place, const Trail& trail) { return visit_inside(place, trail, visit); };
+  const HeapLinkKeeper links(object);
   return Walk(Walk::Purpose::edit, open).follow(object, path);
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <tain/detail/scene/patch.hpp>
+#include <tain/detail/value/link_marks.hpp>
 #include <tain/detail/value/walk.hpp>
 
 namespace tain::detail {
@@ -24,6 +25,11 @@ struct DiffMode {
   bool notes_records = false;
   /// A pointer to an asset whose context is missing is kept as it is, and is no error.
   bool may_lack_contexts = false;
+  /// The managed object that the values are parts of, in whose heap their other links may lead.
+  Handle owner = 0;
+  /// Where the links of `from` that lead into other objects led when it was copied. Those may have changed
+  /// since.
+  const LinkPlaces* former_places = nullptr;
 };
 
 /// Whether a saved override names its elements by type.

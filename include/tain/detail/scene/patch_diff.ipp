@@ -7,6 +7,7 @@
 #include <tain/detail/scene/edit_anchors.hpp>
 #include <tain/detail/scene/element_pairs.hpp>
 #include <tain/detail/scene/entry_changes.hpp>
+#include <tain/detail/scene/link_diff.hpp>
 #include <tain/detail/scene/patch_containers.hpp>
 #include <tain/detail/scene/patch_diff.hpp>
 #include <tain/detail/scene/patch_origin.hpp>
@@ -21,8 +22,9 @@ namespace detail {
 
 class Differ {
  public:
-  Differ(std::span<const DiffPair> roots, DiffMode mode) noexcept
-      : roots_(roots), mode_(mode), sharing_(roots, mode) {}
+  Differ(std::span<const DiffPair> roots, DiffMode mode) : roots_(roots), mode_(mode), sharing_(roots, mode) {
+    if (LinkDiff::is_needed(roots)) links_.emplace(roots, mode);
+  }
 
   /// With `allows_marks` false it gives up, with no patches, once it is clear that they need marks.
   Result<std::vector<Patch>> run(bool allows_marks) && {
@@ -32,7 +34,10 @@ class Differ {
       Result<bool> goes_again = sharing_.end_run();
       if (!goes_again) return failure(goes_again);
       if (!allows_marks && sharing_.has_marks()) return {};
-      if (!*goes_again) return std::move(patches_);
+      if (*goes_again) continue;
+      if (Result<void> linked = links_ ? links_->finish(patches_) : Result<void>(); !linked)
+        return failure(linked);
+      return std::move(patches_);
     }
   }
 
@@ -70,6 +75,7 @@ class Differ {
   /// Shared objects come last, the nearest first, so that each is edited by its shortest path.
   void run_once() {
     patches_.assign(roots_.size(), {});
+    if (links_) links_->go_back({});
     for (root_ = 0; root_ < roots_.size(); ++root_) {
       const View from = roots_[root_].from;
       const View to = roots_[root_].to;
@@ -127,12 +133,16 @@ class Differ {
     for (const Tree& item : tree.items()) add_named_types(item, inside);
   }
 
+  [[nodiscard]] LinkDiff::Where where() const { return {root_, old_path_, path_}; }
+
   /// An insert has no `from`, and an erase no `to`.
   void emit(const Type& type, const void* from, const void* to) {
     const EditKind kind = from == nullptr ? EditKind::insert
                           : to == nullptr ? EditKind::erase
                                           : EditKind::set;
     edits().push_back({kind, path_, tree(type, from, false), tree(type, to, true)});
+    if (links_ && from != nullptr) links_->add_whole(where(), {type, from}, false);
+    if (links_ && to != nullptr) links_->add_whole(where(), {type, to}, true);
   }
 
   /// A fingerprint does not tell what is shared.
@@ -147,8 +157,10 @@ class Differ {
   }
 
   void value(const Type& type, const void* from, const void* to) {
-    if (by_parts(type, from, to) || sharing_.match(type, from, to)) return;
-    if (!mode_.saved_only || !have_same_print(type, from, to)) emit(type, from, to);
+    if (by_parts(type, from, to)) return;
+    if (!sharing_.match(type, from, to) && (!mode_.saved_only || !have_same_print(type, from, to)))
+      return emit(type, from, to);
+    if (links_ && may_hold_pointers(type)) links_->add_equal(where(), {type, from}, {type, to});
   }
 
   /// Whether they are equal and hold no shared object, which would have to be paired. Nor can a derived
@@ -156,8 +168,12 @@ class Differ {
   static bool is_plainly_equal(const Type& type, const void* from, const void* to) {
     const auto pointers = [](const Comparison& /*how*/, const Type& /*pointer*/, const void* /*a*/,
                              const void* /*b*/, std::size_t /*depth*/) { return 1; };
-    return compare_by({.pointers = pointers, .doubts_bases = true}, type, from, to) == 0;
+    return compare_by({.pointers = pointers, .doubts_bases = true, .ignored = flag::as_link}, type, from,
+                      to) == 0;
   }
+
+  /// Equal values need no edit, but links may lead out of them, or into them.
+  [[nodiscard]] bool must_enter(const Type& type) const noexcept { return links_ && !is_leaf(type); }
 
   /// An element or entry, which one side may lack. `old_step` is where `from` has it, if that is elsewhere.
   void part(std::string_view step, const Type& type, const void* from, const void* to,
@@ -172,12 +188,14 @@ class Differ {
     if (depth_ == deepest_value) return fail(too_deep(deepest_value).error()), true;
     const std::size_t pairs = sharing_.pairs.size();
     const std::size_t put_off = put_off_.size();
+    const LinkDiff::Mark links = links_ ? links_->mark() : LinkDiff::Mark();
     ++depth_;
     const bool done = by_shape(type, from, to);
     --depth_;
     if (done) return true;
     sharing_.pairs.shorten(pairs);
     put_off_.resize(put_off);
+    if (links_) links_->go_back(links);
     return false;
   }
 
@@ -210,14 +228,25 @@ class Differ {
     return from == root.from.address() && std::ranges::find(root.skipped, &property) != root.skipped.end();
   }
 
+  void by_property(const Property& property, const void* from, const void* to) {
+    const bool is_whole = is_skipped(property, from);
+    if (is_whole && !links_) return;
+    const Inside inside(*this, property.name(), property.name(), false);
+    const Cell old(property, from);
+    const Cell now(property, to);
+    if (links_ && property.has(as_link))
+      return links_->add_property(where(), property.type(), old.address(), now.address());
+    is_whole ? links_->add_whole(where(), {property.type(), now.address()}, true)
+             : value(property.type(), old.address(), now.address());
+  }
+
   bool by_shape(const Type& type, const void* from, const void* to) {
     switch (shape(type)) {
       case Shape::record: {
         const std::size_t edits_before = edits().size();
+        if (links_) links_->add_pair({type, from}, {type, to});
         for (const Property& property : type.properties()) {
-          if (!is_patched(property, mode_.saved_only) || is_skipped(property, from)) continue;
-          const Inside inside(*this, property.name(), property.name(), false);
-          value(property.type(), Cell(property, from).address(), Cell(property, to).address());
+          if (is_patched(property, mode_.saved_only)) by_property(property, from, to);
         }
         if (mode_.notes_records && edits().size() != edits_before)
           raw(patches_[root_]).origin.records.emplace_back(path_, former_record_of({type, from}));
@@ -228,7 +257,9 @@ class Differ {
         return true;
       case Shape::table:
         return (is_keyed_map(type) && by_key(type, from, to)) ||
-               (mode_.lasting_paths && by_entry(type, from, to));
+               (mode_.lasting_paths &&
+                !(must_enter(*type.element_type()) && type.element_type()->kind() != Kind::reference) &&
+                by_entry(type, from, to));
       case Shape::holder: {
         const View a = held_in(type, from);
         const View b = held_in(type, to);
@@ -261,11 +292,11 @@ class Differ {
   /// Pairs the elements of two stretches in order, if `pairs`, and erases or inserts the rest.
   void stretch(const Elements& a, const Elements& b, Kept start, Kept end, bool pairs) {
     for (; pairs && start.from < end.from && start.to < end.to; ++start.from, ++start.to) {
-      if (!error_ && !is_plainly_equal(a.type(), a[start.from], b[start.to]))
+      if (!error_ && (must_enter(a.type()) || !is_plainly_equal(a.type(), a[start.from], b[start.to])))
         part(join({start.to}), a.type(), a[start.from], b[start.to], join({start.from}));
     }
     for (std::size_t i = end.from - start.from; i-- > 0;)
-      part(join({start.to + i}), a.type(), a[start.from + i], nullptr);
+      part(join({start.to + i}), a.type(), a[start.from + i], nullptr, links_ ? join({start.from + i}) : "");
     for (std::size_t i = start.to; i < end.to; ++i) part(join({i}), a.type(), nullptr, b[i]);
   }
 
@@ -276,10 +307,16 @@ class Differ {
     while (first < end.from && first < end.to && are_same(a.type(), a[first], b[first])) ++first;
     while (first < end.from && first < end.to && are_same(a.type(), a[end.from - 1], b[end.to - 1]))
       end = {end.from - 1, end.to - 1};
-    const Kept start{first, first};
+    if (must_enter(a.type())) stretch(a, b, {0, 0}, {first, first}, true);
+    by_middle(a, b, {first, first}, end);
+    if (must_enter(a.type())) stretch(a, b, end, {a.size(), b.size()}, true);
+  }
+
+  /// For the elements between the equal ones at both ends.
+  void by_middle(const Elements& a, const Elements& b, Kept start, Kept end) {
     // One Ref is never a changed form of another.
     const bool is_reference = shape(a.type()) == Shape::reference;
-    if (first == end.from || first == end.to) return stretch(a, b, start, end, false);
+    if (start.from == end.from || start.to == end.to) return stretch(a, b, start, end, false);
     if (!is_reference && !is_leaf(a.type()) && (mode_.lasting_paths || key_property(a.type()) != nullptr))
       return by_identity(a, b, start, end);
     by_position(a, b, start, end, !is_reference);
@@ -363,7 +400,8 @@ class Differ {
     for (const Entry& entry : new_entries) keys[entry.value] = entry.key;
     for (const Entry& entry : old_entries) {
       const void* const now = partner(to, entry);
-      if (now != nullptr && is_plainly_equal(map.mapped(), entry.value, now)) continue;
+      if (now != nullptr && !must_enter(map.mapped()) && is_plainly_equal(map.mapped(), entry.value, now))
+        continue;
       if (!change(entry.key, entry.value, now)) return false;
     }
     for (const Entry& entry : new_entries) {
@@ -375,6 +413,8 @@ class Differ {
   std::span<const DiffPair> roots_;
   DiffMode mode_;
   DiffSharing sharing_;
+  /// Only for values that have links.
+  std::optional<LinkDiff> links_;
   Fingerprinter fingerprint_{mode_.saved_only};
   Fingerprinter remapped_{mode_.saved_only, mode_.remap};
   ElementPrinter prints_{{.saved_only = mode_.saved_only}};

@@ -42,6 +42,8 @@ struct Draft {
     /// Both know only the elements of `old`, so no edit finds one that another has inserted.
     ListAnchors anchors{};
     std::optional<ListKeys> keys{};
+    /// Each new element that an old one stands in for, and that one.
+    std::vector<std::pair<void*, void*>> reused{};
   };
   struct Map {
     MapChange change;
@@ -102,10 +104,10 @@ struct Draft {
     return *own.keys;
   }
 
-  /// The element of a list that has this number.
+  /// The element of a list that has this number. Null for an insert that is only counted, and has no value.
   [[nodiscard]] void* element(std::size_t id) const {
     const Draft* const part = find(id);
-    return part != nullptr ? part->now() : list->old[id];
+    return part != nullptr ? part->now() : id < list->old.size() ? list->old[id] : nullptr;
   }
 
   /// For a list of owning polymorphic pointers. It is made when it is first needed.
@@ -168,24 +170,55 @@ struct Draft {
 /// Writes a draft that has been prepared, and gives whether that changed anything. It cannot fail.
 inline bool commit_draft(Draft& draft, bool with_hooks, Load& load);
 
+/// Gives an old element the links of the new one that it stands in for, and those that lead to that one.
+inline void take_links(const Type& type, void* old, void* added) {
+  LinkMove move(View(type, added));
+  move.arrives({type, old});
+  if (!move && !has_links({type, old})) return;
+  LinkIndex from;
+  LinkIndex to;
+  from.add({type, added});
+  to.add({type, old});
+  for (std::size_t i = 0; i < std::min(from.size(), to.size()); ++i) {
+    for (const Property& property : to[i].type().properties()) {
+      if (!property.has(as_link) || !holds_state(property)) continue;
+      const Cell cell(property, to[i].address());
+      if (assign(property.type(), cell.address(), Cell(property, from[i].address()).address(), false))
+        cell.store();
+    }
+  }
+}
+
+/// Whether the edits inside a new value do more than set its links.
+inline bool is_edited_inside(const Draft& draft) {
+  if (draft.property != nullptr && draft.property->has(as_link)) return false;
+  const bool is_changed = draft.replacement || (draft.list && draft.list->order.is_changed()) ||
+                          (draft.map && !draft.map->added.empty()) || draft.is_erased;
+  return is_changed ||
+         std::ranges::any_of(draft.parts, [](const auto& part) { return is_edited_inside(*part); });
+}
+
 inline bool commit_record(Draft& record, bool with_hooks, Load& load) {
   RecordWrites writes(record.type, record.now());
   // A patch leaves out what is the same on both sides, so a setter must not be the one to change it.
   if (std::ranges::any_of(record.parts, [](const auto& part) { return has_setter(*part->property); }))
     writes.open_all(Intent::implied, held_through_setters);
   std::vector<std::string_view> changed;
+  std::vector<Draft*> with_setters;
   // A setter may move what drafts point into, so all of those come first.
   for (const std::unique_ptr<Draft>& part : record.parts) {
     if (!commit_draft(*part, with_hooks, load)) continue;
     const Property& property = *part->property;
     changed.push_back(property.name());
     if (has_setter(property)) {
-      writes.put(property, std::move(part->own));
+      with_setters.push_back(part.get());
       continue;
     }
     writes.mean(property, Intent::given);
     if (part->own) write_property(raw(property), part->owner, part->home);
   }
+  if (!with_setters.empty()) LinkKeeper::update_current();
+  for (Draft* const part : with_setters) writes.put(*part->property, std::move(part->own));
   load.settle(writes, record.trail);
   if (!with_hooks) return !changed.empty();
   run_on_change(record.type, record.now(), [&](std::string_view name) {
@@ -209,6 +242,7 @@ inline bool commit_draft(Draft& draft, bool with_hooks, Load& load) {
       changed = (!part->is_erased && commit_draft(*part, inner_hooks, load)) || changed;
   }
   if (draft.list && draft.list->fresh) {
+    for (const auto& [added, old] : draft.list->reused) take_links(draft.list->old.type(), old, added);
     refill_sequence(draft.now(), draft.list->fresh, draft.list->sources);
     changed = true;
   }
@@ -237,10 +271,10 @@ inline void reuse_moved_elements(Draft& draft) {
   }
   for (std::size_t i = 0; i < list.order.size() && !erased.empty(); ++i) {
     const Draft* const added = list.order[i] >= list.old.size() ? draft.find(list.order[i]) : nullptr;
-    if (added == nullptr || !added->parts.empty() || added->list || added->map || added->is_by_identity)
-      continue;
+    if (added == nullptr || added->is_by_identity || is_edited_inside(*added)) continue;
     std::vector<void*>& alike = erased[fingerprint(type, added->now())];
-    if (alike.empty() || compare(type, alike.back(), added->now()) != 0) continue;
+    if (alike.empty() || compare_without_links(type, alike.back(), added->now()) != 0) continue;
+    list.reused.emplace_back(added->now(), alike.back());
     list.sources[i] = alike.back();
     alike.pop_back();
   }

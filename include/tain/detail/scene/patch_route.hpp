@@ -61,6 +61,8 @@ class PatchRoute {
   bool trusts_sizes = false;
   /// The edits may have been made for another object.
   bool allows_unrelated = false;
+  /// Nothing will be changed at the end of the way, so a shared object needs no copy.
+  bool only_looks = false;
 
   [[nodiscard]] ElementPrinter& printer() noexcept { return printer_; }
 
@@ -349,7 +351,7 @@ class PatchRoute {
   Result<Draft*> into_holder(Draft& draft, View held) {
     // Of two pointers to one object, the second gets a copy. If both come out equal, they go on sharing.
     // So does a pointer to a const object.
-    if (draft.type.kind() == Kind::pointer && !is_weak_pointer(draft.type) &&
+    if (!only_looks && draft.type.kind() == Kind::pointer && !is_weak_pointer(draft.type) &&
         (leads_to_const(draft.type) || !pointees_.insert(held.address()).second)) {
       Result<Value> apart = duplicate({draft.type, draft.now()}, {.shares = true});
       if (!apart) return draft.trail.blame(apart.error());

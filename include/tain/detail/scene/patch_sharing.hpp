@@ -75,7 +75,8 @@ class DiffSharing {
     const bool is_equal = compare_by({.pointers = pointers,
                                       .flags = saved_only_ ? flag::saved : 0,
                                       .doubts_bases = true,
-                                      .remap = remap_},
+                                      .remap = remap_,
+                                      .ignored = flag::as_link},
                                      type, from, to) == 0;
     if (!is_equal) pairs.shorten(size);
     return is_equal;
@@ -89,6 +90,7 @@ class DiffSharing {
                    deepest_value);
       save->originals = originals_;
     }
+    save->omits_links = true;
     const auto name = [&](const SharedObject& shared) { return name_of(shared.object, is_after); };
     if (is_final_ && roots_.size() == 1) save->shared.root = is_after ? roots_[0].to : roots_[0].from;
     if (is_final_ && !is_whole_) save->shared.names.emplace(name);

@@ -85,6 +85,7 @@ class Prefab final : public LoadedPrefab {
       copy_kept(members[i], prefab.patterns_[i], remap);
     }
     if (shared.has_met_links()) [[unlikely]] {
+      HeapAccess::collector(heap).has_links = true;
       status = relink_copies(
           members.size(), pattern_at, [&](std::size_t i) { return view_of(members[i]); }, flag::saved);
       if (!status) return shared.abandon(), destroy_all(heap, members), failure(status);

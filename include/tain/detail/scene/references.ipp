@@ -159,6 +159,7 @@ TAIN_DETAIL_ONCE Result<std::vector<Handle>> copy_objects(Heap& heap, const Obje
   if (Result<void> alike = shared.check(); !alike) return fail(alike);
   if (may_have_hooks != nullptr) *may_have_hooks = shared.may_have_hooks;
   if (!shared.has_met_links()) return copies;
+  HeapAccess::collector(heap).has_links = true;
   const auto copy_at = [&](std::size_t i) { return view_of(copies[i]); };
   if (Result<void> linked = relink_copies(copies.size(), original_at, copy_at); !linked) return fail(linked);
   return copies;

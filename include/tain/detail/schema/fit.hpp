@@ -166,7 +166,7 @@ class TypeFit {
       return has_room && fits(from.parts[0], to.parts[0]);
     }
     // What only a Ref held would be collected once that is a Weak.
-    if ((from.is("weak") && to.is("weak")) ||
+    if ((from.is("weak") && to.is("weak")) || (from.is("link") && to.is("link")) ||
         ((from.is("weak") || from.is("reference")) && to.is("reference")))
       return fits(from.parts[0], to.parts[0]) || is_below(from.parts[0], to.parts[0]);
     if (from.word != to.word) return false;

@@ -12,6 +12,8 @@
 #include <tain/detail/schema/tree.hpp>
 #include <tain/detail/value/checked_form.hpp>
 #include <tain/detail/value/context_scope.hpp>
+#include <tain/detail/value/link_index.hpp>
+#include <tain/detail/value/link_marks.hpp>
 #include <tain/detail/value/record_checks.hpp>
 #include <tain/detail/value/shared_marks.hpp>
 #include <tain/schema.hpp>
@@ -133,12 +135,24 @@ class JsonSchema {
         if (is_duration(type) && !as_numbers_) return describe_duration(type, bounds);
         return describe(ops<FormOps>(type).form(), bounds, trail);
       case Shape::reference:
-        return describe_reference();
+        return is_link(type) ? describe_link() : describe_reference();
       case Shape::opaque:
         break;
     }
     if (status_) status_ = trail.blame(ErrorCode::unsupported, {type.name(), " cannot be saved"});
     return Tree::object();
+  }
+
+  Tree describe_link() {
+    has_links_ = true;
+    Tree schema = closed_object(object_of({{link_key, describe_id()},
+                                           {link_owner_key, typed("object")},
+                                           {link_anchors_key, typed("string")},
+                                           {weak_key, typed("string")},
+                                           {asset_key, typed("string")}}));
+    schema.set("type", items_of({"object", "null"}));
+    schema.set("minProperties", 1);
+    return schema;
   }
 
   Tree describe_reference() {
@@ -274,6 +288,7 @@ class JsonSchema {
       const auto holds_it = [&](const Type* held) { return type->derives_from(*held); };
       if (properties != nullptr && takes_id_inline(*type) && std::ranges::any_of(with_ids_, holds_it))
         properties->set(id_key, describe_id());
+      if (properties != nullptr && has_links_) properties->set(target_key, describe_id());
     }
   }
 
@@ -448,6 +463,7 @@ class JsonSchema {
   std::vector<const Type*> with_ids_;
   Result<void> status_;
   bool has_references_ = false;
+  bool has_links_ = false;
   bool as_numbers_ = false;
   std::string_view tag_;
 };

@@ -38,7 +38,7 @@ class KeyCheck {
 
   void add(const SavedType& type) {
     // A handle is a key by its identity.
-    if (type.is("reference") || type.is("weak")) return;
+    if (type.is("reference") || type.is("weak") || type.is("link")) return;
     if (const auto found = locked_.find(type.word); type.is_declared && found != locked_.end())
       add(found->second);
     for (const SavedType& part : type.parts) add(part);

@@ -14,6 +14,7 @@
 
 #include <tain/detail/object/registry_state.hpp>
 #include <tain/detail/value/extras.hpp>
+#include <tain/detail/value/link_index.hpp>
 #include <tain/detail/value/parts.hpp>
 #include <tain/detail/value/tags.hpp>
 #include <tain/object.hpp>
@@ -168,10 +169,12 @@ inline SavedType saved_variant(const Type& type) {
 }
 
 inline SavedType saved_reference(const Type& type) {
-  std::string_view target = type.name().substr(type.name().find('<') + 1);
+  std::string_view target = type.name();
+  if (!is_link(type)) target.remove_prefix(target.find('<') + 1);
   target.remove_suffix(1);
   if (target.starts_with("const ")) target.remove_prefix(6);
   const auto& reference = ops<ReferenceOps>(type);
+  if (is_link(type)) return built_in("link", {{std::string(target), {}, true, {}, reference.linked}});
   return built_in(reference.is_weak ? "weak" : "reference",
                   {{std::string(target), {}, true, {}, reference.target}});
 }

@@ -30,7 +30,7 @@ inline constexpr BuiltIn built_ins[] = {
     {"weak", "t"},      {"opaque", ""},    {"list", "t"},      {"array", "tn"},   {"set", "t"},
     {"multiset", "t"},  {"map", "tt"},     {"multimap", "tt"}, {"optional", "t"}, {"pointer", "t"},
     {count_word, "tn"}, {unit_word, "tn"}, {"variant", "*"},   {"tuple", "*"},    {"shared_ptr", "t"},
-    {"weak_ptr", "t"},  {"as_enum", "tt"}, {"retired", ""}};
+    {"weak_ptr", "t"},  {"as_enum", "tt"}, {"retired", ""},    {"link", "t"}};
 
 /// What follows a built-in word; nothing for any other.
 inline std::optional<std::string_view> parts_after(std::string_view word) {

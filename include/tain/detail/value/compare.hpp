@@ -20,6 +20,9 @@ int three_way(const T& a, const T& b) noexcept {
 /// one object are not two pointers to equal ones, but NaN is NaN.
 int compare(const Type& type, const void* a, const void* b);
 
+/// The same, but the properties that are `as_link` do not count.
+int compare_without_links(const Type& type, const void* a, const void* b);
+
 struct Remap;
 
 /// How to compare what `compare` would follow as a graph.
@@ -36,6 +39,8 @@ struct Comparison {
   bool doubts_bases = false;
   /// What the references of the first value stand for.
   const Remap* remap = nullptr;
+  /// A property with one of these is passed over.
+  Flags ignored = 0;
   /// For two links that differ. Without it they are compared as addresses.
   const FunctionRef<int(const Type& link, const void* a, const void* b)>* links = nullptr;
   /// Values that are referring go by their forms, where those can be had.

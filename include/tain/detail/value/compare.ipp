@@ -104,7 +104,7 @@ inline int compare_forms(const Comparison& how, const Type& type, const void* a,
 inline int compare_records(const Comparison& how, const Type& type, const void* a, const void* b,
                            std::size_t depth) {
   for (const Property& property : type.properties()) {
-    if (!holds_state(property) || (raw(property).flags & how.flags) != how.flags) continue;
+    if (!holds_state(property) || (raw(property).flags & (how.flags | how.ignored)) != how.flags) continue;
     const int order =
         compare_by(how, property.type(), Cell(property, a).address(), Cell(property, b).address(), depth);
     if (order != 0) return order;
@@ -191,7 +191,7 @@ class GraphComparison {
  public:
   GraphComparison(View a, View b) noexcept : a_(a), b_(b) {}
 
-  int run() {
+  int run(Flags ignored = 0) {
     const auto pointers = [this](const Comparison& how, const Type& pointer, const void* a, const void* b,
                                  std::size_t depth) { return compare_pointers(how, pointer, a, b, depth); };
     const auto by_rank = [this](const Type& link, const void* a, const void* b) {
@@ -199,7 +199,7 @@ class GraphComparison {
                                           : three_way(rank_of(link, a), rank_of(link, b));
     };
     const FunctionRef<int(const Type&, const void*, const void*)> links = by_rank;
-    const Comparison how{.pointers = pointers, .links = &links};
+    const Comparison how{.pointers = pointers, .ignored = ignored, .links = &links};
     int order = compare_views(how, a_, b_, 0);
     for (std::size_t i = 0; order == 0 && i < put_off_.size(); ++i)
       order = compare_views(how, left_[put_off_[i]].object, right_[put_off_[i]].object, 0);
@@ -259,6 +259,10 @@ class GraphComparison {
 TAIN_DETAIL_ONCE int compare(const Type& type, const void* a, const void* b) {
   if (is_scalar(type)) return compare_scalars(raw(type).scalar, a, b);
   return GraphComparison({type, a}, {type, b}).run();
+}
+
+TAIN_DETAIL_ONCE int compare_without_links(const Type& type, const void* a, const void* b) {
+  return GraphComparison({type, a}, {type, b}).run(flag::as_link);
 }
 
 TAIN_DETAIL_ONCE bool is_identical(const Type& type, const void* a, const void* b) {

@@ -29,8 +29,14 @@ inline void* link_to_object(const Type& link, View object) noexcept {
 /// False only where no value of the type has a link.
 bool may_hold_links(const Type& type) noexcept;
 
+/// Whether its tables show one, short of the classes that polymorphic pointers may hold.
+bool declares_links(const Type& type) noexcept;
+
 /// Whether the value, or anything that it owns, has a link, null or not.
 bool has_links(View value);
+
+/// Whether it has one that is not null.
+bool has_set_links(View value, Flags only = 0);
 
 /// Numbers the objects that links can lead to: the records that some values own, short of those in keys and
 /// in the copies that getters and adapters make. Two equal values number theirs alike.

@@ -14,8 +14,11 @@ namespace tain::detail {
 /// Looks through a type's tables, and gives up on a large one: its values are then looked into.
 class LinkTypeSearch {
  public:
+  bool doubts_pointers = true;
+
   bool finds_in(const Type& type) noexcept {
-    if (is_link(type) || has_trait(type, trait::links) || is_polymorphic_member(type)) return true;
+    if (is_link(type) || has_trait(type, trait::links) || (doubts_pointers && is_polymorphic_member(type)))
+      return true;
     if (!may_hold_pointers(type) || has_trait(type, trait::tree_form) || is_weak_pointer(type) ||
         std::find(seen_, seen_ + count_, &type) != seen_ + count_)
       return false;
@@ -42,6 +45,12 @@ TAIN_DETAIL_ONCE bool may_hold_links(const Type& type) noexcept {
   return is_link(type) || (may_hold_pointers(type) && LinkTypeSearch().finds_in(type));
 }
 
+TAIN_DETAIL_ONCE bool declares_links(const Type& type) noexcept {
+  LinkTypeSearch search;
+  search.doubts_pointers = false;
+  return search.finds_in(type);
+}
+
 /// It adds the shared objects to `met`, and does not look into them.
 inline bool has_own_links(const Type& type, const void* address, SharedIndex& met, std::size_t depth) {
   if (is_link(type) || has_trait(type, trait::links)) return true;
@@ -64,6 +73,13 @@ TAIN_DETAIL_ONCE bool has_links(View value) {
     if (has_own_links(value.type(), value.address(), met, 0)) return true;
     if (next == met.size()) return false;
   }
+}
+
+TAIN_DETAIL_ONCE bool has_set_links(View value, Flags only) {
+  if (!has_links(value)) return false;
+  LinkIndex inside(only);
+  inside.add(value);
+  return !inside.links().empty();
 }
 
 TAIN_DETAIL_ONCE void LinkIndex::add(View root) {

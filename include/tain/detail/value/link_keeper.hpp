@@ -19,7 +19,8 @@ class LinkKeeper {
  public:
   using VisitValues = FunctionRef<void(FunctionRef<void(View)> visit)>;
 
-  explicit LinkKeeper(View root) noexcept : root_(root), contexts_(this), scope_(contexts_) {}
+  explicit LinkKeeper(View root) noexcept
+      : root_(root), outer_(current()), contexts_(this), scope_(contexts_) {}
   LinkKeeper(const LinkKeeper&) = delete;
   LinkKeeper& operator=(const LinkKeeper&) = delete;
   ~LinkKeeper() { update(); }
@@ -36,7 +37,7 @@ class LinkKeeper {
 
   [[nodiscard]] View root() const noexcept { return root_; }
 
-  /// Other values whose links may lead into the root.
+  /// Other values whose links may lead into the root. They count for the keepers inside this one too.
   std::optional<VisitValues> others;
   /// Says that there are links, whatever the root has now.
   void expect_links() noexcept { has_links_ = is_expecting_ = true; }
@@ -45,6 +46,9 @@ class LinkKeeper {
   void update() {
     if (moves_) rewrite();
   }
+  /// Whether a link leads to the value, or to an object inside it.
+  bool is_linked_to(View value);
+
   /// How many links have become null.
   [[nodiscard]] std::size_t cleared() const noexcept { return cleared_; }
 
@@ -63,6 +67,7 @@ class LinkKeeper {
     void operator()(Moves* moves) const noexcept;
   };
 
+  void for_each_other(FunctionRef<void(View)> visit) const;
   bool is_needed();
   Moves& moves();
   /// Each pair is an object, and where it has gone.
@@ -70,6 +75,7 @@ class LinkKeeper {
   void rewrite();
 
   View root_;
+  const LinkKeeper* outer_;
   Contexts contexts_;
   ContextScope scope_;
   std::unique_ptr<Moves, DeleteMoves> moves_;
@@ -101,6 +107,9 @@ class LinkMove {
   void arrives(View value) { add(arrived, value); }
   /// After it: what has taken the place of an ended value. An object that is at its old address lives on.
   void replaces(View value) { add(replacing, value); }
+
+  /// For a list that has grown: its adjacent elements were at `old`.
+  static void note_growth(View list, const void* old);
 
  private:
   enum Role : std::uint8_t { leaving, ending, arrived, replacing };

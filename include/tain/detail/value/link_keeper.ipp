@@ -28,10 +28,33 @@ inline bool may_hold_loose_records(const Type& type, bool is_loose = false) noex
 
 TAIN_DETAIL_ONCE void LinkKeeper::DeleteMoves::operator()(Moves* moves) const noexcept { delete moves; }
 
+TAIN_DETAIL_ONCE void LinkKeeper::for_each_other(FunctionRef<void(View)> visit) const {
+  for (const LinkKeeper* keeper = this; keeper != nullptr; keeper = keeper->outer_) {
+    if (!keeper->others) continue;
+    (*keeper->others)([&](View other) {
+      if (other && !is_same_object(other, root_)) visit(other);
+    });
+  }
+}
+
+TAIN_DETAIL_ONCE bool LinkKeeper::is_linked_to(View value) {
+  if (!may_hold_loose_records(value.type(), true) || !is_needed()) return false;
+  LinkIndex inside;
+  inside.add(value);
+  LinkIndex all;
+  all.add(root_);
+  for_each_other([&](View other) { all.add(other); });
+  const auto leads_inside = [&](const LinkIndex::Met& link) {
+    return inside.find(*link.type, link.pointer) != nowhere;
+  };
+  return std::ranges::count_if(all.links(), leads_inside) >
+         std::ranges::count_if(inside.links(), leads_inside);
+}
+
 TAIN_DETAIL_ONCE bool LinkKeeper::is_needed() {
   if (!has_links_) {
     bool found = has_links(root_);
-    if (!found && others) (*others)([&](View other) { found = found || has_links(other); });
+    if (!found) for_each_other([&](View other) { found = found || has_links(other); });
     has_links_ = found;
   }
   return *has_links_;
@@ -67,7 +90,7 @@ TAIN_DETAIL_ONCE void LinkKeeper::rewrite() {
   if (!moves_->shared.empty()) {
     LinkIndex owned;
     owned.add(root_);
-    if (others) (*others)([&](View other) { owned.add(other); });
+    for_each_other([&](View other) { owned.add(other); });
     std::vector<std::pair<View, void*>> gone;
     for (const LinkIndex& objects : moves_->shared) {
       for (std::size_t i = 0; i < objects.size(); ++i) {
@@ -85,7 +108,7 @@ TAIN_DETAIL_ONCE void LinkKeeper::rewrite() {
   };
   SharedIndex met;
   rewrite_links(root_, map, met);
-  if (others) (*others)([&](View other) { rewrite_links(other, map, met); });
+  for_each_other([&](View other) { rewrite_links(other, map, met); });
 }
 
 TAIN_DETAIL_ONCE LinkMove::LinkMove(const Type& changed) {
@@ -100,6 +123,23 @@ TAIN_DETAIL_ONCE LinkMove::LinkMove(View wanted) {
   keeper->has_links_ = true;
   start(keeper);
   leaves(wanted);
+}
+
+TAIN_DETAIL_ONCE void LinkMove::note_growth(View list, const void* old) {
+  const Elements elements(list.type(), list.address());
+  if (old == nullptr || old == elements.data() || elements.type().kind() == Kind::pointer) return;
+  const LinkMove move(list.type());
+  if (!move) return;
+  LinkIndex objects;
+  objects.add(list);
+  std::vector<std::pair<View, void*>> moved;
+  for (std::size_t i = 0; i < objects.size(); ++i) {
+    const std::size_t offset = reinterpret_cast<std::uintptr_t>(objects[i].address()) -
+                               reinterpret_cast<std::uintptr_t>(elements.data());
+    if (offset < (elements.size() - 1) * elements.type().size())
+      moved.emplace_back(View(objects[i].type(), advance(old, offset)), address_in(objects[i]));
+  }
+  move.keeper_->note(moved);
 }
 
 TAIN_DETAIL_ONCE void LinkMove::start(LinkKeeper* keeper) {

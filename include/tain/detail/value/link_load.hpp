@@ -46,6 +46,8 @@ class LinkLoad {
   /// For a map that may move its values as it grows. The entry is found again by its key, at the end.
   void park(View map, Value key, View mapped);
 
+  void for_each_target(FunctionRef<void(std::uint64_t id, View record)> visit);
+
   /// Refuses what a person must mend: an id that two objects have, and an object of the wrong class.
   bool check();
   /// Sets the links. `find` gives the object at a place. It fails only in an edit, and otherwise takes notes.

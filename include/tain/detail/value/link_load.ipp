@@ -190,6 +190,14 @@ TAIN_DETAIL_ONCE Result<void*> LinkLoad::find_target(const Link& link) {
   return link_to_object(type, {*target->type, target->address});
 }
 
+TAIN_DETAIL_ONCE void LinkLoad::for_each_target(FunctionRef<void(std::uint64_t, View)> visit) {
+  unpark();
+  for (const auto& [id, target] : targets_) {
+    const Site& site = sites_[target.site];
+    if (site.address != nullptr && !target.is_repeated) visit(id, {*site.type, site.address});
+  }
+}
+
 TAIN_DETAIL_ONCE bool LinkLoad::check() {
   for (const Link& link : links_) {
     if (link.id == 0 || sites_[link.site].is_forgotten || !targets_.contains(link.id)) continue;

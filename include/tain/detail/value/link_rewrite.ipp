@@ -65,6 +65,15 @@ class LinkRewriter {
     const Scratch fresh(type);
     start_like(type, fresh.address(), address);
     for (std::size_t i = 0; i < entries.size(); ++i) {
+      if (table.move_node != nullptr) {
+        // An entry keeps its address, and needs no factory.
+        const Scratch lost(type);
+        table.move_node(address, nullptr, [&](void* key) {
+          if (keys[i]) move_into(table.key(), key, address_in(keys[i]));
+          return keys[i] ? fresh.address() : lost.address();
+        });
+        continue;
+      }
       void* const mapped =
           keys[i] ? insert_entry(table, fresh.address(), address_in(keys[i])).value_or(nullptr) : nullptr;
       if (mapped != nullptr && table.mapped != nullptr)

@@ -30,6 +30,12 @@ class LinkSave {
 
   /// Ends the first pass. The ids start after `last_avoided`.
   void number_targets(std::size_t last_avoided);
+  /// In place of a first pass: each record of the value gets an id, and no link is found.
+  void number_all(View value);
+  /// The record with this id, after `number_all`; or an empty view.
+  [[nodiscard]] View target(std::uint64_t id) const noexcept {
+    return id - 1 < index_.size() ? index_[id - 1] : View();
+  }
   [[nodiscard]] bool is_numbered() const noexcept { return is_numbered_; }
 
   /// False if the save does not own the object.

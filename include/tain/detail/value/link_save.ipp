@@ -29,13 +29,19 @@ TAIN_DETAIL_ONCE void LinkSave::number_targets(std::size_t last_avoided) {
   }
 }
 
+TAIN_DETAIL_ONCE void LinkSave::number_all(View value) {
+  is_numbered_ = true;
+  index_.add(value);
+  while (ids_.size() < index_.size()) ids_.push_back(ids_.size() + 1);
+}
+
 TAIN_DETAIL_ONCE bool LinkSave::has_targets_of(const Type& type) const noexcept {
   return std::ranges::any_of(target_types_, [&](const Type* target) { return same_type(*target, type); });
 }
 
 TAIN_DETAIL_ONCE bool LinkSave::find(const Type& link, const void* pointer, LinkOutput& out) {
   const std::size_t number = index_.find(link, pointer);
-  if (number == nowhere) return false;
+  if (number == nowhere || roots_.empty()) return false;
   out.id = ids_[number];
   if (needs_id(number)) return out.id != 0;
   const Root& root = roots_[index_.root_of(number)];

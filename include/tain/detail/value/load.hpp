@@ -67,6 +67,10 @@ class Load {
   std::optional<FunctionRef<Result<void*>(const Type& link, const LinkPlace& place)>> find_link;
   /// Set by the reader of a world, whose ids get new values.
   IdReader* ids = nullptr;
+  /// Even so, the records with ids are remembered for `take_targets`.
+  bool notes_targets = false;
+  /// An override has linked its instance to a part of another object.
+  bool has_linked_instances = false;
   /// Off for a trial whose values are thrown away.
   bool runs_setters = true;
 
@@ -235,6 +239,8 @@ class Load {
   void forget_links(View value);
 
   [[nodiscard]] bool has_met_links() const noexcept { return link_load_ != nullptr; }
+  /// Shows each record that had an id where it is now, and forgets them.
+  void take_targets(FunctionRef<void(std::uint64_t id, View record)> visit);
 
   /// `finish` does both: the first before the commit, and the second before any hook runs.
   bool check_links();

@@ -186,6 +186,11 @@ TAIN_DETAIL_ONCE void Load::relink_default(const Place& place, void* usual, void
   rewrite_links(value, map, met);
 }
 
+TAIN_DETAIL_ONCE void Load::take_targets(FunctionRef<void(std::uint64_t, View)> visit) {
+  if (const std::unique_ptr<LinkLoad, DeleteLinks> pending = std::move(link_load_))
+    pending->for_each_target(visit);
+}
+
 TAIN_DETAIL_ONCE bool Load::check_links() { return !link_load_ || linker != nullptr || link_load_->check(); }
 
 TAIN_DETAIL_ONCE void Load::commit_with_links(View root) {
@@ -204,11 +209,7 @@ TAIN_DETAIL_ONCE void Load::commit_with_links(View root) {
   for (const auto& [target, parts] : staged) link_load_->moved(parts, target);
   keeper.update();
   if (keeper.cleared() != 0) {
-    notes().push_back(
-        {LoadChange::dangling,
-         {},
-         join({keeper.cleared(),
-               " links that the input does not give led to objects that it has replaced, and are null"})});
+    notes().push_back({LoadChange::dangling, {}, join({keeper.cleared(), replaced_targets_note})});
   }
 }
 

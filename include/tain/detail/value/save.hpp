@@ -56,6 +56,8 @@ class Save {
   std::unique_ptr<LinkSave> links;
   /// Says where an object lies that is not written with its link.
   std::optional<FunctionRef<Result<LinkPlace>(const Type& link, const void* pointer)>> name_link;
+  /// For the values of a patch, which sets its links apart: a property with one that is not null is left out.
+  bool omits_links = false;
   /// Adds the anchors to a place in a prefab's instance.
   void (*anchor_link)(LinkPlace& place) = nullptr;
 

@@ -65,6 +65,14 @@ class RecordWrites {
     if (!slots_.empty()) slot_of(property).intent = intent;
   }
 
+  /// Visits the values that wait for their setters.
+  template <class Visit>
+  void for_each_value(Visit visit) {
+    for (Slot& slot : slots_) {
+      if (slot.copy) visit(slot.copy.view());
+    }
+  }
+
   /// Runs the setters in the order of their properties. It then reads every property back, and writes those
   /// that differ again until nothing changes.
   void settle(Unsettled report) {

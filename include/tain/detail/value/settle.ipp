@@ -14,6 +14,8 @@ namespace tain::detail {
 TAIN_DETAIL_ONCE void RecordWrites::open_each(Intent intent, Flags any) {
   for (const Property& property : type_->properties()) {
     if (!covers(property) || (any != 0 && (raw(property).flags & any) == 0)) continue;
+    // A link must stay free to follow its object.
+    if (intent == Intent::implied && property.has(as_link)) continue;
     has_setter(property) ? void(open(property, intent)) : mean(property, intent);
   }
 }

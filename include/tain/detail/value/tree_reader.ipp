@@ -204,7 +204,9 @@ class TreeReader {
     // The id is the record's, whatever a migration makes of its keys.
     if (const Tree* const id = tree.find(target_key); id != nullptr && is_link_mark(*id, target_key))
         [[unlikely]] {
-      if (!load_.find_link && !load_.mark_target(place, load_.link_id(raw(*id).text), trail)) return false;
+      if ((!load_.find_link || load_.notes_targets) &&
+          !load_.mark_target(place, load_.link_id(raw(*id).text), trail))
+        return false;
       tree.erase(target_key);
     }
     if (load_.former == nullptr || !has_other_versions(tree, place.type)) [[likely]]

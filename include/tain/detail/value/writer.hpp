@@ -237,6 +237,8 @@ class Writer {
                                        std::size_t& count, const Trail& trail,
                                        std::optional<Given> given = {}) {
     const Cell cell(property, object);
+    if (save_.omits_links && property.has(as_link) && has_set_links({property.type(), cell.address()}))
+      return true;
     std::optional<Cell> usual;
     if (defaults != nullptr) usual.emplace(property, defaults);
     const bool may_omit = given
@@ -279,7 +281,7 @@ class Writer {
         continue;
       const Trail inner = trail.field(property.name());
       if (!is_list && (data.accessor != nullptr || defaults != nullptr ||
-                       (data.flags & flag::as_number) != 0)) [[unlikely]] {
+                       (data.flags & (flag::as_number | flag::as_link)) != 0)) [[unlikely]] {
         if (!write_cell(property, address, defaults, count, inner)) return false;
         continue;
       }
