@@ -75,7 +75,7 @@ struct UnknownComponents {
 
   /// An object of their saved forms, by name.
   Tree saved_forms;
-  // NOLINTNEXTLINE(readability-redundant-member-init)
+  // NOLINTNEXTLINE(readability-identifier-naming): it is not for users
   std::shared_ptr<const std::map<std::string, Tree, std::less<>>> shared_{};
 };
 

@@ -156,6 +156,8 @@ namespace entt_page {
 struct GpuBuffer {};
 extern entt::registry world;
 extern entt::entity hero;
+extern tain::ecs::Components components;
+extern tain::ecs::Editor editor;
 extern std::vector<entt::entity> selection;
 }  // namespace entt_page
 

@@ -154,7 +154,7 @@ TEST_F(EnttEditor, WhatTheGameHasDestroyedIsPassedOver) {
 
 /// Makes random changes, in transactions that nest and may be cancelled.
 struct Session : EnttEditor {
-  std::mt19937 random{7};
+  std::mt19937 random{7};  // NOLINT(bugprone-random-generator-seed)
 
   void change(int depth) {
     const entity one =

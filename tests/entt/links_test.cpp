@@ -92,7 +92,10 @@ TEST_F(EnttLinks, OneThatCouldDangleIsRefused) {
   ASSERT_TRUE(succeeds(editor.set<Bone>(hand, "name", "fist")) && succeeds(editor.history().undo()));
   EXPECT_EQ(registry.get<Bone>(hand).name, "hand");
   EXPECT_EQ(registry.get<Bone>(hand).parent, &registry.get<Bone>(arm));
+  tain::Transaction step(editor.history(), "Reparent");
+  ASSERT_TRUE(succeeds(editor.watch(hand)));
   registry.get<Brain>(hand).watched = nullptr;
+  EXPECT_FALSE(step.commit());
   ASSERT_TRUE(succeeds(editor.remove<Brain>(hand)) && succeeds(editor.history().undo()));
   Brain& brain = registry.get<Brain>(hand);
   EXPECT_EQ(brain.state, &brain.states[1]);
