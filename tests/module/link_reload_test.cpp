@@ -44,7 +44,7 @@ TEST_F(LinkReload, LinksFollowTheirObjects) {
   EXPECT_TRUE(tain::get<Entity*>(*other, "holder").value_or(nullptr) == &*rope);
   // Its object is gone with its member.
   EXPECT_EQ(get(rope, "owned.next"), "null");
-  EXPECT_NE(report.find("is now null"), std::string::npos) << report;
+  EXPECT_NE(report.find("ropes::Knot.next: a link is now null"), std::string::npos) << report;
 }
 
 TEST_F(LinkReload, AnUnloadWouldLoseALinkAndIsRefused) {

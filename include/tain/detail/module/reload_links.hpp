@@ -1,6 +1,7 @@
 // Leads each link to the object that has taken the place of its own.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -58,19 +59,8 @@ class ReloadLinks {
   void add_new(View value) { after_.add(value); }
 
   void rewrite(View value, ReloadLog& log) {
-    const auto map = [&](const Type& link, void* pointer) -> void* {
-      const std::size_t moved = find(olds_, link, pointer);
-      if (moved == nowhere &&
-          (after_.find(link, pointer) != nowhere || find(before_, link, pointer) == nowhere))
-        return pointer;
-      void* const now = moved != nowhere ? link_to_object(link, at_home(made_[moved])) : nullptr;
-      if (now == nullptr) {
-        log.add(ReloadChange::dropped, std::string(value.type().name()),
-                {"a ", link.name(),
-                 " in it is now null, since its object was not carried over or is of another class"});
-      }
-      return now;
-    };
+    note_losses(value, log);
+    const auto map = [&](const Type& link, void* pointer) { return follow(link, pointer); };
     rewrite_links(value, map, met_);
   }
 
@@ -78,6 +68,43 @@ class ReloadLinks {
   void release() { *this = ReloadLinks(); }
 
  private:
+  void* follow(const Type& link, void* pointer) {
+    const std::size_t moved = find(olds_, link, pointer);
+    if (moved != nowhere) return link_to_object(link, at_home(made_[moved]));
+    return after_.find(link, pointer) != nowhere || find(before_, link, pointer) == nowhere ? pointer
+                                                                                            : nullptr;
+  }
+
+  bool loses_links(const LinkIndex& parts) {
+    return std::ranges::any_of(parts.links(), [&](const LinkIndex::Met& link) {
+      return follow(*link.type, link.pointer) == nullptr;
+    });
+  }
+
+  void note_losses(View value, ReloadLog& log) {
+    LinkIndex parts;
+    parts.add(value);
+    if (!loses_links(parts)) return;
+    const auto note = [&](std::string where) {
+      log.add(ReloadChange::dropped, std::move(where),
+              {"a link is now null, since its object was not carried over or is of another class"});
+    };
+    bool is_named = false;
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      for (const Property& property : parts[i].type().properties()) {
+        if (!property.has(as_link) || !holds_state(property)) continue;
+        const Cell cell(property, parts[i].address());
+        LinkIndex inside;
+        inside.add({property.type(), cell.address()});
+        if (!loses_links(inside)) continue;
+        note(join({parts[i].type().name(), ".", property.name()}));
+        is_named = true;
+      }
+    }
+    // It lies in a key, or in a copy.
+    if (!is_named) note(std::string(value.type().name()));
+  }
+
   std::size_t find(LinkIndex& objects, const Type& link, const void* pointer) const {
     std::size_t number = objects.find(link, pointer);
     for (auto [former, last] = former_types_.equal_range(ops<ReferenceOps>(link).linked);
