@@ -4,6 +4,7 @@
 #include <tain/edit.hpp>
 
 #include "scene/link_fixtures.hpp"
+#include "scene/world.hpp"
 
 namespace stage::linked {
 namespace {

@@ -7,13 +7,15 @@
 namespace stage::linked {
 namespace {
 
-struct LinkScript : testing::Test, World {
+struct LinkScript : testing::Test {
   LinkScript() {
     EXPECT_TRUE(succeeds(registry.add<Rig, Yard>()));
     EXPECT_TRUE(succeeds(tain::lua::open(state.lua, heap, registry)));
     state.give("rig", rig.ref());
   }
 
+  tain::Heap heap;
+  tain::Registry registry;
   Root<Rig> rig{make_rig(heap)};
   Ref<Rig> arm = rig->rigs[0];
   lua_state::State state;

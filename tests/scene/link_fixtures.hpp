@@ -1,17 +1,26 @@
 // An engine's classes that point at each other with raw pointers.
 #pragma once
 
+#include <gtest/gtest.h>
+
 #include <map>
 #include <memory>
 #include <optional>
 #include <string>
+#include <tain/heap.hpp>
+#include <tain/tain.hpp>
 #include <unordered_set>
 #include <utility>
 #include <vector>
 
-#include "scene/world.hpp"
+#include "support/outcome.hpp"
 
 namespace stage::linked {
+
+using namespace tain::annotations;
+using outcome::succeeds;
+using tain::Ref;
+using tain::Root;
 
 struct Body;
 

@@ -5,6 +5,7 @@
 #include <tain/schema.hpp>
 
 #include "scene/link_fixtures.hpp"
+#include "scene/world.hpp"
 
 namespace stage::linked {
 namespace {

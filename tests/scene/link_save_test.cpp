@@ -8,6 +8,7 @@
 #include <variant>
 
 #include "scene/link_fixtures.hpp"
+#include "scene/world.hpp"
 
 namespace stage::link_save_test {
 

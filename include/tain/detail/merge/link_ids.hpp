@@ -121,6 +121,7 @@ class LinkNaming {
     const ElementList lists[] = {hashed(sides[0]), hashed(sides[1]), hashed(sides[2])};
     const bool may_be_fixed = lists[0].size() == lists[1].size() && lists[0].size() == lists[2].size();
     std::vector<Sides> rows;
+    rows.reserve(lists[0].size());
     for (const JsonValue element : lists[0].items) rows.push_back({element});
     for (std::size_t side = 1; side < 3; ++side) {
       const std::vector<std::size_t> origins = element_origins(lists[0], lists[side], may_be_fixed);
