@@ -22,9 +22,11 @@ dependencies:
   - gmock=1.17.0
   - rapidcheck=2023.4.13
   - glm=1.0.3
-  # For the benchmarks, and the peers that they compare against.
+  # For the benchmarks.
   - benchmark=1.9.5
+  # Behind tain::entt.
   - entt=3.16.0
+  # The peers that the benchmarks compare against.
   - cereal=1.3.2
   - nlohmann_json=3.12.0
   - bdw-gc=8.2.12
