@@ -64,6 +64,7 @@
 #include <tain/detail/value/sort.ipp>
 #include <tain/detail/value/tags.ipp>
 #include <tain/detail/value/tree.ipp>
+#include <tain/detail/value/tree_containers.ipp>
 #include <tain/detail/value/tree_reader.ipp>
 #include <tain/detail/value/tree_writer.ipp>
 #include <tain/detail/value/type_choice.ipp>
