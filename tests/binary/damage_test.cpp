@@ -78,7 +78,7 @@ TEST(BinaryDamage, WhatALaterFormatMayAddIsAVersionError) {
   EXPECT_EQ(code_of(framed(join({sections, section(5, {})}))), ErrorCode::version);
   EXPECT_EQ(code_of(file({0, 17}, {0})), ErrorCode::version);
   EXPECT_EQ(code_of(file({1, 99, first}, {0})), ErrorCode::version);
-  EXPECT_EQ(code_of(file({1, record, "R", 4, 0, 0, first}, {0})), ErrorCode::version);
+  EXPECT_EQ(code_of(file({1, record, "R", 8, 0, 0, first}, {0})), ErrorCode::version);
 }
 
 TEST(BinaryDamage, SectionsAreWholeAndComeOnce) {
