@@ -39,8 +39,10 @@ namespace tain {
 ///
 /// `assign` and `resize` may return a bool, false for too much. A sequence whose elements are adjacent says
 /// `static constexpr bool contiguous = true`. An owning pointer is an optional that also has
-/// `void adopt(T&, Held*)`, which takes an object made with `new`. `T` must be default-constructible and
-/// movable. With a `Form` it need not be movable: it is then destroyed and made anew where it is, unless
+/// `void adopt(T&, Held*)`, which takes an object made with `new`. One whose count lies in its object adds
+/// `void share(T&, Held*)`, which takes one that other pointers hold, and `size_t use_count(const T&)`. Any
+/// other that can be copied says `static constexpr bool shares = false`. `T` must be default-constructible
+/// and movable. With a `Form` it need not be movable: it is then destroyed and made anew where it is, unless
 /// there is `void assign(T& to, const T& from)`. A container with state of its own, such as an allocator,
 /// keeps it through `T empty_like(const T&)`, which gives an empty one with that state.
 template <class T>

@@ -87,6 +87,15 @@ auto save(Bag* bag) { return tain::text::save(bag); }
 template <>
 struct tain::Adapter<Bag> : Listed {};
 auto first(Bag& bag) { return tain::get<int&>(bag, "[0]"); }
+#elif CASE == 11
+// error (reflection): it needs static void share(T&, Held*) and use_count(const T&)
+template <>
+struct tain::Adapter<Bag> {
+  using Held = int;
+  static int* get(Bag& bag);
+  static void emplace(Bag& bag);
+  static void adopt(Bag& bag, int* object);
+};
 #else
 template <>
 struct tain::Adapter<Bag> : Listed {};

@@ -65,6 +65,19 @@ class Textures {
 template <class T>
 class Vector : public Array<T> {};
 
+template <class T>
+class RefPtr {
+ public:
+  RefPtr& operator=(T* object);
+  T* get() const;
+  T* operator->() const;
+
+ private:
+  T* object_ = nullptr;
+};
+
+enum class NodeId : unsigned { invalid = ~0U };
+
 class String {
  public:
   String();

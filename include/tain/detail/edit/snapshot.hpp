@@ -152,7 +152,7 @@ class Snapshot {
     census.add(now);
     // The census is an owner too, and the diff will be.
     std::vector<bool> is_sole(census.objects().size());
-    for (std::size_t i = 0; i < is_sole.size(); ++i) is_sole[i] = census.objects()[i].owner.use_count() == 2;
+    for (std::size_t i = 0; i < is_sole.size(); ++i) is_sole[i] = owners_of(census.objects()[i].owner) == 2;
     const auto may_edit = [&](View from, View to) {
       const auto original = originals_.find(from.address());
       const std::size_t number = census.objects().find(to);

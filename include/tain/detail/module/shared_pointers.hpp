@@ -28,10 +28,7 @@ class SharedPointers {
     } else {
       return false;
     }
-    const std::size_t offset = offset_of_base(shared.object.type(), raw(*plan.to->element_type()).key);
-    if (offset == not_a_base) return false;
-    ops<HolderOps>(*plan.to).share(to, shared.owner, advance(shared.object.address(), offset));
-    return true;
+    return point_to(*plan.to, to, {shared.object, shared.owner});
   }
 
   /// The object itself if it stays, or else the copy that it has got, if it has.
@@ -72,7 +69,7 @@ class SharedPointers {
   /// For a shared pointer that becomes a holder of another kind.
   void note_unshared(const Type& pointer, const void* address, const Trail& trail) {
     // One of the owners is the copy that is asked.
-    if (is_weak_pointer(pointer) || owner_in(pointer, address).use_count() > 2) {
+    if (is_weak_pointer(pointer) || owners_of(owner_in(pointer, address)) > 2) {
       log_.add({LoadChange::dropped, {}, join({"a ", pointer.name(), " in it no longer shares its object"})},
                trail.where());
     }

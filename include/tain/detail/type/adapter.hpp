@@ -29,6 +29,8 @@ template <class A, class T>
 concept StringAdapter = requires(const T& string) { A::view(string); };
 template <class A, class T>
 concept PointerAdapter = requires(T& pointer, typename A::Held* object) { A::adopt(pointer, object); };
+template <class A, class T>
+concept IntrusiveAdapter = requires(T& pointer, typename A::Held* object) { A::share(pointer, object); };
 
 /// The two ways in which a type that cannot be moved gets a new value where it is.
 template <class A, class T>
@@ -138,6 +140,27 @@ consteval std::string_view lack_in_checked_form() noexcept {
          "operator==, or let its adapter's to_form take no context and give no Result";
 }
 
+/// An owning pointer that can be copied is most likely shared, and a save would give each copy its own
+/// object.
+template <class T, class A = Adapter<T>>
+consteval std::string_view lack_in_sharing() noexcept {
+  if constexpr (IntrusiveAdapter<A, T>) {
+    constexpr bool counts = requires(const T& pointer) { static_cast<std::size_t>(A::use_count(pointer)); };
+    return !PointerAdapter<A, T> ? TAIN_DETAIL_LACKS("void adopt(T&, Held*)")
+           : !counts             ? TAIN_DETAIL_LACKS("std::size_t use_count(const T&)")
+                                 : "";
+  } else if constexpr (PointerAdapter<A, T> && !std::is_same_v<T, std::shared_ptr<typename A::Held>> &&
+                       !std::is_same_v<T, std::shared_ptr<const typename A::Held>> &&
+                       !requires { requires !A::shares; }) {
+    if (!std::is_copy_constructible_v<T>) return "";
+    return TAIN_DETAIL_LACKS(
+        "void share(T&, Held*) and use_count(const T&), as the pointer can be copied; or, if no two such "
+        "pointers lead to one object, static constexpr bool shares = false");
+  } else {
+    return "";
+  }
+}
+
 /// The first function that a user's adapter lacks, or has with a signature that does not fit; or empty.
 template <class T, class A = Adapter<T>>
 consteval std::string_view lack_in_adapter() noexcept {
@@ -169,7 +192,8 @@ consteval std::string_view lack_in_adapter() noexcept {
     // A pointer to an object that knows its type is filled through `adopt` alone.
     constexpr bool fills =
         (PointerAdapter<A, T> && Dynamic<Held>) || requires(T& holder) { A::emplace(holder); };
-    return !gets ? TAIN_DETAIL_LACKS("Held* get(T&)") : !fills ? TAIN_DETAIL_LACKS("void emplace(T&)") : "";
+    if (!gets) return TAIN_DETAIL_LACKS("Held* get(T&)");
+    return fills ? lack_in_sharing<T>() : TAIN_DETAIL_LACKS("void emplace(T&)");
   } else {
     return lack_in_string<T>();
   }

@@ -190,6 +190,8 @@ struct HolderOps : Ops {
   TypeLink strong = nullptr;
   /// Its object must not be changed through it.
   bool is_const = false;
+  /// It is shared through a count in its object, and its `owner` points to an `IntrusiveShare`.
+  bool is_intrusive = false;
   /// In place of `emplace`, for an object that a factory makes.
   void (*supply)(void* holder, Supply& held) = nullptr;
   /// In place of `move`, with `trait::immovable`. It gives false if `from` holds what cannot be moved.

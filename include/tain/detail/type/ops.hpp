@@ -9,6 +9,7 @@
 #include <typeinfo>
 #include <utility>
 
+#include <tain/detail/type/intrusive_share.hpp>
 #include <tain/detail/type/state_ops.hpp>
 #include <tain/detail/type/supply_ops.hpp>
 
@@ -225,6 +226,10 @@ consteval HolderOps holder_ops() noexcept {
     ops.share = &SharingAdapter<T>::share;
     ops.is_const = !Adapted<T> && std::is_const_v<typename T::element_type>;
     if constexpr (is_weak) ops.strong = &link_to<typename SharingAdapter<T>::Strong>;
+  } else if constexpr (IntrusiveAdapter<A, T>) {
+    ops.owner = &IntrusiveSharing<T, A>::owner;
+    ops.share = &IntrusiveSharing<T, A>::share;
+    ops.is_intrusive = true;
   }
   return ops;
 }

@@ -17,7 +17,7 @@ TAIN_DETAIL_ONCE void AfterLoad::walk(const Type& type, void* address, bool runs
                                       std::vector<std::size_t>* shared, std::size_t depth) {
   if (!may_have_hooks(type) || ++depth > deepest_value || is_weak_pointer(type)) return;
   // One of the owners is the copy that is asked.
-  if (is_shared_pointer(type) && owner_in(type, address).use_count() > 2) {
+  if (is_shared_pointer(type) && owners_of(owner_in(type, address)) > 2) {
     const View held = held_in(type, address);
     if (!held || !may_have_hooks(held.type()) || starts_inside(held, original)) return;
     const std::size_t number = met_.add(type, address).number;

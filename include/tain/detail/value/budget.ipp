@@ -84,7 +84,7 @@ class OwnedBytes {
     if (!held || is_weak_pointer(type)) return false;
     const auto owner = ops<HolderOps>(type).owner;
     // The share that `owner` gives is itself one of the owners.
-    const bool is_shared = owner != nullptr && owner(address).use_count() > 2;
+    const bool is_shared = owner != nullptr && owners_of(owner(address)) > 2;
     if (is_shared && (!with_shared || !shared_.insert(held.address()).second)) return false;
     total += cost_of_held(type, held.type());
     return true;

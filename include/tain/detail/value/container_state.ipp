@@ -85,7 +85,7 @@ TAIN_DETAIL_ONCE Result<void> keep_state(const Type& type, void* value, const vo
   if (shape(type) == Shape::record) return keep_state_of_properties(type, value, model);
   if (!has_trait(type, trait::stateful)) return {};
   // An object that a caller hands over is not reordered under its other owners.
-  if (!is_started && is_shared_pointer(type) && owner_in(type, value).use_count() > 2) return {};
+  if (!is_started && is_shared_pointer(type) && owners_of(owner_in(type, value)) > 2) return {};
   Result<void> kept = is_started ? Result<void>() : keep_own_state(type, value, model);
   std::optional<Elements> elements;
   const auto counterpart = [&](const Child& child) -> const void* {

@@ -113,7 +113,7 @@ TAIN_DETAIL_ONCE void LinkLoad::forget(View value) {
     pending.pop_back();
     for (const auto& taken : take_sites({next})) sites_[taken.first].is_forgotten = true;
     // The other share is the one that is counted through.
-    if (is_shared_pointer(next.type()) && owner_in(next.type(), next.address()).use_count() > 2) continue;
+    if (is_shared_pointer(next.type()) && owners_of(owner_in(next.type(), next.address())) > 2) continue;
     for_each_child(next.type(), next.address(), {.leaves = false, .copies = false}, [&](const Child& child) {
       pending.push_back(child.view());
       return true;

@@ -159,7 +159,7 @@ TAIN_DETAIL_ONCE void Load::take_default(const Type& type, void* address, void* 
 inline bool is_sole_owner_of_all(View value) {
   return for_each_pointer(value.type(), value.address(), {}, [&](const Type& pointer, void* address) {
     // The other share is the one that is counted through.
-    const bool is_sole = !is_weak_pointer(pointer) && owner_in(pointer, address).use_count() == 2;
+    const bool is_sole = !is_weak_pointer(pointer) && owners_of(owner_in(pointer, address)) == 2;
     return is_sole && is_sole_owner_of_all(held_in(pointer, address));
   });
 }

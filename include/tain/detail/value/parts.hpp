@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include <tain/detail/type/intrusive_share.hpp>
 #include <tain/detail/value/container_state.hpp>
 #include <tain/detail/value/scratch.hpp>
 
@@ -288,7 +289,14 @@ inline void run_hooks(const Type& type, void* object, Flags role, Flags except =
   }
 }
 
-/// A `std::shared_ptr` or a `std::weak_ptr`.
+/// How many pointers and shares own an object, where `share` is one of them.
+inline std::size_t owners_of(const std::shared_ptr<void>& share) noexcept {
+  const auto copies = static_cast<std::size_t>(share.use_count());
+  const auto* const intrusive = static_cast<const IntrusiveShare*>(share.get());
+  return intrusive != nullptr ? intrusive->use_count(*intrusive) + copies - 1 : copies;
+}
+
+/// A `std::shared_ptr`, a `std::weak_ptr`, or a pointer whose adapter has `share`.
 inline bool is_shared_pointer(const Type& type) noexcept {
   return shape(type) == Shape::holder && ops<HolderOps>(type).share != nullptr;
 }

@@ -114,8 +114,8 @@ TAIN_DETAIL_ONCE Result<void*> renew_held(const Type& type, void* address, const
   void* const base = advance(object, offset_of_base(actual, raw(holder.held()).key));
   const auto own =
       shape(actual) == Shape::record && raw(actual).ops != nullptr ? ops<RecordOps>(actual).own : nullptr;
-  own != nullptr&& holder.share != nullptr ? holder.share(address, own(object), base)
-                                           : holder.adopt(address, base);
+  const bool shares_itself = own != nullptr && holder.share != nullptr && !holder.is_intrusive;
+  shares_itself ? holder.share(address, own(object), base) : holder.adopt(address, base);
   return object;
 }
 

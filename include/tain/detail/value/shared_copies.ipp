@@ -35,7 +35,7 @@ TAIN_DETAIL_ONCE bool SharedCopies::has_sharing_in(View part) {
   SharedIndex& objects = census().objects();
   // The pointer, the census and its walk each have a share.
   return census().has_sharing_in(
-      part, [&](View object) { return objects[objects.find(object)].owner.use_count() > 3; });
+      part, [&](View object) { return owners_of(objects[objects.find(object)].owner) > 3; });
 }
 
 /// Whether the copy of a pointer leads to the same object.
@@ -45,8 +45,7 @@ TAIN_DETAIL_ONCE bool SharedCopies::stays(const Type& pointer, View object) {
   if (number == nowhere) return is_weak_pointer(pointer);
   const std::size_t strong = census().count_at(number).strong;
   // The census has a share too.
-  return strong == 0 || (leaves_outsiders_ &&
-                         static_cast<std::size_t>(census().objects()[number].owner.use_count()) > strong + 1);
+  return strong == 0 || (leaves_outsiders_ && owners_of(census().objects()[number].owner) > strong + 1);
 }
 
 TAIN_DETAIL_ONCE Result<void> SharedCopies::fill(std::size_t number, Descent descent) {
@@ -71,7 +70,10 @@ TAIN_DETAIL_ONCE Result<void> SharedCopies::copy_pointer(const Type& pointer, vo
     if (!made) return met_.shorten(found.number), blame(descent, made);
     copies_.push_back(std::move(*made));
   }
-  point_to(pointer, to, copies_[found.number]);
+  if (!point_to(pointer, to, copies_[found.number])) {
+    Result<void> refused = std::unexpected(mixed_counts_error(original.type()));
+    return blame(descent, refused);
+  }
   if (!found.is_new) return {};
   if (!found.is_sole)
     copy_leaves(original.type(), address_in(copies_[found.number].object), original.address());
@@ -115,7 +117,7 @@ TAIN_DETAIL_ONCE void SharedCopies::abandon() {
 
 TAIN_DETAIL_ONCE Result<void> unshare(const Type& pointer, void* address) {
   const SharedObject present = object_in(pointer, address);
-  if (!is_weak_pointer(pointer) && present.owner.use_count() == 2) return {};
+  if (!is_weak_pointer(pointer) && owners_of(present.owner) == 2) return {};
   Result<void> exact = check_exact(present.object);
   if (!exact) return exact;
   Result<void*> own = renew_held(pointer, address, present.object.type());

@@ -262,7 +262,7 @@ TAIN_DETAIL_ONCE bool SharedLoad::complete() {
     load_.at(entry.position);
     const Tree* const found = find_definition(id, trail);
     if (found == nullptr) return false;
-    if (entry.shared.owner.use_count() == 1) continue;
+    if (owners_of(entry.shared.owner) == 1) continue;
     const std::size_t notes = load_.notes().size();
     load_.note(LoadChange::converted, trail, {"its object was read from a place that no longer shares it"});
     if (Tree definition = *found; !fill(entry, definition, trail)) return false;
@@ -273,7 +273,7 @@ TAIN_DETAIL_ONCE bool SharedLoad::complete() {
   load_.unknown = outer;
   for (auto& [id, entry] : entries_) {
     if (!entry.shared.object || entry.is_borrowed) continue;
-    const bool is_owned = entry.shared.owner.use_count() > 1;
+    const bool is_owned = owners_of(entry.shared.owner) > 1;
     if (!is_owned) load_.forget_links(entry.shared.object);
     if (!is_owned && !entry.where.empty()) {
       const std::string why =

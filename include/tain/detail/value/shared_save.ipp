@@ -40,6 +40,8 @@ TAIN_DETAIL_ONCE bool SharedSave::write(Save& save, const Type& pointer, const v
   }
   const SharedIndex::Found found = index_.add(pointer, address);
   if (found.is_new) entries_.emplace_back();
+  if (!found.is_new && !allows_outsiders && !counts_alike(pointer, index_[found.number]))
+    return save.fail(trail.blame(mixed_counts_error(object.type())));
   return is_counting_ ? count(save, pointer, found, trail, out) : place(save, pointer, found, trail, out);
 }
 
@@ -134,7 +136,7 @@ TAIN_DETAIL_ONCE bool SharedSave::may_omit(Save& save, View value, View usual) {
   SharedCensus made(filter);
   made.add(usual);
   const auto has_another_owner = [&](View object) {
-    return made.objects()[made.objects().find(object)].owner.use_count() > 3;
+    return owners_of(made.objects()[made.objects().find(object)].owner) > 3;
   };
   if (made.has_sharing_in(usual, has_another_owner)) return false;
   if (!is_counting_) {

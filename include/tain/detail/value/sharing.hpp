@@ -43,7 +43,7 @@ inline bool starts_inside(View part, View whole) noexcept {
 /// A default `actual`, made as this type of shared or weak pointer would have it.
 Result<SharedObject> make_shared_object(const Type& pointer, const Type& actual);
 
-/// False, with nothing changed, if the pointer cannot hold an object of that type.
+/// False, with nothing changed, if the pointer cannot hold an object of that type, or counts in another way.
 bool point_to(const Type& pointer, void* address, const SharedObject& target);
 
 /// False only where there is surely no shared or weak pointer.
@@ -98,12 +98,21 @@ class SharedIndex {
   /// Numbers counted from 1. It is filled only once something is looked for, which most values never need.
   std::vector<std::size_t> slots_;
   std::size_t hashed_ = 0;
-  bool has_met_weak_ = false;
+  bool doubts_counts_ = false;
 };
 
 /// Visits a value, and then each shared object that it owns and that `met` does not have yet. So a walk that
 /// stops at shared pointers sees everything once.
 bool for_each_owned(View value, ChildFilter filter, SharedIndex& met, FunctionRef<bool(View)> visit);
+
+/// Whether a pointer of this type can be one more owner of the object. Neither way of counting knows of the
+/// other's owners.
+inline bool counts_alike(const Type& pointer, const SharedObject& shared) noexcept {
+  return shared.owner.use_count() == 0 || ops<HolderOps>(pointer).is_intrusive == (shared.owner != nullptr);
+}
+
+/// Why pointers that do not count alike can be neither saved nor cloned.
+TAIN_DETAIL_COLD Error mixed_counts_error(const Type& type);
 
 /// Why an object that `find_alias` gave can be neither saved nor cloned.
 TAIN_DETAIL_COLD Error alias_error(const Type& type);

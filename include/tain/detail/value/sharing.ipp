@@ -21,6 +21,7 @@ TAIN_DETAIL_ONCE Result<SharedObject> make_shared_object(const Type& pointer, co
 
 TAIN_DETAIL_ONCE bool point_to(const Type& pointer, void* address, const SharedObject& target) {
   const auto& holder = ops<HolderOps>(pointer);
+  if (!counts_alike(pointer, target)) return false;
   const std::size_t offset = offset_of_base(target.object.type(), raw(holder.held()).key);
   if (offset != not_a_base) holder.share(address, target.owner, advance(target.object.address(), offset));
   return offset != not_a_base;
@@ -43,11 +44,12 @@ TAIN_DETAIL_ONCE bool for_each_pointer(const Type& type, const void* address, Ch
 }
 
 TAIN_DETAIL_ONCE SharedIndex::Found SharedIndex::add(const Type& pointer, const void* address) {
-  has_met_weak_ = has_met_weak_ || is_weak_pointer(pointer);
+  // A count says nothing of weak pointers, or of owners that count in the other way.
+  doubts_counts_ = doubts_counts_ || is_weak_pointer(pointer) || ops<HolderOps>(pointer).is_intrusive;
   SharedObject shared = object_in(pointer, address);
   // The other owner is `shared` itself. An object that is here already has a third.
-  const bool is_sole = shared.owner.use_count() == 2;
-  Found found = add(std::move(shared), !is_sole || has_met_weak_);
+  const bool is_sole = owners_of(shared.owner) == 2;
+  Found found = add(std::move(shared), !is_sole || doubts_counts_);
   found.is_sole = is_sole;
   return found;
 }
@@ -90,7 +92,7 @@ TAIN_DETAIL_ONCE void SharedIndex::shorten(std::size_t size) {
 TAIN_DETAIL_ONCE std::size_t SharedIndex::find_alias() const {
   std::vector<std::size_t> numbers;
   for (std::size_t i = 0; i < objects_.size(); ++i) {
-    if (objects_[i].owner.use_count() > 2) numbers.push_back(i);
+    if (owners_of(objects_[i].owner) > 2) numbers.push_back(i);
   }
   const auto before = [&](std::size_t a, std::size_t b) {
     return objects_[a].owner.owner_before(objects_[b].owner);
@@ -117,6 +119,11 @@ TAIN_DETAIL_ONCE bool for_each_owned(View value, ChildFilter filter, SharedIndex
     for_each_pointer(value.type(), value.address(), filter, add);
     if (next == met.size()) return true;
   }
+}
+
+TAIN_DETAIL_ONCE Error mixed_counts_error(const Type& type) {
+  return {ErrorCode::unsupported, join({"a shared_ptr and an intrusive pointer lead to one ", type.name(),
+                                        "; use one kind of pointer for it"})};
 }
 
 TAIN_DETAIL_ONCE Error alias_error(const Type& type) {
@@ -199,7 +206,11 @@ TAIN_DETAIL_ONCE void CycleGuard::watch(View value) {
   census.add(value);
   // The way into a cycle is one of two pointers to an object.
   for (std::size_t i = 0; i < census.objects().size(); ++i) {
-    if (census.count_at(i).strong > 1) watch(census.objects()[i]);
+    if (census.count_at(i).strong <= 1) continue;
+    const SharedObject& shared = census.objects()[i];
+    watch(shared);
+    // An intrusive share lasts only while Tain holds it, however long its object does.
+    if (shared.owner != nullptr) held_.push_back(shared.owner);
   }
 }
 
@@ -231,7 +242,7 @@ TAIN_DETAIL_ONCE void CycleGuard::release() {
     if (number != nowhere && !is_used[number]) pending.push_back(number), is_used[number] = true;
   };
   for (std::size_t i = 0; i < objects.size(); ++i) {
-    if (static_cast<std::size_t>(objects[i].owner.use_count()) != census.count_at(i).strong + 1) use(i);
+    if (owners_of(objects[i].owner) != census.count_at(i).strong + 1) use(i);
   }
   while (!pending.empty()) {
     const View object = objects[pending.back()].object;
