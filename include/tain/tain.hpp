@@ -120,14 +120,17 @@ TAIN_DETAIL_INLINE void for_each_property(First&& first, Second&& second, Third&
 template <class T, class Visit>
 constexpr void for_each_property(Visit&& visit);
 
+class VisitResult;
+
 /// Calls `visit(T&)` for every `T` in the object's properties, saved or not, at any depth, and once for each
 /// shared object. It follows no Ref or weak pointer. A const object, or a const `T`, gives const references.
 ///
 /// A change is written back through setters and adapters, and a map or set whose keys change is built anew.
 /// A part that cannot take a change, as when two keys would become one, stays as it was and is the error;
 /// the rest is still visited. `visit` must not add to or remove from the containers around its value.
+/// The result converts to a `Result<void>`. It may be dropped, and an error then ends the program.
 template <class T, class Subject, class Visit>
-Result<void> visit_each(Subject&& object, Visit&& visit, const Contexts& context = {});
+VisitResult visit_each(Subject&& object, Visit&& visit, const Contexts& context = {});
 
 /// Saves the object as the tree that its JSON would hold. A Ref or Weak that is set is an error.
 [[nodiscard]] Result<Tree> to_tree(View object, const SaveOptions& options = {});

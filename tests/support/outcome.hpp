@@ -30,6 +30,13 @@ testing::AssertionResult fails(const tain::Result<T>& result, tain::ErrorCode co
   return is_error(result ? nullptr : &result.error(), code, part);
 }
 
+inline testing::AssertionResult succeeds(const tain::VisitResult& result) { return succeeds<void>(result); }
+
+inline testing::AssertionResult fails(const tain::VisitResult& result, tain::ErrorCode code,
+                                      std::string_view part = {}) {
+  return fails<void>(result, code, part);
+}
+
 /// The text, or the error's message, which no test expects.
 inline std::string text_of(const tain::Result<std::string>& result) {
   return result ? *result : "ERROR " + result.error().message();

@@ -253,6 +253,16 @@ TEST(VisitEach, KeysThatBecomeEqualAreAnErrorAndNothingIsLost) {
   EXPECT_EQ(world.taken.rbegin()->row, "d");
 }
 
+TEST(VisitEach, ItsResultMayBeDroppedButAnErrorThenEndsTheProgram) {
+  std::map<int, bool> seats{{1, true}, {2, false}};
+  tain::visit_each<int>(seats, [](int& key) { key += 10; });
+  EXPECT_TRUE(seats.at(11));
+  const auto clash = [](int& key) { key = 0; };
+  const tain::Result<void> kept = tain::visit_each<int>(seats, clash);
+  EXPECT_TRUE(fails(kept, ambiguous));
+  EXPECT_DEATH(tain::visit_each<int>(seats, clash), "two keys would both become 0");
+}
+
 TEST(VisitEach, KeysMayTradePlaces) {
   std::map<Entity, std::unique_ptr<int>> owners;
   owners[id(40)] = std::make_unique<int>(1);
