@@ -110,7 +110,9 @@ inline std::uint64_t hash_of_number(const Type& type, const void* address) noexc
   return is_nan(number.real) ? UINT64_MAX / 3 : std::bit_cast<std::uint64_t>(number.real);
 }
 
+/// One that is `as_enum` counts as its number, so that adding the annotation changes no print.
 inline std::uint64_t hash_of_enum(const Type& type, const void* address) {
+  if (is_named_integer(type)) return hash_of_number(type, address);
   std::string spare;
   const std::string_view text = enum_text(type, address, spare);
   const Enumerator* const named = ops<EnumOps>(type).enumerators.find(text);
@@ -118,6 +120,7 @@ inline std::uint64_t hash_of_enum(const Type& type, const void* address) {
 }
 
 inline bool is_label(const Type& type) noexcept {
+  if (is_named_integer(type)) return false;
   return type.kind() == Kind::string || type.kind() == Kind::enumeration || type.kind() == Kind::reference;
 }
 
@@ -138,7 +141,11 @@ TAIN_DETAIL_ONCE ChildFilter ElementPrinter::filter() const noexcept {
 TAIN_DETAIL_ONCE std::span<const std::uint64_t> ElementPrinter::defaults_of(const Type& record,
                                                                             std::size_t level) {
   const auto [entry, is_new] = defaults_.try_emplace({&record, level});
-  const Result<Value> made = is_new && !has_factory(record) ? default_object(record) : Result<Value>();
+  Result<Value> made;
+  if (is_new && !has_factory(record)) made = default_object(record);
+  // Its prints stay what they were before it had a factory.
+  if (is_new && has_factory(record) && raw(record).construct != nullptr)
+    made = ValueAccess::make(record, raw(record).construct);
   if (!made || !*made) return entry->second;
   const bool was_in_default = std::exchange(is_in_default_, true);
   std::vector<std::uint64_t> hashes(record.properties().size());
