@@ -253,8 +253,8 @@ TEST_F(SceneAssets, AnInstanceSharesItsPrefabsAndOverridesThem) {
   wall->shader = shaders[5];
   wall->frames.pop_back();
   EXPECT_EQ(tain::overrides(wall).value().size(), 3U);
-  const std::string scene = text_of(tain::json::save(wall, {.context = context}));
   EXPECT_EQ(all.loads, 0);
+  const std::string scene = text_of(tain::json::save(wall, {.context = context}));
 
   Ref<Wall> loaded;
   ASSERT_TRUE(
@@ -285,6 +285,28 @@ TEST_F(SceneAssets, AnUnnamedOverrideSurvivesAReloadAndIsNotSaved) {
   EXPECT_EQ(wall->uses, (Material::Uses{{stone, 1}, {grass, 2}, {&target, 5}}));
   EXPECT_TRUE(fails(tain::json::save(wall, {.context = context}), ErrorCode::unsupported, "albedo"));
   EXPECT_TRUE(fails(prefabs.apply(wall, "albedo"), ErrorCode::unsupported, "has no name"));
+}
+
+TEST_F(SceneAssets, NoSaveWritesANameThatALoadWouldRefuse) {
+  const auto expect_refused = [&](tain::View value, std::string_view member) {
+    EXPECT_TRUE(fails(tain::json::save(value, {.context = context}), ErrorCode::not_found, member));
+    EXPECT_TRUE(fails(tain::binary::save(value, {.context = context}), ErrorCode::not_found,
+                      "no texture render target"));
+  };
+  Material material;
+  material.frames = {stone, &target};
+  expect_refused(material, "Material.frames[1]");
+  EXPECT_TRUE(fails(tain::text::save(material, {.context = context}), ErrorCode::not_found, "frames[1]"));
+  material.frames = {};
+  material.uses = {{&target, 1}};
+  expect_refused(material, "Material.uses");
+
+  write_prefab(1);
+  tain::Prefabs prefabs(heap, registry, store(), nullptr, context);
+  const Ref<Wall> wall = prefabs.instantiate<Wall>("wall").value();
+  wall->albedo = &target;
+  expect_refused(wall, "albedo");
+  EXPECT_TRUE(fails(prefabs.apply(wall, "albedo"), ErrorCode::not_found, "albedo"));
 }
 
 TEST_F(SceneAssets, SchemasHaveTheForm) {

@@ -280,6 +280,10 @@ TEST_F(AssetPointers, AreHashedAndVisitedWithoutAContext) {
   const std::uint64_t hash = tain::hash(material);
   material.albedo = grass;
   EXPECT_NE(tain::hash(material), hash);
+  material.frames = {&noise, &target};
+  const tain::Value copy = tain::clone(material).value();
+  EXPECT_TRUE(tain::equal(copy, material));
+  EXPECT_EQ(tain::hash(copy), tain::hash(material));
   int count = 0;
   ASSERT_TRUE(succeeds(tain::visit_each<std::string>(material, [&](std::string& /*text*/) { ++count; })));
   ASSERT_TRUE(succeeds(tain::visit_each<Shader*>(material, [&](Shader*& shader) { shader = nullptr; })));
@@ -287,11 +291,15 @@ TEST_F(AssetPointers, AreHashedAndVisitedWithoutAContext) {
   EXPECT_EQ(material.shader, nullptr);
 }
 
-TEST_F(AssetPointers, ALoadAsksOnceForEachAndASaveForNone) {
+TEST_F(AssetPointers, ALoadAsksOnceForEachAndASaveNotAgainAndAgain) {
   Material material;
   fill(material);
+  Material flip_book;
+  flip_book.frames.assign(100, stone);
+  ASSERT_TRUE(succeeds(tain::text::save(flip_book, {.context = context})));
+  EXPECT_EQ(all.loads, 1);
   const std::string text = text_of(tain::text::save(material, {.context = context}));
-  EXPECT_EQ(all.loads, 0);
+  all.loads = 0;
   Material loaded;
   ASSERT_TRUE(succeeds(tain::text::load(loaded, text, {.context = context}))) << text;
   EXPECT_TRUE(tain::equal(loaded, material));

@@ -131,6 +131,8 @@ struct CheckedFormCalls {
     }
   }
 
+  static constexpr bool may_refuse = requires(Form& form) { take(form, nullptr).error(); };
+
   static Result<void> to_form(const void* object, void* form, void* context) {
     if constexpr (FormResult<decltype(give(as<T>(object), context)), A>) {
       Result<Form> given = give(as<T>(object), context);
@@ -172,9 +174,9 @@ struct CheckedFormCalls {
 template <class T>
 TAIN_DETAIL_TABLE inline constexpr CheckedFormOps checked_calls = CheckedFormCalls<T>::make();
 
-/// A save does not try its `from_form`, which may load an asset or count a reference.
 template <class T>
 TAIN_DETAIL_TABLE inline constexpr FormOps checked_form_ops{
-    move_ops<T>, &link_to<typename Adapter<T>::Form>, nullptr, nullptr, {}, false, &checked_calls<T>};
+    move_ops<T>, &link_to<typename Adapter<T>::Form>, nullptr,          nullptr,
+    {},          CheckedFormCalls<T>::may_refuse,     &checked_calls<T>};
 
 }  // namespace tain::detail

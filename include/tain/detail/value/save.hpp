@@ -194,6 +194,8 @@ class Save {
   bool check_extras(const Type& type, const void* address, const Trail& trail);
 
   std::vector<Value> defaults_;
+  /// Some of the assets whose forms have been tried, each at the position that its identity gives.
+  std::vector<std::uint64_t> tried_;
   Result<void> has_defaults_;
   std::optional<Error> error_;
   std::size_t depth_ = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <utility>
 
 #include <tain/detail/value/checked_form.hpp>
 #include <tain/detail/value/clone.hpp>
@@ -24,7 +25,16 @@ TAIN_DETAIL_ONCE bool Save::check_made(View object, const Trail& trail) {
 }
 
 TAIN_DETAIL_ONCE bool Save::try_form(const Type& type, const void* address, const Trail& trail) {
-  const Result<void> read = FormOf(type, address).store(Scratch(type).address());
+  // Saving may need fewer contexts than loading.
+  if (is_null_pointer(type, address) || !check_contexts(type)) return true;
+  if (is_referring(type) && referring_ops_of(type).identity != nullptr) {
+    const std::uint64_t identity = referring_ops_of(type).identity(address) ^ raw(type).key;
+    tried_.resize(256);
+    if (std::exchange(tried_[identity * 0x9e3779b97f4a7c15 >> 56U], identity) == identity) return true;
+  }
+  const FormOf form(type, address);
+  // The writer has the error of a value that has no form.
+  const Result<void> read = form.status() ? form.store(Scratch(type).address()) : Result<void>();
   return read.has_value() ||
          fail(trail, read.error().code(),
               {"the adapter of ", type.name(), " refuses the form that it gave: ", read.error().message()});
@@ -56,7 +66,7 @@ TAIN_DETAIL_ONCE bool Save::has_unnamed_key(const Type& key, std::span<const Ent
 TAIN_DETAIL_ONCE bool Save::check_named_key(const Type& type, const void* address, const Trail& trail) {
   if (!holds_referring(type)) return check_form(type, address, trail);
   Result<std::string> text = checked_leaf_text(type, address, trail);
-  return text.has_value() || fail(failure(text));
+  return text ? check_form(type, address, trail) : fail(failure(text));
 }
 
 /// Whether a load gives back all that a comparison of two such keys can look at.

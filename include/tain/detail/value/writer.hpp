@@ -188,6 +188,7 @@ class Writer {
       const FormOf form(type, address);
       Result<Original> original = save_.original_of(type, address, form);
       if (!original) return save_.fail(trail.blame(original.error()));
+      if (!save_.check_form(type, address, trail)) return false;
       Node* node = nullptr;  // NOLINT(misc-const-correctness): some sinks have one
       if constexpr (requires { sink_.next(); }) node = &sink_.next();
       if (!write_new(form.type(), form.address(), trail)) return false;
