@@ -14,6 +14,7 @@
 #include <tain/json.hpp>
 #include <tain/markers.hpp>
 #include <tain/module.hpp>
+#include <tain/schema.hpp>
 #include <variant>
 #include <vector>
 
@@ -115,9 +116,15 @@ struct Matrix {
 #pragma GCC diagnostic pop
 TAIN_DESCRIBE(Matrix, m11, m12, m21, m22)
 
+struct Job {
+  TAIN_CLASS(Job)
+  TAIN_MEMBER(done, editable, saved, replicated) std::atomic<int> done = 0;
+};
+
 struct Mesh : tain::Object {
   TAIN_CLASS(Mesh, tain::bases<tain::Object>, editable, saved, replicated)
   using Worn = std::map<std::int8_t, std::string>;
+  using Progress = std::variant<std::string, std::atomic<int>, Job>;
   using Counters = std::array<std::atomic<int>, 2>;
 
   TAIN_MEMBER(flags, as_enum<Render>) std::uint32_t flags = 1;
@@ -142,6 +149,9 @@ struct Mesh : tain::Object {
   TAIN_MEMBER(ready) std::atomic<bool> ready[2]{};
   TAIN_MEMBER(counters) Counters counters{};
   TAIN_MEMBER(loads) std::vector<std::atomic<float>> loads;
+  TAIN_MEMBER(limit) std::optional<std::atomic<int>> limit;
+  TAIN_MEMBER(jobs) std::vector<std::optional<Job>> jobs;
+  TAIN_MEMBER(progress) Progress progress;
   TAIN_MEMBER(ticket) std::atomic<Ticket> ticket{};
   TAIN_MEMBER(title) Guarded<false> title;
   TAIN_MEMBER(note) Guarded<true> note;
@@ -203,6 +213,24 @@ TEST_F(Members, ThatCannotBeMovedAreSetWhereTheyAreOrNotAtAll) {
   EXPECT_EQ(mesh->title.text, "a title that is too long to be short");
   EXPECT_EQ(mesh->note.text, "b");
   EXPECT_EQ(mesh->ticket.load(), Ticket{7});
+}
+
+TEST_F(Members, ThatCannotBeMovedMayLieInAnOptionalOrVariant) {
+  ASSERT_TRUE(succeeds(tain::json::load(*mesh, R"({"limit": 4, "jobs": [null, {"done": 2}]})")));
+  ASSERT_TRUE(mesh->limit && mesh->jobs.size() == 2 && mesh->jobs[1]);
+  mesh->progress.emplace<1>(7);
+  const tain::Value copy = tain::clone(*mesh).value();
+  EXPECT_EQ(text_of(tain::get_text(copy, "jobs")), "[null, {done=2}]");
+  EXPECT_EQ(text_of(tain::get_text(copy, "limit")), "4");
+  EXPECT_EQ(std::get<1>(copy.get_if<Mesh>()->progress), 7);
+}
+
+TEST_F(Members, AreLockedAsWhatTheyAreSavedAs) {
+  const std::string lock = tain::schema::write(registry);
+  for (const char* line : {"Mesh.users i32\n", "Colour.rgba u32\n", "Matrix.m21 f32\n"})
+    EXPECT_TRUE(lock.contains(line)) << line << lock;
+  EXPECT_TRUE(succeeds(tain::schema::check(registry, lock)));
+  EXPECT_FALSE(tain::schema::check(registry, lock + "field check_members_test::Colour.channels u8\n"));
 }
 
 TEST_F(Members, AreOverriddenInAnInstanceAndOtherwiseFollowItsPrefab) {

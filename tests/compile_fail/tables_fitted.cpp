@@ -1,5 +1,6 @@
 // Mistakes with as_enum, retired alternatives, unions and types that cannot be moved.
 
+#include <atomic>
 #include <cstdint>
 #include <tain/tain.hpp>
 #include <variant>
@@ -96,6 +97,17 @@ struct tain::Adapter<Horse> {
 struct Knight {
   TAIN_CLASS(Knight)
   TAIN_MEMBER(horse, saved) Horse horse;
+};
+#elif CASE == 12
+// error: Knight::squires is or holds an array of a class that cannot be moved; put such a class in a
+// std::vector
+struct Squire {
+  TAIN_CLASS(Squire)
+  TAIN_MEMBER(errands, saved) std::atomic<int> errands;
+};
+struct Knight {
+  TAIN_CLASS(Knight)
+  TAIN_MEMBER(squires, saved) Squire squires[2];
 };
 #else
 struct Knight {

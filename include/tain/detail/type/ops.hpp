@@ -212,14 +212,14 @@ consteval HolderOps holder_ops() noexcept {
     ops.adopt = [](void* holder, void* object) { A::adopt(as<T>(holder), static_cast<Held*>(object)); };
   } else if constexpr (NeedsFactory<Held>) {
     ops.supply = &supply_holder<T>;
-    if constexpr (holds_immovable<T>)
-      ops.try_move = [](void* to, void* from) { return !as<T>(from) && (as<T>(to).reset(), true); };
   } else {
     ops.emplace = [](void* holder) { A::emplace(as<T>(holder)); };
     // It may have a factory too, and would forget its owner if it were made again in its place.
     if constexpr (PointerAdapter<A, T> && requires(Held* held) { held->weak_from_this(); })
       ops.supply = &supply_holder<T>;
   }
+  if constexpr (holds_immovable<T>)
+    ops.try_move = [](void* to, void* from) { return !as<T>(from) && (as<T>(to).reset(), true); };
   constexpr bool is_weak = __is_same(T, std::weak_ptr<Held>) || __is_same(T, std::weak_ptr<const Held>);
   if constexpr (is_weak || __is_same(T, std::shared_ptr<Held>) || __is_same(T, std::shared_ptr<const Held>)) {
     ops.owner = &SharingAdapter<T>::owner;

@@ -203,16 +203,18 @@ consteval bool starts_from_factory() noexcept {
 }
 
 template <class T>
+consteval bool can_be_replaced() noexcept;
+
+template <class T>
 inline constexpr bool holds_immovable = false;
-/// An optional or variant that an object from a factory keeps from moving. Tain moves the object's
-/// properties.
+/// An optional or variant that a part keeps from moving. Tain moves such a part's properties, or assigns it
+/// through its adapter.
 template <template <class...> class Template, class... Part>
   requires((standard_family<Template<Part...>> == Standard::optional ||
             standard_family<Template<Part...>> == Standard::variant) &&
-           !Adapted<Template<Part...>> && (NeedsFactory<Part> || ...))
+           !Adapted<Template<Part...>> && !(std::is_move_constructible_v<Part> && ...))
 inline constexpr bool holds_immovable<Template<Part...>> =
-    !(std::is_move_constructible_v<Part> && ...) &&
-    ((std::is_move_constructible_v<Part> || OwnRecord<Part>) && ...);
+    ((OwnRecord<Part> || can_be_replaced<Part>()) && ...);
 
 /// Loading makes each of a container's parts anew. `TakesSupply` says whether a factory's object can get
 /// there.
@@ -348,6 +350,8 @@ consteval std::string_view find_problem() noexcept {
     if (shape_of<T> == Shape::form && !can_be_replaced<T>()) {
       return "a type that cannot be moved; its tain::Adapter needs static void assign(T& to, const T& from)";
     }
+    if ((std::is_array_v<T> || standard_family<T> == Standard::array) && !can_be_replaced<T>())
+      return "an array of a class that cannot be moved; put such a class in a std::vector or a pointer";
     if (!(can_be_replaced<T>() || holds_immovable<T>) || (NeedsFactory<T> && shape_of<T> != Shape::variant))
       return "a container that cannot be made empty and moved";
     if constexpr (Adapted<T>) {
