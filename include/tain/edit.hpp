@@ -80,7 +80,8 @@ class History {
   void created(Ref<Object> object);
 
   /// Every handle to the object reads null at once, and works again after undo. Its destructor runs when the
-  /// step is dropped. The root of a prefab's instance takes all of its objects with it.
+  /// step is dropped. The root of a prefab's instance takes all of its objects with it. Links to them become
+  /// null.
   Result<void> destroy(Ref<Object> object);
 
   /// These go through setters and `on_change` hooks, and pass over objects that the program has destroyed. A

@@ -56,6 +56,36 @@ TEST_F(LinkUndo, LinksToRemovedElementsAreClearedAndComeBack) {
   expect_undone_and_redone();
 }
 
+TEST_F(LinkUndo, LinksToADestroyedObjectAreClearedAndComeBack) {
+  rig->leader = &*arm;
+  ASSERT_TRUE(succeeds(history.destroy(arm)));
+  EXPECT_TRUE(rig->grip == nullptr && rig->leader == nullptr);
+  expect_undone_and_redone();
+  ASSERT_TRUE(succeeds(history.undo()));
+  EXPECT_TRUE(rig->leader == &*arm);
+}
+
+/// Its own table shows no link.
+struct Dock : tain::Object {
+  TAIN_CLASS(Dock, tain::bases<tain::Object>)
+  TAIN_MEMBER(boats, saved, editable) std::vector<Body> boats;
+  TAIN_MEMBER(ropes, saved, editable) std::vector<Rope> ropes;
+};
+
+TEST(LinkUndoInLists, LinksOfAnotherObjectsElementsAreClearedAndComeBack) {
+  World world;
+  tain::History history{world.heap, world.registry};
+  ASSERT_TRUE(succeeds(world.registry.add<Dock>()));
+  const Root<Dock> near{world.heap.create<Dock>()};
+  const Root<Dock> far{world.heap.create<Dock>()};
+  far->boats = {body("skiff")};
+  near->ropes = {{far->boats.data()}};
+  ASSERT_TRUE(succeeds(history.set_text(far, "boats", "[]")));
+  EXPECT_TRUE(near->ropes[0].end == nullptr);
+  ASSERT_TRUE(succeeds(history.undo()));
+  EXPECT_TRUE(near->ropes[0].end == &far->boats.at(0));
+}
+
 TEST_F(LinkUndo, TheConsoleShowsAndSetsALink) {
   tain::Console console(registry, {.find = [&](std::string_view) { return tain::View(*rig); }, .names = {}},
                         &history);

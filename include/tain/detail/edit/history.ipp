@@ -3,19 +3,23 @@
 
 #include <deque>
 #include <tuple>
+#include <unordered_set>
 
 #include <tain/detail/edit/exceptions.hpp>
 #include <tain/detail/edit/history.hpp>
 #include <tain/detail/edit/recording.hpp>
 #include <tain/detail/scene/heap_links.hpp>
 #include <tain/detail/value/context_scope.hpp>
+#include <tain/detail/value/link_rewrite.hpp>
 
 namespace tain {
 namespace detail {
 
 struct HistoryState final : PrefabObserver {
-  HistoryState(Heap& its_heap, const Registry& registry, const HistorySettings& its_settings)
-      : heap(its_heap), types(registry), settings(its_settings) {}
+  HistoryState(Heap& its_heap, const Registry& its_registry, const HistorySettings& its_settings)
+      : heap(its_heap), registry(its_registry), types(its_registry), settings(its_settings) {
+    has_links();
+  }
 
   ~HistoryState() {
     for (const std::weak_ptr<PrefabCache>& prefabs : observed) {
@@ -74,10 +78,51 @@ struct HistoryState final : PrefabObserver {
       if (watched && is_alive(each)) watched = open.back().watch(each, extent->path);
     };
     trimmed(path).empty() ? for_each_in_unit(start, watch_one) : watch_one(extent->object);
-    if (watched && heap_of(extent->object).has_links)
-      watched = watch_links_into(extent->object, extent->path);
+    if (watched && has_links()) watched = watch_links_into(extent->object, extent->path);
     if (watched && !extent->may_leave) open.back().learn(start, path);
     return watched;
+  }
+
+  bool has_links() {
+    const std::size_t count = registry.types().size();
+    if (std::exchange(known_types, count) != count) expect_links_of(registry, heap);
+    return HeapAccess::collector(heap).has_links;
+  }
+
+  /// Clears the links that other objects have to one that is about to be destroyed, or into it.
+  Result<void> clear_links_into(Handle object) {
+    LinkIndex gone;
+    std::unordered_set<Handle> unit;
+    for_each_in_unit(object, [&](Handle each) {
+      if (is_alive(each)) unit.insert(each), gone.add(view_of(each));
+    });
+    std::vector<Handle> others;
+    LinkIndex kept;
+    for_each_in_heap_of(object, [&](Handle other, View view) {
+      if (unit.contains(other) || !is_alive(other)) return;
+      if (detail::has_links(view)) others.push_back(other);
+      if (gone.shared().size() != 0) kept.add(view);
+    });
+    // A shared part lives on with its other owners.
+    const auto is_gone = [&](const Type& link, const void* pointer) {
+      return gone.find(link, pointer) != nowhere && kept.find(link, pointer) == nowhere;
+    };
+    std::erase_if(others, [&](Handle other) {
+      LinkIndex inside;
+      inside.add(view_of(other));
+      return std::ranges::none_of(inside.links(),
+                                  [&](LinkIndex::Met link) { return is_gone(*link.type, link.pointer); });
+    });
+    for (const Handle other : others) {
+      observe_prefabs_of(other);
+      if (auto watched = open.back().watch(other, {}); !watched) return watched;
+    }
+    SharedIndex met;
+    const auto clear = [&](const Type& link, void* pointer) {
+      return is_gone(link, pointer) ? nullptr : pointer;
+    };
+    for (const Handle other : others) rewrite_links(view_of(other), clear, met);
+    return {};
   }
 
   /// An edit that removes a part of one object clears the links that others have to it.
@@ -92,7 +137,7 @@ struct HistoryState final : PrefabObserver {
     Result<void> watched;
     if (parts.size() <= (path.empty() ? 1U : 0U)) return watched;
     for_each_in_heap_of(object, [&](Handle other, View view) {
-      if (!watched || other == object || !is_alive(other) || !has_links(view)) return;
+      if (!watched || other == object || !is_alive(other) || !detail::has_links(view)) return;
       LinkIndex inside;
       inside.add(view);
       if (std::ranges::any_of(inside.links(), leads_inside)) watched = open.back().watch(other, {});
@@ -238,6 +283,8 @@ struct HistoryState final : PrefabObserver {
   }
 
   Heap& heap;
+  const Registry& registry;
+  std::size_t known_types = 0;
   StepTypes types;
   HistorySettings settings;
   Steps undo;
@@ -382,6 +429,8 @@ TAIN_DETAIL_ONCE Result<void> History::destroy(Ref<Object> object) {
   if (auto usable = state_->check(object); !usable) return usable;
   if (state_->is_playing) return state_->heap.destroy(object), Result<void>();
   begin(detail::join({"Destroy ", type_of(*object).name()}));
+  if (auto cleared = state_->has_links() ? state_->clear_links_into(raw(object)) : Result<void>(); !cleared)
+    return std::ignore = cancel(), cleared;
   detail::for_each_in_unit(raw(object), [&](detail::Handle each) { state_->open.back().destroy(each); });
   return commit();
 }

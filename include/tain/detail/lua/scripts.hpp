@@ -14,6 +14,7 @@
 #include <tain/detail/heap/heap.hpp>
 #include <tain/detail/lua/proxy.hpp>
 #include <tain/detail/object/registry_state.hpp>
+#include <tain/detail/scene/heap_links.hpp>
 #include <tain/detail/scene/references.hpp>
 #include <tain/detail/value/link_index.hpp>
 #include <tain/detail/value/script_host.hpp>
@@ -145,6 +146,7 @@ class Scripts final : public ScriptHost {
     const std::pair<std::size_t, const Type*> now{types.size(), types.empty() ? nullptr : types.back()};
     if (std::exchange(searched_, now) != now) {
       has_links_ = std::ranges::any_of(types, [](const Type* type) { return declares_links(*type); });
+      if (heap != nullptr) expect_links_of(*registry, *heap);
     }
     return has_links_;
   }

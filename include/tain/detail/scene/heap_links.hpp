@@ -10,6 +10,7 @@
 #include <tain/detail/heap/heap.hpp>
 #include <tain/detail/value/link_keeper.hpp>
 #include <tain/detail/value/link_marks.hpp>
+#include <tain/registry.hpp>
 
 namespace tain::detail {
 
@@ -20,6 +21,14 @@ void for_each_in_heap_of(Handle member, const Visit& visit) {
     const Handle object = handle_of(slot);
     if (is_allocated(object)) visit(object, View(tain_dynamic_type(*slot.object), start_of(*slot.object)));
   });
+}
+
+/// A class does not show the links in its containers and behind its pointers, but a registry has those
+/// classes.
+inline void expect_links_of(const Registry& registry, Heap& heap) noexcept {
+  for (const Type* const type : registry.types()) {
+    if (has_trait(*type, trait::links)) HeapAccess::collector(heap).has_links = true;
+  }
 }
 
 /// The keeper for an edit of what may be a managed object. The links of its heap's other objects follow too.
