@@ -103,7 +103,7 @@ class EntityCopier {
     if (done) done = shared.check();
     if (done && shared.has_met_links()) {
       const auto copy_at = [&](std::size_t i) { return View(pairs_[i].from.type(), pairs_[i].to); };
-      done = relink_copies(pairs_.size(), original_at, copy_at);
+      done = relink_copies(pairs_.size(), original_at, copy_at, {.remap = &remap, .copies = &shared});
       if (done) done = made_.follow_links();
     }
     if (done) done = ids_.check_still_free();

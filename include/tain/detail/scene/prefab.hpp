@@ -86,8 +86,8 @@ class Prefab final : public LoadedPrefab {
     }
     if (shared.has_met_links()) [[unlikely]] {
       HeapAccess::collector(heap).has_links = true;
-      status = relink_copies(
-          members.size(), pattern_at, [&](std::size_t i) { return view_of(members[i]); }, flag::saved);
+      status = relink_copies(members.size(), pattern_at, [&](std::size_t i) { return view_of(members[i]); },
+                             {.remap = &remap, .copies = &shared, .only = flag::saved});
       if (!status) return shared.abandon(), destroy_all(heap, members), failure(status);
     }
     SceneExtras& instance = make_extras(members[0]);

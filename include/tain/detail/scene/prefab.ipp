@@ -85,7 +85,8 @@ TAIN_DETAIL_ONCE Result<std::vector<Value>> Prefab::baselines(std::span<const Ha
   if (shared.has_met_links()) [[unlikely]] {
     const auto made_from = [&](std::size_t i) { return values[i] ? pattern_at(i) : View(); };
     Result<void> linked =
-        relink_copies(values.size(), made_from, [&](std::size_t i) { return values[i].view(); }, flag::saved);
+        relink_copies(values.size(), made_from, [&](std::size_t i) { return values[i].view(); },
+                      {.remap = &remap, .copies = &shared, .only = flag::saved});
     if (!linked) return shared.abandon(), failure(linked);
   }
   for (std::size_t i = 0; shared.has_repeats() && i < values.size(); ++i) free_cycles_with(values[i]);

@@ -161,7 +161,10 @@ TAIN_DETAIL_ONCE Result<std::vector<Handle>> copy_objects(Heap& heap, const Obje
   if (!shared.has_met_links()) return copies;
   HeapAccess::collector(heap).has_links = true;
   const auto copy_at = [&](std::size_t i) { return view_of(copies[i]); };
-  if (Result<void> linked = relink_copies(copies.size(), original_at, copy_at); !linked) return fail(linked);
+  if (Result<void> linked =
+          relink_copies(copies.size(), original_at, copy_at, {.remap = &remap, .copies = &shared});
+      !linked)
+    return fail(linked);
   return copies;
 }
 

@@ -119,6 +119,20 @@ inline bool has_remapped_id(const Type& type, const Descent& descent) noexcept {
   return descent.remap != nullptr && descent.remap->id_key == raw(stored_form(type)).key;
 }
 
+/// It does not look far, and then says yes.
+inline bool may_hold_clone_hooks(const Type& type, int depth = 4) noexcept {
+  if (is_leaf(type) || is_referring(type)) return false;
+  if (depth == 0 || has_trait(type, trait::after_clone) || shape(type) == Shape::variant) return true;
+  const auto holds = [&](const Type* part) {
+    return part != nullptr && may_hold_clone_hooks(*part, depth - 1);
+  };
+  if (shape(type) == Shape::form) return holds(&ops<FormOps>(type).form());
+  for (const Property& property : type.properties()) {
+    if (holds(&property.type())) return true;
+  }
+  return holds(type.key_type()) || holds(type.element_type());
+}
+
 inline Result<void> copy_form(const Type& type, void* to, const void* from, Descent descent) {
   if (is_referring(type) && !has_remapped_id(type, descent))
     return referring_ops_of(type).copy(to, from), Result<void>();
@@ -128,6 +142,7 @@ inline Result<void> copy_form(const Type& type, void* to, const void* from, Desc
   const FormOf form(type, from);
   if (Result<void> made = form.status(); !made) return blame(descent, made);
   descent.defers_links = false;
+  if (descent.copies != nullptr && may_hold_clone_hooks(form.type())) descent.copies->may_have_hooks = true;
   if (descent.copies != nullptr && has_links({form.type(), form.address()})) descent.copies->note_link();
   if ((is_leaf(form.type()) && (descent.remap == nullptr || descent.remap->id_key == 0)) ||
       (descent.remap == nullptr && (descent.shares || !holds_pointer({form.type(), form.address()}))))
@@ -173,10 +188,10 @@ inline Result<void> copy_holder(const Type& type, void* to, const void* from, De
   return {};
 }
 
-inline Result<void> relink_copy(View original, View copied, Flags only) {
+inline Result<void> relink_copy(View original, View copied, const Descent& how) {
   return relink_copies(
       1, [&](std::size_t /*unused*/) { return original; }, [&](std::size_t /*unused*/) { return copied; },
-      only);
+      how);
 }
 
 TAIN_DETAIL_NOINLINE inline Result<void> copy_alone(const Type& type, void* to, const void* from,
@@ -185,7 +200,7 @@ TAIN_DETAIL_NOINLINE inline Result<void> copy_alone(const Type& type, void* to, 
   descent.copies = &copies;
   descent.defers_links = true;
   Result<void> done = copy(type, to, from, descent);
-  if (done && copies.has_met_links()) done = relink_copy({type, from}, {type, to}, descent.only);
+  if (done && copies.has_met_links()) done = relink_copy({type, from}, {type, to}, descent);
   if (!done) copies.abandon();
   return done;
 }
@@ -244,7 +259,7 @@ inline Result<Value> make_copy(View object, Descent descent, bool stands_alone, 
   if (stands_alone) descent.trail = &root;
   descent.defers_links = !descent.shares;
   Result<void> done = copy(object.type(), address_in(*made), object.address(), descent);
-  if (done && !descent.shares && copies.has_met_links()) done = relink_copy(object, *made, descent.only);
+  if (done && !descent.shares && copies.has_met_links()) done = relink_copy(object, *made, descent);
   if (done && stands_alone) done = copies.check();
   if (!done) return copies.abandon(), failure(done);
   if (copies.has_repeats()) free_cycles_with(*made);

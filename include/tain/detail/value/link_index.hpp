@@ -51,6 +51,9 @@ class LinkIndex {
   explicit LinkIndex(Flags only = 0, bool with_paths = false) noexcept
       : only_(only), with_paths_(with_paths) {}
 
+  /// Puts the entries of a map or set, which come sorted, in the order in which they are to be numbered.
+  std::optional<FunctionRef<void(const TableOps& table, std::vector<Entry>& entries)>> reorder;
+
   void add(View root);
   /// One record, and nothing inside it.
   void add_alone(View record) { objects_.push_back({&record.type(), address_in(record), roots_, false}); }

@@ -5,6 +5,7 @@
 #include <bit>
 #include <utility>
 
+#include <tain/detail/value/compare.hpp>
 #include <tain/detail/value/link_index.hpp>
 #include <tain/detail/value/path.hpp>
 #include <tain/detail/value/writer.hpp>
@@ -114,7 +115,7 @@ TAIN_DETAIL_ONCE void LinkIndex::walk(const Type& type, void* address, Zone zone
   }
   // An entry whose key has a link is put in its map again whenever the link changes.
   bool is_key_linked = false;
-  for_each_child(type, address, {.flags = only_, .leaves = false, .sorted = true}, [&](const Child& child) {
+  const auto visit = [&](const Child& child) {
     const bool is_key = child.role == Child::Role::key;
     const bool is_copy = child.role == Child::Role::form ||
                          (child.property != nullptr && raw(*child.property).accessor != nullptr);
@@ -126,7 +127,19 @@ TAIN_DETAIL_ONCE void LinkIndex::walk(const Type& type, void* address, Zone zone
                depth);
     is_key_linked = is_key && links_.size() != links && child.type.kind() != Kind::pointer;
     return true;
-  });
+  };
+  if (reorder && shape(type) == Shape::table && ops<TableOps>(type).key().kind() != Kind::string) {
+    const auto& table = ops<TableOps>(type);
+    std::vector<Entry> entries = sorted_entries(type, address);
+    (*reorder)(table, entries);
+    for (const Entry& entry : entries) {
+      visit({Child::Role::key, table.key(), entry.key});
+      if (table.mapped != nullptr)
+        visit({Child::Role::mapped, table.mapped(), entry.value, 0, nullptr, entry.key});
+    }
+  } else {
+    for_each_child(type, address, {.flags = only_, .leaves = false, .sorted = true}, visit);
+  }
   if (outer) way_ = std::move(*outer);
 }
 

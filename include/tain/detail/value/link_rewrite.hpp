@@ -3,6 +3,7 @@
 
 #include <cstddef>
 
+#include <tain/detail/value/clone.hpp>
 #include <tain/detail/value/link_index.hpp>
 
 namespace tain::detail {
@@ -17,7 +18,8 @@ void rewrite_links(View value, LinkMap map, SharedIndex& met, Flags only = 0);
 using ViewAt = FunctionRef<View(std::size_t)>;
 
 /// For values that have been copied together: a link into the originals leads into the copies instead. It
-/// also runs the setters that `Descent::defers_links` has put off.
-Result<void> relink_copies(std::size_t count, ViewAt original, ViewAt copy, Flags only = 0);
+/// also runs the setters that `Descent::defers_links` has put off. `how` has the `remap`, `copies` and
+/// `only` that they were copied with.
+Result<void> relink_copies(std::size_t count, ViewAt original, ViewAt copy, const Descent& how = {});
 
 }  // namespace tain::detail

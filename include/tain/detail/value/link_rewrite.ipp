@@ -1,11 +1,15 @@
 // Defines what link_rewrite.hpp declares.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include <tain/detail/value/clone.hpp>
+#include <tain/detail/value/compare.hpp>
 #include <tain/detail/value/link_rewrite.hpp>
 #include <tain/detail/value/settle.hpp>
+#include <tain/detail/value/shared_copies.hpp>
+#include <tain/detail/value/sort.hpp>
 
 namespace tain::detail {
 
@@ -46,41 +50,48 @@ class LinkRewriter {
   }
 
  private:
-  /// The container is built anew, so that it never compares a link that dangles.
+  /// The container is built anew, so that it never compares a link that dangles. No key is copied, since that
+  /// could fail.
   bool rewrite_keys(const Type& type, void* address, std::size_t depth) {
     const auto& table = ops<TableOps>(type);
     if (!may_hold_links(table.key())) return false;
     const std::vector<Entry> entries = entries_in(type, address);
-    std::vector<Value> keys;
-    bool changed = false;
-    for (const Entry& entry : entries) {
-      Result<Value> key = duplicate({table.key(), entry.key}, {.shares = true});
-      if (!key) return false;
-      const bool is_new = rewrite(table.key(), address_in(*key), depth);
-      const bool is_lost = is_new && is_link(table.key()) && link_in(address_in(*key)) == nullptr;
-      keys.push_back(is_lost ? Value() : std::move(*key));
-      changed = changed || is_new;
-    }
-    if (!changed) return false;
+    std::vector<void*> targets;
+    bool changes = false;
+    const auto ask = [&](const Type& link, void* pointer) {
+      changes = targets.emplace_back(map_(link, pointer)) != pointer || changes;
+      return pointer;
+    };
+    for (const Entry& entry : entries) LinkRewriter(ask, met_, only_).rewrite(table.key(), entry.key, depth);
+    if (!changes) return false;
+    std::size_t next = 0;
+    const auto answer = [&](const Type& /*link*/, void* /*pointer*/) { return targets[next++]; };
+    const auto stays = [&](void* key) {
+      return !LinkRewriter(answer, met_, only_).rewrite(table.key(), key, depth) || !is_link(table.key()) ||
+             link_in(key) != nullptr;
+    };
     const Scratch fresh(type);
     start_like(type, fresh.address(), address);
-    for (std::size_t i = 0; i < entries.size(); ++i) {
+    for (const Entry& entry : entries) {
       if (table.move_node != nullptr) {
         // An entry keeps its address, and needs no factory.
         const Scratch lost(type);
-        table.move_node(address, nullptr, [&](void* key) {
-          if (keys[i]) move_into(table.key(), key, address_in(keys[i]));
-          return keys[i] ? fresh.address() : lost.address();
-        });
-        continue;
+        table.move_node(address, nullptr, [&](void* key) { return (stays(key) ? fresh : lost).address(); });
+      } else if (stays(entry.key)) {
+        move_entry(table, fresh.address(), entry);
       }
-      void* const mapped =
-          keys[i] ? insert_entry(table, fresh.address(), address_in(keys[i])).value_or(nullptr) : nullptr;
-      if (mapped != nullptr && table.mapped != nullptr)
-        relocate(table.mapped(), mapped, entries[i].value, table.move_mapped);
     }
     move_into(type, address, fresh.address());
     return true;
+  }
+
+  static void move_entry(const TableOps& table, void* to, const Entry& entry) {
+    Result<void*> mapped = insert_entry(table, to, entry.key);
+    // The value is about to be replaced, so it need not come from its factory.
+    if (!mapped && table.insert != nullptr) mapped = table.insert(to, entry.key);
+    if (!mapped) stop({"a map whose keys are links would lose an entry: ", mapped.error().message()});
+    if (*mapped != nullptr && table.mapped != nullptr)
+      relocate(table.mapped(), *mapped, entry.value, table.move_mapped);
   }
 
   LinkMap map_;
@@ -108,9 +119,54 @@ inline void run_link_setters(View original, View copied, LinkMap map, Flags only
   }
 }
 
-TAIN_DETAIL_ONCE Result<void> relink_copies(std::size_t count, ViewAt original, ViewAt copy, Flags only) {
+/// Orders entries by the keys that a copy gives them, which may refer to other objects and so sort otherwise.
+inline void order_as_copied(const TableOps& table, std::vector<Entry>& entries, const Descent& how) {
+  const Type& key = table.key();
+  if (shape(key) == Shape::scalar || is_link(key) ||
+      (!may_hold_pointers(key) && (table.mapped == nullptr || is_leaf(table.mapped()))))
+    return;
+  struct Keyed {
+    Entry entry;
+    std::size_t position;
+    const void* object;
+    Value key;
+  };
+  std::vector<Keyed> all;
+  for (const Entry& entry : entries) {
+    Keyed& next = all.emplace_back(entry, all.size(), nullptr, Value());
+    if (is_shared_pointer(key)) {
+      const View held = held_in(key, entry.key);
+      next.object = how.copies != nullptr ? how.copies->copy_of(held) : held.address();
+    } else if (how.remap != nullptr) {
+      Result<Value> copied =
+          duplicate({key, entry.key}, {.remap = how.remap, .shares = true, .only = how.only});
+      if (!copied) return;
+      next.key = std::move(*copied);
+    } else {
+      return;
+    }
+  }
+  sort_items(all, [&](const Keyed& a, const Keyed& b) {
+    if (a.object != b.object) return std::less()(a.object, b.object);
+    const int order = a.key ? compare(key, a.key.view().address(), b.key.view().address()) : 0;
+    return order != 0 ? order < 0 : a.position < b.position;
+  });
+  for (std::size_t i = 0; i < all.size(); ++i) entries[i] = all[i].entry;
+}
+
+TAIN_DETAIL_ONCE Result<void> relink_copies(std::size_t count, ViewAt original, ViewAt copy,
+                                            const Descent& how) {
+  const Flags only = how.only;
+  const Remap unchanged{.map = [](const void* /*self*/, Handle handle) { return handle; }};
+  const auto order_original = [&](const TableOps& table, std::vector<Entry>& entries) {
+    order_as_copied(table, entries, how);
+  };
+  const auto order_copy = [&](const TableOps& table, std::vector<Entry>& entries) {
+    order_as_copied(table, entries, {.remap = how.remap != nullptr ? &unchanged : nullptr, .only = only});
+  };
   LinkIndex from(only);
   LinkIndex to(only);
+  if (how.copies != nullptr) from.reorder.emplace(order_original), to.reorder.emplace(order_copy);
   for (std::size_t i = 0; i < count; ++i) from.add(original(i)), to.add(copy(i));
   for (std::size_t i = 0; i < from.size(); ++i) {
     if (from.size() == to.size() && same_type(from[i].type(), to[i].type())) continue;

@@ -16,6 +16,7 @@
 #include <tain/detail/value/enum_text.hpp>
 #include <tain/detail/value/former_records.hpp>
 #include <tain/detail/value/line_index.hpp>
+#include <tain/detail/value/link_index.hpp>
 #include <tain/detail/value/link_marks.hpp>
 #include <tain/detail/value/links.hpp>
 #include <tain/detail/value/literal.hpp>
@@ -118,6 +119,7 @@ class Load {
 
   /// The caller's object.
   [[nodiscard]] Place root(View object, const LoadOptions& options) noexcept {
+    keeps_missing_ = options.keep_missing;
     if (!options.keep_missing) root_ = Origin(object.type(), object.address());
     return {object.type(), address_in(object), true, nullptr, &root_};
   }
@@ -362,7 +364,9 @@ class Load {
     // The default object is gone before any of the user's code sees the new values.
     default_copies_.reset();
     root_.release();
-    link_load_ || has_trait(root.type(), trait::links) ? commit_with_links(root) : staging_.commit();
+    link_load_ || has_trait(root.type(), trait::links) || (keeps_missing_ && has_links(root))
+        ? commit_with_links(root)
+        : staging_.commit();
     if (!waiting_.empty()) moving(root, [&] { return run_waiting_setters(), root; });
     committed();
     if (link_load_) resolve_links();
@@ -474,6 +478,7 @@ class Load {
   Purpose purpose_;
   bool is_absent_ = false;
   bool is_repeat_ = false;  // the last `insert` met a key that may repeat, and did not fail
+  bool keeps_missing_ = false;
   bool expects_numbers_ = false;
 };
 

@@ -31,6 +31,12 @@ class SharedCopies {
   /// leads to that same object.
   Result<void> copy_pointer(const Type& pointer, void* to, const void* from, Descent descent);
 
+  /// The address of a shared object's copy, or its own if it has none.
+  const void* copy_of(View original) {
+    const std::size_t number = original ? met_.find(original) : nowhere;
+    return (number != nowhere ? copies_[number].object : original).address();
+  }
+
   /// Why the copies do not share as the originals do, if they do not.
   [[nodiscard]] Result<void> check() const;
 
