@@ -85,10 +85,11 @@ TEST_F(EnttLinks, TheyHoldAmongUnknownComponents) {
 
 TEST_F(EnttLinks, OneThatCouldDangleIsRefused) {
   tain::ecs::Editor editor(registry, components);
+  const std::string before = outcome::text_of(tain::json::save(registry, components));
   EXPECT_TRUE(fails(editor.destroy(arm), ErrorCode::unsupported, "a link leads to or from it"));
   EXPECT_TRUE(fails(editor.remove<Bone>(hand), ErrorCode::unsupported, "the Bone of entity 0"));
   EXPECT_TRUE(fails(editor.clone({&hand, 1}), ErrorCode::unsupported));
-  EXPECT_EQ(alive(registry), 2U);
+  EXPECT_EQ(outcome::text_of(tain::json::save(registry, components)), before);
   ASSERT_TRUE(succeeds(editor.set<Bone>(hand, "name", "fist")) && succeeds(editor.history().undo()));
   EXPECT_EQ(registry.get<Bone>(hand).name, "hand");
   EXPECT_EQ(registry.get<Bone>(hand).parent, &registry.get<Bone>(arm));

@@ -541,4 +541,91 @@ TEST(EnttSaves, FilesHoldWorlds) {
   EXPECT_EQ(tree.find("Parent")->find("$values")->items().size(), 3U);
 }
 
+/// As an older build has them.
+struct OpenParent {
+  TAIN_CLASS(OpenParent, named("Parent"))
+  TAIN_MEMBER(rest, saved, as_extras) tain::Tree rest;
+};
+struct LooseSquad {
+  TAIN_CLASS(LooseSquad, named("Squad"))
+  TAIN_MEMBER(members, saved) tain::Tree members;
+  TAIN_MEMBER(rest, saved, as_extras) tain::Tree rest;
+};
+/// And a later one.
+struct LaterParent {
+  TAIN_CLASS(LaterParent, named("Parent"))
+  TAIN_MEMBER(id, saved) entity id = entt::null;
+  TAIN_MEMBER(rest, saved, as_extras) tain::Tree rest;
+};
+
+TEST(EnttSaves, IdsInTreesAndExtrasFollowTheirEntities) {
+  entt::registry original;
+  const Army army = raise_army(original);
+  original.emplace<tain::ecs::SavedName>(army.knight, "knight");
+  const Components open = listed<OpenParent, LooseSquad>();
+  const auto follow = [](Army ids, const tain::ecs::EntityMap& map) {
+    ids = mapped(ids, map);
+    if (ids.knight == entt::null) ids.knight = map["knight"];
+    return ids;
+  };
+  for (const Format from : formats) {
+    for (const Format to : formats) {
+      entt::registry older;
+      crowd(older);
+      older.clear<Position>();
+      (void)older.create();
+      const auto loaded = from.load(older, from.save(original), open);
+      ASSERT_TRUE(succeeds(loaded));
+      const Army kept = follow(army, loaded->entities);
+      const auto copied = tain::ecs::clone(older, open, std::array{kept.knight, kept.page});
+      ASSERT_TRUE(succeeds(copied));
+      entt::registry newer;
+      const auto back = to.load(newer, to.save(older, open), listed<LaterParent, Name, Position>());
+      ASSERT_TRUE(succeeds(back));
+      const Army now = follow(kept, back->entities);
+      const Army copy = mapped(mapped(kept, *copied), back->entities);
+      EXPECT_EQ(newer.get<LaterParent>(now.page).id, now.knight);
+      EXPECT_EQ(newer.get<LaterParent>(copy.page).id, copy.knight);
+      EXPECT_EQ(newer.get<LaterParent>(copy.knight).id, now.king);
+      const tain::Tree& members = older.get<LooseSquad>(kept.king).members;
+      EXPECT_EQ(members.items()[1].find("$ref")->as<std::uint32_t>(), entt::to_integral(kept.page));
+    }
+  }
+}
+
+TEST(EnttSaves, AnotherToolsRefStaysAsItIs) {
+  const std::string refs = R"({"a":{"$ref":"Pet"},"b":{"$ref":"#/pets/1"}})";
+  const Components open = listed<OpenParent>();
+  entt::registry registry;
+  ASSERT_TRUE(succeeds(
+      json.load(registry, world_of(R"("0": {"Parent": )" + refs + R"(, "Odd": )" + refs + "}"), open)));
+  EXPECT_TRUE(outcome::text_of(json.try_save(registry, open, {.pretty = false}))
+                  .contains(R"("Odd":)" + refs + R"(,"Parent":)" + refs));
+}
+
+TEST(EnttSaves, AClearedRegistryKeepsSavedIdsOnlyOnceItHasForgottenItsOwn) {
+  entt::registry registry;
+  const Army army = raise_army(registry);
+  const std::string stored = json.save(registry);
+  registry.clear();
+  expect_army(registry, mapped(army, json.load(registry, stored).value().entities));
+  EXPECT_FALSE(registry.valid(army.king));
+  registry.clear();
+  registry.storage<entity>().clear();
+  ASSERT_TRUE(succeeds(json.load(registry, stored)));
+  EXPECT_EQ(json.save(registry), stored);
+}
+
+TEST(EnttSaves, AnEditOfAnEntityThatAnotherHasReplacedIsAConflict) {
+  entt::registry ours;
+  const Army army = raise_army(ours);
+  const std::string base = json.save(ours);
+  ours.destroy(army.empty);
+  ours.emplace<Name>(ours.create(), "torch");
+  entt::registry theirs;
+  ASSERT_TRUE(succeeds(json.load(theirs, base)));
+  theirs.emplace<Frozen>(army.empty);
+  EXPECT_EQ(tain::json::merge(base, json.save(ours), json.save(theirs)).value().conflicts.size(), 1U);
+}
+
 }  // namespace entt_test::saves

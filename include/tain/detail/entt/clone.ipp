@@ -68,26 +68,31 @@ class EntityCopier {
     return {};
   }
 
+  void lead_to_copies(Tree& tree) const {
+    rename_ids(tree, [&](entt::entity entity) { return std::string(name_of(copy_of(entity)).view()); });
+  }
+
   void copy_unknown(UnknownComponents& unknown) {
-    const auto rename = [&](entt::entity entity) { return std::string(name_of(copy_of(entity)).view()); };
-    rename_ids(unknown.saved_forms, rename);
+    lead_to_copies(unknown.saved_forms);
     if (unknown.shared_ == nullptr) return;
     std::shared_ptr<SharedTrees>& copied = shared_trees_[unknown.shared_.get()];
     if (copied == nullptr) {
       copied = std::make_shared<SharedTrees>(*unknown.shared_);
-      for (auto& entry : *copied) rename_ids(entry.second, rename);
+      for (auto& entry : *copied) lead_to_copies(entry.second);
     }
     unknown.shared_ = copied;
   }
 
   Result<void> copy_all() {
-    const Remap remap{.self = this,
-                      .map = [](const void* /*self*/, Handle handle) { return handle; },
-                      .id_key = raw(type_of<entt::entity>()).key,
-                      .map_id =
-                          [](const void* self, void* id) {
-                            as<entt::entity>(id) = as<EntityCopier>(self).copy_of(as<entt::entity>(id));
-                          }};
+    const Remap remap{
+        .self = this,
+        .map = [](const void* /*self*/, Handle handle) { return handle; },
+        .id_key = raw(type_of<entt::entity>()).key,
+        .map_id =
+            [](const void* self, void* id) {
+              as<entt::entity>(id) = as<EntityCopier>(self).copy_of(as<entt::entity>(id));
+            },
+        .map_tree = [](const void* self, Tree& tree) { as<EntityCopier>(self).lead_to_copies(tree); }};
     const auto original_at = [&](std::size_t i) { return pairs_[i].from; };
     SharedCopies shared(pairs_.size(), original_at);
     Result<void> done;

@@ -37,6 +37,8 @@ class JsonNames {
     return status;
   }
 
+  [[nodiscard]] bool empty() const noexcept { return names_.empty(); }
+
   [[nodiscard]] std::string operator()(entt::entity entity) const {
     const std::size_t position = names_.empty() ? nowhere : index_.find(entity);
     return position != nowhere && !names_[position].empty() ? names_[position]
@@ -64,6 +66,14 @@ class WorldSink : public JsonSink {
     return !name.empty();
   }
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): a Writer knows the class of its sink
+  bool tree(const Tree& value) {
+    if (names_.empty()) return JsonSink::tree(value);
+    Tree renamed = value;
+    rename_ids(renamed, names_);
+    return JsonSink::tree(renamed);
+  }
+
  private:
   const JsonNames& names_;
 };
@@ -81,7 +91,6 @@ class JsonWorldWriter {
         return named;
       }
     }
-    for (Tree& tree : world_.trees) rename_ids(tree, names_);
     for (std::size_t i = 0; i < rows_.size(); ++i) rows_[i].name = names_(world_.index.all()[i]);
     // The order of a scene's ids, which a merge keeps.
     sort_items(rows_, [](const Row& a, const Row& b) {

@@ -27,9 +27,6 @@ class SavedWorld {
   /// Sorted by name. Those of unknown components hold trees.
   std::vector<wire::Column> columns;
 
-  /// The trees of unknown components, whose ids a format may rename.
-  std::deque<Tree> trees;
-
   Result<void> gather() {
     if (only_) {
       Result<EntityIndex> some = index_of(registry_, *only_);
@@ -186,9 +183,9 @@ class SavedWorld {
                          {"entity ", name_of(entity).view(), " has a ", name,
                           ", and another among its UnknownComponents; remove one of them"});
         }
-        expansion.expand(trees.emplace_back(saved_form), unknown.shared_.get());
+        expansion.expand(trees_.emplace_back(saved_form), unknown.shared_.get());
         one.owners->push_back(entity);
-        one.column.scattered.push_back(&trees.back());
+        one.column.scattered.push_back(&trees_.back());
       }
     }
     for (auto& [name, one] : found) {
@@ -212,6 +209,8 @@ class SavedWorld {
   const Components& components_;
   std::deque<std::vector<entt::entity>> lists_;
   std::deque<std::vector<std::byte>> tags_;
+  /// Those of unknown components.
+  std::deque<Tree> trees_;
 };
 
 }  // namespace tain::detail::ecs

@@ -158,6 +158,17 @@ class WorldLoad final : public IdReader {
     return load_.put({type, place.address, place.live}, entt::to_integral(entity), trail);
   }
 
+  bool replace_in(Tree& tree, const Trail& trail) override {
+    return for_each_saved_id(tree, [&](Node& reference, const std::string& text) {
+      std::string key;
+      if (!canonical(text, key, trail)) return false;
+      // A word that names no entity of the save is another tool's.
+      if (!id_named(key) && ids_.map[key] == entt::null) return true;
+      entt::entity entity = entt::null;
+      return find(key, entity, trail) && (put_id(reference, name_of(entity).view()), true);
+    });
+  }
+
   /// A name as a scene's ids are compared: without blanks, and in lower case.
   bool canonical(std::string_view text, std::string& name_out, const Trail& trail) {
     if (id_named(text)) return name_out = text, true;
@@ -206,10 +217,7 @@ class WorldLoad final : public IdReader {
     }
     if (address_in(node) == nullptr)
       return std::ranges::all_of(tree.items(), [&](Tree& item) { return settle(item, trail); });
-    return for_each_saved_id(tree, [&](Node& reference, const std::string& text) {
-      entt::entity entity = entt::null;
-      return find(text, entity, trail) && (put_id(reference, name_of(entity).view()), true);
-    });
+    return replace_in(tree, trail);
   }
 
   bool add_unknown() {

@@ -16,6 +16,8 @@ struct Remap {
   /// The key of an enum whose values are ids, such as those of entities, and what changes a copied one.
   std::uint64_t id_key = 0;
   void (*map_id)(const void* self, void* id) = nullptr;
+  /// The same for those that a Tree spells.
+  void (*map_tree)(const void* self, Tree& tree) = nullptr;
 };
 
 class SharedCopies;

@@ -157,6 +157,8 @@ inline Result<void> copy_tree(const Type& type, void* to, const void* from, Desc
   const Node& source = raw(as<Tree>(from));
   std::string given = remembers_keys(source) ? source.text : "";
   Result<void> done = copy_form(type, to, from, descent);
+  if (done && descent.remap != nullptr && descent.remap->map_tree != nullptr)
+    descent.remap->map_tree(descent.remap->self, as<Tree>(to));
   if (done && !given.empty()) {
     raw(as<Tree>(to)).bare = false;
     raw(as<Tree>(to)).text = std::move(given);

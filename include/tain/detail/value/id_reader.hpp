@@ -44,6 +44,8 @@ class IdReader {
   virtual bool replace(std::uint64_t& id) const noexcept = 0;
   /// False once it has failed the load.
   virtual bool read(const Node& node, const Place& place, const Trail& trail) = 0;
+  /// The same for the ids in a value that stays a Tree.
+  virtual bool replace_in(Tree& tree, const Trail& trail) = 0;
 
  protected:
   IdReader(const Type& id_type, NameId name_id) noexcept : type(id_type), name(name_id) {}

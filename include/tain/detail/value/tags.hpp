@@ -40,6 +40,11 @@ bool untag_pointer(Load& load, Tree& tree, const Type& pointer, const Trail& tra
 /// Puts the other keys under the tag's value.
 bool untag_variant(Load& load, Tree& tree, const Type& variant, const Trail& trail);
 
+/// Takes the tags out of a saved `record` at any depth, so that its migrations see what they would in a
+/// binary file or a patch. What does not fit its type stays as it is, for them to mend or for the load to
+/// refuse.
+bool untag_all(Load& load, Tree& tree, const Type& record, const Trail& trail);
+
 /// For a shared object that is needed before the load has come to its property, which may have any tag.
 void untag_definition(const Load& load, Tree& object, const Type& declared);
 

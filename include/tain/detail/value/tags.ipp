@@ -2,13 +2,17 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include <tain/detail/value/extras.hpp>
 #include <tain/detail/value/migration.hpp>
 #include <tain/detail/value/shared_marks.hpp>
 #include <tain/detail/value/tags.hpp>
+#include <tain/detail/value/type_choice.hpp>
 
 namespace tain::detail {
 
@@ -107,6 +111,102 @@ TAIN_DETAIL_ONCE bool untag_variant(Load& load, Tree& tree, const Type& variant,
   raw(tree).items.clear();
   raw(tree).items.push_back(std::move(alternative));
   return true;
+}
+
+class Untagger {
+ public:
+  Untagger(Load& load, const Trail& trail) noexcept : load_(load), trail_(trail) {}
+
+  bool in_record(Tree& tree, const Type& record) {
+    const std::span<const Property> properties = record.properties();
+    for (std::size_t i = 0; i < tree.items().size(); ++i) {
+      Tree& item = tree.items()[i];
+      if (item.items().empty()) continue;
+      if (item.key() == extras_key && !in_record(item, record)) return false;
+      const Property* property =
+          match_name(raw(record).properties, item.key()).under(load_.letter_case).entry;
+      if (tree.kind() == TreeKind::list && i < properties.size()) property = &properties[i];
+      if (property == nullptr) continue;
+      const TagScope tagged(load_, tag_of(*property));
+      if (!in_value(item, property->type())) return false;
+    }
+    return true;
+  }
+
+ private:
+  bool in_value(Tree& tree, const Type& type) {
+    if (tree.items().empty() || has_trait(type, trait::untyped)) return true;
+    switch (shape(type)) {
+      case Shape::record:
+        return in_record(tree, type);
+      case Shape::sequence:
+      case Shape::table:
+        return std::ranges::all_of(tree.items(), [&](Tree& item) {
+          return shape(type) == Shape::table
+                     ? in_entry(item, ops<TableOps>(type), tree.kind() == TreeKind::list)
+                     : in_value(item, *type.element_type());
+        });
+      case Shape::holder:
+        return in_holder(is_shared_pointer(type) ? defined_value(tree) : tree, type);
+      case Shape::variant:
+        return in_variant(tree, type);
+      case Shape::form:
+        return in_value(tree, ops<FormOps>(type).form());
+      case Shape::scalar:
+      case Shape::enumeration:
+      case Shape::std_string:
+      case Shape::string:
+      case Shape::reference:
+      case Shape::opaque:
+        break;
+    }
+    return true;
+  }
+
+  bool in_entry(Tree& entry, const TableOps& table, bool is_listed) {
+    if (table.mapped == nullptr) return in_value(entry, table.key());
+    Tree* const value = is_listed && entry.key().empty() ? entry.find("value") : &entry;
+    return value == nullptr || in_value(*value, table.mapped());
+  }
+
+  bool in_holder(Tree& tree, const Type& holder) {
+    const Type& declared = ops<HolderOps>(holder).held();
+    if (!is_polymorphic_member(holder)) {
+      const bool wrapped = is_wrapped(declared) && tree.kind() == TreeKind::list && tree.items().size() == 1;
+      return in_value(wrapped ? tree.items()[0] : tree, declared);
+    }
+    if (has_tag(tree) && !untag_pointer(load_, tree, holder, trail_)) return false;
+    const Tree* const name = tree.find(type_key);
+    const Type* const actual = name != nullptr ? load_.find_type(raw(*name).text).entry : nullptr;
+    return in_record(tree, actual != nullptr ? *actual : declared);
+  }
+
+  bool in_variant(Tree& tree, const Type& type) {
+    if (has_tag(tree) && !untag_variant(load_, tree, type, trail_)) return false;
+    if (tree.items().size() != 1) return true;
+    const auto& variant = ops<VariantOps>(type);
+    Tree& active = tree.items()[0];
+    Matcher<Type> matcher(active.key());
+    for (std::size_t i = 0; i < variant.alternatives.size(); ++i) {
+      if (alternative_name(variant, i) == active.key()) return in_value(active, variant.alternatives[i]());
+      matcher.consider(variant.alternatives[i]());
+    }
+    const Type* const renamed = matcher.match().under(load_.letter_case).entry;
+    return renamed == nullptr || in_value(active, *renamed);
+  }
+
+  /// A number under the tag's name is a member of the struct that the property used to be.
+  [[nodiscard]] bool has_tag(const Tree& tree) const noexcept {
+    const Tree* const tag = find_tag(load_, tree);
+    return tag != nullptr && tag->kind() == TreeKind::string;
+  }
+
+  Load& load_;
+  const Trail& trail_;
+};
+
+TAIN_DETAIL_ONCE bool untag_all(Load& load, Tree& tree, const Type& record, const Trail& trail) {
+  return Untagger(load, trail).in_record(tree, record);
 }
 
 TAIN_DETAIL_ONCE void untag_definition(const Load& load, Tree& object, const Type& declared) {

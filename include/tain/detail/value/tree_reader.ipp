@@ -132,8 +132,10 @@ class TreeReader {
     for_each_link(tree, [&](const Node& /*unused*/) { has_link = true; });
     if (has_link) return load_.fail(trail, ErrorCode::wrong_type, {"a Tree cannot hold a reference"});
     if (!load_.afford(load_.budget.keep_tree(tree), trail)) return false;
-    return load_.check(
-        trail, ops<FormOps>(place.type).from_form(FormOf(place.type, &tree).address(), load_.renew(place)));
+    void* const target = load_.renew(place);
+    return load_.check(trail,
+                       ops<FormOps>(place.type).from_form(FormOf(place.type, &tree).address(), target)) &&
+           (load_.ids == nullptr || load_.ids->replace_in(as<Tree>(target), trail));
   }
 
   bool read_reference(Node& node, const Place& place, const Trail& trail) {
@@ -206,9 +208,10 @@ class TreeReader {
         return false;
       tree.erase(target_key);
     }
-    if (load_.former == nullptr || !has_other_versions(tree, place.type)) [[likely]]
+    if (!has_other_versions(tree, place.type)) [[likely]]
       return read_migrated(tree, place, trail);
-    return read_remembering(tree, place, trail);
+    if (!load_.is_edit() && !untag_all(load_, tree, place.type, trail)) return false;
+    return load_.former != nullptr ? read_remembering(tree, place, trail) : read_migrated(tree, place, trail);
   }
 
   TAIN_DETAIL_NOINLINE bool read_tagged_record(Tree& tree, const Place& place, const Trail& trail) {
