@@ -129,6 +129,40 @@ TEST(ForeignPrefab, OverridesOfTaggedValuesAndExtrasAreSavedAndLoaded) {
   EXPECT_TRUE(scratch::contents(folder / "stage.json").contains(R"("kind": "Spot")"));
 }
 
+struct LaterChest : tain::Object {
+  TAIN_CLASS(LaterChest, named("ChestActor"), retired("weight"))
+  TAIN_MEMBER(price, saved) int price = 0;
+  TAIN_MEMBER(shape, saved, tagged_by("type")) Shape shape;
+  TAIN_MEMBER(rest, saved, as_extras) tain::Tree rest;
+};
+
+TEST(ForeignPrefab, AnOverriddenKeyThatHasBeenDeclaredOrRetiredSinceLeavesTheExtras) {
+  const scratch::Folder folder;
+  scratch::put(folder / "chest.json", scene_of(R"({"$type":"ChestActor","price":10})"));
+  tain::Heap heap;
+  tain::Prefabs prefabs(heap, foreign_registry(), tain::json::prefab_folder(folder / ""));
+  const tain::Root<ChestActor> chest(prefabs.instantiate<ChestActor>("chest").value());
+  const tain::Root<ChestActor> plain(heap.create<ChestActor>());
+  ASSERT_TRUE(tain::json::load(chest->rest,
+                               R"({"price":30,"weight":2,"shape":{"type":"Box","size":4},"hue":"red"})"));
+  constexpr std::string_view expected = R"({"price":30,"shape":{"type":"Box","size":4},"hue":"red"})";
+  tain::Registry types;
+  ASSERT_TRUE(types.add<LaterChest>());
+  tain::Prefabs later_prefabs(heap, types, tain::json::prefab_folder(folder / ""));
+  const tain::LoadOptions options{.heap = &heap, .registry = &types, .prefabs = &later_prefabs};
+  for (const formats::Format& format : std::span(formats::all).subspan(1)) {
+    tain::Root<LaterChest> later;
+    ASSERT_EQ(notes(format.load(later, format.save(chest, {}).value(), options)).size(), 1U);
+    EXPECT_EQ(brief(*later), expected);
+    tain::Root<LaterChest> again;
+    ASSERT_EQ(notes(format.load(again, format.save(later, {}).value(), options)), Lines{});
+    EXPECT_EQ(brief(*again), expected);
+  }
+  const tain::Root<LaterChest> patched(heap.create<LaterChest>());
+  ASSERT_EQ(problem(tain::apply(*patched, tain::diff(*plain, *chest).value())), "");
+  EXPECT_EQ(brief(*patched), expected);
+}
+
 TEST(ForeignMerge, AnotherClassConflictsAsAWholeWithAnEditOfTheOldOne) {
   const auto merged = [](std::string_view ours, std::string_view theirs) {
     const tain::json::Merged result =

@@ -232,4 +232,64 @@ TEST(Tagged, TheJsonSchemaRequiresTheTag) {
   EXPECT_EQ(part({"Ball:tagged_by:type", "properties", "rest"}), "missing");
 }
 
+struct Show {
+  TAIN_CLASS(Show, named("Show"))
+  TAIN_MEMBER(stages, saved) std::vector<Stage> stages;
+  TAIN_MEMBER(shape, saved, tagged_by("type")) Shape shape;
+};
+
+struct LaterShow {
+  TAIN_CLASS(LaterShow, named("Show"), versioned(1))
+  TAIN_MEMBER(stages, saved) std::vector<Stage> stages;
+  TAIN_MEMBER(prop, saved, tagged_by("type"), renamed_from("shape")) Shape prop;
+  TAIN_MEMBER(seen, saved) std::string seen;
+  TAIN_MEMBER(look, migrates_from(0)) static void look(tain::Tree& tree) {
+    const tain::Tree& stage = tree.find("stages")->items()[0];
+    std::string found(tree.find("shape")->items()[0].key());
+    found.append(" ").append(stage.find("props")->items()[0].items()[0].items()[0].key());
+    for (const tain::Tree* light : {stage.find("lights")->items().data(), stage.find("key")})
+      found += light->find("$type") != nullptr && light->find("kind") == nullptr ? " $type" : " kind";
+    tree.set("seen", found);
+  }
+};
+
+TEST(Tagged, AMigrationOfTheHolderSeesNoTagsInAnyFormat) {
+  Show show;
+  ASSERT_TRUE(load(show.stages.emplace_back(), full));
+  for (const formats::Format& format : formats::all) {
+    LaterShow later;
+    ASSERT_EQ(problem(format.load(later, format.save(show, {}).value(), {.registry = &foreign_registry()})),
+              "");
+    EXPECT_EQ(later.seen, "Box Box $type $type") << format.name;
+    EXPECT_EQ(brief(later.stages[0]), full) << format.name;
+  }
+}
+
+struct Bare {
+  TAIN_CLASS(Bare, named("Stage"))
+  TAIN_MEMBER(key, saved, tagged_by("kind")) std::shared_ptr<Light> key;
+  TAIN_MEMBER(rest, saved, as_extras) tain::Tree rest;
+};
+
+struct Watched : Bare {
+  TAIN_CLASS(Watched, named("Watched"), tain::bases<Bare>)
+  TAIN_MEMBER(watched, saved) std::shared_ptr<Light> watched;
+};
+
+TEST(Tagged, ExtrasGetACopyOfWhatTheyShareWithAProperty) {
+  Stage stage;
+  ASSERT_TRUE(load(stage, full));
+  const tain::LoadOptions options{.registry = &foreign_registry()};
+  for (const formats::Format& format : formats::all) {
+    Bare bare;
+    const formats::Loaded loaded = format.load(bare, format.save(stage, {}).value(), options);
+    ASSERT_EQ(problem(loaded), "");
+    EXPECT_TRUE(loaded->to_string().contains("has a copy of its own")) << format.name;
+    Watched again;
+    ASSERT_EQ(problem(format.load(again, format.save(bare, {}).value(), options)), "") << format.name;
+    EXPECT_TRUE(again.watched && tain::is_a<Spot>(*again.watched) && again.watched->power == 7)
+        << format.name;
+  }
+}
+
 }  // namespace schema_tagged_test

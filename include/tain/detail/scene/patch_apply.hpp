@@ -59,7 +59,8 @@ class Patcher {
       return root_.trail.blame(ErrorCode::version, {"the edit was made for another version of a class"});
     if (!reached) return pass_over(reached.error());
     Draft& draft = **reached;
-    if (edit.kind == EditKind::set) return set(draft, edit.after);
+    if (edit.kind == EditKind::set)
+      return is_extras(draft) ? set_extras(draft, edit.after) : set(draft, edit.after);
     const std::string_view step = steps->back().text;
     if (is_edited_by_value(draft.type, step, edit)) return change_entries(draft, step, edit);
     if (is_keyed_map(draft.type)) return change_map(draft, step, edit);
@@ -204,6 +205,31 @@ class Patcher {
     draft.is_by_identity = holds_pointer(*value);
     draft.replace(std::move(*value));
     return {};
+  }
+
+  static bool is_extras(const Draft& draft) noexcept {
+    return draft.property != nullptr && draft.property->has(as_extras) && draft.property->has(saved);
+  }
+
+  /// A key that the class has declared or retired since the edit was made goes where a load would put it.
+  Result<void> set_extras(Draft& draft, Tree extras) {
+    const Draft& record = *draft.parent;
+    std::vector<Tree> others;
+    for (Tree& item : extras.items()) {
+      if (const Property* const property = saved_property_for(record.type, item.key())) {
+        Result<Draft*> part = route_.beside(draft, item.key());
+        if (!part) return failure(part);
+        const TagScope tagged(load_, tag_of(*property));
+        if (auto done = set(**part, item); !done) return done;
+      } else if (is_retired(record.type, item.key())) {
+        load_.note(LoadChange::dropped, record.trail.field(item.key()),
+                   {record.type.name(), " has retired it"});
+      } else {
+        others.push_back(std::move(item));
+      }
+    }
+    raw(extras).items = std::move(others);
+    return set(draft, extras);
   }
 
   Result<Value> read_element(const Draft& list, const Tree& tree, const Trail& trail,

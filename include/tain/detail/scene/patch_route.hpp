@@ -108,6 +108,14 @@ class PatchRoute {
     return at;
   }
 
+  /// Another property of the record that `part` is one of. The way stays as it is.
+  Result<Draft*> beside(Draft& part, std::string_view name) {
+    const std::size_t length = path_.size();
+    Result<Draft*> other = enter(*part.parent, StepKind::property, name);
+    path_.resize(length);
+    return other;
+  }
+
   /// Whether the next list on the way has an anchor.
   [[nodiscard]] bool is_anchored() const noexcept { return !anchors_.empty() && anchors_.front() != ';'; }
 

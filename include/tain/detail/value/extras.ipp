@@ -9,6 +9,7 @@
 #include <tain/detail/value/extras.hpp>
 #include <tain/detail/value/link_marks.hpp>
 #include <tain/detail/value/migration.hpp>
+#include <tain/detail/value/shared_load.hpp>
 #include <tain/detail/value/shared_marks.hpp>
 #include <tain/detail/value/sort.hpp>
 #include <tain/detail/value/tree_reader.hpp>
@@ -184,6 +185,7 @@ TAIN_DETAIL_ONCE bool ExtrasRead::take(Tree& item) {
   if (!may_take(item.key()) || is_whole(item.key()) || is_shared_id(item) ||
       (load_.unknown != Load::Unknown::drop && holds_reference(item)))
     return false;
+  if (load_.is_load() && has_marks(item)) load_.shared().copy_read_objects(item);
   raw(keys_).items.push_back(std::move(item));
   return true;
 }

@@ -62,6 +62,9 @@ class SharedLoad {
   const Definitions& definitions();
   /// Says that a part which is kept, to be written back, has its own copy of this object.
   void note_kept(const std::string& id) { entries_[id].is_kept = true; }
+  /// Extras outlast the ids of a file. So where they refer to an object that a property has defined, the
+  /// first gets a copy of its saved form.
+  void copy_read_objects(Tree& tree, bool is_copy = false, std::size_t depth = 0);
   /// Tells the ids that this load keeps from those of any other. It is the first `owner` that is given.
   Handle kept_scope(Handle owner) noexcept { return kept_scope_ != 0 ? kept_scope_ : kept_scope_ = owner; }
 
@@ -80,6 +83,7 @@ class SharedLoad {
     bool is_defined = false;
     bool is_borrowed = false;
     bool is_kept = false;
+    bool is_in_extras = false;
   };
   using Named = std::pair<const std::string, Entry>;
 

@@ -294,6 +294,23 @@ TAIN_DETAIL_ONCE bool SharedLoad::complete() {
   return true;
 }
 
+TAIN_DETAIL_ONCE void SharedLoad::copy_read_objects(Tree& tree, bool is_copy, std::size_t depth) {
+  const Tree* const id = marked_id(tree);
+  const auto found = id != nullptr ? entries_.find(raw(*id).text) : entries_.end();
+  if (found != entries_.end() && found->second.is_defined && (is_copy || referred_id(tree) != nullptr)) {
+    auto& [name, entry] = *found;
+    if (entry.is_in_extras) return make_shared_reference(tree, name);
+    const Tree* const definition = definitions().find(name).tree;
+    if (definition == nullptr || depth > deepest_value) return;
+    entry.is_in_extras = entry.is_kept = is_copy = true;
+    if (referred_id(tree) != nullptr) raw(tree).items = raw(*definition).items;
+    // Its tag is that of the property which has defined it.
+    if (entry.shared.object && has_trait(entry.shared.object.type(), trait::dynamic))
+      untag_definition(load_, defined_value(tree), entry.shared.object.type());
+  }
+  for (Tree& item : tree.items()) copy_read_objects(item, is_copy, depth + 1);
+}
+
 TAIN_DETAIL_ONCE void SharedLoad::watch_default(const Type& weak, const void* address, const Trail& trail) {
   weak_defaults_.emplace_back(owner_in(weak, address), trail.path());
 }
