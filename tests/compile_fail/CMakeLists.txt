@@ -50,14 +50,22 @@ function(tain_add_cases source backend)
     tain_precompile(${backend} tain)
   endif()
 
+  if(name STREQUAL "entt")
+    set(includes "-idirafter$<JOIN:$<TARGET_PROPERTY:tain::entt,INTERFACE_INCLUDE_DIRECTORIES>,$<SEMICOLON>-idirafter>")
+  endif()
+
   foreach(case IN LISTS cases)
     add_test(NAME compile_fail.${name}.${case}.${backend}
       COMMAND "${check}" run "${source}" ${backend} ${case} ${compile_${backend}} -Winvalid-pch -include "${prelude}"
+        ${includes}
       COMMAND_EXPAND_LISTS)
   endforeach()
 endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+if(NOT TARGET tain::entt)
+  list(FILTER sources EXCLUDE REGEX "/entt\\.cpp$")
+endif()
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources} "${check}")
 foreach(source IN LISTS sources)
   tain_add_cases("${source}" reflection)
