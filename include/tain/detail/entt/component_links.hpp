@@ -45,8 +45,8 @@ class ComponentLinks {
       if (!status || !is_inline || target.ops->is_stable) return;
       status = failure(ErrorCode::unsupported,
                        {"a ", holder.ops->type->name(), " has a link into a ", target.ops->type->name(),
-                        ", which its pool may move; give that class `static constexpr bool in_place_delete = "
-                        "true`, or hold its entity instead"});
+                        ", which its pool may move; give that class ",
+                        "`static constexpr bool in_place_delete = true`, or hold its entity instead"});
     });
     return status;
   }

@@ -59,8 +59,8 @@ class EntityChanges final : public OutsideChanges {
     const auto is_edit = [](const Action& action) { return action.kind == Kind::edit; };
     // Edits of different components do not depend on each other.
     const bool folds = std::ranges::all_of(later.actions_, is_edit);
-    for (std::size_t i = actions_.size(); folds && i-- > 0 && is_edit(actions_[i]);)
-      edits.emplace(actions_[i].key(), i);
+    for (std::size_t i = actions_.size(); folds && i > 0 && is_edit(actions_[i - 1]); --i)
+      edits.emplace(actions_[i - 1].key(), i - 1);
     for (Action& action : later.actions_) {
       if (action.kind == Kind::watch && !action.renews && watched_.contains(action.key())) continue;
       const auto found = edits.find(action.key());
