@@ -93,8 +93,8 @@ void race_on(Suite& suite, const Shape& shape) {
   row("round-trip",
       {{"by hand", [&] { return own_save() * own_load(); }, result, renew},
        {"Tain", [&] { return save() * load(); }, result, renew}},
-      // Equal bytes for equal worlds take a sort, which the hand-written save does without.
-      shape.is_lived_in ? std::vector<Target>() : std::vector{at_most("Tain", 1.5, {"by hand"})});
+      {at_most("Tain", 1.5, {"by hand"})});
+  // Equal bytes for equal worlds take a sort, which the hand-written save does without.
   row("save",
       {{"by hand", own_save, [&] { return own_load() * result(); }},
        {"Tain", save, [&] { return load() * result(); }}},

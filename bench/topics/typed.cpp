@@ -142,8 +142,7 @@ std::vector<T> snapshots(std::uint32_t seed) {
 }
 
 template <class T, class Blend>
-void blend_row(Suite& suite, const char* id, const char* title, Blend with_tain,
-               const std::vector<Target>& targets) {
+void blend_row(Suite& suite, const char* id, const char* title, Blend with_tain) {
   const std::vector<T> from = snapshots<T>(1);
   const std::vector<T> to = snapshots<T>(2);
   std::vector<T> out(count);
@@ -168,7 +167,7 @@ void blend_row(Suite& suite, const char* id, const char* title, Blend with_tain,
                .contenders = {contender("Tain", with_tain),
                               contender("by hand",
                                         [](T& o, const T& a, const T& b, float t) { o = by_hand(a, b, t); })},
-               .targets = targets});
+               .targets = {at_most("Tain", 1.05, {"by hand"})}});
 }
 
 /// Nearly all of a follower cannot hold an id, and must cost nothing.
@@ -195,13 +194,14 @@ void remap_row(Suite& suite) {
 
 void run_topic(Suite& suite) {
   const auto anew = [](auto& out, const auto& a, const auto& b, float t) { out = typed(a, b, t); };
-  const std::vector<Target> target{at_most("Tain", 1.05, {"by hand"})};
-  blend_row<Flat>(suite, "flat", "interpolate 12 floats and 4 integers", anew, target);
-  blend_row<Pawn>(suite, "nested", "interpolate a class with two bases and nested records", anew, target);
+  blend_row<Flat>(suite, "flat", "interpolate 12 floats and 4 integers", anew);
+  blend_row<Pawn>(suite, "nested", "interpolate a class with two bases and nested records", anew);
   // Through references a compiler cannot tell one float of `out` from another of `a`, and so does not
   // vectorise.
   blend_row<Flat>(suite, "in-place", "the flat one, straight into an object that may overlap the inputs",
-                  [](Flat& out, const Flat& a, const Flat& b, float t) { blend(out, a, b, t); }, {});
+                  [](Flat& out, const Flat& a, const Flat& b, float t) { blend(out, a, b, t); });
+  blend_row<Flat>(suite, "in-place-restrict", "the same, with __restrict on that object",
+                  [](Flat& __restrict out, const Flat& a, const Flat& b, float t) { blend(out, a, b, t); });
   remap_row(suite);
 }
 
