@@ -77,7 +77,7 @@ class Heap {
     requires std::is_base_of_v<Object, T>
   [[nodiscard]] Ref<T> create(Argument&&... arguments) {
     detail::check_traceable<T>();
-    if (detail::has_trait(detail::link_to<T>(), detail::trait::links)) note_links();
+    note_class(detail::link_to<T>());
     detail::ObjectStore::NewCell cell(*store_, sizeof(T), alignof(T));
     return {detail::FromHandle{},
             cell.adopt(detail::construct_zeroed<T>(cell.address, std::forward<Argument>(arguments)...))};
@@ -127,13 +127,21 @@ class Heap {
  private:
   friend detail::HeapAccess;
 
-  void note_links() noexcept;
+  /// Looks, once for each class, whether its objects can hold links.
+  void note_class(const Type& type) {
+    const Type*& recent = recent_classes_[raw(type).key % recent_count];
+    if (recent != &type) [[unlikely]]
+      recent = &type, search_class(type);
+  }
+  void search_class(const Type& type);
 
   [[nodiscard]] detail::GarbageCollector& collector() const noexcept;
   void end_cycle() noexcept;
   [[nodiscard]] TAIN_DETAIL_INLINE bool holds(detail::Identity object) const noexcept;
 
   HeapSettings settings_;
+  static constexpr std::size_t recent_count = 64;
+  const Type* recent_classes_[recent_count]{};
   std::size_t survivors_ = 0;
   bool is_cycle_owed_ = false;  // one was started, though a change of clusters may have given it up
   // The collector. It is owned by hand, so that the destructors that it runs find the heap whole.

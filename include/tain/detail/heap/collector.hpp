@@ -15,6 +15,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <unordered_set>
 #include <vector>
 
 #include <tain/detail/heap/scene_info.hpp>
@@ -39,6 +40,13 @@ class GarbageCollector final : public HeapInterface, public ObjectStore {
  public:
   GarbageCollector() noexcept;
   ~GarbageCollector();
+
+  /// The classes whose tables have been searched for links.
+  std::unordered_set<const Type*> searched_classes;
+  /// One of them has a pointer, whose object may be of a derived class with links.
+  bool may_have_links = false;
+  /// A registry has shown which derived classes there are, so `has_links` tells all.
+  bool knows_derived_classes = false;
 
   [[nodiscard]] const RootLink& roots() const noexcept { return roots_; }
   [[nodiscard]] std::vector<Cluster>& clusters() noexcept { return clusters_; }

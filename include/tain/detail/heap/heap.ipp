@@ -7,6 +7,7 @@
 #include <tain/detail/heap/clusters.hpp>
 #include <tain/detail/heap/why_alive.hpp>
 #include <tain/detail/value/context_scope.hpp>
+#include <tain/detail/value/link_index.hpp>
 #include <tain/detail/value/sort.hpp>
 #include <tain/heap.hpp>
 
@@ -19,7 +20,13 @@ TAIN_DETAIL_ONCE Heap::Heap(const HeapSettings& settings) noexcept
 
 TAIN_DETAIL_ONCE Heap::~Heap() { delete &collector(); }
 
-TAIN_DETAIL_ONCE void Heap::note_links() noexcept { collector().has_links = true; }
+TAIN_DETAIL_ONCE void Heap::search_class(const Type& type) {
+  detail::GarbageCollector& own = collector();
+  if (own.has_links || !detail::has_trait(type, detail::trait::nests | detail::trait::links) ||
+      !own.searched_classes.insert(&type).second || !detail::may_hold_links(type))
+    return;
+  (detail::declares_links(type) ? own.has_links : own.may_have_links) = true;
+}
 
 TAIN_DETAIL_ONCE Result<Ref<Object>> Heap::create(const Type& type) {
   const std::size_t offset = detail::offset_of_base(type, detail::key_for<Object>());
@@ -32,7 +39,7 @@ TAIN_DETAIL_ONCE Result<Ref<Object>> Heap::create(const Type& type) {
     return detail::refuse_hidden_ref(type);
   Result<detail::Handle> made = store_->create(type, offset);
   if (!made) return detail::failure(made);
-  if (detail::has_trait(type, detail::trait::links)) note_links();
+  note_class(type);
   return Ref<Object>(detail::FromHandle{}, *made);
 }
 

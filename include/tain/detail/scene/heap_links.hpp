@@ -23,9 +23,9 @@ void for_each_in_heap_of(Handle member, const Visit& visit) {
   });
 }
 
-/// A class does not show the links in its containers and behind its pointers, but a registry has those
-/// classes.
+/// A class does not show the links of the derived classes behind its pointers, but a registry has those.
 inline void expect_links_of(const Registry& registry, Heap& heap) noexcept {
+  HeapAccess::collector(heap).knows_derived_classes = true;
   for (const Type* const type : registry.types()) {
     if (has_trait(*type, trait::links)) HeapAccess::collector(heap).has_links = true;
   }
@@ -37,7 +37,9 @@ class HeapLinkKeeper {
   /// With `only_instance`, no link is known to lead into the object from outside its prefab's instance.
   explicit HeapLinkKeeper(View root, bool only_instance = false)
       : visit_{handle_in(root), only_instance}, keeper(root) {
-    if (visit_.object != 0 && heap_of(visit_.object).has_links) keeper.others.emplace(visit_);
+    if (visit_.object == 0) return;
+    const auto& heap = static_cast<const GarbageCollector&>(heap_of(visit_.object));
+    if (heap.has_links || (heap.may_have_links && !heap.knows_derived_classes)) keeper.others.emplace(visit_);
   }
 
  private:

@@ -35,6 +35,9 @@ bool declares_links(const Type& type) noexcept;
 /// Whether the value, or anything that it owns, has a link, null or not.
 bool has_links(View value);
 
+/// Whether it may have one in a member that a load leaves alone.
+bool has_unsaved_links(View value);
+
 /// Whether it has one that is not null.
 bool has_set_links(View value, Flags only = 0);
 

@@ -12,19 +12,25 @@
 
 namespace tain::detail {
 
-/// Looks through a type's tables, and gives up on a large one: its values are then looked into.
+/// Looks through a type's tables. One that doubts gives up on a large type, whose values are then looked
+/// into.
 class LinkTypeSearch {
  public:
-  bool doubts_pointers = true;
+  bool doubts = true;
 
   bool finds_in(const Type& type) noexcept {
-    if (is_link(type) || has_trait(type, trait::links) || (doubts_pointers && is_polymorphic_member(type)))
+    if (is_link(type) || has_trait(type, trait::links) || (doubts && is_polymorphic_member(type)))
       return true;
     if (!may_hold_pointers(type) || has_trait(type, trait::tree_form) || is_weak_pointer(type) ||
         std::find(seen_, seen_ + count_, &type) != seen_ + count_)
       return false;
-    if (count_ == most_types) return true;
-    seen_[count_++] = &type;
+    if (count_ < most_types) {
+      seen_[count_++] = &type;
+    } else if (doubts || std::ranges::find(more_, &type) != more_.end()) {
+      return doubts;
+    } else {
+      more_.push_back(&type);
+    }
     if (shape(type) == Shape::form) return finds_in(ops<FormOps>(type).form());
     for (const Property& property : type.properties()) {
       if (finds_in(property.type())) return true;
@@ -40,6 +46,7 @@ class LinkTypeSearch {
   static constexpr std::size_t most_types = 32;
   const Type* seen_[most_types]{};
   std::size_t count_ = 0;
+  std::vector<const Type*> more_;
 };
 
 TAIN_DETAIL_ONCE bool may_hold_links(const Type& type) noexcept {
@@ -48,7 +55,7 @@ TAIN_DETAIL_ONCE bool may_hold_links(const Type& type) noexcept {
 
 TAIN_DETAIL_ONCE bool declares_links(const Type& type) noexcept {
   LinkTypeSearch search;
-  search.doubts_pointers = false;
+  search.doubts = false;
   return search.finds_in(type);
 }
 
@@ -74,6 +81,17 @@ TAIN_DETAIL_ONCE bool has_links(View value) {
     if (has_own_links(value.type(), value.address(), met, 0)) return true;
     if (next == met.size()) return false;
   }
+}
+
+TAIN_DETAIL_ONCE bool has_unsaved_links(View value) {
+  if (shape(value.type()) != Shape::record || !may_hold_pointers(value.type())) return false;
+  return std::ranges::any_of(value.type().properties(), [&](const Property& property) {
+    const Type& type = property.type();
+    if (!may_hold_pointers(type)) return is_link(type) && !property.has(saved);
+    if (raw(property).accessor != nullptr) return !property.has(saved) && may_hold_links(type);
+    const View member(type, advance(value.address(), raw(property).offset));
+    return property.has(saved) ? has_unsaved_links(member) : has_links(member);
+  });
 }
 
 TAIN_DETAIL_ONCE bool has_set_links(View value, Flags only) {

@@ -364,7 +364,8 @@ class Load {
     // The default object is gone before any of the user's code sees the new values.
     default_copies_.reset();
     root_.release();
-    link_load_ || has_trait(root.type(), trait::links) || (keeps_missing_ && has_links(root))
+    link_load_ || has_trait(root.type(), trait::links) ||
+            (keeps_missing_ ? has_links(root) : has_unsaved_links(root))
         ? commit_with_links(root)
         : staging_.commit();
     if (!waiting_.empty()) moving(root, [&] { return run_waiting_setters(), root; });
