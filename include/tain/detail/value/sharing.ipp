@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 #include <utility>
 #include <vector>
 
@@ -89,16 +90,38 @@ TAIN_DETAIL_ONCE void SharedIndex::shorten(std::size_t size) {
   objects_.resize(size);
 }
 
+/// Intrusive pointers have no control block to compare, so only its address shows that an object is a part.
+inline std::size_t first_part_among(const std::vector<SharedObject>& objects,
+                                    std::vector<std::size_t>& numbers) {
+  sort_items(numbers, [&](std::size_t a, std::size_t b) {
+    const View one = objects[a].object;
+    const View other = objects[b].object;
+    if (one.address() != other.address()) return std::less()(one.address(), other.address());
+    return std::pair(other.type().size(), a) < std::pair(one.type().size(), b);
+  });
+  std::size_t first = nowhere;
+  View whole;
+  for (const std::size_t number : numbers) {
+    if (starts_inside(objects[number].object, whole)) {
+      first = std::min(first, number);
+    } else {
+      whole = objects[number].object;
+    }
+  }
+  return first;
+}
+
 TAIN_DETAIL_ONCE std::size_t SharedIndex::find_alias() const {
   std::vector<std::size_t> numbers;
+  std::vector<std::size_t> intrusive;
   for (std::size_t i = 0; i < objects_.size(); ++i) {
-    if (owners_of(objects_[i].owner) > 2) numbers.push_back(i);
+    if (owners_of(objects_[i].owner) > 2) (objects_[i].owner != nullptr ? intrusive : numbers).push_back(i);
   }
   const auto before = [&](std::size_t a, std::size_t b) {
     return objects_[a].owner.owner_before(objects_[b].owner);
   };
   sort_items(numbers, before);
-  std::size_t first = nowhere;
+  std::size_t first = first_part_among(objects_, intrusive);
   for (std::size_t i = 1; i < numbers.size(); ++i) {
     if (before(numbers[i - 1], numbers[i])) continue;
     const bool is_part =
