@@ -1,6 +1,7 @@
 // `as_extras` in the three formats and the lock, and a glTF file through partly declared structs.
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -62,6 +63,52 @@ TEST(Extras, ALoadReplacesThemUnlessItKeepsWhatIsMissing) {
     EXPECT_EQ(notes(format.load(item, format.save(Item{}, {}).value(), {})), Lines{}) << format.name;
     EXPECT_EQ(item.extras.kind(), tain::TreeKind::null) << format.name;
   }
+}
+
+struct Coin {
+  TAIN_CLASS(Coin, saved)
+  TAIN_MEMBER(worth) int worth = 0;
+};
+
+struct Purse {
+  TAIN_CLASS(Purse, saved, named("Purse"))
+  TAIN_MEMBER(top) std::shared_ptr<Coin> top;
+  TAIN_MEMBER(lucky) std::shared_ptr<Coin> lucky;
+  TAIN_MEMBER(seen, as_link) Coin* seen = nullptr;
+  TAIN_MEMBER(rest, as_extras) tain::Tree rest;
+};
+
+struct BarePurse {
+  TAIN_CLASS(BarePurse, saved, named("Purse"))
+  TAIN_MEMBER(rest, as_extras) tain::Tree rest;
+};
+
+TEST(Extras, CopiesOfThemGetIdsOfTheirOwn) {
+  std::vector<BarePurse> bare(1);
+  ASSERT_TRUE(tain::json::load(bare[0], R"({"lucky": {"$shared": "@1"}, "seen": {"$link": "@1"},
+                                            "top": {"$id": "@1", "$target": "@1", "worth": 5}})"));
+  bare.push_back(*tain::clone(bare[0]).value().get_if<BarePurse>());
+  // Ids that an earlier save has given may come again too.
+  ASSERT_TRUE(tain::json::load(bare, compact(bare)));
+  bare.insert(bare.begin(), BarePurse(bare[0]));
+  for (const formats::Format& format : formats::all) {
+    std::vector<Purse> purses;
+    ASSERT_EQ(notes(format.load(purses, format.save(bare, {}).value(), {})), Lines{}) << format.name;
+    ASSERT_EQ(purses.size(), 3U);
+    for (const Purse& purse : purses) {
+      EXPECT_TRUE(purse.top == purse.lucky && purse.top.use_count() == 2 && purse.top->worth == 5 &&
+                  purse.seen == purse.top.get())
+          << format.name;
+    }
+  }
+}
+
+TEST(Extras, ASaveDoesNotGuessWhichCopyAnEarlyIdMeans) {
+  std::vector<BarePurse> bare;
+  ASSERT_TRUE(tain::json::load(bare, R"([{"top": {"$shared": "@1"}}, {"top": {"$id": "@1", "worth": 5}}])"));
+  EXPECT_TRUE(tain::json::save(bare));
+  bare.push_back(BarePurse(bare[1]));
+  EXPECT_TRUE(compact(bare).contains("other extras define too")) << compact(bare);
 }
 
 TEST(Extras, FormerAndRetiredNamesAreNotExtras) {

@@ -27,6 +27,7 @@
 #include <tain/detail/value/enum_text.ipp>
 #include <tain/detail/value/exact.ipp>
 #include <tain/detail/value/extras.ipp>
+#include <tain/detail/value/extras_ids.ipp>
 #include <tain/detail/value/flat_copy.ipp>
 #include <tain/detail/value/former_names.ipp>
 #include <tain/detail/value/former_records.ipp>

@@ -192,6 +192,20 @@ class FileWriter {
     return true;
   }
 
+  TAIN_DETAIL_INLINE bool write_field(const WritePlan::Member& field, const void* value, const void* defaults,
+                                      const Trail& record) {
+    const Trail trail = record.field(field.property->name());
+    if (field.property->has(as_extras)) [[unlikely]]
+      return write_extras(*field.plan, as<Tree>(value), trail);
+    return write(*field.plan, value, defaults, trail);
+  }
+
+  TAIN_DETAIL_NOINLINE bool write_extras(const WritePlan& plan, const Tree& extras, const Trail& trail) {
+    Tree spare;
+    const Tree* const written = save_.extras_to_write(extras, spare, trail);
+    return written != nullptr && write(plan, written, nullptr, trail);
+  }
+
   bool write_record(const WritePlan& plan, const void* address, const void* defaults, const Trail& trail) {
     if (!save_.prepare(*plan.type, address, trail) || !enter(trail)) return false;
     if ((plan.flags & record_is_target) != 0) out_.varint(save_.links->id_of({*plan.type, address}));
@@ -205,9 +219,7 @@ class FileWriter {
         continue;
       }
       const Save::InCopy in_copy(save_, raw(*field.property).accessor != nullptr);
-      if (!write(*field.plan, Cell(*field.property, address).address(), nullptr,
-                 trail.field(field.property->name())))
-        return false;
+      if (!write_field(field, Cell(*field.property, address).address(), nullptr, trail)) return false;
       ++i;
     }
     return leave();
@@ -226,8 +238,7 @@ class FileWriter {
       char& present = out_.begin()[bitmap + i / 8];
       present = static_cast<char>(static_cast<unsigned char>(present) | 1U << (i % 8));
       const Save::InCopy in_copy(save_, raw(property).accessor != nullptr);
-      if (!write(*plan.fields[i].plan, cell.address(), usual ? usual->address() : nullptr,
-                 trail.field(property.name())))
+      if (!write_field(plan.fields[i], cell.address(), usual ? usual->address() : nullptr, trail))
         return false;
     }
     return true;

@@ -54,7 +54,10 @@ bool Writer<Sink>::write_extras(const Property& property, const Tree& extras,
   }
   // They are at the level of their record.
   if (!save_.leave() || !save_.check_depth(extras, trail) || !save_.enter(trail)) return false;
-  for (const Tree& item : extras.items()) {
+  Tree spare;
+  const Tree* const written = save_.extras_to_write(extras, spare, trail);
+  if (written == nullptr) return false;
+  for (const Tree& item : written->items()) {
     if (std::ranges::find(taken, item.key()) != taken.end()) {
       return save_.fail(trail, ErrorCode::clash,
                         {"its key ", excerpt(item.key()), " is needed for the object's ",

@@ -11,6 +11,7 @@
 
 #include <tain/detail/value/children.hpp>
 #include <tain/detail/value/compare.hpp>
+#include <tain/detail/value/extras_ids.hpp>
 #include <tain/detail/value/link_save.hpp>
 #include <tain/detail/value/migration.hpp>
 #include <tain/detail/value/original.hpp>
@@ -157,6 +158,9 @@ class Save {
     return depth_ + depth_of(tree) <= max_depth_ || fail_deep(trail);
   }
 
+  /// What a file gets for a record's extras: they themselves, or `spare`. Null after a failure.
+  const Tree* extras_to_write(const Tree& extras, Tree& spare, const Trail& trail);
+
   /// Checks that a record can be saved, and runs its hooks.
   TAIN_DETAIL_INLINE bool prepare(const Type& type, const void* address, const Trail& trail) {
     return !has_trait(type, trait::unsavable | trait::hollow | trait::before_save | trait::extras) ||
@@ -194,6 +198,7 @@ class Save {
   bool check_extras(const Type& type, const void* address, const Trail& trail);
 
   std::vector<Value> defaults_;
+  ExtrasIds extras_ids_;
   /// Some of the assets whose forms have been tried, each at the position that its identity gives.
   std::vector<std::uint64_t> tried_;
   Result<void> has_defaults_;

@@ -38,6 +38,7 @@ TAIN_DETAIL_ONCE Result<void> Save::run(FunctionRef<Result<void>()> write) {
     Result<bool> goes_again = shared.end_pass();
     if (!goes_again || !*goes_again) return goes_again ? Result<void>() : failure(goes_again);
     budget = unspent;
+    extras_ids_ = {};
     purpose_ = purpose;
     writable_ = writable;
     hooks_have_run_ = true;
@@ -110,6 +111,12 @@ TAIN_DETAIL_ONCE bool Save::prepare_unusual(const Type& type, const void* addres
   }
   run_hooks(type, const_cast<void*>(address), flag::before_save);
   return check_extras(type, address, trail);
+}
+
+TAIN_DETAIL_ONCE const Tree* Save::extras_to_write(const Tree& extras, Tree& spare, const Trail& trail) {
+  if (!ExtrasIds::are_in(extras)) return &extras;
+  const Result<void> renamed = extras_ids_.rename(spare = extras);
+  return renamed || fail(trail.blame(renamed.error())) ? &spare : nullptr;
 }
 
 TAIN_DETAIL_ONCE bool Save::check_extras(const Type& type, const void* address, const Trail& trail) {
