@@ -121,7 +121,10 @@ struct HistoryState final : PrefabObserver {
     const auto clear = [&](const Type& link, void* pointer) {
       return is_gone(link, pointer) ? nullptr : pointer;
     };
-    for (const Handle other : others) rewrite_links(view_of(other), clear, met);
+    for (const Handle other : others) {
+      if (std::optional<Error> refused = rewrite_links(view_of(other), clear, met))
+        return std::unexpected(std::move(*refused));
+    }
     return {};
   }
 

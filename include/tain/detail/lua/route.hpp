@@ -208,8 +208,13 @@ class Route {
     if (purpose_ == Walk::Purpose::edit &&
         (scripts_.may_meet_links() || has_trait(root_.type(), trait::links)))
       links.emplace(root_);
-    if (purpose_ == Walk::Purpose::read || is_writable_)
-      return open({root->type(), address_in(*root)}, trail, visit);
+    if (purpose_ == Walk::Purpose::read || is_writable_) {
+      Result<bool> done = open({root->type(), address_in(*root)}, trail, visit);
+      if (done && links) {
+        if (Result<void> kept = links->keeper.finish(); !kept) done = failure(kept);
+      }
+      return done;
+    }
     const Origin origin = proxy.role == Role::kept ? static_cast<const Kept&>(proxy).origin : Origin::own;
     return trail.blame(
         ErrorCode::not_editable,

@@ -61,7 +61,8 @@ class ReloadLinks {
   void rewrite(View value, ReloadLog& log) {
     note_losses(value, log);
     const auto map = [&](const Type& link, void* pointer) { return follow(link, pointer); };
-    rewrite_links(value, map, met_);
+    if (const std::optional<Error> refused = rewrite_links(value, map, met_))
+      log.add(ReloadChange::dropped, std::string(value.type().name()), {refused->message()});
   }
 
   /// Lets go of the shared objects that it has met.

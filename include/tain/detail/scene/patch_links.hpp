@@ -50,7 +50,8 @@ class PatchLinks {
     };
     if (has_probes) keeper.expect_links(), keeper.others.emplace(drafted);
     write();
-    keeper.update();
+    if (const Result<void> kept = keeper.finish(); !kept)
+      load_.note(LoadChange::dangling, root_.trail, {kept.error().message()});
     std::size_t cleared = has_probes
                               ? static_cast<std::size_t>(std::ranges::count(probes, nullptr, &Probe::pointer))
                               : keeper.cleared();
@@ -147,7 +148,8 @@ class PatchLinks {
                                                                                    : pointer;
     };
     SharedIndex met;
-    rewrite_links(object, map, met);
+    if (const std::optional<Error> refused = rewrite_links(object, map, met))
+      load_.note(LoadChange::dangling, root_.trail, {refused->message()});
     return count;
   }
 

@@ -23,17 +23,25 @@ bool supply_sequence(void* address, std::size_t size, Supply& supply) {
   return true;
 }
 
+/// A flat map, which has no nodes to move, also takes a supply with no factory, and moves its `ready` in.
 template <class T>
 void* supply_map(void* address, void* key, Supply& supply) {
   T& map = *static_cast<T*>(address);
   auto& moved = *static_cast<typename T::key_type*>(key);
-  const Supplied<typename T::mapped_type> value{supply};
-  if constexpr (AdapterFor<T>::repeats) {
-    return std::addressof((*map.emplace(std::move(moved), value)).second);
-  } else {
-    const auto [position, added] = map.try_emplace(std::move(moved), value);
-    return added ? std::addressof((*position).second) : nullptr;
+  using Mapped = typename T::mapped_type;
+  const auto put = [&](auto&& value) -> void* {
+    if constexpr (AdapterFor<T>::repeats) {
+      return std::addressof((*map.emplace(std::move(moved), std::forward<decltype(value)>(value))).second);
+    } else {
+      const auto [position, added] = map.try_emplace(std::move(moved), std::forward<decltype(value)>(value));
+      return added ? std::addressof((*position).second) : nullptr;
+    }
+  };
+  if constexpr (!requires { typename T::node_type; }) {
+    if (supply.factory == nullptr) return put(std::move(*reinterpret_cast<Mapped*>(supply.ready)));
   }
+  const Supplied<Mapped> value{supply};
+  return put(value);
 }
 
 template <class T, class A = AdapterFor<T>, class Held = typename A::Held>

@@ -23,7 +23,10 @@ class LinkKeeper {
       : root_(root), outer_(current()), contexts_(this), scope_(contexts_) {}
   LinkKeeper(const LinkKeeper&) = delete;
   LinkKeeper& operator=(const LinkKeeper&) = delete;
-  ~LinkKeeper() { update(); }
+  ~LinkKeeper() {
+    update();
+    if (refusal_ && outer_ != nullptr && !outer_->refusal_) outer_->refusal_ = std::move(refusal_);
+  }
 
   /// The innermost one, or null.
   static LinkKeeper* current() noexcept {
@@ -45,6 +48,14 @@ class LinkKeeper {
   /// Rewrites the links for the moves so far.
   void update() {
     if (moves_) rewrite();
+  }
+  /// Updates, and fails if an adapter has refused a link's change, here or in a keeper inside this one.
+  Result<void> finish() {
+    update();
+    if (!refusal_) return {};
+    Result<void> refused = std::unexpected(std::move(*refusal_));
+    refusal_.reset();
+    return refused;
   }
   /// Whether a link leads to the value, or to an object inside it.
   bool is_linked_to(View value);
@@ -75,11 +86,12 @@ class LinkKeeper {
   void rewrite();
 
   View root_;
-  const LinkKeeper* outer_;
+  LinkKeeper* outer_;
   Contexts contexts_;
   ContextScope scope_;
   std::unique_ptr<Moves, DeleteMoves> moves_;
   std::optional<bool> has_links_;
+  std::optional<Error> refusal_;
   std::size_t cleared_ = 0;
   bool is_expecting_ = false;
 };

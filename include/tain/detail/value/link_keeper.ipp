@@ -107,8 +107,12 @@ TAIN_DETAIL_ONCE void LinkKeeper::rewrite() {
     return link_to_object(link, {all->was[number].type(), all->now[number]});
   };
   SharedIndex met;
-  rewrite_links(root_, map, met);
-  for_each_other([&](View other) { rewrite_links(other, map, met); });
+  const auto rewrite_in = [&](View value) {
+    if (std::optional<Error> refused = rewrite_links(value, map, met); !refusal_)
+      refusal_ = std::move(refused);
+  };
+  rewrite_in(root_);
+  for_each_other(rewrite_in);
 }
 
 TAIN_DETAIL_ONCE LinkMove::LinkMove(const Type& changed) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 
 #include <tain/detail/value/clone.hpp>
 #include <tain/detail/value/link_index.hpp>
@@ -13,7 +14,10 @@ using LinkMap = FunctionRef<void*(const Type& link, void* pointer)>;
 
 /// A setter runs only if one of its links changes, and an entry whose key becomes null is taken out. It
 /// passes over the shared objects in `met`, and adds the others.
-void rewrite_links(View value, LinkMap map, SharedIndex& met, Flags only = 0);
+///
+/// A value whose adapter refuses its new form is reset to its default, so that no link dangles. The result is
+/// the first such refusal.
+std::optional<Error> rewrite_links(View value, LinkMap map, SharedIndex& met, Flags only = 0);
 
 using ViewAt = FunctionRef<View(std::size_t)>;
 

@@ -15,7 +15,8 @@ namespace tain::detail {
 
 class LinkRewriter {
  public:
-  LinkRewriter(LinkMap map, SharedIndex& met, Flags only) noexcept : map_(map), met_(met), only_(only) {}
+  LinkRewriter(LinkMap map, SharedIndex& met, Flags only, std::optional<Error>& refusal) noexcept
+      : map_(map), met_(met), only_(only), refusal_(refusal) {}
 
   /// Gives whether the value itself has changed, so that a copy of it must be stored.
   bool rewrite(const Type& type, void* address, std::size_t depth) {
@@ -34,7 +35,9 @@ class LinkRewriter {
     if (shape(type) == Shape::form) {
       if (is_referring(type)) return false;
       const FormOf form(type, address);
-      return rewrite(form.type(), form.address(), depth) && form.store(address);
+      if (!rewrite(form.type(), form.address(), depth)) return false;
+      if (const Result<void> stored = form.store(address); !stored) reset(type, address, stored.error());
+      return true;
     }
     bool changed = false;
     // What a pointer owns is no part of the key, and changes in place.
@@ -50,6 +53,14 @@ class LinkRewriter {
   }
 
  private:
+  TAIN_DETAIL_COLD void reset(const Type& type, void* address, const Error& why) {
+    clear(type, address);
+    if (refusal_) return;
+    refusal_.emplace(why.code(),
+                     join({"a ", type.name(), " has been reset, since the object of a link in it has ",
+                           "moved or gone, and its adapter refuses that: ", why.message()}));
+  }
+
   /// The container is built anew, so that it never compares a link that dangles. No key is copied, since that
   /// could fail.
   bool rewrite_keys(const Type& type, void* address, std::size_t depth) {
@@ -62,13 +73,14 @@ class LinkRewriter {
       changes = targets.emplace_back(map_(link, pointer)) != pointer || changes;
       return pointer;
     };
-    for (const Entry& entry : entries) LinkRewriter(ask, met_, only_).rewrite(table.key(), entry.key, depth);
+    for (const Entry& entry : entries)
+      LinkRewriter(ask, met_, only_, refusal_).rewrite(table.key(), entry.key, depth);
     if (!changes) return false;
     std::size_t next = 0;
     const auto answer = [&](const Type& /*link*/, void* /*pointer*/) { return targets[next++]; };
     const auto stays = [&](void* key) {
-      return !LinkRewriter(answer, met_, only_).rewrite(table.key(), key, depth) || !is_link(table.key()) ||
-             link_in(key) != nullptr;
+      return !LinkRewriter(answer, met_, only_, refusal_).rewrite(table.key(), key, depth) ||
+             !is_link(table.key()) || link_in(key) != nullptr;
     };
     const Scratch fresh(type);
     start_like(type, fresh.address(), address);
@@ -86,10 +98,13 @@ class LinkRewriter {
   }
 
   static void move_entry(const TableOps& table, void* to, const Entry& entry) {
+    if (table.insert == nullptr) {
+      Supply present{.ready = static_cast<std::byte*>(entry.value)};
+      return void(table.supply(to, entry.key, present));
+    }
     Result<void*> mapped = insert_entry(table, to, entry.key);
     // The value is about to be replaced, so it need not come from its factory.
-    if (!mapped && table.insert != nullptr) mapped = table.insert(to, entry.key);
-    if (!mapped) stop({"a map whose keys are links would lose an entry: ", mapped.error().message()});
+    if (!mapped) mapped = table.insert(to, entry.key);
     if (*mapped != nullptr && table.mapped != nullptr)
       relocate(table.mapped(), *mapped, entry.value, table.move_mapped);
   }
@@ -97,24 +112,28 @@ class LinkRewriter {
   LinkMap map_;
   SharedIndex& met_;
   Flags only_;
+  std::optional<Error>& refusal_;
 };
 
-TAIN_DETAIL_ONCE void rewrite_links(View value, LinkMap map, SharedIndex& met, Flags only) {
-  LinkRewriter rewriter(map, met, only);
+TAIN_DETAIL_ONCE std::optional<Error> rewrite_links(View value, LinkMap map, SharedIndex& met, Flags only) {
+  std::optional<Error> refusal;
+  LinkRewriter rewriter(map, met, only, refusal);
   for (std::size_t next = met.size(); value; value = met[next++].object) {
     rewriter.rewrite(value.type(), address_in(value), 0);
-    if (next == met.size()) return;
+    if (next == met.size()) break;
   }
+  return refusal;
 }
 
 /// Gives the copy of a record the values of its links that have setters.
-inline void run_link_setters(View original, View copied, LinkMap map, Flags only) {
+inline void run_link_setters(View original, View copied, LinkMap map, Flags only,
+                             std::optional<Error>& refusal) {
   for (const Property& property : original.type().properties()) {
     if (!property.has(as_link) || !has_setter(property) || (raw(property).flags & only) != only) continue;
     const Cell value(property, original.address());
     if (holds_pointer({property.type(), value.address()})) continue;
     SharedIndex none;
-    LinkRewriter(map, none, only).rewrite(property.type(), value.address(), 0);
+    LinkRewriter(map, none, only, refusal).rewrite(property.type(), value.address(), 0);
     write_property(raw(property), address_in(copied), value.address());
   }
 }
@@ -180,11 +199,14 @@ TAIN_DETAIL_ONCE Result<void> relink_copies(std::size_t count, ViewAt original, 
     return number != nowhere ? link_to_object(link, to[number]) : pointer;
   };
   // A shared object that both have must stay as it is.
-  for (std::size_t i = 0; i < count; ++i) rewrite_links(copy(i), map, from.shared(), only);
+  std::optional<Error> refusal;
+  for (std::size_t i = 0; i < count && !refusal; ++i)
+    refusal = rewrite_links(copy(i), map, from.shared(), only);
   for (std::size_t i = 0; i < from.size(); ++i) {
     if (has_trait(from[i].type(), trait::setters) && from[i].address() != to[i].address())
-      run_link_setters(from[i], to[i], map, only);
+      run_link_setters(from[i], to[i], map, only, refusal);
   }
+  if (refusal) return std::unexpected(std::move(*refusal));
   return {};
 }
 

@@ -183,7 +183,8 @@ TAIN_DETAIL_ONCE void Load::relink_default(const Place& place, void* usual, void
     return nullptr;
   };
   SharedIndex met;
-  rewrite_links(value, map, met);
+  if (const std::optional<Error> refused = rewrite_links(value, map, met))
+    note(LoadChange::dangling, trail, {refused->message()});
 }
 
 TAIN_DETAIL_ONCE void Load::take_targets(FunctionRef<void(std::uint64_t, View)> visit) {
@@ -207,7 +208,8 @@ TAIN_DETAIL_ONCE void Load::commit_with_links(View root) {
     staging_.for_each_value([&](View target, void* /*value*/) { replaced.replaces(target); });
   }
   for (const auto& [target, parts] : staged) link_load_->moved(parts, target);
-  keeper.update();
+  if (const Result<void> kept = keeper.finish(); !kept)
+    notes().push_back({LoadChange::dangling, {}, std::string(kept.error().message())});
   if (keeper.cleared() != 0) {
     notes().push_back({LoadChange::dangling, {}, join({keeper.cleared(), replaced_targets_note})});
   }

@@ -326,7 +326,8 @@ TAIN_DETAIL_ONCE Result<void> visit_values(View object, const Type& wanted, bool
                                            FunctionRef<void(void*)> visit, const Contexts& context) {
   const ContextScope contexts(context);
   LinkKeeper links(object);
-  return ValueVisitor(wanted, {.only_reads = only_reads}).run(object, visit);
+  Result<void> done = ValueVisitor(wanted, {.only_reads = only_reads}).run(object, visit);
+  return done ? links.finish() : done;
 }
 
 }  // namespace tain::detail

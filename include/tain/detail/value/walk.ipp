@@ -12,13 +12,13 @@ TAIN_DETAIL_ONCE Result<void> Walk::follow(View object, std::string_view path) {
   if (!object) return no_object();
   if (is_edit_ && !object.is_writable()) return root.blame(ErrorCode::not_editable, {"the object is const"});
   const Place place{object.type(), address_in(object)};
-  const LinkKeeper links(object);
+  LinkKeeper links(object);
   // A name that `named` gave may hold characters that mean something in a path.
   const Property* const whole = object.type().find_property(path);
   if (whole != nullptr && observer_ != nullptr) (*observer_)(place, {StepKind::property, whole});
   Result<bool> done = whole != nullptr ? enter(*whole, place, root) : go(place, trimmed(path), root);
   if (!done) return failure(done);
-  return {};
+  return links.finish();
 }
 
 TAIN_DETAIL_ONCE Result<void> Walk::survey(View object, std::string_view path, Observer observer) {
