@@ -215,7 +215,8 @@ class Editor {
 // These need tain::json and <tain/json.hpp>.
 namespace tain::json {
 
-/// Every entity, with its listed and its unknown components. Equal worlds give equal bytes.
+/// Every entity, with its listed and its unknown components. A world that was loaded and not changed
+/// gives the same bytes again.
 [[nodiscard]] inline Result<std::string> save(const ecs::Entities& entities,
                                               const ecs::Components& components,
                                               const SaveOptions& options = {}) {

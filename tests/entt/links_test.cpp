@@ -63,8 +63,8 @@ TEST_F(EnttLinks, LoadsAndCopiesLeadThemIntoThePools) {
   EXPECT_EQ(heard, 3);
   const entity copy = tain::ecs::clone(registry, components, {&hand, 1}).value()[hand];
   EXPECT_EQ(registry.get<Bone>(copy).parent, &registry.get<Bone>(arm));
-  EXPECT_TRUE(fails(tain::json::save({registry, {&hand, 1}}, components), ErrorCode::not_found,
-                    "objects[0].Bone.parent"));
+  EXPECT_TRUE(
+      fails(tain::json::save({registry, {&hand, 1}}, components), ErrorCode::not_found, "].Bone.parent"));
 }
 
 TEST_F(EnttLinks, TheyHoldAmongUnknownComponents) {

@@ -448,7 +448,6 @@ TEST(EnttSaves, JsonMergesByEntity) {
     (x < 0 ? registry.get<Position>(army.king).x : registry.get<Position>(army.knight).y) = x;
     return json.save(registry);
   };
-  // Both new entities have one id.
   const auto merged = tain::json::merge(base, branch("ours", -5), branch("theirs", 5));
   ASSERT_TRUE(succeeds(merged));
   EXPECT_TRUE(merged->conflicts.empty());

@@ -26,6 +26,7 @@ class BinaryWorldReader {
   }
 
   bool take_column(wire::ColumnInput& column) {
+    if (column.name == stamps_column) return take_stamps(column);
     const WorldLoad::Fate* const fate = world_.fate_of(column.name);
     if (fate == nullptr) return false;
     std::vector<entt::entity> owners;
@@ -50,6 +51,24 @@ class BinaryWorldReader {
   bool damaged() {
     return load_.fail(world_.root, ErrorCode::corrupt,
                       {"the save is damaged: its lists of entities do not agree"});
+  }
+
+  bool take_stamps(wire::ColumnInput& column) {
+    const EntityIndex& originals = world_.originals();
+    if (column.ids.count > originals.all().size() || !world_.stamps.empty()) return damaged();
+    const std::vector<entt::entity> starts = copy_of(column.ids);
+    std::vector<Stamp> changes(starts.size());
+    std::vector<std::size_t> absent;
+    if (!column.read(type_of<Stamp>(), changes.data(), changes.size(), absent)) return false;
+    world_.stamps.reserve(originals.all().size());
+    Stamp last = 0;
+    for (std::size_t i = 0; i < starts.size(); ++i) {
+      const std::size_t position = originals.find(starts[i]);
+      if (position == nowhere || position < world_.stamps.size() || changes[i] > last_stamp) return damaged();
+      world_.stamps.resize(position, std::exchange(last, changes[i]));
+    }
+    world_.stamps.resize(originals.all().size(), last);
+    return true;
   }
 
   bool find_owners(wire::IdList ids, std::vector<entt::entity>& owners) {
@@ -189,8 +208,29 @@ class JsonWorldReader {
       return world_.fail_repeated(world_.objects.key(name_of(*twice).view()));
     if (const auto twice = std::ranges::adjacent_find(names); twice != names.end())
       return world_.fail_repeated(world_.objects.key(*twice));
+    take_stamped(saved_ids, names);
     return world_.declare(EntityIndex(std::move(saved_ids)), std::move(names));
   }
+
+  /// Moves the keys that have a stamp from the names to the ids. Where a merge has brought several entities
+  /// of one slot together, the keys of all but the first stay names.
+  void take_stamped(std::vector<entt::entity>& saved_ids, std::vector<std::string>& names) {
+    world_.has_stamped_keys = true;
+    if (names.empty()) return;
+    std::vector<StampedId> all;
+    std::unordered_set<std::size_t> slots;
+    for (const entt::entity entity : saved_ids) all.push_back({entity, 0}), slots.insert(slot_of(entity));
+    std::erase_if(names, [&](const std::string& name) {
+      const std::optional<StampedId> id = StampedId::of_key(name);
+      return id && slots.insert(slot_of(id->entity)).second && (all.push_back(*id), true);
+    });
+    if (all.size() == saved_ids.size()) return;
+    sort_items(all, [](const StampedId& a, const StampedId& b) { return comes_before(a.entity, b.entity); });
+    saved_ids.clear();
+    for (const auto [entity, stamp] : all) saved_ids.push_back(entity), world_.stamps.push_back(stamp);
+  }
+
+  [[nodiscard]] bool is_named(const Tree& object) const { return world_.map()[object.key()] != entt::null; }
 
   bool make_batches(const Tree& objects) {
     std::vector<const ComponentOps*> order;
@@ -199,7 +239,7 @@ class JsonWorldReader {
       if (ops != nullptr && counts[ops]++ == 0) order.push_back(ops);
     };
     for (const Tree& object : objects.items()) {
-      if (!id_named(object.key())) count(&name_ops());
+      if (is_named(object)) count(&name_ops());
       for (const Tree& component : object.items()) {
         load_.at(raw(component).position);
         const WorldLoad::Fate* const fate = world_.fate_of(component.key());
@@ -227,10 +267,9 @@ class JsonWorldReader {
   }
 
   bool read_entity(Tree& object) {
-    const std::optional<entt::entity> id = id_named(object.key());
-    const entt::entity entity = id ? world_.map()[*id] : world_.map()[object.key()];
+    const entt::entity entity = world_.entity_at(object.key());
     const Trail owner = world_.objects.key(object.key());
-    if (!id) as<SavedName>(add(*batches_[&name_ops()], entity, owner)).text = object.key();
+    if (is_named(object)) as<SavedName>(add(*batches_[&name_ops()], entity, owner)).text = object.key();
     for (Tree& component : object.items()) {
       load_.at(raw(component).position);
       const std::string name(component.key());

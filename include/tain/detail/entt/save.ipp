@@ -18,7 +18,6 @@ class JsonNames {
   /// The column of `SavedName`s.
   Result<void> take(const wire::Column& column) {
     names_.resize(index_.all().size());
-    std::set<ObjectId> taken;
     Result<void> status;
     column.for_each([&](std::size_t row, const void* value) {
       const entt::entity owner = entities_in(column)[row];
@@ -29,7 +28,7 @@ class JsonNames {
         status = failure(ErrorCode::bad_syntax,
                          {"the SavedName of entity ", name_of(owner).view(), " is ", excerpt(text),
                           "; give it up to 12 letters, digits and underscores that do not spell an id"});
-      } else if (taken.insert(*id).second) {
+      } else if (taken_.insert(*id).second) {
         names_[index_.find(owner)] = IdText(*id).view();
       }
       return status.has_value();
@@ -37,17 +36,34 @@ class JsonNames {
     return status;
   }
 
+  /// After the names, one of which may be the key that a merge has left to another entity.
+  void take(const Stamps& stamps) {
+    dead_keys_ = &stamps.dead_keys;
+    if (stamps.are_all_plain(index_.all()) && dead_keys_->empty()) return;
+    names_.resize(index_.all().size());
+    stamps.for_each(index_.all(), [&](std::size_t position, Stamp stamp) {
+      std::string& name = names_[position];
+      for (; stamp != 0 && name.empty(); stamp = stamp % last_stamp + 1) {
+        name = StampedId{index_.all()[position], stamp}.key();
+        if (!taken_.empty() && taken_.contains(parse_id(name).value_or(0))) name.clear();
+      }
+    });
+  }
+
   [[nodiscard]] bool empty() const noexcept { return names_.empty(); }
 
   [[nodiscard]] std::string operator()(entt::entity entity) const {
     const std::size_t position = names_.empty() ? nowhere : index_.find(entity);
-    return position != nowhere && !names_[position].empty() ? names_[position]
-                                                            : std::string(name_of(entity).view());
+    if (position != nowhere && !names_[position].empty()) return names_[position];
+    if (dead_keys_ != nullptr && dead_keys_->contains(entity)) return dead_keys_->find(entity)->second;
+    return std::string(name_of(entity).view());
   }
 
  private:
   const EntityIndex& index_;
   std::vector<std::string> names_;
+  std::set<ObjectId> taken_;
+  const std::map<entt::entity, std::string>* dead_keys_ = nullptr;
 };
 
 /// Writes each id as a scene writes a reference, so that a merge, and a build that lacks its component, can
@@ -91,6 +107,7 @@ class JsonWorldWriter {
         return named;
       }
     }
+    if (const Stamps* const stamps = world_.stamps()) names_.take(*stamps);
     for (std::size_t i = 0; i < rows_.size(); ++i) rows_[i].name = names_(world_.index.all()[i]);
     // The order of a scene's ids, which a merge keeps.
     sort_items(rows_, [](const Row& a, const Row& b) {
@@ -188,6 +205,7 @@ TAIN_DETAIL_ONCE Result<void> save_binary(const Entities& entities, const Compon
                                           decltype(&wire::write_columns) write) {
   SavedWorld world(entities, components);
   if (auto gathered = world.gather(); !gathered) return out.clear(), gathered;
+  world.add_stamps_column();
   const wire::ColumnTable table{world_name,
                                 type_of<entt::entity>(),
                                 &name_of_id,

@@ -8,6 +8,7 @@
 
 #include <tain/detail/binary/columns.hpp>
 #include <tain/detail/entt/component_links.hpp>
+#include <tain/detail/entt/stamps.hpp>
 #include <tain/detail/entt/unknown.hpp>
 #include <tain/detail/value/link_save.hpp>
 #include <tain/detail/value/number.hpp>
@@ -46,6 +47,27 @@ class SavedWorld {
     }
     sort_items(columns, [](const wire::Column& a, const wire::Column& b) { return a.name < b.name; });
     return {};
+  }
+
+  [[nodiscard]] const Stamps* stamps() const { return Stamps::in(registry_); }
+
+  /// For binary, where the ids are bare.
+  void add_stamps_column() {
+    if (stamps() == nullptr || stamps()->are_all_plain(index.all())) return;
+    std::vector<entt::entity>& starts = lists_.emplace_back();
+    Stamp last = 0;
+    stamps()->for_each(index.all(), [&](std::size_t position, Stamp stamp) {
+      if (std::exchange(last, stamp) == stamp) return;
+      starts.push_back(index.all()[position]);
+      stamp_changes_.push_back(stamp);
+    });
+    if (starts.empty()) return;
+    columns.insert(columns.begin(), wire::Column{stamps_column,
+                                                 &type_of<Stamp>(),
+                                                 {starts.data(), starts.size()},
+                                                 {{stamp_changes_.data(), starts.size()}},
+                                                 {},
+                                                 sizeof(Stamp)});
   }
 
   /// What loading it will take.
@@ -209,6 +231,7 @@ class SavedWorld {
   const Components& components_;
   std::deque<std::vector<entt::entity>> lists_;
   std::deque<std::vector<std::byte>> tags_;
+  std::vector<Stamp> stamp_changes_;
   /// Those of unknown components.
   std::deque<Tree> trees_;
 };

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include <tain/detail/entt/new_components.hpp>
+#include <tain/detail/entt/stamps.hpp>
 #include <tain/detail/entt/unknown.hpp>
 #include <tain/detail/value/shared_load.hpp>
 
@@ -31,9 +32,22 @@ class WorldLoad final : public IdReader {
 
   const Trail root{"world"};
   const Trail objects = root.field("objects");
+  /// One for each of the originals, or none.
+  std::vector<Stamp> stamps;
+  /// Whether a reference has its entity's stamp too, as in JSON.
+  bool has_stamped_keys = false;
 
   [[nodiscard]] const EntityIndex& originals() noexcept { return ids_.originals(); }
   [[nodiscard]] const EntityMap& map() const noexcept { return ids_.map; }
+
+  /// What the entity with this canonical key has become, or null.
+  [[nodiscard]] entt::entity entity_at(std::string_view key) {
+    const std::optional<StampedId> id = StampedId::of_key(key);
+    const std::size_t position = id ? originals().find(id->entity) : nowhere;
+    const bool is_found =
+        position != nowhere && id->stamp == (has_stamped_keys && !stamps.empty() ? stamps[position] : 0);
+    return is_found ? map().all()[position] : map()[key];
+  }
 
   bool afford_entities(std::size_t count) {
     if (!load_.budget.add_objects(count)) return load_.fail(root, load_.budget.objects_error());
@@ -122,6 +136,9 @@ class WorldLoad final : public IdReader {
     Result<void> fits = ids_.check_still_free();
     if (fits && has_links) fits = made_.follow_links();
     if (!fits) return root.blame(fits.error());
+    const bool is_opening = entity_pool(registry_).empty();
+    Stamps& known = Stamps::note_load(registry_, originals().all(), map().all(), stamps);
+    if (is_opening) known.dead_keys = std::move(dead_keys_);
     made_.commit(registry_, components_, ids_, false,
                  [&](View component) { load_.hooks.run(component.type(), address_in(component)); });
     return Loaded{std::move(*report), std::move(ids_.map)};
@@ -150,7 +167,8 @@ class WorldLoad final : public IdReader {
                parse_scalar(raw(type).scalar, node.text, &number) == Fit::fits) {
       // The member was a number when it was saved, or a migration has made it.
       const IdName spelled = name_of_id(number);
-      if (spelled.size != 0 && !find(spelled.view(), entity, trail)) return false;
+      entity = ids_.map[static_cast<entt::entity>(number)];
+      if (entity == entt::null && spelled.size != 0 && !find(spelled.view(), entity, trail)) return false;
     } else if (node.kind != TreeKind::null && !equal_ignoring_case(node.text, no_id_word)) {
       return load_.fail(trail, ErrorCode::wrong_type,
                         {R"(expected an entity, as in {"$ref": "12"}, or "none")"});
@@ -163,7 +181,7 @@ class WorldLoad final : public IdReader {
       std::string key;
       if (!canonical(text, key, trail)) return false;
       // A word that names no entity of the save is another tool's.
-      if (!id_named(key) && ids_.map[key] == entt::null) return true;
+      if (!id_named(key) && entity_at(key) == entt::null) return true;
       entt::entity entity = entt::null;
       return find(key, entity, trail) && (put_id(reference, name_of(entity).view()), true);
     });
@@ -182,7 +200,7 @@ class WorldLoad final : public IdReader {
     std::string key;
     if (!canonical(text, key, trail)) return false;
     const std::optional<entt::entity> saved_id = id_named(key);
-    entity = saved_id ? ids_.map[*saved_id] : ids_.map[key];
+    entity = entity_at(key);
     if (entity != entt::null) return true;
     entt::entity& dead = saved_id ? dead_.try_emplace(*saved_id, entt::null).first->second
                                   : dead_names_.try_emplace(key, entt::null).first->second;
@@ -191,6 +209,8 @@ class WorldLoad final : public IdReader {
       return load_.fail(trail, ErrorCode::limit,
                         {"it refers to more entities than EnTT's ids can tell apart"});
     entity = dead = ids_.choose_dead(saved_id.value_or(entt::entity{entt::null}));
+    if (has_stamped_keys && dead != saved_id.value_or(entt::entity{entt::null}) && StampedId::of_key(key))
+      dead_keys_[dead] = key;
     return load_.afford(load_.budget.spend(128), trail) &&
            load_.note(LoadChange::dangling, trail,
                       {"the save has no entity ", key, ", so this id is not valid"});
@@ -255,6 +275,7 @@ class WorldLoad final : public IdReader {
   /// By what the save has in their place.
   std::unordered_map<entt::entity, entt::entity> dead_;
   std::map<std::string, entt::entity> dead_names_;
+  std::map<entt::entity, std::string> dead_keys_;
   std::map<entt::entity, Tree> unknown_;
   std::shared_ptr<SharedTrees> shared_;
   std::vector<Tree*> unsettled_;
