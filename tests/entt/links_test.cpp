@@ -1,5 +1,6 @@
 // Raw pointers between components.
 #include <entt/entity/helper.hpp>
+#include <random>
 #include <tain/binary.hpp>
 #include <tain/json.hpp>
 
@@ -24,8 +25,21 @@ struct Brain {
   TAIN_MEMBER(watched, saved, as_link) Pinned* watched = nullptr;
 };
 
+/// What it leads to moves when another leaves its pool.
+struct Tracker {
+  TAIN_CLASS(Tracker, named("Tracker"))
+  TAIN_MEMBER(speed, editable, saved) int speed = 0;
+  TAIN_MEMBER(goal, editable, saved, as_link) Position* goal = nullptr;
+  TAIN_MEMBER(route, saved, as_link) std::vector<Position*> route;
+};
+
+struct Path {
+  TAIN_CLASS(Path, named("Path"))
+  TAIN_MEMBER(points, editable, saved) std::vector<Position> points;
+};
+
 struct EnttLinks : testing::Test {
-  const tain::ecs::Components components = listed<Brain, Bone, Pinned, Position>();
+  const tain::ecs::Components components = listed<Brain, Bone, Pinned, Position, Tracker, Path>();
   entt::registry registry;
   const entity hand = registry.create();
   const entity arm = registry.create();
@@ -83,35 +97,166 @@ TEST_F(EnttLinks, TheyHoldAmongUnknownComponents) {
                   .contains("dropped objects[0].Brain: it has a link"));
 }
 
-TEST_F(EnttLinks, OneThatCouldDangleIsRefused) {
-  tain::ecs::Editor editor(registry, components);
-  const std::string before = outcome::text_of(tain::json::save(registry, components));
-  EXPECT_TRUE(fails(editor.destroy(arm), ErrorCode::unsupported, "a link leads to or from it"));
-  EXPECT_TRUE(fails(editor.remove<Bone>(hand), ErrorCode::unsupported, "the Bone of entity 0"));
-  EXPECT_TRUE(fails(editor.clone({&hand, 1}), ErrorCode::unsupported));
-  EXPECT_EQ(outcome::text_of(tain::json::save(registry, components)), before);
-  ASSERT_TRUE(succeeds(editor.set<Bone>(hand, "name", "fist")) && succeeds(editor.history().undo()));
-  EXPECT_EQ(registry.get<Bone>(hand).name, "hand");
-  EXPECT_EQ(registry.get<Bone>(hand).parent, &registry.get<Bone>(arm));
-  tain::Transaction step(editor.history(), "Reparent");
-  ASSERT_TRUE(succeeds(editor.watch(hand)));
-  registry.get<Brain>(hand).watched = nullptr;
-  EXPECT_FALSE(step.commit());
-  ASSERT_TRUE(succeeds(editor.remove<Brain>(hand)) && succeeds(editor.history().undo()));
-  Brain& brain = registry.get<Brain>(hand);
-  EXPECT_EQ(brain.state, &brain.states[1]);
+struct EnttLinkEdits : EnttLinks {
+  tain::ecs::Editor editor{registry, components};
+  tain::History& history = editor.history();
 
-  ASSERT_TRUE(succeeds(editor.add<Position>(hand)));
-  brain.state = &registry.get<Position>(hand);
-  EXPECT_TRUE(fails(editor.history().undo(), ErrorCode::unsupported, "the Position of entity 0"));
-  EXPECT_TRUE(fails(tain::binary::save(registry, components), ErrorCode::unsupported, "in_place_delete"));
-  EXPECT_TRUE(
-      fails(tain::ecs::clone(registry, components, {&hand, 1}), ErrorCode::unsupported, "in_place_delete"));
-  EXPECT_TRUE(
-      fails(tain::json::load(registry, components, R"({"$scene": 1, "root": "entt::registry", "objects": {
-    "0": {"Brain": {"state": {"$link": "@1"}}, "Position": {"$target": "@1"}}}})"),
-            ErrorCode::unsupported, "may move"));
-  EXPECT_EQ(alive(registry), 2U);
+  [[nodiscard]] std::string state() const { return outcome::text_of(tain::json::save(registry, components)); }
+  Position* place(entity one) { return registry.try_get<Position>(one); }
+};
+
+TEST_F(EnttLinkEdits, ThoseToWhatIsRemovedAreNullUntilItsUndo) {
+  const std::string before = state();
+  ASSERT_TRUE(succeeds(editor.destroy(arm)));
+  EXPECT_EQ(registry.get<Bone>(hand).parent, nullptr);
+  EXPECT_EQ(registry.get<Brain>(hand).watched, nullptr);
+  registry.emplace<Bone>(registry.create(entity{9}), "takes the arm's address");
+  ASSERT_TRUE(succeeds(editor.remove<Brain>(hand)) && succeeds(editor.destroy(hand)));
+  for (int i = 0; i < 3; ++i) ASSERT_TRUE(succeeds(history.undo()));
+  const auto [bone, brain] = registry.get<Bone, Brain>(hand);
+  EXPECT_EQ(bone.parent, &registry.get<Bone>(arm));
+  EXPECT_EQ(brain.watched, &registry.get<Pinned>(arm));
+  EXPECT_EQ(brain.state, &brain.states[1]);
+  registry.destroy(entity{9});
+  EXPECT_EQ(state(), before);
+}
+
+TEST_F(EnttLinkEdits, TheyFollowWhatAPoolMovesAndLeadToCopies) {
+  registry.emplace<Position>(hand, 1.F);
+  registry.emplace<Position>(arm, 2.F);
+  registry.emplace<Tracker>(hand, 0, place(arm), std::vector{place(hand), place(arm)});
+  ASSERT_TRUE(succeeds(editor.remove<Position>(hand)));
+  EXPECT_EQ(registry.get<Tracker>(hand).route, (std::vector<Position*>{nullptr, place(arm)}));
+  ASSERT_TRUE(succeeds(history.undo()));
+  EXPECT_EQ(registry.get<Tracker>(hand).route, (std::vector{place(hand), place(arm)}));
+  const entity copy = editor.clone({&hand, 1}).value()[hand];
+  ASSERT_TRUE(succeeds(history.undo()) && succeeds(history.redo()));
+  EXPECT_EQ(registry.get<Tracker>(copy).route, (std::vector{place(copy), place(arm)}));
+  EXPECT_EQ(registry.get<Bone>(copy).parent, &registry.get<Bone>(arm));
+}
+
+TEST_F(EnttLinkEdits, TheyFollowWhatAGroupMoves) {
+  registry.emplace<Position>(hand, 1.F);
+  registry.emplace<Position>(arm, 2.F);
+  registry.emplace<Tracker>(arm, 0, place(hand), std::vector{place(arm)});
+  const std::string text = state();
+  registry = {};
+  (void)registry.group<Position, Tracker>();
+  ASSERT_TRUE(succeeds(tain::json::load(registry, components, text)));
+  EXPECT_EQ(registry.get<Tracker>(arm).goal, place(hand));
+  const entity copy = editor.clone({&arm, 1}).value()[arm];
+  EXPECT_EQ(registry.get<Tracker>(arm).goal, place(hand));
+  EXPECT_EQ(registry.get<Tracker>(copy).goal, place(hand));
+  EXPECT_EQ(registry.get<Tracker>(copy).route, std::vector{place(copy)});
+}
+
+TEST_F(EnttLinkEdits, AChangeOfOneIsUndoneAndNoOther) {
+  tain::Transaction step(history, "Look away");
+  ASSERT_TRUE(succeeds(editor.watch(hand)));
+  registry.get<Brain>(hand).watched = &registry.get<Pinned>(hand);
+  ASSERT_TRUE(succeeds(step.commit()));
+  registry.get<Bone>(hand).parent = nullptr;
+  ASSERT_TRUE(succeeds(history.undo()));
+  EXPECT_EQ(registry.get<Brain>(hand).watched, &registry.get<Pinned>(arm));
+  EXPECT_EQ(registry.get<Bone>(hand).parent, nullptr);
+  ASSERT_TRUE(succeeds(history.redo()));
+  EXPECT_EQ(registry.get<Brain>(hand).watched, &registry.get<Pinned>(hand));
+}
+
+TEST_F(EnttLinkEdits, OneThatTheGameHasMadeOutlastsAnUndoAndItsRedo) {
+  ASSERT_TRUE(succeeds(editor.add<Position>(arm)));
+  registry.get<Brain>(hand).state = place(arm);
+  ASSERT_TRUE(succeeds(history.undo()));
+  EXPECT_EQ(registry.get<Brain>(hand).state, nullptr);
+  ASSERT_TRUE(succeeds(history.redo()));
+  EXPECT_EQ(registry.get<Brain>(hand).state, place(arm));
+}
+
+/// A save fails for a link that dangles, and spells out where each of the others leads.
+struct EnttLinkSession : EnttLinkEdits {
+  std::mt19937 random{11};  // NOLINT(bugprone-random-generator-seed)
+
+  entity any() { return registry.storage<entity>()[random() % alive(registry)]; }
+
+  Position* any_target() {
+    const entity one = any();
+    Path* const path = registry.try_get<Path>(one);
+    return path != nullptr && !path->points.empty() ? &path->points[random() % path->points.size()]
+                                                    : place(one);
+  }
+
+  void change(int depth) {
+    const entity one = any();
+    const tain::Type& type = *components.types()[3 + random() % 3];
+    switch (random() % (depth < 2 ? 10 : 6)) {
+      case 0:
+        return alive(registry) > 4 ? void(editor.destroy(one)) : void(editor.create());
+      case 1:
+        return alive(registry) < 7 ? void(editor.clone(std::array{one, any()})) : void(editor.destroy(one));
+      case 2:
+      case 3:
+        return void(editor.add(one, type));
+      case 4:
+        return void(editor.remove(one, type));
+      case 5:
+        return void(editor.set<Path>(one, "points", std::vector<Position>(random() % 4)));
+      default:
+        return transact(one, depth);
+    }
+  }
+
+  void transact(entity one, int depth) {
+    const std::string before = state();
+    history.begin("Several");
+    ASSERT_TRUE(succeeds(editor.watch(one)));
+    Tracker& tracker = registry.get_or_emplace<Tracker>(one);
+    tracker.goal = any_target();
+    tracker.route.assign(random() % 3, any_target());
+    if (random() % 2 == 0) change(depth + 1);
+    if (registry.valid(one) && random() % 2 == 0) {
+      ASSERT_TRUE(succeeds(editor.set<Tracker>(one, "speed", 1).or_else([&](const tain::Error& /*removed*/) {
+        return editor.add<Tracker>(one);
+      })));
+    }
+    const bool cancels = random() % 4 == 0;
+    ASSERT_TRUE(succeeds(cancels ? history.cancel() : history.commit()));
+    ASSERT_TRUE(!cancels || state() == before);
+  }
+};
+
+TEST_F(EnttLinkSession, EveryStepUndoesAndRedoesExactly) {
+  std::vector<std::string> states{state()};
+  for (int i = 0; i < 200; ++i) {
+    const std::size_t bytes = history.bytes();
+    change(0);
+    ASSERT_TRUE(succeeds(tain::json::save(registry, components))) << i;
+    if (history.bytes() != bytes) states.push_back(state());
+  }
+  ASSERT_GT(
+      std::ranges::count_if(states, [](const std::string& text) { return text.contains(R"("goal": {)"); }),
+      40);
+  for (std::size_t i = states.size() - 1; i-- > 0;) {
+    ASSERT_TRUE(succeeds(history.undo()));
+    ASSERT_EQ(state(), states[i]) << i;
+  }
+  for (std::size_t i = 1; i < states.size(); ++i) {
+    ASSERT_TRUE(succeeds(history.redo()));
+    ASSERT_EQ(state(), states[i]) << i;
+  }
+}
+
+TEST_F(EnttLinkEdits, ThoseIntoWhatTheRegistryRemovesAfterAWatchAreKeptRight) {
+  registry.emplace<Position>(hand, 1.F);
+  registry.emplace<Position>(arm, 2.F);
+  registry.emplace<Tracker>(arm, 0, nullptr, std::vector{place(hand), place(arm)});
+  const std::string before = state();
+  tain::Transaction step(history, "Remove");
+  ASSERT_TRUE(succeeds(editor.watch(hand)));
+  registry.remove<Position, Brain>(hand);
+  ASSERT_TRUE(succeeds(step.commit()));
+  EXPECT_EQ(registry.get<Tracker>(arm).route, (std::vector<Position*>{nullptr, place(arm)}));
+  ASSERT_TRUE(succeeds(history.undo()));
+  EXPECT_EQ(state(), before);
 }
 
 }  // namespace entt_test::links

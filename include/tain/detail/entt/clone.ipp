@@ -109,7 +109,7 @@ class EntityCopier {
     if (done && shared.has_met_links()) {
       const auto copy_at = [&](std::size_t i) { return View(pairs_[i].from.type(), pairs_[i].to); };
       done = relink_copies(pairs_.size(), original_at, copy_at, {.remap = &remap, .copies = &shared});
-      if (done) done = made_.follow_links();
+      if (done) made_.follow_links(), made_.follow_grouped(registry_, components_);
     }
     if (done) done = ids_.check_still_free();
     if (!done) shared.abandon();

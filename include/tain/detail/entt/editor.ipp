@@ -26,6 +26,23 @@ inline Result<void> in_step(const tain::ecs::Editor& editor, Pieces label,
   return done ? step.commit() : done;
 }
 
+/// The same for a change to pools, which may move their other components too.
+inline Result<void> in_pool_step(const tain::ecs::Editor& editor, Pieces label,
+                                 const std::set<ComponentKey>& removed, FunctionRef<Result<void>()> change) {
+  return in_step(editor, label, [&] {
+    EntityChanges* const changes = changes_of(editor);
+    const std::shared_ptr<LiveLinks> links =
+        changes != nullptr ? changes->live_links() : LiveLinks::of(editor.registry(), editor.components());
+    for (const ComponentKey& key : removed) {
+      if (changes != nullptr) changes->note_links(key);
+    }
+    links->clear_links_into(removed);
+    const Result<void> done = change();
+    links->update();
+    return done;
+  });
+}
+
 inline Result<const ComponentOps*> find_ops(const tain::ecs::Editor& editor, entt::entity entity,
                                             const Type& type) {
   if (auto valid = check_valid(editor.registry(), entity); !valid) return failure(valid);
@@ -48,6 +65,25 @@ inline Result<void> watch_one(const tain::ecs::Editor& editor, entt::entity enti
   const ContextScope scope(HistoryAccess::contexts(editor.history()));
   EntityChanges* const changes = changes_of(editor);
   return changes != nullptr ? changes->watch(entity, ops) : Result<void>();
+}
+
+inline Result<void> write_keeping_links(const tain::ecs::Editor& editor, ComponentKey key,
+                                        std::string_view path, FunctionRef<Result<void>(View)> write) {
+  const View component = component_at(editor.registry(), key);
+  bool is_plain = false;
+  std::ignore = with_value_at(component, path, [&](View value) {
+    is_plain = is_leaf(value.type());
+    return Result<void>();
+  });
+  if (is_plain) return write(component);
+  const std::shared_ptr<LiveLinks> links = LiveLinks::of(editor.registry(), editor.components());
+  Result<void> done;
+  {
+    const WorldLinkKeeper keeper(editor.registry(), editor.components(), component);
+    done = write(component);
+  }
+  links->look();
+  return done;
 }
 
 inline Result<void> record_created(const tain::ecs::Editor& editor, std::span<const entt::entity> entities) {
@@ -103,13 +139,12 @@ TAIN_DETAIL_ONCE Result<entt::entity> Editor::create() {
 TAIN_DETAIL_ONCE Result<void> Editor::created(std::span<const entt::entity> entities) {
   Result<detail::ecs::EntityIndex> index = detail::ecs::index_of(registry_, entities);
   if (!index) return detail::failure(index);
-  const Result<void> unlinked = detail::ecs::LinkedComponents(registry_, components_).check(entities);
-  return unlinked ? detail::ecs::record_created(*this, index->all()) : unlinked;
+  return detail::ecs::record_created(*this, index->all());
 }
 
 TAIN_DETAIL_ONCE Result<EntityMap> Editor::clone(std::span<const entt::entity> entities) {
   Result<EntityMap> copies;
-  Result<void> done = detail::ecs::in_step(*this, {"Duplicate"}, [&]() -> Result<void> {
+  Result<void> done = detail::ecs::in_pool_step(*this, {"Duplicate"}, {}, [&]() -> Result<void> {
     copies = ecs::clone(registry_, components_, entities);
     if (!copies) return detail::failure(copies);
     std::vector<entt::entity> left(copies->all().begin(), copies->all().end());
@@ -129,10 +164,14 @@ TAIN_DETAIL_ONCE Result<void> Editor::destroy(std::span<const entt::entity> enti
   Result<ecs::EntityIndex> index = ecs::index_of(registry_, entities);
   if (!index) return detail::failure(index);
   if (auto listed = ecs::check_listed(registry_, components_, index->all()); !listed) return listed;
-  if (auto unlinked = ecs::LinkedComponents(registry_, components_).check(entities); !unlinked)
-    return unlinked;
-  return ecs::in_step(
-      *this, {entities.size() == 1 ? "Destroy entity" : "Destroy entities"}, [&]() -> Result<void> {
+  std::set<ecs::ComponentKey> doomed;
+  for (const entt::entity entity : index->all()) {
+    for (const ecs::ComponentOps* const ops : ecs::Internals::listed(components_)) {
+      if (ecs::pool_with(registry_, *ops, entity) != nullptr) doomed.emplace(entity, ops);
+    }
+  }
+  return ecs::in_pool_step(
+      *this, {entities.size() == 1 ? "Destroy entity" : "Destroy entities"}, doomed, [&]() -> Result<void> {
         for (const entt::entity entity : index->all()) {
           // A listener may have destroyed it with its parent.
           if (!registry_.valid(entity)) continue;
@@ -154,7 +193,7 @@ TAIN_DETAIL_ONCE Result<void> Editor::add(entt::entity entity, const Type& compo
   if (ecs::pool_with(registry_, ops, entity) != nullptr)
     return detail::failure(ErrorCode::clash,
                            {"entity ", ecs::name_of(entity).view(), " has a ", component.name(), " already"});
-  return ecs::in_step(*this, {"Add ", component.name()}, [&]() -> Result<void> {
+  return ecs::in_pool_step(*this, {"Add ", component.name()}, {}, [&]() -> Result<void> {
     Result<Value> value = default_object(component);
     if (!value) return ecs::blame(entity, component, value.error());
     if (auto watched = ecs::watch_one(*this, entity, ops); !watched) return watched;
@@ -169,9 +208,7 @@ TAIN_DETAIL_ONCE Result<void> Editor::remove(entt::entity entity, const Type& co
   Result<const ecs::ComponentOps*> found = ecs::find_present(*this, entity, component);
   if (!found) return detail::failure(found);
   const ecs::ComponentOps* const ops = *found;
-  if (auto unlinked = ecs::LinkedComponents(registry_, components_).check(entity, ops); !unlinked)
-    return unlinked;
-  return ecs::in_step(*this, {"Remove ", component.name()}, [&]() -> Result<void> {
+  return ecs::in_pool_step(*this, {"Remove ", component.name()}, {{entity, ops}}, [&]() -> Result<void> {
     ecs::watch_others(*this, entity, *ops, true);
     Result<ecs::RemovedComponents> removed = ecs::take_components(registry_, entity, {&ops, 1}, [] {});
     if (!removed) return detail::failure(removed);
@@ -192,7 +229,7 @@ TAIN_DETAIL_ONCE Result<void> Editor::edit(entt::entity entity, const Type& comp
   const auto change = [&] {
     const detail::ContextScope scope(detail::HistoryAccess::contexts(*history_));
     Result<void> done = ecs::watch_one(*this, entity, ops);
-    if (done) done = write(ecs::component_in(ops.assure(registry_), ops, entity));
+    if (done) done = ecs::write_keeping_links(*this, {entity, &ops}, path, write);
     if (ecs::Pool* const pool = done ? ecs::pool_with(registry_, ops, entity) : nullptr)
       ops.announce(*pool, entity);
     return done;

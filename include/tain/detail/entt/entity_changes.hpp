@@ -12,8 +12,16 @@ namespace tain::detail::ecs {
 
 class EntityChanges final : public OutsideChanges {
  public:
-  EntityChanges(entt::registry& registry, const Components& components) noexcept
-      : OutsideChanges(&registry), registry_(registry), components_(components) {}
+  EntityChanges(entt::registry& registry, const Components& components)
+      : OutsideChanges(&registry),
+        registry_(registry),
+        components_(components),
+        live_(LiveLinks::of(registry, components)) {}
+
+  [[nodiscard]] const std::shared_ptr<LiveLinks>& live_links() const noexcept { return live_; }
+
+  /// Before the component is removed.
+  void note_links(ComponentKey key) { links_.note(registry_, *live_, key); }
 
   /// Remembers the component, or that the entity lacks it.
   Result<void> watch(entt::entity entity, const ComponentOps& ops) {
@@ -23,9 +31,11 @@ class EntityChanges final : public OutsideChanges {
     action.is_absent = pool == nullptr;
     if (pool != nullptr && ops.page_size != 0) {
       action.before = std::make_unique<Snapshot>(0);
-      action.before->outside = component_in(*pool, ops, entity);
+      Value unlinked;
+      action.before->outside = without_links(component_in(*pool, ops, entity), unlinked);
       if (auto taken = action.before->take({}); !taken) return taken;
     }
+    note_links({entity, &ops});
     watched_.emplace(entity, &ops);
     actions_.push_back(std::move(action));
     return {};
@@ -74,6 +84,7 @@ class EntityChanges final : public OutsideChanges {
       UndoStep::anchor(earlier.change);
     }
     watched_.merge(later.watched_);
+    links_.add(later.links_);
     targets_.add(std::move(later.targets_));
     std::erase_if(actions_,
                   [&](const Action& action) { return is_edit(action) && action.change.patch.empty(); });
@@ -81,6 +92,7 @@ class EntityChanges final : public OutsideChanges {
 
   /// Turns each watch into what has happened between it and the component's removal, or the present.
   Result<void> finish(StepTypes& types) override {
+    if (live_ != nullptr) std::exchange(live_, nullptr)->update();
     Result<void> status;
     std::map<Key, Action*> open;
     const auto close = [&](Action& watch, bool is_there, View now) {
@@ -107,26 +119,44 @@ class EntityChanges final : public OutsideChanges {
     }
     std::erase_if(actions_, [](const Action& action) { return action.kind == Kind::watch; });
     watched_.clear();
+    links_.seal(registry_, only_sets_leaves());
     return status;
   }
 
   Result<void> play(const TypeFinder& types) override {
-    if (auto unlinked = check_links(); !unlinked) return unlinked;
-    for (std::size_t left = actions_.size(); left-- > 0;) {
-      if (Result<void> played = play(actions_[left], types); !played) {
-        while (++left < actions_.size()) std::ignore = play(actions_[left], types);
-        return played;
+    const std::shared_ptr<LiveLinks> live = LiveLinks::of(registry_, components_);
+    SavedLinks opposite;
+    opposite.note_like(registry_, *live, links_);
+    std::set<Key> doomed;
+    std::set<Key> returning;
+    for (const Action& action : actions_) {
+      for (const ComponentOps* const ops : Internals::listed(components_)) {
+        if (action.ops != nullptr && action.ops != ops) continue;
+        opposite.note(registry_, *live, {action.entity, ops});
+        if (action.kind != Kind::edit) (action.is_absent ? returning : doomed).emplace(action.entity, ops);
       }
     }
-    std::ranges::reverse(actions_);
-    return {};
+    live->clear_links_into(doomed);
+    const Result<void> played = play_all(types, *live);
+    live->update();
+    const std::set<Key> relinked = (played ? links_ : opposite).restore(registry_);
+    live->look();
+    if (played) {
+      links_ = std::move(opposite);
+      links_.seal(registry_, only_sets_leaves());
+    }
+    for (const Key& key : relinked) {
+      Pool* const pool = pool_with(registry_, *key.second, key.first);
+      if (pool != nullptr && !returning.contains(key)) key.second->announce(*pool, key.first);
+    }
+    return played;
   }
 
-  [[nodiscard]] bool empty() const noexcept override { return actions_.empty(); }
+  [[nodiscard]] bool empty() const noexcept override { return actions_.empty() && links_.empty(); }
 
   [[nodiscard]] std::size_t bytes() const override {
     MemoryGauge gauge;
-    std::size_t total = sizeof *this + targets_.bytes();
+    std::size_t total = sizeof *this + targets_.bytes() + links_.bytes();
     for (const Action& action : actions_) {
       total += sizeof action + bytes_in(action.change.patch);
       for (const RemovedComponent& one : action.removed) {
@@ -139,7 +169,7 @@ class EntityChanges final : public OutsideChanges {
   }
 
  private:
-  using Key = std::pair<entt::entity, const ComponentOps*>;
+  using Key = ComponentKey;
 
   /// A `component` or an `entity` is taken away by playing it, or brought back if it is absent.
   enum class Kind : std::uint8_t { watch, edit, component, entity };
@@ -160,19 +190,50 @@ class EntityChanges final : public OutsideChanges {
   };
   // NOLINTEND(readability-redundant-member-init)
 
-  [[nodiscard]] View live(const Action& action) const {
-    Pool* const pool = pool_with(registry_, *action.ops, action.entity);
-    return pool != nullptr ? component_in(*pool, *action.ops, action.entity) : View();
+  [[nodiscard]] View live(const Action& action) const { return component_at(registry_, action.key()); }
+
+  /// A patch cannot name another component, so it is made of values whose links are null.
+  static View without_links(View value, Value& copy) {
+    if (has_set_links(value)) copy = duplicate(value, {.shares = true}).value_or(Value());
+    clear_own_links(copy);
+    return copy ? copy.view() : value;
   }
 
-  [[nodiscard]] Result<void> check_links() const {
-    std::optional<LinkedComponents> linked;
-    for (const Action& action : actions_) {
-      if (action.kind == Kind::edit || action.is_absent) continue;
-      if (!linked) linked.emplace(registry_, components_);
-      if (auto checked = linked->check(action.entity, action.ops); !checked) return checked;
+  /// Whether it leaves every object where it is.
+  static bool sets_leaves(const Action& action) {
+    const auto is_leaf_tree = [](const Tree& tree) {
+      return tree.kind() != TreeKind::list && tree.kind() != TreeKind::object;
+    };
+    return action.kind == Kind::edit &&
+           std::ranges::all_of(action.change.patch.edits(), [&](const Edit& edit) {
+             return edit.kind == EditKind::set && is_leaf_tree(edit.before) && is_leaf_tree(edit.after);
+           });
+  }
+
+  [[nodiscard]] bool only_sets_leaves() const { return std::ranges::all_of(actions_, &sets_leaves); }
+
+  Result<void> play_all(const TypeFinder& types, LiveLinks& links) {
+    for (std::size_t left = actions_.size(); left-- > 0;) {
+      if (Result<void> played = play(actions_[left], types, links); !played) {
+        while (++left < actions_.size()) std::ignore = play(actions_[left], types, links);
+        return played;
+      }
     }
+    std::ranges::reverse(actions_);
     return {};
+  }
+
+  Result<void> apply_edit(Action& action, const TypeFinder& types, LiveLinks& links) {
+    if (sets_leaves(action) || !links.is_target(action.key()))
+      return UndoStep::apply(action.change, types, false);
+    links.update();
+    Result<void> applied;
+    {
+      const WorldLinkKeeper keeper(registry_, components_, action.change.outside);
+      applied = UndoStep::apply(action.change, types, false);
+    }
+    links.look();
+    return applied;
   }
 
   /// It stays a watch if nothing has happened.
@@ -185,7 +246,8 @@ class EntityChanges final : public OutsideChanges {
         if (!blank) return failure(blank);
         now = gone.value = std::move(*blank);
       }
-      before->outside = now;
+      Value unlinked;
+      before->outside = without_links(now, unlinked);
       Result<Patch> patch = before->changes();
       if (!patch) return failure(patch);
       types.take_from(*patch);
@@ -213,11 +275,11 @@ class EntityChanges final : public OutsideChanges {
   }
 
   /// What the game has destroyed or removed is passed over.
-  Result<void> play(Action& action, const TypeFinder& types) {
+  Result<void> play(Action& action, const TypeFinder& types, LiveLinks& links) {
     if (action.kind == Kind::edit) {
       if (!(action.change.outside = live(action)))
         return void(action.change.patch = invert(std::move(action.change.patch))), Result<void>();
-      if (auto applied = UndoStep::apply(action.change, types, false); !applied) return applied;
+      if (auto applied = apply_edit(action, types, links); !applied) return applied;
       if (Pool* const pool = pool_with(registry_, *action.ops, action.entity))
         action.ops->announce(*pool, action.entity);
       return {};
@@ -229,10 +291,10 @@ class EntityChanges final : public OutsideChanges {
       if (!removed) return failure(removed);
       action.removed = std::move(*removed);
     } else if (action.hold != nullptr) {
-      if (auto back = put_entity_back(registry_, action.entity, action.removed, action.hold); !back)
+      if (auto back = put_entity_back(registry_, action.entity, action.removed, action.hold, links_); !back)
         return back;
     } else {
-      put_back(registry_, action.entity, std::exchange(action.removed, {}));
+      put_back(registry_, action.entity, std::exchange(action.removed, {}), links_);
     }
     action.is_absent = !action.is_absent;
     return {};
@@ -244,6 +306,9 @@ class EntityChanges final : public OutsideChanges {
   std::vector<Action> actions_;
   std::set<Key> watched_;
   HeldObjects targets_;
+  /// Only while the transaction is open.
+  std::shared_ptr<LiveLinks> live_;
+  SavedLinks links_;
 };
 
 }  // namespace tain::detail::ecs

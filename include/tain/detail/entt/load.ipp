@@ -22,7 +22,7 @@ class BinaryWorldReader {
       faults += saved_ids[i] == entt::null || saved_ids[i] == entt::tombstone ? 1U : 0U;
       faults += i != 0 && slot_of(saved_ids[i - 1]) >= slot_of(saved_ids[i]) ? 1U : 0U;
     }
-    return faults == 0 ? world_.declare(EntityIndex(std::move(saved_ids)), {}) : damaged();
+    return faults == 0 ? world_.declare(EntityIndex(std::move(saved_ids)), {}, false) : damaged();
   }
 
   bool take_column(wire::ColumnInput& column) {
@@ -209,7 +209,7 @@ class JsonWorldReader {
     if (const auto twice = std::ranges::adjacent_find(names); twice != names.end())
       return world_.fail_repeated(world_.objects.key(*twice));
     take_stamped(saved_ids, names);
-    return world_.declare(EntityIndex(std::move(saved_ids)), std::move(names));
+    return world_.declare(EntityIndex(std::move(saved_ids)), std::move(names), true);
   }
 
   /// Moves the keys that have a stamp from the names to the ids. Where a merge has brought several entities

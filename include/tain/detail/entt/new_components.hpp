@@ -4,6 +4,7 @@
 #include <cstring>
 #include <deque>
 #include <new>
+#include <set>
 #include <tuple>
 
 #include <tain/detail/entt/component_links.hpp>
@@ -125,7 +126,7 @@ class NewComponents {
   Batch& add(const ComponentOps& ops) { return batches_.emplace_back(ops); }
 
   /// For components whose links lead to each other where they are now.
-  Result<void> follow_links() {
+  void follow_links() {
     ComponentLinks links;
     for (const Batch& batch : batches_) {
       for (std::size_t i = 0; batch.bytes == nullptr && i < batch.entities.size(); ++i) {
@@ -134,10 +135,20 @@ class NewComponents {
       }
     }
     std::set<const ComponentOps*> targets;
-    links.for_each(
-        [&](const auto& /*holder*/, const auto& target, bool /*is_inline*/) { targets.insert(target.ops); });
+    links.for_each([&](const auto& /*holder*/, const auto& target, LinkIndex::Met /*link*/) {
+      targets.insert(target.ops);
+    });
     for (Batch& batch : batches_) batch.has_targets = batch.bytes == nullptr && targets.contains(&batch.ops);
-    return links.check_targets();
+  }
+
+  /// For copies, whose links may lead to older components that a group moves to make room for them.
+  void follow_grouped(entt::registry& registry, const Components& components) {
+    for (const ComponentOps* const ops : Internals::listed(components)) {
+      Pool* const pool = registry.storage(ops->id());
+      if (pool == nullptr || ops->is_stable || ops->page_size == 0 || !ops->has_listeners(*pool, false))
+        continue;
+      for (const entt::entity entity : *pool) add_target(entity, *ops, component_in(*pool, *ops, entity));
+    }
   }
 
   /// Creates the entities, and gives them their components in the order of the list. Unless they are
@@ -155,11 +166,24 @@ class NewComponents {
         batch.has_targets ? insert_targets(registry, batch, ready)
                           : batch.insert(registry, is_quiet, is_hooked, is_hooked ? ready : Ready(nothing));
         batch.is_placed = true;
+        // A group that this type has joined reorders the pools that it owns.
+        if (!targets_.empty() && ops->has_listeners(ops->assure(registry), false)) relink(registry);
       }
     }
   }
 
  private:
+  /// A component that links may lead into, and where they have its objects.
+  struct Target {
+    entt::entity entity;
+    const ComponentOps* ops;
+    LinkIndex objects;
+  };
+
+  void add_target(entt::entity entity, const ComponentOps& ops, View value) {
+    if (value) targets_.emplace_back(entity, &ops, LinkIndex()).objects.add(value);
+  }
+
   /// Empty for one that a listener has removed.
   static View value_of(entt::registry& registry, const Batch& batch, std::size_t position) {
     const entt::entity entity = batch.entities[position];
@@ -171,46 +195,48 @@ class NewComponents {
 
   /// Those that stay in place all move in before a hook or listener sees one, so that their links hold.
   void insert_targets(entt::registry& registry, Batch& batch, Ready ready) {
-    std::deque<LinkIndex> before(batch.entities.size());
-    for (std::size_t i = 0; i < before.size(); ++i) before[i].add(value_of(registry, batch, i));
+    for (std::size_t i = 0; i < batch.entities.size(); ++i)
+      add_target(batch.entities[i], batch.ops, value_of(registry, batch, i));
     if (!batch.ops.is_stable) {
       bool is_quiet = false;
       batch.insert(registry, is_quiet, true, ready);
-      return relink(registry, batch, before);
+      batch.is_placed = true;
+      return relink(registry);
     }
     Pool& pool = batch.ops.assure(registry);
     std::vector<entt::entity> entities;
     std::vector<void*> values;
-    for (std::size_t i = 0; i < before.size(); ++i) {
+    for (std::size_t i = 0; i < batch.entities.size(); ++i) {
       if (!registry.valid(batch.entities[i])) continue;
       pool.remove(batch.entities[i]);
       entities.push_back(batch.entities[i]);
       values.push_back(batch.at(i));
     }
     place_all(batch.ops, pool, entities, values.data(), [&] {
-      relink(registry, batch, before);
+      batch.is_placed = true;
+      relink(registry);
       for (const entt::entity entity : entities) {
         if (pool.contains(entity)) ready({batch.type(), pool.value(entity)});
       }
     });
   }
 
-  /// Makes the links into a batch follow it into its pool. `before` has the objects of each of its values.
-  void relink(entt::registry& registry, Batch& batch, std::deque<LinkIndex>& before) {
-    batch.is_placed = true;
+  /// Makes the links of the new components follow the targets to where their pools have them now.
+  void relink(entt::registry& registry) {
     LinkIndex from;
     std::vector<View> to;
-    for (std::size_t i = 0; i < before.size(); ++i) {
-      const View placed = value_of(registry, batch, i);
+    for (auto& [entity, ops, before] : targets_) {
       LinkIndex after;
-      after.add(placed);
-      for (std::size_t k = 0; k < before[i].size(); ++k) {
+      if (Pool* const pool = pool_with(registry, *ops, entity)) after.add(component_in(*pool, *ops, entity));
+      for (std::size_t k = 0; k < before.size(); ++k) {
         // What a pointer owns has not moved, though a hook may have changed its number.
-        if (before[i].is_shared(k) || after.find(before[i][k]) != nowhere) continue;
-        from.add_alone(before[i][k]);
-        to.push_back(after.size() == before[i].size() ? after[k] : View());
+        if (before.is_shared(k) || after.find(before[k]) != nowhere) continue;
+        from.add_alone(before[k]);
+        to.push_back(after.size() == before.size() ? after[k] : View());
       }
+      before = std::move(after);
     }
+    std::erase_if(targets_, [](const Target& target) { return target.ops->is_stable; });
     const auto follow = [&](const Type& link, void* pointer) {
       const std::size_t number = from.find(link, pointer);
       return number == nowhere ? pointer : link_to_object(link, to[number]);
@@ -224,6 +250,7 @@ class NewComponents {
   }
 
   std::deque<Batch> batches_;
+  std::vector<Target> targets_;
 };
 
 }  // namespace tain::detail::ecs

@@ -27,7 +27,7 @@ class NewIds {
   [[nodiscard]] const EntityIndex& originals() noexcept { return Internals::originals(map); }
 
   /// An original keeps its id if no entity of the registry has ever had its slot. `names` are sorted.
-  Result<void> choose(EntityIndex index, std::vector<std::string> names) {
+  Result<void> choose(EntityIndex index, std::vector<std::string> names, bool may_share_slots = true) {
     const std::span<const entt::entity> old = (Internals::originals(map) = std::move(index)).all();
     std::vector<entt::entity>& chosen = Internals::entities(map);
     chosen.assign(old.begin(), old.end());
@@ -38,6 +38,7 @@ class NewIds {
     std::size_t released = entities_.free_list();
     auto kept = old.begin();
     first_fresh_ = next_fresh_ = entities_.size();
+    if (is_new && !may_share_slots && chosen.size() == old.size()) return {};
     for (std::size_t i = 0; i < chosen.size(); ++i) {
       if (i < old.size() && (i == 0 || slot_of(old[i - 1]) != slot_of(old[i])) &&
           (is_new || is_unused(entities_, slot_of(old[i]))))

@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include <tain/detail/entt/new_components.hpp>
+#include <tain/detail/entt/saved_links.hpp>
 #include <tain/detail/value/after_load.hpp>
 #include <tain/detail/value/clone.hpp>
 
@@ -13,7 +14,7 @@ namespace tain::detail::ecs {
 
 struct RemovedComponent {
   const ComponentOps* ops;
-  /// Empty for a tag.
+  /// Empty for a tag. Its links are null: `SavedLinks` has them.
   Value value{};
   /// It has only the properties of the original, whose destructor has run.
   bool is_copy = false;
@@ -56,6 +57,7 @@ inline Result<RemovedComponents> take_components(entt::registry& registry, entt:
     if (!component || !(needs_copy || any_heard)) continue;
     if (Result<void> copied = copy_removed(one, component); !copied && needs_copy)
       return blame(entity, component.type(), copied.error());
+    clear_own_links(one.value);
   }
   before_removal();
   for (RemovedComponent& one : std::views::reverse(removed)) {
@@ -65,6 +67,7 @@ inline Result<RemovedComponents> take_components(entt::registry& registry, entt:
       one.value = ValueAccess::make(*one.ops->type,
                                     [&](void* storage) { one.ops->move(storage, pool->value(entity)); });
       one.is_copy = false;
+      clear_own_links(one.value);
     }
     pool->erase(entity);
   }
@@ -72,11 +75,13 @@ inline Result<RemovedComponents> take_components(entt::registry& registry, entt:
   return removed;
 }
 
-inline void put_back(entt::registry& registry, entt::entity entity, RemovedComponents removed) {
+inline void put_back(entt::registry& registry, entt::entity entity, RemovedComponents removed,
+                     const SavedLinks& links) {
   AfterLoad hooks;
   for (RemovedComponent& one : removed) {
     if (!registry.valid(entity)) return;
     insert_one(*one.ops, one.ops->assure(registry), entity, address_in(one.value), [&](View component) {
+      links.restore_one(registry, {entity, one.ops}, component);
       if (one.is_copy || one.ops->move == nullptr) hooks.run(component.type(), address_in(component));
     });
   }
@@ -105,7 +110,7 @@ inline Result<RemovedComponents> take_entity(entt::registry& registry, const Com
 }
 
 inline Result<void> put_entity_back(entt::registry& registry, entt::entity entity, RemovedComponents& removed,
-                                    std::unique_ptr<SlotHold>& hold) {
+                                    std::unique_ptr<SlotHold>& hold, const SavedLinks& links) {
   const entt::entity present = make_id(slot_of(entity), registry.current(entity));
   if (registry.valid(present)) {
     return failure(ErrorCode::clash, {"entity ", name_of(entity).view(), " cannot come back, since entity ",
@@ -113,7 +118,7 @@ inline Result<void> put_entity_back(entt::registry& registry, entt::entity entit
   }
   hold.reset();
   (void)registry.create(entity);
-  put_back(registry, entity, std::exchange(removed, {}));
+  put_back(registry, entity, std::exchange(removed, {}), links);
   return {};
 }
 

@@ -181,8 +181,9 @@ Result<void> save_world(const Entities& entities, const SavedWorld& world, Out& 
   return save_into(subject, out, options, [&](Save& save) {
     world.charge(save.budget);
     const bool is_written = write(save);
-    return is_written && save.links && !save.links->is_numbered() ? world.add_link_roots(*save.links)
-                                                                  : save.finish(is_written);
+    if (!is_written || !save.links || save.links->is_numbered()) return save.finish(is_written);
+    world.add_link_roots(*save.links);
+    return Result<void>();
   });
 }
 

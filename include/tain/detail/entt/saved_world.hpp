@@ -7,7 +7,6 @@
 #include <map>
 
 #include <tain/detail/binary/columns.hpp>
-#include <tain/detail/entt/component_links.hpp>
 #include <tain/detail/entt/stamps.hpp>
 #include <tain/detail/entt/unknown.hpp>
 #include <tain/detail/value/link_save.hpp>
@@ -79,19 +78,16 @@ class SavedWorld {
   }
 
   /// After a first pass that has met a link.
-  Result<void> add_link_roots(LinkSave& save) const {
-    ComponentLinks links(flag::saved);
+  void add_link_roots(LinkSave& save) const {
     const OpsList& listed = Internals::listed(components_);
     for (const wire::Column& column : columns) {
       const auto ops = std::ranges::find(listed, column.type, &ComponentOps::type);
       if (ops == listed.end() || column.stride == 0) continue;
-      column.for_each([&](std::size_t row, const void* value) {
+      column.for_each([&](std::size_t /*row*/, const void* value) {
         save.add_root({*column.type, value});
-        links.add({entities_in(column)[row], *ops, {*column.type, value}});
         return true;
       });
     }
-    return links.check_targets();
   }
 
  private:

@@ -54,14 +54,14 @@ class WorldLoad final : public IdReader {
     return load_.afford(load_.budget.spend(Budget::times(count, entity_overhead)), root);
   }
 
-  bool declare(EntityIndex originals, std::vector<std::string> names) {
+  bool declare(EntityIndex originals, std::vector<std::string> names, bool may_share_slots) {
     // A pool has a pointer for each page up to its last entity.
     const std::size_t slots = originals.all().empty() ? 0 : slot_of(originals.all().back());
     pages_cost_ = std::min(slots, Budget::times(originals.all().size(), EntityTraits::page_size)) *
                       sizeof(entt::entity) +
                   slots / EntityTraits::page_size * sizeof(void*);
     return load_.afford(load_.budget.spend(pages_cost_), root) &&
-           load_.check(root, ids_.choose(std::move(originals), std::move(names)));
+           load_.check(root, ids_.choose(std::move(originals), std::move(names), may_share_slots));
   }
 
   /// It gives its note once for each name.
@@ -133,9 +133,8 @@ class WorldLoad final : public IdReader {
     Result<LoadReport> report =
         load_.finish(succeeded && add_unknown(), subject, [&] { has_links = load_.has_met_links(); });
     if (!report) return failure(report);
-    Result<void> fits = ids_.check_still_free();
-    if (fits && has_links) fits = made_.follow_links();
-    if (!fits) return root.blame(fits.error());
+    if (auto fits = ids_.check_still_free(); !fits) return root.blame(fits.error());
+    if (has_links) made_.follow_links();
     const bool is_opening = entity_pool(registry_).empty();
     Stamps& known = Stamps::note_load(registry_, originals().all(), map().all(), stamps);
     if (is_opening) known.dead_keys = std::move(dead_keys_);

@@ -3,7 +3,7 @@
 
 #include <tain/entt_imgui.hpp>
 
-#include <tain/detail/entt/pools.hpp>
+#include <tain/detail/entt/live_links.hpp>
 #include <tain/detail/imgui/controls.hpp>
 #include <tain/detail/imgui/memory.hpp>
 #include <tain/detail/value/context_scope.hpp>
@@ -102,7 +102,10 @@ class EntityPanel {
       Result<void> watched = editor_.watch(entities_[next], *ops.type);
       return watched && options_.before_change ? options_.before_change(object) : watched;
     };
-    if (!imgui::inspect(views, options)) return;
+    {
+      const WorldLinkKeeper links(registry_, editor_.components(), views[0]);
+      if (!imgui::inspect(views, options)) return;
+    }
     is_changed_ = true;
     // A listener may move the other components, so none hears before all are changed.
     for (const entt::entity entity : edited) {
