@@ -75,7 +75,8 @@ TAIN_DETAIL_ONCE CheckReport check_registry(const Registry& registry, const Chec
   checker.context.report.lack("inspector");
 #endif
   ReplicationCheck replication;
-  checker.run("replication", is_replicated, [&](TestCase& test) { replication.run(test); }, is_replicated);
+  checker.run(
+      replication_layer, is_replicated, [&](TestCase& test) { replication.run(test); }, is_replicated);
 #ifdef TAIN_CHECK_LUA
   ScriptCheck scripting(checker.context);
   checker.run("lua", has_state, [&](TestCase& test) { scripting.run(test); });

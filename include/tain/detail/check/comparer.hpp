@@ -11,6 +11,8 @@
 #include <vector>
 
 #include <tain/detail/check/report_builder.hpp>
+#include <tain/detail/check/sent_parts.hpp>
+#include <tain/detail/graph/parts.hpp>
 #include <tain/detail/heap/ref.hpp>
 #include <tain/detail/net/codec.hpp>
 #include <tain/detail/value/checked_form.hpp>
@@ -178,6 +180,10 @@ class Comparer {
 
   /// Each must lead to the same part of its own value.
   bool same_links(const Type& link, const void* was, const void* is, const Trail& trail) {
+    if (carried_ == Carried::sent || carried_ == Carried::sent_again) {
+      return (was == nullptr || is == nullptr ? was == is : original_of(link, is) == was) ||
+             differ(trail, {is == nullptr ? "its link is null" : "it leads to another object"});
+    }
     if (owned_.empty()) {
       for (const View root : {roots_.first, roots_.second})
         owned_.emplace_back(carried_ == Carried::saved ? flag::saved : 0).add(root);
@@ -185,6 +191,20 @@ class Comparer {
     const std::size_t part = owned_[0].find(link, was);
     return (part != nowhere ? part == owned_[1].find(link, is) : was == is) ||
            differ(trail, {is == nullptr ? "its link is null" : "it leads to another object"});
+  }
+
+  /// What a client's link would hold on the server. Several of its parts may be one shared object there.
+  const void* original_of(const Type& link, const void* pointer) {
+    if (owned_.empty()) {
+      for (const View root : {roots_.first, roots_.second}) add_sent_parts(owned_.emplace_back(), root);
+    }
+    if (const std::size_t part = owned_[1].find(link, pointer); part < owned_[0].size())
+      return link_to_object(link, owned_[0][part]);
+    for (const auto& [original, copy] : copies) {
+      if (is_alive(original) && is_alive(copy) && link_to_object(link, view_of(copy)) == pointer)
+        return link_to_object(link, view_of(original));
+    }
+    return nullptr;
   }
 
   bool same_targets(const Type& type, const void* was, const void* is, const Trail& trail) {

@@ -22,13 +22,16 @@ using TypeFilter = bool (*)(const Type& type);
 class ValueGenerator {
  public:
   /// References lead only to the classes that `admits` takes. In round 0, nothing that can hold a value is
-  /// left empty, and a change reaches every property.
-  ValueGenerator(Context& context, const Type& type, std::size_t round, TypeFilter admits) noexcept
+  /// left empty, and a change reaches every property. If the value `is_sent`, links lead to what is
+  /// replicated.
+  ValueGenerator(Context& context, const Type& type, std::size_t round, TypeFilter admits,
+                 bool is_sent = false) noexcept
       : context_(context),
         random_(Random(context.options.seed).next() ^ Random(type.id() + round).next()),
         admits_(admits),
         next_sample_(round),
-        is_full_(round == 0) {}
+        is_full_(round == 0),
+        is_sent_(is_sent) {}
 
   /// The managed objects that it has made.
   std::vector<Root<Object>> objects;
@@ -139,7 +142,7 @@ class ValueGenerator {
       case Shape::form:
         return fill_form(type, address, wanted, trail);
       case Shape::reference: {
-        if (is_link(type)) return pick_link(type, address, wanted);
+        if (is_link(type)) return pick_link(type, address, wanted, trail);
         const Handle target = pick_object(type, ops<ReferenceOps>(type).target, !is_full_, trail);
         return ops<ReferenceOps>(type).copy(address, &target);
       }
@@ -148,12 +151,13 @@ class ValueGenerator {
     }
   }
 
-  /// Links are cleared while their objects are made and destroyed, and then lead to the saved parts of
-  /// `root`.
+  /// Links are cleared while their objects are made and destroyed, and then lead to the saved or the
+  /// sent parts of `root`.
   void set_links(View root, bool picks) {
     LinkIndex records;
     records.add(root);
-    if (picks) link_targets_.emplace(flag::saved).add(root);
+    if (picks)
+      is_sent_ ? add_sent_parts(link_targets_.emplace(), root) : link_targets_.emplace(flag::saved).add(root);
     for (std::size_t i = 0; i < records.size(); ++i) {
       const View record = records[i];
       if (!has_trait(record.type(), trait::links)) continue;
@@ -178,10 +182,15 @@ class ValueGenerator {
   }
 
   /// Code that walks a list of links expects no nulls.
-  void pick_link(const Type& link, void* address, const Constraints& wanted) {
+  void pick_link(const Type& link, void* address, const Constraints& wanted, const Trail& trail) {
     std::vector<void*> fitting;
     for (std::size_t i = 0; link_targets_ && i < link_targets_->size(); ++i) {
       if (void* const pointer = link_to_object(link, (*link_targets_)[i])) fitting.push_back(pointer);
+    }
+    const std::uint64_t key = ops<ReferenceOps>(link).linked;
+    if (is_sent_ && link_targets_ && !context_.samples.classes_of(key).empty()) {
+      if (const Handle other = pick_object(link, key, false, trail))
+        fitting.push_back(link_to_object(link, view_of(other)));
     }
     lacks_target_ = lacks_target_ || fitting.empty();
     const bool is_null = fitting.empty() || (!is_full_ && wanted.depth == 0 && random_.one_in(5));
@@ -420,6 +429,7 @@ class ValueGenerator {
   std::size_t next_sample_;
   std::size_t budget_ = 0;
   bool is_full_;
+  bool is_sent_;
   bool may_create_ = true;
   std::optional<LinkIndex> link_targets_;
   bool lacks_target_ = false;

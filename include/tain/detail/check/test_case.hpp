@@ -13,12 +13,18 @@
 
 namespace tain::detail::checking {
 
+inline constexpr std::string_view replication_layer = "replication";
+
 class TestCase {
  public:
   /// The last round is for the class's default.
   TestCase(Context& from, std::string_view name, const Type& subject_type, std::size_t number,
            TypeFilter admits)
-      : context(from), layer(name), type(subject_type), round(number), generator_(from, type, round, admits) {
+      : context(from),
+        layer(name),
+        type(subject_type),
+        round(number),
+        generator_(from, type, round, admits, name == replication_layer) {
     is_managed(type) ? void(generator_.create(type)) : void(plain_ = blank());
     if (round != context.rounds && is_sound()) generator_.fill_all(plain_, false);
   }

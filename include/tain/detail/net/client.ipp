@@ -6,8 +6,9 @@
 #include <functional>
 #include <optional>
 
-#include <tain/detail/net/client_objects.hpp>
+#include <tain/detail/net/client_links.hpp>
 #include <tain/detail/net/link.hpp>
+#include <tain/detail/net/link_finder.hpp>
 #include <tain/detail/value/context_scope.hpp>
 
 namespace tain::detail::replication {
@@ -330,11 +331,8 @@ TAIN_DETAIL_ONCE Result<void> Client::call_with(Weak<const Object> object, std::
 
 TAIN_DETAIL_ONCE std::uint64_t Client::digest() const {
   const detail::ContextScope scope(impl_->context_);
-  std::uint64_t sum = 0;
-  for (const auto& [index, copy] : impl_->objects_.copies()) {
-    if (copy.object) sum += digest_of(copy.handle, *copy.kind, impl_->objects_);
-  }
-  return sum;
+  detail::replication::LinkFinder finder(impl_->objects_);
+  return digest_of(impl_->objects_, finder);
 }
 
 }  // namespace tain::net

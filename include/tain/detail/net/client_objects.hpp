@@ -15,53 +15,13 @@
 
 #include <tain/detail/heap/handle_map.hpp>
 #include <tain/detail/heap/heap.hpp>
-#include <tain/detail/net/acks.hpp>
-#include <tain/detail/net/protocol.hpp>
+#include <tain/detail/net/client_cells.hpp>
+#include <tain/detail/net/client_hooks.hpp>
 
 namespace tain::detail::replication {
 
-/// What one item of a packet says of one object.
-struct Update {
-  struct Part {
-    std::uint32_t field = 0;
-    Packed number;
-    std::uint32_t size = 1;
-    std::vector<std::pair<std::uint32_t, std::string>> cells;
-
-    TAIN_DETAIL_NOINLINE void read_cell(std::uint32_t place, BitReader& in) {
-      cells.emplace_back(place, in.take_text());
-    }
-  };
-
-  Item item = Item::end;  // `end` for a plain update
-  std::uint32_t index = 0;
-  const NetClass* kind = nullptr;
-  std::uint8_t generation = 0;
-  bool is_owned = false;
-  std::vector<Part> parts;
-};
-
-class ClientObjects final : public ObjectIds {
+class ClientObjects final : public ObjectSet {
  public:
-  struct KeptCell {
-    std::string bytes;
-    Sequence set_by = 0;
-  };
-
-  struct KeptField {
-    Sequence set_by = 0;
-    Packed number;
-    std::uint32_t size = 1;
-    /// Of a list: how many cells come before the first that is missing, and how many of those are in the
-    /// object.
-    std::uint32_t unbroken = 0;
-    std::uint32_t shown = 0;
-    std::map<std::uint32_t, KeptCell> cells;
-    std::vector<std::uint32_t> changed_cells;
-    std::vector<NetId> mentioned;
-    bool reads_all = false;
-  };
-
   struct Copy {
     Root<Object> object;
     Handle handle = 0;               // even once the game has destroyed it
@@ -74,6 +34,8 @@ class ClientObjects final : public ObjectIds {
     Sequence owner_set_by = 0;
     bool is_owned = false;
     Mask changed = 0;
+    /// The fields whose old values have been kept for this packet's hooks.
+    Mask noted = 0;
     std::vector<KeptField> fields;
   };
 
@@ -108,6 +70,17 @@ class ClientObjects final : public ObjectIds {
     return copy != nullptr && copy->id == id && copy->object ? copy->handle : 0;
   }
 
+  const NetClass* class_of(Handle handle) override {
+    const Copy* const copy = copy_for(handle);
+    return copy != nullptr ? copy->kind : nullptr;
+  }
+
+  void for_each_object(FunctionRef<void(Handle, const NetClass&)> visit) override {
+    for (const auto& [index, copy] : copies_) {
+      if (copy.object) visit(copy.handle, *copy.kind);
+    }
+  }
+
   /// Takes it in, to be written to the object by `write`.
   void take(Update& update, Sequence number) {
     Copy& copy = copies_[update.index];
@@ -132,7 +105,6 @@ class ClientObjects final : public ObjectIds {
   /// Writes what has been taken in, and then tells the game. False if a value could not be read.
   bool write() {
     bool is_sound = true;
-    std::vector<PendingHook> pending;
     for (const std::uint32_t index : std::exchange(changed_, {})) {
       Copy& copy = copies_[index];
       const Mask fields = std::exchange(copy.changed, 0);
@@ -142,15 +114,14 @@ class ClientObjects final : public ObjectIds {
       }
       const View object = *copy.object;
       for_each_bit(fields, [&](std::size_t i) {
-        const Property& property = *copy.kind->fields[i].outermost;
-        const bool is_noted = !pending.empty() && pending.back().object == copy.object.ref() &&
-                              pending.back().property == &property;
-        if (!is_noted && is_watched(*copy.kind->type, property))
-          pending.push_back({copy.object.ref(), &property,
-                             copy_of({property.type(), Cell(property, object.address()).address()})});
-        is_sound = write_field(index, copy, i, address_in(object)) && is_sound;
+        note_old_value(index, copy, i);
+        if (is_written_late(*copy.kind, i)) return void(links_.unset.insert(name_of(index, i)));
+        Decoder decoder(*this, true);
+        is_sound = write_field(decoder, index, copy, i, address_in(object)) && is_sound;
       });
     }
+    if (!links_.unset.empty()) is_sound = set_links() && is_sound;
+    std::vector<PendingHook> pending = take_hooks();
     for (const Root<Object>& object : std::exchange(departed_objects_, {})) {
       if (object && on_despawn) on_despawn(object.ref());
       heap_.destroy(object.ref());
@@ -163,45 +134,75 @@ class ClientObjects final : public ObjectIds {
   }
 
  private:
-  struct PendingHook {
-    Weak<Object> object;
-    const Property* property;
-    Value old;
-  };
-
   /// Says that a field names an object. Those that name the same one sort together.
   static std::uint64_t mention(NetId named, std::uint32_t index, std::size_t field) noexcept {
     return std::uint64_t{named} << 32U | field_key(index, field);
   }
 
-  /// Empty if it cannot be copied.
-  static Value copy_of(View value) {
-    Result<Value> made = duplicate(value);
-    return made ? std::move(*made) : Value();
+  static CellName name_of(std::uint32_t object, std::size_t field) noexcept {
+    return {object, static_cast<std::uint32_t>(field), 0};
   }
 
-  static bool watches(const Function& hook, const Property& property) noexcept {
-    return raw(hook).marks->says(flag::on_replicated, property.name());
+  /// Whether it has links and can hold no target, so that it need be written only once they can be set.
+  static bool is_written_late(const NetClass& kind, std::size_t field) noexcept {
+    return ((kind.links & ~kind.targets) >> field & 1U) != 0 && !kind.fields[field].has_lasting_elements();
   }
 
-  static bool is_watched(const Type& type, const Property& property) noexcept {
-    return std::ranges::any_of(raw(type).class_data->hooks,
-                               [&](const Function& hook) { return watches(hook, property); });
-  }
-
-  static void notify(PendingHook& change) {
-    if (!change.object || !change.old) return;
-    const View object = *change.object.lock();
-    const Property& property = *change.property;
-    if (compare(property.type(), address_in(change.old), Cell(property, object.address()).address()) == 0)
-      return;
-    for (const Function& hook : raw(object.type()).class_data->hooks) {
-      if (!change.object || !watches(hook, property)) continue;
-      // Each gets its own, which it may take.
-      Value old = copy_of(change.old);
-      void* const argument = address_in(old);
-      raw(hook).invoke(advance(object.address(), raw(hook).offset), &argument, nullptr);
+  /// Before the first change that a packet makes to a property.
+  void note_old_value(std::uint32_t index, Copy& copy, std::size_t field) {
+    const NetClass& kind = *copy.kind;
+    const Property& property = *kind.fields[field].outermost;
+    if ((copy.noted >> field & 1U) != 0 || !is_watched(*kind.type, property)) return;
+    const View object = *copy.object;
+    pending_.push_back({copy.object.ref(), &property,
+                        copy_of({property.type(), Cell(property, object.address()).address()})});
+    if (copy.noted == 0) noted_.push_back(index);
+    for (std::size_t i = 0; i < kind.fields.size(); ++i) {
+      if (kind.fields[i].outermost != &property) continue;
+      copy.noted |= Mask{1} << i;
+      if (kind.links != 0) links_.list(name_of(index, i), name_of(index, i + 1), pending_.back().links);
     }
+  }
+
+  /// The links in their old values follow their targets.
+  std::vector<PendingHook> take_hooks() {
+    for (const std::uint32_t index : std::exchange(noted_, {})) copies_[index].noted = 0;
+    PathReader paths(*this);
+    for (PendingHook& change : pending_) {
+      if (!change.old) continue;
+      redirect(change.old, change.links, [&](const Type& link, const NetPlace& place) {
+        void* const pointer = bind(paths, link, place).pointer;
+        change.has_lost_link = change.has_lost_link || pointer == nullptr;
+        return pointer;
+      });
+    }
+    return std::exchange(pending_, {});
+  }
+
+  // These are in client_links.hpp.
+  BoundLink bind(PathReader& paths, const Type& link, NetPlace place);
+  /// What a constructor has made is no target until the server's value has arrived.
+  View find_target(PathReader& paths, const NetPlace& place, CellName& awaits);
+  /// Calls `visit(index, copy, field, cells)` for each field that has some of these cells.
+  template <class Visit>
+  void for_each_field(const std::set<CellName>& names, Visit visit);
+  /// Makes the links of these cells null, until `set_links`.
+  void unset_links(const std::set<CellName>& holders);
+  void unset_links_into(CellName first, CellName last);
+  /// Before a field is written. The elements of a list from `current` on are new.
+  void prepare_links(std::uint32_t index, Copy& copy, std::size_t i, const void* address,
+                     std::uint32_t current);
+  /// A link that a constructor has set may lose its target before the server's value arrives.
+  void clear_first_links(const Copy& copy);
+  /// It lasts until `on_despawn`, and its targets in other objects may not.
+  void clear_last_links(std::uint32_t index, const Copy& copy);
+  bool set_links();
+  bool set_links(PathReader& paths, std::uint32_t index, Copy& copy, std::size_t i,
+                 std::span<const CellName> cells);
+
+  void note_problem(const Decoder& decoder, const Copy& copy, const NetField& field) {
+    if (!decoder.problem)
+      problem = Trail(copy.kind->type->name()).field(field.outermost->name()).blame(decoder.problem.error());
   }
 
   void mark(std::uint32_t index, Copy& copy, std::size_t field) {
@@ -218,6 +219,7 @@ class ClientObjects final : public ObjectIds {
       copies_[index].fields[field].reads_all = true;
       mark(index, copies_[index], field);
     }
+    unset_links_into(name_of(id, 0), name_of(id, most_fields + 1));
   }
 
   void forget_mentions(std::uint32_t index, std::size_t field, KeptField& kept) {
@@ -235,6 +237,7 @@ class ClientObjects final : public ObjectIds {
     copy.since = number;
     copy.fields.resize(update.kind->fields.size());
     ids_.set(copy.handle, copy.id);
+    if (copy.kind->links != 0) clear_first_links(copy);
     arrived_.emplace_back(copy.object.ref());
     relink(copy.id);
   }
@@ -242,6 +245,7 @@ class ClientObjects final : public ObjectIds {
   void depart(std::uint32_t index, Copy& copy) {
     for (std::uint32_t field = 0; field < copy.fields.size(); ++field)
       forget_mentions(index, field, copy.fields[field]);
+    if (copy.kind->links != 0) clear_last_links(index, copy);
     // Another object may have its slot by now.
     if (ids_.find(copy.handle) != 0) ids_.set(copy.handle, 0);
     departed_objects_.push_back(std::move(copy.object));
@@ -272,67 +276,26 @@ class ClientObjects final : public ObjectIds {
     }
   }
 
-  static bool read_cell(Decoder& decoder, const Codec& codec, const std::string& bytes, void* address) {
-    BitReader in(bytes);
-    // The server has an empty cell where it could not encode a new element.
-    return bytes.empty() || (decoder.read(in, codec, address) && in.ends_here());
-  }
-
-  static bool write_list(Decoder& decoder, const Codec& codec, KeptField& kept, void* address,
-                         bool reads_all) {
-    const Type& type = *codec.type;
-    const auto& sequence = ops<SequenceOps>(type);
-    for (auto next = kept.cells.find(kept.unbroken); next != kept.cells.end() && next->first == kept.unbroken;
-         ++next)
-      ++kept.unbroken;
-    // The game may have changed its length.
-    const std::uint32_t current =
-        reads_all || (!sequence.fixed && sequence.size(address) != kept.shown) ? 0 : kept.shown;
-    // Growing moves every element, so a long list that is still on its way grows in few steps.
-    if (kept.unbroken == kept.size || kept.unbroken - kept.shown > kept.shown / 4) kept.shown = kept.unbroken;
-    std::erase_if(kept.changed_cells, [&](std::uint32_t place) { return place >= current; });
-    for (std::uint32_t place = current; place < kept.shown; ++place) kept.changed_cells.push_back(place);
-    if (sequence.fixed ? kept.size != sequence.size(address) : !decoder.resize(type, address, kept.shown))
-      return false;
-    const Elements elements(type, address);
-    return std::ranges::all_of(kept.changed_cells, [&](std::uint32_t place) {
-      return read_cell(decoder, *codec.parts[0], kept.cells[place].bytes, elements[place]);
-    });
-  }
-
-  /// A key may be in two cells for a while, if it has moved. The newer one counts.
-  static bool write_table(Decoder& decoder, const Codec& codec, const KeptField& kept, void* address) {
-    using Placed = std::pair<const std::uint32_t, KeptCell>;
-    std::vector<const Placed*> cells;
-    for (const Placed& placed : kept.cells) {
-      if (!placed.second.bytes.empty()) cells.push_back(&placed);
-    }
-    sort_items(cells, [](const Placed* a, const Placed* b) {
-      return a->second.set_by != b->second.set_by ? a->second.set_by > b->second.set_by : a->first < b->first;
-    });
-    clear(*codec.type, address);
-    return std::ranges::all_of(cells, [&](const Placed* cell) {
-      BitReader in(cell->second.bytes);
-      return decoder.read_entry(in, codec, address) && in.ends_here();
-    });
-  }
-
-  bool write_field(std::uint32_t index, Copy& copy, std::size_t i, void* object) {
+  bool write_field(Decoder& decoder, std::uint32_t index, Copy& copy, std::size_t i, void* object) {
     using Sort = NetField::Sort;
     const NetField& field = copy.kind->fields[i];
     KeptField& kept = copy.fields[i];
     const Cell cell(*field.property, advance(object, field.record));
-    Decoder decoder(*this, true);
     // What a list no longer names is forgotten when it is next read whole.
     const bool reads_all = std::exchange(kept.reads_all, false) || field.sort != Sort::list ||
                            kept.mentioned.size() > 2 * kept.cells.size() + 64;
+    const std::uint32_t current =
+        field.sort == Sort::list ? plan_list(*field.codec->type, kept, cell.address(), reads_all) : 0;
+    if (copy.kind->links != 0 || copy.kind->has_target_parts)
+      prepare_links(index, copy, i, cell.address(), current);
+    kept.is_written = true;
     bool is_read = true;
     if (field.sort == Sort::scalar) {
       field.codec->packing.unpack(kept.number, cell.address());
     } else if (field.sort == Sort::reference) {
       decoder.link(*field.codec->type, cell.address(), static_cast<NetId>(kept.number.code));
     } else if (field.sort == Sort::list) {
-      is_read = write_list(decoder, *field.codec, kept, cell.address(), reads_all);
+      is_read = write_list(decoder, *field.codec, kept, cell.address());
     } else if (field.sort == Sort::table) {
       is_read = write_table(decoder, *field.codec, kept, cell.address());
     } else if (field.sort == Sort::text) {
@@ -345,8 +308,7 @@ class ClientObjects final : public ObjectIds {
     for (const NetId id : decoder.mentioned) {
       if (mentions_.insert(mention(id, index, i)).second) kept.mentioned.push_back(id);
     }
-    if (!decoder.problem)
-      problem = Trail(copy.kind->type->name()).field(field.outermost->name()).blame(decoder.problem.error());
+    note_problem(decoder, copy, field);
     if (!is_read || !cell.fits()) return false;
     cell.store();
     return true;
@@ -356,7 +318,10 @@ class ClientObjects final : public ObjectIds {
   std::map<std::uint32_t, Copy> copies_;
   HandleMap ids_;
   std::set<std::uint64_t> mentions_;
+  LinkBindings links_;
   // Since the last `write`.
+  std::vector<PendingHook> pending_;
+  std::vector<std::uint32_t> noted_;
   std::vector<std::uint32_t> changed_;
   std::vector<Weak<Object>> arrived_;
   std::vector<Root<Object>> departed_objects_;

@@ -6,6 +6,7 @@
 #include <set>
 #include <string>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include <tain/detail/net/packing.hpp>
@@ -30,7 +31,45 @@ struct Codec {
   std::vector<const Codec*> parts;
   /// How the schema spells it.
   std::string text;
+  // These stay false in a schema without links.
+  bool has_links = false;
+  /// A record of a class that some link points to.
+  bool is_target = false;
+  /// It may be or hold such a record, at a lasting address that a path leads to.
+  bool holds_targets = false;
+  /// Reading it may move or destroy one.
+  bool moves_targets = false;
+
+  /// Of an optional or a pointer: the position among `parts` of what it holds, or their number.
+  [[nodiscard]] std::size_t choice_of(const Type& held) const noexcept {
+    const auto is_held = [&](const Codec* part) { return same_type(*part->type, held); };
+    return static_cast<std::size_t>(std::ranges::find_if(parts, is_held) - parts.begin());
+  }
+
+  /// What an optional, a pointer or a variant holds, if that is this one of its `parts`; or null.
+  [[nodiscard]] void* chosen(void* address, std::size_t choice) const {
+    if (shape(*type) == Shape::variant)
+      return ops<VariantOps>(*type).index(address) == choice ? ops<VariantOps>(*type).get(address) : nullptr;
+    const View held = held_in(*type, address);
+    return held && same_type(held.type(), *parts[choice]->type) ? address_in(held) : nullptr;
+  }
 };
+
+/// Whether `is_it` is true of the codec, or of one inside it at any depth.
+TAIN_DETAIL_COLD inline bool reaches(const Codec& codec, FunctionRef<bool(const Type&)> is_it) {
+  std::vector<const Codec*> met{&codec};
+  const auto meet = [&](const Codec* part) {
+    if (std::ranges::find(met, part) == met.end()) met.push_back(part);
+  };
+  // NOLINTNEXTLINE(modernize-loop-convert): it grows
+  for (std::size_t i = 0; i < met.size(); ++i) {
+    const Codec& next = *met[i];
+    if (is_it(*next.type)) return true;
+    for (const Codec* part : next.parts) meet(part);
+    for (const Codec::Member& member : next.members) meet(member.codec);
+  }
+  return false;
+}
 
 /// A class with any `replicated` property sends only those, and so does one that knows its type. Any other,
 /// such as a plain struct, sends all that it does not call transient.
@@ -80,7 +119,53 @@ class Codecs {
     return codec;
   }
 
+  /// Once every codec is there. Gives whether any is a link.
+  TAIN_DETAIL_COLD bool plan_links() {
+    for (const auto& [key, codec] : codecs_) {
+      if (is_link(*codec.type)) linked_.insert(ops<ReferenceOps>(*codec.type).linked);
+    }
+    // Types may hold each other, so it goes round until it learns nothing more.
+    for (bool learns = !linked_.empty(); std::exchange(learns, false);) {
+      for (auto& [key, codec] : codecs_) learns = learn_links(codec) || learns;
+    }
+    return !linked_.empty();
+  }
+
+  /// Whether a link may lead to a value of this type.
+  [[nodiscard]] bool is_target(const Type& type) const noexcept {
+    return shape(type) == Shape::record && std::ranges::any_of(linked_, [&](std::uint64_t key) {
+             return offset_of_base(type, key) != not_a_base;
+           });
+  }
+
  private:
+  /// Whether a client can find each of its children again, where it has put it.
+  TAIN_DETAIL_COLD static bool has_paths(const Codec& codec) {
+    if (shape(*codec.type) != Shape::table) return shape(*codec.type) != Shape::form;
+    const auto is_address = [](const Type& part) {
+      return is_link(part) || (shape(part) == Shape::holder && ops<HolderOps>(part).adopt != nullptr);
+    };
+    return codec.parts.size() == 2 && !ops<TableOps>(*codec.type).repeats &&
+           !reaches(*codec.parts[0], is_address);
+  }
+
+  TAIN_DETAIL_COLD bool learn_links(Codec& codec) const {
+    const std::tuple before(codec.has_links, codec.holds_targets, codec.moves_targets);
+    codec.has_links = is_link(*codec.type);
+    codec.holds_targets = codec.is_target = is_target(*codec.type);
+    for (const auto& [property, part] : codec.members) {
+      codec.has_links = codec.has_links || part->has_links;
+      if (raw(*property).accessor != nullptr) continue;
+      codec.holds_targets = codec.holds_targets || part->holds_targets;
+      codec.moves_targets = codec.moves_targets || part->moves_targets;
+    }
+    for (const Codec* part : codec.parts) {
+      codec.has_links = codec.has_links || part->has_links;
+      if (part->holds_targets && has_paths(codec)) codec.holds_targets = codec.moves_targets = true;
+    }
+    return before != std::tuple(codec.has_links, codec.holds_targets, codec.moves_targets);
+  }
+
   static std::string_view scalar_name(const Type& type) noexcept {
     constexpr std::string_view names[] = {"",    "bool", "i8",  "u8",  "i16", "u16",
                                           "i32", "u32",  "i64", "u64", "f32", "f64"};
@@ -100,11 +185,6 @@ class Codecs {
       case Shape::std_string:
       case Shape::string:
       case Shape::reference:
-        if (is_link(type)) {
-          fail(trail, ErrorCode::unsupported,
-               {"a link cannot be replicated, since a client could not tell when its object is gone; send a "
-                "tain::Ref, a Weak or an id"});
-        }
         return;
       case Shape::record:
         return plan_record(codec, grid, trail);
@@ -198,6 +278,8 @@ class Codecs {
   const Registry& registry_;
   std::map<std::tuple<std::uint64_t, const bounded*, const quantized*>, Codec> codecs_;
   std::set<std::string> lines_;
+  /// The keys of the classes that links point to.
+  std::set<std::uint64_t> linked_;
   Result<void> status_;
   Result<void> can_read_;
 };

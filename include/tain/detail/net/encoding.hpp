@@ -42,6 +42,11 @@ inline NetId take_id(BitReader& in) noexcept {
   return place == 0 ? 0 : static_cast<NetId>(place << 8U | in.take(8));
 }
 
+/// After a key or a value of a map, which started with this many bits left.
+inline bool take_padding(BitReader& in, std::size_t start) noexcept {
+  return in.take(static_cast<unsigned>((in.left() - start) % 8)) == 0 && !in.failed();
+}
+
 /// Which objects are replicated. Either direction gives 0 for one that is not.
 class ObjectIds {
  public:
@@ -53,6 +58,26 @@ class ObjectIds {
   ObjectIds(const ObjectIds&) = delete;
   ObjectIds& operator=(const ObjectIds&) = delete;
   ~ObjectIds() = default;
+};
+
+/// Where a link leads: to an object, or along a path in it.
+struct NetPlace {
+  NetId id = 0;
+  std::string path;
+  /// The key of the class that the link points to.
+  std::uint64_t linked = 0;
+};
+
+class LinkWriter {
+ public:
+  /// For a link that is not null.
+  virtual void write(BitWriter& out, const Type& link, const void* pointer) = 0;
+
+ protected:
+  LinkWriter() = default;
+  LinkWriter(const LinkWriter&) = delete;
+  LinkWriter& operator=(const LinkWriter&) = delete;
+  ~LinkWriter() = default;
 };
 
 /// An entry of a map or set. The first `key_size` bytes tell it from the others.
@@ -68,6 +93,9 @@ class Encoder {
   /// `mentioned` gets the id of each reference.
   explicit Encoder(ObjectIds& ids, std::vector<NetId>* mentioned = nullptr) noexcept
       : ids_(ids), mentioned_(mentioned) {}
+
+  /// Without one, every link is written as null.
+  LinkWriter* links = nullptr;
 
   /// Why a value could not be written. Asking clears it.
   std::optional<Error> take_error() noexcept { return std::exchange(error_, std::nullopt); }
@@ -116,6 +144,10 @@ class Encoder {
                              : fail(form.status().error());
       }
       case Shape::reference: {
+        if (is_link(type)) {
+          return links != nullptr && link_in(address) != nullptr ? links->write(out, type, link_in(address))
+                                                                 : put_id(out, 0);
+        }
         const NetId id = ids_.id_of(load_handle(address));
         if (mentioned_ != nullptr && id != 0) mentioned_->push_back(id);
         return put_id(out, id);
@@ -186,12 +218,11 @@ class Encoder {
     // A cycle of shared pointers ends at the first value that is too deep.
     if (!held || error_) return out.put_count(0);
     if (const Result<void> exact = check_exact(held); !exact) return fail(exact.error());
-    const auto part = std::ranges::find_if(
-        codec.parts, [&](const Codec* one) { return same_type(*one->type, held.type()); });
-    if (part == codec.parts.end())
+    const std::size_t choice = codec.choice_of(held.type());
+    if (choice == codec.parts.size())
       return fail(failure(ErrorCode::not_found, {held.type().name(), " is not in the registry"}).error());
-    out.put_count(static_cast<std::size_t>(part - codec.parts.begin()) + 1);
-    write(out, **part, held.address(), depth);
+    out.put_count(choice + 1);
+    write(out, *codec.parts[choice], held.address(), depth);
   }
 
   ObjectIds& ids_;
@@ -212,6 +243,8 @@ class Decoder {
   bool met_unusual = false;
   /// Why a read gave false, if the fault is not in its bits: a factory or an adapter could not make a part.
   Result<void> problem;
+  /// Gives what a link is to hold. Without it, every link is null.
+  std::optional<FunctionRef<void*(const Type& link, NetPlace place)>> find_link;
 
   /// Writes over what is there, and keeps the parts that are not sent.
   bool read(BitReader& in, const Codec& codec, void* address, std::size_t depth = 0) {
@@ -256,7 +289,7 @@ class Decoder {
         return read(in, *codec.parts[0], form.address(), depth) && form.store(address);
       }
       case Shape::reference:
-        link(type, address, take_id(in));
+        is_link(type) ? read_link(in, type, address) : link(type, address, take_id(in));
         return !in.failed();
       case Shape::std_string:
       case Shape::string:
@@ -270,17 +303,19 @@ class Decoder {
     return false;
   }
 
-  /// Adds one entry, unless the table has its key.
+  /// Adds one entry, unless the table has its key, or that is a link whose target is not here.
   bool read_entry(BitReader& in, const Codec& codec, void* table, std::size_t depth = 0) {
     const auto read_padded = [&](const Codec& part, void* address) {
       const std::size_t before = in.left();
-      return read(in, part, address, depth) &&
-             in.take(static_cast<unsigned>((in.left() - before) % 8)) == 0 && !in.failed();
+      return read(in, part, address, depth) && take_padding(in, before);
     };
+    const std::size_t missing = missing_targets_;
     Scratch key;
     if (!check(key.make_default(*codec.parts[0]->type)) || !read_padded(*codec.parts[0], key.address()))
       return false;
-    const Result<void*> value = insert_entry(ops<TableOps>(*codec.type), table, key.address());
+    const Result<void*> value = missing_targets_ != missing && is_link(*codec.parts[0]->type)
+                                    ? Result<void*>(nullptr)
+                                    : insert_entry(ops<TableOps>(*codec.type), table, key.address());
     if (!check(value) || codec.parts.size() == 1) return value.has_value();
     if (*value != nullptr) return read_padded(*codec.parts[1], *value);
     Scratch spare;
@@ -308,11 +343,22 @@ class Decoder {
     return has_trait(sequence.element(), trait::factory | trait::immovable) ? check(done) : done.has_value();
   }
 
- private:
+  /// Keeps a failure as the `problem`.
   template <class T>
   bool check(const Result<T>& made) {
     if (!made) problem = std::unexpected(made.error());
     return made.has_value();
+  }
+
+ private:
+  void read_link(BitReader& in, const Type& type, void* address) {
+    void* pointer = nullptr;
+    if (const NetId id = take_id(in)) {
+      NetPlace place{id, in.take_text(), ops<ReferenceOps>(type).linked};
+      if (find_link) pointer = (*find_link)(type, std::move(place));
+      missing_targets_ += pointer == nullptr ? 1 : 0;
+    }
+    store_as(address, pointer);
   }
 
   bool read_scalar(BitReader& in, const Codec& codec, void* address) {
@@ -353,6 +399,7 @@ class Decoder {
 
   ObjectIds& ids_;
   bool is_trusted_;
+  std::size_t missing_targets_ = 0;
 };
 
 }  // namespace tain::detail::replication

@@ -43,6 +43,7 @@ struct NetField {
   [[nodiscard]] bool has_cells() const noexcept { return sort >= Sort::text; }
   [[nodiscard]] bool has_many_cells() const noexcept { return sort >= Sort::list; }
   [[nodiscard]] bool has_address() const noexcept { return raw(*property).accessor == nullptr; }
+  [[nodiscard]] bool has_lasting_elements() const noexcept { return sort == Sort::list && has_address(); }
   [[nodiscard]] std::uint32_t offset() const noexcept { return record + raw(*property).offset; }
 };
 
@@ -68,6 +69,13 @@ struct RemoteFunction {
 };
 
 struct NetClass {
+  /// One that has been replaced by its members, of which `field` is the first.
+  struct Struct {
+    const Codec* codec;
+    std::uint32_t offset;
+    std::uint32_t field;
+  };
+
   const Type* type = nullptr;
   std::uint32_t number = 0;
   std::size_t object_offset = 0;
@@ -79,11 +87,34 @@ struct NetClass {
   Mask with_many_cells = 0;
   /// Those that may hold a reference.
   Mask refers = 0;
+  /// Those that may hold a link, and those that may hold what one leads to.
+  Mask links = 0;
+  Mask targets = 0;
+  /// Whether a link may lead to the whole object, and to a part of it.
+  bool is_target = false;
+  bool has_target_parts = false;
+  std::vector<Codec::Member> members;
+  std::vector<Struct> structs;
   // How many fields are kept as a packed number, as one cell and as many.
   std::uint32_t numbers = 0;
   std::uint32_t singles = 0;
   std::uint32_t lists = 0;
   std::vector<RemoteFunction> remotes;
+};
+
+/// All the objects that one end has.
+class ObjectSet : public ObjectIds {
+ public:
+  ObjectSet(const ObjectSet&) = delete;
+  ObjectSet& operator=(const ObjectSet&) = delete;
+
+  /// Null for one that is not replicated.
+  virtual const NetClass* class_of(Handle handle) = 0;
+  virtual void for_each_object(FunctionRef<void(Handle handle, const NetClass& kind)> visit) = 0;
+
+ protected:
+  ObjectSet() = default;
+  ~ObjectSet() = default;
 };
 
 template <class Visit>
@@ -103,6 +134,11 @@ class Schema {
     auto schema = std::make_unique<Schema>(registry);
     for (const Type* type : types) schema->add(*type);
     if (!schema->codecs_.status()) return std::unexpected(schema->codecs_.status().error());
+    if (schema->codecs_.plan_links()) {
+      for (NetClass& kind : schema->classes_) {
+        if (Result<void> planned = schema->plan_links(kind); !planned) return failure(planned);
+      }
+    }
     for (const std::string& line : schema->lines())
       schema->digest_ = hash_step(schema->digest_ ^ hash_text(line.c_str()), '\n');
     return schema;
@@ -143,19 +179,34 @@ class Schema {
     return count;
   }
 
-  TAIN_DETAIL_COLD static bool may_refer(const Codec& codec, std::vector<const Codec*>& seen) {
-    if (std::ranges::find(seen, &codec) != seen.end()) return false;
-    seen.push_back(&codec);
-    bool refers = shape(*codec.type) == Shape::reference;
-    for (const Codec* part : codec.parts) refers = refers || may_refer(*part, seen);
-    for (const Codec::Member& member : codec.members) refers = refers || may_refer(*member.codec, seen);
-    return refers;
+  static bool is_handle(const Type& type) noexcept {
+    return shape(type) == Shape::reference && !is_link(type);
+  }
+
+  TAIN_DETAIL_COLD Result<void> plan_links(NetClass& kind) const {
+    for (std::size_t i = 0; i < kind.fields.size(); ++i) {
+      const NetField& field = kind.fields[i];
+      kind.links |= Mask{field.codec->has_links} << i;
+      kind.targets |= Mask{field.codec->holds_targets && field.has_address()} << i;
+    }
+    kind.is_target = codecs_.is_target(*kind.type);
+    kind.has_target_parts =
+        kind.targets != 0 ||
+        std::ranges::any_of(kind.structs, [](const NetClass::Struct& part) { return part.codec->is_target; });
+    for (const RemoteFunction& remote : kind.remotes) {
+      if (std::ranges::none_of(remote.parameters, &Codec::has_links)) continue;
+      return Trail(kind.type->name())
+          .field(remote.function->name())
+          .blame(ErrorCode::unsupported,
+                 {"a remote call cannot take a link; pass a tain::Ref, a Weak or an id"});
+    }
+    return {};
   }
 
   static NetField::Sort sort_of(const Property& property, const Type& type) noexcept {
     using Sort = NetField::Sort;
     if (is_scalar(type)) return Sort::scalar;
-    if (shape(type) == Shape::reference) return Sort::reference;
+    if (is_handle(type)) return Sort::reference;
     if (shape(type) == Shape::std_string && raw(property).accessor == nullptr) return Sort::text;
     if (shape(type) == Shape::table && !ops<TableOps>(type).repeats) return Sort::table;
     return shape(type) == Shape::sequence ? Sort::list : Sort::whole;
@@ -164,6 +215,9 @@ class Schema {
   TAIN_DETAIL_COLD static void add_fields(NetClass& made, const Property& outermost, const Property& property,
                                           const Codec& codec, std::uint32_t record, bool splits) {
     if (splits && can_split(property, codec)) {
+      made.structs.push_back({&codec, record + raw(property).offset,
+                              static_cast<std::uint32_t>(
+                                  count_fields(property, codec) != 0 ? made.fields.size() : most_fields)});
       for (const auto& [inner, part] : codec.members)
         add_fields(made, outermost, *inner, *part, record + raw(property).offset, true);
       return;
@@ -178,8 +232,7 @@ class Schema {
     made.initial |= outermost.has(initial_only) ? bit : 0;
     made.with_cells |= field.has_cells() ? bit : 0;
     made.with_many_cells |= field.has_many_cells() ? bit : 0;
-    std::vector<const Codec*> seen;
-    made.refers |= may_refer(codec, seen) ? bit : 0;
+    made.refers |= reaches(codec, [](const Type& part) { return is_handle(part); }) ? bit : 0;
     made.fields.push_back(field);
   }
 
@@ -203,6 +256,7 @@ class Schema {
     for (const Property& property : type.properties()) {
       if (!property.has(replicated)) continue;
       const Codec& codec = codecs_.of(property, nullptr, trail.field(property.name()));
+      made.members.push_back({&property, &codec});
       // A struct is sent whole where there are not enough bits for its members.
       add_fields(made, property, property, codec, 0,
                  made.fields.size() + count_fields(property, codec) + --left <= most_fields);
@@ -246,24 +300,5 @@ class Schema {
   std::vector<NetClass> classes_;
   std::uint64_t digest_ = hash_seed;
 };
-
-/// A hash of what every client gets of an object and goes on getting, from the object itself. It is 0 for one
-/// that is gone.
-TAIN_DETAIL_COLD inline std::uint64_t digest_of(Handle handle, const NetClass& kind, ObjectIds& ids) {
-  const NetId id = ids.id_of(handle);
-  if (id == 0) return 0;
-  const void* const object = View(*resolve(handle)).address();
-  BitWriter out;
-  Encoder encoder(ids);
-  put_id(out, id);
-  out.put_count(kind.number);
-  for_each_bit(kind.all & ~kind.for_owner & ~kind.initial, [&](std::size_t i) {
-    const NetField& field = kind.fields[i];
-    encoder.write(out, *field.codec, Cell(*field.property, advance(object, field.record)).address());
-  });
-  std::uint64_t hash = hash_seed;
-  for (const char byte : out.bytes()) hash = hash_step(hash, byte);
-  return (hash ^ hash >> 32U) * hash_prime;
-}
 
 }  // namespace tain::detail::replication

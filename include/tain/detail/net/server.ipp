@@ -247,11 +247,7 @@ TAIN_DETAIL_ONCE Connection Server::caller() const noexcept { return impl_->call
 
 TAIN_DETAIL_ONCE std::uint64_t Server::digest() const {
   const detail::ContextScope scope(impl_->settings_.context);
-  detail::replication::ServerObjects& objects = impl_->objects_;
-  std::uint64_t sum = 0;
-  for (std::uint32_t index = 0; index < objects.size(); ++index)
-    sum += digest_of(objects[index].object, objects[index].kind(), objects);
-  return sum;
+  return impl_->objects_.digest();
 }
 
 }  // namespace tain::net

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <tain/detail/heap/handle_map.hpp>
+#include <tain/detail/net/link_finder.hpp>
 #include <tain/detail/net/protocol.hpp>
 #include <tain/detail/net/shadow.hpp>
 
@@ -47,10 +48,11 @@ struct ObjectChange {
   std::uint32_t cells_end = 0;
 };
 
-class ServerObjects final : public ObjectIds {
+class ServerObjects final : public ObjectSet {
  public:
   TAIN_DETAIL_COLD explicit ServerObjects(std::unique_ptr<Schema> schema) : schema_(std::move(schema)) {
     for (const NetClass& kind : schema_->classes()) tables_.push_back(std::make_unique<ShadowTable>(kind));
+    encoder_.links = &link_finder_;
   }
   TAIN_DETAIL_COLD ~ServerObjects() = default;
 
@@ -81,6 +83,19 @@ class ServerObjects final : public ObjectIds {
                ? replicas_[index].object
                : 0;
   }
+
+  const NetClass* class_of(Handle handle) override {
+    const NetId id = id_of(handle);
+    return id != 0 ? &replicas_[index_of(id)].kind() : nullptr;
+  }
+
+  void for_each_object(FunctionRef<void(Handle, const NetClass&)> visit) override {
+    for (const Replica& replica : replicas_) {
+      if (is_alive(replica.object)) visit(replica.object, replica.kind());
+    }
+  }
+
+  std::uint64_t digest() { return digest_of(*this, link_finder_); }
 
   Result<std::uint32_t> find(Identity object) {
     if (const NetId id = id_of(raw(object))) return index_of(id);
@@ -122,7 +137,10 @@ class ServerObjects final : public ObjectIds {
     mark(index);
     // A call may be sent for an object that is gone before the next scan.
     std::vector<CellChange> unsent;
+    // Its links wait for that scan, since their targets may be added after it.
+    encoder_.links = nullptr;
     replica.table->refresh(replica.row, *slot_of(handle).object, kind->all, encoder_, *this, unsent);
+    encoder_.links = &link_finder_;
     to_review.push_back(index);
     relinks_ = true;
     Result<void> encoded = take_failure(*replica.table);
@@ -168,10 +186,12 @@ class ServerObjects final : public ObjectIds {
     ready_bits_ = 0;
     last_index_ = 0;
     const bool relinks = std::exchange(relinks_, false);
+    bool has_pushed_links = false;
     std::erase_if(pushed_, [&](std::uint32_t index) {
       const Replica& replica = replicas_[index];
       if (replica.object != 0 && !is_alive(replica.object)) remove(index);
       if (replica.object != 0 && relinks && replica.kind().refers != 0) compare(index, replica.kind().refers);
+      has_pushed_links = has_pushed_links || replica.kind().links != 0;
       return replica.object == 0;
     });
     for (const std::uint32_t index : std::exchange(marked_, {})) {
@@ -181,10 +201,24 @@ class ServerObjects final : public ObjectIds {
       compare(index, replica.kind().all);
     }
     for (const std::unique_ptr<ShadowTable>& table : tables_) scan(*table, relinks);
+    if (has_pushed_links && (relinks || has_changed_targets())) {
+      for (const std::uint32_t index : pushed_) {
+        const Replica& replica = replicas_[index];
+        if (replica.kind().links != 0 && is_alive(replica.object)) compare(index, replica.kind().links);
+      }
+    }
+    link_finder_.restart();
     return std::exchange(status_, {});
   }
 
  private:
+  /// Whether a link that is as it was may now need another path.
+  [[nodiscard]] bool has_changed_targets() const noexcept {
+    return std::ranges::any_of(changes_, [&](const ObjectChange& change) {
+      return (change.fields & replicas_[change.index].kind().targets) != 0;
+    });
+  }
+
   Result<void> take_failure(const ShadowTable& table) {
     const std::optional<Error> error = encoder_.take_error();
     if (!error) return {};
@@ -196,12 +230,15 @@ class ServerObjects final : public ObjectIds {
     ShadowTable& table = *replica.table;
     const NetClass& kind = table.kind();
     const std::size_t cells_before = cells_.size();
+    link_finder_.holder = replica.object;
     const Mask changed =
         table.refresh(replica.row, *slot_of(replica.object).object, fields, encoder_, *this, cells_);
     if (encoder_.failed()) [[unlikely]] {
       Result<void> failed = take_failure(table);
       if (status_) status_ = std::move(failed);
     }
+    if (std::exchange(link_finder_.met_stray, false) && status_) [[unlikely]]
+      status_ = link_finder_.blame_stray(kind);
     if (changed == 0) return cells_.resize(cells_before);
     ObjectChange& change = changes_.emplace_back();
     change = {index,
@@ -289,6 +326,7 @@ class ServerObjects final : public ObjectIds {
   std::vector<std::uint32_t> marked_;
   std::vector<std::uint32_t> ended_;
   bool relinks_ = false;
+  LinkFinder link_finder_{*this};
   Encoder encoder_{*this};
   Result<void> status_;
   std::vector<ObjectChange> changes_;
