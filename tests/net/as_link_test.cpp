@@ -60,13 +60,13 @@ struct Rig : tain::Object {
   TAIN_MEMBER(extra, replicated) std::variant<int, Muscle> extra;
 
   // The setter and the hook read through their links, so a sanitizer sees one that dangles.
-  TAIN_MEMBER(aim, replicated, as_link, getter("aim")) Bone* aim() const { return aim_; }
+  TAIN_MEMBER(aim, replicated, as_link, getter("aim")) Bone* aim() const { return aimed; }
   TAIN_MEMBER(set_aim, setter("aim")) void set_aim(Bone* bone) {
-    touched += (aim_ != nullptr ? aim_->tag : 0) + (bone != nullptr ? bone->tag : 0);
-    aim_ = bone;
+    touched += (aimed != nullptr ? aimed->tag : 0) + (bone != nullptr ? bone->tag : 0);
+    aimed = bone;
   }
   TAIN_MEMBER(aim_changed, on_replicated("aim")) void aim_changed() {
-    aims.push_back(aim_ != nullptr ? aim_->tag : 0);
+    aims.push_back(aimed != nullptr ? aimed->tag : 0);
   }
   TAIN_MEMBER(bones_changed, on_replicated("bones")) void bones_changed(const std::vector<Bone>& old) {
     for (const Bone& bone : old) touched += bone.parent != nullptr ? bone.parent->tag : 0;
@@ -86,7 +86,7 @@ struct Rig : tain::Object {
     return all;
   }
 
-  Bone* aim_ = nullptr;
+  Bone* aimed = nullptr;
   std::int64_t touched = 0;
   int bone_changes = 0;
   std::vector<int> aims;
@@ -286,6 +286,7 @@ std::vector<int> links_of(Rig& rig, const std::set<const void*>& live) {
   };
   EXPECT_TRUE(rig.leader == nullptr || live.contains(rig.leader));
   std::vector<int> tags;
+  tags.reserve(rig.weights.size());
   for (const auto& [bone, weight] : rig.weights) tags.push_back(tag_of(bone) * 100 + weight);
   std::ranges::sort(tags);
   tags.push_back(live.contains(rig.leader) ? rig.leader->serial : 0);
@@ -351,7 +352,7 @@ void relink(Stage& stage, const std::vector<Ref<Rig>>& all) {
   }
   for (const Ref<Rig> rig : all) {
     rig->leader = all[static_cast<std::size_t>(rig->serial) % all.size()].get();
-    mend(rig->aim_);
+    mend(rig->aimed);
     for (Bone*& link : rig->chosen) mend(link);
     std::erase_if(rig->weights, [&](const auto& entry) { return !live.contains(entry.first); });
     if (rig->weights.size() < 3) rig->weights[any()] = static_cast<int>(stage.random() % 100);
