@@ -253,6 +253,7 @@ template <class Enum>
 #include <tain/detail/type/type_of.hpp>
 
 #ifndef TAIN_COMPILED
+#include <tain/detail/type/plan_cache.ipp>
 #include <tain/detail/type/std_string.ipp>
 #include <tain/detail/type/type.ipp>
 #endif

@@ -19,6 +19,9 @@
 #define TAIN_DETAIL_COLD [[gnu::cold]]
 #define TAIN_DETAIL_NOINLINE [[gnu::noinline]]
 #define TAIN_DETAIL_PURE [[gnu::pure]]
+// It runs after the destructors of the library's statics, one of which may be waiting for a thread that
+// saves.
+#define TAIN_DETAIL_AT_UNLOAD [[gnu::destructor(101)]]
 // Stronger than [[likely]], and it holds for one operand of an &&.
 #define TAIN_DETAIL_USUALLY(condition) \
   __builtin_expect_with_probability(static_cast<bool>(condition), 1, 0.999)
@@ -28,6 +31,7 @@
 #define TAIN_DETAIL_COLD
 #define TAIN_DETAIL_NOINLINE
 #define TAIN_DETAIL_PURE
+#define TAIN_DETAIL_AT_UNLOAD
 #define TAIN_DETAIL_USUALLY(condition) static_cast<bool>(condition)
 #define TAIN_DETAIL_INLINE inline
 #endif

@@ -388,6 +388,10 @@ TAIN_DETAIL_TABLE inline constexpr ClassData no_class_data{};
 inline constexpr std::size_t least_lineage = 16;
 TAIN_DETAIL_TABLE inline constexpr std::uint64_t no_lineage[least_lineage]{};
 
+/// Each library has one for its own tables.
+struct PlanCache;
+TAIN_DETAIL_TABLE extern PlanCache library_plans;
+
 struct TypeData {
   std::uint64_t key = 0;
   /// The keys of the classes from the root of its hierarchy down to itself, if its objects know their type.
@@ -408,6 +412,7 @@ struct TypeData {
   void (*destroy)(void* object) = nullptr;     // null where there is nothing to do
   const Ops* ops = nullptr;
   const ClassData* class_data = &no_class_data;
+  PlanCache* plans = &library_plans;
 };
 
 /// Gives a public table class its data, which `raw` reaches and users do not.
