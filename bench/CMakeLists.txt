@@ -15,8 +15,8 @@ find_package(benchmark REQUIRED)
 find_package(EnTT REQUIRED)
 
 add_library(tain_bench_harness STATIC
-  harness/main.cpp harness/process.cpp harness/suite.cpp harness/timing.cpp workload/character.cpp
-  workload/shapes.cpp)
+  harness/google.cpp harness/main.cpp harness/process.cpp harness/suite.cpp harness/timing.cpp
+  workload/character.cpp workload/shapes.cpp)
 target_include_directories(tain_bench_harness PUBLIC .)
 target_link_libraries(tain_bench_harness PUBLIC tain::tain EnTT::EnTT PRIVATE benchmark::benchmark)
 target_compile_options(tain_bench_harness PUBLIC -Wall -Wextra -Werror)

@@ -2,44 +2,12 @@
 
 #include <benchmark/benchmark.h>
 
-#include <algorithm>
-#include <array>
-#include <map>
+#include <utility>
+
+#include "harness/google.hpp"
 
 namespace bench {
 namespace {
-
-// Many short rounds give every contender a chance of an undisturbed one on a busy machine.
-constexpr int rounds = 25;
-constexpr double round_seconds = 0.01;
-
-class BestRounds : public benchmark::BenchmarkReporter {
- public:
-  bool ReportContext(const Context& /*context*/) override { return true; }
-
-  void ReportRuns(const std::vector<Run>& runs) override {
-    for (const Run& run : runs) {
-      if (run.run_type != Run::RT_Iteration) continue;
-      const double time = run.GetAdjustedCPUTime();
-      double& best = best_.try_emplace(run.run_name.function_name, time).first->second;
-      best = std::min(best, time);
-    }
-  }
-
-  [[nodiscard]] const std::map<std::string, double>& nanoseconds() const { return best_; }
-
- private:
-  std::map<std::string, double> best_;
-};
-
-// Google Benchmark offers interleaving only as a command-line flag.
-void enable_interleaving() {
-  static std::string program = "bench";
-  static std::string flag = "--benchmark_enable_random_interleaving=true";
-  std::array arguments{program.data(), flag.data()};
-  int count = arguments.size();
-  benchmark::Initialize(&count, arguments.data());
-}
 
 bool answers_correctly(const Row& row, const Contender& contender) {
   if (row.reset) row.reset();
@@ -49,8 +17,8 @@ bool answers_correctly(const Row& row, const Contender& contender) {
   return sum == row.expected;
 }
 
-void enter(const Contender& contender) {
-  const auto body = [&contender](benchmark::State& state) {
+TimedLoop loop_of(const Contender& contender) {
+  return [&contender](benchmark::State& state) {
     while (state.KeepRunning()) {
       if (contender.tidy) {
         state.PauseTiming();
@@ -60,10 +28,6 @@ void enter(const Contender& contender) {
       benchmark::DoNotOptimize(contender.pass());
     }
   };
-  benchmark::RegisterBenchmark(contender.name, body)
-      ->Unit(benchmark::kNanosecond)
-      ->MinTime(round_seconds)
-      ->Repetitions(rounds);
 }
 
 }  // namespace
@@ -71,31 +35,27 @@ void enter(const Contender& contender) {
 void race(Suite& suite, const Row& row) {
   if (!suite.wants(row.id)) return;
 
+  const std::string prefix = suite.topic() + "/" + row.id + "/";
+  Table table{.id = row.id, .title = row.title, .unit = "ns", .figures{}, .targets = row.targets};
+  std::vector<std::pair<std::string, TimedLoop>> loops;
   for (const Contender& contender : row.contenders) {
-    if (!contender.pass) continue;
-    if (answers_correctly(row, contender)) {
-      enter(contender);
+    Figure& figure = table.figures.emplace_back(contender.name, std::nullopt, "not chosen");
+    if (!contender.pass) {
+      figure.why_missing = "skipped: not installed";
+    } else if (answers_correctly(row, contender)) {
+      loops.emplace_back(prefix + contender.name, loop_of(contender));
     } else {
+      figure.why_missing = "WRONG RESULT";
       suite.fail(row.id + ": " + contender.name + " gave a wrong checksum");
     }
   }
 
-  BestRounds best;
-  enable_interleaving();
-  benchmark::RunSpecifiedBenchmarks(&best);
-  benchmark::ClearRegisteredBenchmarks();
-
-  Table table{.id = row.id, .title = row.title, .unit = "ns", .figures{}, .targets = row.targets};
-  for (const Contender& contender : row.contenders) {
-    Figure figure{.name = contender.name,
-                  .value{},
-                  .why_missing = contender.pass ? "WRONG RESULT" : "skipped: not installed"};
-    if (const auto found = best.nanoseconds().find(contender.name); found != best.nanoseconds().end()) {
+  const auto best = best_rounds(loops);
+  for (Figure& figure : table.figures) {
+    if (const auto found = best.find(prefix + figure.name); found != best.end())
       figure.value = found->second / static_cast<double>(row.operations);
-    }
-    table.figures.push_back(figure);
   }
-  suite.report(table);
+  best.empty() ? suite.skip(table) : suite.report(table);
 }
 
 }  // namespace bench
