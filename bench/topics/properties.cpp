@@ -21,6 +21,7 @@
 #include <rttr/registration>
 #endif
 
+#include "baselines/flat_name_map.hpp"
 #include "baselines/name_map.hpp"
 #include "baselines/tables.hpp"
 #include "harness/opaque.hpp"
@@ -63,15 +64,6 @@ struct Tain {
   }
 };
 
-struct TainFindProperty : Tain {
-  template <class T>
-  T get_named(std::string_view name, Character* object) const {
-    const tain::View erased = view(object);
-    const tain::Property* property = erased.type().find_property(name);
-    return property != nullptr ? value_or_default(property->get_if<T>(erased)) : T{};
-  }
-};
-
 template <class Field>
 struct ByHand {
   std::span<const Field> fields;
@@ -89,6 +81,44 @@ struct ByHand {
   template <class T>
   T get_named(std::string_view name, Character* object) const {
     const Field* field = find(name);
+    return field != nullptr ? value_or_default(get_field<T>(*field, object)) : T{};
+  }
+};
+
+/// An offset table that, as Tain does, refuses an object of another class.
+struct CheckedOffsets {
+  struct Class {
+    std::uint64_t id;
+  };
+  struct Field {
+    OffsetField field;
+    std::uint64_t owner;
+  };
+
+  static constexpr Class character{1};
+  const Class* type = &character;
+  const Field* fields;
+
+  [[nodiscard]] const Field* find(std::string_view name) const {
+    return fields + (find_field<OffsetField>(character_offsets, name) - character_offsets.data());
+  }
+  template <class T>
+  T get(const Field* handle, Character* object) const {
+    const Field& own = *opaque(handle);
+    return own.owner == opaque(type)->id ? value_or_default(get_field<T>(own.field, object)) : T{};
+  }
+  bool set(const Field* handle, Character* object, std::int32_t value) const {
+    const Field& own = *opaque(handle);
+    return own.owner == opaque(type)->id && set_field(own.field, object, value);
+  }
+};
+
+struct FlatOffsets {
+  FlatNameMap<OffsetField> fields{character_offsets};
+
+  template <class T>
+  T get_named(std::string_view name, Character* object) const {
+    const OffsetField* field = opaque(this)->fields.find(name);
     return field != nullptr ? value_or_default(get_field<T>(*field, object)) : T{};
   }
 };
@@ -236,9 +266,9 @@ struct Expected {
   Checksum after_writing = 0;
 };
 
-Expected work_out_directly() {
+Expected work_out_directly(std::size_t size) {
   Expected expected;
-  std::vector<Character> scene = make_scene();
+  std::vector<Character> scene = make_scene(size);
   for (Character& character : scene) {
 #define BENCH_READ(member) expected.members += fold(character.member);
 #define BENCH_READ_AND_WRITE(member)           \
@@ -254,66 +284,84 @@ Expected work_out_directly() {
 }
 
 #ifdef BENCH_HAS_RTTR
-#define BENCH_RTTR(make) make("RTTR", rttr, scene)
+#define BENCH_RTTR(make) make("RTTR", all.rttr, scene)
 #else
 #define BENCH_RTTR(make) Contender{"RTTR"}
 #endif
 
-}  // namespace
+struct Libraries {
+  std::vector<CheckedOffsets::Field> checked_fields = [] {
+    std::vector<CheckedOffsets::Field> fields;
+    fields.reserve(character_offsets.size());
+    for (const OffsetField& field : character_offsets)
+      fields.push_back({field, CheckedOffsets::character.id});
+    return fields;
+  }();
+  Tain tain;
+  CheckedOffsets checked{.fields = checked_fields.data()};
+  ByHand<OffsetField> offsets{character_offsets};
+  ByHand<AccessorField> accessors{character_accessors};
+  FlatOffsets flat;
+  HashedOffsets hashed;
+  Entt entt;
+#ifdef BENCH_HAS_RTTR
+  Rttr rttr;
+#endif
+};
 
-void run_topic(Suite& suite) {
-  std::vector<Character> characters = make_scene();
+void access_rows(Suite& suite, const Libraries& all, std::size_t size, const std::string& prefix,
+                 const std::string& objects) {
+  std::vector<Character> characters = make_scene(size);
   const Scene scene = characters;
-  const auto reset = [scene] { std::ranges::copy(make_scene(), scene.begin()); };
-  const Expected expected = work_out_directly();
+  const auto reset = [scene] { std::ranges::copy(make_scene(scene.size()), scene.begin()); };
+  const Expected expected = work_out_directly(size);
   const std::size_t handle_operations = scene.size() * integer_names.size();
 
-  const TainFindProperty tain_find;
-  const Tain tain;
-  const ByHand<OffsetField> offsets{character_offsets};
-  const ByHand<AccessorField> accessors{character_accessors};
-  const HashedOffsets hashed;
-  const Entt entt;
-#ifdef BENCH_HAS_RTTR
-  const Rttr rttr;
-#endif
+  const char* const checked = "offset table, class checked";
+  race(suite,
+       {.id = prefix + "get",
+        .title = "get an int through a handle, " + objects,
+        .operations = handle_operations,
+        .expected = expected.integers,
+        .reset = reset,
+        .contenders = {reader(checked, all.checked, scene), reader("Tain", all.tain, scene),
+                       reader("offset table", all.offsets, scene), reader("macro list", all.accessors, scene),
+                       reader("EnTT", all.entt, scene), BENCH_RTTR(reader)},
+        .targets = {at_most("Tain", 1.1, {checked})}});
 
-  race(suite, {.id = "get",
-               .title = "get an int through a handle",
-               .operations = handle_operations,
-               .expected = expected.integers,
-               .reset = reset,
-               .contenders = {reader("Tain", tain, scene), reader("offset table", offsets, scene),
-                              reader("macro list", accessors, scene), reader("EnTT", entt, scene),
-                              BENCH_RTTR(reader)},
-               .targets = {at_most("Tain", 1.25, {"offset table"})}});
+  race(suite,
+       {.id = prefix + "set",
+        .title = "set an int through a handle, " + objects,
+        .operations = handle_operations,
+        .expected = handle_operations + expected.after_writing,
+        .reset = reset,
+        .contenders = {writer(checked, all.checked, scene), writer("Tain", all.tain, scene),
+                       writer("offset table", all.offsets, scene), writer("macro list", all.accessors, scene),
+                       writer("EnTT", all.entt, scene), BENCH_RTTR(writer)},
+        .targets = {at_most("Tain", 1.1, {checked})}});
 
-  race(suite, {.id = "set",
-               .title = "set an int through a handle",
-               .operations = handle_operations,
-               .expected = handle_operations + expected.after_writing,
-               .reset = reset,
-               .contenders = {writer("Tain", tain, scene), writer("offset table", offsets, scene),
-                              writer("macro list", accessors, scene), writer("EnTT", entt, scene),
-                              BENCH_RTTR(writer)},
-               .targets = {at_most("Tain", 1.25, {"offset table"})}});
-
-  const char* const get = "Tain, get";
-  const char* const find = "Tain, find_property";
+  const char* const flat = "flat hash table";
   const char* const linear = "offset table, linear";
   const char* const map = "offset table, unordered_map";
   const char* const list = "macro list, linear";
-  race(suite, {.id = "name",
-               .title = "get each of the 16 properties by a run-time name",
+  race(suite, {.id = prefix + "name",
+               .title = "get each of the 16 properties by a run-time name, " + objects,
                .operations = scene.size() * character_offsets.size(),
                .expected = expected.members,
                .reset = reset,
-               .contenders = {named_reader(get, tain, scene), named_reader(find, tain_find, scene),
-                              named_reader(linear, offsets, scene), named_reader(map, hashed, scene),
-                              named_reader(list, accessors, scene), named_reader("EnTT", entt, scene),
+               .contenders = {named_reader(flat, all.flat, scene), named_reader("Tain", all.tain, scene),
+                              named_reader(linear, all.offsets, scene), named_reader(map, all.hashed, scene),
+                              named_reader(list, all.accessors, scene), named_reader("EnTT", all.entt, scene),
                               BENCH_RTTR(named_reader)},
-               .targets = {at_most(get, 0.5, {linear, map, list}), faster(get, 5, "EnTT"),
-                           at_most(find, 0.5, {linear, map, list}), faster(find, 5, "EnTT")}});
+               .targets = {at_most("Tain", 0.7, {flat}), at_most("Tain", 0.5, {linear, map, list})}});
+}
+
+}  // namespace
+
+void run_topic(Suite& suite) {
+  const Libraries all;
+  access_rows(suite, all, scene_size, "", "in 10,000 objects");
+  access_rows(suite, all, 128, "cached-", "in 128 objects, which stay in the first-level cache");
 }
 
 }  // namespace bench

@@ -164,9 +164,9 @@ void blend_row(Suite& suite, const char* id, const char* title, Blend with_tain)
                .operations = count,
                .expected = tain::hash(expected),
                .reset = [&] { out.assign(count, T{}); },
-               .contenders = {contender("Tain", with_tain),
-                              contender("by hand",
-                                        [](T& o, const T& a, const T& b, float t) { o = by_hand(a, b, t); })},
+               .contenders = {contender("by hand",
+                                        [](T& o, const T& a, const T& b, float t) { o = by_hand(a, b, t); }),
+                              contender("Tain", with_tain)},
                .targets = {at_most("Tain", 1.05, {"by hand"})}});
 }
 
