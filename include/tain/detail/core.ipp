@@ -20,6 +20,7 @@
 #include <tain/detail/value/context_scope.ipp>
 #include <tain/detail/value/convert.ipp>
 #include <tain/detail/value/defaults.ipp>
+#include <tain/detail/value/direct_plan.ipp>
 #include <tain/detail/value/duration.ipp>
 #include <tain/detail/value/edit.ipp>
 #include <tain/detail/value/element_match.ipp>
@@ -32,6 +33,7 @@
 #include <tain/detail/value/former_names.ipp>
 #include <tain/detail/value/former_records.ipp>
 #include <tain/detail/value/hash.ipp>
+#include <tain/detail/value/key_sort.ipp>
 #include <tain/detail/value/link_index.ipp>
 #include <tain/detail/value/link_keeper.ipp>
 #include <tain/detail/value/link_load.ipp>

@@ -4,7 +4,8 @@
 #include <algorithm>
 
 #include <tain/binary.hpp>
-#include <tain/detail/binary/frame.hpp>
+#include <tain/detail/binary/direct_file.hpp>
+#include <tain/detail/binary/direct_reader.hpp>
 #include <tain/detail/binary/reader.hpp>
 #include <tain/detail/file/file.hpp>
 #include <tain/detail/file/prefab_folder.hpp>
@@ -218,6 +219,22 @@ TAIN_DETAIL_NOINLINE inline Result<LoadReport> load_scene(View object, const Fil
   return graph.finish(SceneReader(graph, schema, in, sections).read(object), object, false);
 }
 
+/// Gives false, and changes nothing, where the general reader is needed.
+inline bool load_directly(View object, const Sections& sections, std::size_t file_size,
+                          const LoadOptions& options) {
+  const DirectFile& file = plan_for<DirectFile>(object.type());
+  if (file.value.root == nullptr || options.keep_missing || sections.table.next != nullptr ||
+      (file.value.may_hide_links && has_unsaved_links(object)) ||
+      std::string_view(sections.schema.next, sections.schema.left()) != file.schema)
+    return false;
+  Budget budget(options.max_memory, options.max_objects, file_size);
+  if (!DirectReader(sections.value, budget)
+           .read_root(*file.value.root, address_in(object), options.max_depth))
+    return false;
+  if (file.value.has_after_load) AfterLoad().run(object.type(), address_in(object));
+  return true;
+}
+
 }  // namespace tain::detail::wire
 
 namespace tain::binary {
@@ -231,6 +248,7 @@ TAIN_DETAIL_ONCE Result<LoadReport> load(View object, std::span<const std::byte>
   const detail::Trail root(object.type().name());
   const auto sections = wire::open_file({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
   if (!sections) return root.blame(sections.error());
+  if (wire::load_directly(object, *sections, bytes.size(), options)) return LoadReport();
   const auto schema = wire::SchemaParser(sections->schema).parse();
   if (!schema) return root.blame(schema.error());
 

@@ -9,7 +9,8 @@
 #include <vector>
 
 #include <tain/binary.hpp>
-#include <tain/detail/binary/write_plan.hpp>
+#include <tain/detail/binary/direct_file.hpp>
+#include <tain/detail/binary/direct_writer.hpp>
 #include <tain/detail/file/file.hpp>
 #include <tain/detail/graph/save.hpp>
 #include <tain/detail/value/writer.hpp>
@@ -155,6 +156,10 @@ class FileWriter {
       plan.run.write(out_, address);
       return true;
     }
+    const auto write_direct = [&](const DirectNode& node, std::size_t levels) {
+      return DirectWriter(out_).write_root(node, address, levels, save_.budget);
+    };
+    if (shape(*plan.type) != Shape::reference && save_.try_direct(*plan.type, write_direct)) return true;
     switch (shape(*plan.type)) {
       case Shape::string:
         return write_string(*plan.type, address, trail);
@@ -382,11 +387,29 @@ class FileWriter {
   std::size_t levels_left_;
 };
 
+inline bool write_direct_file(const DirectFile& file, const void* address, std::vector<std::byte>& buffer,
+                              std::size_t levels, Budget& budget) {
+  Encoder out(buffer);
+  out.open(Section::value);
+  if (!DirectWriter(out).write_root(*file.value.root, address, levels, budget)) return false;
+  out.close();
+  out.open(Section::schema);
+  out.put(file.schema);
+  out.close();
+  out.seal();
+  return true;
+}
+
 }  // namespace tain::detail::wire
 
 namespace tain::binary {
 
 TAIN_DETAIL_ONCE Result<void> save(View object, std::vector<std::byte>& out, const SaveOptions& options) {
+  const auto& file = detail::plan_for<detail::wire::DirectFile>(object.type());
+  const auto write = [&](detail::Budget& budget) {
+    return write_direct_file(file, object.address(), out, options.max_depth, budget);
+  };
+  if (file.value.root != nullptr && detail::save_directly(object, out, options, write)) return {};
   return detail::save_into(object, out, options, [&](detail::Save& save) {
     return save.finish(detail::wire::FileWriter(out, save, object).write_file());
   });

@@ -91,6 +91,14 @@ class JsonInput {
   [[nodiscard]] Mark mark() const noexcept { return at_; }
   void go_back(Mark mark) noexcept { at_ = mark; }
 
+  /// Counts the work of a reading that was given up, and goes back. Such work must not grow with the depth.
+  void give_up(Mark mark) noexcept {
+    constexpr std::size_t least_waste = 32;
+    wasted_ += least_waste + static_cast<std::size_t>(at_.token - mark.token);
+    at_ = mark;
+  }
+  [[nodiscard]] bool may_try() const noexcept { return wasted_ <= 256 + tokens_.starts().size() / 16; }
+
   /// Where the next token starts in the text.
   [[nodiscard]] std::size_t position() const noexcept { return *at_.token; }
   /// The first character of the next token.
@@ -106,6 +114,12 @@ class JsonInput {
   /// Steps over the punctuation if it comes next. A list is entered only through `for_each_item`.
   bool skip(char punctuation) noexcept {
     if (peek() != punctuation) return false;
+    advance();
+    return true;
+  }
+
+  bool skip_null() noexcept {
+    if (trimmed(token()) != "null") return false;
     advance();
     return true;
   }
@@ -251,6 +265,7 @@ class JsonInput {
   Mark at_;
   const std::uint32_t* end_ = nullptr;
   std::vector<std::uint32_t> sizes_;  // of the lists, in the order in which they open
+  std::size_t wasted_ = 0;
   std::string spare_;
   JsonTokens tokens_;
   simdjson::error_code error_;

@@ -46,6 +46,9 @@ TAIN_DETAIL_INLINE char* print_json_scalar(char* out, Scalar scalar, const void*
                magnitude < digits::powers_of_ten[8]) {
       return digits::print(out + sign, magnitude);
     }
+  } else if (scalar == Scalar::u32) {
+    if (const auto value = load_as<std::uint32_t>(address); value < digits::powers_of_ten[8])
+      return digits::print(out, value);
   } else if (scalar == Scalar::boolean) {
     const std::size_t truth = load_as<std::uint8_t>(address) != 0 ? 1 : 0;
     std::memcpy(out, &"falsetrue"[5 * truth], 5);
@@ -71,19 +74,27 @@ TAIN_DETAIL_INLINE bool store_if_fits(std::int64_t value, void* address) noexcep
   return true;
 }
 
-TAIN_DETAIL_NOINLINE inline bool store_plain_whole(std::string_view token, Scalar scalar,
-                                                   void* address) noexcept {
+TAIN_DETAIL_NOINLINE inline bool store_plain_whole(std::string_view token, Scalar scalar, void* address,
+                                                   bool may_end_in_blanks = true) noexcept {
   const auto sign = static_cast<std::uint64_t>(*token.data() == '-');
   const char* const first = token.data() + sign;
   std::uint64_t magnitude = 0;
   const std::size_t count = digits::scan(first, magnitude);
-  if (!is_plain_whole(first, count) || !ends_token(token, first + count)) return false;
+  const bool is_all =
+      first + count == token.data() + token.size() || (may_end_in_blanks && is_blank(first[count]));
+  if (!is_plain_whole(first, count) || !is_all) return false;
   const auto value = static_cast<std::int64_t>((magnitude ^ (0 - sign)) + sign);
   if (scalar == Scalar::i32) return store_if_fits<std::int32_t>(value, address);
+  if (scalar == Scalar::u32) return store_if_fits<std::uint32_t>(value, address);
   return with_scalar(scalar, [&]<class T>(T) {
     if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) return store_if_fits<T>(value, address);
     return false;
   });
+}
+
+/// The same for the text of a map's key, which may not end in blanks.
+inline bool store_plain_key(std::string_view text, Scalar scalar, void* address) noexcept {
+  return store_plain_whole(text, scalar, address, false);
 }
 
 TAIN_DETAIL_NOINLINE inline bool store_plain_real(std::string_view token, Scalar scalar,

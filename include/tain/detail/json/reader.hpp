@@ -7,8 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include <tain/detail/json/input.hpp>
-#include <tain/detail/json/number.hpp>
+#include <tain/detail/json/direct_reader.hpp>
 #include <tain/detail/object/formats.hpp>
 #include <tain/detail/value/extras.hpp>
 #include <tain/detail/value/record_checks.hpp>
@@ -22,10 +21,11 @@ namespace tain::detail {
 /// A function gives false once the load has failed, the input is refused, or `needs_tree` is set.
 class JsonReader {
  public:
-  JsonReader(Load& load, JsonInput& input) noexcept : load_(load), input_(input) {}
+  JsonReader(Load& load, JsonInput& input) noexcept
+      : load_(load), input_(input), direct_(input, load.budget) {}
 
-  /// Whether a `$type`, `$version` or `$id` came after properties that it bears on, so that the load must
-  /// start again with `read_as_tree`.
+  /// Whether the load must start again with `read_as_tree`, as when a `$type`, `$version` or `$id` came after
+  /// properties that it bears on.
   [[nodiscard]] bool needs_tree() const noexcept { return needs_tree_; }
 
   TAIN_DETAIL_INLINE bool read(const Place& place, const Trail& trail) {
@@ -48,6 +48,24 @@ class JsonReader {
 
  private:
   static constexpr Traits foreign = trait::extras | trait::tagged;
+
+  /// The plan for a new value of this type, as a part of `place`, if nothing in this load bears on it.
+  [[nodiscard]] const DirectNode* direct_for(const Type& type, const Place& place) const {
+    if (!load_.is_load() || load_.ids != nullptr || !load_.tag.empty() || place.bounds != nullptr ||
+        !input_.may_try())
+      return nullptr;
+    const auto& plan = plan_for<DirectPlan>(type);
+    return plan.has_retired ? nullptr : plan.root;
+  }
+
+  TAIN_DETAIL_INLINE bool try_direct(const DirectNode& node, void* value) {
+    const JsonInput::Mark start = input_.mark();
+    const std::uint64_t spent = load_.budget.spent();
+    if (direct_.read(node, value)) return true;
+    input_.give_up(start);
+    load_.budget.go_back(spent);
+    return false;
+  }
 
   /// Takes an ordinary bool or number. False leaves the value to be read in another way.
   TAIN_DETAIL_INLINE bool store_plain(const Type& type, void* address) noexcept {
@@ -90,17 +108,21 @@ class JsonReader {
         if (first == '[') return read_sequence(place, trail);
         break;
       case Shape::table:
-        if (first == '{' && has_string_keys(ops<TableOps>(place.type))) return read_map(place, trail);
+        if (const DirectNode* const node = direct_for(place.type, place);
+            node != nullptr && try_direct(*node, load_.renew(place)))
+          return true;
+        if (first == '{' && has_simple_keys(ops<TableOps>(place.type))) return read_map(place, trail);
         break;
       case Shape::holder:
         if (first == 'n') break;
         return is_shared_pointer(place.type) ? read_shared(place, trail) : read_holder(place, trail);
-        break;
       case Shape::form:
         if (first == '"' && is_duration(place.type)) return read_duration(place, trail);
         if (!has_trait(place.type, trait::untyped)) return read_form(place, trail);
         break;
       case Shape::variant:
+        if (first == '{' && load_.tag.empty()) return read_variant(place, trail);
+        break;
       case Shape::reference:
       case Shape::opaque:
         break;
@@ -225,15 +247,18 @@ class JsonReader {
     if (elements.size() < input_.list_size())
       return load_.fail(trail, ErrorCode::out_of_range,
                         {place.type.name(), " did not grow to the size asked"});
+    const DirectNode* const direct = sequence.fixed ? nullptr : direct_for(elements.type(), place);
     return input_.for_each_item([&](std::size_t i) {
+      if (direct != nullptr && input_.may_try() && try_direct(*direct, elements[i])) return true;
       const Trail at = trail.index(i);
       return list.into_element(elements, i, at, [&](const Place& element) { return read(element, at); });
     }) && list.finish(trail);
   }
 
-  static bool has_string_keys(const TableOps& table) noexcept {
-    return table.mapped != nullptr &&
-           (shape(table.key()) == Shape::std_string || shape(table.key()) == Shape::string);
+  static bool has_simple_keys(const TableOps& table) noexcept {
+    const Shape key = shape(table.key());
+    return table.mapped != nullptr && (key == Shape::std_string || key == Shape::string ||
+                                       (key == Shape::scalar && has_plain_keys(table)));
   }
 
   TAIN_DETAIL_NOINLINE bool read_map(const Place& place, const Trail& trail) {
@@ -244,10 +269,32 @@ class JsonReader {
       load_.at(input_.position());
       const Trail inner = trail.key(name);
       const Scratch key(entries.key());
-      if (!load_.put_string({entries.key(), key.address()}, name, inner)) return false;
+      if (is_scalar(entries.key())) {
+        if (!store_plain_key(name, raw(entries.key()).scalar, key.address()))
+          return needs_tree_ = true, false;
+      } else if (!load_.put_string({entries.key(), key.address()}, name, inner)) {
+        return false;
+      }
       return load_.into_entry(place.part(place.type, target), key.address(), inner,
                               [&](const Place& mapped) { return read(mapped, inner); });
     });
+  }
+
+  TAIN_DETAIL_NOINLINE bool read_variant(const Place& place, const Trail& trail) {
+    const auto& variant = ops<VariantOps>(place.type);
+    for (std::size_t i = 0; i < variant.alternatives.size(); ++i) {
+      const Type& type = variant.alternatives[i]();
+      const std::string_view name = type.name();
+      if (can_be_absent(type) || is_retired(place.type, name) ||
+          !input_.skip_key('{', Name(name.data(), name.size())))
+        continue;
+      if (!load_.into_alternative(place, i, trail,
+                                  [&](const Place& active) { return read(active, trail.key(name)); }))
+        return false;
+      needs_tree_ = !input_.skip('}');
+      return !needs_tree_;
+    }
+    return read_as_tree(place, trail);
   }
 
   [[nodiscard]] bool has_id_next() const noexcept { return input_.token().starts_with("\"@"); }
@@ -315,6 +362,7 @@ class JsonReader {
 
   Load& load_;
   JsonInput& input_;
+  DirectJsonReader direct_;
   std::string spare_;
   std::size_t in_shared_ = 0;
   bool needs_tree_ = false;

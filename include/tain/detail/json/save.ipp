@@ -122,6 +122,12 @@ inline Result<void> save_json(Save& save, View object, std::string& out, bool pr
 namespace tain::json {
 
 TAIN_DETAIL_ONCE Result<void> save(View object, std::string& out, const SaveOptions& options) {
+  const detail::DirectNode* const node = detail::plan_for<detail::DirectPlan>(object.type()).root;
+  const auto write = [&](detail::Budget& budget) {
+    detail::JsonSink sink(out, options.pretty);
+    return sink.direct(*node, object.address(), options.max_depth, budget) && (sink.finish(), true);
+  };
+  if (node != nullptr && detail::save_directly(object, out, options, write)) return {};
   return detail::save_into(object, out, options, [&](detail::Save& save) {
     return detail::save_json(save, object, out, options.pretty);
   });

@@ -41,6 +41,15 @@ Result<void> save_into(View object, Out& out, const SaveOptions& options, Write 
   return done;
 }
 
+/// The short way for a direct type, which needs no Save. `write(budget)` fills `out`, or gives false, and
+/// then so does this. It leaves every error to `save_into`.
+template <class Out, class Write>
+bool save_directly(View object, const Out& out, const SaveOptions& options, Write write) {
+  if (options.omit_defaults || !check_save(object, options)) return false;
+  Budget budget(options.max_memory, options.max_objects, 0, false);
+  return write(budget) && check_loadable(object, out.size(), budget, options).has_value();
+}
+
 /// `text` is what positions refer to, and is empty for a binary input.
 Load start_load(std::string_view text, std::size_t bytes, const LoadOptions& options) noexcept;
 

@@ -174,6 +174,8 @@ struct TableOps : Ops {
   /// Some standard maps have this. It takes out the entry of `key`,
   /// or for null the first. `change` may alter its key, and gives the map that it goes to.
   void (*move_node)(void* map, const void* key, FunctionRef<void*(void* key)> change) = nullptr;
+  /// A standard hash map or set has this.
+  void (*reserve)(void* table, std::size_t size) = nullptr;
 };
 
 struct HolderOps : Ops {

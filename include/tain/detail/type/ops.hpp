@@ -175,6 +175,8 @@ consteval TableOps table_ops() noexcept {
                nullptr,
                requires { requires A::ordered; },
                requires { requires A::repeats; }};
+  if constexpr (!Adapted<T> && requires { typename T::hasher; })
+    ops.reserve = [](void* table, std::size_t size) { as<T>(table).reserve(size); };
   if constexpr (MapAdapter<A>) {
     ops.mapped = &link_to<typename A::Mapped>;
     if constexpr (NeedsFactory<typename A::Mapped>) {

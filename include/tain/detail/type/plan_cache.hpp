@@ -12,7 +12,7 @@
 
 namespace tain::detail {
 
-enum class PlanKind : std::uint8_t { json_write, json_read, binary_write, binary_read, text_write };
+enum class PlanKind : std::uint8_t { direct, binary_file };
 
 /// The memory of one plan. Another library than its maker may use and free it, after its maker has been
 /// unloaded. So a plan has no destructor, and points only into itself and into the tables that it is made

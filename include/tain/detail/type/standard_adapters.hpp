@@ -180,7 +180,7 @@ struct StandardAdapter<T, Standard::set> : TableAdapterBase<T> {
   }
   static bool insert(T& set, typename T::key_type&& key) {
     const std::size_t before = set.size();
-    set.insert(std::move(key));
+    set.insert(set.end(), std::move(key));
     return set.size() != before;
   }
 };
@@ -199,6 +199,11 @@ struct StandardAdapter<T, Standard::map> : TableAdapterBase<T> {
   static Mapped* insert(T& map, typename T::key_type&& key) {
     if constexpr (TableAdapterBase<T>::repeats) {
       return std::addressof((*map.emplace(std::move(key), Mapped())).second);
+    } else if constexpr (TableAdapterBase<T>::ordered) {
+      // Saved keys come in order, and then the hint saves the search.
+      const std::size_t before = map.size();
+      const auto position = map.try_emplace(map.end(), std::move(key));
+      return map.size() != before ? std::addressof((*position).second) : nullptr;
     } else {
       const auto [position, added] = map.try_emplace(std::move(key));
       return added ? std::addressof((*position).second) : nullptr;

@@ -6,12 +6,18 @@
 #include <vector>
 
 #include <tain/detail/value/after_load.hpp>
+#include <tain/detail/value/direct_plan.hpp>
 #include <tain/detail/value/settle.hpp>
 
 namespace tain::detail {
 
 TAIN_DETAIL_ONCE void AfterLoad::run_all(const Type& type, void* address) {
   for (const std::size_t number : std::exchange(waiting_, {})) run_shared(number);
+  if (role_ == flag::after_load) {
+    // A container's table cannot say whether it holds a hook.
+    const auto& plan = plan_for<DirectPlan>(type);
+    if (plan.root != nullptr && !plan.has_after_load) return;
+  }
   walk(type, address, true, nullptr, 0);
 }
 

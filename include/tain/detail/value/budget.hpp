@@ -21,6 +21,9 @@ std::size_t bytes_owned_by(const Tree& tree) noexcept;
 /// nothing else owns it, or else if it is saved and `with_shared` is set, as for a value that will be copied.
 std::uint64_t bytes_owned_by(const Type& type, const void* address, bool with_shared);
 
+/// What that many elements, entries or held objects of the declared type cost, apart from what they own.
+std::uint64_t cost_of_parts(const Type& container, std::size_t count) noexcept;
+
 /// Costs are estimates in bytes. Once it is exceeded it stays so, and every later charge fails.
 class Budget {
  public:

@@ -30,6 +30,13 @@ inline std::uint64_t cost_of_held(const Type& holder, const Type& actual) noexce
   return holder.kind() == Kind::optional ? 0 : block_overhead + actual.size();
 }
 
+TAIN_DETAIL_ONCE std::uint64_t cost_of_parts(const Type& container, std::size_t count) noexcept {
+  return shape(container) == Shape::sequence ? cost_of_elements(container, count)
+         : shape(container) == Shape::table
+             ? cost_of_entries(container, count)
+             : count * cost_of_held(container, ops<HolderOps>(container).held());
+}
+
 class OwnedBytes {
  public:
   std::uint64_t total = 0;

@@ -24,6 +24,14 @@ class Output {
       grow(count);
     return next_;
   }
+  /// The same for a writer that keeps its own position, `at`.
+  TAIN_DETAIL_INLINE char* room_at(char* at, std::size_t count) {
+    if (count <= static_cast<std::size_t>(end_ - at)) [[likely]]
+      return at;
+    next_ = at;
+    grow(count);
+    return next_;
+  }
   TAIN_DETAIL_INLINE void advance_to(char* next) noexcept { next_ = next; }
 
   TAIN_DETAIL_INLINE void put(char c) {

@@ -11,6 +11,7 @@
 
 #include <tain/detail/value/children.hpp>
 #include <tain/detail/value/compare.hpp>
+#include <tain/detail/value/direct_plan.hpp>
 #include <tain/detail/value/extras_ids.hpp>
 #include <tain/detail/value/link_save.hpp>
 #include <tain/detail/value/migration.hpp>
@@ -104,6 +105,17 @@ class Save {
     return can_omit(property, value, usual) &&
            (is_leaf(type) ||
             (may_omit_links({type, value}) && shared.may_omit(*this, {type, value}, {type, usual})));
+  }
+
+  /// Calls `write(node, levels)` if the type is direct, and nothing in this save bears on how it is written.
+  template <class Write>
+  bool try_direct(const Type& type, Write write) {
+    if (!tries_direct_ || omit_defaults_ || takes_unsaved() || links || shared.writes_ids() ||
+        depth_ > max_depth_)
+      return false;
+    const DirectNode* const node = plan_for<DirectPlan>(type).root;
+    // Were the parts of a value tried in turn, the work would grow with its depth.
+    return node != nullptr && (tries_direct_ = write(*node, max_depth_ - depth_));
   }
 
   /// Says what to write for a link, or fails.
@@ -210,6 +222,7 @@ class Save {
   bool writable_;
   bool omit_defaults_;
   bool hooks_have_run_ = false;
+  bool tries_direct_ = true;
 };
 
 }  // namespace tain::detail

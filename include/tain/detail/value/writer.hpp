@@ -31,6 +31,7 @@ Result<std::string> checked_leaf_text(const Type& type, const void* address, con
 /// `index(position)`. `string(text)` and `key` give false for text that the format cannot hold. One that can
 /// hold references has `reference(handle, is_weak)`, and one that passes over opaque values has `opaque()`.
 /// One that builds a tree has `next()`, and one that wants nothing but references says `only_references`.
+/// One that can follow a DirectPlan has `direct(node, address, levels, budget)`.
 /// One that spells the ids of some enum has `is_id(type)`, and `id(address)`, which is true for an object.
 template <class Sink>
 class Writer {
@@ -71,7 +72,18 @@ class Writer {
     return write(type, address, defaults_of_new(type, trail), trail);
   }
 
+  bool try_direct([[maybe_unused]] const Type& type, [[maybe_unused]] const void* address) {
+    if constexpr (requires { &Sink::direct; } && !requires { sink_.id(address); }) {
+      if (is_leaf(type) || spelling_ != Spelling::saved || !tag_.empty() || id_ != 0) return false;
+      return save_.try_direct(type, [&](const DirectNode& node, std::size_t levels) {
+        return sink_.direct(node, address, levels, save_.budget);
+      });
+    }
+    return false;
+  }
+
   bool write_other(const Type& type, const void* address, const void* defaults, const Trail& trail) {
+    if (defaults == nullptr && try_direct(type, address)) return true;
     switch (shape(type)) {
       case Shape::enumeration:
         if constexpr (requires { sink_.id(address); }) {

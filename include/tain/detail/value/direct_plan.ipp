@@ -1,0 +1,287 @@
+// Defines what direct_plan.hpp declares.
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include <tain/detail/value/defaults.hpp>
+#include <tain/detail/value/direct_plan.hpp>
+#include <tain/detail/value/writer.hpp>
+
+namespace tain::detail {
+
+class DirectPlanner {
+ public:
+  explicit DirectPlanner(PlanMemory& memory) noexcept : memory_(memory) {}
+
+  const DirectPlan& plan(const Type& root) {
+    DirectPlan& plan = memory_.make<DirectPlan>();
+    meet(root);
+    // A list of types keeps a long chain of them off the stack.
+    for (std::size_t i = 0; i < types_.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows
+      if (!meet_parts(*types_[i])) return plan;
+    }
+    for (const Type* const type : types_) {
+      nodes_[type] = &memory_.make<DirectNode>();
+      plan.has_after_load |= shape(*type) == Shape::record && runs_after_load(*type);
+      for (const Property& property : type->properties())
+        plan.may_hide_links |= !property.has(saved) && may_hold_links(property.type());
+      plan.has_retired |= shape(*type) != Shape::record && can_be_absent(*type);
+    }
+    for (const Type* const type : types_) fill(*type);
+    plan.root = nodes_[&root];
+    return plan;
+  }
+
+ private:
+  static constexpr std::size_t most_words = 64;
+
+  static bool runs_after_load(const Type& record) noexcept {
+    const Slice<Function> hooks = raw(record).class_data->hooks;
+    return std::any_of(hooks.begin(), hooks.end(), [](const Function& hook) { return hook.has(after_load); });
+  }
+
+  static bool needs_no_escape(std::string_view name) noexcept {
+    return std::all_of(name.begin(), name.end(),
+                       [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; });
+  }
+
+  static std::size_t length_of(const Type& array) {
+    return ops<SequenceOps>(array).size(Scratch(array).address());
+  }
+
+  void meet(const Type& type) {
+    if (nodes_.try_emplace(&type).second) types_.push_back(&type);
+  }
+
+  bool meet_made(const Type& part) { return meet(part), raw(part).construct != nullptr; }
+
+  bool meet_properties(const Type& record) {
+    for (const Property& property : record.properties()) {
+      const PropertyData& data = raw(property);
+      if (!property.has(saved)) continue;
+      if (data.accessor != nullptr || (data.flags & (flag::as_number | flag::as_link)) != 0 ||
+          (data.marks->bounds != nullptr && shape(*data.type) != Shape::scalar) ||
+          !needs_no_escape(property.name()))
+        return false;
+      meet(*data.type);
+    }
+    auto has_plain_key = [](const Type& /*part*/, const std::string& key) { return needs_no_escape(key); };
+    return for_each_version(record, has_plain_key);
+  }
+
+  /// Gives whether the type itself is direct.
+  bool meet_parts(const Type& type) {
+    if (has_trait(type, trait::before_save | trait::hollow | trait::unsavable | trait::setters |
+                            trait::stateful | trait::factory | trait::immovable | trait::links |
+                            trait::extras | trait::tagged | trait::sparse))
+      return false;
+    switch (shape(type)) {
+      case Shape::scalar:
+      case Shape::enumeration:
+      case Shape::std_string:
+      case Shape::string:
+        return true;
+      case Shape::record:
+        return meet_properties(type);
+      case Shape::sequence: {
+        const auto& sequence = ops<SequenceOps>(type);
+        return meet_made(sequence.element()) && sequence.resize != nullptr &&
+               !has_factory(sequence.element()) &&
+               (!sequence.fixed || (raw(type).construct != nullptr && length_of(type) != 0));
+      }
+      case Shape::table: {
+        const auto& table = ops<TableOps>(type);
+        return has_plain_keys(table) && table.insert != nullptr && meet_made(table.key()) &&
+               (table.mapped == nullptr || meet_made(table.mapped()));
+      }
+      case Shape::holder: {
+        const auto& holder = ops<HolderOps>(type);
+        // A class with virtual functions has ops, and a pointer to it may hold a derived object.
+        return holder.emplace != nullptr && holder.share == nullptr && meet_made(holder.held()) &&
+               !is_wrapped(holder.held()) &&
+               (shape(holder.held()) != Shape::record || raw(holder.held()).ops == nullptr);
+      }
+      case Shape::variant: {
+        const auto& variant = ops<VariantOps>(type);
+        return variant.emplace != nullptr &&
+               std::all_of(variant.alternatives.begin(), variant.alternatives.end(),
+                           [&](TypeLink alternative) {
+                             return meet_made(alternative()) && needs_no_escape(alternative().name());
+                           });
+      }
+      case Shape::form:
+      case Shape::reference:
+      case Shape::opaque:
+        break;
+    }
+    return false;
+  }
+
+  static DirectStep step_for(const Type& type) noexcept {
+    if (shape(type) == Shape::std_string) return DirectStep::std_string;
+    if (shape(type) == Shape::enumeration) return DirectStep::enumeration;
+    const Scalar scalar = raw(type).scalar;
+    return scalar == Scalar::none      ? DirectStep::other
+           : scalar == Scalar::i32     ? DirectStep::i32
+           : scalar == Scalar::u32     ? DirectStep::u32
+           : scalar == Scalar::f32     ? DirectStep::f32
+           : scalar == Scalar::boolean ? DirectStep::boolean
+                                       : DirectStep::number;
+  }
+
+  std::string_view keep_padded(std::string text) {
+    const std::size_t size = text.size();
+    text.resize(std::max<std::size_t>(size, 32));
+    return {memory_.keep(text).data(), size};
+  }
+
+  std::string_view keep_key(std::string_view name) { return keep_padded(join({",\"", name, "\":"})); }
+
+  /// A record and an array are filled after their members, which cannot hold them in turn.
+  const DirectNode& fill(const Type& type) {
+    DirectNode& node = *nodes_[&type];
+    if (node.type != nullptr) return node;
+    const TypeData& data = raw(type);
+    node.type = &type;
+    node.ops = data.ops;
+    node.shape = data.shape;
+    node.scalar = data.scalar;
+    node.step = step_for(type);
+    node.size = data.size;
+    node.is_positional = has_trait(type, trait::positional);
+    node.may_own = !has_trait(type, trait::trivial) && data.shape != Shape::std_string;
+    if (data.shape == Shape::record) return fill_record(node, type), node;
+
+    DirectPiece whole{DirectPiece::Kind::container, 0, data.size, &node, {}};
+    if (is_scalar(type)) {
+      whole.kind = DirectPiece::Kind::bytes;
+      if (data.shape == Shape::enumeration) name_values(node, type);
+      if (data.scalar == Scalar::boolean || (data.shape == Shape::enumeration && !takes_any_number(type)))
+        whole.checks = memory_.keep(std::vector<DirectCheck>{{&node, nullptr, 0}});
+    } else if (data.shape == Shape::std_string) {
+      whole.kind = DirectPiece::Kind::std_string;
+    } else if (data.shape != Shape::string) {
+      link_parts(node, type, whole);
+    }
+    set_pieces(node, {whole});
+    return node;
+  }
+
+  void name_values(DirectNode& node, const Type& type) {
+    std::vector<std::string_view> words;
+    std::string spare;
+    for (const Enumerator& enumerator : type.enumerators()) {
+      const std::uint64_t bits = raw(enumerator).bits;
+      if (bits >= most_words) continue;
+      const std::string_view name = saved_enum_text(type, &bits, spare);
+      if (bits >= words.size()) words.resize(bits + 1);
+      if (needs_no_escape(name)) words[bits] = keep_padded(join({"\"", name, "\""}));
+    }
+    node.words = memory_.keep(words);
+  }
+
+  void link_parts(DirectNode& node, const Type& type, DirectPiece& whole) {
+    if (node.shape == Shape::variant) {
+      const auto& variant = node.as<VariantOps>();
+      const std::span<DirectField> fields = memory_.make<DirectField>(variant.alternatives.size());
+      for (std::size_t i = 0; i < fields.size(); ++i) {
+        const Type& alternative = variant.alternatives[i]();
+        fields[i] = {nodes_[&alternative], 0, step_for(alternative), keep_key(alternative_name(variant, i))};
+        fields[i].name = Name(fields[i].key.data() + 2, fields[i].key.size() - 4);
+      }
+      node.fields = fields;
+      return;
+    }
+    node.part_cost = cost_of_parts(type, 2) - cost_of_parts(type, 1);
+    node.block_cost = cost_of_parts(type, 1) - node.part_cost;
+    if (node.shape == Shape::table) {
+      const auto& table = node.as<TableOps>();
+      node.key = nodes_[&table.key()];
+      node.part = table.mapped != nullptr ? nodes_[&table.mapped()] : nullptr;
+      return;
+    }
+    node.part = nodes_[type.element_type()];
+    if (node.shape != Shape::sequence || !node.as<SequenceOps>().fixed) return;
+    node.length = static_cast<std::uint32_t>(length_of(type));
+    if (!node.as<SequenceOps>().contiguous || !has_trait(type, trait::trivial)) return;
+    const DirectNode& element = fill(*type.element_type());
+    const Scratch sample(type);
+    if (element.is_bytes && node.length * element.size == node.size &&
+        node.as<SequenceOps>().at(sample.address(), 0) == sample.address()) {
+      whole.kind = DirectPiece::Kind::bytes;
+      node.levels = element.levels + 1;
+    }
+  }
+
+  void fill_record(DirectNode& node, const Type& type) {
+    std::vector<DirectField> fields;
+    std::vector<DirectPiece> pieces;
+    std::vector<std::uint8_t> positions;
+    for (const Property& property : type.properties()) {
+      const bool has_bit = property.has(saved) && fields.size() < 64;
+      positions.push_back(has_bit ? static_cast<std::uint8_t>(fields.size()) : UINT8_MAX);
+      if (has_bit && !can_lack(property)) node.needed |= std::uint64_t{1} << fields.size();
+      if (!property.has(saved)) continue;
+      const PropertyData& data = raw(property);
+      const DirectNode& member = fill(*data.type);
+      fields.push_back({&member, data.offset, member.step,
+                        has_trait(type, trait::positional) ? keep_padded(",") : keep_key(property.name()),
+                        data.name, data.marks->bounds});
+      node.key_bytes += fields.back().key.size();
+      node.levels = std::max(node.levels, member.levels);
+      for (DirectPiece piece : member.pieces) {
+        piece.offset += data.offset;
+        if (data.marks->bounds != nullptr)
+          piece.checks = memory_.keep(std::vector<DirectCheck>{{&member, data.marks->bounds, 0}});
+        append(pieces, piece);
+      }
+    }
+    if (fields.empty()) pieces.push_back({DirectPiece::Kind::empty_record, 0, 0, &node, {}});
+    ++node.levels;
+    node.fields = memory_.keep(fields);
+    node.field_of_property = memory_.keep(positions);
+    set_pieces(node, pieces);
+
+    std::vector<std::pair<std::string_view, std::uint32_t>> versions;
+    auto add_version = [&](const Type& part, const std::string& key) {
+      return versions.emplace_back(keep_key(key), part.version()), true;
+    };
+    for_each_version(type, add_version);
+    node.versions = memory_.keep(versions);
+  }
+
+  void append(std::vector<DirectPiece>& pieces, const DirectPiece& piece) {
+    constexpr std::size_t most_checks = 16;
+    DirectPiece* const last = pieces.empty() ? nullptr : &pieces.back();
+    if (last == nullptr || last->kind != DirectPiece::Kind::bytes || piece.kind != last->kind ||
+        last->offset + last->size != piece.offset || last->checks.size() >= most_checks)
+      return pieces.push_back(piece);
+    if (!piece.checks.empty()) {
+      std::vector<DirectCheck> checks(last->checks.begin(), last->checks.end());
+      for (DirectCheck check : piece.checks) check.offset += last->size, checks.push_back(check);
+      last->checks = memory_.keep(checks);
+    }
+    last->size += piece.size;
+  }
+
+  void set_pieces(DirectNode& node, const std::vector<DirectPiece>& pieces) {
+    node.pieces = memory_.keep(pieces);
+    for (const DirectPiece& piece : pieces)
+      node.least_bytes += piece.kind == DirectPiece::Kind::bytes ? piece.size : 1;
+    node.is_bytes = pieces.size() == 1 && pieces[0].kind == DirectPiece::Kind::bytes &&
+                    pieces[0].checks.empty() && pieces[0].size == node.size;
+  }
+
+  PlanMemory& memory_;
+  std::vector<const Type*> types_;
+  std::unordered_map<const Type*, DirectNode*> nodes_;
+};
+
+TAIN_DETAIL_ONCE const DirectPlan& DirectPlan::make(const Type& type, PlanMemory& memory) {
+  return DirectPlanner(memory).plan(type);
+}
+
+}  // namespace tain::detail
