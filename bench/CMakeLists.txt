@@ -62,6 +62,7 @@ target_compile_features(bench_project_baseline PRIVATE cxx_std_23)
 
 find_package(cereal REQUIRED)
 target_link_libraries(bench_saves PRIVATE tain::binary cereal::cereal)
+target_include_directories(bench_saves SYSTEM PRIVATE "${TAIN_XXHASH_INCLUDE_DIR}")
 target_link_libraries(bench_scenes PRIVATE tain::binary tain::json cereal::cereal)
 
 find_package(nlohmann_json REQUIRED)

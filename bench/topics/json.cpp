@@ -92,23 +92,42 @@ void versions_row(Suite& suite) {
                .targets = {at_most(many, 15, {few})}});
 }
 
-struct Json {
-  std::string text;
-  bool operator()(const Scene& scene, Scene& loaded) {
-    return tain::json::save(scene, text, {.pretty = false}) && tain::json::load(loaded, text);
+struct Tain {
+  static constexpr const char* name = "Tain";
+  using Buffer = std::string;
+  static bool write(const auto& value, std::string& out) {
+    return tain::json::save(value, out, {.pretty = false}).has_value();
   }
+  static bool read(auto& value, const std::string& in) { return tain::json::load(value, in).has_value(); }
+};
+
+/// Each round trip has a parser and a builder of its own.
+struct Simdjson {
+  static constexpr const char* name = "simdjson";
+  struct Buffer {
+    JsonLibrary library = simdjson_reflection();
+    std::string text;
+  };
+  static bool write(const Scene& scene, Buffer& out) {
+    if (!out.library.write) return false;
+    const std::string_view written = out.library.write(scene);
+    out.text.reserve(written.size() + simdjson::SIMDJSON_PADDING);
+    return out.text.assign(written), true;
+  }
+  static bool read(Scene& scene, Buffer& in) { return in.library.read(scene, in.text); }
 };
 
 }  // namespace
 
 void run_topic(Suite& suite) {
-  scale_memory_row<Json>(suite);
+  const bool has_baseline = static_cast<bool>(simdjson_reflection().write);
+  if (has_baseline) scale_memory_row<Simdjson, Tain>(suite);
   const Scene scene = make_scene();
   std::array libraries{tain_json(), simdjson_reflection(), nlohmann_json()};
   write_row(suite, scene, libraries);
   read_row(suite, scene, libraries);
   number_rows(suite, scene);
-  scale_time_row<Json>(suite);
+  if (has_baseline) scale_time_row<Simdjson, Tain>(suite);
   versions_row(suite);
 }
 

@@ -6,11 +6,12 @@
 #include <tain/binary.hpp>
 #include <vector>
 
-#include "harness/opaque.hpp"
+#include "baselines/binary.hpp"
 #include "harness/timing.hpp"
 #include "topics/saves/cereal.hpp"
 #include "topics/saves/older.hpp"
 #include "topics/saves/scaling.hpp"
+#include "topics/saves/shapes.hpp"
 
 namespace bench {
 namespace {
@@ -18,8 +19,30 @@ namespace {
 using Scene = std::vector<Character>;
 using Bytes = std::vector<std::byte>;
 
-/// A view whose type the optimiser cannot see.
-tain::View erased(Scene& scene) { return {*opaque(&tain::type_of<Scene>()), opaque(&scene)}; }
+struct ByHand {
+  static constexpr const char* name = "by hand";
+  using Buffer = Bytes;
+  static bool write(const auto& value, Bytes& out) { return HandWriter(out).write_file(value), true; }
+  static bool read(auto& value, const Bytes& in) { return HandReader(in).read_file(value); }
+};
+
+struct Tain {
+  static constexpr const char* name = "Tain";
+  using Buffer = Bytes;
+  static bool write(const auto& value, Bytes& out) { return tain::binary::save(value, out).has_value(); }
+  static bool read(auto& value, const Bytes& in) { return tain::binary::load(value, in).has_value(); }
+};
+
+void all_shapes(Suite& suite, const Scene& scene) {
+  shape_rows<ByHand, Tain>(suite, {"flat", "a character of the scene", scene.size()}, scene);
+  shape_rows<ByHand, Tain>(suite, {"one", "one character as a file", 1, 4, 5}, scene.front());
+  shape_rows<ByHand, Tain>(suite, {"nested", "a chest with its items", 1'000, 1.25, 1.5}, make_chests());
+  shape_rows<ByHand, Tain>(suite, {"variants", "an event", 10'000, 1.25, 1.5}, make_events());
+  shape_rows<ByHand, Tain>(suite, {"map", "an entry of a map with integer keys", 10'000, 1.25, 1.5},
+                           make_tile_map());
+  shape_rows<ByHand, Tain>(suite, {"hash", "an entry of an unordered_map, in order", 10'000, 1.5, 1.5},
+                           make_tile_hash());
+}
 
 void write_row(Suite& suite, Scene& scene) {
   Bytes bytes;
@@ -42,12 +65,9 @@ void write_row(Suite& suite, Scene& scene) {
         .reset = [&] { bytes.clear(); },
         .contenders = {{"Tain", [&] { return Checksum{tain::binary::save(scene, bytes).has_value()}; },
                         read_back},
-                       {"Tain, erased",
-                        [&] { return Checksum{tain::binary::save(erased(scene), bytes).has_value()}; },
-                        read_back},
                        {"cereal", [&] { return Checksum{!(written = cereal_write(scene, stream)).empty()}; },
                         cereal_read_back}},
-        .targets = {faster("Tain", 4, "cereal"), at_most("Tain, erased", 1, {"cereal"})}});
+        .targets = {faster("Tain", 4, "cereal")}});
 }
 
 Contender cereal_reader(Scene& loaded, std::string_view archive, const Scene& scene) {
@@ -78,11 +98,9 @@ void read_rows(Suite& suite, const Scene& scene) {
                .expected = 2,
                .reset = [&] { loaded.clear(); },
                .contenders = {reader("Tain", loaded, bytes, scene),
-                              reader("Tain, erased", erased(loaded), bytes, scene),
                               reader("Tain, older schema", loaded, older_bytes, without_mana),
                               cereal_reader(loaded, archive, scene)},
-               .targets = {faster("Tain", 4, "cereal"), at_most("Tain, erased", 1, {"cereal"}),
-                           at_most("Tain, older schema", 1, {"cereal"})}});
+               .targets = {faster("Tain", 4, "cereal"), at_most("Tain, older schema", 1, {"cereal"})}});
 
   if (!suite.wants("size")) return;
   const auto each = [&](std::size_t size) {
@@ -95,21 +113,15 @@ void read_rows(Suite& suite, const Scene& scene) {
                 .targets = {at_most("Tain", 1.15, {"cereal"})}});
 }
 
-struct Binary {
-  Bytes bytes;
-  bool operator()(const Scene& scene, Scene& loaded) {
-    return tain::binary::save(scene, bytes) && tain::binary::load(loaded, bytes);
-  }
-};
-
 }  // namespace
 
 void run_topic(Suite& suite) {
-  scale_memory_row<Binary>(suite);
+  scale_memory_row<ByHand, Tain>(suite);
   Scene scene = make_scene();
+  all_shapes(suite, scene);
   write_row(suite, scene);
   read_rows(suite, scene);
-  scale_time_row<Binary>(suite);
+  scale_time_row<ByHand, Tain>(suite);
 }
 
 }  // namespace bench

@@ -1,6 +1,7 @@
 #include "workload/shapes.hpp"
 
 #include <array>
+#include <numeric>
 #include <random>
 
 namespace bench {
@@ -82,5 +83,24 @@ std::vector<Event> make_events() {
 
 TileMap make_tile_map() { return make_tiles<TileMap>(); }
 TileHash make_tile_hash() { return make_tiles<TileHash>(); }
+
+std::vector<std::pair<std::uint32_t, Tile>> sorted(const TileHash& tiles) {
+  std::vector<std::pair<std::uint32_t, Tile>> from;
+  from.reserve(tiles.size());
+  std::uint32_t used_bits = 0;
+  for (const auto& entry : tiles) used_bits |= from.emplace_back(entry).first;
+  std::vector<std::pair<std::uint32_t, Tile>> to(from.size());
+  constexpr unsigned width = 11;
+  for (unsigned shift = 0; shift < 32 && used_bits >> shift != 0; shift += width, from.swap(to)) {
+    std::array<std::uint32_t, 1U << width> starts{};
+    const auto start_of = [&](const auto& entry) -> auto& {
+      return starts[(entry.first >> shift) % starts.size()];
+    };
+    for (const auto& entry : from) ++start_of(entry);
+    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
+    for (const auto& entry : from) to[start_of(entry)++] = entry;
+  }
+  return from;
+}
 
 }  // namespace bench

@@ -8,6 +8,7 @@
 #include <string>
 #include <tain/markers.hpp>
 #include <unordered_map>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -79,5 +80,8 @@ using TileHash = std::unordered_map<std::uint32_t, Tile>;
 [[nodiscard]] TileMap make_tile_map();
 /// The same tiles, inserted in no order.
 [[nodiscard]] TileHash make_tile_hash();
+
+/// For a baseline, since Tain writes a hash map in the order of its keys. It is a radix sort.
+[[nodiscard]] std::vector<std::pair<std::uint32_t, Tile>> sorted(const TileHash& tiles);
 
 }  // namespace bench

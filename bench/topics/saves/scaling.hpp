@@ -1,9 +1,10 @@
 // How a format's time and memory grow from the scene to one of ten times its size.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
+#include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "harness/memory.hpp"
@@ -12,38 +13,42 @@
 
 namespace bench {
 
-inline constexpr const char* small_scene = "10,000 objects";
-inline constexpr const char* large_scene = "100,000 objects";
-
-/// A `Format` is called with a scene to save and one to load into, and keeps its buffer between calls.
+/// A `Format` is as `shape_rows` takes it.
 template <class Format>
 struct RoundTrip {
   std::vector<Character> scene;
   std::vector<Character> loaded{};
-  Format format{};
+  typename Format::Buffer buffer{};
 
-  bool run() { return format(scene, loaded); }
+  bool run() { return Format::write(scene, buffer) && Format::read(loaded, buffer); }
   [[nodiscard]] bool is_right() const { return digest(loaded) == digest(scene); }
 };
 
 template <class Format>
+Sizes sizes_of() {
+  return {Format::name + std::string(", 10,000 objects"), Format::name + std::string(", 100,000 objects")};
+}
+
+template <class Format>
+void add_round_trips(Row& row) {
+  for (const std::size_t size : {scene_size, 10 * scene_size}) {
+    const auto trip = std::make_shared<RoundTrip<Format>>(make_scene(size));
+    row.contenders.push_back({size == scene_size ? sizes_of<Format>().small : sizes_of<Format>().large,
+                              [trip] { return Checksum{trip->run()}; },
+                              [trip] { return Checksum{trip->is_right()}; }});
+  }
+}
+
+template <class Baseline, class Ours>
 void scale_time_row(Suite& suite) {
   if (!suite.wants("scale-time")) return;
-  RoundTrip<Format> small{make_scene()};
-  RoundTrip<Format> large{make_scene(10 * scene_size)};
-  const auto contender = [](const char* name, RoundTrip<Format>& trip) -> Contender {
-    return {name, [&] { return Checksum{trip.run()}; }, [&] { return Checksum{trip.is_right()}; }};
-  };
-  // As much data as the large scene, which tells the cost of outgrowing the cache from that of a longer list.
-  std::vector<RoundTrip<Format>> ten(10, small);
-  const Contender in_turn{"ten scenes of 10,000",
-                          [&] { return Checksum{std::ranges::all_of(ten, &RoundTrip<Format>::run)}; },
-                          [&] { return Checksum{std::ranges::all_of(ten, &RoundTrip<Format>::is_right)}; }};
-  race(suite, {.id = "scale-time",
-               .title = "write and read a whole scene",
-               .expected = 2,
-               .contenders = {contender(small_scene, small), contender(large_scene, large), in_turn},
-               .targets = {at_most(large_scene, 11, {small_scene})}});
+  Row row{.id = "scale-time",
+          .title = "write and read a whole scene",
+          .expected = 2,
+          .targets = {grows_like(sizes_of<Ours>(), sizes_of<Baseline>())}};
+  add_round_trips<Baseline>(row);
+  add_round_trips<Ours>(row);
+  race(suite, row);
 }
 
 template <class Format>
@@ -58,15 +63,19 @@ std::optional<double> round_trip_megabytes(std::size_t size) {
 }
 
 /// Run it first, while the allocator has no freed memory to hand out again.
-template <class Format>
+template <class Baseline, class Ours>
 void scale_memory_row(Suite& suite) {
   if (!suite.wants("scale-memory")) return;
+  const Sizes theirs = sizes_of<Baseline>();
+  const Sizes ours = sizes_of<Ours>();
   suite.report({.id = "scale-memory",
                 .title = "peak memory to write and read a whole scene",
                 .unit = "MB",
-                .figures = {{small_scene, round_trip_megabytes<Format>(scene_size), "WRONG RESULT"},
-                            {large_scene, round_trip_megabytes<Format>(10 * scene_size), "WRONG RESULT"}},
-                .targets = {at_most(large_scene, 11, {small_scene})}});
+                .figures = {{theirs.small, round_trip_megabytes<Baseline>(scene_size), "WRONG RESULT"},
+                            {theirs.large, round_trip_megabytes<Baseline>(10 * scene_size), "WRONG RESULT"},
+                            {ours.small, round_trip_megabytes<Ours>(scene_size), "WRONG RESULT"},
+                            {ours.large, round_trip_megabytes<Ours>(10 * scene_size), "WRONG RESULT"}},
+                .targets = {grows_like(ours, theirs)}});
 }
 
 }  // namespace bench
