@@ -38,6 +38,48 @@ struct Path {
   TAIN_MEMBER(points, editable, saved) std::vector<Position> points;
 };
 
+struct Leash {
+  TAIN_CLASS(Leash)
+  TAIN_MEMBER(end, saved, as_link) Position* end = nullptr;
+};
+
+/// Its adapter takes no leash that is loose.
+struct Tie {
+  Position* post = nullptr;
+};
+
+}  // namespace entt_test::links
+
+template <>
+struct tain::Adapter<entt_test::links::Tie> {
+  using Tie = entt_test::links::Tie;
+  using Form = entt_test::links::Leash;
+  static Form to_form(const Tie& tie) { return {tie.post}; }
+  static tain::Result<Tie> from_form(Form leash) {
+    if (leash.end != nullptr) return Tie{leash.end};
+    return std::unexpected(tain::Error(tain::ErrorCode::out_of_range, "it must hold a post"));
+  }
+};
+
+namespace entt_test::links {
+
+struct Dog {
+  TAIN_CLASS(Dog, named("Dog"))
+  TAIN_MEMBER(tie, saved) Tie tie;
+};
+
+TEST(EnttLinkForms, WhatAnAdapterCannotDoWithoutIsNotRemoved) {
+  const tain::ecs::Components components = listed<Position, Dog>();
+  entt::registry registry;
+  const entity post = registry.create();
+  const Dog& dog = registry.emplace<Dog>(registry.create(), Tie{&registry.emplace<Position>(post)});
+  tain::ecs::Editor editor{registry, components};
+  const tain::Result<void> done = editor.destroy(post);
+  ASSERT_FALSE(done);
+  EXPECT_TRUE(done.error().message().contains("it must hold a post")) << done.error().message();
+  EXPECT_EQ(dog.tie.post, &registry.get<Position>(post));
+}
+
 struct EnttLinks : testing::Test {
   const tain::ecs::Components components = listed<Brain, Bone, Pinned, Position, Tracker, Path>();
   entt::registry registry;

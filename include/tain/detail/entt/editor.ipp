@@ -29,14 +29,14 @@ inline Result<void> in_step(const tain::ecs::Editor& editor, Pieces label,
 /// The same for a change to pools, which may move their other components too.
 inline Result<void> in_pool_step(const tain::ecs::Editor& editor, Pieces label,
                                  const std::set<ComponentKey>& removed, FunctionRef<Result<void>()> change) {
-  return in_step(editor, label, [&] {
+  return in_step(editor, label, [&]() -> Result<void> {
     EntityChanges* const changes = changes_of(editor);
     const std::shared_ptr<LiveLinks> links =
         changes != nullptr ? changes->live_links() : LiveLinks::of(editor.registry(), editor.components());
     for (const ComponentKey& key : removed) {
       if (changes != nullptr) changes->note_links(key);
     }
-    links->clear_links_into(removed);
+    if (auto cleared = links->clear_links_into(removed); !cleared) return cleared;
     const Result<void> done = change();
     links->update();
     return done;

@@ -136,7 +136,7 @@ class EntityChanges final : public OutsideChanges {
         if (action.kind != Kind::edit) (action.is_absent ? returning : doomed).emplace(action.entity, ops);
       }
     }
-    live->clear_links_into(doomed);
+    if (auto cleared = live->clear_links_into(doomed); !cleared) return cleared;
     const Result<void> played = play_all(types, *live);
     live->update();
     const std::set<Key> relinked = (played ? links_ : opposite).restore(registry_);

@@ -182,20 +182,31 @@ class LiveLinks {
   }
 
   /// Before these are removed, so that no listener meets a link that dangles.
-  void clear_links_into(const std::set<ComponentKey>& doomed) {
+  /// It changes nothing if an adapter refuses a value whose link is null.
+  Result<void> clear_links_into(const std::set<ComponentKey>& doomed) {
     std::set<ComponentKey> holders;
     for (const ComponentKey& key : doomed)
       for_each_holder(key, [&](ComponentKey one) { holders.insert(one); });
-    SharedIndex met;
-    for (const ComponentKey& holder : holders) {
+    const auto clear_in = [&](const ComponentKey& holder, View value, SharedIndex& met) {
       const auto clear = [&](const Type& link, void* pointer) -> void* {
         const auto found = targets_.find(value_of_link(link, pointer));
         if (found == targets_.end() || found->second.is_shared) return pointer;
         const ComponentKey target = found->second.target.component;
         return target != holder && doomed.contains(target) ? nullptr : pointer;
       };
-      rewrite_links(component_at(registry_, holder), clear, met);
+      return rewrite_links(value, clear, met);
+    };
+    for (const ComponentKey& holder : holders) {
+      Value trial = duplicate(component_at(registry_, holder), {.shares = true}).value_or(Value());
+      if (!trial || doomed.contains(holder)) continue;
+      LinkIndex inside;
+      inside.add(trial);
+      if (std::optional<Error> refused = clear_in(holder, trial, inside.shared()))
+        return std::unexpected(std::move(*refused));
     }
+    SharedIndex met;
+    for (const ComponentKey& holder : holders) clear_in(holder, component_at(registry_, holder), met);
+    return {};
   }
 
  private:
