@@ -99,8 +99,7 @@ struct Knight {
   TAIN_MEMBER(horse, saved) Horse horse;
 };
 #elif CASE == 12
-// error: Knight::squires is or holds an array of a class that cannot be moved; put such a class in a
-// std::vector
+// error: Knight::squires is or holds an array of a class that cannot be moved
 struct Squire {
   TAIN_CLASS(Squire)
   TAIN_MEMBER(errands, saved) std::atomic<int> errands;
