@@ -21,8 +21,8 @@ struct Joint {
   TAIN_MEMBER(next, replicated, as_link) Joint* next = nullptr;
 };
 
-struct Dock : tain::Object {
-  TAIN_CLASS(Dock, tain::bases<tain::Object>)
+struct Slipway : tain::Object {
+  TAIN_CLASS(Slipway, tain::bases<tain::Object>)
   TAIN_MEMBER(berths, replicated) int berths = 0;
 };
 
@@ -31,19 +31,19 @@ struct Crane : tain::Object {
   TAIN_MEMBER(spares, editable) std::vector<Joint> spares;
   TAIN_MEMBER(joints, replicated) std::vector<Joint> joints;
   TAIN_MEMBER(held, replicated, as_link) std::vector<Joint*> held;
-  TAIN_MEMBER(dock, replicated, as_link) Dock* dock = nullptr;
+  TAIN_MEMBER(dock, replicated, as_link) Slipway* dock = nullptr;
 };
 
 /// Its hook drops the link, which happens only on a client.
 struct Tug : tain::Object {
   TAIN_CLASS(Tug, tain::bases<tain::Object>)
-  TAIN_MEMBER(dock, replicated, as_link) Dock* dock = nullptr;
+  TAIN_MEMBER(dock, replicated, as_link) Slipway* dock = nullptr;
   TAIN_MEMBER(docked, on_replicated("dock")) void docked() { dock = nullptr; }
 };
 
 TEST(LinkCheck, ReplicationKeepsLinksAndALostOneIsFound) {
   tain::Registry registry;
-  ASSERT_TRUE(succeeds(registry.add<Crane, Dock>()));
+  ASSERT_TRUE(succeeds(registry.add<Crane, Slipway>()));
   const tain::CheckReport report = tain::check_registry(registry, {.rounds = 4});
   EXPECT_TRUE(report.clean()) << report.to_string();
   EXPECT_NE(report.to_string().find("replication 2"), std::string::npos) << report.to_string();
