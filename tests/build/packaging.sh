@@ -11,6 +11,8 @@ no_libraries=(
 
 # Every test builds in a folder of its own, and should still find what an earlier one compiled.
 export CCACHE_BASEDIR=$PWD
+# GCC otherwise spends a sixth of its time on collecting its own garbage.
+[[ $("$CXX" --version) == *clang* ]] || export CXXFLAGS="${CXXFLAGS:-} --param=ggc-min-heapsize=1000000"
 
 # Installs to ./prefix, by way of another folder to show that the package can be moved.
 install_tain() {
@@ -46,7 +48,8 @@ test_find_package_chooses_the_backend_in_the_consumers_build() {
 test_an_older_compiler_gets_the_macro_backend() {
   command -v g++-12 >/dev/null || skip 'there is no g++-12'
   install_tain
-  succeeds configure_consumer "${no_libraries[@]}" -DCMAKE_CXX_COMPILER=g++-12
+  # Without the libraries, which is quicker and tries that option too.
+  succeeds configure_consumer "${no_libraries[@]}" -DCMAKE_CXX_COMPILER=g++-12 -DTAIN_COMPILED=OFF
   consumer_runs_on macro
 }
 
