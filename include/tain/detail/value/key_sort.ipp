@@ -27,7 +27,7 @@ inline RankedEntry* sort_by_rank(RankedEntry* from, RankedEntry* to, std::size_t
   const auto bits = static_cast<unsigned>(std::bit_width(most - least));
   const unsigned width = std::min(static_cast<unsigned>(std::bit_width(size)), widest);
   const std::size_t mask = (std::size_t{1} << width) - 1;
-  std::size_t starts[std::size_t{1} << widest] TAIN_DETAIL_UNZEROED;
+  std::size_t starts TAIN_DETAIL_UNZEROED[std::size_t{1} << widest];
   for (unsigned shift = 0; shift < bits; shift += width, std::swap(from, to)) {
     const auto digit = [&](std::size_t i) {
       return static_cast<std::size_t>((from[i].rank - least) >> shift) & mask;
