@@ -56,6 +56,12 @@ test_a_header_that_cannot_stand_alone_fails_the_build() {
   said 'unused-parameter'
   fails cmake --build tree --target alone_unguarded
   said 'redefinition'
+
+  rm project/include/tain/{leans,warns,unguarded}.hpp
+  succeeds cmake --build tree --target all_headers
+  write project/include/tain/defines.hpp '#pragma once' 'int not_inline = 1;'
+  fails cmake --build tree --target all_headers
+  said 'not_inline'
 }
 
 # A switch with a default would swallow the new shape, and so would be missing from the errors.
@@ -67,7 +73,7 @@ test_a_new_shape_is_an_error_in_every_switch_over_shapes() {
   # Where each switch is, whose next line is a case of a shape.
   switches=$(grep -rnE -B1 '^ *case (detail::)?Shape::' include | sed -n 's/^\(.*pp\)-\([0-9]*\)- *switch .*/\1:\2/p' | sort)
   printf '#include <tain/%s.hpp>\n' binary check edit file imgui json lua module net schema >all.cpp
-  fails "$CXX" -std=c++23 -fsyntax-only -Werror=switch -Iinclude -isystem "$TAIN_ENV/include" \
+  fails "$CXX" -std=c++23 -fsyntax-only --param=ggc-min-heapsize=1000000 -Werror=switch -Iinclude -isystem "$TAIN_ENV/include" \
     -DTAIN_CHECK_{JSON,BINARY,IMGUI,LUA,MODULE} all.cpp
   errors=$(sed -n 's/^\([^:]*:[0-9]*\):[0-9]*: error: .*novel.*/\1/p' <<<"$output" | sort -u)
   [[ -n $switches && $errors == "$switches" ]] || fail "$(diff <(echo "$switches") <(echo "$errors"))"
