@@ -73,8 +73,9 @@ class ReplacementMap {
   /// Whether the old build made what a pointer holds, or the control block that will free it.
   [[nodiscard]] bool holds_old(const Type& pointer, const void* address, View held) const noexcept {
     if (is_polymorphic_member(pointer) && is_old(held.type(), held.address())) return true;
-    const void* const block =
-        is_shared_pointer(pointer) ? control_block_of(owner_in(pointer, address)) : nullptr;
+    // An intrusive pointer's block lasts only as long as this share.
+    const AnyShared share = is_shared_pointer(pointer) ? owner_in(pointer, address) : AnyShared();
+    const void* const block = control_block_of(share);
     return block != nullptr && old_.has_code_of(block);
   }
 
