@@ -138,53 +138,70 @@ inline bool TreeReader::keep_if_foreign(Tree& tree, const Type& pointer, const T
   return raw(tree).foreign = true;
 }
 
-inline bool TreeReader::read_holder(Tree& tree, const Place& place, const Trail& trail) {
+TAIN_DETAIL_NOINLINE inline const Type* TreeReader::start_holder(Tree& tree, const Place& place,
+                                                                 void*& target, bool& done,
+                                                                 const Trail& trail) {
   const auto& holder = ops<HolderOps>(place.type);
+  const auto end = [&](bool result) -> const Type* { return done = result, nullptr; };
   const bool is_null =
       tree.kind() == TreeKind::null || (is_keeping() && keep_if_foreign(tree, place.type, trail));
-  if (!is_null && !load_.tag.empty() && !untag_pointer(load_, tree, place.type, trail)) return false;
+  if (!is_null && !load_.tag.empty() && !untag_pointer(load_, tree, place.type, trail)) return end(false);
   if (!is_null && holder.share != nullptr && marked_id(tree) != nullptr &&
       load_.shared().is_marked(tree, holder.held()))
-    return load_.shared().read(tree, place, trail);
-  void* const target = load_.renew(place);
+    return end(load_.shared().read(tree, place, trail));
+  target = load_.renew(place);
   if (is_null || holder.strong != nullptr) {
     clear(place.type, target);
-    return is_null || load_.note(LoadChange::dropped, trail,
-                                 {"a weak_ptr cannot own the object that it is given; it takes null, or ",
-                                  R"(an id, as in {"$shared": "@1"})"});
+    return end(is_null || load_.note(LoadChange::dropped, trail,
+                                     {"a weak_ptr cannot own the object that it is given; it takes null, or ",
+                                      R"(an id, as in {"$shared": "@1"})"}));
   }
   // An edit changes the record that is there, unless it names another type.
   if (load_.is_edit() && is_change_to(held_in(place.type, target), tree)) {
-    if (holder.share != nullptr && !load_.check(trail, unshare(place.type, target))) return false;
+    if (holder.share != nullptr && !load_.check(trail, unshare(place.type, target))) return end(false);
     const View present = held_in(place.type, target);
-    return read(tree, place.part(present.type(), address_in(present)), trail);
+    return end(read(tree, place.part(present.type(), address_in(present)), trail));
   }
-  const Type* actual = &holder.held();
-  if (const Tree* const name = holder.adopt != nullptr ? tree.find(type_key) : nullptr) {
-    load_.at(raw(*name).position);
-    if (is_retired_type(load_, *actual, raw(*name).text)) {
-      clear(place.type, target);
-      return load_.note(LoadChange::dropped, trail,
-                        {actual->name(), " has retired the type ", excerpt(raw(*name).text)});
-    }
-    actual = find_dynamic_type(load_, raw(*name).text, *actual, trail);
-    if (actual == nullptr) return false;
-    tree.erase(type_key);
+  const Tree* const name = holder.adopt != nullptr ? tree.find(type_key) : nullptr;
+  if (name == nullptr) return &holder.held();
+  load_.at(raw(*name).position);
+  if (is_retired_type(load_, holder.held(), raw(*name).text)) {
+    clear(place.type, target);
+    return end(load_.note(LoadChange::dropped, trail,
+                          {holder.held().name(), " has retired the type ", excerpt(raw(*name).text)}));
   }
+  const Type* const actual = find_dynamic_type(load_, raw(*name).text, holder.held(), trail);
+  if (actual == nullptr) return end(false);
+  tree.erase(type_key);
+  return actual;
+}
+
+/// A merge cannot tell the list that wraps a value from any other, and puts in it what each side has set.
+TAIN_DETAIL_NOINLINE inline bool TreeReader::unwrap_merged(Tree& tree, const Type& holder,
+                                                           const Trail& trail) {
+  if (!load_.note(LoadChange::dropped, trail.index(1), {holder.name(), " holds only one value"}))
+    return false;
+  raw(tree).items.resize(1);
+  return true;
+}
+
+inline bool TreeReader::read_holder(Tree& tree, const Place& place, const Trail& trail) {
+  void* target = nullptr;
+  bool done = false;
+  const Type* const actual = start_holder(tree, place, target, done, trail);
+  if (actual == nullptr) return done;
   void* const held = load_.make_held(place.type, target, *actual, trail);
   if (held == nullptr) return false;
   // What can itself be null is wrapped in a list of one, to keep the two nulls apart.
-  const bool may_be_wrapped = is_wrapped(*actual) && tree.kind() == TreeKind::list;
-  // A merge cannot tell that list from any other, and puts in it what each side has set.
-  if (may_be_wrapped && tree.items().size() > 1 &&
-      (shape(*actual) == Shape::reference || is_polymorphic_member(*actual))) {
-    if (!load_.note(LoadChange::dropped, trail.index(1), {place.type.name(), " holds only one value"}))
-      return false;
-    raw(tree).items.resize(1);
-  }
-  const bool wrapped = may_be_wrapped && tree.items().size() == 1;
-  if (wrapped) raw(tree).fixed = true;
-  return read(wrapped ? tree.items()[0] : tree, place.part(*actual, held), trail) ||
+  Node& node = raw(tree);
+  const bool may_be_wrapped = is_wrapped(*actual) && node.kind == TreeKind::list;
+  if (may_be_wrapped && node.items.size() > 1 &&
+      (shape(*actual) == Shape::reference || is_polymorphic_member(*actual)) &&
+      !unwrap_merged(tree, place.type, trail))
+    return false;
+  const bool wrapped = may_be_wrapped && node.items.size() == 1;
+  if (wrapped) node.fixed = true;
+  return read(wrapped ? node.items[0] : tree, place.part(*actual, held), trail) ||
          load_.empty_if_absent(place.type, target);
 }
 

@@ -37,7 +37,7 @@ class TreeReader {
     if (node.position != nowhere) load_.at(node.position);
     if (node.link != Link::none && place.type.kind() < Kind::optional &&
         !has_trait(place.type, trait::untyped))
-      return mismatch(node, join({"a value of type ", place.type.name()}), trail);
+      return is_not("a value of type ", node, place.type, trail);
     if (has_trait(place.type, trait::untyped)) return read_untyped(tree, place, trail);
     if (node.kind == TreeKind::object && node.items.size() <= 2 && needs_copy(tree, place.type)) [[unlikely]]
       return load_.shared().read_copy(tree, place, trail);
@@ -63,15 +63,7 @@ class TreeReader {
         return (load_.tag.empty() || untag_variant(load_, tree, place.type, trail)) &&
                read_variant(tree, place, trail);
       case Shape::form:
-        if (node.kind == TreeKind::string && is_duration(place.type) && !is_bare_count(node.text))
-          return load_.put_duration(place, node.text, trail);
-        if (node.original) [[unlikely]] {
-          const Result<const void*> original = original_for(node, place.type);
-          if (!load_.check(trail, original)) return false;
-          if (*original != nullptr)
-            return referring_ops_of(place.type).copy(load_.renew(place), *original), true;
-        }
-        return load_.into_form(place, trail, [&](const Place& form) { return read(tree, form, trail); });
+        return read_form(tree, place, trail);
       case Shape::reference:
         if (ops<ReferenceOps>(place.type).target != 0) return read_reference(node, place, trail);
         if (is_link(place.type)) return load_.read_link(tree, place, trail);
@@ -79,11 +71,32 @@ class TreeReader {
       case Shape::opaque:
         break;
     }
-    return load_.fail(trail, ErrorCode::unsupported,
-                      {place.type.name(), " cannot be read from text or a file"});
+    return refuse_type(place.type, trail);
   }
 
  private:
+  // What is rare has a function of its own, since a value may nest a thousand frames of the others.
+
+  TAIN_DETAIL_COLD bool refuse_type(const Type& type, const Trail& trail) {
+    return load_.fail(trail, ErrorCode::unsupported, {type.name(), " cannot be read from text or a file"});
+  }
+
+  TAIN_DETAIL_COLD bool is_not(const char* what, const Node& node, const Type& type, const Trail& trail) {
+    return mismatch(node, join({what, type.name()}), trail);
+  }
+
+  TAIN_DETAIL_NOINLINE bool read_form(Tree& tree, const Place& place, const Trail& trail) {
+    const Node& node = raw(tree);
+    if (node.kind == TreeKind::string && is_duration(place.type) && !is_bare_count(node.text))
+      return load_.put_duration(place, node.text, trail);
+    if (node.original) [[unlikely]] {
+      const Result<const void*> original = original_for(node, place.type);
+      if (!load_.check(trail, original)) return false;
+      if (*original != nullptr) return referring_ops_of(place.type).copy(load_.renew(place), *original), true;
+    }
+    return load_.into_form(place, trail, [&](const Place& form) { return read(tree, form, trail); });
+  }
+
   [[nodiscard]] bool is_keeping() const noexcept { return load_.unknown == Load::Unknown::keep; }
 
   /// Whether a shared object has come to a place that was a shared pointer, and no longer is.
@@ -184,7 +197,8 @@ class TreeReader {
     return load_.put_string(place, node.text, trail);
   }
 
-  bool read_record(Tree& tree, const Place& place, const Trail& trail) {
+  /// Gives the tree the form of an object with keys, and takes out its id for links.
+  TAIN_DETAIL_NOINLINE bool start_record(Tree& tree, const Place& place, const Trail& trail) {
     Node& node = raw(tree);
     if (load_.is_load()) {
       if (const Result<void> savable = check_savable(place.type, trail); !savable)
@@ -197,7 +211,7 @@ class TreeReader {
         raw(node.items[i]).key = i < properties.size() ? std::string(properties[i].name()) : join({i});
       }
     } else if (!is_object(node) || (load_.linker != nullptr && address_in(node) != nullptr)) {
-      return mismatch(node, join({"the properties of ", place.type.name()}), trail);
+      return is_not("the properties of ", node, place.type, trail);
     }
     node.kind = TreeKind::object;
     // The id is the record's, whatever a migration makes of its keys.
@@ -208,6 +222,11 @@ class TreeReader {
         return false;
       tree.erase(target_key);
     }
+    return true;
+  }
+
+  bool read_record(Tree& tree, const Place& place, const Trail& trail) {
+    if (!start_record(tree, place, trail)) return false;
     if (!has_other_versions(tree, place.type)) [[likely]]
       return read_migrated(tree, place, trail);
     if (!load_.is_edit() && !untag_all(load_, tree, place.type, trail)) return false;
@@ -294,6 +313,10 @@ class TreeReader {
   /// Marks the saved form of a polymorphic member whose type this build does not know.
   bool keep_if_foreign(Tree& tree, const Type& pointer, const Trail& trail);
   bool read_holder(Tree& tree, const Place& place, const Trail& trail);
+  /// Gives the type that a holder is to hold. If it gives null, the holder is dealt with, and `done` says
+  /// how.
+  const Type* start_holder(Tree& tree, const Place& place, void*& target, bool& done, const Trail& trail);
+  bool unwrap_merged(Tree& tree, const Type& holder, const Trail& trail);
   bool read_variant(Tree& tree, const Place& place, const Trail& trail);
 
   Load& load_;
