@@ -21,7 +21,12 @@ endif()
 
 target_link_libraries(${area_target} PRIVATE object_static object_module_1 object_module_2)
 
-foreach(name optimised declared_types)
+set(optimised_files optimised)
+# It holds tests of its own, and takes long to compile.
+if(NOT TAIN_TEST_WORD)
+  list(APPEND optimised_files declared_types)
+endif()
+foreach(name IN LISTS optimised_files)
   target_sources(${area_target} PRIVATE "${area_dir}/fixtures/${name}.cpp")
   set_source_files_properties("${area_dir}/fixtures/${name}.cpp" PROPERTIES COMPILE_OPTIONS -O2)
 endforeach()
