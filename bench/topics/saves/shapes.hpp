@@ -33,13 +33,14 @@ void shape_rows(Suite& suite, const ShapeRow& shape, const T& value) {
   const auto their_read = [&] { return Checksum{Baseline::read(*opaque(&loaded), their_bytes)}; };
   const auto our_read = [&] { return Checksum{Ours::read(*opaque(&loaded), our_bytes)}; };
   const auto is_right = [&] { return Checksum{tain::equal(loaded, value)}; };
-  const auto row = [&](const char* verb, std::optional<double> limit, std::vector<Contender> contenders) {
+  const auto row = [&](const char* verb, std::optional<double> limit,
+                       const std::vector<Contender>& contenders) {
     race(suite, {.id = shape.id + "-" + verb,
                  .title = verb + (" " + shape.what),
                  .operations = shape.operations,
                  .expected = 2,
                  .reset = [&] { loaded = T{}; },
-                 .contenders = std::move(contenders),
+                 .contenders = contenders,
                  .targets = limit ? std::vector{at_most(Ours::name, *limit, {Baseline::name})}
                                   : std::vector<Target>()});
   };

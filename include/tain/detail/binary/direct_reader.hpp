@@ -1,6 +1,7 @@
 // Reads a value of a direct type from a binary file that has the same schema as this build.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -20,6 +21,7 @@ class DirectReader {
 
   /// Changes the object only if it gives true.
   bool read_root(const DirectNode& node, void* object, std::size_t levels) {
+    levels = std::min(levels, direct_levels);
     if (node.levels >= levels) return false;
     Staging staging TAIN_DETAIL_UNZEROED;
     const char* at = start_;

@@ -1,6 +1,7 @@
 // Writes a value of a direct type in the binary format by following its plan.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -18,7 +19,7 @@ class DirectWriter {
   /// After false, the output is as it was.
   bool write_root(const DirectNode& node, const void* address, std::size_t levels, Budget& budget) {
     const std::size_t start = out_.size();
-    char* const end = write(node, address, out_.room(0), levels);
+    char* const end = write(node, address, out_.room(0), std::min(levels, direct_levels));
     out_.advance_to(end != nullptr ? end : out_.begin() + start);
     if (end != nullptr) budget.spend(cost_);
     return end != nullptr;

@@ -73,7 +73,7 @@ class DirectJsonReader {
     }
     switch (node.shape) {
       case Shape::record:
-        return node.is_positional ? take_tuple(node, value) : take_record(node, value);
+        return take_nested(node, value);
       case Shape::sequence:
         return take_sequence(node, value);
       case Shape::table:
@@ -93,6 +93,14 @@ class DirectJsonReader {
         break;
     }
     return false;
+  }
+
+  /// Only through a record can a type hold itself.
+  TAIN_DETAIL_INLINE bool take_nested(const DirectNode& node, char* value) {
+    const bool done = ++depth_ <= direct_levels &&
+                      (node.is_positional ? take_tuple(node, value) : take_record(node, value));
+    --depth_;
+    return done;
   }
 
   TAIN_DETAIL_INLINE bool take_field(const DirectField& field, char* record) {
@@ -203,6 +211,7 @@ class DirectJsonReader {
 
   JsonInput& input_;
   Budget& budget_;
+  std::size_t depth_ = 0;
   std::string spare_;
 };
 

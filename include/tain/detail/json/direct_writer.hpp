@@ -1,6 +1,7 @@
 // Writes the JSON of a direct type by following its plan.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -23,7 +24,7 @@ template <bool Pretty>
 class DirectJsonWriter {
  public:
   DirectJsonWriter(Output<std::string>& out, std::size_t indent, std::size_t levels) noexcept
-      : out_(out), depth_(indent), deepest_(indent + levels) {}
+      : out_(out), depth_(indent), deepest_(indent + std::min(levels, direct_levels)) {}
 
   /// After false, the output is as it was.
   bool write_root(const DirectNode& node, const void* address, Budget& budget) {

@@ -11,6 +11,9 @@
 
 namespace tain::detail {
 
+/// A direct reader or writer gives up below this, since without optimisation its frames are large.
+inline constexpr std::size_t direct_levels = 32;
+
 class DirectElements {
  public:
   TAIN_DETAIL_INLINE DirectElements(const DirectNode& node, const void* address)
