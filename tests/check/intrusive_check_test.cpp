@@ -105,8 +105,7 @@ struct Tint {
 struct Comb {
   TAIN_CLASS(Comb)
   TAIN_MEMBER(size, saved) int size = 0;
-  /// One is the test's, which keeps each on its stack.
-  std::size_t count = 1;
+  std::size_t count = 0;
 };
 
 struct HoneyComb : Tint, Comb {
@@ -125,6 +124,8 @@ TEST(IntrusiveCheck, ABaseAndItsWholeAreRefusedAsWithSharedPtr) {
   const auto shared = std::make_shared<HoneyComb>();
   expect_refused(std::pair(std::shared_ptr<Comb>(shared), shared));
   HoneyComb combs[2];
+  // The test keeps a reference, since these lie on its stack.
+  for (HoneyComb& comb : combs) comb.count = 1;
   expect_refused(std::pair(Counted<Comb>(&combs[0]), Counted<HoneyComb>(&combs[0])));
   const auto neighbours = std::pair(Counted<HoneyComb>(&combs[0]), Counted<HoneyComb>(&combs[1]));
   EXPECT_TRUE(outcome::succeeds(tain::text::save(neighbours)));
