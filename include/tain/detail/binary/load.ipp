@@ -227,6 +227,10 @@ inline bool load_directly(View object, const Sections& sections, std::size_t fil
       (file.value.may_hide_links && has_unsaved_links(object)) ||
       std::string_view(sections.schema.next, sections.schema.left()) != file.schema)
     return false;
+  Cursor list = sections.value;
+  if (std::uint64_t size = 0; is_flat_list(*file.value.root) && file.value.root->length == 0 &&
+                              list.varint(size) && size >= long_list)
+    return false;
   Budget budget(options.max_memory, options.max_objects, file_size);
   if (!DirectReader(sections.value, budget)
            .read_root(*file.value.root, address_in(object), options.max_depth))
