@@ -200,8 +200,6 @@ void run_topic(Suite& suite) {
   // vectorise.
   blend_row<Flat>(suite, "in-place", "the flat one, straight into an object that may overlap the inputs",
                   [](Flat& out, const Flat& a, const Flat& b, float t) { blend(out, a, b, t); });
-  blend_row<Flat>(suite, "in-place-restrict", "the same, with __restrict on that object",
-                  [](Flat& __restrict out, const Flat& a, const Flat& b, float t) { blend(out, a, b, t); });
   remap_row(suite);
 }
 
