@@ -82,6 +82,8 @@ inline constexpr Flag as_link{detail::flag::as_link};
 inline constexpr Flag replicated{detail::flag::replicated};
 /// With `replicated`: only the client that owns the object gets it.
 inline constexpr Flag owner_only{detail::flag::owner_only};
+/// With `replicated`: the owner predicts it, and so gets it with the object and no later change.
+inline constexpr Flag skip_owner{detail::flag::skip_owner};
 /// With `replicated`: a client gets it with the object, and no later change.
 inline constexpr Flag initial_only{detail::flag::initial_only};
 /// On `void f(...)`: the client that owns the object can have the server call it.
@@ -145,8 +147,8 @@ struct AsColour {};
 /// On a property, or on a class, of three or four floats or bytes: tools show it as an RGB or RGBA colour.
 inline constexpr AsColour as_colour{};
 
-/// With `replicated`: each float in the property, at any depth, is sent as the nearest multiple of `step`
-/// above `minimum`. One outside the range is sent whole.
+/// With `replicated`: each float in the property, at any depth, is sent as the nearest of some values that
+/// are `step` apart. Zero and both ends are among them. One outside the range is sent whole.
 class quantized {  // NOLINT(readability-identifier-naming): spelled like the other annotations
  public:
   consteval quantized(double min, double max, double grain) noexcept
@@ -237,6 +239,25 @@ consteval auto on_change(const char (&name)[Size]) noexcept {
 template <std::size_t Size>
 consteval auto on_replicated(const char (&name)[Size]) noexcept {
   return detail::Text<detail::flag::on_replicated, Size>(name);
+}
+
+/// On `void f(Element&)`: runs on a client after the server has added an element to the list, map or set
+/// `name`. A second parameter gets a list's index, as a `std::size_t`, or a map's key.
+template <std::size_t Size>
+consteval auto on_element_added(const char (&name)[Size]) noexcept {
+  return detail::Text<detail::flag::on_element_added, Size>(name);
+}
+
+/// The same, after the server has changed anything in an element.
+template <std::size_t Size>
+consteval auto on_element_changed(const char (&name)[Size]) noexcept {
+  return detail::Text<detail::flag::on_element_changed, Size>(name);
+}
+
+/// The same, just before an element that the server has removed is destroyed.
+template <std::size_t Size>
+consteval auto on_element_removed(const char (&name)[Size]) noexcept {
+  return detail::Text<detail::flag::on_element_removed, Size>(name);
 }
 
 /// On a class: the version of its saved form. A class without one is at version 0.

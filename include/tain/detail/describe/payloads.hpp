@@ -33,7 +33,7 @@ inline constexpr Flags untraced = Flags{1} << 18U;
 inline constexpr Flags server_rpc = Flags{1} << 19U;
 inline constexpr Flags owner_rpc = Flags{1} << 20U;
 inline constexpr Flags multicast_rpc = Flags{1} << 21U;
-inline constexpr Flags unreliable = Flags{1} << 22U;
+inline constexpr Flags skip_owner = Flags{1} << 22U;
 inline constexpr Flags owner_only = Flags{1} << 23U;
 inline constexpr Flags initial_only = Flags{1} << 24U;
 inline constexpr Flags on_replicated = Flags{1} << 25U;
@@ -56,11 +56,18 @@ inline constexpr Flags as_factory = Flags{1} << 40U;
 inline constexpr Flags after_clone = Flags{1} << 41U;
 inline constexpr Flags spelled = Flags{1} << 42U;
 inline constexpr Flags tagged_by = Flags{1} << 43U;
+inline constexpr Flags unreliable = Flags{1} << 44U;
+inline constexpr Flags on_element_added = Flags{1} << 45U;
+inline constexpr Flags on_element_changed = Flags{1} << 46U;
+inline constexpr Flags on_element_removed = Flags{1} << 47U;
 // Its only former name is the C++ one, which `spelled` has replaced.
 inline constexpr Flags respelled = Flags{1} << 48U;
 
+inline constexpr Flags element_hooks = on_element_added | on_element_changed | on_element_removed;
 inline constexpr Flags hooks =
-    before_save | after_load | after_clone | on_change | migrates_from | on_replicated;
+    before_save | after_load | after_clone | on_change | migrates_from | on_replicated | element_hooks;
+// What says which clients get a replicated property, and when.
+inline constexpr Flags audience = owner_only | skip_owner | initial_only;
 inline constexpr Flags rpc = server_rpc | owner_rpc | multicast_rpc;
 // What puts a function in its class's table.
 inline constexpr Flags listed = callable | script_event | rpc;
@@ -72,8 +79,8 @@ inline constexpr Flags foreign_forms = as_extras | tagged_by;
 inline constexpr Flags retyping = as_enum | retired;
 // What means nothing on a property, and nothing on a class.
 inline constexpr Flags not_for_properties = exhaustive | and_the_rest | bitmask | versioned;
-inline constexpr Flags not_for_classes = bounded | bitmask | owner_only | initial_only | only_if_saved |
-                                         only_on_properties | function_roles | as_enum;
+inline constexpr Flags not_for_classes =
+    bounded | bitmask | audience | only_if_saved | only_on_properties | function_roles | as_enum;
 // What a class hands down to each of its own data members.
 inline constexpr Flags class_wide = editable | saved | replicated | read_only;
 // With one of these on itself or on a member, a class chooses its properties, and so is not plain.

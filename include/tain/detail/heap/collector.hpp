@@ -32,6 +32,14 @@ struct Cluster {
 };
 
 class HeapMarker;
+class GarbageCollector;
+
+/// Hears of each object that `Heap::destroy` is given, while that is still whole.
+struct DestroyWatcher {
+  FunctionRef<void(Handle)> tell;
+  /// Null once it is gone.
+  GarbageCollector* heap;
+};
 
 /// The error for a class whose table says that a Ref can hide in it.
 TAIN_DETAIL_COLD std::unexpected<Error> refuse_hidden_ref(const Type& type);
@@ -47,6 +55,7 @@ class GarbageCollector final : public HeapInterface, public ObjectStore {
   bool may_have_links = false;
   /// A registry has shown which derived classes there are, so `has_links` tells all.
   bool knows_derived_classes = false;
+  std::vector<DestroyWatcher*> watchers;
 
   [[nodiscard]] const RootLink& roots() const noexcept { return roots_; }
   [[nodiscard]] std::vector<Cluster>& clusters() noexcept { return clusters_; }

@@ -18,7 +18,11 @@ TAIN_DETAIL_ONCE Heap::Heap(const HeapSettings& settings) noexcept
   collector().next_id = settings.first_id;
 }
 
-TAIN_DETAIL_ONCE Heap::~Heap() { delete &collector(); }
+TAIN_DETAIL_ONCE Heap::~Heap() {
+  for (detail::DestroyWatcher* const watcher : std::exchange(collector().watchers, {}))
+    watcher->heap = nullptr;
+  delete &collector();
+}
 
 TAIN_DETAIL_ONCE void Heap::search_class(const Type& type) {
   detail::GarbageCollector& own = collector();
@@ -56,7 +60,9 @@ TAIN_DETAIL_INLINE bool Heap::holds(detail::Identity object) const noexcept {
 }
 
 TAIN_DETAIL_ONCE void Heap::destroy(Ref<const Object> object) noexcept {
-  if (holds(object)) collector().destroy(raw(object));
+  if (!holds(object)) return;
+  for (detail::DestroyWatcher* const watcher : collector().watchers) watcher->tell(raw(object));
+  collector().destroy(raw(object));
 }
 
 TAIN_DETAIL_ONCE void Heap::collect() {

@@ -88,6 +88,7 @@ class ModuleState {
                                     [&](const Tree& value) { replacements.forget_old_originals(value); });
         if (has_new_version) note_origins(*history, registry_->types());
       }
+      announce_replacement(*next);
       *registry_ = registry;
       migration.commit();
       retire(std::exchange(build_, std::move(*next)).library, migration, world, options, log);
@@ -140,6 +141,20 @@ class ModuleState {
     return failure(added.error().code(), {added.error().message(),
                                           ". If they are meant to be one, its definition has changed: "
                                           "rebuild everything that uses it, and start again"});
+  }
+
+  /// For those who keep tables and are not among the options, as a net::Server is not.
+  void announce_replacement(const Build& next) const {
+    const auto own_classes = [](const Build& build) {
+      std::vector<const Type*> classes = build.types;
+      std::erase_if(classes, [&](const Type* type) {
+        return raw(*type).class_data->library == nullptr || !build.library.range().contains(type);
+      });
+      return classes;
+    };
+    const std::vector<const Type*> old = own_classes(build_);
+    const std::vector<const Type*> successors = own_classes(next);
+    if (!old.empty()) WeakType(*old.front()).replace_library(successors.data(), successors.size());
   }
 
   void retire(Library old, ObjectMigration& migration, const ReloadWorld& world, const ReloadOptions& options,

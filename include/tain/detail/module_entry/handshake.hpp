@@ -23,7 +23,7 @@ namespace tain::detail {
 
 /// Raise it with any change to what the tables, the heap or the prefabs mean by their bytes. The digest
 /// notices only sizes and offsets.
-inline constexpr std::uint32_t abi_version = 5;
+inline constexpr std::uint32_t abi_version = 6;
 
 enum class StandardLibrary : std::uint32_t { other, libstdcxx, libcxx };
 enum class Sanitizer : std::uint32_t { none, address, thread };

@@ -194,6 +194,10 @@ class FunctionBuilder {
           call_data.is_fallible)
         mistakes_.note("@::% is a hook, so it must be a member function void %(T old) or void %()",
                        method.name, method.name, method.name);
+    } else if ((method.marks->flags & flag::hooks & ~flag::element_hooks) == 0) {
+      if (call_data.is_static || call_data.arity > 2 || call_data.result_key != 0 || call_data.is_fallible)
+        mistakes_.note("@::% is a hook, so it must be a member function void %(Element&)", method.name,
+                       method.name);
     } else if ((method.marks->flags & flag::migrates_from) == 0) {
       if (call_data.is_static || call_data.arity != 0 || call_data.result_key != 0 || call_data.is_fallible) {
         mistakes_.note("@::% is a hook, so it must be a member function void %()", method.name, method.name);

@@ -147,10 +147,9 @@ class PropertyBuilder {
   }
 
  private:
-  static constexpr Flags checked = flag::spelled | flag::foreign_forms | flag::owner_only |
-                                   flag::initial_only | flag::named | flag::getter | flag::bounded |
-                                   flag::renamed_from | flag::only_if_saved | flag::not_for_properties |
-                                   flag::as_link | flag::retyping;
+  static constexpr Flags checked = flag::spelled | flag::foreign_forms | flag::audience | flag::named |
+                                   flag::getter | flag::bounded | flag::renamed_from | flag::only_if_saved |
+                                   flag::not_for_properties | flag::as_link | flag::retyping;
 
   constexpr void check_key() noexcept {
     const char* first = nullptr;
@@ -223,6 +222,9 @@ class PropertyBuilder {
     }
     if ((flags & (flag::owner_only | flag::initial_only)) != 0 && (flags & flag::replicated) == 0)
       mistakes_.note("@::% is owner_only or initial_only, but not replicated; mark it replicated", name);
+    if ((flags & flag::skip_owner) != 0 &&
+        (flags & (flag::replicated | flag::owner_only)) != flag::replicated)
+      mistakes_.note("@::% is skip_owner, so it must be replicated and not owner_only", name);
     if ((flags & flag::bounded) != 0) {
       if ((field.leaves & leaf::number) == 0)
         mistakes_.note("@::% is bounded but holds no number; remove the bounds", name);
@@ -374,7 +376,7 @@ class PropertyBuilder {
       mistakes_.note(misplaced_retyping, method.name);
     for (const Mark& mark : method.marks->all()) {
       if (mark.role == flag::setter) check_setter(method, mark.text);
-      if (mark.role == flag::on_replicated) check_notified(method, mark.text);
+      if ((mark.role & (flag::on_replicated | flag::element_hooks)) != 0) check_notified(method, mark.text);
       if (mark.role != flag::on_change) continue;
       if (const std::size_t slot = index_.slot_for(Name(mark.text)); slot != 0) {
         raw(index_.entries[slot - 1]).write_key = no_direct_write;
@@ -391,7 +393,7 @@ class PropertyBuilder {
     if (slot == 0 || !index_.entries[slot - 1].has(replicated)) {
       mistakes_.note("@::% watches \"%\", which is not a replicated property of @; check the name", hook.name,
                      name);
-    } else if (hook.call_data->arity == 1 &&
+    } else if ((hook.marks->flags & flag::on_replicated) != 0 && hook.call_data->arity == 1 &&
                hook.call_data->parameters_key !=
                    next_parameter_key(0, raw(index_.entries[slot - 1].type()).key)) {
       mistakes_.note("@::% gets the old value of \"%\", so it must take that property's type", hook.name,

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstddef>
 #include <utility>
+#include <vector>
 
 #include <tain/type.hpp>
 
@@ -14,6 +15,8 @@ namespace detail {
 struct LibraryLife {
   std::atomic<std::size_t> owners = 1;
   std::atomic<bool> is_loaded = true;
+  bool is_replaced = false;
+  std::vector<WeakType> successors;
 
   void release() noexcept {
     if (--owners == 0) delete this;
@@ -60,6 +63,22 @@ TAIN_DETAIL_ONCE WeakType::~WeakType() {
 
 TAIN_DETAIL_ONCE const Type* WeakType::get() const noexcept {
   return library_ == nullptr || library_->is_loaded ? type_ : nullptr;
+}
+
+TAIN_DETAIL_ONCE void WeakType::replace_library(const Type* const* successors, std::size_t count) const {
+  library_->is_replaced = true;
+  for (std::size_t i = 0; i < count; ++i) library_->successors.emplace_back(*successors[i]);
+}
+
+TAIN_DETAIL_ONCE bool WeakType::is_replaced() const noexcept {
+  return library_ != nullptr && library_->is_replaced;
+}
+
+TAIN_DETAIL_ONCE void WeakType::for_each_successor(FunctionRef<void(const Type&)> visit) const {
+  const LibraryLife* last = library_;
+  while (!last->successors.empty() && last->successors.front().is_replaced())
+    last = last->successors.front().library_;
+  for (const WeakType& successor : last->successors) visit(*successor.type_);
 }
 
 }  // namespace detail

@@ -1,9 +1,12 @@
 // Refers to a table for longer than its shared library may be loaded.
 #pragma once
 
+#include <cstddef>
+
 #include <tain/fwd.hpp>
 
 #include <tain/detail/describe/compiler.hpp>
+#include <tain/detail/type/function_ref.hpp>
 
 namespace tain::detail {
 
@@ -26,6 +29,17 @@ class WeakType {
 
   /// Null once its library has been unloaded.
   [[nodiscard]] const Type* get() const noexcept;
+
+  [[nodiscard]] bool shares_library_with(const WeakType& other) const noexcept {
+    return library_ == other.library_;
+  }
+
+  /// Says that its whole library has been replaced by the one of these tables, or by none. It may stay in
+  /// memory.
+  void replace_library(const Type* const* successors, std::size_t count) const;
+  [[nodiscard]] bool is_replaced() const noexcept;
+  /// Visits the tables that are in place of its library's now, after any number of replacements.
+  void for_each_successor(FunctionRef<void(const Type&)> visit) const;
 
  private:
   const Type* type_;
