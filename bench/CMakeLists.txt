@@ -66,7 +66,8 @@ target_include_directories(bench_saves SYSTEM PRIVATE "${TAIN_XXHASH_INCLUDE_DIR
 target_link_libraries(bench_scenes PRIVATE tain::binary tain::json cereal::cereal)
 
 find_package(nlohmann_json REQUIRED)
-target_link_libraries(bench_json PRIVATE tain::json nlohmann_json::nlohmann_json)
+find_package(simdjson CONFIG REQUIRED)
+target_link_libraries(bench_json PRIVATE tain::json nlohmann_json::nlohmann_json simdjson::simdjson)
 
 find_path(boehm_include gc/gc.h REQUIRED)
 find_library(boehm_library gc REQUIRED)

@@ -119,7 +119,7 @@ void game_rows(Suite& suite) {
   Program large{"1,000 classes", "game", 1000};
   const std::string folder = BENCH_LIBRARY_PREFIX "/lib";
   const std::vector<std::string> libraries{BENCH_GAME_LIBRARIES, "-L" + folder, "-Wl,-rpath," + folder,
-                                           "-lsimdjson", "-limgui"};
+                                           "-limgui"};
   small.compile();
   large.compile();
   if (small.link_and_run(libraries) != "1\n" || large.link_and_run(libraries) != "1000\n")

@@ -1,4 +1,4 @@
-// The JSON format. It needs simdjson: link tain::json.
+// The JSON format. Link tain::json.
 #pragma once
 
 #include <cstddef>

@@ -64,7 +64,7 @@ test_the_macro_backend_can_be_forced_and_another_layout_fails_to_link() {
 test_a_missing_component_says_what_it_needs() {
   install_tain
   fails configure_consumer "${no_libraries[@]}" '-DCOMPONENTS=json;binary;imgui;xml'
-  said 'tain::json needs simdjson'
+  [[ $output != *'tain::json needs'* ]] || fail 'tain::json needs no library'
   said 'tain::binary needs xxHash'
   said 'tain::imgui needs Dear ImGui'
   said 'Tain has no component "xml"; it has json, binary, imgui'
@@ -111,7 +111,7 @@ test_optional_targets_bring_their_libraries() {
   install_tain
   succeeds configure_consumer '-DCOMPONENTS=json;binary;imgui'
 
-  # The harder case is the one that is built: simdjson is found in Tain's folder and used in the consumer's.
+  # The harder case is the one that is built: the libraries are found in Tain's folder and used in the consumer's.
   publish_tain
   succeeds configure_consumer --fresh '-DCOMPONENTS=json;binary;imgui' "-DTAIN_GIT_URL=file://$PWD/origin"
   succeeds cmake --build consumer --target components

@@ -52,7 +52,7 @@ TEST(JsonRoutes, AgreeWhenAnyKeyOrValueIsReplaced) {
   EXPECT_GT(turn, 500U);
 }
 
-TEST(JsonRoutes, SimdjsonAndTheSearchForFaultsAgreeOnWhatIsJson) {
+TEST(JsonRoutes, TheReaderAndTheSearchForFaultsAgreeOnWhatIsJson) {
   const std::string text =
       R"({"name":"a\n\u00e9é","health":-10.0e-1,"other":[true,null,{"a":[]}],)"
       R"("items":[{"count":1},{"name":"\ud83d\ude00"}],"stock":{"k":0},"__identifier":"x"})";

@@ -52,7 +52,8 @@ void race_numbers(Suite& suite, const std::string& kind, const std::vector<T>& n
   };
   // As a load does, it leaves to the general parser what the short way declines.
   const auto own_scan = [](std::string_view token, T& number) {
-    if (!detail::store_plain_json(token, scalar<T>, &number)) detail::parse_scalar(scalar<T>, token, &number);
+    if (detail::store_plain_json(token.data(), scalar<T>, &number) == 0)
+      detail::parse_scalar(scalar<T>, token, &number);
   };
   const auto standard_scan = [](std::string_view token, T& number) {
     std::from_chars(token.data(), token.data() + token.size(), number);

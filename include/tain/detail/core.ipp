@@ -20,6 +20,7 @@
 #include <tain/detail/value/context_scope.ipp>
 #include <tain/detail/value/convert.ipp>
 #include <tain/detail/value/defaults.ipp>
+#include <tain/detail/value/direct_layout.ipp>
 #include <tain/detail/value/direct_plan.ipp>
 #include <tain/detail/value/duration.ipp>
 #include <tain/detail/value/edit.ipp>

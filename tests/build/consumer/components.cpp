@@ -1,7 +1,6 @@
 // Links only if the optional targets bring their own code and their libraries with them.
 
 #include <imgui.h>
-#include <simdjson.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -20,7 +19,7 @@ TAIN_DESCRIBE(Enemy, health)
 
 int main() {
   if (!IMGUI_CHECKVERSION()) return 1;
-  if (!simdjson::validate_utf8("tain", 4) || XXH64("", 0, 0) != 0xEF46DB3751D8E999) return 2;
+  if (XXH64("", 0, 0) != 0xEF46DB3751D8E999) return 2;
 
   Enemy first;
   Enemy second;

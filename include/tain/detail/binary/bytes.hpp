@@ -82,6 +82,14 @@ TAIN_DETAIL_INLINE void copy_both_ends(char* to, const char* from, std::size_t s
   std::memcpy(to + size - Half, from + size - Half, Half);
 }
 
+/// Copies 4 to 16 bytes with no branch on how many.
+TAIN_DETAIL_INLINE void copy_short(char* to, const char* from, std::size_t size) noexcept {
+  const std::size_t inner = size / 8 * 4;
+  copy_both_ends<4>(to, from, size);
+  std::memcpy(to + inner, from + inner, 4);
+  std::memcpy(to + size - 4 - inner, from + size - 4 - inner, 4);
+}
+
 /// memcpy without the call, which costs more than the few bytes of a name or a run of fields.
 TAIN_DETAIL_INLINE void copy_bytes(char* to, const char* from, std::size_t size) noexcept {
   if (size <= 16) {
@@ -101,6 +109,14 @@ TAIN_DETAIL_INLINE void copy_bytes(char* to, const char* from, std::size_t size)
   } else {
     std::memcpy(to, from, size);
   }
+}
+
+/// For a loop over a long list of records, which is too branchy for the processor to run far ahead in.
+TAIN_DETAIL_INLINE void prefetch_ahead(const char* record, const char* bytes) noexcept {
+  constexpr std::size_t ahead = 2048;
+  prefetch(record, ahead);
+  prefetch(record, ahead + 64);
+  prefetch(bytes, ahead);
 }
 
 /// `out` has room for `longest_varint` bytes. Gives the end.

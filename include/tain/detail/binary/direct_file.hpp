@@ -1,9 +1,7 @@
 // The whole file of a direct type, whose schema is made only once.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
-#include <span>
 #include <string_view>
 #include <vector>
 
@@ -11,21 +9,6 @@
 #include <tain/detail/value/direct_plan.hpp>
 
 namespace tain::detail::wire {
-
-/// Whether it is a list of records that hold only numbers and strings. The general code takes those in
-/// batches, which on a long list is a sixth quicker, and so pays for its plans.
-inline bool is_flat_list(const DirectNode& node) noexcept {
-  return node.shape == Shape::sequence && !node.part->is_bytes &&
-         std::ranges::all_of(node.part->pieces, [](const DirectPiece& piece) {
-           return piece.kind <= DirectPiece::Kind::std_string;
-         });
-}
-
-inline constexpr std::size_t long_list = 1024;
-
-inline bool is_long_flat_list(const DirectNode& node, const void* address) {
-  return is_flat_list(node) && node.as<SequenceOps>().size(address) >= long_list;
-}
 
 struct DirectFile {
   static constexpr PlanKind kind = PlanKind::binary_file;

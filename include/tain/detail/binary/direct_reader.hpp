@@ -1,16 +1,15 @@
 // Reads a value of a direct type from a binary file that has the same schema as this build.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
 #include <tain/detail/binary/bytes.hpp>
 #include <tain/detail/value/direct_parts.hpp>
 #include <tain/detail/value/enum_text.hpp>
-#include <tain/detail/value/staging.hpp>
 
 namespace tain::detail::wire {
 
@@ -19,25 +18,9 @@ class DirectReader {
  public:
   DirectReader(Cursor in, Budget& budget) noexcept : start_(in.next), end_(in.end), budget_(budget) {}
 
-  /// Changes the object only if it gives true.
-  bool read_root(const DirectNode& node, void* object, std::size_t levels) {
-    levels = std::min(levels, direct_levels);
-    if (node.levels >= levels) return false;
-    Staging staging TAIN_DETAIL_UNZEROED;
-    const char* at = start_;
-    for (const DirectPiece& piece : node.pieces) {
-      void* const target = advance(object, piece.offset);
-      void* const staged = piece.kind == DirectPiece::Kind::bytes ? staging.bytes(target, piece.size)
-                           : piece.kind == DirectPiece::Kind::empty_record
-                               ? target
-                               : staging.value(*piece.node->type, target);
-      at = read_piece(piece, static_cast<char*>(staged), at, levels - node.levels - 1);
-      if (at == nullptr) return false;
-    }
+  bool read_root(const DirectNode& node, void* value, std::size_t levels) {
     // The text of the strings takes no more than the input does.
-    if (at != end_ || !budget_.spend(left(start_))) return false;
-    staging.commit();
-    return true;
+    return read(node, value, start_, direct_levels_of(levels)) == end_ && budget_.spend(left(start_));
   }
 
  private:
@@ -56,31 +39,24 @@ class DirectReader {
   }
 
   TAIN_DETAIL_NOINLINE static bool is_usual_number(const DirectCheck& check, const char* bytes) noexcept {
-    const std::uint64_t bits = load_as<std::uint64_t>(bytes) & mask_of(check.node->scalar);
+    const std::uint64_t bits = load_as<std::uint64_t>(bytes) & check.mask;
     if (check.node->scalar == Scalar::boolean && bits > 1) return false;
-    Number nearest;
-    return check.bounds != nullptr ? is_within(check.node->scalar, &bits, *check.bounds, nearest)
-                                   : is_named_value(*check.node->type, &bits);
+    if (check.bounds != nullptr) return check.bounds->allow(&bits);
+    return !check.node->word_for(bytes).empty() || is_named_value(*check.node->type, &bits);
   }
 
   TAIN_DETAIL_INLINE static bool is_usual(const DirectCheck& check, const char* bytes) noexcept {
-    if (check.node->step == DirectStep::boolean && check.bounds == nullptr)
-      return static_cast<unsigned char>(*bytes) <= 1;
-    return !check.node->word_for(bytes).empty() || is_usual_number(check, bytes);
+    return (load_as<std::uint64_t>(bytes) & check.mask) < check.below || is_usual_number(check, bytes);
   }
 
-  TAIN_DETAIL_INLINE const char* read_piece(const DirectPiece& piece, char* value, const char* at,
-                                            std::size_t levels) {
-    if (piece.kind == DirectPiece::Kind::bytes) {
-      if (piece.size > left(at)) return nullptr;
-      for (const DirectCheck& check : piece.checks) {
-        if (!is_usual(check, at + check.offset)) return nullptr;
-      }
-      copy_bytes(value, at, piece.size);
-      return at + piece.size;
+  TAIN_DETAIL_INLINE const char* read_bytes(const DirectPiece& piece, char* value, const char* at) const {
+    const std::size_t size = piece.size;
+    if (size > left(at)) return nullptr;
+    for (const DirectCheck& check : piece.checks) {
+      if (!is_usual(check, at + check.offset)) return nullptr;
     }
-    return piece.kind == DirectPiece::Kind::std_string ? read_text(value, at)
-                                                       : read_other(*piece.node, value, at, levels);
+    copy_bytes(value, at, size);
+    return at + size;
   }
 
   TAIN_DETAIL_INLINE const char* read_key(const DirectPiece& piece, char* key, const char* at) const {
@@ -93,44 +69,79 @@ class DirectReader {
   TAIN_DETAIL_INLINE const char* read_text(char* value, const char* at) const {
     std::string_view text;
     at = take_text(at, text);
-    assign_text(as<std::string>(value), text);
+    auto& string = as<std::string>(value);
+    if (text.size() >= 16 || text.size() > string.capacity()) return assign_long_text(string, text), at;
+    string.resize_and_overwrite(text.size(), [text](char* to, std::size_t /*size*/) {
+      return copy_bytes(to, text.data(), text.size()), text.size();
+    });
     return at;
+  }
+
+  TAIN_DETAIL_NOINLINE static void assign_long_text(std::string& string, std::string_view text) {
+    assign_text(string, text);
   }
 
   TAIN_DETAIL_INLINE const char* read(const DirectNode& node, void* address, const char* at,
                                       std::size_t levels) {
-    if (node.levels >= levels) return nullptr;
-    for (const DirectPiece& piece : node.pieces) {
-      at = read_piece(piece, static_cast<char*>(address) + piece.offset, at, levels - node.levels - 1);
+    return node.levels < levels ? read_pieces(node.pieces, address, at, levels - node.levels - 1) : nullptr;
+  }
+
+  TAIN_DETAIL_INLINE const char* read_pieces(std::span<const DirectPiece> pieces, void* address,
+                                             const char* at, std::size_t levels) {
+    for (const DirectPiece& piece : pieces) {
+      char* const value = static_cast<char*>(address) + piece.offset;
+      at = piece.kind == DirectPiece::Kind::bytes        ? read_bytes(piece, value, at)
+           : piece.kind == DirectPiece::Kind::std_string ? read_text(value, at)
+                                                         : read_piece(piece, value, at, levels);
       if (at == nullptr) break;
     }
     return at;
   }
 
-  TAIN_DETAIL_INLINE const char* read_other(const DirectNode& node, char* value, const char* at,
-                                            std::size_t levels) {
-    switch (node.shape) {
-      case Shape::record:  // only an empty one is a piece
+  TAIN_DETAIL_NOINLINE const char* read_piece(const DirectPiece& piece, char* value, const char* at,
+                                              std::size_t levels) {
+    switch (piece.kind) {
+      case DirectPiece::Kind::byte_vector:
+        return read_byte_vector(*piece.node, value, at);
+      case DirectPiece::Kind::byte_optional:
+        return read_byte_optional(*piece.node, value, at);
+      case DirectPiece::Kind::empty_record:
         return left(at) != 0 && *at == 0 ? at + 1 : nullptr;
-      case Shape::sequence:
-        return read_sequence(node, value, at, levels);
-      case Shape::table:
-        return read_table(node, value, at, levels);
-      case Shape::holder:
-        return read_holder(node, value, at, levels);
-      case Shape::variant:
-        return read_variant(node, value, at, levels);
-      case Shape::string:
-        return read_string(node, value, at);
-      case Shape::scalar:
-      case Shape::enumeration:
-      case Shape::std_string:
-      case Shape::form:
-      case Shape::reference:
-      case Shape::opaque:
+      case DirectPiece::Kind::string:
+        return read_string(*piece.node, value, at);
+      case DirectPiece::Kind::sequence:
+        return read_sequence(*piece.node, value, at, levels);
+      case DirectPiece::Kind::table:
+        return read_table(*piece.node, value, at, levels);
+      case DirectPiece::Kind::holder:
+        return read_holder(*piece.node, value, at, levels);
+      case DirectPiece::Kind::variant:
+        return read_variants(*piece.node, value, 1, at, levels);
+      case DirectPiece::Kind::bytes:  // `read` has taken these two
+      case DirectPiece::Kind::std_string:
         break;
     }
     return nullptr;
+  }
+
+  TAIN_DETAIL_NOINLINE const char* read_byte_vector(const DirectNode& node, char* value, const char* at) {
+    std::uint64_t size = 0;
+    if ((at = take_size(at, size)) == nullptr || Budget::times(size, node.part->size) > left(at) ||
+        !start_direct_elements(node, value, static_cast<std::size_t>(size), budget_))
+      return nullptr;
+    const std::size_t bytes = DirectLayout::bytes_in(value);
+    copy_bytes(DirectLayout::first_in(value), at, bytes);
+    return at + bytes;
+  }
+
+  /// The optional is trivially copyable, so it is no more than its bytes.
+  TAIN_DETAIL_NOINLINE const char* read_byte_optional(const DirectNode& node, char* value,
+                                                      const char* at) const {
+    const std::size_t size = *at != 0 ? node.layout.tag_offset : 0;
+    if (size >= left(at) || static_cast<unsigned char>(*at) > 1) return nullptr;
+    copy_bytes(value, at + 1, size);
+    value[node.layout.tag_offset] = *at;
+    return at + 1 + size;
   }
 
   TAIN_DETAIL_NOINLINE const char* read_string(const DirectNode& node, char* value, const char* at) const {
@@ -150,12 +161,25 @@ class DirectReader {
     if (size == 0) return at;
     const DirectElements elements(node, value);
     if (elements.size() != size) return nullptr;
-    if (element.is_bytes && elements.are_adjacent() && element.levels < levels) {
-      copy_bytes(elements[0], at, elements.size() * element.size);
-      return at + elements.size() * element.size;
-    }
+    if (element.levels >= levels) return nullptr;
+    if (elements.are_adjacent()) return read_adjacent(element, elements[0], elements.size(), at, levels);
     for (std::size_t i = 0; i < elements.size() && at != nullptr; ++i)
-      at = read(element, elements[i], at, levels);
+      at = read_adjacent(element, elements[i], 1, at, levels);
+    return at;
+  }
+
+  /// `levels` is more than the node's own, and the input has the least bytes that the values take.
+  TAIN_DETAIL_NOINLINE const char* read_adjacent(const DirectNode& node, char* value, std::size_t count,
+                                                 const char* at, std::size_t levels) {
+    const std::size_t stride = node.size;
+    if (node.is_bytes) return copy_bytes(value, at, count * stride), at + count * stride;
+    levels -= node.levels + 1;
+    if (node.kind == DirectKind::variant) return read_variants(node, value, count, at, levels);
+    const std::span<const DirectPiece> pieces = node.pieces;
+    for (const char* const last = value + count * stride; value != last && at != nullptr; value += stride) {
+      prefetch_ahead(value, at);
+      at = read_pieces(pieces, value, at, levels);
+    }
     return at;
   }
 
@@ -186,13 +210,17 @@ class DirectReader {
     return held != nullptr ? read(*node.part, held, at + 1, levels) : nullptr;
   }
 
-  TAIN_DETAIL_NOINLINE const char* read_variant(const DirectNode& node, char* value, const char* at,
-                                                std::size_t levels) {
-    std::uint64_t index = 0;
-    if ((at = take_size(at, index)) == nullptr || index >= node.fields.size()) return nullptr;
-    const DirectNode& active = *node.fields[static_cast<std::size_t>(index)].node;
-    if (!spend_on_direct_defaults(active, 1, budget_)) return nullptr;
-    return read(active, node.as<VariantOps>().emplace(value, static_cast<std::size_t>(index)), at, levels);
+  TAIN_DETAIL_NOINLINE const char* read_variants(const DirectNode& node, char* value, std::size_t count,
+                                                 const char* at, std::size_t levels) {
+    for (; count != 0 && at != nullptr; --count, value += node.size) {
+      std::uint64_t index = 0;
+      if ((at = take_size(at, index)) == nullptr || index >= node.fields.size()) return nullptr;
+      // This comes first, since its branch on the index is the one that the processor can correct soonest.
+      void* const held = node.as<VariantOps>().emplace(value, static_cast<std::size_t>(index));
+      const DirectNode& active = *node.fields[static_cast<std::size_t>(index)].node;
+      at = spend_on_direct_defaults(active, 1, budget_) ? read(active, held, at, levels) : nullptr;
+    }
+    return at;
   }
 
   const char* start_;

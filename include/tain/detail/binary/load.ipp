@@ -10,6 +10,7 @@
 #include <tain/detail/file/file.hpp>
 #include <tain/detail/file/prefab_folder.hpp>
 #include <tain/detail/graph/load.hpp>
+#include <tain/detail/value/direct_stage.hpp>
 
 namespace tain::detail::wire {
 
@@ -220,23 +221,15 @@ TAIN_DETAIL_NOINLINE inline Result<LoadReport> load_scene(View object, const Fil
 }
 
 /// Gives false, and changes nothing, where the general reader is needed.
-inline bool load_directly(View object, const Sections& sections, std::size_t file_size,
-                          const LoadOptions& options) {
+inline bool load_direct_file(View object, const Sections& sections, std::size_t file_size,
+                             const LoadOptions& options) {
   const DirectFile& file = plan_for<DirectFile>(object.type());
-  if (file.value.root == nullptr || options.keep_missing || sections.table.next != nullptr ||
-      (file.value.may_hide_links && has_unsaved_links(object)) ||
+  if (file.value.root == nullptr || sections.table.next != nullptr ||
       std::string_view(sections.schema.next, sections.schema.left()) != file.schema)
     return false;
-  Cursor list = sections.value;
-  if (std::uint64_t size = 0; is_flat_list(*file.value.root) && file.value.root->length == 0 &&
-                              list.varint(size) && size >= long_list)
-    return false;
-  Budget budget(options.max_memory, options.max_objects, file_size);
-  if (!DirectReader(sections.value, budget)
-           .read_root(*file.value.root, address_in(object), options.max_depth))
-    return false;
-  if (file.value.has_after_load) AfterLoad().run(object.type(), address_in(object));
-  return true;
+  return load_directly(object, file.value, file_size, options, [&](char* stage, Budget& budget) {
+    return DirectReader(sections.value, budget).read_root(*file.value.root, stage, options.max_depth);
+  });
 }
 
 }  // namespace tain::detail::wire
@@ -252,7 +245,7 @@ TAIN_DETAIL_ONCE Result<LoadReport> load(View object, std::span<const std::byte>
   const detail::Trail root(object.type().name());
   const auto sections = wire::open_file({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
   if (!sections) return root.blame(sections.error());
-  if (wire::load_directly(object, *sections, bytes.size(), options)) return LoadReport();
+  if (wire::load_direct_file(object, *sections, bytes.size(), options)) return LoadReport();
   const auto schema = wire::SchemaParser(sections->schema).parse();
   if (!schema) return root.blame(schema.error());
 

@@ -159,11 +159,7 @@ class FileWriter {
     const auto write_direct = [&](const DirectNode& node, std::size_t levels) {
       return DirectWriter(out_).write_root(node, address, levels, save_.budget);
     };
-    const DirectNode* const list =
-        shape(*plan.type) == Shape::sequence ? plan_for<DirectPlan>(*plan.type).root : nullptr;
-    const bool is_batched = list != nullptr && is_long_flat_list(*list, address);
-    if (shape(*plan.type) != Shape::reference && !is_batched && save_.try_direct(*plan.type, write_direct))
-      return true;
+    if (shape(*plan.type) != Shape::reference && save_.try_direct(*plan.type, write_direct)) return true;
     switch (shape(*plan.type)) {
       case Shape::string:
         return write_string(*plan.type, address, trail);
@@ -393,7 +389,6 @@ class FileWriter {
 
 inline bool write_direct_file(const DirectFile& file, const void* address, std::vector<std::byte>& buffer,
                               std::size_t levels, Budget& budget) {
-  if (is_long_flat_list(*file.value.root, address)) return false;
   Encoder out(buffer);
   out.open(Section::value);
   if (!DirectWriter(out).write_root(*file.value.root, address, levels, budget)) return false;

@@ -70,6 +70,13 @@ TAIN_DETAIL_INLINE void prefetch([[maybe_unused]] const void* address,
 #endif
 }
 
+/// Keeps the branch that it stands in from becoming a conditional move, which would lengthen the usual way.
+TAIN_DETAIL_INLINE void keep_branch() noexcept {
+#if defined(__GNUC__)
+  asm volatile("");
+#endif
+}
+
 /// The compiler's own spelling of a type. Names are composed from it; it is never stored.
 template <class T>
 consteval auto spelling() noexcept {

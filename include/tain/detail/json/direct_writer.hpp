@@ -1,7 +1,6 @@
 // Writes the JSON of a direct type by following its plan.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -24,7 +23,7 @@ template <bool Pretty>
 class DirectJsonWriter {
  public:
   DirectJsonWriter(Output<std::string>& out, std::size_t indent, std::size_t levels) noexcept
-      : out_(out), depth_(indent), deepest_(indent + std::min(levels, direct_levels)) {}
+      : out_(out), depth_(indent), deepest_(indent + direct_levels_of(levels)) {}
 
   /// After false, the output is as it was.
   bool write_root(const DirectNode& node, const void* address, Budget& budget) {
@@ -121,64 +120,54 @@ class DirectJsonWriter {
   }
 
   /// After a value that is more than a number, it makes room for `more` bytes again.
-  TAIN_DETAIL_INLINE char* put(DirectStep step, const DirectNode& node, const char* value, char* at,
+  TAIN_DETAIL_INLINE char* put(DirectKind kind, const DirectNode& node, const char* value, char* at,
                                std::size_t more) {
-    switch (step) {
-      case DirectStep::i32:
+    switch (kind) {
+      case DirectKind::i32:
         return print_json_scalar(at, Scalar::i32, value);
-      case DirectStep::u32:
+      case DirectKind::u32:
         return print_json_scalar(at, Scalar::u32, value);
-      case DirectStep::f32:
+      case DirectKind::f32:
         return print_json_scalar(at, Scalar::f32, value);
-      case DirectStep::boolean:
+      case DirectKind::boolean:
         return print_json_scalar(at, Scalar::boolean, value);
-      case DirectStep::number:
+      case DirectKind::number:
         return print_any_json_scalar(at, node.scalar, value);
-      case DirectStep::enumeration:
+      case DirectKind::enumeration:
         at = put_enum(node, value, at);
         break;
-      case DirectStep::std_string:
+      case DirectKind::std_string:
         at = put_string(at, as<std::string>(value));
         break;
-      case DirectStep::other:
-        at = write_other(node, value, at);
+      case DirectKind::string:
+        at = write_string(node, value, at);
+        break;
+      case DirectKind::record:
+        at = write_record(node, value, at);
+        break;
+      case DirectKind::sequence:
+        at = write_sequence(node, value, at);
+        break;
+      case DirectKind::table:
+        at = write_table(node, value, at);
+        break;
+      case DirectKind::holder:
+        at = write_holder(node, value, at);
+        break;
+      case DirectKind::variant:
+        at = write_variant(node, value, at);
         break;
     }
     return at != nullptr && more != 0 ? room(at, more) : at;
   }
 
   TAIN_DETAIL_NOINLINE char* write(const DirectNode& node, const char* value, char* at) {
-    return put(node.step, node, value, at, 0);
+    return put(node.kind, node, value, at, 0);
   }
 
   TAIN_DETAIL_INLINE char* write_part(const DirectNode& node, const void* value, char* at) {
-    return node.shape == Shape::record ? write_record(node, static_cast<const char*>(value), at)
-                                       : write(node, static_cast<const char*>(value), at);
-  }
-
-  TAIN_DETAIL_INLINE char* write_other(const DirectNode& node, const char* value, char* at) {
-    switch (node.shape) {
-      case Shape::record:
-        return write_record(node, value, at);
-      case Shape::sequence:
-        return write_sequence(node, value, at);
-      case Shape::table:
-        return write_table(node, value, at);
-      case Shape::holder:
-        return write_holder(node, value, at);
-      case Shape::variant:
-        return write_variant(node, value, at);
-      case Shape::string:
-        return write_string(node, value, at);
-      case Shape::scalar:
-      case Shape::enumeration:
-      case Shape::std_string:
-      case Shape::form:
-      case Shape::reference:
-      case Shape::opaque:
-        break;
-    }
-    return nullptr;
+    return node.kind == DirectKind::record ? write_record(node, static_cast<const char*>(value), at)
+                                           : write(node, static_cast<const char*>(value), at);
   }
 
   TAIN_DETAIL_NOINLINE char* write_string(const DirectNode& node, const char* value, char* at) {
@@ -200,7 +189,7 @@ class DirectJsonWriter {
     const std::size_t most = node.key_bytes + node.fields.size() * (longest_number + line_bytes());
     at = room(at, most);
     for (const DirectField& field : node.fields) {
-      at = put(field.step, *field.node, value + field.offset, put_key(at, field.key), most);
+      at = put(field.kind, *field.node, value + field.offset, put_key(at, field.key), most);
       if (at == nullptr) return nullptr;
     }
     return close(at, start, node.is_positional);
@@ -213,20 +202,20 @@ class DirectJsonWriter {
     const DirectElements elements(node, value);
     cost_ += node.cost_of(elements.size());
     for (std::size_t i = 0; i < elements.size(); ++i) {
-      at = put(element.step, element, elements[i], start_item(at), 0);
+      at = put(element.kind, element, elements[i], start_item(at), 0);
       if (at == nullptr) return nullptr;
     }
     return close(at, start, true);
   }
 
   TAIN_DETAIL_INLINE char* put_name(const DirectNode& key, const char* value, char* at) {
-    if (key.shape == Shape::scalar) {
+    if (key.kind < DirectKind::enumeration) {
       *at = '"';
       at = print_json_scalar(at + 1, key.scalar, value);
       *at++ = '"';
     } else {
-      at = put_string(at, key.shape == Shape::std_string ? as<std::string>(value)
-                                                         : saved_enum_text(*key.type, value, spare_));
+      at = put_string(at, key.kind == DirectKind::std_string ? as<std::string>(value)
+                                                             : saved_enum_text(*key.type, value, spare_));
       if (at == nullptr) return nullptr;
     }
     at = room(at, 0);
@@ -254,15 +243,14 @@ class DirectJsonWriter {
   }
 
   TAIN_DETAIL_NOINLINE char* write_holder(const DirectNode& node, const char* value, char* at) {
-    const void* const held = node.as<HolderOps>().get(const_cast<char*>(value));
+    const void* const held = node.held_in(value);
     if (held == nullptr) return at + std::string_view("null").copy(at, 4);
     cost_ += node.part_cost;
     return write_part(*node.part, held, at);
   }
 
   TAIN_DETAIL_NOINLINE char* write_variant(const DirectNode& node, const char* value, char* at) {
-    const auto& variant = node.as<VariantOps>();
-    const std::size_t index = variant.index(value);
+    const std::size_t index = node.index_in(value);
     if (index >= node.fields.size() || ++depth_ > deepest_) return nullptr;
     const std::size_t start = position(at);
     const DirectField& active = node.fields[index];

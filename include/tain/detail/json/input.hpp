@@ -1,150 +1,112 @@
-// Walks the tokens that simdjson finds in JSON text, and turns any value into a Tree.
+// Steps through JSON text, and turns any value into a Tree.
 #pragma once
-
-#include <simdjson.h>
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
-#include <memory>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include <tain/detail/type/huge_pages.hpp>
+#include <tain/detail/json/list_sizes.hpp>
+#include <tain/detail/json/number.hpp>
+#include <tain/detail/value/budget.hpp>
 #include <tain/detail/value/literal.hpp>
 
 namespace tain::detail {
-
-/// All that Tain asks of simdjson: to check the UTF-8, find every token, and unescape strings.
-///
-/// This is the stage beneath its DOM and On-Demand parsers, and not part of its documented interface. The DOM
-/// rounds numbers. On-Demand cannot go back, and tells a list's size only by another pass over the list;
-/// through it a load took twice as long.
-class JsonTokens {
- public:
-  /// `text` is followed by simdjson's padding.
-  simdjson::error_code find(std::string_view text) noexcept {
-    const simdjson::error_code error =
-        simdjson::get_active_implementation()->create_dom_parser_implementation(text.size(), 1, stage_);
-    if (error != simdjson::SUCCESS) return error;
-    // A large index is mapped afresh for each load, and faulting it in costs a fifth of the time. Few texts
-    // have more than a token in four bytes.
-    prefer_huge_pages(stage_->structural_indexes.get(), text.size());
-    return stage_->stage1(reinterpret_cast<const std::uint8_t*>(text.data()), text.size(),
-                          simdjson::stage1_mode::regular);
-  }
-
-  /// Where each token starts. Two more entries follow, both the size of the text.
-  [[nodiscard]] std::span<const std::uint32_t> starts() const noexcept {
-    return {stage_->structural_indexes.get(), stage_->n_structural_indexes};
-  }
-
-  /// `escaped` is what stands between a token's quotes. False for a bad escape.
-  TAIN_DETAIL_NOINLINE bool unescape(std::string_view escaped, std::string& out) const {
-    out.resize(escaped.size() + simdjson::SIMDJSON_PADDING);
-    auto* const first = reinterpret_cast<std::uint8_t*>(out.data());
-    const std::uint8_t* const end =
-        stage_->parse_string(reinterpret_cast<const std::uint8_t*>(escaped.data()), first, false);
-    if (end != nullptr) out.resize(static_cast<std::size_t>(end - first));
-    return end != nullptr;
-  }
-
- private:
-  std::unique_ptr<simdjson::internal::dom_parser_implementation> stage_;
-};
 
 /// Steps through the tokens, and checks the grammar as it goes. So every value must be read, if only by
 /// `take` without a node. After the last token comes a null character, which no function steps over.
 class JsonInput {
  public:
-  /// A place between tokens.
+  /// Where a token starts, and the size of the next list.
   struct Mark {
-    const std::uint32_t* token = nullptr;
+    const char* token = nullptr;
     const std::uint32_t* list = nullptr;
   };
 
-  /// `text` has no byte order mark. Read nothing if there is an `error()`.
-  JsonInput(std::string_view text, std::size_t max_depth, Budget& budget)
-      : text_(std::make_unique_for_overwrite<char[]>(text.size() + simdjson::SIMDJSON_PADDING)),
-        budget_(budget) {
-    prefer_huge_pages(text_.get(), text.size());
-    // simdjson and the readers of numbers look past the end, which takes a copy.
-    std::memset(&text_[text.copy(text_.get(), text.size())], 0, simdjson::SIMDJSON_PADDING);
-    error_ = tokens_.find({text_.get(), text.size()});
-    if (error_ != simdjson::SUCCESS) return;
-    at_.token = tokens_.starts().data();
-    end_ = at_.token + tokens_.starts().size();
-    if (!measure(max_depth)) refuse();
+  /// `text` has no byte order mark, and must outlast this. Read nothing if it `is_refused()`.
+  JsonInput(std::string_view text, std::size_t max_depth, Budget& budget) : text_(text), budget_(budget) {
+    JsonListMeasure<ByteBlock> measure TAIN_DETAIL_UNZEROED(text_, sizes_);
+    is_refused_ = is_too_long(text) || !measure.run(max_depth);
     at_.list = sizes_.data();
+    go_on_at(text_.begin());
+    if (at_.token == text_.end()) refuse();
   }
 
-  /// Why the text was refused, if it was: for its syntax, its depth or its size.
-  [[nodiscard]] simdjson::error_code error() const noexcept { return error_; }
+  /// Positions and sizes are held in 32 bits.
+  static bool is_too_long(std::string_view text) noexcept { return std::uint64_t{text.size()} >> 32U != 0; }
+
+  /// Whether the text has turned out to be no JSON, too deep or too long.
+  [[nodiscard]] bool is_refused() const noexcept { return is_refused_; }
 
   bool refuse() noexcept {
-    error_ = simdjson::TAPE_ERROR;
+    is_refused_ = true;
     return false;
   }
 
+  [[nodiscard]] const JsonScanner& text() const noexcept { return text_; }
   [[nodiscard]] Mark mark() const noexcept { return at_; }
   void go_back(Mark mark) noexcept { at_ = mark; }
-
-  /// Counts the work of a reading that was given up, and goes back. Such work must not grow with the depth.
-  void give_up(Mark mark) noexcept {
-    constexpr std::size_t least_waste = 32;
-    wasted_ += least_waste + static_cast<std::size_t>(at_.token - mark.token);
-    at_ = mark;
+  /// For a reader that has gone on by itself, to the end of a value.
+  void catch_up(Mark end) noexcept {
+    at_.list = end.list;
+    go_on_at(end.token);
   }
-  [[nodiscard]] bool may_try() const noexcept { return wasted_ <= 256 + tokens_.starts().size() / 16; }
+
+  /// Counts the work of such a reader that gave up. That work must not grow with the depth.
+  void give_up(const char* reached) noexcept {
+    constexpr std::size_t least_waste = 128;
+    wasted_ += least_waste + static_cast<std::size_t>(reached - at_.token);
+  }
+  [[nodiscard]] bool may_try() const noexcept {
+    return wasted_ <= 1024 + text_.rest(text_.begin()).size() / 16;
+  }
 
   /// Where the next token starts in the text.
-  [[nodiscard]] std::size_t position() const noexcept { return *at_.token; }
-  /// The first character of the next token.
-  [[nodiscard]] char peek() const noexcept { return text_[*at_.token]; }
-  /// The next token, and the blanks after it.
-  [[nodiscard]] std::string_view token() const noexcept {
-    return {&text_[*at_.token], at_.token[1] - *at_.token};
+  [[nodiscard]] std::size_t position() const noexcept {
+    return static_cast<std::size_t>(at_.token - text_.begin());
   }
-  /// Steps over a bool, number or null that the caller has checked.
-  void advance() noexcept { ++at_.token; }
-  bool expect_end() noexcept { return at_.token == end_ || refuse(); }
+  /// The first character of the next token.
+  [[nodiscard]] TAIN_DETAIL_INLINE char peek() const noexcept {
+    return at_.token != text_.end() ? *at_.token : '\0';
+  }
+  [[nodiscard]] std::string_view rest() const noexcept { return text_.rest(at_.token); }
+  /// The next token, if it is a bool, number or null.
+  [[nodiscard]] std::string_view word() const noexcept { return text_.word(at_.token); }
+  /// Steps over a word that the caller has checked.
+  void pass(std::string_view word) noexcept { go_on_at(word.data() + word.size()); }
+  bool expect_end() noexcept { return at_.token == text_.end() || refuse(); }
 
   /// Steps over the punctuation if it comes next. A list is entered only through `for_each_item`.
-  bool skip(char punctuation) noexcept {
+  TAIN_DETAIL_INLINE bool skip(char punctuation) noexcept {
     if (peek() != punctuation) return false;
-    advance();
-    return true;
-  }
-
-  bool skip_null() noexcept {
-    if (trimmed(token()) != "null") return false;
-    advance();
+    go_on_at(at_.token + 1);
     return true;
   }
 
   /// Steps over `separator`, a key and its colon, if they come next and are spelled as Tain writes them.
-  TAIN_DETAIL_INLINE bool skip_key(char separator, const Name& name) noexcept {
-    const std::uint32_t* const token = at_.token;
-    const char* const text = text_.get();
-    if (text[token[0]] != separator || text[token[1]] != '"' || token[2] - token[1] != name.size + 2 ||
-        text[token[2]] != ':' || Name(text + token[1] + 1, name.size) != name)
+  bool skip_key(char separator, const Name& name) noexcept {
+    if (peek() != separator) return false;
+    const std::string_view key = text_.rest(token_from(at_.token + 1));
+    if (key.size() < name.size + 3 || key[0] != '"' || key[name.size + 1] != '"' ||
+        key[name.size + 2] != ':' || Name(key.data() + 1, name.size) != name)
       return false;
-    at_.token += 3;
+    go_on_at(key.data() + name.size + 3);
     return true;
+  }
+
+  /// As `store_plain_json`. False leaves the token to be read in another way.
+  TAIN_DETAIL_INLINE bool take_plain(Scalar scalar, void* address) noexcept {
+    const std::size_t size = store_any_plain_json(text_.window(at_.token), scalar, address);
+    go_on_at(at_.token + size);
+    return size != 0;
   }
 
   /// The text lasts as long as `spare`, which holds it if it has escapes.
   TAIN_DETAIL_INLINE bool take_string(std::string_view& text, std::string& spare) {
-    if (peek() != '"') return refuse();
-    text = token().substr(1);
-    while (text.back() != '"') text.remove_suffix(1);
-    text.remove_suffix(1);
-    advance();
-    if (!text.contains('\\')) return true;
-    if (!tokens_.unescape(text, spare)) return refuse();
-    text = spare;
+    const char* const end = peek() == '"' ? text_.take_string(at_.token, text, spare) : nullptr;
+    if (end == nullptr) return refuse();
+    go_on_at(end);
     return true;
   }
 
@@ -153,14 +115,14 @@ class JsonInput {
 
   /// False if an empty list or object comes next.
   [[nodiscard]] bool has_items_next() const noexcept {
-    return (peek() != '[' && peek() != '{') || text_[at_.token[1]] != (peek() == '[' ? ']' : '}');
+    return (peek() != '[' && peek() != '{') || *token_from(at_.token + 1) != (peek() == '[' ? ']' : '}');
   }
 
   /// Calls `read(index)` at each of the `list_size()` items of the list that comes next, while it gives true.
   template <class Read>
   TAIN_DETAIL_INLINE bool for_each_item(Read read) {
     const std::size_t size = *at_.list++;
-    advance();
+    go_on_at(at_.token + 1);
     for (std::size_t index = 0; index < size; ++index) {
       if (index != 0 && !skip(',')) return refuse();
       if (!read(index)) return false;
@@ -182,8 +144,8 @@ class JsonInput {
     return skip('}') || refuse();
   }
 
-  /// Checks the next value, and puts it in `node` unless that is null. It also gives false, with no
-  /// `error()`, once the budget is exceeded.
+  /// Checks the next value, and puts it in `node` unless that is null. It also gives false, without
+  /// refusing the text, once the budget is exceeded.
   TAIN_DETAIL_NOINLINE bool take(Node* node) {
     if (node != nullptr) node->position = position();
     if (peek() == '[') {
@@ -196,55 +158,23 @@ class JsonInput {
              for_each_member('{', [&](std::string_view key) { return take_item(node, key); });
     }
     std::string_view text;
+    if (std::int32_t whole = 0; node == nullptr && is_digit(peek()) && take_plain(Scalar::i32, &whole))
+      return true;
     if (peek() == '"') return take_string(text, spare_) && keep(node, TreeKind::string, text);
     // By the grammar alone: a number that no C++ type holds is still JSON.
-    text = trimmed(token());
+    text = word();
     const bool is_bool = text == "true" || text == "false";
     if (!is_bool && text != "null" && !is_number_token(text)) return refuse();
-    advance();
+    pass(text);
     return text == "null" ? keep(node, TreeKind::null, {})
                           : keep(node, is_bool ? TreeKind::boolean : TreeKind::number, text);
   }
 
  private:
-  /// Finds the size of every list, and checks the depth. It is right up to the first fault in the syntax, and
-  /// reading never gets further than that.
-  TAIN_DETAIL_NOINLINE bool measure(std::size_t max_depth) {
-    struct Level {
-      std::size_t slot;  // in `sizes_`; nowhere for an object
-      std::uint32_t items;
-    };
-    std::vector<Level> outer;
-    Level level{nowhere, 0};
-    const char* const text = text_.get();
-    const std::uint32_t* const tokens = at_.token;
-    const auto count = static_cast<std::size_t>(end_ - tokens);
-    // In an object, a key and a colon follow the brace and each comma, and need no look.
-    std::size_t stride = 0;
-    for (std::size_t i = 0; i < count; ++i) {
-      const char c = text[tokens[i]];
-      if (c == ',') {
-        ++level.items;
-        i += stride;
-      } else if (c < '[') {
-        continue;
-      } else if (c == '[' || c == '{') {
-        if (outer.size() == max_depth) return false;
-        outer.push_back({level.slot, level.items});
-        level = {c == '[' ? sizes_.size() : nowhere, text[tokens[i + 1]] == (c == '[' ? ']' : '}') ? 0U : 1U};
-        if (c == '[') sizes_.push_back(0);
-        stride = c == '[' ? 0 : 2;
-        i += stride * level.items;
-      } else if (c == ']' || c == '}') {
-        if (outer.empty()) return false;
-        if (level.slot != nowhere) sizes_[level.slot] = level.items;
-        level = {outer.back().slot, outer.back().items};
-        outer.pop_back();
-        stride = level.slot == nowhere ? 2 : 0;
-      }
-    }
-    return outer.empty();
+  [[nodiscard]] TAIN_DETAIL_INLINE const char* token_from(const char* at) const noexcept {
+    return at != text_.end() && *at > ' ' ? at : text_.after_blanks(at);
   }
+  TAIN_DETAIL_INLINE void go_on_at(const char* at) noexcept { at_.token = token_from(at); }
 
   bool take_item(Node* parent, std::string_view key) {
     if (parent == nullptr) return take(nullptr);
@@ -260,15 +190,13 @@ class JsonInput {
     return true;
   }
 
-  std::unique_ptr<char[]> text_;
+  JsonScanner text_;
   Budget& budget_;
   Mark at_;
-  const std::uint32_t* end_ = nullptr;
   std::vector<std::uint32_t> sizes_;  // of the lists, in the order in which they open
-  std::size_t wasted_ = 0;
+  std::uint64_t wasted_ = 0;
   std::string spare_;
-  JsonTokens tokens_;
-  simdjson::error_code error_;
+  bool is_refused_ = false;
 };
 
 }  // namespace tain::detail

@@ -13,18 +13,19 @@
 #include <tain/detail/json/reader.hpp>
 #include <tain/detail/json/routes.hpp>
 #include <tain/detail/json/whole_tree.hpp>
+#include <tain/detail/value/direct_stage.hpp>
 #include <tain/json.hpp>
 
 namespace tain::detail {
 
-inline Result<void> check_capacity(const JsonInput& input, std::string_view text) {
-  if (input.error() != simdjson::CAPACITY && input.error() != simdjson::MEMALLOC) return {};
+inline Result<void> check_capacity(std::string_view text) {
+  if (!JsonInput::is_too_long(text)) return {};
   return failure(ErrorCode::limit, {"the input has ", text.size(), " bytes, more than can be parsed"});
 }
 
 inline bool parse_whole_json(Load& load, std::string_view text, std::size_t max_depth, Tree& whole) {
   JsonInput input(text, max_depth, load.budget);
-  return input.error() == simdjson::SUCCESS && input.take(&raw(whole));
+  return !input.is_refused() && input.take(&raw(whole));
 }
 
 TAIN_DETAIL_ONCE bool parse_json_tree(Load& load, std::string_view text, std::size_t max_depth,
@@ -32,9 +33,9 @@ TAIN_DETAIL_ONCE bool parse_json_tree(Load& load, std::string_view text, std::si
   const std::optional<std::string> strict = without_comments(text);
   if (strict) text = *strict;
   JsonInput input(text, max_depth, load.budget);
-  if (!load.check(root, check_capacity(input, text))) return false;
-  if (input.error() == simdjson::SUCCESS && input.take(&raw(tree)) && input.expect_end()) return true;
-  if (input.error() == simdjson::SUCCESS) return load.afford(false, root);
+  if (!load.check(root, check_capacity(text))) return false;
+  if (!input.is_refused() && input.take(&raw(tree)) && input.expect_end()) return true;
+  if (!input.is_refused()) return load.afford(false, root);
   load.fail(root, ErrorCode::bad_syntax, {"the text is not JSON"});
   JsonFaultFinder(load, text, max_depth).check(root);
   return false;
@@ -52,14 +53,14 @@ TAIN_DETAIL_ONCE Result<LoadReport> load_json(View object, JsonText json, const 
   bool needs_tree = false;
   {
     JsonInput input(text, options.max_depth, load.budget);
-    if (auto parsed = check_capacity(input, text); !parsed) return failure(parsed);
+    if (auto parsed = check_capacity(text); !parsed) return failure(parsed);
     JsonReader reader(load, input);
-    done = input.error() == simdjson::SUCCESS &&
+    done = !input.is_refused() &&
            ((route == JsonRoute::direct ? reader.read(place, root) : reader.read_as_tree(place, root)) ||
             load.take_absent()) &&
            input.expect_end();
     needs_tree = reader.needs_tree();
-    if (input.error() != simdjson::SUCCESS) load.fail(root, ErrorCode::bad_syntax, {"the text is not JSON"});
+    if (input.is_refused()) load.fail(root, ErrorCode::bad_syntax, {"the text is not JSON"});
   }
   if (needs_tree) return load_json(object, json, options, JsonRoute::tree);
   // Bad syntax replaces any other error, which it may well have caused.
@@ -188,12 +189,26 @@ TAIN_DETAIL_NOINLINE inline Result<LoadReport> load_json_scene(View object, Json
   bool done = false;
   {
     JsonInput input(text, options.max_depth + scene_levels, load.budget);
-    if (auto parsed = check_capacity(input, text); !parsed) return failure(parsed);
-    done = input.error() == simdjson::SUCCESS && JsonSceneReader(graph, input).read(object);
-    if (input.error() != simdjson::SUCCESS) load.fail(root, ErrorCode::bad_syntax, {"the text is not JSON"});
+    if (auto parsed = check_capacity(text); !parsed) return failure(parsed);
+    done = !input.is_refused() && JsonSceneReader(graph, input).read(object);
+    if (input.is_refused()) load.fail(root, ErrorCode::bad_syntax, {"the text is not JSON"});
   }
   if (!done) JsonFaultFinder(load, text, options.max_depth + scene_levels).check(root);
   return graph.finish(done, object, true);
+}
+
+/// For a short text, setting up a Load would take longer than reading does. A long one is not worth the risk
+/// of reading it twice.
+inline bool load_short_json(View object, std::string_view text, const LoadOptions& options) {
+  constexpr std::size_t longest = 4096;
+  if (text.size() > longest) return false;
+  const auto& plan = plan_for<DirectPlan>(object.type());
+  return plan.root != nullptr && !plan.has_retired &&
+         load_directly(object, plan, text.size(), options, [&](char* stage, Budget& budget) {
+           JsonInput input(text, options.max_depth, budget);
+           return !input.is_refused() && DirectJsonReader(input, budget).read_whole(*plan.root, stage) &&
+                  input.expect_end();
+         });
 }
 
 inline Result<LoadReport> load_any_json(View object, JsonText json, const LoadOptions& options) {
@@ -222,6 +237,7 @@ TAIN_DETAIL_ONCE Result<LoadReport> load(View object, std::string_view text, con
     return detail::failure(checked);
   const detail::ContextScope contexts(options.context);
   text = detail::without_mark(text);
+  if (detail::load_short_json(object, text, options)) return LoadReport();
   // Comments are looked for only after a failure, so that strict JSON pays nothing for them.
   Result<LoadReport> report = detail::load_any_json(object, {text}, options);
   if (!report) {

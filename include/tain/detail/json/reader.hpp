@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include <tain/detail/json/direct_reader.hpp>
+#include <tain/detail/json/dropped_keys.hpp>
 #include <tain/detail/object/formats.hpp>
 #include <tain/detail/value/extras.hpp>
 #include <tain/detail/value/record_checks.hpp>
@@ -59,26 +60,32 @@ class JsonReader {
   }
 
   TAIN_DETAIL_INLINE bool try_direct(const DirectNode& node, void* value) {
-    const JsonInput::Mark start = input_.mark();
     const std::uint64_t spent = load_.budget.spent();
     if (direct_.read(node, value)) return true;
-    input_.give_up(start);
     load_.budget.go_back(spent);
     return false;
   }
 
+  /// A list of anything larger is tried element by element, so that giving up loses little.
+  bool try_direct_list(const Place& place) {
+    const auto& sequence = ops<SequenceOps>(place.type);
+    const DirectNode* const node =
+        !sequence.fixed && is_leaf(sequence.element()) ? direct_for(place.type, place) : nullptr;
+    return node != nullptr && try_direct(*node, load_.renew(place));
+  }
+
   /// Takes an ordinary bool or number. False leaves the value to be read in another way.
   TAIN_DETAIL_INLINE bool store_plain(const Type& type, void* address) noexcept {
-    if (shape(type) != Shape::scalar || !store_plain_json(input_.token(), raw(type).scalar, address))
-      return false;
-    input_.advance();
-    return true;
+    return shape(type) == Shape::scalar && input_.take_plain(raw(type).scalar, address);
+  }
+
+  TAIN_DETAIL_INLINE bool store_member(const PropertyData& data, const Place& record) noexcept {
+    return !record.live && data.accessor == nullptr && data.marks->bounds == nullptr &&
+           store_plain(*data.type, advance(record.address, data.offset));
   }
 
   bool store_any_number(const Type& type, void* address) noexcept {
-    if (!takes_any_number(type) || !store_plain_json(input_.token(), raw(type).scalar, address)) return false;
-    input_.advance();
-    return true;
+    return takes_any_number(type) && input_.take_plain(raw(type).scalar, address);
   }
 
   TAIN_DETAIL_NOINLINE bool read_other(const Place& place, const Trail& trail) {
@@ -91,8 +98,8 @@ class JsonReader {
       case Shape::enumeration:
         if (first == '"') return input_.take_string(text, spare_) && load_.put_enum(place, text, trail);
         if (std::uint64_t bits = 0; store_any_number(place.type, &bits)) return load_.put(place, bits, trail);
-        if (text = trimmed(input_.token()); !is_number_token(text)) break;
-        input_.advance();
+        if (text = input_.word(); !is_number_token(text)) break;
+        input_.pass(text);
         return load_.put_enum(place, text, trail);
       case Shape::std_string:
       case Shape::string:
@@ -105,7 +112,7 @@ class JsonReader {
           return read_record('{', place, trail);
         return read_unusual_record(input_.mark(), '{', place, trail);
       case Shape::sequence:
-        if (first == '[') return read_sequence(place, trail);
+        if (first == '[') return try_direct_list(place) || read_sequence(place, trail);
         break;
       case Shape::table:
         if (const DirectNode* const node = direct_for(place.type, place);
@@ -132,10 +139,10 @@ class JsonReader {
 
   TAIN_DETAIL_NOINLINE bool read_scalar(const Place& place, const Trail& trail) {
     if (std::uint64_t bits = 0; store_plain(place.type, &bits)) return load_.put(place, bits, trail);
-    const std::string_view text = trimmed(input_.token());
+    const std::string_view text = input_.word();
     if (raw(place.type).scalar == Scalar::boolean || !is_number_token(text))
       return read_as_tree(place, trail);
-    input_.advance();
+    input_.pass(text);
     return load_.put_number(place, text, trail);
   }
 
@@ -149,9 +156,7 @@ class JsonReader {
       if (is_computed(data) || !input_.skip_key(separator, data.name))
         return read_members(separator, {properties.data(), &property}, place, trail);
       separator = ',';
-      const bool is_direct = !place.live && data.accessor == nullptr && data.marks->bounds == nullptr;
-      if (is_direct && store_plain(*data.type, advance(place.address, data.offset))) continue;
-      if (!read_property(property, place, trail)) return false;
+      if (!store_member(data, place) && !read_property(property, place, trail)) return false;
     }
     return input_.skip('}') || read_members(separator, properties, place, trail);
   }
@@ -163,19 +168,38 @@ class JsonReader {
     for (const Property& property : passed) {
       if (property.has(saved)) seen.add(property, load_, trail);
     }
+    std::string path;
     const bool is_whole = input_.for_each_member(separator, [&](std::string_view key) {
-      needs_tree_ = key == type_key || key.starts_with(version_key) ||
-                    ((key == id_key || key == shared_key) && has_id_next());
+      needs_tree_ = key.starts_with('$') && (key == type_key || key.starts_with(version_key) ||
+                                             ((key == id_key || key == shared_key) && has_id_next()));
       if (needs_tree_) return false;
       load_.at(input_.position());
       if (std::string_view id; key == target_key && has_id_next())
         return input_.take_string(id, spare_) && load_.mark_target(place, load_.link_id(id), trail);
-      const std::optional<const Property*> match = load_.match_property(place.type, key, trail);
+      const std::optional<const Property*> match = match_property(place.type, key, trail, path);
       if (!match) return false;
       if (*match == nullptr) return input_.take(nullptr);
-      return seen.add(**match, load_, trail.field((*match)->name())) && read_property(**match, place, trail);
+      return seen.add(**match, load_, trail.field((*match)->name())) &&
+             (store_member(raw(**match), place) || read_property(**match, place, trail));
     });
     return is_whole && seen.finish(load_, place, trail);
+  }
+
+  /// As the load's own. `path` keeps the record's, for the next note.
+  TAIN_DETAIL_INLINE std::optional<const Property*> match_property(const Type& type, std::string_view key,
+                                                                   const Trail& trail, std::string& path) {
+    const Property* const exact = raw(type).properties.find(key);
+    if (exact != nullptr && exact->has(saved) && load_.is_read(*exact) && !key.starts_with('$')) return exact;
+    if (const std::string* const message = dropped_.find(type, key)) {
+      if (path.empty()) path = trail.path();
+      const bool is_noted = load_.add_note({LoadChange::dropped, Trail::with_field(path, key), *message});
+      return load_.afford(is_noted, trail.field(key)) ? std::optional<const Property*>(nullptr)
+                                                      : std::nullopt;
+    }
+    const std::size_t notes = load_.notes().size();
+    const std::optional<const Property*> match = load_.match_property(type, key, trail);
+    if (match && *match == nullptr) dropped_.remember(load_, notes, type, key);
+    return match;
   }
 
   /// For a record that has extras or tagged properties.
@@ -219,9 +243,7 @@ class JsonReader {
     auto skip_version = [&](const Type& part, const std::string& key) {
       if (!input_.skip_key(std::exchange(separator, ','), Name(key.data(), key.size()))) return false;
       std::uint32_t version = 0;
-      if (!store_plain_json(input_.token(), Scalar::u32, &version)) return false;
-      input_.advance();
-      return version == part.version();
+      return input_.take_plain(Scalar::u32, &version) && version == part.version();
     };
     if (!has_trait(place.type, trait::unsavable | trait::hollow) &&
         for_each_version(place.type, skip_version))
@@ -297,7 +319,7 @@ class JsonReader {
     return read_as_tree(place, trail);
   }
 
-  [[nodiscard]] bool has_id_next() const noexcept { return input_.token().starts_with("\"@"); }
+  [[nodiscard]] bool has_id_next() const noexcept { return input_.rest().starts_with("\"@"); }
 
   /// An object with an id or a tag goes through a tree.
   TAIN_DETAIL_NOINLINE bool read_shared(const Place& place, const Trail& trail) {
@@ -363,6 +385,7 @@ class JsonReader {
   Load& load_;
   JsonInput& input_;
   DirectJsonReader direct_;
+  DroppedKeys dropped_;
   std::string spare_;
   std::size_t in_shared_ = 0;
   bool needs_tree_ = false;

@@ -8,6 +8,7 @@
 #include <tain/detail/json/fault.hpp>
 #include <tain/detail/json/input.hpp>
 #include <tain/detail/merge/document.hpp>
+#include <tain/detail/type/huge_pages.hpp>
 #include <tain/detail/value/links.hpp>
 #include <tain/detail/value/shared_marks.hpp>
 #include <tain/detail/value/sort.hpp>
@@ -21,7 +22,7 @@ class JsonDocumentParser {
       : document_(document), strict_(strict), budget_(budget), input_(strict, max_depth, budget) {}
 
   bool parse() {
-    if (input_.error() != simdjson::SUCCESS) return false;
+    if (input_.is_refused()) return false;
     // Pages that are not reached cost nothing.
     document_.nodes.reserve(strict_.size() / 12);
     prefer_huge_pages(document_.nodes.data(), document_.nodes.capacity() * sizeof(JsonNode));
@@ -37,8 +38,11 @@ class JsonDocumentParser {
   [[nodiscard]] std::uint32_t count() const noexcept {
     return static_cast<std::uint32_t>(document_.nodes.size());
   }
-  [[nodiscard]] std::uint32_t token_size() const noexcept {
-    return static_cast<std::uint32_t>(trimmed(input_.token()).size());
+  /// Where the token that was read last ends.
+  [[nodiscard]] std::uint32_t last_end() const noexcept {
+    std::uint32_t end = position();
+    while (is_blank(strict_[end - 1])) --end;
+    return end;
   }
 
   /// `node` has its key.
@@ -53,8 +57,6 @@ class JsonDocumentParser {
       return (first == '[' ? input_.for_each_item([&](std::size_t) { return value({}); }) : members()) &&
              close(index);
     }
-    if (input_.position() >= strict_.size()) return false;
-    node.end = node.begin + token_size();
     node.next = index + 1;
     std::string_view text;
     if (first == '"') {
@@ -68,19 +70,22 @@ class JsonDocumentParser {
                                                  : TreeKind::number;
       if (!input_.take(nullptr)) return false;
     }
+    node.end = last_end();
     document_.nodes.push_back(node);
     if (text.starts_with('@')) note_sharing({document_, index});
     return true;
   }
 
   bool members() {
-    input_.advance();
+    input_.skip('{');
     if (input_.skip('}')) return true;
     do {
       if (input_.peek() != '"') return false;
-      JsonNode node{.key_begin = position(), .key_size = token_size()};
+      JsonNode node{.key_begin = position()};
       std::string_view key;
-      if (!input_.take_string(key, spare_) || !input_.skip(':')) return false;
+      if (!input_.take_string(key, spare_)) return false;
+      node.key_size = last_end() - node.key_begin;
+      if (!input_.skip(':')) return false;
       node.has_escaped_key = key.data() == spare_.data();
       if (node.has_escaped_key) document_.keys.emplace(count(), key);
       if (!value(node)) return false;
@@ -91,7 +96,7 @@ class JsonDocumentParser {
   bool close(std::uint32_t index) {
     JsonNode& node = document_.nodes[index];
     node.next = count();
-    for (node.end = position(); is_blank(strict_[node.end - 1]);) --node.end;
+    node.end = last_end();
     if (node.next != index + 2 || document_.nodes.back().kind != TreeKind::string) return true;
     const std::string_view key = JsonValue(document_, index + 1).key();
     if (key == ref_key || key == weak_key) document_.references.push_back(index);

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include <tain/detail/value/digits.hpp>
 #include <tain/detail/value/output.hpp>
 #include <tain/detail/value/writer.hpp>
 
@@ -38,7 +39,9 @@ class LineSink {
   void null() { line("null"); }
 
   TAIN_DETAIL_INLINE void scalar(Scalar scalar, const void* address) {
-    char* const end = print_scalar(start_line(longest_number), scalar, address);
+    char* const start = start_line(longest_number);
+    char* end = digits::print_usual(start, scalar, address);
+    if (end == nullptr) end = print_scalar(start, scalar, address);
     *end = '\n';
     out_.advance_to(end + 1);
   }

@@ -147,6 +147,8 @@ struct SequenceOps : Ops {
   /// `append_moved`, and `change_end` only removes.
   bool (*supply)(void* sequence, std::size_t size, Supply& elements) = nullptr;
   void (*append_moved)(void* sequence, void* element) = nullptr;
+  /// It is a std::vector with no adapter.
+  bool is_vector = false;
 };
 
 struct Entry {
@@ -198,6 +200,8 @@ struct HolderOps : Ops {
   void (*supply)(void* holder, Supply& held) = nullptr;
   /// In place of `move`, with `trait::immovable`. It gives false if `from` holds what cannot be moved.
   bool (*try_move)(void* to, void* from) = nullptr;
+  /// It is a std::optional with no adapter.
+  bool is_optional = false;
 };
 
 /// Only a class with virtual functions has these.

@@ -24,6 +24,7 @@ class Piece {
   // NOLINTEND(google-explicit-constructor)
 
   void append_to(std::string& out) const;
+  [[nodiscard]] std::size_t least_size() const noexcept { return text_.size(); }
 
  private:
   std::string_view text_;

@@ -50,7 +50,10 @@ TAIN_DETAIL_ONCE void Piece::append_to(std::string& out) const {
 }
 
 TAIN_DETAIL_ONCE std::string join(Pieces pieces) {
+  std::size_t size = 0;
+  for (const Piece& piece : pieces) size += piece.least_size();
   std::string text;
+  text.reserve(size);
   for (const Piece& piece : pieces) piece.append_to(text);
   return text;
 }

@@ -114,6 +114,8 @@ consteval SequenceOps sequence_ops() noexcept {
                   &move_record<typename A::Element>,
                   requires { requires A::contiguous; },
                   requires { requires A::fixed; }};
+  if constexpr (!Adapted<T> && requires { typename T::allocator_type; })
+    ops.is_vector = ops.contiguous && __is_same(typename T::pointer, typename A::Element*);
   constexpr bool has_end = requires(T& sequence) { A::append(sequence), A::remove_last(sequence); };
   if constexpr (NeedsFactory<typename A::Element>) {
     ops.supply = &supply_sequence<T>;
@@ -210,6 +212,7 @@ consteval HolderOps holder_ops() noexcept {
   using Held = typename A::Held;
   HolderOps ops{move_ops<T>, &link_to<Held>, [](void* holder) -> void* { return A::get(as<T>(holder)); },
                 nullptr, nullptr};
+  ops.is_optional = !Adapted<T> && standard_family<T> == Standard::optional;
   if constexpr (PointerAdapter<A, T> && Dynamic<Held>) {
     ops.adopt = [](void* holder, void* object) { A::adopt(as<T>(holder), static_cast<Held*>(object)); };
   } else if constexpr (NeedsFactory<Held>) {

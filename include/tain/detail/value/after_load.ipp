@@ -13,11 +13,6 @@ namespace tain::detail {
 
 TAIN_DETAIL_ONCE void AfterLoad::run_all(const Type& type, void* address) {
   for (const std::size_t number : std::exchange(waiting_, {})) run_shared(number);
-  if (role_ == flag::after_load) {
-    // A container's table cannot say whether it holds a hook.
-    const auto& plan = plan_for<DirectPlan>(type);
-    if (plan.root != nullptr && !plan.has_after_load) return;
-  }
   walk(type, address, true, nullptr, 0);
 }
 
@@ -25,6 +20,11 @@ TAIN_DETAIL_ONCE void AfterLoad::walk(const Type& type, void* address, bool runs
                                       std::vector<std::size_t>* shared, std::size_t depth) {
   if (!may_have_hooks(type) || ++depth > deepest_value || is_weak_pointer(type)) return;
   if (shape(type) == Shape::record && !enters(type)) return;
+  if (role_ == flag::after_load) {
+    // A container's table cannot say whether it holds a hook.
+    const auto& plan = plan_for<DirectPlan>(type);
+    if (plan.root != nullptr && !plan.has_after_load) return;
+  }
   // One of the owners is the copy that is asked.
   if (is_shared_pointer(type) && owners_of(owner_in(type, address)) > 2) {
     const View held = held_in(type, address);

@@ -80,7 +80,9 @@ class Budget {
   bool spend_on_entries(const Type& table, std::size_t count);
   bool spend_on_held(const Type& holder, const Type& actual);
   /// For values whose own size is paid for.
-  bool spend_on_defaults(const Type& type, std::size_t count);
+  TAIN_DETAIL_INLINE bool spend_on_defaults(const Type& type, std::size_t count) {
+    return weightless_slot(type) == &type ? !is_exceeded() : weigh_defaults(type, count);
+  }
 
   // A tree that a reader builds is paid for only until `free_trees`, unless it is kept.
   bool spend_on_tree(std::uint64_t bytes) noexcept {
@@ -116,6 +118,11 @@ class Budget {
     std::uint64_t owned;
   };
 
+  TAIN_DETAIL_INLINE const Type*& weightless_slot(const Type& type) noexcept {
+    return weightless_[raw(type).key % std::size(weightless_)];
+  }
+  bool weigh_defaults(const Type& type, std::size_t count);
+
   /// An object that a file lists takes more than a byte of it, so only instances can pass the usual limit.
   [[nodiscard]] std::uint64_t object_limit() const noexcept {
     return max_objects_ ? *max_objects_ : usual_objects + input_;
@@ -131,6 +138,7 @@ class Budget {
   std::optional<std::size_t> max_memory_;
   std::optional<std::size_t> max_objects_;
   std::vector<Weight> weights_;  // sorted
+  const Type* weightless_[8]{};  // some of those whose weight is 0
   bool may_construct_ = false;
 };
 

@@ -133,7 +133,7 @@ TAIN_DETAIL_ONCE bool Budget::spend_on_held(const Type& holder, const Type& actu
   return spend(cost_of_held(holder, actual)) && spend_on_defaults(actual, 1);
 }
 
-TAIN_DETAIL_ONCE bool Budget::spend_on_defaults(const Type& type, std::size_t count) {
+TAIN_DETAIL_ONCE bool Budget::weigh_defaults(const Type& type, std::size_t count) {
   // Weighing takes a default value and a walk over it, which a small load under the usual limit does without.
   constexpr std::uint64_t few = 16;
   if (!may_construct_ || count == 0 || has_trait(type, trait::trivial) || shape(type) == Shape::std_string ||
@@ -149,6 +149,7 @@ TAIN_DETAIL_ONCE bool Budget::spend_on_defaults(const Type& type, std::size_t co
     weight = weights_.insert(
         weight, {raw(type).key, sample ? bytes_owned_by(type, sample->view().address(), false) : 0});
   }
+  if (weight->owned == 0) weightless_slot(type) = &type;
   return spend(times(weight->owned, count));
 }
 

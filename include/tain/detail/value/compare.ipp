@@ -58,7 +58,8 @@ inline std::vector<Entry> sorted_within(std::size_t reach, const Type& type, con
   std::vector<Entry> entries = entries_in(type, address);
   // Keys with pointers in them may be ordered by address, which says nothing of their values.
   if (entries.size() < 2 || (table.ordered && !by_forms && !has_pointer_type(table.key()))) return entries;
-  if (has_plain_keys(table)) return sort_by_plain_keys(table.key(), entries), entries;
+  if (has_plain_keys(table))
+    return sort_by_plain_keys(table.key(), std::vector(entries), entries.data()), entries;
   std::size_t left = 0;
   const auto pointers = [&](const Comparison& how, const Type& pointer, const void* a, const void* b,
                             std::size_t inner) {

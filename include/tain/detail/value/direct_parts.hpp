@@ -14,13 +14,27 @@ namespace tain::detail {
 /// A direct reader or writer gives up below this, since without optimisation its frames are large.
 inline constexpr std::size_t direct_levels = 32;
 
+constexpr std::size_t direct_levels_of(std::size_t allowed) noexcept {
+  return allowed < direct_levels ? allowed : direct_levels;
+}
+
 class DirectElements {
  public:
-  TAIN_DETAIL_INLINE DirectElements(const DirectNode& node, const void* address)
-      : size_(node.as<SequenceOps>().size(address)), stride_(node.part->size) {
+  TAIN_DETAIL_INLINE DirectElements(const DirectNode& node, const void* address) : stride_(node.part->size) {
+    if (node.layout.is_known) [[likely]] {
+      first_ = DirectLayout::first_in(address);
+      size_ = node.layout.count_of(DirectLayout::bytes_in(address));
+      return;
+    }
+    if (node.is_bytes) {
+      first_ = static_cast<char*>(const_cast<void*>(address));
+      size_ = node.length;
+      return;
+    }
     const auto& sequence = node.as<SequenceOps>();
+    size_ = sequence.size(address);
     if (size_ == 0) return;
-    if (sequence.contiguous) [[likely]] {
+    if (sequence.contiguous) {
       first_ = static_cast<char*>(sequence.at(const_cast<void*>(address), 0));
     } else {
       scattered_ = std::make_unique_for_overwrite<void*[]>(size_);
@@ -35,7 +49,7 @@ class DirectElements {
   }
 
  private:
-  std::size_t size_;
+  std::size_t size_ = 0;
   std::size_t stride_;
   char* first_ = nullptr;
   std::unique_ptr<void*[]> scattered_;
@@ -44,7 +58,7 @@ class DirectElements {
 /// Room for one key of a table, which an insertion uses up.
 class DirectKey {
  public:
-  explicit DirectKey(const DirectNode& key) noexcept : is_text_(key.shape == Shape::std_string) {}
+  explicit DirectKey(const DirectNode& key) noexcept : is_text_(key.kind == DirectKind::std_string) {}
 
   [[nodiscard]] char* address() noexcept { return is_text_ ? reinterpret_cast<char*>(&text_) : number_; }
 
@@ -69,9 +83,14 @@ TAIN_DETAIL_INLINE bool start_direct_elements(const DirectNode& node, void* sequ
                                               Budget& budget) {
   const auto& list = node.as<SequenceOps>();
   if (!budget.spend(node.cost_of(size)) || !spend_on_direct_defaults(*node.part, size, budget)) return false;
-  if (node.length != 0 ? node.part->shape == Shape::record : list.size(sequence) != 0)
+  if (node.length != 0) {
+    // Where the input has fewer, the general reader needs the values that the rest have now.
+    if (size == node.length && node.part->kind == DirectKind::record) clear(*node.type, sequence);
+    return size == node.length;
+  }
+  if ((node.layout.is_known ? DirectLayout::bytes_in(sequence) : list.size(sequence)) != 0)
     clear(*node.type, sequence);
-  return node.length != 0 ? size == node.length : size == 0 || list.resize(sequence, size);
+  return size == 0 || list.resize(sequence, size);
 }
 
 TAIN_DETAIL_INLINE bool spend_on_direct_entries(const DirectNode& node, std::size_t count, Budget& budget) {
@@ -80,14 +99,14 @@ TAIN_DETAIL_INLINE bool spend_on_direct_entries(const DirectNode& node, std::siz
 }
 
 TAIN_DETAIL_INLINE void empty_direct_holder(const DirectNode& node, void* holder) {
-  if (node.as<HolderOps>().get(holder) != nullptr) clear(*node.type, holder);
+  if (node.held_in(static_cast<char*>(holder)) != nullptr) clear(*node.type, holder);
 }
 
 /// Gives its new default value, or null.
 TAIN_DETAIL_INLINE void* fill_direct_holder(const DirectNode& node, void* holder, Budget& budget) {
   if (!budget.spend(node.part_cost) || !spend_on_direct_defaults(*node.part, 1, budget)) return nullptr;
   node.as<HolderOps>().emplace(holder);
-  return node.as<HolderOps>().get(holder);
+  return const_cast<void*>(node.held_in(static_cast<char*>(holder)));
 }
 
 }  // namespace tain::detail

@@ -9,36 +9,88 @@
 
 #include <tain/detail/type/plan_cache.hpp>
 #include <tain/detail/value/budget.hpp>
+#include <tain/detail/value/direct_layout.hpp>
 #include <tain/detail/value/key_sort.hpp>
 
 namespace tain::detail {
 
 struct DirectNode;
 
-/// The usual kinds of value, which a loop over fields takes without a call.
-enum class DirectStep : std::uint8_t { i32, u32, f32, boolean, number, enumeration, std_string, other };
+/// The shapes that a direct type can have. The commonest numbers stand apart, so that one switch finds them.
+enum class DirectKind : std::uint8_t {
+  i32,
+  u32,
+  f32,
+  boolean,
+  number,
+  enumeration,
+  std_string,
+  string,
+  record,
+  sequence,
+  table,
+  holder,
+  variant,
+};
+
+/// A property's bounds, and the same as doubles where comparing those is exact.
+struct DirectBounds {
+  const bounded* given;
+  Scalar scalar;
+  double lowest;
+  double highest;
+
+  [[nodiscard]] TAIN_DETAIL_NOINLINE bool allow(const void* value) const noexcept {
+    if (Number nearest; !is_exact_for(scalar)) return is_within(scalar, value, *given, nearest);
+    const double number =
+        with_scalar(scalar, [&]<class T>(T) { return static_cast<double>(load_as<T>(value)); });
+    return !is_nan(number) && number >= lowest && number <= highest;
+  }
+
+  static constexpr bool is_exact_for(Scalar scalar) noexcept {
+    return scalar < Scalar::i64 || scalar == Scalar::f32;
+  }
+};
 
 /// A property or an alternative.
 struct DirectField {
   const DirectNode* node;
   std::uint32_t offset;
-  DirectStep step;
+  DirectKind kind;
   /// `,"name":`, or for a tuple's element `,`. Up to 32 bytes can be loaded from its start.
   std::string_view key;
-  Name name{};
-  const bounded* bounds = nullptr;
+  const DirectBounds* bounds = nullptr;
 };
 
 /// A bool, an enum or a bounded number among bytes that are copied. A load takes only its usual values.
 struct DirectCheck {
   const DirectNode* node;
-  const bounded* bounds;
+  const DirectBounds* bounds;
   std::uint32_t offset;
+  /// Every value below this is usual, and any other needs a closer look. `mask` has the value's bits.
+  std::uint32_t below = 0;
+  std::uint64_t mask = 0;
 };
 
 /// A value with its records flattened, and adjacent numbers joined.
 struct DirectPiece {
-  enum class Kind : std::uint8_t { bytes, std_string, empty_record, container };
+  /// `byte_vector` and `byte_optional` have a layout, and a part that `is_bytes`.
+  enum class Kind : std::uint8_t {
+    bytes,
+    std_string,
+    byte_vector,
+    byte_optional,
+    empty_record,
+    string,
+    sequence,
+    table,
+    holder,
+    variant,
+  };
+
+  /// The most bytes of a short string, and of anything else that is short.
+  static constexpr std::size_t short_text = 32;
+  static constexpr std::size_t short_bytes = 16;
 
   Kind kind;
   std::uint32_t offset;
@@ -50,22 +102,28 @@ struct DirectPiece {
 struct DirectNode {
   const Type* type;
   const Ops* ops;
-  Shape shape;
+  DirectKind kind;
   Scalar scalar;
-  DirectStep step;
   /// It is one piece of bytes that has no check and fills it.
   bool is_bytes;
   bool is_positional;
   /// Its default value may own memory.
   bool may_own;
   std::uint32_t size;
+  DirectLayout layout;
   /// Of a fixed array.
   std::uint32_t length;
-  /// How deep the records among its pieces nest.
+  /// How deep the records and containers of bytes among its pieces nest.
   std::uint32_t levels;
-  /// The sum of its fields' keys, and the least that its pieces take in a binary file.
+  /// The sum of its fields' keys.
   std::size_t key_bytes;
+  /// The least that its pieces take in a binary file; and the most, if its strings and vectors are short and
+  /// its other containers are left out.
   std::size_t least_bytes;
+  std::size_t usual_bytes;
+  /// Of a variant: as bits, the alternatives that are one short piece of bytes; and the most `levels` of any.
+  std::uint64_t short_alternatives;
+  std::uint32_t part_levels;
   /// What a budget charges for each element, entry or held object, apart from what its default owns.
   std::uint64_t part_cost;
   /// And once for a list that is not empty.
@@ -106,8 +164,19 @@ struct DirectNode {
     return as<StringOps>().capacity == 0 || text.size() <= as<StringOps>().capacity;
   }
 
-  [[nodiscard]] const void* alternative_in(const char* variant) const {
-    return as<VariantOps>().get(const_cast<char*>(variant));
+  /// What an optional or pointer holds, or null.
+  [[nodiscard]] TAIN_DETAIL_INLINE const void* held_in(const char* holder) const {
+    if (!layout.is_known) return as<HolderOps>().get(const_cast<char*>(holder));
+    return layout.tag_in(holder) != 0 ? holder : nullptr;
+  }
+
+  /// The position of a variant's alternative among `fields`, or more if it has none.
+  [[nodiscard]] TAIN_DETAIL_INLINE std::size_t index_in(const char* variant) const {
+    return layout.is_known ? layout.tag_in(variant) : as<VariantOps>().index(variant);
+  }
+
+  [[nodiscard]] TAIN_DETAIL_INLINE const void* alternative_in(const char* variant) const {
+    return layout.is_known ? variant : as<VariantOps>().get(const_cast<char*>(variant));
   }
 };
 

@@ -31,6 +31,9 @@ class DirectPlanner {
       plan.has_retired |= shape(*type) != Shape::record && can_be_absent(*type);
     }
     for (const Type* const type : types_) fill(*type);
+    for (const Type* const type : types_) {
+      if (shape(*type) == Shape::variant) sum_up_alternatives(*nodes_[type]);
+    }
     plan.root = nodes_[&root];
     return plan;
   }
@@ -120,47 +123,67 @@ class DirectPlanner {
     return false;
   }
 
-  static DirectStep step_for(const Type& type) noexcept {
-    if (shape(type) == Shape::std_string) return DirectStep::std_string;
-    if (shape(type) == Shape::enumeration) return DirectStep::enumeration;
+  static DirectKind kind_of(const Type& type) noexcept {
     const Scalar scalar = raw(type).scalar;
-    return scalar == Scalar::none      ? DirectStep::other
-           : scalar == Scalar::i32     ? DirectStep::i32
-           : scalar == Scalar::u32     ? DirectStep::u32
-           : scalar == Scalar::f32     ? DirectStep::f32
-           : scalar == Scalar::boolean ? DirectStep::boolean
-                                       : DirectStep::number;
+    switch (shape(type)) {
+      case Shape::enumeration:
+        return DirectKind::enumeration;
+      case Shape::std_string:
+        return DirectKind::std_string;
+      case Shape::string:
+        return DirectKind::string;
+      case Shape::record:
+        return DirectKind::record;
+      case Shape::sequence:
+        return DirectKind::sequence;
+      case Shape::table:
+        return DirectKind::table;
+      case Shape::holder:
+        return DirectKind::holder;
+      case Shape::variant:
+        return DirectKind::variant;
+      case Shape::scalar:
+      case Shape::form:  // `meet_parts` has refused these three
+      case Shape::reference:
+      case Shape::opaque:
+        break;
+    }
+    return scalar == Scalar::i32       ? DirectKind::i32
+           : scalar == Scalar::u32     ? DirectKind::u32
+           : scalar == Scalar::f32     ? DirectKind::f32
+           : scalar == Scalar::boolean ? DirectKind::boolean
+                                       : DirectKind::number;
   }
 
   std::string_view keep_padded(std::string text) {
     const std::size_t size = text.size();
-    text.resize(std::max<std::size_t>(size, 32));
+    text.resize(size > 32 ? size : 32);
     return {memory_.keep(text).data(), size};
   }
 
   std::string_view keep_key(std::string_view name) { return keep_padded(join({",\"", name, "\":"})); }
 
-  /// A record and an array are filled after their members, which cannot hold them in turn.
+  /// A type is filled after the parts that lie inside it, and after trivial ones. Neither can lead back to
+  /// it.
   const DirectNode& fill(const Type& type) {
     DirectNode& node = *nodes_[&type];
     if (node.type != nullptr) return node;
     const TypeData& data = raw(type);
     node.type = &type;
     node.ops = data.ops;
-    node.shape = data.shape;
     node.scalar = data.scalar;
-    node.step = step_for(type);
+    node.kind = kind_of(type);
     node.size = data.size;
     node.is_positional = has_trait(type, trait::positional);
     node.may_own = !has_trait(type, trait::trivial) && data.shape != Shape::std_string;
     if (data.shape == Shape::record) return fill_record(node, type), node;
 
-    DirectPiece whole{DirectPiece::Kind::container, 0, data.size, &node, {}};
+    DirectPiece whole{DirectPiece::Kind::string, 0, data.size, &node, {}};
     if (is_scalar(type)) {
       whole.kind = DirectPiece::Kind::bytes;
       if (data.shape == Shape::enumeration) name_values(node, type);
       if (data.scalar == Scalar::boolean || (data.shape == Shape::enumeration && !takes_any_number(type)))
-        whole.checks = memory_.keep(std::vector<DirectCheck>{{&node, nullptr, 0}});
+        whole.checks = memory_.keep(std::vector<DirectCheck>{check_for(node, nullptr)});
     } else if (data.shape == Shape::std_string) {
       whole.kind = DirectPiece::Kind::std_string;
     } else if (data.shape != Shape::string) {
@@ -168,6 +191,13 @@ class DirectPlanner {
     }
     set_pieces(node, {whole});
     return node;
+  }
+
+  static DirectCheck check_for(const DirectNode& number, const DirectBounds* bounds) noexcept {
+    DirectCheck check{&number, bounds, 0, 0, UINT64_MAX >> (64 - 8 * number.size)};
+    if (bounds == nullptr && number.kind == DirectKind::boolean) check.below = 2;
+    while (check.below < number.words.size() && !number.words[check.below].empty()) ++check.below;
+    return check;
   }
 
   void name_values(DirectNode& node, const Type& type) {
@@ -184,36 +214,68 @@ class DirectPlanner {
   }
 
   void link_parts(DirectNode& node, const Type& type, DirectPiece& whole) {
-    if (node.shape == Shape::variant) {
+    node.layout = probe_layout(type);
+    if (node.kind == DirectKind::variant) {
       const auto& variant = node.as<VariantOps>();
       const std::span<DirectField> fields = memory_.make<DirectField>(variant.alternatives.size());
       for (std::size_t i = 0; i < fields.size(); ++i) {
         const Type& alternative = variant.alternatives[i]();
-        fields[i] = {nodes_[&alternative], 0, step_for(alternative), keep_key(alternative_name(variant, i))};
-        fields[i].name = Name(fields[i].key.data() + 2, fields[i].key.size() - 4);
+        fields[i] = {nodes_[&alternative], 0, kind_of(alternative), keep_key(alternative_name(variant, i))};
       }
       node.fields = fields;
+      whole.kind = DirectPiece::Kind::variant;
       return;
     }
     node.part_cost = cost_of_parts(type, 2) - cost_of_parts(type, 1);
     node.block_cost = cost_of_parts(type, 1) - node.part_cost;
-    if (node.shape == Shape::table) {
+    if (node.kind == DirectKind::table) {
       const auto& table = node.as<TableOps>();
       node.key = nodes_[&table.key()];
       node.part = table.mapped != nullptr ? nodes_[&table.mapped()] : nullptr;
+      whole.kind = DirectPiece::Kind::table;
       return;
     }
-    node.part = nodes_[type.element_type()];
-    if (node.shape != Shape::sequence || !node.as<SequenceOps>().fixed) return;
-    node.length = static_cast<std::uint32_t>(length_of(type));
-    if (!node.as<SequenceOps>().contiguous || !has_trait(type, trait::trivial)) return;
-    const DirectNode& element = fill(*type.element_type());
-    const Scratch sample(type);
-    if (element.is_bytes && node.length * element.size == node.size &&
-        node.as<SequenceOps>().at(sample.address(), 0) == sample.address()) {
+    const Type& part = *type.element_type();
+    const bool is_list = node.kind == DirectKind::sequence;
+    node.part = nodes_[&part];
+    whole.kind = is_list ? DirectPiece::Kind::sequence : DirectPiece::Kind::holder;
+    if (is_list && node.as<SequenceOps>().fixed) {
+      node.length = static_cast<std::uint32_t>(length_of(type));
+      if (!is_array_of_bytes(node)) return;
       whole.kind = DirectPiece::Kind::bytes;
-      node.levels = element.levels + 1;
+    } else if (node.layout.is_known && has_trait(is_list ? part : type, trait::trivial) &&
+               fill(part).is_bytes) {
+      whole.kind = is_list ? DirectPiece::Kind::byte_vector : DirectPiece::Kind::byte_optional;
+    } else {
+      return;
     }
+    node.levels = node.part->levels + 1;
+  }
+
+  static void sum_up_alternatives(DirectNode& variant) noexcept {
+    for (std::size_t i = 0; i < variant.fields.size(); ++i) {
+      const DirectNode& alternative = *variant.fields[i].node;
+      const DirectPiece& first = alternative.pieces[0];
+      if (alternative.levels > variant.part_levels) variant.part_levels = alternative.levels;
+      if (i < 64 && variant.layout.is_known && alternative.pieces.size() == 1 &&
+          first.kind == DirectPiece::Kind::bytes && first.size >= 4 && first.size <= DirectPiece::short_bytes)
+        variant.short_alternatives |= std::uint64_t{1} << i;
+    }
+  }
+
+  const DirectBounds* keep_bounds(const bounded* given, Scalar scalar) {
+    if (given == nullptr) return nullptr;
+    return &(memory_.make<DirectBounds>() = {given, scalar,
+                                             limit_for(scalar, given->lower_, true).as_double(),
+                                             limit_for(scalar, given->upper_, false).as_double()});
+  }
+
+  bool is_array_of_bytes(const DirectNode& node) {
+    if (!node.as<SequenceOps>().contiguous || !has_trait(*node.type, trait::trivial)) return false;
+    const DirectNode& element = fill(*node.type->element_type());
+    const Scratch sample(*node.type);
+    return element.is_bytes && node.length * element.size == node.size &&
+           node.as<SequenceOps>().at(sample.address(), 0) == sample.address();
   }
 
   void fill_record(DirectNode& node, const Type& type) {
@@ -227,15 +289,15 @@ class DirectPlanner {
       if (!property.has(saved)) continue;
       const PropertyData& data = raw(property);
       const DirectNode& member = fill(*data.type);
-      fields.push_back({&member, data.offset, member.step,
+      fields.push_back({&member, data.offset, member.kind,
                         has_trait(type, trait::positional) ? keep_padded(",") : keep_key(property.name()),
-                        data.name, data.marks->bounds});
+                        keep_bounds(data.marks->bounds, member.scalar)});
       node.key_bytes += fields.back().key.size();
-      node.levels = std::max(node.levels, member.levels);
+      node.levels = (std::max)(node.levels, member.levels);
       for (DirectPiece piece : member.pieces) {
         piece.offset += data.offset;
         if (data.marks->bounds != nullptr)
-          piece.checks = memory_.keep(std::vector<DirectCheck>{{&member, data.marks->bounds, 0}});
+          piece.checks = memory_.keep(std::vector<DirectCheck>{check_for(member, fields.back().bounds)});
         append(pieces, piece);
       }
     }
@@ -269,8 +331,11 @@ class DirectPlanner {
 
   void set_pieces(DirectNode& node, const std::vector<DirectPiece>& pieces) {
     node.pieces = memory_.keep(pieces);
-    for (const DirectPiece& piece : pieces)
-      node.least_bytes += piece.kind == DirectPiece::Kind::bytes ? piece.size : 1;
+    for (const DirectPiece& piece : pieces) {
+      const bool is_bytes = piece.kind == DirectPiece::Kind::bytes;
+      node.least_bytes += is_bytes ? piece.size : 1;
+      node.usual_bytes += is_bytes ? piece.size : 1 + DirectPiece::short_text;
+    }
     node.is_bytes = pieces.size() == 1 && pieces[0].kind == DirectPiece::Kind::bytes &&
                     pieces[0].checks.empty() && pieces[0].size == node.size;
   }

@@ -17,20 +17,22 @@ inline bool has_plain_keys(const TableOps& table) noexcept {
                                                                 raw(key).scalar != Scalar::boolean));
 }
 
-/// Puts them in the order that `compare` gives.
-void sort_by_plain_keys(const Type& key, std::span<Entry> entries);
+/// Copies them to `sorted`, in the order that `compare` gives.
+void sort_by_plain_keys(const Type& key, std::span<const Entry> entries, Entry* sorted);
 
 /// The entries of a table that `has_plain_keys`, in the order in which they are saved.
 class PlainEntries {
  public:
   // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): the buffer is storage
-  PlainEntries(const TableOps& table, const void* address) {
+  TAIN_DETAIL_INLINE PlainEntries(const TableOps& table, const void* address) {
     const std::size_t size = table.size(address);
     if (size == 0) return;
-    if (size > std::size(few_)) many_ = std::make_unique_for_overwrite<Entry[]>(size);
+    const std::size_t room = table.ordered ? size : 2 * size;
+    if (room > std::size(few_)) many_ = std::make_unique_for_overwrite<Entry[]>(room);
     all_ = {many_ ? many_.get() : few_, size};
-    table.list(const_cast<void*>(address), all_.data());
-    if (!table.ordered) sort_by_plain_keys(table.key(), all_);
+    Entry* const listed = all_.data() + (room - size);
+    table.list(const_cast<void*>(address), listed);
+    if (!table.ordered) sort_by_plain_keys(table.key(), {listed, size}, all_.data());
   }
   PlainEntries(const PlainEntries&) = delete;
   PlainEntries& operator=(const PlainEntries&) = delete;
@@ -39,7 +41,7 @@ class PlainEntries {
   [[nodiscard]] std::span<const Entry> all() const noexcept { return all_; }
 
  private:
-  Entry few_[8];
+  Entry few_[16];
   std::unique_ptr<Entry[]> many_;
   std::span<Entry> all_;
 };

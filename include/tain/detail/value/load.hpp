@@ -55,6 +55,10 @@ class Load {
   /// with `ask` a reader gives up without an error, and `wants_tree` is set.
   enum class Unknown : std::uint8_t { drop, ask, keep };
 
+  /// Suggestions are slow, and a file from another tool can have thousands of unknown keys. So only this many
+  /// notes can have one.
+  static constexpr std::size_t most_suggestions = 100;
+
   // What the reader of a scene sets and watches.
   Linker* linker = nullptr;
   std::vector<Handle>* links = nullptr;  // receives each strong reference that is stored

@@ -140,8 +140,7 @@ TAIN_DETAIL_ONCE std::optional<const Property*> Load::match_property(const Type&
     note_kept(record.field(key), {type.name(), " has no property ", excerpt(key)});
     return nullptr;
   }
-  // Suggestions are slow, and a file from another tool can have thousands of unknown keys.
-  const bool suggests = !gone && property == nullptr && notes().size() < 100;
+  const bool suggests = !gone && property == nullptr && notes().size() < most_suggestions;
   const bool noted = note(LoadChange::dropped, record.field(key),
                           {type.name(),
                            gone                  ? " has retired"

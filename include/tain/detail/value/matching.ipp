@@ -7,6 +7,10 @@ namespace tain::detail {
 
 TAIN_DETAIL_ONCE void Suggestion::consider(std::string_view candidate, std::string_view answer) noexcept {
   if (wrong_.size() > longest || candidate.size() > longest) return;
+  // The distance is at least the difference in length.
+  if (wrong_.size() >= candidate.size() + best_distance_ ||
+      candidate.size() >= wrong_.size() + best_distance_)
+    return;
   const std::size_t found = distance(wrong_, candidate);
   if (found >= best_distance_ || found >= std::max(candidate.size(), wrong_.size())) return;
   best_distance_ = found;

@@ -44,6 +44,8 @@ class Output {
   }
 
   [[nodiscard]] char* begin() const noexcept { return reinterpret_cast<char*>(buffer_.data()); }
+  /// Where the room ends, until more is asked for.
+  [[nodiscard]] char* end() const noexcept { return end_; }
   [[nodiscard]] std::size_t size() const noexcept { return static_cast<std::size_t>(next_ - begin()); }
   void clear() noexcept { next_ = begin(); }
 

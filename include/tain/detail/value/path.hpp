@@ -83,6 +83,9 @@ class Trail {
   /// `items[2].count`; empty at the root.
   [[nodiscard]] std::string path() const;
 
+  /// What `field(name).path()` gives, from what `path()` gave.
+  [[nodiscard]] static std::string with_field(std::string_view path, std::string_view name);
+
   /// `Player.items[2].count`.
   [[nodiscard]] std::string where() const;
 

@@ -103,6 +103,14 @@ TAIN_DETAIL_ONCE std::string Trail::path() const {
   return out;
 }
 
+TAIN_DETAIL_ONCE std::string Trail::with_field(std::string_view path, std::string_view name) {
+  name = name.substr(0, longest_step);
+  std::string out;
+  out.reserve(path.size() + 1 + name.size());
+  append_step(out += path, name, false);
+  return out;
+}
+
 TAIN_DETAIL_ONCE std::string Trail::where() const {
   std::string out;
   append_to(out, true);
@@ -129,7 +137,8 @@ TAIN_DETAIL_ONCE void Trail::append_to(std::string& out, bool with_root, bool st
   } else if (index_ == whole_path) {
     out.append(out.empty() || text_.empty() ? "" : ".").append(text_);
   } else if (index_ != not_an_index) {
-    out += join({"[", index_, "]"});
+    Piece(index_).append_to(out += '[');
+    out += ']';
   } else {
     append_step(out, text_.substr(0, longest_step), bracketed_);
   }

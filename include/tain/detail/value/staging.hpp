@@ -29,13 +29,6 @@ class Staging {
     return append(type, target, nullptr, reserve(8, 8));
   }
 
-  /// Room for bytes that will replace those at `target`.
-  TAIN_DETAIL_INLINE void* bytes(void* target, std::size_t size) {
-    void* const storage = reserve(sizeof size + size, alignof(std::size_t));
-    store_as(storage, size);
-    return advance(append(opaque_type, target, nullptr, storage), sizeof size);
-  }
-
   /// A default value that will replace `target`, which is not a record and has no factory.
   void* value(const Type& type, void* target) {
     void* const storage = reserve(type.size(), type.alignment());
@@ -85,9 +78,6 @@ class Staging {
     for (const Pending* pending = first_; pending != nullptr; pending = pending->next) {
       if (pending->property != nullptr) {
         write_property(*pending->property, pending->target, pending->value);
-      } else if (shape(*pending->type) == Shape::opaque) {
-        std::memcpy(pending->target, advance(pending->value, sizeof(std::size_t)),
-                    load_as<std::size_t>(pending->value));
       } else if (is_scalar(*pending->type) && pending->type->size() == 4) {
         std::memcpy(pending->target, pending->value, 4);
       } else {

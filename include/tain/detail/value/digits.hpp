@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include <tain/detail/value/number.hpp>
 #include <tain/detail/value/quoting.hpp>
@@ -42,14 +43,15 @@ TAIN_DETAIL_INLINE std::size_t leading_digits(std::uint64_t ones) noexcept {
   return (static_cast<unsigned>(std::countr_zero(above_nine(ones) >> 7U | std::uint64_t{1} << 63U)) + 1) / 8;
 }
 
-/// Appends the digits at `text` to `value`, which may wrap, and gives their count. It reads up to eight bytes
-/// beyond them.
+/// Appends the digits at `text` to `value`, which may wrap, and gives their count. It reads at most 24 bytes,
+/// digits or not.
 TAIN_DETAIL_INLINE std::size_t scan(const char* text, std::uint64_t& value) noexcept {
   std::size_t count = 0;
   std::uint64_t ones = load_as<std::uint64_t>(text) ^ zeros;
   while (above_nine(ones) == 0) [[unlikely]] {
     value = value * powers_of_ten[8] + gather(ones);
     count += 8;
+    if (count == 24) return count;
     ones = load_as<std::uint64_t>(text + count) ^ zeros;
   }
   const auto more = static_cast<unsigned>(std::countr_zero(above_nine(ones))) / 8;
@@ -125,6 +127,27 @@ TAIN_DETAIL_INLINE char* print_float(char* out, std::uint32_t bits) noexcept {
   out[8] = static_cast<char>('0' + rest / 10);
   out[9] = static_cast<char>('0' + rest % 10);
   return out + (rest % 10 == 0 ? 9 : 10);
+}
+
+/// Prints a bool or one of the commonest numbers as `print_scalar` would. For any other it gives null.
+TAIN_DETAIL_INLINE char* print_usual(char* out, Scalar scalar, const void* address) noexcept {
+  if (scalar == Scalar::f32 || scalar == Scalar::i32) {
+    const auto bits = load_as<std::uint32_t>(address);
+    const std::uint32_t sign = bits >> 31U;
+    *out = '-';
+    if (scalar == Scalar::f32 && bits != 0)
+      return is_usual_float(bits & 0x7fffffffU) ? print_float(out + sign, bits & 0x7fffffffU) : nullptr;
+    const std::uint32_t magnitude = (bits ^ (0 - sign)) + sign;
+    return magnitude < powers_of_ten[8] ? print(out + sign, magnitude) : nullptr;
+  }
+  if (scalar == Scalar::u32) {
+    const auto value = load_as<std::uint32_t>(address);
+    return value < powers_of_ten[8] ? print(out, value) : nullptr;
+  }
+  if (scalar != Scalar::boolean) return nullptr;
+  const std::size_t truth = load_as<std::uint8_t>(address) != 0 ? 1 : 0;
+  std::memcpy(out, &"falsetrue"[5 * truth], 5);
+  return out + 5 - truth;
 }
 
 }  // namespace tain::detail::digits
