@@ -7,11 +7,7 @@
 #include <array>
 #include <cstring>
 #include <limits>
-#include <list>
-#include <map>
 #include <memory>
-#include <optional>
-#include <random>
 #include <set>
 #include <string>
 #include <tain/binary.hpp>
@@ -19,111 +15,15 @@
 #include <tain/detail/json/routes.hpp>
 #include <tain/detail/value/direct_plan.hpp>
 #include <tain/json.hpp>
-#include <unordered_map>
 #include <unordered_set>
-#include <variant>
 #include <vector>
+
+#include "support/plain_data.hpp"
 
 namespace direct_test {
 
-using namespace tain::annotations;
+using namespace plain_data;
 using Bytes = std::vector<std::byte>;
-
-enum class Mode : std::int8_t { off = -1, slow, fast, far = 100 };
-TAIN_ENUM(Mode, off, slow, fast, far)
-
-enum class Layers : std::uint16_t { ground = 1, air = 2, both = 3 };
-TAIN_ENUM((Layers, bitmask), ground, air, both)
-
-enum class Id : std::uint32_t {};
-TAIN_ENUM(Id)
-
-struct Nothing {};
-TAIN_DESCRIBE(Nothing)
-
-struct Point {
-  float x = 1;
-  double y = 2;
-  int unsaved = 3;
-};
-TAIN_DESCRIBE((Point, versioned(2)), x, y, (unsaved, transient))
-
-struct Node {
-  bool on = false;
-  Mode mode = Mode::fast;
-  Layers layers = Layers::air;
-  Id id{};
-  std::int32_t level = 5;
-  std::uint64_t a_name_that_is_longer_than_thirty_two_bytes = 0;
-  std::string text = "default";
-  char tag[4] = "ab";
-  std::array<std::int16_t, 3> cells{1, 2, 3};
-  std::array<Point, 2> corners{{{.unsaved = 8}, {}}};
-  std::pair<std::uint32_t, std::string> pair;
-  std::optional<Point> aim = Point{};
-  std::variant<Nothing, int, Point, std::string> choice = 4;
-  std::list<float> path{1.5F};
-  std::map<std::string, std::vector<int>> groups{{"old", {}}};
-  std::unordered_map<std::int64_t, bool> flags;
-  std::map<Mode, Id> by_mode;
-  std::unordered_set<std::string> words;
-  std::unique_ptr<Node> next;
-  std::vector<Node> children;
-};
-TAIN_DESCRIBE(Node, on, mode, layers, id, (level, bounded(0, 9), mandatory),
-              a_name_that_is_longer_than_thirty_two_bytes, text, tag, cells, corners, pair, aim, choice, path,
-              groups, flags, by_mode, words, next, children)
-
-/// A save in which an object is shared takes the general way throughout.
-struct Beside {
-  std::shared_ptr<int> first, second;
-  Node node;
-};
-TAIN_DESCRIBE(Beside, first, second, node)
-
-using Random = std::mt19937;
-
-Node make_node(Random& random, int depth) {
-  const auto below = [&](std::size_t limit) { return static_cast<std::uint32_t>(random() % limit); };
-  const std::array<std::string, 5> texts{"", "a", "\"q\"\n\\", "ünï", std::string(150, 'x')};
-  const std::array reals{0.0F, -0.0F, 0.1F, 3e20F, 1e-30F, std::numeric_limits<float>::infinity()};
-  Node node;
-  node.on = below(2) == 0;
-  node.mode = std::array{Mode::off, Mode::slow, Mode::fast, Mode::far}.at(below(4));
-  node.layers = static_cast<Layers>(below(4));
-  node.id = Id{below(UINT32_MAX)};
-  node.level = static_cast<int>(below(10));
-  node.a_name_that_is_longer_than_thirty_two_bytes = UINT64_MAX >> below(64);
-  node.text = texts.at(below(5));
-  node.cells[1] = static_cast<std::int16_t>(-static_cast<int>(below(999)));
-  node.corners[1].x = reals.at(below(6));
-  node.pair = {below(UINT32_MAX), texts.at(below(5))};
-  if (below(2) == 0) node.aim.reset();
-  node.choice = std::array<decltype(node.choice), 4>{Nothing{}, 7, Point{}, "s"}.at(below(4));
-  node.path.assign(below(3), reals.at(below(6)));
-  node.groups.clear();
-  for (std::uint32_t left = below(3); left > 0; --left) {
-    const std::string& text = texts.at(below(5));
-    node.groups[text].assign(left - 1, -7);
-    node.flags[static_cast<std::int64_t>(below(50)) - 25] = left == 1;
-    node.by_mode[left == 1 ? Mode::off : Mode::fast] = Id{left};
-    node.words.insert(text);
-  }
-  if (depth > 0 && below(2) == 0) node.next = std::make_unique<Node>(make_node(random, depth - 1));
-  for (std::uint32_t left = depth > 0 ? below(3) : 0; left > 0; --left)
-    node.children.push_back(make_node(random, depth - 1));
-  return node;
-}
-
-Node make_node(unsigned seed, int depth = 2) {
-  Random random(seed);
-  return make_node(random, depth);
-}
-
-std::string shown(const tain::Result<tain::LoadReport>& report, tain::View object) {
-  return (report ? report->to_string() : report.error().message()) + "\n" +
-         tain::get_text(object, "").value();
-}
 
 std::string_view value_in(const Bytes& file) {
   const auto value =
@@ -135,6 +35,18 @@ TEST(Direct, APlanIsForTypesThatAreOnlyData) {
   using tain::detail::DirectPlan;
   EXPECT_NE(tain::detail::plan_for<DirectPlan>(tain::type_of<Node>()).root, nullptr);
   EXPECT_EQ(tain::detail::plan_for<DirectPlan>(tain::type_of<Beside>()).root, nullptr);
+}
+
+TEST(Direct, OnlyTheLayoutsOfStandardContainersAreRead) {
+  using tain::detail::probe_layout;
+#if !defined(_GLIBCXX_DEBUG) && !defined(_MSC_VER)
+  EXPECT_TRUE(probe_layout(tain::type_of<std::vector<Tile>>()).is_known);
+  EXPECT_TRUE(probe_layout(tain::type_of<std::optional<Point>>()).is_known);
+  EXPECT_TRUE(probe_layout(tain::type_of<Event>()).is_known);
+#endif
+  EXPECT_FALSE(probe_layout(tain::type_of<std::list<float>>()).is_known);
+  EXPECT_FALSE(probe_layout(tain::type_of<std::array<double, 3>>()).is_known);
+  EXPECT_FALSE(probe_layout(tain::type_of<std::unique_ptr<Node>>()).is_known);
 }
 
 TEST(Direct, WritersGiveTheBytesOfTheGeneralOnes) {
@@ -202,6 +114,14 @@ TEST(Direct, TheJsonReaderAgreesWhenATokenIsReplaced) {
     std::vector<Node> loaded;
     return shown(tain::detail::load_json(loaded, {edited}, {}, route), loaded);
   };
+  // A short text has a way of its own, into an object that has other values already.
+  const auto live = [](bool is_direct, std::string_view list) {
+    const std::string_view one = list.substr(1, list.size() - 2);
+    Node node = make_node(6, 0);
+    return shown(is_direct ? tain::json::load(node, one)
+                           : tain::detail::load_json(node, {one}, {}, tain::detail::JsonRoute::tree),
+                 node);
+  };
   std::size_t turns = 0;
   for (std::size_t at = 0; (at = text.find_first_of("{[,:", at)) != std::string::npos;) {
     const std::size_t end = text.find_first_of("{}[],:", ++at);
@@ -211,7 +131,9 @@ TEST(Direct, TheJsonReaderAgreesWhenATokenIsReplaced) {
       ASSERT_EQ(result(tain::detail::JsonRoute::direct, edited),
                 result(tain::detail::JsonRoute::tree, edited))
           << edited;
-      ++turns;
+      if (++turns % 4 == 0) {
+        ASSERT_EQ(live(true, edited), live(false, edited)) << edited;
+      }
     }
   }
   EXPECT_GT(turns, 400U);
@@ -225,6 +147,25 @@ TEST(Direct, KeysMayComeInAnyOrderOrNotAtAll) {
             std::tuple("t", true, 1, Mode::off, Layers::air));
   EXPECT_THAT(tain::json::load(nodes, R"([{"text": "t"}])").error().message(),
               testing::HasSubstr("[0].level"));
+}
+
+TEST(Direct, WhatAShortTextLacksGetsItsDefault) {
+  Point point{.x = 5, .y = 6, .unsaved = 7};
+  ASSERT_TRUE(tain::json::load(point, R"({"$version": 2, "y": 8, "x": 9})"));
+  EXPECT_EQ(std::tuple(point.x, point.y, point.unsaved), std::tuple(9, 8, 7));
+  ASSERT_TRUE(tain::json::load(point, R"({"$version": 2, "y": 4})"));
+  EXPECT_EQ(std::tuple(point.x, point.y, point.unsaved), std::tuple(1, 4, 7));
+}
+
+struct Patrol {
+  std::array<Tile, 2> stops{{{.kind = 1}, {.kind = 2}}};
+};
+TAIN_DESCRIBE(Patrol, stops)
+
+TEST(Direct, TheRestOfAShortArrayKeepsItsInitialisers) {
+  std::vector<Patrol> patrols;
+  ASSERT_TRUE(tain::json::load(patrols, R"([{"stops": [{"kind": 5}]}])"));
+  EXPECT_EQ(std::pair(patrols.at(0).stops[0].kind, patrols[0].stops[1].kind), std::pair(5, 2));
 }
 
 TEST(Direct, LimitsStillHold) {
@@ -248,6 +189,9 @@ TEST(Direct, AHashMapIsWrittenInTheOrderOfItsKeys) {
   for (const std::size_t size : {5U, 64U, 3000U}) {
     std::unordered_set<std::int64_t> hashed{std::numeric_limits<std::int64_t>::min(), -1, 0};
     while (hashed.size() < size) hashed.insert(static_cast<std::int32_t>(random()) * std::int64_t{77});
+    // The sort goes by the first 32 of the bits in which the keys differ, and then has ties to settle.
+    if (size == 64) hashed.insert(std::numeric_limits<std::int64_t>::max());
+    if (size == 3000) hashed.erase(std::numeric_limits<std::int64_t>::min());
     const std::set<std::int64_t> ordered(hashed.begin(), hashed.end());
     EXPECT_EQ(tain::json::save(hashed).value(), tain::json::save(ordered).value());
     EXPECT_EQ(tain::text::save(hashed).value(), tain::text::save(ordered).value());
