@@ -60,9 +60,9 @@ struct Unit {
   void act(float amount);
 };
 #elif CASE == 9
-// error (reflection): Unit has an annotated operator, constructor or deleted function
+// error (reflection): Unit has an annotated constructor, conversion or deleted function
 struct Unit {
-  [[=callable]] void operator()();
+  [[=callable]] operator bool() const;
 };
 #elif CASE == 10
 // error: Unit::act has more with_parameter names than parameters

@@ -59,6 +59,13 @@ inline constexpr int tain_class_must_come_first
 
 #endif
 
+// The name, or a stand-in for one such as `operator+`: offsetof parses only identifiers, even where it is
+// unused.
+#define TAIN_DETAIL_IDENTIFIER(name) TAIN_DETAIL_SECOND_OF(TAIN_DETAIL_STARTS_WITH_##name, name, )
+#define TAIN_DETAIL_STARTS_WITH_operator ~, tain_operator,
+#define TAIN_DETAIL_SECOND_OF(...) TAIN_DETAIL_SECOND(__VA_ARGS__)
+#define TAIN_DETAIL_SECOND(first, second, ...) second
+
 // A marker cannot see what follows it, so it asks. The lambdas are made only for functions and bit-fields.
 #define TAIN_DETAIL_ENTRY(name, ...)                                                                        \
   {                                                                                                         \
@@ -80,7 +87,8 @@ inline constexpr int tain_class_must_come_first
     } else if constexpr (requires {                                                                         \
                            requires std::is_member_object_pointer_v<decltype(&TainSelf::name)>;             \
                          }) {                                                                               \
-      tain_sink.template data<decltype(TainSelf::name)>(#name, tain_pack, offsetof(TainSelf, name),         \
+      tain_sink.template data<decltype(TainSelf::name)>(#name, tain_pack,                                   \
+                                                        offsetof(TainSelf, TAIN_DETAIL_IDENTIFIER(name)),   \
                                                         TAIN_DETAIL_MEMBER_ALIGNMENT(TainSelf, name));      \
     } else if constexpr (                                                                                   \
         requires { &TainSelf::name; } ||                                                                    \

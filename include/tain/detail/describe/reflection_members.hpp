@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <initializer_list>
 #include <meta>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -336,11 +337,17 @@ class MemberWalk {
     }
   }
 
+  /// As a marker spells it, such as "operator+". Empty for any other function without an identifier.
+  static consteval const char* operator_name(Info member) {
+    if (!is_operator_function(member)) return "";
+    return std::define_static_string(std::string("operator").append(symbol_of(operator_of(member))));
+  }
+
   consteval void function(Info member) {
     const std::vector<Info> annotations = annotations_of(member);
     if (annotations.empty()) return;
-    const bool ordinary = has_identifier(member);
-    const char* const name = ordinary ? identifier_of(member).data() : "";
+    const char* const name = has_identifier(member) ? identifier_of(member).data() : operator_name(member);
+    const bool ordinary = name[0] != '\0';
     const Marks* const marks = marks_from(annotations, name, out_.mistakes);
     // Making the invoker instantiates the function's body, so a function that is not ours gets none.
     if (marks->flags == 0) return;
@@ -350,7 +357,7 @@ class MemberWalk {
                          name);
     } else if (!ordinary || is_deleted(member)) {
       out_.mistakes.note(
-          "@ has an annotated operator, constructor or deleted function; use a named function");
+          "@ has an annotated constructor, conversion or deleted function; use a named function");
     } else {
       const std::initializer_list<Info> callee = {
           owner_, std::meta::reflect_constant(member),

@@ -34,16 +34,14 @@ inline void note_leaving(LinkMove& links, const Elements& old, const std::vector
 }
 
 TAIN_DETAIL_ONCE void refill_sequence(void* sequence, View fresh, const std::vector<void*>& sources) {
-  if (const auto append = ops<SequenceOps>(fresh.type()).append_moved) {
-    for (void* const source : sources) append(address_in(fresh), source);
-    return move_into(fresh.type(), sequence, address_in(fresh));
-  }
   const Elements elements(fresh.type(), fresh.address());
   const auto move_whole = ops<SequenceOps>(fresh.type()).move_element;
+  const auto append = ops<SequenceOps>(fresh.type()).append_moved;
   LinkMove links(fresh.type());
   if (links) note_leaving(links, Elements(fresh.type(), sequence), sources);
   for (std::size_t i = 0; i < sources.size(); ++i) {
-    if (sources[i] == nullptr) continue;
+    if (append != nullptr) append(address_in(fresh), sources[i]);
+    if (append != nullptr || sources[i] == nullptr) continue;
     // A list with an allocator hands that to its elements.
     if (state_of(fresh.type()) == nullptr) start_like(elements.type(), elements[i], sources[i]);
     relocate(elements.type(), elements[i], sources[i], move_whole);
@@ -79,16 +77,15 @@ TAIN_DETAIL_ONCE Result<void> rebuild_sequence(const Type& type, void* address, 
 TAIN_DETAIL_ONCE Result<void> change_end(const Type& type, void* address, void* added, const Trail& trail) {
   const auto& sequence = ops<SequenceOps>(type);
   const std::size_t size = sequence.size(address);
-  if (added != nullptr && sequence.append_moved != nullptr)
-    return sequence.append_moved(address, added), Result<void>();
   if (sequence.change_end != nullptr) {
     const void* const first = sequence.contiguous && size != 0 ? sequence.at(address, 0) : nullptr;
     if (added == nullptr) {
       if (LinkMove links(type); links) links.ends({sequence.element(), sequence.at(address, size - 1)});
     }
-    sequence.change_end(address, added != nullptr);
+    const bool is_moved_in = added != nullptr && sequence.append_moved != nullptr;
+    is_moved_in ? sequence.append_moved(address, added) : sequence.change_end(address, added != nullptr);
     if (added != nullptr && first != nullptr) LinkMove::note_growth({type, address}, first);
-    if (added != nullptr)
+    if (added != nullptr && !is_moved_in)
       relocate(sequence.element(), sequence.at(address, size), added, sequence.move_element);
     return {};
   }

@@ -130,6 +130,16 @@ struct ReturnTraits : Unwrapped<R> {
   using Stored =
       std::conditional_t<TextLike<Payload>, std::string, std::conditional_t<is_view(), View, Bare>>;
 
+  /// Whether it is a reference that comes back as a copy, though a script could write to its parts.
+  static consteval bool copies_parts() noexcept {
+    if constexpr (IsGetter || !std::is_lvalue_reference_v<R> || std::is_pointer_v<Bare> || TextLike<R> ||
+                  std::is_same_v<Stored, View>) {
+      return false;
+    } else {
+      return contents_for(shape_of<Bare>) != Contents::nothing;
+    }
+  }
+
   static consteval std::string_view problem() noexcept {
     if constexpr (std::is_void_v<Stored> || (std::is_same_v<Stored, View> && !IsGetter)) {
       return "";
@@ -233,6 +243,14 @@ struct Caller {
   template <std::size_t... Extra>
   TAIN_DETAIL_TABLE static constexpr Invoker invokers[] = {&invoke<required() + Extra>...};
 
+  template <std::size_t Count, class Made = View>
+  static void invoke_for_view(void* self, void* const* arguments, void* result) {
+    ::new (result) Made(call(self, arguments, std::make_index_sequence<Count>{}));
+  }
+
+  template <std::size_t... Extra>
+  TAIN_DETAIL_TABLE static constexpr Invoker view_invokers[] = {&invoke_for_view<required() + Extra>...};
+
   template <std::size_t... Position>
   TAIN_DETAIL_TABLE static constexpr Parameter parameters[] = {
       make_parameter(Callee::parameter(Position),
@@ -275,6 +293,8 @@ struct Caller {
       call_data.referent = link_for<Callee, Roles, typename Return::Target, Return::is_late,
                                     !std::is_pointer_v<typename Return::Bare>>();
     }
+    if constexpr ((Roles & (flag::callable | flag::script_event)) != 0 && Return::copies_parts())
+      call_data.view_invokers = view_invokers<Extra...>;
     if constexpr ((Roles & flag::getter) != 0)
       call_data.value =
           &FieldOf<std::conditional_t<(Roles & flag::as_link) != 0, Linked<typename Return::Stored>,

@@ -137,8 +137,9 @@ struct SequenceOps : Ops {
   bool (*resize)(void* sequence, std::size_t size);
   void* (*at)(void* sequence, std::size_t index);
   void (*list)(void* sequence, void** elements);
-  /// Moves a record whole, if its class can do that; otherwise gives false.
-  bool (*move_element)(void* to, void* from);
+  /// Moves a record whole. Null for any other element, a trivially copyable one, and one that cannot be
+  /// moved.
+  void (*move_element)(void* to, void* from);
   bool contiguous;
   bool fixed;
   /// Adds a default element at the end, or removes the last. Null where the sequence must be built anew.
@@ -170,7 +171,7 @@ struct TableOps : Ops {
   /// A standard map or set has this. Any other is built anew.
   void (*erase)(void* map, const void* key) = nullptr;
   /// As a sequence has `move_element`.
-  bool (*move_mapped)(void* to, void* from) = nullptr;
+  void (*move_mapped)(void* to, void* from) = nullptr;
   /// In place of `insert`, for values with no default constructor.
   void* (*supply)(void* map, void* key, Supply& value) = nullptr;
   /// Some standard maps have this. It takes out the entry of `key`,
@@ -334,6 +335,8 @@ struct CallData {
   std::uint32_t required = 0;
   TypeLink result = nullptr;    // null for void
   TypeLink referent = nullptr;  // what a returned pointer or reference refers to
+  /// Where `invokers` copy a returned reference to a value with parts, these give a View of it.
+  const Invoker* view_invokers = nullptr;
   std::uint64_t parameters_key = 0;
   std::uint64_t result_key = 0;
   std::uint64_t needs = 0;

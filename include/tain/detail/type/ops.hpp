@@ -57,18 +57,26 @@ template <class T>
   requires holds_immovable<T>
 inline constexpr Ops move_ops<T>{nullptr};
 
-/// A move that may throw could be a copy, which the compiler may report and then fail to compile.
 template <class T>
-bool move_record([[maybe_unused]] void* to, [[maybe_unused]] void* from) noexcept {
-  if constexpr (shape_of<T> == Shape::record && !__is_trivially_copyable(T)) {
-    if constexpr (std::is_nothrow_move_assignable_v<T>) {
-      return as<T>(to) = std::move(as<T>(from)), true;
-    } else if constexpr (std::is_nothrow_move_constructible_v<T>) {
-      std::destroy_at(static_cast<T*>(to));
-      return std::construct_at(static_cast<T*>(to), std::move(as<T>(from))), true;
-    }
+void move_record(void* to, void* from) noexcept {
+  if constexpr (std::is_nothrow_move_assignable_v<T>) {
+    as<T>(to) = std::move(as<T>(from));
+  } else {
+    std::destroy_at(static_cast<T*>(to));
+    std::construct_at(static_cast<T*>(to), std::move(as<T>(from)));
   }
-  return false;
+}
+
+/// A move that may throw could be a copy, which the compiler may report and then fail to compile. But a
+/// vector compiles that anyway, in order to grow.
+template <class T, bool IsInVector = false>
+consteval auto record_mover() noexcept -> void (*)(void*, void*) {
+  if constexpr (shape_of<T> == Shape::record && !__is_trivially_copyable(T)) {
+    if constexpr (std::is_nothrow_move_assignable_v<T> || std::is_nothrow_move_constructible_v<T> ||
+                  (IsInVector && std::is_move_constructible_v<T>))
+      return &move_record<T>;
+  }
+  return nullptr;
 }
 
 /// Runs an adapter's function that may return a bool or nothing.
@@ -111,7 +119,8 @@ consteval SequenceOps sequence_ops() noexcept {
                         elements[i] = std::addressof(A::at(as<T>(sequence), i));
                     }
                   },
-                  &move_record<typename A::Element>,
+                  record_mover<typename A::Element,
+                               !Adapted<T> && requires(T& list) { list.capacity(), list.get_allocator(); }>(),
                   requires { requires A::contiguous; },
                   requires { requires A::fixed; }};
   if constexpr (!Adapted<T> && requires { typename T::allocator_type; })
@@ -189,7 +198,7 @@ consteval TableOps table_ops() noexcept {
       };
     }
     ops.find = [](void* map, const void* key) -> void* { return A::find(as<T>(map), as<Key>(key)); };
-    ops.move_mapped = &move_record<typename A::Mapped>;
+    ops.move_mapped = record_mover<typename A::Mapped>();
     if constexpr (KeepsNodes<T>) ops.move_node = &move_map_node<T>;
     if constexpr (!Adapted<T>) {
       if constexpr (!A::repeats)

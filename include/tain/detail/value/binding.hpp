@@ -63,6 +63,9 @@ class Binding {
   /// The address of each argument, as a value of its parameter's type.
   [[nodiscard]] std::span<void* const> arguments() const noexcept { return {addresses_, count_}; }
 
+  /// A returned reference to a container, an optional or the like is to come back as a View, and no copy.
+  void keep_references() noexcept { keeps_references_ = true; }
+
   /// An empty value for a function that returns nothing.
   Result<Value> call();
 
@@ -96,6 +99,7 @@ class Binding {
   void* self_ = nullptr;
   std::size_t count_ = 0;
   unsigned cost_ = 0;
+  bool keeps_references_ = false;
   void* addresses_[need::max_parameters]{};
   const std::string* literals_[need::max_parameters]{};
   View views_[need::max_parameters];

@@ -46,15 +46,20 @@ TAIN_DETAIL_ONCE Result<Value> Binding::call() {
 TAIN_DETAIL_ONCE Result<Value> Binding::call_body() {
   const CallData& call_data = *raw(function_).call_data;
   Outcome outcome{nullptr, {}};
+  const bool gives_view = keeps_references_ && call_data.view_invokers != nullptr;
+  const Invoker invoke =
+      (gives_view ? call_data.view_invokers : call_data.invokers)[count_ - call_data.required];
   const auto run = [&](void* storage) {
     outcome.value = storage;
-    call_data.invokers[count_ - call_data.required](self_, addresses_,
-                                                    call_data.is_fallible ? &outcome : storage);
+    invoke(self_, addresses_, call_data.is_fallible ? &outcome : storage);
     return outcome.status.has_value();
   };
   Value result;
-  call_data.result != nullptr ? void(result = ValueAccess::make(call_data.result(), run))
-                              : void(run(nullptr));
+  if (call_data.result == nullptr) {
+    run(nullptr);
+  } else {
+    result = ValueAccess::make(gives_view ? type_of<View>() : call_data.result(), run);
+  }
   if (!outcome.status) return failure(outcome.status);
   // A converted argument ends with the call, so a reference to it would dangle.
   if (const View* const view = result.get_if<View>(); view != nullptr && is_temporary(*view))

@@ -87,6 +87,11 @@ struct ValueAccess {
 
   static auto& destroyer(Value& value) noexcept { return value.destroyer_; }
 
+  /// Whether `new` made the object, so that an owning pointer could take it over.
+  static bool is_from_new(const Value& value) noexcept {
+    return value.dispose_ != nullptr && value.destroyer_ == nullptr;
+  }
+
   static void* abandon(Value& value) noexcept { return std::exchange(value.address_, nullptr); }
 
   /// `construct(storage)` makes the value, and may return false for "I did not".

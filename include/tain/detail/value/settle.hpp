@@ -110,6 +110,6 @@ class RecordWrites {
 };
 
 /// Moves any value. A record that its class cannot move goes property by property.
-void relocate(const Type& type, void* to, void* from, bool (*move_whole)(void*, void*) = nullptr);
+void relocate(const Type& type, void* to, void* from, void (*move_whole)(void*, void*) = nullptr);
 
 }  // namespace tain::detail

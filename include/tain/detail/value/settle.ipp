@@ -123,10 +123,10 @@ TAIN_DETAIL_ONCE void RecordWrites::explain(const Property& property, Unsettled 
                          excerpt(leaf_text(type, now.address(), Spelling::saved))}));
 }
 
-TAIN_DETAIL_ONCE void relocate(const Type& type, void* to, void* from, bool (*move_whole)(void*, void*)) {
+TAIN_DETAIL_ONCE void relocate(const Type& type, void* to, void* from, void (*move_whole)(void*, void*)) {
   if (shape(type) != Shape::record) return move_into(type, to, from);
   if (has_trait(type, trait::trivial)) return void(std::memcpy(to, from, type.size()));
-  if (move_whole != nullptr && move_whole(to, from)) return;
+  if (move_whole != nullptr) return move_whole(to, from);
   RecordWrites writes(type, to);
   // Those with a getter go first, while the members that it reads are still whole.
   for (const bool with_address : {false, true}) {
