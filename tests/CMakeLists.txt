@@ -60,8 +60,17 @@ function(tain_add_program target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${TAIN_UNITY_TESTS} UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
+# Debian's Lua that is compiled as C++ has the usual names, so the same program can run on it.
+find_file(TAIN_LUA_CXX_LIBRARY liblua5.4-c++.so.0 PATHS "/usr/lib/${CMAKE_SYSTEM_PROCESSOR}-linux-gnu"
+          NO_CMAKE_FIND_ROOT_PATH DOC "A shared Lua 5.4 whose errors are C++ exceptions")
+
 function(tain_run_program name target)
   add_test(NAME ${name} COMMAND ${target} --gtest_brief=1)
+  if(name MATCHES "(^|\\+)lua($|\\+)" AND TAIN_LUA_CXX_LIBRARY AND LUA_LIBRARY MATCHES "\\.so" AND NOT TAIN_TEST_WORD)
+    add_test(NAME lua_as_cxx COMMAND ${target} --gtest_brief=1 "--gtest_filter=Lua*:-*PastALimit*:*InTime")
+    set_tests_properties(lua_as_cxx PROPERTIES ENVIRONMENT "LD_PRELOAD=${TAIN_LUA_CXX_LIBRARY};TAIN_LUA_THROWS=1"
+                         ENVIRONMENT_MODIFICATION "ASAN_OPTIONS=string_append::verify_asan_link_order=0")
+  endif()
   if(TAIN_TEST_WORD)
     set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "\\] 0 tests from 0 test suites ran")
     set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT "GTEST_FILTER=*${TAIN_TEST_WORD}*")

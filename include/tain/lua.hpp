@@ -4,12 +4,12 @@
 #pragma once
 
 #include <functional>
-#include <lua.hpp>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
 
+#include <tain/detail/lua/api.hpp>
 #include <tain/heap.hpp>
 
 namespace tain::detail::script {
@@ -32,6 +32,7 @@ struct Settings {
 
 /// Gives the state's scripts the table `tain`, once. They create objects in `heap`, and handle the events of
 /// its objects. The registry must last while the heap does; the state and the heap may end in either order.
+/// It also teaches `table.insert`, `remove`, `move` and `sort` about C++ lists.
 Result<void> open(lua_State* state, Heap& heap, const Registry& registry, Settings settings = {});
 
 /// Lets scripts use an object outside the heap for as long as this lasts. After that, using it is a Lua
@@ -79,6 +80,11 @@ Result<Returned> call(lua_State* state, View object, std::string_view name, Argu
   const detail::ContextScope scope(detail::script::contexts_of(**scripts));
   return detail::call_converting<Returned>(name, *scripts, object, std::forward<Argument>(arguments)...);
 }
+
+/// A full collection of both Lua and the heap. Unlike either alone, it frees objects that only their own
+/// `tain.data` tables and handlers, or each other's, still lead to. Call it where you could call
+/// `Heap::collect`.
+Result<void> collect(lua_State* state);
 
 /// The text of a definition file for the Lua Language Server, with the registry's types and their tooltips.
 [[nodiscard]] std::string definitions(const Registry& registry);

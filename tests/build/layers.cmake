@@ -115,7 +115,7 @@ foreach(header IN LISTS headers)
       breach(${header} "reaches tain/${included} even with TAIN_COMPILED")
     endif()
     # Their users need the libraries' own types.
-    list(FILTER foreign_compiled_${included} EXCLUDE REGEX "^(imgui\\.h|lua\\.hpp|entt/.*)$")
+    list(FILTER foreign_compiled_${included} EXCLUDE REGEX "^(imgui\\.h|lua\\.hpp|(lua|lauxlib|lualib)\\.h|entt/.*)$")
     if(header STREQUAL "glm.hpp")
       list(REMOVE_ITEM foreign_compiled_${included} glm/fwd.hpp)
     endif()

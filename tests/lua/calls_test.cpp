@@ -24,7 +24,8 @@ TEST_F(LuaCalls, BadArgumentsCallNothing) {
       refuses("tain.type('Enemy').damage(5)", "expected its object as the first argument, but found 5"));
   EXPECT_TRUE(refuses("e.damage(io.stdout, 5)", "call it with a colon"));
   EXPECT_TRUE(refuses("e.damage(e.position, 5)", "corpus::Vec3 has no property \"damage\""));
-  EXPECT_TRUE(refuses("o.idol = e o.idol:damage(5)", "the object is const"));
+  other->idol = heap.create<Enemy>();
+  EXPECT_TRUE(refuses("o.idol:damage(5)", "the object is const"));
   EXPECT_TRUE(refuses("e:taunt()", "has no property \"taunt\""));
   EXPECT_TRUE(refuses("e:changed()", "has no property \"changed\""));
   EXPECT_EQ(enemy->health, 100);

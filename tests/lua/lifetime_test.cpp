@@ -65,6 +65,96 @@ TEST_F(LuaLifetime, AHandlerDoesNotKeepItsObjectAndEndsWithIt) {
   EXPECT_EQ(heap.size(), 2U);
 }
 
+TEST_F(LuaLifetime, AnObjectsTableLivesAsLongAsTheObject) {
+  enemy->target = heap.create<Enemy>();
+  EXPECT_EQ(run("tain.data(e.target).prize = tain.new('Actor', {name = 'prize'})"), "");
+  for (int i = 0; i < 3; ++i) collect_both();
+  EXPECT_EQ(run("return tain.data(e.target).prize.name, tain.data(o).prize"), "prize nil");
+  enemy->target = nullptr;
+  for (int i = 0; i < 3; ++i) collect_both();
+  EXPECT_EQ(heap.size(), 2U);
+  EXPECT_TRUE(refuses("tain.data(e.position)", "expected an object of a heap"));
+  heap.destroy(other);
+  EXPECT_TRUE(refuses("tain.data(o)", "has been destroyed"));
+}
+
+TEST_F(LuaLifetime, TheTablesOfDestroyedObjectsEndWithoutACollectionOfTheHeap) {
+  EXPECT_EQ(run("all = setmetatable({}, {__mode = 'k'})"), "");
+  for (int i = 0; i < 300; ++i) {
+    const Ref<Enemy> made = heap.create<Enemy>();
+    give("made", made);
+    ASSERT_EQ(run("all[tain.data(made)] = true"), "");
+    heap.destroy(made);
+  }
+  EXPECT_EQ(
+      run("collectgarbage() local count = 0 for _ in pairs(all) do count = count + 1 end return count < 100"),
+      "true");
+}
+
+TEST_F(LuaLifetime, ACollectionOfBothFreesCyclesThroughTablesAndHandlers) {
+  EXPECT_EQ(run(R"(
+    local function pack()
+      local a, b = tain.new('Enemy'), tain.new('Enemy')
+      a.target = tain.new('Enemy', {health = 5})
+      tain.data(a).ally, tain.data(b).ally, tain.data(a.target).master = b, a, a
+      function b:on_hit() return tain.data(a.target).master.target.health end
+      return a
+    end
+    pack()
+    held, e.target = pack(), pack())"),
+            "");
+  for (int i = 0; i < 2; ++i) {
+    ASSERT_TRUE(outcome::succeeds(tain::lua::collect(lua)));
+    EXPECT_EQ(heap.size(), 8U);
+    EXPECT_EQ(run("return tain.data(held).ally:on_hit(0), tain.data(e.target).ally:on_hit(0)"), "5 5");
+  }
+  EXPECT_EQ(run("held, e.target = nil"), "");
+  ASSERT_TRUE(outcome::succeeds(tain::lua::collect(lua)));
+  EXPECT_EQ(heap.size(), 2U);
+}
+
+TEST_F(LuaLifetime, AConstAndAMutableHandleAreOneKey) {
+  const Ref<Enemy> idol = heap.create<Enemy>();
+  enemy->idol = idol;
+  EXPECT_TRUE(refuses("names = {[e.idol] = 'idol'} e.idol.health = 1", "the object is const"));
+  enemy->target = idol;
+  EXPECT_EQ(run("return names[e.target], tain.data(e.idol) == tain.data(e.target)"), "idol true");
+  EXPECT_EQ(run("names = nil collectgarbage() e.idol.health = 1"), "");
+}
+
+struct Blob {
+  TAIN_CLASS(Blob)
+  TAIN_MEMBER(bytes, editable) std::vector<std::uint8_t> bytes;
+  TAIN_MEMBER(grow, callable) void grow() {
+    bytes.resize(std::size_t{1} << 20U);
+    lease = leases;
+    if (leases.use_count() > most) most = leases.use_count();
+  }
+  TAIN_MEMBER(made, callable) static Blob made() {
+    Blob blob;
+    return blob.grow(), blob;
+  }
+  std::shared_ptr<int> lease;
+  static inline const std::shared_ptr<int> leases = std::make_shared<int>();
+  static inline long most = 0;
+};
+
+TEST_F(LuaLifetime, LuaCollectsLargeValuesInTime) {
+  ASSERT_TRUE(registry.add<Blob>());
+  // With this much of its own, Lua would see no reason to collect.
+  ASSERT_EQ(run("ballast = string.rep('x', 4 << 20) collectgarbage()"), "");
+  for (const char* const code :
+       {"for _ = 1, 200 do tain.type('Blob').made() end", "for _ = 1, 200 do tain.new('Blob'):grow() end",
+        "collectgarbage('generational') local ring = {} for i = 1, 200 do ring[i % 10] = "
+        "tain.type('Blob').made() end"}) {
+    Blob::most = 0;
+    ASSERT_EQ(run(std::string(code) + " collectgarbage()"), "");
+    EXPECT_LT(Blob::most, 90) << code;
+  }
+  ASSERT_EQ(run("collectgarbage('stop') for _ = 1, 30 do tain.type('Blob').made() end"), "");
+  EXPECT_GT(Blob::leases.use_count(), 30);
+}
+
 TEST_F(LuaLifetime, TouchingADestroyedObjectIsAnError) {
   EXPECT_EQ(run("position, item, damage = e.position, e.items[1], e.damage o.target = e o.seen = e"), "");
   heap.destroy(enemy);

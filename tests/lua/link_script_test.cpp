@@ -44,6 +44,21 @@ TEST_F(LinkScript, LinksFollowAListThatGrows) {
   EXPECT_TRUE(state.refuses("rig.bones[1] = rig.bones[3]", "a link leads to this element"));
 }
 
+TEST_F(LinkScript, LinksFollowElementsThatMove) {
+  EXPECT_EQ(state.run("table.insert(rig.bones, 1, {name = 'toe'}) "
+                      "table.sort(rig.bones, function(a, b) return a.name > b.name end) "
+                      "child = rig.rigs[1].grip return child.parent.name"),
+            "hip");
+  const auto at = [&](std::string_view name) { return &*std::ranges::find(rig->bones, name, &Body::name); };
+  const std::string child = state.run("return child.name");
+  EXPECT_TRUE(arm->grip == at(child) && at(child)->parent == at("hip"));
+  EXPECT_EQ(state.run("for i, bone in ipairs(rig.bones) do if bone == child then table.remove(rig.bones, i) "
+                      "break end end "
+                      "for _ = 1, 9 do table.insert(rig.bones, 1, {}) end table.insert(rig.bones, child)"),
+            "");
+  EXPECT_TRUE(arm->grip == nullptr && rig->bones.back().parent == at("hip"));
+}
+
 TEST_F(LinkScript, NeverReadsThroughALinkThatLeadsElsewhere) {
   Body stranger;
   rig->grip = &stranger;

@@ -34,11 +34,11 @@ TEST_F(LuaValues, ARefusedWriteChangesNothing) {
   EXPECT_TRUE(refuses("e.name = 5", "expected a string"));
   EXPECT_TRUE(refuses("e.target = tain.new('Actor')", "found a lua_game::Actor"));
   EXPECT_TRUE(refuses("e.position = {x = 1, y = 'up'}", "Enemy.position.y: expected a number"));
-  EXPECT_TRUE(refuses("e.idol = o e.idol.health = 1", "the object is const"));
+  enemy->idol = heap.create<Enemy>();
+  EXPECT_TRUE(refuses("e.idol.health = 1", "the object is const"));
   EXPECT_TRUE(refuses("e.target = e.idol", "is const"));
-  EXPECT_EQ(run("return e.id, e.health, e.level, e.speed, e.name, e.position.x, e.last.force, o.health, "
-                "e.idol == o"),
-            "7 100 1 1.5 actor 0.0 0 100 true");
+  EXPECT_EQ(run("return e.id, e.health, e.level, e.speed, e.name, e.position.x, e.last.force, e.idol.health"),
+            "7 100 1 1.5 actor 0.0 0 100");
   EXPECT_EQ(enemy->changes, 0);
 }
 
@@ -86,8 +86,8 @@ TEST_F(LuaValues, EnumsGoByName) {
 }
 
 TEST_F(LuaValues, ATableIsAssignedToAStruct) {
-  EXPECT_EQ(run("e.position = {1, 2, 3} e.position = {y = 5} o.position = e.position return o.position == "
-                "e.position"),
+  EXPECT_EQ(run("e.position = {1, 2, 3} e.position = {y = 5} o.position = e.position "
+                "return tain.equal(o.position, e.position)"),
             "true");
   EXPECT_EQ(other->position, (Vec3{1, 5, 3}));
   EXPECT_TRUE(refuses("e.position = {1, 2}", "has 3 properties"));

@@ -4,8 +4,7 @@
 #include <cstddef>
 #include <utility>
 
-#include <tain/detail/lua/indexing.hpp>
-#include <tain/detail/scene/patch_containers.hpp>
+#include <tain/detail/lua/list_assignment.hpp>
 
 namespace tain::detail::script {
 
@@ -30,13 +29,19 @@ class Assignment {
   Assignment(Scripts& scripts, lua_State* state) noexcept
       : state_(state), scripts_(scripts), route_(scripts, Walk::Purpose::edit), reader_(scripts, state) {}
 
-  Result<void> run() {
+  /// With `is_there` the value is the very part that the key names, so only the permission is left to ask.
+  Result<void> run(bool is_there) {
     bool has_arrived = false;
     const auto write = [&](const Place& place, const Trail& trail) -> Result<bool> {
       has_arrived = true;
       Result<Slot> slot = slot_for_key(scripts_, state_, place.type, trail);
       if (!slot) return failure(slot);
-      if (slot->property != nullptr) return overwrite(*slot, place, trail);
+      const auto nothing = [](const Place& /*part*/, const Trail& /*below*/) -> Result<bool> {
+        return false;
+      };
+      if (is_there) return route_.enter(*slot, place, trail, nothing);
+      ++self_of(state_).edits;
+      if (slot->property != nullptr) return write_property(*slot, place, trail);
       return place.type.kind() == Kind::sequence ? write_element(*slot, place, trail)
              : place.type.kind() == Kind::map    ? write_entry(*slot, place, trail)
                                                  : write_member(*slot, place, trail);
@@ -45,40 +50,62 @@ class Assignment {
     return done ? done : with_key(self_of(state_), scripts_.value_at(state_, 2), has_arrived, done.error());
   }
 
+  /// Afterwards: what the script had made, and has now stored, stands for the stored value.
+  Result<void> hand_over() { return hand_over_to(scripts_, state_, 1, placed_, reader_); }
+
  private:
   static constexpr int value = 3;
 
   static Result<bool> changed(Result<void> done) { return done ? Result<bool>(true) : failure(done); }
 
-  Result<bool> overwrite(const Slot& slot, const Place& place, const Trail& trail) {
+  Result<void> prepare(Incoming& incoming, const Place& like, MoveWhole mover, const Trail& trail) {
+    return incoming.prepare({scripts_, state_, reader_, self_of(state_), like, mover, !route_.may_refuse()},
+                            value, trail);
+  }
+
+  void note_arrival(Incoming& incoming, Slot& slot, const Place& place, const Trail& trail) {
+    if (!incoming.has_heir()) return;
+    note_identity(slot, place, route_);
+    incoming.arrive(key_of(slot, trail).value_or(Output()), placed_);
+  }
+
+  Result<bool> write_property(Slot& slot, const Place& place, const Trail& trail) {
     const auto write = [&](const Place& part, const Trail& below) -> Result<bool> {
-      if (slot.property != nullptr) return replace(reader_, state_, value, part, below);
-      // Another element takes its place: `table.insert` must not mix a table with the one that it has moved
-      // up, and one with read-only properties can still be moved.
-      if (LinkKeeper* const links = LinkKeeper::current();
-          links != nullptr && links->is_linked_to({part.type, part.address})) {
-        return below.blame(ErrorCode::unsupported, {"a link leads to this element, so no other can take its "
-                                                    "place; change its properties, or the link first"});
-      }
-      Result<Value> fresh = new_element(part, below);
-      return fresh ? Result<bool>(assign(part.type, part.address, address_in(*fresh))) : failure(fresh);
+      if (part.type.kind() != Kind::pointer || !lua_isuserdata(state_, value))
+        return replace(reader_, state_, value, part, below);
+      Incoming incoming;
+      if (auto prepared = prepare(incoming, part, nullptr, below); !prepared) return failure(prepared);
+      Result<bool> done = apply_edit(part, incoming.address(), below);
+      if (!done) return done;
+      note_arrival(incoming, slot, place, trail);
+      // A setter must get the new object even if it equals the old one.
+      return *done || incoming.has_heir();
     };
     return route_.enter(slot, place, trail, write);
   }
 
-  Result<Value> new_element(const Place& like, const Trail& trail) {
-    Result<Value> made = default_object(like.type);
-    if (!made) return trail.blame(made.error());
-    const Place place = like.part(like.type, address_in(*made));
-    Result<void> done = reader_.read(value, place, trail);
-    if (done) done = check_edit(place, nullptr, trail);
-    if (!done) return failure(done);
-    return made;
+  /// A new element takes the place of one that is there, so nothing of the old one is mixed with a table.
+  Result<bool> overwrite(Slot& slot, const Place& place, MoveWhole mover, const Trail& trail) {
+    const auto write = [&](const Place& part, const Trail& below) -> Result<bool> {
+      if (route_.is_linked_to({part.type, part.address})) return linked_element(below);
+      Incoming incoming;
+      if (auto prepared = prepare(incoming, part, mover, below); !prepared) return failure(prepared);
+      bool is_changed = true;
+      if (incoming.is_whole()) {
+        LinkMove links(View(part.type, incoming.address()));
+        relocate(part.type, part.address, incoming.address(), mover);
+        links.arrives({part.type, part.address});
+      } else {
+        is_changed = assign(part.type, part.address, incoming.address());
+      }
+      note_arrival(incoming, slot, place, trail);
+      return is_changed;
+    };
+    return route_.enter(slot, place, trail, write);
   }
 
-  /// Writing just past the end appends, and nil at the end removes: that is all that `table.insert`,
-  /// `table.remove` and `table.sort` need.
-  Result<bool> write_element(const Slot& slot, const Place& place, const Trail& trail) {
+  /// Writing just past the end appends, and nil at the end removes.
+  Result<bool> write_element(Slot& slot, const Place& place, const Trail& trail) {
     const auto& sequence = ops<SequenceOps>(place.type);
     const Type& element = sequence.element();
     const std::size_t size = sequence.size(place.address);
@@ -86,13 +113,19 @@ class Assignment {
     const bool is_last = size != 0 && slot.position == static_cast<std::int64_t>(size);
     if (is_nil && is_last && !sequence.fixed)
       return changed(change_end(place.type, place.address, nullptr, trail));
-    if (slot.is_among(size)) return overwrite(slot, place, trail);
+    if (slot.is_among(size)) return overwrite(slot, place, sequence.move_element, trail);
     const bool is_next = slot.is_among(size + 1);
     if (is_nil && !(is_next && (is_nullable(element) || element.kind() == Kind::reference))) return false;
     if (!is_next || sequence.fixed) return no_position(slot, size, trail);
-    Result<Value> fresh = new_element(place.part(element, nullptr), trail.index(size + 1));
-    if (!fresh) return failure(fresh);
-    return changed(change_end(place.type, place.address, address_in(*fresh), trail));
+    Incoming incoming;
+    Result<void> done =
+        prepare(incoming, place.part(element, nullptr), sequence.move_element, trail.index(size + 1));
+    if (!done) return failure(done);
+    LinkMove links(View(element, incoming.address()));
+    done = change_end(place.type, place.address, incoming.address(), trail);
+    if (links) links.arrives({element, done ? sequence.at(place.address, size) : incoming.address()});
+    if (done) note_arrival(incoming, slot, place, trail);
+    return changed(done);
   }
 
   Result<bool> write_entry(Slot& slot, const Place& place, const Trail& trail) {
@@ -100,19 +133,26 @@ class Assignment {
     const void* const found = table.find(place.address, address_in(slot.key));
     const bool is_nil = lua_isnil(state_, value);
     if (is_nil && found == nullptr) return false;
-    if (!is_nil && found != nullptr) return overwrite(slot, place, trail);
+    if (!is_nil && found != nullptr) return overwrite(slot, place, table.move_mapped, trail);
     MapChange change(place.type, place.address);
-    Result<Value> fresh;
+    Incoming incoming;
+    Output key;
     if (is_nil) {
       change.erase(std::move(slot.key), found);
     } else {
       if (auto checked = check_key(slot, trail); !checked) return failure(checked);
-      fresh = new_element(place.part(table.mapped(), nullptr), trail.key(key_text(slot, trail)));
-      if (!fresh) return failure(fresh);
-      change.insert(address_in(slot.key), address_in(*fresh));
+      const std::string text = key_text(slot, trail);
+      if (auto prepared =
+              prepare(incoming, place.part(table.mapped(), nullptr), table.move_mapped, trail.key(text));
+          !prepared)
+        return failure(prepared);
+      if (incoming.has_heir()) key = key_of(slot, trail).value_or(Output());
+      change.insert(address_in(slot.key), incoming.address());
     }
     if (auto prepared = change.prepare(trail); !prepared) return failure(prepared);
-    return change.commit();
+    const bool is_changed = change.commit();
+    incoming.arrive(std::move(key), placed_);
+    return is_changed;
   }
 
   Result<void> check_key(Slot& slot, const Trail& trail) const {
@@ -136,10 +176,11 @@ class Assignment {
   Scripts& scripts_;
   Route route_;
   Reader reader_;
+  Gifts placed_;
 };
 
 /// A part that the script still holds keeps the value that an assignment replaces, as a table would.
-/// Otherwise `a.position, b.position = b.position, a.position` and `table.sort` would lose values.
+/// Otherwise `a.position, b.position = b.position, a.position` would lose a value.
 class HeldPart {
  public:
   HeldPart(Scripts& scripts, lua_State* state) noexcept : state_(state), scripts_(scripts) {}
@@ -147,36 +188,33 @@ class HeldPart {
   /// Before the assignment. It may leave values on the stack.
   Result<void> find() {
     if (lua_getiuservalue(state_, 1, anchor::parts) != LUA_TTABLE) return {};
+    Route route(scripts_, Walk::Purpose::read);
     const auto name = [&](const Place& place, const Trail& trail) -> Result<bool> {
       Result<Slot> slot = slot_for_key(scripts_, state_, place.type, trail);
+      if (slot) note_identity(*slot, place, route);
       Result<Output> key = slot ? key_of(*slot, trail) : failure(slot);
       if (!key) return failure(key);
       key_ = std::move(*key);
       return false;
     };
     // The assignment itself reports whatever is wrong here.
-    if (!Route(scripts_, Walk::Purpose::read).follow(self_of(state_), name)) return {};
-    const Result<void> looked = protect(state_, parts, [&](lua_State* inner) {
-      Pusher(scripts_, inner).push_part_key(key_);
-      lua_rawget(inner, parts);
-      return 1;
-    });
-    if (!looked || lua_isnil(state_, held) || lua_rawequal(state_, held, 3) != 0) return looked;
+    if (!route.follow(self_of(state_), name)) return {};
+    const Result<void> looked = protect(
+        state_, 1, [&](lua_State* inner) { return Pusher(scripts_, inner).push_held(1, key_) ? 1 : 0; });
+    if (!looked || lua_isnone(state_, held) || is_the_value()) return looked;
     if (Result<Located> old = locate(scripts_, as<Proxy>(lua_touserdata(state_, held)), true))
       old_ = Output::of_value(std::move(old->copy), Origin::replaced);
     return {};
   }
+
+  [[nodiscard]] bool is_the_value() const noexcept { return lua_rawequal(state_, held, 3) != 0; }
 
   /// After it.
   Result<void> detach() {
     if (!old_.value) return {};
     return protect(state_, held, [&](lua_State* inner) {
       Pusher pusher(scripts_, inner);
-      pusher.push(old_);
-      auto& part = as<PartProxy>(lua_touserdata(inner, held));
-      part.parent = static_cast<const Proxy*>(lua_touserdata(inner, -1));
-      part.is_detached = true;
-      lua_setiuservalue(inner, held, anchor::origin);
+      pusher.detach(held, old_);
       pusher.push_part_key(key_);
       lua_pushnil(inner);
       lua_rawset(inner, parts);
@@ -193,6 +231,21 @@ class HeldPart {
   Output key_;
   Output old_;
 };
+
+inline Result<void> assign_part(Scripts& scripts, lua_State* state) {
+  for (const auto special : {&move_element, &rearrange_list}) {
+    Result<bool> is_done = special(scripts, state);
+    if (!is_done) return failure(is_done);
+    if (*is_done) return {};
+    lua_settop(state, 3);
+  }
+  HeldPart held(scripts, state);
+  Assignment assignment(scripts, state);
+  Result<void> done = held.find();
+  if (done) done = assignment.run(held.is_the_value());
+  if (done) done = held.detach();
+  return done ? assignment.hand_over() : done;
+}
 
 /// Nil removes it.
 inline Result<void> set_handler(Scripts& scripts, lua_State* state, const Type& type,
@@ -217,6 +270,7 @@ inline Result<void> set_handler(Scripts& scripts, lua_State* state, const Type& 
   Scripts::Handlers& handlers = self.role == Role::type ? scripts.class_handlers : scripts.object_handlers;
   const Scripts::HandlerKey key{
       self.role == Role::type ? type.id() : raw(static_cast<const ObjectProxy&>(self).object), event};
+  if (self.role == Role::managed) static_cast<const ObjectProxy&>(self).is_new = false;
   int handler = LUA_NOREF;
   Result<void> stored = protect(state, 3, [&](lua_State* inner) {
     handler = luaL_ref(inner, LUA_REGISTRYINDEX);
@@ -256,10 +310,7 @@ inline Result<Outputs> new_index(Scripts& scripts, lua_State* state) {
   if (handled != nullptr) {
     done = set_handler(scripts, state, *handled, key.text);
   } else {
-    HeldPart held(scripts, state);
-    done = held.find();
-    if (done) done = Assignment(scripts, state).run();
-    if (done) done = held.detach();
+    done = assign_part(scripts, state);
   }
   if (!done) return failure(done);
   return {};

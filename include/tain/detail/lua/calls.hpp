@@ -1,9 +1,8 @@
-// A script's call of a C++ function: its arguments, the choice of overload, and what comes back.
+// A script's call of a C++ function: its arguments, and what comes back.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
-#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
@@ -28,6 +27,7 @@ class Call {
         last_(last) {
     self_.proxy = self;
     self_.index = 1;
+    binding_.keep_references();
   }
 
   Result<void> bind(const Type& type) {
@@ -73,9 +73,11 @@ class Call {
             ? HandlerCall(scripts_, state_, function_, binding_.arguments()).run(handler, {}, object.type())
         : asks_scripts ? binding_.call()
                        : binding_.call_body();
+    follow_new_keys();
     // Hooks may move what a returned reference leads to, so that is taken first.
     Result<Outputs> outputs = result ? outputs_for(std::move(*result)) : failure(result);
-    const Result<void> settled = for_each_changed(&Call::settle);
+    Result<void> settled = for_each_changed(&Call::settle);
+    if (Result<void> handed = hand_over_gifts(outputs.has_value()); settled) settled = std::move(handed);
     return settled || !outputs ? std::move(outputs) : std::unexpected(settled.error());
   }
 
@@ -86,6 +88,9 @@ class Call {
     const Proxy* proxy = nullptr;
     Located located{};
     bool is_changed = false;
+    Gifts gifts{};
+    /// Set where the function may take the script's own pointer.
+    ValueProxy* offered = nullptr;
   };
 
   static bool takes_nil(const Parameter& parameter) noexcept {
@@ -124,6 +129,10 @@ class Call {
       argument.value = given.located.view;
       return {};
     }
+    if (ValueProxy* const own = input.proxy != nullptr ? own_value_of(*input.proxy) : nullptr;
+        own != nullptr && passing == Passing::take && type.kind() == Kind::pointer && is_only_use(given) &&
+        make_own_value_a(type, *own))
+      return offer(given, *own, argument);
     if ((passing == Passing::pointer && has_parts(type)) ||
         (has_trait(type, trait::dynamic) && passing == Passing::out) ||
         (passing != Passing::any && !type.is_default_constructible()))
@@ -141,9 +150,64 @@ class Call {
     argument.value = given.located.copy;
     if (passing == Passing::take) argument.form = Argument::Form::expiring;
     cost_ += reader.cost();
+    given.gifts = std::move(reader.gifts);
+    keep_only_owned(given.gifts, passing == Passing::take);
     // The default of an out-parameter is not the script's doing.
     return input.is_nil() ? Result<void>()
                           : check_edit({argument.value.type(), address_in(argument.value)}, nullptr, trail);
+  }
+
+  /// Whether no other argument is the same value, or a part of it.
+  [[nodiscard]] bool is_only_use(const Given& given) const noexcept {
+    const Proxy& own = *scripts_.proxy_at(state_, given.index);
+    for (int index = 1; index <= last_; ++index) {
+      const Proxy* const other = scripts_.proxy_at(state_, index);
+      if (index != given.index && other != nullptr && lies_in(*other, own)) return false;
+    }
+    return true;
+  }
+
+  Result<void> offer(Given& given, ValueProxy& own, Argument& argument) {
+    const View object = innermost(own.value);
+    argument = {Argument::Form::expiring, own.value, {}};
+    cost_ += cost::indirection + cost::of_upcast(object.type(), ops<HolderOps>(own.value.type()).held());
+    given.offered = &own;
+    given.gifts.clear();
+    given.gifts.push_back({scripts_.proxy_at(state_, given.index), Gift::To::sole_owner, object, {}, true});
+    return remember_gift(scripts_, state_, given.index);
+  }
+
+  /// What the function has taken is looked for in its object and in its other arguments.
+  Result<void> hand_over_gifts(bool has_succeeded) {
+    Gifts gifts;
+    std::vector<int> owners;
+    for (Given& given : given_) {
+      const bool is_taken = given.offered != nullptr ? !innermost(given.offered->value) : has_succeeded;
+      if (is_taken && given.offered != nullptr) mark_given(*given.offered, true);
+      for (Gift& gift : given.gifts) {
+        if (is_taken) gifts.push_back(std::move(gift));
+      }
+    }
+    if (gifts.empty()) return {};
+    if (self_.proxy != nullptr) owners.push_back(self_.index);
+    for (const Given& given : given_) {
+      if (given.proxy != nullptr) owners.push_back(given.index);
+    }
+    return hand_over(scripts_, state_, gifts, owners);
+  }
+
+  /// The function may have changed the key of an element that it was given.
+  void follow_new_keys() const {
+    const auto nothing = [](const Place& /*place*/, const Trail& /*trail*/) -> Result<bool> { return false; };
+    for (std::size_t i = 0; i <= given_.size(); ++i) {
+      const Given& given = i == 0 ? self_ : given_[i - 1];
+      if (!given.is_changed || given.proxy->role != Role::part ||
+          static_cast<const PartProxy*>(given.proxy)->identity == 0)
+        continue;
+      [[maybe_unused]] const Result<void> may_be_gone =
+          Route(scripts_, Walk::Purpose::read)
+              .follow(*given.proxy, nothing, i == 0 ? Rekeyed::likely : Rekeyed::perhaps);
+    }
   }
 
   static const Type& natural_type(const LuaValue& input) noexcept {
@@ -184,7 +248,8 @@ class Call {
   }
 
   Result<Output> output_for_reference(View target) const {
-    if (!target || !has_parts(target.type()) || handle_in(target) != 0) return copy_out(target, Origin::copy);
+    target = innermost(target);
+    if (!needs_proxy(target)) return copy_out(target, Origin::copy);
     for (std::size_t i = 0; i <= given_.size(); ++i) {
       const Given& given = i == 0 ? self_ : given_[i - 1];
       if (given.proxy == nullptr) continue;
@@ -192,12 +257,11 @@ class Call {
       const Result<Located> now =
           given.located.copy ? Located{given.located.view, {}} : locate(scripts_, *given.proxy);
       Output part{Output::Form::argument, given.index};
-      if (!now || !PartSearch(target).find(now->view, part.items)) continue;
+      if (!now || !PartSearch(target, !given.located.copy).find(now->view, part.items)) continue;
       std::ranges::reverse(part.items);
       return part;
     }
-    Result<Value> copied = duplicate(target, {.is_exact = true});
-    return copied ? Result<Output>(Output::of_value(std::move(*copied), Origin::copy)) : failure(copied);
+    return read_only_copy(target);
   }
 
   Result<Outputs> outputs_for(Value result) {
@@ -233,71 +297,5 @@ class Call {
   int first_;
   int last_;
 };
-
-inline Result<Outputs> is_a(Scripts& scripts, lua_State* state);
-
-/// Chooses among the overloads of `type`, and calls one. A static one passes over the object or class before
-/// a colon.
-inline Result<Outputs> call_overload(Scripts& scripts, lua_State* state, const Method& method,
-                                     const Type& type) {
-  const std::string_view name = method.name.view();
-  const int last = lua_gettop(state);
-  const Proxy* const first = scripts.proxy_at(state, 1);
-  const bool has_colon = method.owner == nullptr || (first != nullptr && first->role == Role::type);
-  std::unique_ptr<Call> best;
-  const Function* chosen = nullptr;
-  const Function* rival = nullptr;
-  std::string reasons;
-  std::size_t refusals = 0;
-  ErrorCode code = ErrorCode::wrong_type;
-  for (const Function& function : type.functions()) {
-    if (function.name() != name || !is_for_scripts(function)) continue;
-    auto call = std::make_unique<Call>(scripts, state, function, function.is_static() ? nullptr : first,
-                                       function.is_static() && !has_colon ? 1 : 2, last);
-    if (const Result<void> bound = call->bind(type); !bound) {
-      reasons += join({refusals++ == 0 ? "" : "\n", bound.error().message()});
-      code = bound.error().code();
-    } else if (best == nullptr || call->cost() < best->cost()) {
-      best = std::move(call);
-      chosen = &function;
-      rival = nullptr;
-    } else if (call->cost() == best->cost()) {
-      rival = &function;
-    }
-  }
-  if (best == nullptr && refusals == 0) return no_member(type, name, Trail(type.name()));
-  if (best == nullptr)
-    return failure(
-        code,
-        {refusals > 1 ? join({type.name(), ".", name, ": the arguments fit no overload\n"}) : "", reasons});
-  if (rival != nullptr) {
-    return failure(ErrorCode::ambiguous, {type.name(), ".", name, ": the arguments fit both ",
-                                          chosen->signature(), " and ", rival->signature()});
-  }
-  return best->run(method.owner == nullptr);
-}
-
-inline const Method& method_of_function(lua_State* state) noexcept {
-  return as<Method>(lua_touserdata(state, lua_upvalueindex(1)));
-}
-
-inline Result<Outputs> call(Scripts& scripts, lua_State* state) {
-  const Method& method = method_of_function(state);
-  const std::string_view name = method.name.view();
-  if (method.owner != nullptr) {
-    Result<const Type*> type = type_of_class(scripts, *method.owner);
-    return type ? call_overload(scripts, state, method, **type) : failure(type);
-  }
-  const Proxy* const self = scripts.proxy_at(state, 1);
-  if (self == nullptr)
-    return failure(ErrorCode::wrong_type,
-                   {name, " needs its object; call it with a colon, as object:", name, "()"});
-  const Result<Located> found = locate(scripts, *self);
-  if (!found)
-    return failure(found.error().code(), {"cannot call ", excerpt(name), ": ", found.error().message()});
-  const Type& type = found->view.type();
-  return name == "is_a" && !has_method(type, name) ? is_a(scripts, state)
-                                                   : call_overload(scripts, state, method, type);
-}
 
 }  // namespace tain::detail::script

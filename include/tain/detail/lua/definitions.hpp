@@ -9,7 +9,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include <tain/detail/lua/events.hpp>
+#include <tain/detail/lua/operators.hpp>
 
 namespace tain::detail::script {
 
@@ -158,7 +158,9 @@ class Definitions {
     for (const Base& base : type.bases()) {
       if (names_.contains(base.type().id())) out_ += join({", ", name_of(base.type())});
     }
-    out_ += join({"\n\n---@class ", name, "-members\n"});
+    out_ += '\n';
+    write_operators(type);
+    out_ += join({"\n---@class ", name, "-members\n"});
     for (const Property& property : type.properties()) {
       if (shape(property.type()) == Shape::opaque) continue;
       comment(property.tooltip());
@@ -172,7 +174,35 @@ class Definitions {
     for (const Function& function : type.functions()) {
       if (!is_for_scripts(function)) continue;
       if (function.is_static()) write_function(function, "");
+      if (function.name() == subscript_name && function.parameters().size() == 1 &&
+          is_number(function.parameters()[0].type()))
+        out_ +=
+            join({"---@field [", name_of(function.parameters()[0].type()), "] ", result_of(function), "\n"});
       write_function(function, "self: " + name);
+    }
+  }
+
+  [[nodiscard]] std::string result_of(const Function& function) const {
+    const CallData& call_data = *raw(function).call_data;
+    return call_data.referent != nullptr ? join({"(", name_of(call_data.referent()), "|nil)"})
+           : call_data.result != nullptr ? name_of(call_data.result())
+                                         : "";
+  }
+
+  /// The language server takes a comparison to give a boolean, and has no annotation for one.
+  void write_operators(const Type& type) {
+    for (const Function& function : type.functions()) {
+      const std::span<const Parameter> parameters = function.parameters();
+      if (!is_for_scripts(function) || function.return_type() == nullptr) continue;
+      for (const Operator& each : operators) {
+        const std::string_view event = each.event + 2;
+        if (function.name() != each.ways[0].name || event == "eq" || event == "lt" || event == "le" ||
+            (each.operands != 0 && parameters.size() + 1 != static_cast<std::size_t>(each.operands)))
+          continue;
+        const std::string operand =
+            parameters.size() == 1 ? join({"(", name_of(parameters[0].type()), ")"}) : "";
+        out_ += join({"---@operator ", event, operand, ": ", result_of(function), "\n"});
+      }
     }
   }
 
@@ -180,10 +210,7 @@ class Definitions {
   void write_function(const Function& function, std::string parameters) {
     comment(function.tooltip());
     if (function.has(script_event)) comment("A script can handle this event.");
-    const CallData& call_data = *raw(function).call_data;
-    std::string results = call_data.referent != nullptr ? join({"(", name_of(call_data.referent()), "|nil)"})
-                          : call_data.result != nullptr ? name_of(call_data.result())
-                                                        : "";
+    std::string results = result_of(function);
     for (std::size_t position = 0; const Parameter& parameter : function.parameters()) {
       ++position;
       const bool is_optional = parameter.has_default() || parameter.passing() == Passing::out ||
@@ -249,6 +276,21 @@ function tain.is_a(object, type) end
 ---@param object any
 ---@return boolean
 function tain.is_alive(object) end
+
+--- Whether two objects have equal properties.
+---@param a any
+---@param b any
+---@return boolean
+function tain.equal(a, b) end
+
+--- A table of the script's own, which lives as long as this object of the heap.
+---@param object any
+---@return table
+function tain.data(object) end
+
+--- Destroys a value of the script's own now, such as an element that it has removed.
+---@param value any
+function tain.discard(value) end
 
 --- Whether a value of a bitmask has all of these flags.
 ---@param type any

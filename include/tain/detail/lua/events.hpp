@@ -29,7 +29,12 @@ class HandlerCall {
  public:
   HandlerCall(Scripts& scripts, lua_State* state, const Function& event,
               std::span<void* const> arguments) noexcept
-      : scripts_(scripts), state_(state), event_(event), arguments_(arguments), mark_(state) {
+      : scripts_(scripts),
+        state_(state),
+        event_(event),
+        arguments_(arguments),
+        mark_(state),
+        reader_(scripts, state) {
     ++scripts_.running_handlers;
   }
   HandlerCall(const HandlerCall&) = delete;
@@ -64,7 +69,12 @@ class HandlerCall {
     if (!ran) return trail.blame(ran.error());
     if (lua_checkstack(state_, 2) == 0) return no_room();
     const std::string label = trail.where() + ", the handler's result";
-    return take_results(Trail(label));
+    Result<Value> result = take_results(Trail(label));
+    keep_only_owned(reader_.gifts);
+    if (auto handed = result ? hand_over(scripts_, state_, reader_.gifts, {}) : Result<void>(); !handed)
+      return failure(handed);
+    report_memory(scripts_, state_);
+    return result;
   }
 
  private:
@@ -81,13 +91,14 @@ class HandlerCall {
     const View view = whole_object(may_change(parameter) || parameter.passing() == Passing::take
                                        ? View(parameter.type(), address)
                                        : View(parameter.type(), static_cast<const void*>(address)));
-    return may_change(parameter) && has_parts(view.type()) ? lend(view) : copy_out(view, Origin::own);
+    return may_change(parameter) && (has_parts(view.type()) || needs_proxy(innermost(view)))
+               ? lend(view)
+               : copy_out(view, {Origin::own, true});
   }
 
   Result<Value> take_result(int index, const Trail& trail) {
     const CallData& call_data = *raw(event_).call_data;
-    if (call_data.result_key != key_for<View>())
-      return Reader(scripts_, state_).make(index, call_data.result(), trail);
+    if (call_data.result_key != key_for<View>()) return reader_.make(index, call_data.result(), trail);
     const LuaValue input = scripts_.value_at(state_, index);
     const View object = input.proxy != nullptr && input.proxy->role == Role::managed
                             ? view_of(static_cast<const ObjectProxy&>(*input.proxy))
@@ -95,6 +106,7 @@ class HandlerCall {
     if (!input.is_nil() &&
         (!object || (call_data.referent != nullptr && !object.type().derives_from(call_data.referent()))))
       return mismatch(input, "nil, or a live object of a heap that the function may return", trail);
+    if (object) static_cast<const ObjectProxy&>(*input.proxy).is_new = false;
     return ValueAccess::make(call_data.result(), [&](void* storage) { ::new (storage) View(object); });
   }
 
@@ -110,8 +122,7 @@ class HandlerCall {
       Result<Value> changed = exact_copy({parameter.type(), arguments_[i]});
       if (!changed) return trail.blame(changed.error());
       const Place place{parameter.type(), address_in(*changed), false, parameter.annotation<bounded>()};
-      if (auto read = Reader(scripts_, state_).read(index, place, trail.field(parameter.name())); !read)
-        return failure(read);
+      if (auto read = reader_.read(index, place, trail.field(parameter.name())); !read) return failure(read);
       changes.emplace_back(arguments_[i], std::move(*changed));
     }
     for (auto& [address, value] : changes) assign(value.type(), address, address_in(value));
@@ -123,6 +134,7 @@ class HandlerCall {
   const Function& event_;
   std::span<void* const> arguments_;
   StackMark mark_;
+  Reader reader_;
   std::vector<std::shared_ptr<View>> loans_;
 };
 

@@ -35,6 +35,11 @@ inline bool has_slot(const Slot& slot, const Place& place) {
                              [&](Entry entry) { return compare(table.key(), entry.key, key) == 0; });
 }
 
+inline void note_identity(Slot& slot, const Place& place, const Route& route) {
+  if (shape(place.type) == Shape::sequence)
+    slot.identity = identity_at(place, static_cast<std::size_t>(slot.position) - 1, route.is_stable());
+}
+
 inline bool has_function(const Type& type, std::string_view name, Flag wanted) noexcept {
   return type.find_function(name) != nullptr &&
          std::ranges::any_of(type.functions(), [&](const Function& function) {
@@ -83,12 +88,16 @@ TAIN_DETAIL_COLD inline std::unexpected<Error> with_key(const Proxy& self, const
   return failure(error.code(), {"cannot reach ", shown(key), ": ", error.message()});
 }
 
+inline constexpr const char* subscript_name = "operator[]";
+inline Result<Outputs> apply_subscript(Scripts& scripts, lua_State* state);
+
 inline Result<Outputs> index(Scripts& scripts, lua_State* state) {
   const Proxy& self = self_of(state);
   const LuaValue key = scripts.value_at(state, 2);
   if (self.role == Role::type) return only(index_class(scripts, static_cast<const TypeProxy&>(self), key));
   Output found;
   bool has_arrived = false;
+  bool is_subscript = false;
   Route route(scripts, Walk::Purpose::read);
   const auto look = [&](const Place& place, const Trail& trail) -> Result<bool> {
     has_arrived = true;
@@ -97,9 +106,12 @@ inline Result<Outputs> index(Scripts& scripts, lua_State* state) {
       found = {Output::Form::method, 0, std::string(key.text)};
       return false;
     }
+    is_subscript = key.type != LUA_TSTRING && has_method(place.type, subscript_name);
+    if (is_subscript) return false;
     Result<Slot> slot = slot_for_key(scripts, state, place.type, trail);
     if (!slot) return failure(slot);
     if (!has_slot(*slot, place)) return false;
+    note_identity(*slot, place, route);
     if (place.type.kind() == Kind::set) return found = Output::of_flag(true), false;
     const auto take = [&](const Place& part, const Trail& below) -> Result<bool> {
       const bool is_proxy = has_parts(part.type);
@@ -117,7 +129,7 @@ inline Result<Outputs> index(Scripts& scripts, lua_State* state) {
   };
   if (const Result<void> done = route.follow(self, look); !done)
     return with_key(self, key, has_arrived, done.error());
-  return only(std::move(found));
+  return is_subscript ? apply_subscript(scripts, state) : only(std::move(found));
 }
 
 inline Result<Outputs> length(Scripts& scripts, lua_State* state) {
@@ -155,10 +167,9 @@ inline Result<Outputs> entries(Scripts& scripts, lua_State* state) {
     for (const Entry& entry : sorted_entries(place.type, place.address)) {
       Result<Output> key = copy_out({table.key(), entry.key}, Origin::copy);
       const bool is_looked_up = !table.repeats && (table.mapped != nullptr || is_atomic(table.key()));
-      Result<Output> value = is_looked_up ? Output{}
-                             : table.mapped == nullptr
-                                 ? Output::of_flag(true)
-                                 : copy_out({table.mapped(), entry.value}, Origin::copy);
+      Result<Output> value = is_looked_up              ? Output{}
+                             : table.mapped == nullptr ? Output::of_flag(true)
+                                                       : read_only_copy({table.mapped(), entry.value});
       if (!key || !value) return trail.blame(key ? value.error() : key.error());
       if (key->form == Output::Form::nil || (table.repeats && value->form == Output::Form::nil)) continue;
       items.push_back(std::move(*key));
@@ -204,32 +215,13 @@ inline int next_entry(lua_State* state) {
 }
 
 inline int pairs(lua_State* state) {
+  lua_settop(state, 1);
   run(scripts_of_function(state), state, &entries);
   lua_pushvalue(state, 1);
   lua_insert(state, -3);
   lua_pushinteger(state, 0);
   lua_pushcclosure(state, &next_entry, 4);
   return 1;
-}
-
-/// ObjectProxy objects are equal by identity, and all else by value.
-inline Result<Outputs> equals(Scripts& scripts, lua_State* state) {
-  const Proxy* const a = scripts.proxy_at(state, 1);
-  const Proxy* const b = scripts.proxy_at(state, 2);
-  const auto either_is = [&](Role role) { return a->role == role || b->role == role; };
-  if (a == nullptr || b == nullptr ||
-      ((either_is(Role::managed) || either_is(Role::type)) && a->role != b->role))
-    return only(Output::of_flag(false));
-  if (a->role == Role::managed)
-    return only(Output::of_flag(raw(static_cast<const ObjectProxy*>(a)->object) ==
-                                raw(static_cast<const ObjectProxy*>(b)->object)));
-  if (a->role == Role::type)
-    return only(
-        Output::of_flag(static_cast<const TypeProxy*>(a)->name == static_cast<const TypeProxy*>(b)->name));
-  Result<Located> left = locate(scripts, *a);
-  Result<Located> right = locate(scripts, *b);
-  if (!left || !right) return failure(left ? right : left);
-  return only(Output::of_flag(equal(left->view, right->view)));
 }
 
 /// It never fails, so that a log line can show anything.

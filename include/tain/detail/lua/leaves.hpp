@@ -106,6 +106,7 @@ inline Result<unsigned> read_reference(const LuaValue& input, const Place& place
            own.lineage[own.depth - steps] != reference.target)
       ++steps;
     handle = raw(proxy.object);
+    proxy.is_new = false;
   }
   reference.copy(place.address, &handle);
   return steps * cost::base_step;

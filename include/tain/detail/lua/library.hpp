@@ -63,7 +63,11 @@ Result<Outputs> create_with(Scripts& scripts, const Type& type, const Fill& fill
   if (!made) return failure(made);
   const Root<Object> root(*made);
   Result<void> filled = fill(View(*root));
-  if (filled) return only(root ? Output::of_managed(*root) : Output{});
+  if (filled) {
+    Output object = root ? Output::of_managed(*root) : Output{};
+    object.is_new = true;
+    return only(std::move(object));
+  }
   scripts.heap->destroy(root);
   return failure(filled);
 }
@@ -71,12 +75,68 @@ Result<Outputs> create_with(Scripts& scripts, const Type& type, const Fill& fill
 inline Result<Outputs> create(Scripts& scripts, lua_State* state) {
   Result<const Type*> type = type_at(scripts, state, 1, "tain.new");
   if (!type) return failure(type);
-  return create_with(scripts, **type, [&](View made) -> Result<void> {
+  Reader reader(scripts, state);
+  Result<Outputs> outputs = create_with(scripts, **type, [&](View made) -> Result<void> {
     if (lua_isnoneornil(state, 2)) return {};
-    Reader reader(scripts, state);
     Result<bool> done = replace(reader, state, 2, {made.type(), address_in(made)}, Trail(made.type().name()));
     return done ? Result<void>() : failure(done);
   });
+  if (!outputs || reader.gifts.empty()) return outputs;
+  Result<void> done = push_outputs(scripts, state, *outputs, 0);
+  const int owner = lua_gettop(state);
+  if (done)
+    done = hand_over(scripts, state, reader.gifts, {&owner, lua_isuserdata(state, owner) != 0 ? 1U : 0U});
+  return done ? only(Output{Output::Form::argument, owner}) : failure(done);
+}
+
+inline Result<Outputs> are_equal(Scripts& scripts, lua_State* state) {
+  if (scripts.proxy_at(state, 1) == nullptr || scripts.proxy_at(state, 2) == nullptr) {
+    return mismatch(scripts.value_at(state, scripts.proxy_at(state, 1) == nullptr ? 1 : 2), "an object",
+                    Trail("tain.equal"));
+  }
+  Result<Located> left = locate(scripts, *scripts.proxy_at(state, 1));
+  Result<Located> right = locate(scripts, *scripts.proxy_at(state, 2));
+  if (!left || !right) return failure(left ? right : left);
+  return only(Output::of_flag(equal(left->view, right->view)));
+}
+
+/// Destroys a value of the script's own now, and not when Lua collects it.
+inline Result<Outputs> discard(Scripts& scripts, lua_State* state) {
+  const LuaValue input = scripts.value_at(state, 1);
+  if (input.proxy == nullptr) return {};
+  ValueProxy* const own = holder_of(*input.proxy);
+  if (own == nullptr || own->loan != nullptr)
+    return failure(ErrorCode::unsupported, {"tain.discard takes only a value of the script's own"});
+  own->origin = Origin::given;
+  own->weight = 0;
+  own->value = {};
+  return {};
+}
+
+/// The table that belongs to an object of the heap.
+inline Result<Outputs> table_of_object(Scripts& scripts, lua_State* state) {
+  const LuaValue input = scripts.value_at(state, 1);
+  if (input.proxy == nullptr || input.proxy->role != Role::managed)
+    return mismatch(input, "an object of a heap", Trail("tain.data"));
+  const auto& proxy = static_cast<const ObjectProxy&>(*input.proxy);
+  if (!view_of(proxy)) return destroyed(proxy);
+  proxy.is_new = false;
+  // A game that destroys its objects itself may never collect.
+  if (scripts.tables_made > scripts.tables_left + 64) scripts.forget_ended(state);
+  Result<void> found = protect(state, 0, [&](lua_State* inner) {
+    const auto key = static_cast<lua_Integer>(raw(proxy.object));
+    lua_rawgeti(inner, LUA_REGISTRYINDEX, scripts.tables);
+    const int type = lua_rawgeti(inner, 1, key);
+    if (type == LUA_TTABLE) return 1;
+    if (type != LUA_TNIL)
+      return luaL_error(inner, "a finalizer cannot have this table during tain::lua::collect");
+    lua_newtable(inner);
+    lua_pushvalue(inner, -1);
+    lua_rawseti(inner, 1, key);
+    ++scripts.tables_made;
+    return 1;
+  });
+  return found ? only(Output{Output::Form::argument, lua_gettop(state)}) : failure(found);
 }
 
 /// The copy of a container is a table of copies.

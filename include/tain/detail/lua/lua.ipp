@@ -7,9 +7,11 @@
 #include <tain/lua.hpp>
 #include <tain/scene.hpp>
 
+#include <tain/detail/lua/cycles.hpp>
 #include <tain/detail/lua/definitions.hpp>
 #include <tain/detail/lua/library.hpp>
 #include <tain/detail/lua/quick.hpp>
+#include <tain/detail/lua/table_library.hpp>
 #include <tain/detail/value/context_scope.hpp>
 
 namespace tain::detail::script {
@@ -57,7 +59,13 @@ class Installer {
     add("__newindex", is_watched ? &function_for<&new_index> : &quick_new_index);
     add("__len", &function_for<&length>);
     add("__pairs", &pairs);
-    add("__eq", &function_for<&equals>);
+    for (const Operator& each : operators) {
+      lua_pushvalue(state_, own_);
+      lua_pushnil(state_);
+      lua_pushinteger(state_, &each - operators);
+      lua_pushcclosure(state_, &function_for<&apply_operator>, 3);
+      lua_setfield(state_, -2, each.event);
+    }
     add("__tostring", &function_for<&to_string>);
     if (which == 0) add("__gc", &finalize_proxy);
     add_text("__name", "tain object");
@@ -80,6 +88,8 @@ class Installer {
     scripts_.weak_values = store();
     Pusher(scripts_, state_).push_weak_table();
     scripts_.objects = store();
+    lua_newtable(state_);
+    scripts_.tables = store();
     add_metatable(0, is_watched);
     add_metatable(1, is_watched);
 
@@ -92,9 +102,19 @@ class Installer {
     add("is_a", &function_for<&is_a>);
     add("is_alive", &function_for<&is_reachable>);
     add("has_flags", &function_for<&has_flags>);
+    add("equal", &function_for<&are_equal>);
+    add("data", &function_for<&table_of_object>);
+    add("discard", &function_for<&discard>);
     lua_pushvalue(state_, -1);
     lua_setfield(state_, -3, "tain");
     lua_setglobal(state_, "tain");
+
+    // If the game opens Lua's libraries only later, it gets this one. A sandbox may have a copy of it.
+    luaL_requiref(state_, LUA_TABLIBNAME, &luaopen_table, 0);
+    if (lua_istable(state_, -1)) teach_table_library(state_, own_);
+    lua_pushglobaltable(state_);
+    lua_pushstring(state_, LUA_TABLIBNAME);
+    if (lua_rawget(state_, -2) == LUA_TTABLE) teach_table_library(state_, own_);
     lua_settop(state_, own_);
     lua_rawsetp(state_, LUA_REGISTRYINDEX, Scripts::key());
   }
@@ -132,8 +152,12 @@ TAIN_DETAIL_ONCE Result<void> read_into(lua_State* state, int index, View target
   const ContextScope scope((*scripts)->settings.context);
   const Place place{target.type(), address_in(target)};
   const Trail trail(target.type().name());
-  const Result<void> read = Reader(**scripts, state).read(lua_absindex(state, index), place, trail);
-  return read ? check_edit(place, nullptr, trail) : read;
+  const StackMark mark(state);
+  Reader reader(**scripts, state);
+  Result<void> read = reader.read(lua_absindex(state, index), place, trail);
+  if (read) read = check_edit(place, nullptr, trail);
+  keep_only_owned(reader.gifts);
+  return read ? hand_over(**scripts, state, reader.gifts, {}) : read;
 }
 
 }  // namespace tain::detail::script
@@ -152,6 +176,7 @@ TAIN_DETAIL_ONCE Result<void> open(lua_State* state, Heap& heap, const Registry&
     return 0;
   });
   if (!installed) return installed;
+  (*scripts)->lua_throws = throws_errors(state);
   (*scripts)->registry = &registry;
   (*scripts)->settings = std::move(settings);
   (*scripts)->join_heap(heap);
@@ -171,7 +196,15 @@ TAIN_DETAIL_ONCE Result<void> push(lua_State* state, View value) {
   if (!scripts) return detail::failure(scripts);
   const detail::ContextScope scope((*scripts)->settings.context);
   Result<Output> output = copy_out(value, Origin::own);
-  return output ? push_outputs(**scripts, state, {&*output, 1}, 0) : detail::failure(output);
+  Result<void> pushed = output ? push_outputs(**scripts, state, {&*output, 1}, 0) : detail::failure(output);
+  if (pushed) report_memory(**scripts, state);
+  return pushed;
+}
+
+TAIN_DETAIL_ONCE Result<void> collect(lua_State* state) {
+  using namespace detail::script;
+  Result<Scripts*> scripts = open_scripts(state);
+  return scripts ? CycleCollection(**scripts, state).run() : detail::failure(scripts);
 }
 
 TAIN_DETAIL_ONCE std::string definitions(const Registry& registry) {

@@ -41,13 +41,17 @@ struct Output {
   Value value{};
   std::shared_ptr<View> loan{};
   std::vector<Output> items{};
+  /// For a key: that of its element.
+  std::uint64_t identity = 0;
+  /// For an object that a script has just made.
+  bool is_new = false;
 
   static Output of_flag(bool flag) { return {Form::boolean, flag ? 1 : 0}; }
   static Output of_count(std::size_t count) { return {Form::integer, static_cast<std::int64_t>(count)}; }
   static Output of_text(std::string_view text) { return {Form::string, 0, std::string(text)}; }
   static Output of_value(Value value, Origin origin) {
     return {
-        .form = Form::kept, .is_const = origin != Origin::own, .origin = origin, .value = std::move(value)};
+        .form = Form::kept, .is_const = origin >= Origin::copy, .origin = origin, .value = std::move(value)};
   }
   static Output of_loan(std::shared_ptr<View> loan) { return {.form = Form::kept, .loan = std::move(loan)}; }
   /// For an object of a heap.
@@ -75,7 +79,18 @@ inline Output number_output(Number number) {
   return {Output::Form::integer, static_cast<std::int64_t>(number.bits)};
 }
 
-inline Result<Output> copy_out(View view, Origin origin, std::size_t depth = 0);
+/// With `shares`, a shared pointer's object is not copied, so that a write reaches it.
+struct Copying {
+  Origin origin;
+  bool shares = false;
+  std::size_t depth = 0;
+
+  Copying(Origin why, bool with_shares = false) noexcept  // NOLINT(google-explicit-constructor)
+      : origin(why), shares(with_shares) {}
+};
+
+inline Result<Output> copy_out(View view, Copying how);
+inline Result<Output> key_of(const Slot& slot, const Trail& trail);
 
 /// While it lives, a link that is read leads into this value, which the first argument lies in, or into its
 /// heap.
@@ -98,10 +113,12 @@ class LinkReading {
     const bool is_const = ops<ReferenceOps>(link).is_const;
     Output made = place->owner == 0 ? Output{Output::Form::part} : Output::of_managed(start);
     made.is_const = is_const;
-    const auto add_key = [&](const Place& /*from*/, const StepTarget& to) {
-      if (to.kind == StepKind::property) made.items.push_back(Output::of_text(to.property->name()));
-      if (to.kind == StepKind::element) made.items.push_back(Output::of_count(to.index + 1));
-      if (to.kind == StepKind::entry) made.items.push_back(copy_out(to.key, Origin::copy).value_or(Output()));
+    const auto add_key = [&](const Place& from, const StepTarget& to) {
+      Slot slot{to.property, static_cast<std::int64_t>(to.index) + 1};
+      if (to.kind == StepKind::element) slot.identity = identity_at(from, to.index);
+      if (to.kind == StepKind::entry) slot.key = exact_copy(to.key).value_or(Value());
+      if (to.kind == StepKind::property || to.kind == StepKind::element || to.kind == StepKind::entry)
+        made.items.push_back(key_of(slot, Trail("")).value_or(Output()));
       return true;
     };
     if (auto surveyed = Walk::survey(start, place->path, add_key); !surveyed) return failure(surveyed);
@@ -124,7 +141,7 @@ class LinkReading {
   ContextScope scope_;
 };
 
-inline Result<Output> copy_container_out(View view, Origin origin, std::size_t depth) {
+inline Result<Output> copy_container_out(View view, Copying how) {
   const Type& type = view.type();
   const bool has_keys = shape(type) == Shape::table && !ops<TableOps>(type).repeats;
   const bool is_pairs = type.kind() == Kind::map && !has_keys;
@@ -132,7 +149,7 @@ inline Result<Output> copy_container_out(View view, Origin origin, std::size_t d
   if (shape(type) == Shape::sequence) made.items.reserve(ops<SequenceOps>(type).size(view.address()));
   Result<void> status;
   for_each_child(type, view.address(), {.sorted = true}, [&](const Child& child) {
-    Result<Output> copied = copy_out(child.view(), origin, depth);
+    Result<Output> copied = copy_out(child.view(), how);
     if (!copied) return status = failure(copied), false;
     if (is_pairs && child.role == Child::Role::key) made.items.push_back({Output::Form::list});
     (is_pairs ? made.items.back() : made).items.push_back(std::move(*copied));
@@ -144,9 +161,9 @@ inline Result<Output> copy_container_out(View view, Origin origin, std::size_t d
 }
 
 /// A container or tuple becomes a plain table, and a managed object is only referred to.
-inline Result<Output> copy_out(View view, Origin origin, std::size_t depth) {
+inline Result<Output> copy_out(View view, Copying how) {
   if (!view || is_nothing(view.type())) return Output{};
-  if (++depth > deepest_value) return std::unexpected(too_deep(deepest_value));
+  if (++how.depth > deepest_value) return std::unexpected(too_deep(deepest_value));
   const Type& type = view.type();
   const void* const address = view.address();
   switch (shape(type)) {
@@ -161,18 +178,24 @@ inline Result<Output> copy_out(View view, Origin origin, std::size_t depth) {
     case Shape::std_string:
     case Shape::string:
       return Output::of_text(string_in(type, address));
-    case Shape::holder:
-      return copy_out(held_in(type, address), origin, depth);
+    case Shape::holder: {
+      const View held = held_in(type, address);
+      if (!how.shares || !held || !is_shared_pointer(type) || is_weak_pointer(type) ||
+          !has_parts(held.type()))
+        return copy_out(held, how);
+      Result<Value> shared = duplicate(view, {.shares = true});
+      return shared ? Result<Output>(Output::of_value(std::move(*shared), Origin::own)) : failure(shared);
+    }
     case Shape::variant:
-      return copy_out(active_in(type, address), origin, depth);
+      return copy_out(active_in(type, address), how);
     case Shape::form: {
       const FormOf form(type, address);
       if (!form.status()) return std::unexpected(form.status().error());
-      return copy_out({form.type(), form.address()}, origin, depth);
+      return copy_out({form.type(), form.address()}, how);
     }
     case Shape::reference:
       if (is_link(type)) return LinkReading::read(type, link_in(address));
-      return copy_out(ops<ReferenceOps>(type).get(address), origin, depth);
+      return copy_out(ops<ReferenceOps>(type).get(address), how);
     case Shape::opaque:
       return failure(ErrorCode::unsupported, {"a script cannot read a value of type ", type.name()});
     case Shape::sequence:
@@ -182,10 +205,32 @@ inline Result<Output> copy_out(View view, Origin origin, std::size_t depth) {
   }
   if (handle_in(view) != 0) return Output::of_managed(view);
   if (shape(type) != Shape::record || has_trait(type, trait::positional))
-    return copy_container_out(view, origin, depth);
-  Result<Value> copied = duplicate(view, {.is_exact = true});
+    return copy_container_out(view, how);
+  Result<Value> copied = duplicate(view, {.shares = how.shares && !has_links(view), .is_exact = true});
   if (!copied) return failure(copied);
-  return Output::of_value(std::move(*copied), origin);
+  return Output::of_value(std::move(*copied), how.origin);
+}
+
+/// What lies behind optionals, pointers and variants, or an empty view.
+inline View innermost(View view) {
+  while (view && contents_for(shape(view.type())) == Contents::one_value) {
+    view = shape(view.type()) == Shape::holder ? held_in(view.type(), view.address())
+                                               : active_in(view.type(), view.address());
+  }
+  return view;
+}
+
+/// Whether a script would get a proxy for it, if it were a property.
+inline bool needs_proxy(View view) {
+  return view && has_parts(stored_form(view.type())) && handle_in(view) == 0;
+}
+
+/// For a value that a script can only read. A container too is then a proxy, since a table would take writes.
+inline Result<Output> read_only_copy(View view) {
+  view = innermost(view);
+  if (!needs_proxy(view)) return copy_out(view, Origin::copy);
+  Result<Value> copied = copy_of(view);
+  return copied ? Result<Output>(Output::of_value(std::move(*copied), Origin::copy)) : failure(copied);
 }
 
 /// Like `copy_out`, but a record, or a pointer to one, is handed over itself.
@@ -195,13 +240,15 @@ inline Result<Output> move_out(Value value) {
                         : value.view();
   const bool is_record = shape(held.type()) == Shape::record && has_parts(held.type()) &&
                          !has_trait(held.type(), trait::positional);
-  return held && is_record ? Output::of_value(std::move(value), Origin::own) : copy_out(value, Origin::own);
+  return held && is_record ? Output::of_value(std::move(value), Origin::own)
+                           : copy_out(value, {Origin::own, true});
 }
 
 /// The key under which a proxy knows its part. Equal slots give equal keys.
 inline Result<Output> key_of(const Slot& slot, const Trail& trail) {
   if (slot.property != nullptr) return Output::of_text(slot.property->name());
-  if (!slot.key) return Output{Output::Form::integer, slot.position};
+  if (!slot.key)
+    return Output{.form = Output::Form::integer, .integer = slot.position, .identity = slot.identity};
   if (is_link(slot.key.type()))
     return trail.blame(ErrorCode::unsupported, {"a script cannot enter a value whose key is a link"});
   if (is_atomic(slot.key.type())) return copy_out(slot.key, Origin::copy);

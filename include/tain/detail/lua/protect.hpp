@@ -1,4 +1,4 @@
-// The border between C++ and Lua's errors, which are long jumps.
+// The border between C++ and Lua's errors: long jumps, or exceptions where Lua is compiled as C++.
 //
 // Code that has destructors to run calls only those functions of Lua's that its manual marks as raising no
 // error. Everything else runs under `protect`, in frames whose locals are all trivial.
@@ -27,6 +27,24 @@ class StackMark {
   int top_;
 };
 
+/// The same around the game's code. If that raises a Lua error, the message must stay on top.
+class InnerStackMark {
+ public:
+  explicit InnerStackMark(lua_State* state) noexcept : state_(state), top_(lua_gettop(state)) {}
+  InnerStackMark(const InnerStackMark&) = delete;
+  InnerStackMark& operator=(const InnerStackMark&) = delete;
+  ~InnerStackMark() {
+    if (std::uncaught_exceptions() == exceptions_) lua_settop(state_, top_);
+  }
+
+  [[nodiscard]] int top() const noexcept { return top_; }
+
+ private:
+  lua_State* state_;
+  int top_;
+  int exceptions_ = std::uncaught_exceptions();
+};
+
 TAIN_DETAIL_COLD inline std::unexpected<Error> no_room() {
   return failure(ErrorCode::limit, {"Lua's stack has no more room"});
 }
@@ -34,7 +52,8 @@ TAIN_DETAIL_COLD inline std::unexpected<Error> no_room() {
 /// `body(state)` sees the first `arguments` values of the stack, and gives the number of its results.
 template <class Body>
 Result<void> protect(lua_State* state, int arguments, const Body& body) {
-  if (lua_checkstack(state, arguments + 2) == 0) return no_room();
+  // With room for the callee too, the call itself takes no step of the collector, and so runs no finalizer.
+  if (lua_checkstack(state, arguments + 3 + LUA_MINSTACK) == 0) return no_room();
   const lua_CFunction enter = [](lua_State* inner) -> int {
     const Body& own = as<Body>(lua_touserdata(inner, -1));
     lua_pop(inner, 1);
@@ -72,12 +91,34 @@ TAIN_DETAIL_COLD inline void leave_error(lua_State* state, std::string_view mess
   (void)lua_pcall(state, 1, 1, 0);
 }
 
-/// Keeps the game's exceptions out of Lua's frames. False leaves an error.
+/// Whether Lua's errors are exceptions. It raises one, to see.
+inline bool throws_errors([[maybe_unused]] lua_State* state) {
+  bool is_thrown = false;
+#if defined(__cpp_exceptions)
+  [[maybe_unused]] const Result<void> raised = protect(state, 0, [&](lua_State* inner) {
+    try {
+      lua_pushnil(inner);
+      return lua_error(inner);
+    } catch (...) {
+      is_thrown = true;
+      throw;
+    }
+  });
+#endif
+  return is_thrown;
+}
+
+/// Keeps the game's exceptions out of Lua's frames, and lets Lua's own pass. False leaves an error.
 template <class Work>
-TAIN_DETAIL_INLINE bool contain([[maybe_unused]] lua_State* state, const Work& work) {
+TAIN_DETAIL_INLINE bool contain([[maybe_unused]] lua_State* state, [[maybe_unused]] const bool& lua_throws,
+                                const Work& work) {
 #if defined(__cpp_exceptions)
   try {
     return work();
+  } catch (void* /*thrown*/) {  // NOLINT(misc-throw-by-value-catch-by-reference)
+    // Lua throws a pointer to a type that its headers do not define.
+    if (lua_throws) throw;
+    leave_error(state, "a C++ exception");
   } catch (const std::exception& thrown) {
     leave_error(state, join({"a C++ exception: ", thrown.what()}));
   } catch (...) {

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <utility>
 
+#include <tain/detail/lua/memory.hpp>
 #include <tain/detail/lua/output.hpp>
 #include <tain/detail/lua/protect.hpp>
 #include <tain/detail/value/context_scope.hpp>
@@ -71,6 +72,48 @@ class Pusher {
     key.form == nil ? lua_pushboolean(state_, 0) : push_simple(state_, key);
   }
 
+  /// Pushes the proxy that a script already has for this part of the one at `parent`; or nothing, with false.
+  bool push_held(int parent, const Output& key) {
+    const Proxy& owner = as<Proxy>(lua_touserdata(state_, parent));
+    const int top = lua_gettop(state_);
+    const bool has_held = lua_getiuservalue(state_, parent, anchor::parts) == LUA_TTABLE;
+    for (int attempt = 0; has_held && attempt < (key.identity != 0 ? 2 : 1); ++attempt) {
+      lua_settop(state_, top + 1);
+      attempt == 0 ? push_part_key(key) : push_identity(key.identity);
+      lua_rawget(state_, top + 1);
+      const PartProxy* const part = child_of(owner, static_cast<const Proxy*>(lua_touserdata(state_, -1)));
+      if (part == nullptr) continue;
+      // The game may have moved its element since it was last used.
+      if (!is_for(*part, key) && part->identity != 0) lasting_view(scripts_, *part);
+      if (is_for(*part, key)) return lua_replace(state_, top + 1), true;
+    }
+    lua_settop(state_, top);
+    return false;
+  }
+
+  /// As `push` for a part of an argument, but the proxy at `heir` becomes that part.
+  void push_as(Output& output, int heir) {
+    luaL_checkstack(state_, 8, nullptr);
+    lua_pushvalue(state_, static_cast<int>(output.integer));
+    for (Output& key : output.items) descend(key, &key == &output.items.back() ? heir : 0);
+  }
+
+  /// Makes the part at `index` stand for `old`, which it uses up.
+  void detach(int index, Output& old) {
+    push(old);
+    auto& part = as<PartProxy>(lua_touserdata(state_, index));
+    part.parent = static_cast<const Proxy*>(lua_touserdata(state_, -1));
+    part.is_detached = true;
+    part.is_gone = false;
+    lua_setiuservalue(state_, index, anchor::origin);
+  }
+
+  /// The second key of an element in a proxy's table of parts.
+  void push_identity(std::uint64_t identity) noexcept {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    lua_pushlightuserdata(state_, reinterpret_cast<void*>(static_cast<std::uintptr_t>(identity)));
+  }
+
   void push_weak_table() {
     lua_newtable(state_);
     lua_rawgeti(state_, LUA_REGISTRYINDEX, scripts_.weak_values);
@@ -80,14 +123,40 @@ class Pusher {
  private:
   void push_text(std::string_view text) { lua_pushlstring(state_, text.data(), text.size()); }
 
+  static bool is_for(const PartProxy& part, const Output& key) noexcept {
+    return key.form != Output::Form::integer ||
+           (part.key.number.bits == static_cast<std::uint64_t>(key.integer) &&
+            (part.identity == 0 || part.identity == key.identity));
+  }
+
   template <class Specific>
-  Specific& make(Role role) {
-    const int anchors = role == Role::part ? anchor::key : anchor::origin;
-    auto* const proxy = ::new (lua_newuserdatauv(state_, sizeof(Specific), anchors)) Specific{};
+  Specific& construct(void* memory, Role role) {
+    auto* const proxy = ::new (memory) Specific{};
     proxy->role = role;
     lua_rawgeti(state_, LUA_REGISTRYINDEX, scripts_.metatables[role <= Role::kept ? 0 : 1]);
     lua_setmetatable(state_, -2);
     return *proxy;
+  }
+
+  /// Each has room to become a part.
+  template <class Specific>
+  Specific& make(Role role) {
+    constexpr std::size_t size = sizeof(Specific) > sizeof(PartProxy) ? sizeof(Specific) : sizeof(PartProxy);
+    return construct<Specific>(lua_newuserdatauv(state_, size, anchor::key), role);
+  }
+
+  /// Pushes the proxy at `index` as a blank part. The parts that a script holds of it stay with it.
+  PartProxy& turn_into_part(int index) {
+    auto& old = as<Proxy>(lua_touserdata(state_, index));
+    if (old.role == Role::managed) {
+      lua_rawgeti(state_, LUA_REGISTRYINDEX, scripts_.objects);
+      lua_pushnil(state_);
+      lua_rawseti(state_, -2, static_cast<lua_Integer>(raw(static_cast<ObjectProxy&>(old).object)));
+      lua_pop(state_, 1);
+    }
+    if (old.role <= Role::kept) static_cast<OwningProxy&>(old).release();
+    lua_pushvalue(state_, index);
+    return construct<PartProxy>(&old, Role::part);
   }
 
   std::string_view anchor_text(std::string_view text) {
@@ -106,17 +175,20 @@ class Pusher {
   }
 
   void push_managed(const Output& output) {
-    const lua_Integer key = output.is_const ? ~output.integer : output.integer;
+    const auto handle = static_cast<Handle>(output.integer);
     lua_rawgeti(state_, LUA_REGISTRYINDEX, scripts_.objects);
-    if (lua_rawgeti(state_, -1, key) == LUA_TNIL) {
+    if (lua_rawgeti(state_, -1, output.integer) == LUA_TNIL) {
       lua_pop(state_, 1);
       auto& proxy = make<ObjectProxy>(Role::managed);
-      proxy.is_const = output.is_const;
-      hold(proxy, static_cast<Handle>(output.integer));
+      proxy.is_const = true;
+      proxy.is_new = output.is_new;
+      hold(proxy, handle);
       proxy.type_name = anchor_text(output.text);
       lua_pushvalue(state_, -1);
-      lua_rawseti(state_, -3, key);
+      lua_rawseti(state_, -3, output.integer);
     }
+    auto& proxy = as<ObjectProxy>(lua_touserdata(state_, -1));
+    if (proxy.is_const && !proxy.is_given) proxy.is_const = scripts_.stays_const(handle, output.is_const);
     lua_remove(state_, -2);
   }
 
@@ -162,30 +234,33 @@ class Pusher {
   }
 
   /// Replaces the proxy on top with its part.
-  void descend(Output& key) {
+  void descend(Output& key, int heir = 0) {
     const int parent = lua_gettop(state_);
+    if (heir != 0 || !push_held(parent, key)) {
+      // Whatever may fail comes first, so that no proxy is left half made.
+      push(key);
+      PartProxy& part = heir != 0 ? turn_into_part(heir) : make<PartProxy>(Role::part);
+      part.parent = static_cast<const Proxy*>(lua_touserdata(state_, parent));
+      part.key = scripts_.value_at(state_, parent + 1);
+      part.identity = key.identity;
+      part.build = scripts_.build;
+      lua_insert(state_, parent + 1);
+      lua_setiuservalue(state_, parent + 1, anchor::key);
+      lua_pushvalue(state_, parent);
+      lua_setiuservalue(state_, parent + 1, anchor::origin);
+    }
     if (lua_getiuservalue(state_, parent, anchor::parts) == LUA_TNIL) {
       lua_pop(state_, 1);
       push_weak_table();
       lua_pushvalue(state_, -1);
       lua_setiuservalue(state_, parent, anchor::parts);
     }
-    push_part_key(key);
-    lua_pushvalue(state_, -1);
-    if (lua_rawget(state_, parent + 1) == LUA_TNIL) {
-      lua_pop(state_, 1);
-      auto& part = make<PartProxy>(Role::part);
-      part.parent = static_cast<const Proxy*>(lua_touserdata(state_, parent));
-      lua_pushvalue(state_, parent);
-      lua_setiuservalue(state_, -2, anchor::origin);
-      push(key);
-      part.key = scripts_.value_at(state_, -1);
-      lua_setiuservalue(state_, -2, anchor::key);
-      lua_pushvalue(state_, parent + 2);
-      lua_pushvalue(state_, -2);
-      lua_rawset(state_, parent + 1);
+    for (int i = 0; i < (key.identity != 0 ? 2 : 1); ++i) {
+      i == 0 ? push_part_key(key) : push_identity(key.identity);
+      lua_pushvalue(state_, parent + 1);
+      lua_rawset(state_, parent + 2);
     }
-    lua_replace(state_, parent);
+    lua_copy(state_, parent + 1, parent);
     lua_settop(state_, parent);
   }
 
@@ -232,12 +307,12 @@ TAIN_DETAIL_COLD inline std::unexpected<Error> no_heap() {
 /// The whole of such a function. The error is raised once every destructor has run.
 TAIN_DETAIL_NOINLINE inline int run(Scripts& scripts, lua_State* state, Operation operation) {
   int count = 0;
-  const bool is_done = contain(state, [&] {
+  const bool is_done = contain(state, scripts.lua_throws, [&] {
     const ContextScope scope(scripts.settings.context);
-    const int arguments = lua_gettop(state);
     Result<Outputs> outputs = scripts.heap != nullptr ? operation(scripts, state) : no_heap();
     const Result<void> pushed =
-        outputs ? push_outputs(scripts, state, *outputs, arguments) : failure(outputs);
+        outputs ? push_outputs(scripts, state, *outputs, lua_gettop(state)) : failure(outputs);
+    if (pushed) report_memory(scripts, state);
     pushed ? void(count = static_cast<int>(outputs->size())) : leave_error(state, pushed.error().message());
     return pushed.has_value();
   });

@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include <tain/detail/lua/assignment.hpp>
-#include <tain/detail/lua/calls.hpp>
+#include <tain/detail/lua/operators.hpp>
 
 namespace tain::detail::script {
 
@@ -18,6 +18,8 @@ struct DirectPlace {
   void* address = nullptr;
   /// Whether a change to it needs no hook of anything above it.
   bool is_open = false;
+  /// It is an element that its proxy knows by its key, which a change must therefore keep track of.
+  bool is_keyed = false;
 };
 
 /// Whether storing in the property is all that an edit would do, once its bounds have been checked.
@@ -49,12 +51,13 @@ TAIN_DETAIL_NOINLINE inline DirectPlace direct_place_of_other(const Proxy& proxy
   const DirectPlace parent = part.parent->role == Role::managed
                                  ? direct_place_of_object(*part.parent)
                                  : direct_place_of_other(*part.parent, depth + 1);
-  if (parent.type == nullptr) return {};
+  if (parent.type == nullptr || part.is_gone) return {};
   if (shape(*parent.type) == Shape::sequence && part.key.is_integer()) {
     const auto& sequence = ops<SequenceOps>(*parent.type);
-    const std::size_t index = part.key.number.bits - 1;
-    if (index >= sequence.size(parent.address)) return {};
-    return {&sequence.element(), sequence.at(parent.address, index), parent.is_open};
+    if (part.index() >= sequence.size(parent.address)) return {};
+    void* const element = sequence.at(parent.address, part.index());
+    if (part.identity != 0 && identity_of({sequence.element(), element}) != part.identity) return {};
+    return {&sequence.element(), element, parent.is_open, part.identity != 0};
   }
   const Property* const property = parent.type->find_property(part.key.text);
   if (property == nullptr || raw(*property).accessor != nullptr) return {};
@@ -119,9 +122,10 @@ inline bool push_known(lua_State* state, const Type& type, const void* address) 
   if (shape(type) == Shape::reference) {
     const auto& reference = ops<ReferenceOps>(type);
     const Handle handle = reference.identity(address);
-    if (reference.is_const || reference.target == 0 || !is_plainly_alive(handle)) return false;
+    if (reference.target == 0 || !is_plainly_alive(handle)) return false;
     lua_rawgeti(state, LUA_REGISTRYINDEX, scripts_of_function(state).objects);
-    return lua_rawgeti(state, -1, static_cast<lua_Integer>(handle)) != LUA_TNIL;
+    return lua_rawgeti(state, -1, static_cast<lua_Integer>(handle)) != LUA_TNIL &&
+           (reference.is_const || !as<Proxy>(lua_touserdata(state, -1)).is_const);
   }
   if (!has_parts(type) || lua_getiuservalue(state, 1, anchor::parts) != LUA_TTABLE) return false;
   lua_pushvalue(state, 2);
@@ -141,8 +145,15 @@ inline bool push_element(lua_State* state, const DirectPlace& self) {
   if (shape(*self.type) != Shape::sequence || lua_isinteger(state, 2) == 0) return false;
   const auto& sequence = ops<SequenceOps>(*self.type);
   const std::size_t position = static_cast<std::size_t>(lua_tointeger(state, 2)) - 1;
-  return position < sequence.size(self.address) &&
-         push_value(state, sequence.element(), sequence.at(self.address, position));
+  if (position >= sequence.size(self.address)) return false;
+  const View element(sequence.element(), sequence.at(self.address, position));
+  if (!push_value(state, element.type(), element.address())) return false;
+  if (!has_parts(element.type())) return true;
+  // The table of parts still has a proxy at the place that its element has left.
+  const PartProxy* const part =
+      child_of(self_of(state), static_cast<const Proxy*>(lua_touserdata(state, -1)));
+  return part != nullptr && part->index() == position &&
+         (part->identity == 0 || part->identity == identity_of(element));
 }
 
 /// Its upvalues are the Scripts and their table of methods.
@@ -182,7 +193,7 @@ inline int quick_new_index(lua_State* state) {
   if (self.is_open) [[likely]] {
     const Property* const property = self.type->find_property(name_in_key(state));
     if (property != nullptr && is_unwatched(*self.type, raw(*property)) &&
-        shape(property->type()) == Shape::scalar &&
+        shape(property->type()) == Shape::scalar && !(self.is_keyed && property->has(as_key)) &&
         store_scalar(state, raw(*property), advance(self.address, raw(*property).offset))) [[likely]]
       return 0;
   }
@@ -202,7 +213,7 @@ TAIN_DETAIL_INLINE int try_call(lua_State* state, const Method& method, int coun
   if (found == nullptr || method.owner != nullptr) return -1;
   const FunctionData& function = raw(*found);
   const CallData& call_data = *function.call_data;
-  const bool may_change = self.is_open && !method.scripts->settings.before_change;
+  const bool may_change = self.is_open && !self.is_keyed && !method.scripts->settings.before_change;
   const auto size = static_cast<std::uint32_t>(count);
   if (function.overloaded || !found->has(callable) ||
       (function.needs & ~(may_change ? need::mutable_self : 0)) != 0 || size < call_data.required ||
@@ -217,7 +228,7 @@ TAIN_DETAIL_INLINE int try_call(lua_State* state, const Method& method, int coun
     addresses[i] = values[i];
     if (shape(type) != Shape::scalar || !take_scalar(state, i + 2, raw(type).scalar, values[i])) return -1;
   }
-  const bool has_returned = contain(state, [&] {
+  const bool has_returned = contain(state, method.scripts->lua_throws, [&] {
     call_data.invokers[size - call_data.required](advance(self.address, function.offset), addresses,
                                                   values[most_quick_arguments]);
     return true;

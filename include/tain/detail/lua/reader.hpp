@@ -1,25 +1,24 @@
 // Fills a C++ value from any Lua value. It reads tables raw, so no script runs meanwhile.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <utility>
 
-#include <tain/detail/lua/push.hpp>
+#include <tain/detail/lua/gifts.hpp>
+#include <tain/detail/lua/table_reader.hpp>
 #include <tain/detail/value/checked_form.hpp>
 #include <tain/detail/value/shared_copies.hpp>
 
 namespace tain::detail::script {
 
-/// The most values that one table may give, nested ones included. A table counts each time that it is met.
-inline constexpr std::size_t most_values = 4'000'000;
 inline constexpr std::size_t deepest_table = 100;
 
-class Reader {
+class Reader : public TableReader {
  public:
-  Reader(const Scripts& scripts, lua_State* state) noexcept : scripts_(scripts), state_(state) {}
+  Reader(const Scripts& scripts, lua_State* state) noexcept : TableReader(scripts, state) {}
 
   /// `index` is absolute, and the place is the caller's own scratch work. A table changes only those
   /// properties of a record that it names.
@@ -36,7 +35,7 @@ class Reader {
                          {"the table has its contents only through a metatable; copy them to a plain one"});
     }
     ++depth_;
-    const StackMark mark(state_);
+    const InnerStackMark mark(state_);
     Result<void> done = shape(place.type) == Shape::record     ? read_record(index, place, trail)
                         : shape(place.type) == Shape::sequence ? read_sequence(index, place, trail)
                                                                : read_table(index, place, trail);
@@ -70,69 +69,28 @@ class Reader {
   /// The better all that has been read fits, the lower.
   [[nodiscard]] std::uint64_t cost() const noexcept { return cost_; }
 
+  /// The script's own values that were copied into containers and owning pointers.
+  Gifts gifts;
+
  private:
-  struct Layout {
-    std::size_t count = 0;
-    /// The greatest key, if all are positive integers; otherwise `nowhere`.
-    std::size_t length = 0;
-    bool has_only_flags = true;
-    LuaValue odd_key{};
-  };
-
-  std::unexpected<Error> fail_for_good(Pieces message) {
-    is_past_limit_ = true;
-    return failure(ErrorCode::limit, message);
-  }
-
-  // lua_next raises an error only if the table changes on the way, so nothing else runs between its steps.
-  Layout layout_of(int index) {
-    Layout layout;
-    for (lua_pushnil(state_); lua_next(state_, index) != 0; lua_pop(state_, 1), ++layout.count) {
-      const bool is_position = lua_isinteger(state_, -2) != 0 && lua_tointeger(state_, -2) >= 1;
-      if (!is_position) layout.odd_key = scripts_.value_at(state_, -2);
-      layout.length = std::max(layout.length,
-                               is_position ? static_cast<std::size_t>(lua_tointeger(state_, -2)) : nowhere);
-      layout.has_only_flags = layout.has_only_flags && lua_isboolean(state_, -1);
-    }
-    count_ += layout.count;
-    return layout;
-  }
-
-  /// Lays the keys and values on the stack, and calls `visit(key_index, value_index)` for each pair.
-  template <class Visit>
-  Result<void> for_each_entry(int index, const Layout& layout, const Visit& visit) {
-    if (layout.count > most_values || lua_checkstack(state_, static_cast<int>(2 * layout.count) + 4) == 0)
-      return fail_for_good({"a table of ", layout.count, " keys is more than Lua's stack can hold"});
-    const int first = lua_gettop(state_) + 1;
-    for (lua_pushnil(state_); lua_next(state_, index) != 0;) lua_pushvalue(state_, -2);
-    for (int key = first, last = lua_gettop(state_); key < last; key += 2) {
-      if (Result<void> done = visit(key, key + 1); !done) return done;
-    }
-    return {};
-  }
-
   Result<void> read_item(int table, std::size_t position, const Place& place, const Trail& trail) {
-    const StackMark mark(state_);
+    const InnerStackMark mark(state_);
     lua_rawgeti(state_, table, static_cast<lua_Integer>(position));
-    return read(mark.top() + 1, place, trail);
+    return read_element(mark.top() + 1, place, trail);
   }
 
-  /// Pushing the key would allocate, so this looks at each.
-  LuaValue field_of(int index, std::string_view key) {
-    const StackMark mark(state_);
-    for (lua_pushnil(state_); lua_next(state_, index) != 0; lua_pop(state_, 1)) {
-      if (scripts_.value_at(state_, -2).text == key) return scripts_.value_at(state_, -1);
-    }
-    return {};
+  Result<void> read_element(int index, const Place& place, const Trail& trail) {
+    Result<void> done = read(index, place, trail);
+    if (!done || place.type.kind() == Kind::pointer || !lua_isuserdata(state_, index)) return done;
+    const View element = innermost({place.type, place.address});
+    return needs_proxy(element) ? note_gift(index, Gift::To::container, element) : done;
   }
 
-  /// Whether it is an empty table whose metatable says that its contents are elsewhere.
-  bool is_facade(int index) {
-    const StackMark mark(state_);
-    if (lua_getmetatable(state_, index) == 0) return false;
-    lua_pushnil(state_);
-    if (lua_next(state_, index) != 0) return false;
-    return !field_of(mark.top() + 1, "__pairs").is_nil() || !field_of(mark.top() + 1, "__len").is_nil();
+  Result<void> note_gift(int index, Gift::To to, View successor) {
+    const Proxy* const proxy = scripts_.proxy_at(state_, index);
+    if (proxy == nullptr || !is_unattached(*proxy)) return {};
+    gifts.push_back({proxy, to, successor});
+    return remember_gift(scripts_, state_, index);
   }
 
   /// A value that the script owns may be collected at any time, so only its own links may lead into it.
@@ -154,6 +112,7 @@ class Reader {
       return trail.blame(ErrorCode::not_editable, {"this ", found->view.type().name(), " is const"});
     const Result<void*> pointer = link_into(place.type, found->view);
     if (!pointer) return trail.blame(pointer.error());
+    if (whole->role == Role::managed) static_cast<const ObjectProxy*>(whole)->is_new = false;
     return store_as(place.address, *pointer), Result<void>();
   }
 
@@ -197,6 +156,9 @@ class Reader {
     const Result<Located> source = locate(scripts_, *input.proxy);
     if (!source) return trail.blame(source.error());
     cost_ += cost::of_upcast(source->view.type(), place.type);
+    // The members that are not properties go along, where that is a matter of bytes.
+    if (has_trait(place.type, trait::trivial) && same_type(source->view.type(), place.type))
+      std::memmove(place.address, source->view.address(), place.type.size());
     const Result<void> converted = convert(source->view, place.type, place.address);
     return converted ? converted : trail.blame(converted.error());
   }
@@ -249,17 +211,6 @@ class Reader {
     return named && **named == type;
   }
 
-  /// A nil is an element where elements can be null, but `{[1000000000] = x}` is no list.
-  static Result<void> check_list(const Layout& layout, const Trail& trail) {
-    if (layout.length == nowhere) {
-      return trail.blame(ErrorCode::wrong_type,
-                         {"expected a list, but the table has the key ", shown(layout.odd_key)});
-    }
-    if (layout.length <= 2 * layout.count + 1000) return {};
-    return trail.blame(ErrorCode::limit, {"the table has an element ", layout.length, ", but only ",
-                                          layout.count, " in all; number them from 1"});
-  }
-
   Result<void> read_sequence(int index, const Place& place, const Trail& trail) {
     const Layout layout = layout_of(index);
     if (auto checked = check_list(layout, trail); !checked) return checked;
@@ -288,7 +239,8 @@ class Reader {
     if (!inserted) return trail.blame(inserted.error());
     void* const mapped = *inserted;
     if (mapped != nullptr)
-      return value != 0 ? read(value, place.part(table.mapped(), mapped), trail.key(text)) : Result<void>();
+      return value != 0 ? read_element(value, place.part(table.mapped(), mapped), trail.key(text))
+                        : Result<void>();
     if (value == 0 && is_there) return {};
     return trail.blame(ErrorCode::clash,
                        {"the key ", excerpt(text), " is given twice, or there is room for only ", before});
@@ -308,7 +260,7 @@ class Reader {
     }
     Result<void> done = check_list(layout, trail);
     for (std::size_t i = 1; done && i <= layout.length; ++i) {
-      const StackMark mark(state_);
+      const InnerStackMark mark(state_);
       const int item = mark.top() + 1;
       lua_rawgeti(state_, index, static_cast<lua_Integer>(i));
       if (!is_map) {
@@ -334,6 +286,15 @@ class Reader {
       return read(index, place.part(present.type(), address_in(present)), trail);
     }
     const Type& declared = ops<HolderOps>(place.type).held();
+    const bool is_owner = place.type.kind() == Kind::pointer && has_parts(declared) && input.proxy != nullptr;
+    if (is_owner && shares_with(*input.proxy, place)) return {};
+    if (is_owner && input.proxy->role == Role::managed && !input.proxy->is_const &&
+        !is_unattached(*input.proxy)) {
+      return trail.blame(ErrorCode::unsupported,
+                         {shown(input),
+                          " that the heap has in use cannot go into an owning pointer; give it "
+                          "tain.clone of that"});
+    }
     Result<const Type*> actual =
         ops<HolderOps>(place.type).adopt != nullptr ? class_of(index, input, declared) : &declared;
     if (!actual) return trail.blame(actual.error());
@@ -341,7 +302,20 @@ class Reader {
     cost_ += cost::of_upcast(**actual, declared);
     const Result<void*> held = renew_held(place.type, place.address, **actual);
     if (!held) return trail.blame(held.error());
-    return read(index, place.part(**actual, *held), trail);
+    const Result<void> done = read(index, place.part(**actual, *held), trail);
+    if (!done || !is_owner) return done;
+    return note_gift(index, is_shared_pointer(place.type) ? Gift::To::shared_owner : Gift::To::sole_owner,
+                     {**actual, *held});
+  }
+
+  /// Where the script holds a shared pointer of its own, this one gets the same object.
+  static bool shares_with(const Proxy& proxy, const Place& place) {
+    const ValueProxy* const holder = holder_of(proxy);
+    if (holder == nullptr || holder->is_const || !is_shared_pointer(place.type)) return false;
+    const View own = holder->value;
+    return own && is_shared_pointer(own.type()) &&
+           (!leads_to_const(own.type()) || leads_to_const(place.type)) &&
+           point_to(place.type, place.address, object_in(own.type(), own.address()));
   }
 
   /// Of the object that a polymorphic pointer is to get.
@@ -362,6 +336,8 @@ class Reader {
     const Type* chosen = nullptr;
     const Type* rival = nullptr;
     std::string reasons;
+    Gifts earlier = std::exchange(gifts, {});
+    Gifts best_gifts;
     for (std::size_t i = 0; i < variant.alternatives.size(); ++i) {
       const Type& type = variant.alternatives[i]();
       Result<void> done;
@@ -369,12 +345,14 @@ class Reader {
         return (done = construct_alternative(place.type, storage, i)).has_value();
       });
       cost_ = before;
+      gifts.clear();
       if (done) done = read(index, place.part(type, variant.get(address_in(trial))), Trail(type.name()));
       if (is_past_limit_) return done;
       if (!done) {
         if (reasons.size() < 400) reasons += join({"; ", done.error().message().substr(0, 200)});
       } else if (cost_ < least) {
         best = std::move(trial);
+        best_gifts.swap(gifts);
         least = cost_;
         chosen = &type;
         rival = nullptr;
@@ -382,6 +360,8 @@ class Reader {
         rival = &type;
       }
     }
+    gifts = std::move(earlier);
+    for (Gift& gift : best_gifts) gifts.push_back(std::move(gift));
     if (chosen == nullptr)
       return trail.blame(ErrorCode::wrong_type, {shown(input), " fits no alternative", reasons});
     if (rival != nullptr) {
@@ -393,12 +373,8 @@ class Reader {
     return {};
   }
 
-  const Scripts& scripts_;
-  lua_State* state_;
   std::uint64_t cost_ = 0;
-  std::size_t count_ = 0;
   std::size_t depth_ = 0;
-  bool is_past_limit_ = false;
 };
 
 }  // namespace tain::detail::script

@@ -4,9 +4,13 @@
 #pragma once
 
 #include <cstddef>
+#include <cstring>
+#include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
+#include <tain/detail/lua/identity.hpp>
 #include <tain/detail/lua/leaves.hpp>
 #include <tain/detail/lua/scripts.hpp>
 #include <tain/detail/scene/heap_links.hpp>
@@ -24,6 +28,8 @@ struct Slot {
   /// From 1.
   std::int64_t position = 0;
   Value key{};
+  /// Of the element that is there.
+  std::uint64_t identity = 0;
 
   [[nodiscard]] bool is_among(std::size_t size) const noexcept {
     return position >= 1 && static_cast<std::size_t>(position) <= size;
@@ -83,7 +89,8 @@ class Route {
   Route(const Scripts& scripts, Walk::Purpose purpose) noexcept : scripts_(scripts), purpose_(purpose) {}
 
   /// Visits the proxy's record or container.
-  Result<void> follow(const Proxy& proxy, Visit visit) {
+  Result<void> follow(const Proxy& proxy, Visit visit, Rekeyed rekeyed = Rekeyed::no) {
+    rekeyed_ = rekeyed;
     Result<bool> done = reach(proxy, visit);
     return done ? Result<void>() : failure(done);
   }
@@ -108,6 +115,7 @@ class Route {
     if (is_spelled(kind) || kind == StepKind::reference) return visit(place, trail);
     if (kind == StepKind::form) {
       is_stable_ = false;
+      may_refuse_ = true;
       return through_form(place, trail, [&](const Place& form) { return open(form, trail, visit); });
     }
     const View inner = value_behind(place, kind);
@@ -124,8 +132,22 @@ class Route {
   [[nodiscard]] bool is_writable() const noexcept { return is_writable_; }
   /// False in a copy that a getter or an adapter made, which ends with the visit.
   [[nodiscard]] bool is_stable() const noexcept { return is_stable_; }
+  /// An adapter on the way has the last word on an edit, after the visit.
+  [[nodiscard]] bool may_refuse() const noexcept { return may_refuse_; }
   /// The object, where its proxy has been finalized and no longer keeps it alive.
   [[nodiscard]] const Root<Object>& pin() const noexcept { return pin_; }
+
+  /// Whether a link of the game's leads to the value, or into it.
+  [[nodiscard]] bool is_linked_to(View value) {
+    LinkKeeper* const links = LinkKeeper::current();
+    counts_removed_ = false;
+    const bool is_linked = links != nullptr && links->is_linked_to(value);
+    counts_removed_ = true;
+    return is_linked;
+  }
+
+  /// Elements that this edit has taken out. Their links follow the rest of it.
+  std::vector<View> removed;
 
  private:
   Result<bool> reach(const Proxy& proxy, Visit visit) {
@@ -141,12 +163,17 @@ class Route {
       return failure(ErrorCode::limit,
                      {"this part lies more than ", deepest_part, " levels inside its object"});
     }
+    const Rekeyed rekeyed = depth_ == 1 ? rekeyed_ : Rekeyed::no;
     const auto descend = [&](const Place& place, const Trail& trail) -> Result<bool> {
       if (part.is_detached) return arrive(place, trail);
+      if (part.is_gone || !follow_element(part, place, scripts_.build, rekeyed))
+        return failure(ErrorCode::not_found, {trail.where(), " no longer has this element"});
       Result<Slot> slot = held_slot(place.type, part.key, trail);
       if (!slot) return failure(slot);
       const auto inside = [&](const Place& inner, const Trail& below) { return open(inner, below, arrive); };
-      return enter(*slot, place, trail, inside);
+      Result<bool> changed = enter(*slot, place, trail, inside);
+      if (changed && *changed) follow_element(part, place, scripts_.build, Rekeyed::likely);
+      return changed;
     };
     return reach(*part.parent, descend);
   }
@@ -184,6 +211,7 @@ class Route {
       return failure(
           ErrorCode::not_found,
           {kept.loan != nullptr ? "this value was only lent, and its time is over; keep tain.clone of it"
+           : kept.origin == Origin::given ? "this value was given away or discarded"
            : kept.from != nullptr
                ? "this value has ended with the module that it came from"
                : "Lua has finalized this value; make it before the table with the __gc gets its metatable"});
@@ -204,10 +232,22 @@ class Route {
     const Trail trail(root->type().name());
     is_writable_ = root->is_writable();
     root_ = *root;
+    // A script may put a removed element back, so its links must go on following what they lead to.
+    const auto visit_removed = [this](FunctionRef<void(View)> each) {
+      if (!counts_removed_) return;
+      for (const View element : removed) each(element);
+      for (OwningProxy* own = scripts_.newest(Role::kept); own != nullptr; own = own->next) {
+        const auto& kept = static_cast<const Kept&>(*own);
+        if (kept.origin == Origin::removed && !is_shared_pointer(kept.value.type())) each(kept.view());
+      }
+    };
+    std::optional<LinkKeeper> outer_links;
     std::optional<HeapLinkKeeper> links;
     if (purpose_ == Walk::Purpose::edit &&
-        (scripts_.may_meet_links() || has_trait(root_.type(), trait::links)))
+        (scripts_.may_meet_links() || has_trait(root_.type(), trait::links))) {
+      outer_links.emplace(root_).others.emplace(visit_removed);
       links.emplace(root_);
+    }
     if (purpose_ == Walk::Purpose::read || is_writable_) {
       Result<bool> done = open({root->type(), address_in(*root)}, trail, visit);
       if (done && links) {
@@ -215,13 +255,26 @@ class Route {
       }
       return done;
     }
-    const Origin origin = proxy.role == Role::kept ? static_cast<const Kept&>(proxy).origin : Origin::own;
-    return trail.blame(
-        ErrorCode::not_editable,
-        {origin == Origin::own    ? "the object is const"
-         : origin == Origin::copy ? "this is only a copy; change tain.clone of it, and assign that"
-                                  : "this is the old value of something that a script has replaced or "
-                                    "removed; read it again, or change tain.clone of it"});
+    return trail.blame(ErrorCode::not_editable, {why_const(proxy)});
+  }
+
+  static const char* why_const(const Proxy& root) noexcept {
+    const bool is_given = root.role == Role::managed && static_cast<const Managed&>(root).is_given;
+    switch (root.role == Role::kept ? static_cast<const Kept&>(root).origin
+            : is_given              ? Origin::given
+                                    : Origin::own) {
+      case Origin::copy:
+        return "this is only a copy; change tain.clone of it, and assign that";
+      case Origin::replaced:
+        return "this is the old value of something that a script has replaced or removed; read it again, or "
+               "change tain.clone of it";
+      case Origin::given:
+        return "this value was given away, and a change would not reach its new owner; read it from there";
+      case Origin::own:
+      case Origin::removed:
+        break;
+    }
+    return "the object is const";
   }
 
   const Scripts& scripts_;
@@ -231,7 +284,18 @@ class Route {
   std::size_t depth_ = 0;
   bool is_writable_ = true;
   bool is_stable_ = true;
+  bool may_refuse_ = false;
+  bool counts_removed_ = true;
+  Rekeyed rekeyed_ = Rekeyed::no;
 };
+
+/// A copy of the properties; and where that is a matter of bytes, of the other members too.
+inline Result<Value> copy_of(View value, bool shares = false) {
+  Result<Value> copied = duplicate(value, {.shares = shares, .is_exact = true});
+  if (copied && has_trait(value.type(), trait::trivial) && !may_hold_links(value.type()))
+    std::memcpy(address_in(*copied), value.address(), value.type().size());
+  return copied;
+}
 
 /// A proxy's value where it lies, or else a copy of it.
 struct Located {
@@ -246,7 +310,7 @@ inline Result<Located> locate(const Scripts& scripts, const Proxy& proxy, bool c
   const auto take = [&](const Place& place, const Trail& trail) -> Result<bool> {
     void* address = place.address;
     if (!route.is_stable() || (copies_parts && proxy.role == Role::part)) {
-      Result<Value> copied = duplicate({place.type, address}, {.is_exact = true});
+      Result<Value> copied = copy_of({place.type, address});
       if (!copied) return trail.blame(copied.error());
       found.copy = std::move(*copied);
       address = address_in(found.copy);
@@ -258,6 +322,17 @@ inline Result<Located> locate(const Scripts& scripts, const Proxy& proxy, bool c
   if (auto done = route.follow(proxy, take); !done) return failure(done);
   found.pin = route.pin();
   return found;
+}
+
+/// The proxy's value where it lies. Empty if it is gone, or if only a getter or an adapter gives it.
+inline View lasting_view(const Scripts& scripts, const Proxy& proxy) {
+  View found;
+  Route route(scripts, Walk::Purpose::read);
+  const auto take = [&](const Place& place, const Trail& /*trail*/) -> Result<bool> {
+    if (route.is_stable()) found = View(place.type, place.address);
+    return false;
+  };
+  return route.follow(proxy, take) ? found : View();
 }
 
 }  // namespace tain::detail::script

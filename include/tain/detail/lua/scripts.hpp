@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -31,6 +32,14 @@ void for_each_handle_in(View value, const Visit& visit) {
   // It fails only past the depth that anything in Tain follows.
   (void)Writer(sink, save).write_root(value);
 }
+
+/// What memory.hpp remembers. All but the first are in bytes.
+struct MemoryAccount {
+  std::uint64_t last_weighed = 0;
+  std::uint64_t untold = 0;
+  std::uint64_t since_review = 0;
+  std::uint64_t least_held = 0;
+};
 
 /// It lives in a userdata, and like a proxy it is emptied and never destroyed.
 class Scripts final : public ScriptHost {
@@ -84,9 +93,45 @@ class Scripts final : public ScriptHost {
 
   void keep(OwningProxy& proxy) noexcept {
     OwningProxy*& first = owners_[proxy.role == Role::kept ? 0 : 1];
+    proxy.serial = ++owners_made;
     proxy.next = std::exchange(first, &proxy);
     proxy.from = &first;
     if (proxy.next != nullptr) proxy.next->from = &proxy.next;
+  }
+
+  /// The newest proxy of this role that is not finalized. Older ones follow it.
+  [[nodiscard]] OwningProxy* newest(Role role) const noexcept { return owners_[role == Role::kept ? 0 : 1]; }
+
+  /// An object has one proxy, so it is const to scripts only until they are first given it as mutable.
+  [[nodiscard]] bool stays_const(Handle object, bool is_given_as_const) {
+    if (is_given_as_const) return !mutable_objects_.contains(object);
+    if (mutable_objects_.insert(object).second && mutable_objects_.size() > 2 * objects_when_pruned_ + 64) {
+      std::erase_if(mutable_objects_, [](Handle handle) { return !is_allocated(handle); });
+      objects_when_pruned_ = mutable_objects_.size();
+    }
+    return false;
+  }
+
+  /// Lets go of the tables and handlers of objects that have ended.
+  void forget_ended(lua_State* state) noexcept {
+    if (lua_checkstack(state, 5) == 0) return;
+    std::erase_if(object_handlers, [&](const auto& handler) {
+      const bool is_gone = !is_allocated(handler.first.first);
+      if (is_gone) luaL_unref(state, LUA_REGISTRYINDEX, handler.second);
+      return is_gone;
+    });
+    tables_left = tables_made = 0;
+    lua_rawgeti(state, LUA_REGISTRYINDEX, tables);
+    for (lua_pushnil(state); lua_next(state, -2) != 0; lua_pop(state, 1)) {
+      const lua_Integer object = lua_tointeger(state, -2);
+      if (is_allocated(static_cast<Handle>(object))) {
+        ++tables_left;
+      } else {
+        lua_pushnil(state);
+        lua_rawseti(state, -4, object);
+      }
+    }
+    lua_pop(state, 1);
   }
 
   /// The object's own handler, or else that of its nearest class; or LUA_NOREF.
@@ -102,26 +147,18 @@ class Scripts final : public ScriptHost {
 
   void update_roots() noexcept override {
     std::vector<Root<Object>> roots;
-    for (const Value* value : values()) {
+    for (const Value* value : own_values()) {
       for_each_handle_in(*value, [&](Handle handle, bool is_weak) {
         if (!is_weak) roots.emplace_back(Ref<Object>(FromHandle{}, handle), root_name);
       });
     }
     roots_.swap(roots);
-    if (lua_checkstack(main, 2) == 0) return;
-    std::erase_if(object_handlers, [&](const auto& handler) {
-      const bool is_gone = !is_allocated(handler.first.first);
-      if (is_gone) luaL_unref(main, LUA_REGISTRYINDEX, handler.second);
-      return is_gone;
-    });
+    forget_ended(main);
   }
 
   std::vector<Value*> values() override {
-    std::vector<Value*> all;
-    for (OwningProxy* kept = owners_[0]; kept != nullptr; kept = kept->next) {
-      if (Value& value = static_cast<ValueProxy*>(kept)->value) all.push_back(&value);
-    }
-    return all;
+    ++build;
+    return own_values();
   }
 
   void leave() noexcept override {
@@ -136,6 +173,7 @@ class Scripts final : public ScriptHost {
     roots_ = std::vector<Root<Object>>();
     object_handlers.clear();
     class_handlers.clear();
+    mutable_objects_ = std::unordered_set<Handle>();
     settings = {};
   }
 
@@ -159,16 +197,33 @@ class Scripts final : public ScriptHost {
   Handlers object_handlers;
   Handlers class_handlers;
   unsigned running_handlers = 0;
+  /// It changes with each reload, which gives components other addresses.
+  std::uint32_t build = 0;
+  bool lua_throws = false;
+  std::uint64_t owners_made = 0;
+  MemoryAccount memory;
+  /// Of `tain.data`: how many the last pruning left, and how many have been made since.
+  std::size_t tables_left = 0;
+  std::size_t tables_made = 0;
 
   // References in Lua's registry. Only the first metatable has a finalizer, which slows Lua's collector.
   int metatables[2] = {LUA_NOREF, LUA_NOREF};
   int weak_values = LUA_NOREF;  // a metatable
   int objects = LUA_NOREF;      // by handle, and classes by name: each has one proxy, and can be a key
   int methods = LUA_NOREF;      // by name
+  int tables = LUA_NOREF;       // of `tain.data`, by handle
   const void* metatable_addresses[2]{};
   lua_CFunction call_method = nullptr;
 
  private:
+  [[nodiscard]] std::vector<Value*> own_values() const {
+    std::vector<Value*> all;
+    for (OwningProxy* kept = owners_[0]; kept != nullptr; kept = kept->next) {
+      if (Value& value = static_cast<ValueProxy*>(kept)->value) all.push_back(&value);
+    }
+    return all;
+  }
+
   [[nodiscard]] int class_handler(const Type& type, HandlerKey& wanted) const {
     wanted.first = type.id();
     if (const auto own = class_handlers.find(wanted); own != class_handlers.end()) return own->second;
@@ -186,6 +241,8 @@ class Scripts final : public ScriptHost {
 
   OwningProxy* owners_[2]{};  // the kept, and the managed
   std::vector<Root<Object>> roots_;
+  std::unordered_set<Handle> mutable_objects_;
+  std::size_t objects_when_pruned_ = 0;
   mutable std::pair<std::size_t, const Type*> searched_{};  // the registry's size and last type
   mutable bool has_links_ = false;
 };

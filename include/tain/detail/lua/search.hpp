@@ -10,7 +10,8 @@ namespace tain::detail::script {
 
 class PartSearch {
  public:
-  explicit PartSearch(View wanted) noexcept : wanted_(wanted) {}
+  /// Without `is_stable`, what is searched is only a copy of the value that the keys are for.
+  explicit PartSearch(View wanted, bool is_stable = true) noexcept : wanted_(wanted), is_stable_(is_stable) {}
 
   /// Adds the keys from the wanted value outwards. Containers are gone through only if addresses do not tell.
   bool find(View within, Outputs& keys) {
@@ -62,6 +63,7 @@ class PartSearch {
     if (!find(child.view(), keys, depth)) return false;
     if (child.role == Child::Role::held || child.role == Child::Role::alternative) return true;
     Slot slot{child.property, static_cast<std::int64_t>(child.index) + 1};
+    if (child.role == Child::Role::element) slot.identity = identity_of(child.view(), is_stable_);
     if (child.key != nullptr) slot = {.key = exact_copy({*parent.key_type(), child.key}).value_or(Value())};
     Result<Output> key = key_of(slot, Trail(parent.name()));
     if (key) keys.push_back(std::move(*key));
@@ -69,6 +71,7 @@ class PartSearch {
   }
 
   View wanted_;
+  bool is_stable_;
   SharedIndex met_;
   bool scans_ = false;
   /// It is in a member that is no property.
