@@ -13,7 +13,8 @@
 namespace tain::enet {
 
 /// A `net::Server` on a UDP port. Its hooks run inside `poll`, `tick` and `disconnect`; they may disconnect
-/// clients, but not poll, tick, move or destroy it. Destroying it disconnects all, and runs no hook.
+/// clients, but not poll, tick, move or destroy it. Destroying it disconnects all, runs no hook, and waits up
+/// to 200 ms for them to hear.
 class Server {
  public:
   /// `address` is an IPv4 address or a name of this machine. Port 0 picks a free one. `max_clients` is at
@@ -50,7 +51,8 @@ class Server {
   /// Sends what `net::Server::tick` makes, and gives its result. Ends the connections that have failed.
   Result<void> tick();
 
-  /// What has not reached the client yet is lost.
+  /// The client still gets the calls that have been made, and the state of the last tick. Its seat is free at
+  /// once.
   void disconnect(net::Connection connection);
 
  private:
@@ -62,7 +64,8 @@ class Server {
 };
 
 /// A `net::Client` with one connection over UDP; to join again, make another. Its hooks may disconnect it,
-/// but not poll, tick, move or destroy it. Destroying it disconnects, and runs no hook.
+/// but not poll, tick, move or destroy it. Destroying it disconnects, runs no hook, and waits up to 200 ms
+/// for the server to hear.
 class Client {
  public:
   /// Starts to connect, which `poll` and `tick` carry on. It waits only to look up a name.
@@ -96,7 +99,8 @@ class Client {
   /// Sends calls and acknowledgements. It fails once the connection is over, for whatever reason.
   Result<void> tick();
 
-  /// Calls that have not reached the server yet are lost; `core().is_settled()` says when there are none.
+  /// The server still gets the calls that wait, up to four ticks' worth; `core().is_settled()` says when
+  /// there are none.
   void disconnect();
 
  private:

@@ -33,11 +33,17 @@ struct Settings {
   /// Four times as many may come at once. A client keeps to the server's number.
   std::uint32_t calls_per_tick = 16;
   /// A connection fails once its packets have gone unanswered, or the end of an object unacknowledged, for
-  /// this many ticks.
+  /// this many ticks. An end that has nothing to say sends an empty packet now and then.
   std::uint32_t timeout_ticks = 1800;
   /// What adapters and factories ask for, as in `&textures` or `{&textures, &world}`. Each end has its
   /// own, which must outlive every call.
   Contexts context{};
+  /// Finds the assets that replicated references and the arguments of calls name. A server needs one only for
+  /// its clients' calls, whose names it must not trust. It must outlive every call.
+  const AssetFinder* assets = nullptr;
+  /// For a client, and for its heap: an instance of a prefab is then made from the client's own file. It must
+  /// outlive every call.
+  Prefabs* prefabs = nullptr;
 };
 
 /// For `Server::add`.
@@ -51,7 +57,7 @@ struct ObjectOptions {
 };
 
 /// The end that owns the game's state. It keeps no object alive: one that is destroyed or collected is taken
-/// from the clients. It must not outlive the heap or the registry's tables.
+/// from the clients. It must not outlive the heap. It follows a module's reload by itself.
 class Server {
  public:
   /// Fails if a replicated property or a remote function of the registry's classes cannot be sent.
@@ -65,6 +71,9 @@ class Server {
   [[nodiscard]] Connection connect(std::size_t bytes_per_tick = 0);
   /// Its objects stay, and no client owns them.
   void disconnect(Connection connection);
+  /// The same, after calling `send` with up to 1 MiB of last packets, which the transport must deliver in
+  /// order. They have every call that has been made, and the state of the last tick.
+  void disconnect(Connection connection, const std::function<void(std::span<const std::byte>)>& send);
 
   /// Takes one packet, and makes the calls in it. With `ErrorCode::corrupt` or `limit`, it has changed
   /// nothing. Any other error is about a call that was refused, or is the connection's `status`.
@@ -73,6 +82,9 @@ class Server {
   /// Finds what has changed, and calls `send` for each packet, whose bytes last until it returns. An error
   /// names a value that cannot be sent; all else has been.
   Result<void> tick(const std::function<void(Connection, std::span<const std::byte>)>& send);
+
+  /// How often `tick` has been called.
+  [[nodiscard]] std::uint64_t ticks() const noexcept;
 
   /// Why the connection is of no more use, if it is: another build, a timeout, or too many calls waiting.
   [[nodiscard]] Result<void> status(Connection connection) const;
@@ -83,6 +95,11 @@ class Server {
 
   /// Starts to replicate an object. A reference to one that is not replicated is null on clients.
   Result<void> add(Ref<Object> object, const ObjectOptions& options = {});
+  /// Adds the objects of a scene that has just been loaded into `root`. A client gets them once it has done
+  /// the same under this name, and is sent only what has changed since.
+  Result<void> add_scene(std::string_view name, View root, const ObjectOptions& options = {});
+  /// Removes them all, and frees the name.
+  Result<void> remove_scene(std::string_view name);
   /// Whether the object is replicated.
   [[nodiscard]] bool has(Weak<const Object> object) const;
   /// Takes the object from the clients, and leaves it on the server.
@@ -111,8 +128,8 @@ class Server {
   /// Inside a `server_rpc`, the client that called it.
   [[nodiscard]] Connection caller() const noexcept;
 
-  /// A hash of the objects' replicated properties, without `owner_only` and `initial_only` ones. A settled
-  /// client to which all are relevant has the same.
+  /// A hash of the objects' replicated properties, without those that some client does not go on getting. A
+  /// settled client to which all are relevant has the same.
   [[nodiscard]] std::uint64_t digest() const;
 
  private:
@@ -138,11 +155,20 @@ class Client {
   ~Client();
 
   /// Takes one packet. It writes all of its values, and then runs `on_despawn`, `on_spawn`, the
-  /// `on_replicated` hooks and the calls.
+  /// hooks of properties and elements, and the calls. An error that leaves the `status` good names something
+  /// that the client lacks, such as an asset; all else has been done.
   Result<void> receive(std::span<const std::byte> packet);
 
   /// Calls `send` for each packet, whose bytes last until it returns. It gives the `status`.
   Result<void> tick(const std::function<void(std::span<const std::byte>)>& send);
+
+  /// Ends the connection. `send` gets the last packets, with as many of the calls that wait as the server
+  /// takes at once.
+  void disconnect(const std::function<void(std::span<const std::byte>)>& send);
+
+  /// Offers the objects of a scene that has just been loaded into `root`, to be the copies of those that the
+  /// server has added under this name. If the two have other objects, the connection fails.
+  Result<void> add_scene(std::string_view name, View root);
 
   /// Why the connection is of no more use, if it is: another build, a timeout, or a value that cannot be
   /// read.
@@ -152,9 +178,9 @@ class Client {
   /// Whether the server has acknowledged every reliable call.
   [[nodiscard]] bool is_settled() const noexcept;
 
-  /// Runs once an object has its first values. One that is larger than a packet gets the rest later.
+  /// Runs once an object has the whole of its first state.
   void on_spawn(std::function<void(Ref<Object>)> hook);
-  /// Runs just before an object is destroyed.
+  /// Runs just before an object is destroyed, when it has its last state.
   void on_despawn(std::function<void(Ref<Object>)> hook);
 
   /// Its copies of the server's objects.
@@ -169,6 +195,23 @@ class Client {
     return call_with(object, name,
                      {detail::as_argument(detail::hold_argument(std::forward<Argument>(arguments)))...});
   }
+
+  /// The `Server::ticks` of the newest packet, and of the last update of an object.
+  [[nodiscard]] std::uint64_t server_tick() const noexcept;
+  [[nodiscard]] std::uint64_t server_tick(Weak<const Object> object) const;
+  /// How many of its own ticks an answer takes, smoothed.
+  [[nodiscard]] float round_trip() const noexcept;
+  /// The number of the last call that it has made. They count from 1.
+  [[nodiscard]] std::uint64_t last_call() const noexcept;
+  /// The number of the last call on the object that the server had run when it sent that object's state.
+  [[nodiscard]] std::uint64_t last_call_run(Weak<const Object> object) const;
+
+  /// Gives the object the server's last state again, and runs on it the calls that the server had not run by
+  /// then. No hook runs. `skip_owner` and `initial_only` properties get no value from the server, and the
+  /// former none from those calls.
+  Result<void> reconcile(Weak<const Object> object);
+  /// Whether `reconcile` is running, so that a function can leave out its sounds and effects.
+  [[nodiscard]] bool is_replaying() const noexcept;
 
   /// Like `Server::digest`, of the objects as they are here.
   [[nodiscard]] std::uint64_t digest() const;

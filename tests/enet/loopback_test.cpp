@@ -28,6 +28,8 @@ struct Board : tain::Object {
   TAIN_CLASS(Board, tain::bases<tain::Object>)
   TAIN_MEMBER(text, replicated) std::string text;
   TAIN_MEMBER(append, server_rpc) void append(const std::string& more) { text += more; }
+  TAIN_MEMBER(explain, owner_rpc) void explain(const std::string& words) { reason += words; }
+  std::string reason;
 };
 
 /// Drops the first `count` packets, and then every third.
@@ -199,13 +201,54 @@ TEST_F(Enet, ARefusedClientThatStaysIsDisconnectedInTheEnd) {
   EXPECT_TRUE(fails(left[0], ErrorCode::clash, "packet_bytes"));
 }
 
-TEST_F(Enet, AClientOfAFullServerGivesUp) {
+TEST_F(Enet, AFullServerSaysSoAndAKickFreesTheSeatOfADeadClientAtOnce) {
   server = Server::listen(registry, here, 0, {}, 1).value();
   BarePeer bare(server->port());
   ASSERT_TRUE(run_until([&] { return bare.hears(ENET_EVENT_TYPE_CONNECT); }));
-  connect(registry, {.timeout_ticks = 20});
+  (void)bare.hears(ENET_EVENT_TYPE_NONE);
+  connect(registry);
   ASSERT_TRUE(run_until([&] { return ending.has_value(); }));
-  EXPECT_TRUE(fails(*ending, ErrorCode::io, "or it is full"));
+  EXPECT_TRUE(fails(*ending, ErrorCode::limit, "the server is full"));
+
+  server->disconnect(Connection{1});
+  connect(registry, {.timeout_ticks = 500});
+  ASSERT_TRUE(run_until([&] { return ending || client->is_connected(); }));
+  EXPECT_TRUE(client->is_connected());
+}
+
+TEST_F(Enet, TheReasonForAKickOrAShutdownArrivesEvenIfItWasLostBefore) {
+  for (const bool shuts_down : {false, true}) {
+    connect(registry);
+    ASSERT_TRUE(run_until([&] { return client->is_connected(); }));
+    const tain::Ref<Board> board = heap.create<Board>();
+    board->text.assign(5000, 'x');
+    server->drop_if([](std::span<const std::byte> /*packet*/) { return true; });
+    ASSERT_TRUE(succeeds(server->core().add(board, {.owner = joined.back()})));
+    ASSERT_TRUE(succeeds(server->core().call(board, "explain", std::string("idle "))));
+    ASSERT_TRUE(succeeds(server->tick()));
+    ASSERT_TRUE(succeeds(server->core().call(board, "explain", std::string("too long"))));
+    server->drop_if(nullptr);
+    shuts_down ? server.reset() : server->disconnect(joined.back());
+    ASSERT_TRUE(run_until([&] { return ending.has_value(); }));
+    EXPECT_TRUE(succeeds(*ending));
+    const tain::Ref<Board> copy = tain::cast<Board>(client->core().objects().back());
+    EXPECT_EQ(copy->reason, "idle too long");
+    EXPECT_EQ(copy->text.size(), 5000U);
+    heap.destroy(board);
+  }
+}
+
+TEST_F(Enet, AClientsLastCallsArriveBeforeItLeaves) {
+  connect(registry);
+  ASSERT_TRUE(run_until([&] { return client->is_connected(); }));
+  const tain::Ref<Board> board = heap.create<Board>();
+  ASSERT_TRUE(succeeds(server->core().add(board, {.owner = joined[0]})));
+  ASSERT_TRUE(run_until([&] { return client->core().objects().size() == 1; }));
+  ASSERT_TRUE(succeeds(client->core().call(client->core().objects()[0], "append", std::string("bye"))));
+  client.reset();
+  ASSERT_TRUE(run_until([&] { return !left.empty(); }));
+  EXPECT_EQ(board->text, "bye");
+  EXPECT_TRUE(succeeds(left[0]));
 }
 
 TEST_F(Enet, APortInUseIsAClearError) {

@@ -119,6 +119,7 @@ struct Forgery : RemoteCalls {
     out.put_count(unit_class);
     out.put_count(function);
     out.put_count(0);
+    if (function == request) out.put_count(1, 8);
     out.put(static_cast<std::uint32_t>(argument), 32);
     return std::string(out.bytes());
   }

@@ -1,4 +1,4 @@
-// The bytes of protocol version 1, which a released client or server goes on sending.
+// The bytes of the present protocol version. A change to them needs a new one.
 
 #include <gtest/gtest.h>
 
@@ -109,7 +109,7 @@ TEST_F(WireFormat, EveryKindOfItemIsSentAsTheGoldenPackets) {
   EXPECT_EQ(client.digest(), server.digest());
   EXPECT_EQ(beacon->heard, 5);
   EXPECT_EQ(copy->heard, 106);
-  std::ifstream golden(TAIN_TEST_DIR "/net/version-1.txt");
+  std::ifstream golden(TAIN_TEST_DIR "/net/version-2.txt");
   EXPECT_EQ(transcript, std::string(std::istreambuf_iterator<char>(golden), {}));
 }
 

@@ -12,9 +12,26 @@ namespace tain::enet {
 struct Client::State {
   enum class Stage : std::uint8_t { dialling, greeting, welcome, over };
 
+  State(net::Client its_core, detail::udp::Host its_host, std::uint32_t timeout) noexcept
+      : core(std::move(its_core)), host(std::move(its_host)), timeout_ticks(timeout) {}
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+
+  ~State() {
+    on_disconnect = nullptr;
+    end({});
+  }
+
   void end(const Result<void>& why) {
     if (std::exchange(stage, Stage::over) == Stage::over) return;
-    enet_peer_disconnect_now(&host.first_peer(), detail::udp::reason_for(why));
+    ENetPeer& link = host.first_peer();
+    if (link.state != ENET_PEER_STATE_CONNECTED || !why) {
+      enet_peer_disconnect_now(&link, detail::udp::reason_for(why));
+    } else {
+      core.disconnect([&](detail::udp::Bytes packet) { detail::udp::Host::send_reliably(link, packet); });
+      detail::udp::Host::say_goodbye(link, detail::udp::reason_for(why));
+      host.flush();
+    }
     ending = why;
     if (why) ending = detail::failure(ErrorCode::io, {"the connection has been closed"});
     if (on_disconnect) on_disconnect(why);
@@ -23,6 +40,7 @@ struct Client::State {
   Result<void> poll() {
     Result<void> outcome;
     host.poll([&](const ENetEvent& event, detail::udp::Bytes packet) {
+      if (stage == Stage::over) return;
       if (event.type == ENET_EVENT_TYPE_CONNECT) stage = Stage::greeting;
       if (event.type == ENET_EVENT_TYPE_DISCONNECT) end(detail::udp::meaning_of(event.data, "server"));
       if (event.type != ENET_EVENT_TYPE_RECEIVE) return;
@@ -40,8 +58,7 @@ struct Client::State {
 
   Result<void> tick() {
     if (stage == Stage::dialling && dialling_ticks++ == timeout_ticks) {
-      end(detail::failure(ErrorCode::io, {"no server has answered for ", timeout_ticks,
-                                          " ticks: none is there, or it is full"}));
+      end(detail::failure(ErrorCode::io, {"no server has answered for ", timeout_ticks, " ticks"}));
     } else if (stage == Stage::greeting || stage == Stage::welcome) {
       const Result<void> status =
           core.tick([&](detail::udp::Bytes packet) { host.send(host.first_peer(), packet); });
@@ -56,9 +73,9 @@ struct Client::State {
   std::uint32_t timeout_ticks;
   std::uint32_t dialling_ticks = 0;
   Stage stage = Stage::dialling;
-  Result<void> ending{};
-  std::function<void()> on_connect{};
-  std::function<void(const Result<void>&)> on_disconnect{};
+  Result<void> ending;
+  std::function<void()> on_connect;
+  std::function<void(const Result<void>&)> on_disconnect;
 };
 
 TAIN_DETAIL_ONCE Result<Client> Client::connect(Heap& heap, const Registry& registry,

@@ -28,7 +28,7 @@ using Bytes = std::span<const std::byte>;
 inline constexpr std::size_t largest_packet = 1360;
 
 /// What a disconnection tells the other end. ENet itself gives 0 after a timeout.
-enum class DisconnectReason : enet_uint32 { silence, on_purpose, corrupt, failed };
+enum class DisconnectReason : enet_uint32 { silence, on_purpose, corrupt, failed, full };
 
 inline Result<void> meaning_of(enet_uint32 reason, std::string_view who) {
   switch (static_cast<DisconnectReason>(reason)) {
@@ -38,6 +38,8 @@ inline Result<void> meaning_of(enet_uint32 reason, std::string_view who) {
       return failure(ErrorCode::io, {"the ", who, " does not answer"});
     case DisconnectReason::corrupt:
       return failure(ErrorCode::corrupt, {"the ", who, " could not read a packet, and has disconnected"});
+    case DisconnectReason::full:
+      return failure(ErrorCode::limit, {"the ", who, " is full"});
     default:
       return failure(ErrorCode::io, {"the ", who, " has given up on the connection"});
   }
@@ -85,7 +87,7 @@ class Host {
     ENetHost* const made = enet_host_create(listens    ? &address
                                             : is_local ? &loopback
                                                        : nullptr,
-                                            peers, 1, 0, 0);
+                                            listens ? with_spare(peers) : 1, 1, 0, 0);
     if (made == nullptr) {
       const std::string why = errno != 0 ? std::generic_category().message(errno) : "the system refused";
       enet_deinitialize();
@@ -110,7 +112,7 @@ class Host {
   [[nodiscard]] std::uint16_t port() const noexcept { return host_->address.port; }
   [[nodiscard]] std::uint64_t bytes_sent() const noexcept { return sent_ + host_->totalSentData; }
 
-  /// Calls `handle(event, packet)` for what has come.
+  /// Calls `handle(event, packet)` for what has come. A goodbye is a disconnection.
   void poll(FunctionRef<void(const ENetEvent&, Bytes)> handle) {
     // The bound keeps a flood from holding up the game's frame.
     for (std::size_t left = 512 * host_->peerCount; left > 0; --left) {
@@ -124,6 +126,11 @@ class Host {
         enet_peer_throttle_configure(event.peer, ENET_PEER_PACKET_THROTTLE_INTERVAL,
                                      ENET_PEER_PACKET_THROTTLE_SCALE, 0);
       const std::unique_ptr<ENetPacket, void (*)(ENetPacket*)> packet(event.packet, enet_packet_destroy);
+      if (packet && packet->dataLength == 1 && (packet->flags & ENET_PACKET_FLAG_RELIABLE) != 0) {
+        event.type = ENET_EVENT_TYPE_DISCONNECT;
+        event.data = packet->data[0];
+        enet_peer_disconnect_now(event.peer, event.data);
+      }
       handle(event, packet ? std::as_bytes(std::span(packet->data, packet->dataLength)) : Bytes());
     }
     flush();
@@ -133,10 +140,22 @@ class Host {
   void send(ENetPeer& peer, Bytes bytes) const {
     if (drops && drops(bytes)) return;
     // Without the second flag, a peer that asks for a small MTU would get reliable fragments.
-    constexpr enet_uint32 flags = ENET_PACKET_FLAG_UNSEQUENCED | ENET_PACKET_FLAG_UNRELIABLE_FRAGMENT;
-    ENetPacket* const packet = enet_packet_create(bytes.data(), bytes.size(), flags);
-    // ENet owns only a packet that it has accepted.
-    if (packet != nullptr && enet_peer_send(&peer, 0, packet) != 0) enet_packet_destroy(packet);
+    queue(peer, bytes, ENET_PACKET_FLAG_UNSEQUENCED | ENET_PACKET_FLAG_UNRELIABLE_FRAGMENT);
+  }
+
+  /// For the packets before a goodbye, which nothing would make up for.
+  static void send_reliably(ENetPeer& peer, Bytes bytes) {
+    // A packet of one byte says nothing, and would pass for a goodbye.
+    if (bytes.size() > 1) queue(peer, bytes, ENET_PACKET_FLAG_RELIABLE);
+  }
+
+  /// ENet's own notice makes the other end drop the packets that it has not yet handed out. So the reason
+  /// goes behind them as a packet, and that notice follows only once all have been acknowledged.
+  static void say_goodbye(ENetPeer& peer, enet_uint32 reason) {
+    const auto byte = static_cast<std::byte>(reason);
+    queue(peer, {&byte, 1}, ENET_PACKET_FLAG_RELIABLE);
+    enet_peer_timeout(&peer, 0, goodbye_milliseconds, goodbye_milliseconds);
+    enet_peer_disconnect_later(&peer, reason);
   }
 
   void flush() {
@@ -145,10 +164,33 @@ class Host {
   }
 
  private:
+  static constexpr enet_uint32 goodbye_milliseconds = 3000;
+  static constexpr enet_uint32 closing_milliseconds = 200;
+
+  /// A client that has left keeps its place in ENet until it has heard, but not its seat.
+  static std::size_t with_spare(std::size_t seats) noexcept {
+    return std::min<std::size_t>(2 * seats + 4, ENET_PROTOCOL_MAXIMUM_PEER_ID);
+  }
+
+  static void queue(ENetPeer& peer, Bytes bytes, enet_uint32 flags) {
+    ENetPacket* const packet = enet_packet_create(bytes.data(), bytes.size(), flags);
+    // ENet owns only a packet that it has accepted.
+    if (packet != nullptr && enet_peer_send(&peer, 0, packet) != 0) enet_packet_destroy(packet);
+  }
+
+  /// It gives the goodbyes a moment to arrive.
   struct Close {
     void operator()(ENetHost* host) const {
-      for (ENetPeer& peer : std::span(host->peers, host->peerCount))
-        enet_peer_disconnect_now(&peer, reason_for({}));
+      const auto is_waiting = [](const ENetPeer& peer) {
+        return peer.state == ENET_PEER_STATE_DISCONNECT_LATER;
+      };
+      for (const enet_uint32 start = enet_time_get();
+           enet_time_get() - start < closing_milliseconds &&
+           std::ranges::any_of(std::span(host->peers, host->peerCount), is_waiting);) {
+        ENetEvent event{};
+        if (enet_host_service(host, &event, 1) > 0) enet_packet_destroy(event.packet);
+      }
+      enet_host_flush(host);
       enet_host_destroy(host);
       enet_deinitialize();
     }

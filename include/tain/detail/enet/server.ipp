@@ -28,22 +28,42 @@ struct Server::State {
     if (!taken && on_error) on_error(id, taken.error());
   }
 
+  State(net::Server its_core, detail::udp::Host its_host, std::uint32_t timeout,
+        std::size_t max_clients) noexcept
+      : core(std::move(its_core)), host(std::move(its_host)), timeout_ticks(timeout), seats(max_clients) {}
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+
+  ~State() {
+    on_disconnect = nullptr;
+    while (!peers.empty()) end(peers.begin()->first, {});
+  }
+
   void end(net::Connection id, const Result<void>& why) {
     const auto gone = peers.extract(id);
     if (gone.empty()) return;
-    gone.mapped().link->data = nullptr;
-    enet_peer_disconnect(gone.mapped().link, detail::udp::reason_for(why));
-    core.disconnect(id);
+    ENetPeer& link = *gone.mapped().link;
+    link.data = nullptr;
+    if (link.state != ENET_PEER_STATE_CONNECTED) {
+      core.disconnect(id);
+    } else {
+      why ? core.disconnect(
+                id, [&](detail::udp::Bytes packet) { detail::udp::Host::send_reliably(link, packet); })
+          : core.disconnect(id);
+      detail::udp::Host::say_goodbye(link, detail::udp::reason_for(why));
+      host.flush();
+    }
     if (on_disconnect) on_disconnect(id, why);
   }
 
   net::Server core;
   detail::udp::Host host;
   std::uint32_t timeout_ticks;
-  std::map<net::Connection, Peer> peers{};
-  std::function<void(net::Connection)> on_connect{};
-  std::function<void(net::Connection, const Result<void>&)> on_disconnect{};
-  std::function<void(net::Connection, const Error&)> on_error{};
+  std::size_t seats;
+  std::map<net::Connection, Peer> peers;
+  std::function<void(net::Connection)> on_connect;
+  std::function<void(net::Connection, const Result<void>&)> on_disconnect;
+  std::function<void(net::Connection, const Error&)> on_error;
 };
 
 TAIN_DETAIL_ONCE Result<Server> Server::listen(const Registry& registry, std::string_view address,
@@ -53,7 +73,8 @@ TAIN_DETAIL_ONCE Result<Server> Server::listen(const Registry& registry, std::st
   if (!core) return detail::failure(core);
   auto host = detail::udp::Host::open(address, port, true, max_clients, settings.packet_bytes);
   if (!host) return detail::failure(host);
-  return Server(std::make_unique<State>(std::move(*core), std::move(*host), settings.timeout_ticks));
+  return Server(
+      std::make_unique<State>(std::move(*core), std::move(*host), settings.timeout_ticks, max_clients));
 }
 
 TAIN_DETAIL_ONCE Server::Server(std::unique_ptr<State> state) noexcept : state_(std::move(state)) {}
@@ -83,6 +104,9 @@ TAIN_DETAIL_ONCE void Server::drop_if(std::function<bool(std::span<const std::by
 TAIN_DETAIL_ONCE void Server::poll() {
   state_->host.poll([&](const ENetEvent& event, detail::udp::Bytes packet) {
     if (event.type == ENET_EVENT_TYPE_CONNECT) {
+      if (state_->peers.size() == state_->seats)
+        return detail::udp::Host::say_goodbye(*event.peer,
+                                              std::to_underlying(detail::udp::DisconnectReason::full));
       const net::Connection id = core().connect();
       event.peer->data = &state_->peers.emplace(id, State::Peer{id, event.peer}).first->second;
     }

@@ -8,7 +8,7 @@
 #include <deque>
 #include <vector>
 
-#include <tain/detail/net/schema.hpp>
+#include <tain/detail/net/state_node.hpp>
 #include <tain/detail/type/function_ref.hpp>
 
 namespace tain::detail::replication {
@@ -27,31 +27,35 @@ constexpr Sequence widened(std::uint64_t low, Sequence known) noexcept {
              : known + static_cast<Sequence>(std::int64_t{ahead});
 }
 
-/// What was in one packet. A client's have only messages.
+/// What was in one packet.
 struct PacketLog {
   struct Record {
     std::uint32_t index;
-    /// Of the object's stay with this client, where `fields` has the header bit.
+    /// Of the object's stay with this client.
     std::uint32_t epoch;
-    Mask fields;
-  };
-  struct CellRecord {
-    std::uint32_t index;
-    CellChange cell;
   };
 
   void clear() noexcept {
+    ready.clear();
     records.clear();
-    cells.clear();
     messages.clear();
-    large_cells.clear();
+    large_updates.clear();
+    loose_calls.clear();
   }
 
+  [[nodiscard]] bool is_ping() const noexcept {
+    return ready.empty() && records.empty() && messages.empty() && large_updates.empty();
+  }
+
+  /// The objects that had a ready-made update, and those that had any other.
+  std::vector<std::uint32_t> ready;
   std::vector<Record> records;
-  std::vector<CellRecord> cells;
+  Tick tick = 0;
   // The numbers of segments.
   std::vector<Sequence> messages;
-  std::vector<Sequence> large_cells;
+  std::vector<Sequence> large_updates;
+  /// The numbers of a client's.
+  std::vector<std::uint64_t> loose_calls;
 };
 
 class ReceivedPackets {
@@ -104,7 +108,25 @@ class ReceivedPackets {
 class SentPackets {
  public:
   [[nodiscard]] Sequence next() const noexcept { return first_ + sent_.size(); }
-  [[nodiscard]] bool is_idle() const noexcept { return in_flight_ == 0; }
+  [[nodiscard]] bool is_idle() const noexcept {
+    return std::ranges::none_of(
+        sent_, [](const Sent& sent) { return sent.state == State::flying && !sent.log.is_ping(); });
+  }
+  /// Whether the peer has acknowledged any.
+  [[nodiscard]] bool is_answered() const noexcept { return is_answered_; }
+  /// In ticks.
+  [[nodiscard]] float round_trip() const noexcept { return round_trip_; }
+
+  /// Whether only an empty packet can show that the peer is still there.
+  [[nodiscard]] bool needs_ping(std::uint32_t timeout_ticks) const noexcept {
+    return in_flight_ == 0 && (is_waiting_ || now_ - last_sent_ > std::min(timeout_ticks / 4, 128U));
+  }
+
+  /// The oldest that is neither acknowledged nor given up, or null.
+  [[nodiscard]] const PacketLog* oldest_flying() const noexcept {
+    return judged_ < next() ? &sent_[static_cast<std::size_t>(judged_ - first_)].log : nullptr;
+  }
+
   /// Ticks for which packets have gone unanswered.
   [[nodiscard]] std::uint32_t silence() const noexcept { return silence_; }
   /// Only a few go to a peer that has stopped answering.
@@ -123,6 +145,7 @@ class SentPackets {
   void add(PacketLog log) {
     sent_.push_back({std::move(log), now_, State::flying});
     ++in_flight_;
+    last_sent_ = now_;
     is_waiting_ = true;
   }
 
@@ -155,14 +178,22 @@ class SentPackets {
     is_waiting_ = is_waiting_ && in_flight_ != 0;
   }
 
-  /// Starts a tick, and calls `lost` for each packet that is overdue.
-  void tick(FunctionRef<void(const PacketLog&)> lost) {
+  /// For a transport that will see to it that they arrive.
+  void assume_arrived(FunctionRef<void(const PacketLog&)> arrived) {
+    for (Sent& sent : sent_) {
+      if (std::exchange(sent.state, State::arrived) == State::flying) arrived(sent.log);
+    }
+    in_flight_ = silence_ = 0;
+  }
+
+  /// Starts a tick, and calls `lost` for each packet that is overdue; with `gives_up`, for all.
+  void tick(FunctionRef<void(const PacketLog&)> lost, bool gives_up = false) {
     ++now_;
     silence_ += is_waiting_ ? 1U : 0U;
     for (judged_ = std::max(judged_, first_); judged_ < next(); ++judged_) {
       Sent& sent = sent_[judged_ - first_];
       if (sent.state != State::flying) continue;
-      if (now_ - sent.tick <= patience() && next() - judged_ < window) break;
+      if (!gives_up && now_ - sent.tick <= patience() && next() - judged_ < window) break;
       sent.state = State::lost;
       --in_flight_;
       lost(sent.log);
@@ -192,6 +223,7 @@ class SentPackets {
 
   void measure(float ticks) noexcept {
     silence_ = 0;
+    if (!std::exchange(is_answered_, true)) round_trip_ = ticks;
     swing_ += ((ticks > round_trip_ ? ticks - round_trip_ : round_trip_ - ticks) - swing_) / 4;
     round_trip_ += (ticks - round_trip_) / 8;
   }
@@ -206,7 +238,9 @@ class SentPackets {
   std::size_t in_flight_ = 0;
   std::uint32_t now_ = 0;
   std::uint32_t silence_ = 0;
+  std::uint32_t last_sent_ = 0;
   bool is_waiting_ = false;
+  bool is_answered_ = false;
   float round_trip_ = 6;
   float swing_ = 2;
 };

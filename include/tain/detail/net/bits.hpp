@@ -111,17 +111,28 @@ class BitWriter {
   // Out of line, since they have many callers. The loops that must be fast use a cursor.
   TAIN_DETAIL_NOINLINE void put(std::uint64_t value, unsigned count) { room(16).put_wide(value, count); }
 
-  /// `count` is below 2^26.
+  /// One of 2^26 or more needs `take_large`. It is below 2^60.
   TAIN_DETAIL_NOINLINE void put_count(std::uint64_t count, unsigned order = 0) {
-    room(8).put_count(count, order);
+    if (count >> 26U == 0) [[likely]]
+      return room(8).put_count(count, order);
+    const std::uint64_t high = (count >> order) + 1;
+    const auto zeros = static_cast<unsigned>(std::bit_width(high)) - 1;
+    put(std::uint64_t{1} << zeros, zeros + 1);
+    put(count & low_bits(order), order);
+    put(high & low_bits(zeros), zeros);
   }
+
+  /// Gives it back, to be tested.
+  bool put_flag(bool flag) { return put(flag ? 1 : 0, 1), flag; }
 
   /// `count` bits of `from`, starting at bit `first`.
   TAIN_DETAIL_NOINLINE void put_bits(std::string_view from, std::size_t first, std::size_t count) {
     BitCursor& at = room(count / 8 + 8);
     for (const std::size_t end = first + count; first < end; first += bits_at_once) {
       std::uint64_t word = 0;
-      from.copy(reinterpret_cast<char*>(&word), sizeof word, first / 8);
+      first / 8 + sizeof word <= from.size()
+          ? void(word = load_as<std::uint64_t>(from.data() + first / 8))
+          : void(from.copy(reinterpret_cast<char*>(&word), sizeof word, first / 8));
       const auto taken = static_cast<unsigned>(std::min<std::size_t>(bits_at_once, end - first));
       at.put(word >> (first % 8) & low_bits(taken), taken);
     }
@@ -180,14 +191,16 @@ class BitReader {
 
   bool take_flag() noexcept { return take(1) != 0; }
 
-  TAIN_DETAIL_NOINLINE std::uint64_t take_count(unsigned order = 0) noexcept {
+  TAIN_DETAIL_NOINLINE std::uint64_t take_count(unsigned order = 0, unsigned most_zeros = 27) noexcept {
     unsigned zeros = 0;
     while (!take_flag()) {
-      if (++zeros > 27) return fail();
+      if (++zeros > most_zeros) return fail();
     }
     const std::uint64_t rest = take(zeros + order);
     return ((std::uint64_t{1} << zeros | rest >> order) - 1) << order | (rest & low_bits(order));
   }
+
+  std::uint64_t take_large(unsigned order = 0) noexcept { return take_count(order, 60 - order); }
 
   TAIN_DETAIL_NOINLINE std::string take_text() {
     const std::uint64_t size = take_count(2);

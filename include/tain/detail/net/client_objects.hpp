@@ -1,72 +1,91 @@
-// A client's copies of the server's objects.
-//
-// Every field and every cell remembers the turn of the packet that last set it, so one that is overtaken
-// sets nothing. Cells are kept as they came, so that a value can be read again once an object that it names
-// has arrived.
+// A client's copies of the server's objects, and the trees that say what the server has of each.
 #pragma once
 
 #include <algorithm>
 #include <functional>
 #include <map>
 #include <set>
-#include <string>
 #include <utility>
 #include <vector>
 
 #include <tain/detail/heap/handle_map.hpp>
-#include <tain/detail/heap/heap.hpp>
-#include <tain/detail/net/client_cells.hpp>
+#include <tain/detail/net/acks.hpp>
 #include <tain/detail/net/client_hooks.hpp>
+#include <tain/detail/net/client_origins.hpp>
+#include <tain/detail/net/link_paths.hpp>
 
 namespace tain::detail::replication {
 
-class ClientObjects final : public ObjectSet {
+/// Twice a packet's number. An update in the stream has one less than the packet that was made next.
+using Order = std::uint64_t;
+
+class ClientObjects final : public KnownObjects {
  public:
   struct Copy {
     Root<Object> object;
     Handle handle = 0;               // even once the game has destroyed it
     const NetClass* kind = nullptr;  // null while it is absent
+    std::uint32_t number = 0;        // of that class
     NetId id = 0;
-    /// The packet that brought it or, while it is absent, the last that took it away.
-    Sequence since = 0;
-    /// The packet that took away the object that had its index before.
-    Sequence last_departure = 0;
-    Sequence owner_set_by = 0;
+    /// Of the update that brought it or, while it is absent, of the last that took it away.
+    Order since = 0;
+    // Of the update that it last took.
+    Order latest = 0;
+    Tick tick = 0;
+    CallsRun calls_run;
     bool is_owned = false;
-    Mask changed = 0;
-    /// The fields whose old values have been kept for this packet's hooks.
-    Mask noted = 0;
-    std::vector<KeptField> fields;
+
+    StateNode state;
+    /// The `initial_only` fields that it has had.
+    Mask initial = 0;
+    std::shared_ptr<ClientInstance> instance;
+    /// The objects that its references name, and perhaps some that they no longer do. 0 stands for a scene's.
+    std::vector<NetId> mentioned;
+    std::size_t most_mentioned = 0;
+
+    // Until the next `write`.
+    bool is_listed = false;
+    bool is_new = false;
+    bool is_leaving = false;
+    /// Whether an object that it names has come or gone.
+    bool relinks = false;
+    /// Whether the game's own changes to it are to be undone.
+    bool is_restoring = false;
   };
 
-  explicit ClientObjects(Heap& heap) noexcept : heap_(heap) {}
+  ClientObjects(Heap& heap, const net::Settings& settings) noexcept
+      : KnownObjects(settings.assets), origins(heap, settings.prefabs), heap_(heap) {}
   TAIN_DETAIL_COLD ~ClientObjects() = default;
 
   std::function<void(Ref<Object>)> on_spawn;
   std::function<void(Ref<Object>)> on_despawn;
-  /// Why an object, or a part of one, could not be made.
+  ClientOrigins origins;
+  /// Why an object cannot be kept up to date any more.
   Result<void> problem;
+  /// The first thing that is wrong with one that can.
+  Result<void> notice;
 
   [[nodiscard]] const std::map<std::uint32_t, Copy>& copies() const noexcept { return copies_; }
 
-  /// The copy that a packet of this number may update, or null if it was made for one that has gone.
-  [[nodiscard]] const Copy* find(std::uint32_t index, Sequence number) const noexcept {
+  /// The copy that an update may change, or null if that was made for one that has gone.
+  [[nodiscard]] Copy* find(std::uint32_t index, Order order = UINT64_MAX) noexcept {
     const auto found = copies_.find(index);
-    return found != copies_.end() && found->second.kind != nullptr && number >= found->second.since
+    return found != copies_.end() && found->second.kind != nullptr && !found->second.is_leaving &&
+                   order >= found->second.since
                ? &found->second
                : nullptr;
   }
 
   /// Null for an object that did not come from the server, or has gone.
-  [[nodiscard]] const Copy* copy_for(Handle handle) {
+  [[nodiscard]] Copy* copy_for(Handle handle) {
     const NetId id = id_of(handle);
-    return id != 0 ? find(index_of(id), UINT64_MAX) : nullptr;
+    return id != 0 ? find(index_of(id)) : nullptr;
   }
 
   NetId id_of(Handle handle) override { return is_alive(handle) ? ids_.find(handle) : 0; }
 
-  Handle object_of(NetId id) override {
-    const Copy* const copy = find(index_of(id), UINT64_MAX);
+  Handle object_of(NetId id) {
+    const Copy* const copy = find(index_of(id));
     return copy != nullptr && copy->id == id && copy->object ? copy->handle : 0;
   }
 
@@ -77,254 +96,136 @@ class ClientObjects final : public ObjectSet {
 
   void for_each_object(FunctionRef<void(Handle, const NetClass&)> visit) override {
     for (const auto& [index, copy] : copies_) {
-      if (copy.object) visit(copy.handle, *copy.kind);
+      if (copy.object && !copy.is_leaving) visit(copy.handle, *copy.kind);
     }
   }
 
-  /// Takes it in, to be written to the object by `write`.
-  void take(Update& update, Sequence number) {
+  /// Merges it into its object's tree, for `write`. Gives the copy, unless it has had a newer one.
+  Copy* take(Update& update, Order order, Tick tick) {
     Copy& copy = copies_[update.index];
+    if (!problem || order < copy.since || copy.is_leaving) return nullptr;
+    if (update.item == Item::arrival && copy.kind == nullptr && order > copy.since)
+      arrive(copy, update, order);
+    if (update.item == Item::departure) copy.since = order;
+    if (copy.kind == nullptr || order < copy.latest) return nullptr;
+    if (update.kind != nullptr && update.kind != copy.kind)
+      return problem = malformed({"an object changes its class"}), nullptr;
+    copy.latest = order;
+    copy.tick = tick;
+    list(copy);
     if (update.item == Item::departure) {
-      if (number <= copy.since) return;
-      if (copy.kind != nullptr) depart(update.index, copy);
-      copy.since = number;
-      return;
+      depart(copy);
+    } else {
+      copy.is_restoring =
+          copy.is_restoring || (copy.is_owned && !update.is_owned && copy.kind->for_others != 0);
+      copy.is_owned = update.is_owned;
+      copy.calls_run = update.calls_run;
     }
-    if (update.item == Item::arrival) {
-      if (copy.kind == nullptr && number > copy.since) arrive(copy, update, number);
-      if (copy.kind != update.kind || number <= copy.last_departure) return;
-      if (number >= copy.owner_set_by) copy.is_owned = update.is_owned;
-      copy.owner_set_by = std::max(copy.owner_set_by, number);
-    }
-    if (copy.kind != update.kind) return;
-    // A large cell was made after the packet before that of its number, and no later than that one.
-    const Sequence order = 2 * number - (update.item == Item::large_cell ? 1 : 0);
-    for (Update::Part& part : update.parts) take_part(update.index, copy, part, order);
+    if (copy.object && update.kind != nullptr) merge(copy, update);
+    return &copy;
   }
 
-  /// Writes what has been taken in, and then tells the game. False if a value could not be read.
-  bool write() {
-    bool is_sound = true;
-    for (const std::uint32_t index : std::exchange(changed_, {})) {
-      Copy& copy = copies_[index];
-      const Mask fields = std::exchange(copy.changed, 0);
-      if (!copy.object) {
-        for (KeptField& kept : copy.fields) kept.changed_cells.clear();
-        continue;
-      }
-      const View object = *copy.object;
-      for_each_bit(fields, [&](std::size_t i) {
-        note_old_value(index, copy, i);
-        if (is_written_late(*copy.kind, i)) return void(links_.unset.insert(name_of(index, i)));
-        Decoder decoder(*this, true);
-        is_sound = write_field(decoder, index, copy, i, address_in(object)) && is_sound;
-      });
+  /// Writes what has been taken in, and then tells the game. This and the next are in client_write.hpp.
+  void write();
+
+  /// Gives a copy the server's values again. No hook runs.
+  void restore(Copy& copy);
+
+  void note_scene() { relinked_.push_back(0); }
+
+  /// After a reload, for classes that are sent alike. Their objects have been built anew.
+  TAIN_DETAIL_COLD void rebind(const Schema& schema) {
+    for (auto& [index, copy] : copies_) {
+      if (copy.kind == nullptr) continue;
+      copy.kind = &schema.classes()[copy.number];
+      if (copy.object && copy.kind->codec->has_links) find_links(copy, Reach::all);
+      clear_pending(copy.state);
     }
-    if (!links_.unset.empty()) is_sound = set_links() && is_sound;
-    std::vector<PendingHook> pending = take_hooks();
-    for (const Root<Object>& object : std::exchange(departed_objects_, {})) {
-      if (object && on_despawn) on_despawn(object.ref());
-      heap_.destroy(object.ref());
-    }
-    for (const Weak<Object> object : std::exchange(arrived_, {})) {
-      if (object && on_spawn) on_spawn(object.lock());
-    }
-    for (PendingHook& change : pending) notify(change);
-    return is_sound;
   }
 
  private:
-  /// Says that a field names an object. Those that name the same one sort together.
-  static std::uint64_t mention(NetId named, std::uint32_t index, std::size_t field) noexcept {
-    return std::uint64_t{named} << 32U | field_key(index, field);
+  using VisitReference =
+      FunctionRef<std::uint8_t(const Codec& codec, StateNode& reference, const Property& outermost)>;
+
+  void list(Copy& copy) {
+    if (!std::exchange(copy.is_listed, true)) listed_.push_back(&copy);
   }
 
-  static CellName name_of(std::uint32_t object, std::size_t field) noexcept {
-    return {object, static_cast<std::uint32_t>(field), 0};
-  }
-
-  /// Whether it has links and can hold no target, so that it need be written only once they can be set.
-  static bool is_written_late(const NetClass& kind, std::size_t field) noexcept {
-    return ((kind.links & ~kind.targets) >> field & 1U) != 0 && !kind.fields[field].has_lasting_elements();
-  }
-
-  /// Before the first change that a packet makes to a property.
-  void note_old_value(std::uint32_t index, Copy& copy, std::size_t field) {
-    const NetClass& kind = *copy.kind;
-    const Property& property = *kind.fields[field].outermost;
-    if ((copy.noted >> field & 1U) != 0 || !is_watched(*kind.type, property)) return;
-    const View object = *copy.object;
-    pending_.push_back({copy.object.ref(), &property,
-                        copy_of({property.type(), Cell(property, object.address()).address()})});
-    if (copy.noted == 0) noted_.push_back(index);
-    for (std::size_t i = 0; i < kind.fields.size(); ++i) {
-      if (kind.fields[i].outermost != &property) continue;
-      copy.noted |= Mask{1} << i;
-      if (kind.links != 0) links_.list(name_of(index, i), name_of(index, i + 1), pending_.back().links);
-    }
-  }
-
-  /// The links in their old values follow their targets.
-  std::vector<PendingHook> take_hooks() {
-    for (const std::uint32_t index : std::exchange(noted_, {})) copies_[index].noted = 0;
-    PathReader paths(*this);
-    for (PendingHook& change : pending_) {
-      if (!change.old) continue;
-      redirect(change.old, change.links, [&](const Type& link, const NetPlace& place) {
-        void* const pointer = bind(paths, link, place).pointer;
-        change.has_lost_link = change.has_lost_link || pointer == nullptr;
-        return pointer;
-      });
-    }
-    return std::exchange(pending_, {});
-  }
-
-  // These are in client_links.hpp.
-  BoundLink bind(PathReader& paths, const Type& link, NetPlace place);
-  /// What a constructor has made is no target until the server's value has arrived.
-  View find_target(PathReader& paths, const NetPlace& place, CellName& awaits);
-  /// Calls `visit(index, copy, field, cells)` for each field that has some of these cells.
-  template <class Visit>
-  void for_each_field(const std::set<CellName>& names, Visit visit);
-  /// Makes the links of these cells null, until `set_links`.
-  void unset_links(const std::set<CellName>& holders);
-  void unset_links_into(CellName first, CellName last);
-  /// Before a field is written. The elements of a list from `current` on are new.
-  void prepare_links(std::uint32_t index, Copy& copy, std::size_t i, const void* address,
-                     std::uint32_t current);
-  /// A link that a constructor has set may lose its target before the server's value arrives.
-  void clear_first_links(const Copy& copy);
-  /// It lasts until `on_despawn`, and its targets in other objects may not.
-  void clear_last_links(std::uint32_t index, const Copy& copy);
-  bool set_links();
-  bool set_links(PathReader& paths, std::uint32_t index, Copy& copy, std::size_t i,
-                 std::span<const CellName> cells);
-
-  void note_problem(const Decoder& decoder, const Copy& copy, const NetField& field) {
-    if (!decoder.problem)
-      problem = Trail(copy.kind->type->name()).field(field.outermost->name()).blame(decoder.problem.error());
-  }
-
-  void mark(std::uint32_t index, Copy& copy, std::size_t field) {
-    if (copy.changed == 0) changed_.push_back(index);
-    copy.changed |= Mask{1} << field;
-  }
-
-  /// Has every value that names the object read again.
-  void relink(NetId id) {
-    for (auto next = mentions_.lower_bound(mention(id, 0, 0)); next != mentions_.end() && *next >> 32U == id;
-         ++next) {
-      const std::uint32_t index = static_cast<std::uint32_t>(*next) >> 8U;
-      const std::size_t field = *next & 0xffU;
-      copies_[index].fields[field].reads_all = true;
-      mark(index, copies_[index], field);
-    }
-    unset_links_into(name_of(id, 0), name_of(id, most_fields + 1));
-  }
-
-  void forget_mentions(std::uint32_t index, std::size_t field, KeptField& kept) {
-    for (const NetId id : std::exchange(kept.mentioned, {})) mentions_.erase(mention(id, index, field));
-  }
-
-  void arrive(Copy& copy, const Update& update, Sequence number) {
-    Result<Handle> made = HeapAccess::create(heap_, *update.kind->type, update.kind->object_offset);
+  void arrive(Copy& copy, const Update& update, Order order) {
+    Result<ClientOrigins::Made> made = origins.make(update);
     if (!made) return void(problem = failure(made));
-    copy.last_departure = copy.since;
-    copy.handle = *made;
+    if (id_of(made->object) != 0) return void(problem = malformed({"an object of a scene arrives twice"}));
+    copy.handle = made->object;
     copy.object = Ref<Object>(FromHandle{}, copy.handle);
+    copy.state = std::move(made->state);
+    copy.instance = std::move(made->instance);
     copy.kind = update.kind;
+    copy.number = update.kind->number;
     copy.id = net_id(update.index, update.generation);
-    copy.since = number;
-    copy.fields.resize(update.kind->fields.size());
-    ids_.set(copy.handle, copy.id);
-    if (copy.kind->links != 0) clear_first_links(copy);
-    arrived_.emplace_back(copy.object.ref());
-    relink(copy.id);
+    copy.since = order;
+    copy.is_new = true;
+    if (copy.handle != 0) ids_.set(copy.handle, copy.id);
+    relinked_.push_back(copy.id);
   }
 
-  void depart(std::uint32_t index, Copy& copy) {
-    for (std::uint32_t field = 0; field < copy.fields.size(); ++field)
-      forget_mentions(index, field, copy.fields[field]);
-    if (copy.kind->links != 0) clear_last_links(index, copy);
+  void depart(Copy& copy) {
+    copy.is_leaving = true;
     // Another object may have its slot by now.
     if (ids_.find(copy.handle) != 0) ids_.set(copy.handle, 0);
-    departed_objects_.push_back(std::move(copy.object));
-    const NetId id = copy.id;
-    copy = {};
-    relink(id);
+    relinked_.push_back(copy.id);
   }
 
-  void take_part(std::uint32_t index, Copy& copy, Update::Part& part, Sequence order) {
-    KeptField& kept = copy.fields[part.field];
-    if (order >= kept.set_by) {
-      kept.set_by = order;
-      kept.number = part.number;
-      kept.size = part.size;
-      kept.unbroken = std::min(kept.unbroken, part.size);
-      kept.shown = std::min(kept.shown, part.size);
-      kept.cells.erase(kept.cells.lower_bound(part.size), kept.cells.end());
-      mark(index, copy, part.field);
+  void merge(Copy& copy, Update& update) {
+    const NetClass& kind = *copy.kind;
+    // An object's arrival is repeated until the server hears of it.
+    const Mask ignored = copy.initial | (copy.is_owned && !copy.is_new ? kind.for_others : 0);
+    copy.initial |= kind.initial & kind.first_fields(copy.is_owned);
+    DeltaMerger merger;
+    for (auto& [field, delta] : update.fields) {
+      if ((field->bit & ignored) == 0) merge_at(merger, *kind.codec, copy.state, field->path, delta);
     }
-    for (auto& [place, bytes] : part.cells) {
-      if (place >= kept.size) continue;
-      KeptCell& cell = kept.cells[place];
-      if (order < cell.set_by) continue;
-      cell.bytes = std::move(bytes);
-      cell.set_by = order;
-      kept.changed_cells.push_back(place);
-      mark(index, copy, part.field);
-    }
+    if (merger.failed)
+      problem = malformed({"its update of a ", kind.type->name(), " does not fit what came before"});
+    if (merger.moves_targets) moved_.push_back(copy.id);
   }
 
-  bool write_field(Decoder& decoder, std::uint32_t index, Copy& copy, std::size_t i, void* object) {
-    using Sort = NetField::Sort;
-    const NetField& field = copy.kind->fields[i];
-    KeptField& kept = copy.fields[i];
-    const Cell cell(*field.property, advance(object, field.record));
-    // What a list no longer names is forgotten when it is next read whole.
-    const bool reads_all = std::exchange(kept.reads_all, false) || field.sort != Sort::list ||
-                           kept.mentioned.size() > 2 * kept.cells.size() + 64;
-    const std::uint32_t current =
-        field.sort == Sort::list ? plan_list(*field.codec->type, kept, cell.address(), reads_all) : 0;
-    if (copy.kind->links != 0 || copy.kind->has_target_parts)
-      prepare_links(index, copy, i, cell.address(), current);
-    kept.is_written = true;
-    bool is_read = true;
-    if (field.sort == Sort::scalar) {
-      field.codec->packing.unpack(kept.number, cell.address());
-    } else if (field.sort == Sort::reference) {
-      decoder.link(*field.codec->type, cell.address(), static_cast<NetId>(kept.number.code));
-    } else if (field.sort == Sort::list) {
-      is_read = write_list(decoder, *field.codec, kept, cell.address());
-    } else if (field.sort == Sort::table) {
-      is_read = write_table(decoder, *field.codec, kept, cell.address());
-    } else if (field.sort == Sort::text) {
-      as<std::string>(cell.address()) = kept.cells[0].bytes;
-    } else {
-      is_read = read_cell(decoder, *field.codec, kept.cells[0].bytes, cell.address());
-    }
-    kept.changed_cells.clear();
-    if (reads_all) forget_mentions(index, i, kept);
-    for (const NetId id : decoder.mentioned) {
-      if (mentions_.insert(mention(id, index, i)).second) kept.mentioned.push_back(id);
-    }
-    note_problem(decoder, copy, field);
-    if (!is_read || !cell.fits()) return false;
-    cell.store();
-    return true;
+  static std::uint8_t merge_at(DeltaMerger& merger, const Codec& codec, StateNode& node,
+                               std::span<const std::uint32_t> path, StateNode& delta) {
+    if (path.empty()) return merger.merge(codec, node, delta);
+    if (std::exchange(node.changed, origin_tick) == 0 && codec.is_target) merger.moves_targets = true;
+    node.contents().parts.resize(codec.parts.size());
+    const std::uint8_t around =
+        merge_at(merger, *codec.parts[path[0]], node.parts()[path[0]], path.subspan(1), delta);
+    node.pending |= around;
+    return around;
   }
+
+  // These are in client_write.hpp.
+  static void for_each_reference_of(Copy& copy, Reach reach, VisitReference visit);
+  void for_each_holder(NetId id, FunctionRef<void(Copy&)> visit);
+  void forget_mentions(Copy& copy);
+  /// An object that is leaving still has the others that leave with it.
+  Copy* target_for(const Copy& holder, NetId id);
+  void find_handles(Copy& copy);
+  void unlink(Copy& copy);
+  void find_links(Copy& copy, Reach reach);
+  void note(const Copy& copy, const Applier& applier);
+  void write_values(OldValues* old_values);
+  void tell_game(std::span<Copy* const> listed, OldValues& old_values);
 
   Heap& heap_;
   std::map<std::uint32_t, Copy> copies_;
   HandleMap ids_;
+  /// An id that is mentioned, above the index of the copy that does so.
   std::set<std::uint64_t> mentions_;
-  LinkBindings links_;
   // Since the last `write`.
-  std::vector<PendingHook> pending_;
-  std::vector<std::uint32_t> noted_;
-  std::vector<std::uint32_t> changed_;
-  std::vector<Weak<Object>> arrived_;
-  std::vector<Root<Object>> departed_objects_;
+  std::vector<Copy*> listed_;
+  /// The objects that have come or gone, and those in which a link's target may have.
+  std::vector<NetId> relinked_;
+  std::vector<NetId> moved_;
+  PathReader paths_;
 };
 
 }  // namespace tain::detail::replication
+
+#include <tain/detail/net/client_write.hpp>

@@ -10,22 +10,22 @@
 #include <string>
 #include <vector>
 
+#include <tain/detail/net/calls.hpp>
+#include <tain/detail/net/origin_messages.hpp>
 #include <tain/detail/net/scheduler.hpp>
 
 namespace tain::detail::replication {
 
 /// A call that the server has made, for any number of clients.
-struct OutgoingCall {
+struct OutgoingCall : EncodedCall {
   std::uint32_t index;
-  const Function* function;
+  /// Of its function.
+  Flags flags;
   /// Its object's, when the call was made.
   net::Connection owner;
-  std::string message{};
-  /// The objects in its arguments.
-  std::vector<NetId> mentioned{};
 };
 
-class ClientPeer final : private ObjectIds {
+class ClientPeer {
  public:
   TAIN_DETAIL_COLD ClientPeer(net::Connection id, ServerObjects& objects,
                               const net::Settings& settings) noexcept
@@ -46,7 +46,7 @@ class ClientPeer final : private ObjectIds {
   [[nodiscard]] bool is_welcome() const noexcept { return stage_ == Stage::welcome && link_.status; }
   [[nodiscard]] bool is_settled() const noexcept {
     return is_welcome() && !is_new && !client.has_queue() && link_.sent.is_idle() && link_.messages.empty() &&
-           link_.large_cells.empty() && waiting_.empty();
+           link_.large_updates.empty() && waiting_.empty();
   }
 
   TAIN_DETAIL_COLD void fail(std::unexpected<Error> error) {
@@ -64,18 +64,14 @@ class ClientPeer final : private ObjectIds {
     const std::size_t calls = packet.messages.size() + packet.loose_calls.size();
     if (calls > calls_left_) return too_many("calls");
     calls_left_ -= static_cast<std::uint32_t>(calls);
-    link_.sent.apply([&](const PacketLog& log) {
-      client.confirm(log);
-      link_.messages.confirm(log.messages, [&](std::uint32_t index) { client.unpin(index); });
-      link_.large_cells.confirm(log.large_cells);
-    });
+    link_.sent.apply([&](const PacketLog& log) { confirm(log); });
     if (packet.number == 0) return link_.status;
     link_.received.add(packet.number);
     return link_.deliver(packet, [&](std::string_view message) { return act_on(message); });
   }
 
   void queue(const std::shared_ptr<const OutgoingCall>& call) {
-    if (call->function->has(unreliable)) {
+    if ((call->flags & flag::unreliable) != 0) {
       if (client.stage_of(call->index) == ClientState::Stage::present) loose_.push_back(&call->message);
       return;
     }
@@ -87,16 +83,20 @@ class ClientPeer final : private ObjectIds {
                    {"more than ", most_queued_bytes, " bytes of reliable calls wait for the client"}));
   }
 
-  void start_tick() {
+  /// With `gives_up`, all that is on its way counts as lost.
+  void start_tick(bool gives_up = false) {
     calls_left_ = std::min(calls_left_ + settings_.calls_per_tick, burst());
     // One more, for a packet of nothing but acknowledgements.
     packets_left_ = std::min(packets_left_ + settings_.calls_per_tick + 1, burst());
     client.start_tick();
-    link_.sent.tick([&](const PacketLog& log) {
+    const auto lose = [&](const PacketLog& log) {
       client.lose(log);
       link_.messages.lose(log.messages);
-      link_.large_cells.lose(log.large_cells);
-    });
+      link_.large_updates.lose(log.large_updates);
+    };
+    link_.sent.tick(lose, gives_up);
+    const PacketLog* const oldest = link_.sent.oldest_flying();
+    client.set_horizon((oldest != nullptr ? oldest->tick : objects_.now()) - 1);
     const std::uint32_t silence = stage_ == Stage::welcome ? link_.sent.silence() : client.now();
     if (silence > settings_.timeout_ticks)
       fail(failure(ErrorCode::io, {"the client has not answered for ", settings_.timeout_ticks, " ticks"}));
@@ -106,17 +106,59 @@ class ClientPeer final : private ObjectIds {
                                    settings_.timeout_ticks, " ticks"}));
   }
 
-  void send(Scheduler::Buffers& buffers, const Scheduler::Send& send) {
+  void send(Scheduler::Buffers& buffers, const Scheduler::Send& send, std::span<const ObjectChange> changes) {
     // One that is refused is still told why.
-    if (link_.status || (stage_ == Stage::refused && client.now() <= settings_.timeout_ticks)) {
+    if (link_.status || (stage_ == Stage::refused && client.now() - refused_at_ <= settings_.timeout_ticks)) {
+      if (is_welcome())
+        origins_.tell(client, [&](std::string_view message) { link_.messages.push(message, piece()); });
       release_calls();
-      Scheduler(id_, link_, client, buffers, settings_, send).run(loose_, stage_ == Stage::welcome);
+      Scheduler(id_, link_, client, buffers, settings_, send).run(changes, loose_, stage_ == Stage::welcome);
     }
     loose_.clear();
   }
 
+  /// For a transport that delivers them in order: sends all that the client may lack, up to a limit.
+  TAIN_DETAIL_COLD void flush(const Scheduler::Send& send) {
+    Scheduler::Buffers buffers;
+    std::size_t left = most_flushed_bytes;
+    const Scheduler::Send count = [&](net::Connection to, std::span<const std::byte> packet) {
+      left -= std::min(left, packet.size());
+      send(to, packet);
+    };
+    settings_.bytes_per_tick = std::max(settings_.bytes_per_tick, net::Settings().bytes_per_tick);
+    for (std::size_t before = 0; left != 0 && std::exchange(before, left) != left;) {
+      this->send(buffers, count, {});
+      link_.sent.assume_arrived([&](const PacketLog& log) { confirm(log); });
+    }
+  }
+
+  /// It lets go of every object.
+  TAIN_DETAIL_COLD void refuse_for_reload() {
+    waiting_.clear();
+    client.clear();
+    if (link_.status && stage_ != Stage::greeting)
+      (void)refuse({"a reload of the server has changed what is replicated"});
+  }
+
  private:
   enum class Stage : std::uint8_t { greeting, comparing, refused, welcome };
+
+  static constexpr std::size_t most_flushed_bytes = std::size_t{1} << 20U;
+
+  [[nodiscard]] std::size_t piece() const noexcept {
+    return largest_piece(settings_.packet_bytes, settings_.bytes_per_tick);
+  }
+
+  void confirm(const PacketLog& log) {
+    for (const PacketLog::Record record : log.records) client.confirm(record, log.tick);
+    link_.messages.confirm(log.messages, [&](std::uint32_t index) {
+      if (stage_ == Stage::welcome) client.unpin(index);
+    });
+    link_.large_updates.confirm(log.large_updates, [&](std::uint32_t /*tag*/) {
+      client.confirm(link_.streamed.front().record, link_.streamed.front().tick);
+      link_.streamed.pop_front();
+    });
+  }
 
   [[nodiscard]] std::uint32_t burst() const noexcept { return 4 * settings_.calls_per_tick; }
 
@@ -125,11 +167,15 @@ class ClientPeer final : private ObjectIds {
                    {"the client sends more than ", settings_.calls_per_tick, " ", what, " for each tick"});
   }
 
-  NetId id_of(Handle handle) override { return objects_.id_of(handle); }
-
-  /// A client cannot name an object that it was never shown.
-  Handle object_of(NetId id) override {
-    return client.stage_of(index_of(id)) != ClientState::Stage::absent ? objects_.object_of(id) : 0;
+  /// A client cannot name a replicated object that it was never shown.
+  Result<DecodedCall> decode(BitReader& in) {
+    return decode_call(in, objects_.schema(), false, [&](const StateNode& reference, NetId holder) {
+      Result<Handle> found = reference.text().empty()
+                                 ? objects_.object_of(reference.choice)
+                                 : objects_.find_named(reference.text(), objects_.object_of(holder));
+      const NetId id = objects_.id_of(found.value_or(0));
+      return id != 0 && client.stage_of(index_of(id)) == ClientState::Stage::absent ? 0 : found;
+    });
   }
 
   Result<void> parse(BitReader in, IncomingPacket& packet) {
@@ -160,8 +206,10 @@ class ClientPeer final : private ObjectIds {
   Result<void> check(std::string_view message, bool is_loose) {
     BitReader in(message);
     const auto kind = static_cast<Message>(in.take(3));
+    // It need not have heard yet.
+    if (stage_ == Stage::refused) return {};
     if (kind == Message::call && stage_ == Stage::welcome) {
-      Result<DecodedCall> call = decode_call(in, objects_.schema(), false, *this);
+      Result<DecodedCall> call = decode(in);
       if (!call) return failure(call);
       return call->remote->function->has(unreliable) == is_loose
                  ? Result<void>()
@@ -170,10 +218,11 @@ class ClientPeer final : private ObjectIds {
     // Of a later protocol's greeting, only the version can be read.
     const bool is_hello = kind == Message::hello && stage_ == Stage::greeting &&
                           (in.take(16) != protocol_version || in.left() == 85);
-    const bool is_line = kind == Message::schema_line &&
-                         (stage_ == Stage::comparing || stage_ == Stage::refused) &&
-                         in.take_text().size() <= longest_line;
-    return !is_loose && (is_hello || is_line) && !in.failed()
+    const bool is_verdict =
+        kind == Message::origin && stage_ == Stage::welcome && OriginMessages::read_verdict(in, client);
+    const bool is_line =
+        kind == Message::schema_line && stage_ == Stage::comparing && in.take_text().size() <= longest_line;
+    return !is_loose && (is_hello || is_line || is_verdict) && !in.failed()
                ? Result<void>()
                : malformed({"it has a message that is out of place"});
   }
@@ -183,7 +232,12 @@ class ClientPeer final : private ObjectIds {
     const auto kind = static_cast<Message>(in.take(3));
     if (kind == Message::hello) return stage_ == Stage::greeting ? greet(in) : Result<void>();
     if (kind == Message::schema_line) return compare(in.take_text());
-    Result<DecodedCall> call = decode_call(in, objects_.schema(), false, *this);
+    if (kind == Message::origin) {
+      if (const auto answer = OriginMessages::read_verdict(in, client))
+        client.take_verdict(answer->first, answer->second);
+      return {};
+    }
+    Result<DecodedCall> call = decode(in);
     if (!call) return failure(call);
     const Trail type(call->kind->type->name());
     const Trail trail = type.field(call->remote->function->name());
@@ -191,6 +245,12 @@ class ClientPeer final : private ObjectIds {
     // It may have been made in good faith before the client heard of the change.
     if (object == 0 || !client.owns(index_of(call->id)) || &objects_[index_of(call->id)].kind() != call->kind)
       return trail.blame(ErrorCode::not_editable, {"the client does not own the object"});
+    // One that is refused from here on will never run, which is all that its client needs to know.
+    CallsRun& run = objects_[index_of(call->id)].calls_run;
+    std::uint64_t& last = call->remote->function->has(unreliable) ? run.unreliable : run.reliable;
+    last = std::max(last, std::min(call->number, low_bits(58)));
+    client.note_call(index_of(call->id));
+    if (!call->notice) return call->notice;
     if (call->is_unusual)
       return trail.blame(ErrorCode::out_of_range,
                          {"an argument is outside its bounds, not finite, or no value of its enum"});
@@ -206,11 +266,12 @@ class ClientPeer final : private ObjectIds {
     put_message(out, kind);
     if (kind == Message::welcome) out.put_count(settings_.calls_per_tick);
     if (kind == Message::refusal) out.put_text(text);
-    link_.messages.push(out.bytes(), largest_piece(settings_.packet_bytes, settings_.bytes_per_tick));
+    link_.messages.push(out.bytes(), piece());
   }
 
   TAIN_DETAIL_COLD Result<void> refuse(Pieces difference) {
     stage_ = Stage::refused;
+    refused_at_ = client.now();
     link_.status = failure(ErrorCode::clash, {"the client is of another build: ", join(difference)});
     tell(Message::refusal, join(difference));
     return link_.status;
@@ -222,6 +283,7 @@ class ClientPeer final : private ObjectIds {
     if (const std::uint64_t size = in.take(16); size != settings_.packet_bytes)
       return refuse({"the server's packet_bytes is ", settings_.packet_bytes, ", and the client's ", size});
     is_new = in.take(64) == objects_.schema().digest();
+    client.has_prefabs = in.take_flag();
     stage_ = is_new ? Stage::welcome : Stage::comparing;
     tell(is_new ? Message::welcome : Message::send_schema);
     return {};
@@ -229,7 +291,8 @@ class ClientPeer final : private ObjectIds {
 
   /// The client's lines come in order, and then an empty one.
   TAIN_DETAIL_COLD Result<void> compare(const std::string& theirs) {
-    const std::string ours = next_line_ != objects_.schema().lines().end() ? line_to_send(*next_line_++) : "";
+    const auto next = objects_.schema().lines().upper_bound(last_line_);
+    const std::string ours = next != objects_.schema().lines().end() ? line_to_send(last_line_ = *next) : "";
     if (ours == theirs && !ours.empty()) return {};
     const auto subject = [](std::string_view line) {
       return line.substr(0, std::min({line.find(": "), line.find('('), line.find(" = "), line.find(" is ")}));
@@ -256,8 +319,7 @@ class ClientPeer final : private ObjectIds {
       if (client.stage_of(call.index) != ClientState::Stage::present ||
           std::ranges::any_of(call.mentioned, is_arriving))
         return;
-      link_.messages.push(call.message, largest_piece(settings_.packet_bytes, settings_.bytes_per_tick),
-                          call.index);
+      link_.messages.push(call.message, piece(), call.index);
       waiting_bytes_ -= call.message.size() + sizeof(OutgoingCall);
     }
   }
@@ -267,7 +329,10 @@ class ClientPeer final : private ObjectIds {
   ServerObjects& objects_;
   ServerLink link_;
   Stage stage_ = Stage::greeting;
-  std::set<std::string>::const_iterator next_line_ = objects_.schema().lines().begin();
+  std::uint32_t refused_at_ = 0;
+  /// Of the server's schema, as far as it has been compared.
+  std::string last_line_;
+  OriginMessages origins_;
   std::uint32_t calls_left_;
   std::uint32_t packets_left_;
   std::deque<std::shared_ptr<const OutgoingCall>> waiting_;

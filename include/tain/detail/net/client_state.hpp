@@ -1,10 +1,9 @@
-// What one client has of each object, and what it is still owed.
+// What one client is known to have of each object, and which objects it is owed an update of.
 #pragma once
 
 #include <algorithm>
 #include <deque>
 #include <limits>
-#include <unordered_map>
 #include <vector>
 
 #include <tain/detail/net/acks.hpp>
@@ -12,39 +11,26 @@
 
 namespace tain::detail::replication {
 
-/// The cells of a list that a client is owed, the longest owed first.
-class OwedCells {
- public:
-  [[nodiscard]] bool empty() const noexcept { return next_ == queue_.size(); }
-  [[nodiscard]] std::uint32_t front() const noexcept { return queue_[next_]; }
-
-  void add(std::uint32_t cell) {
-    if (cell >= is_owed_.size()) is_owed_.resize(std::size_t{cell} + 1);
-    if (std::exchange(is_owed_[cell], 1) == 0) queue_.push_back(cell);
-  }
-
-  void pop() {
-    is_owed_[queue_[next_++]] = 0;
-    if (2 * next_ >= queue_.size())
-      queue_.erase(queue_.begin(), queue_.begin() + static_cast<std::ptrdiff_t>(std::exchange(next_, 0)));
-  }
-
- private:
-  std::vector<std::uint32_t> queue_;
-  std::size_t next_ = 0;
-  std::vector<std::uint8_t> is_owed_;
-};
-
 /// An object arrives, stays and departs, and each step waits for the client's acknowledgement of the one
 /// before. So the client can tell by a packet's number alone which stay of an index it belongs to.
+///
+/// Each update has all that has changed since a state that the client is known to have. For an object that
+/// `is_up_to_date`, every change since `base` was sent in its own tick. The client then has all up to the
+/// `horizon`, and no acknowledgement need look at the object.
 class ClientState {
  public:
   enum class Stage : std::uint8_t { absent, arriving, present, departing };
 
   struct ObjectState {
-    Mask owed = 0;
-    /// The `initial_only` lists that have changed since they were sent.
-    Mask outdated = 0;
+    /// The client has the state of this tick, or a later one.
+    Tick base = 0;
+    /// When it was last sent a change of an earlier tick; `never` while it is still owed one.
+    Tick late = 0;
+    /// When it was last sent an update in the stream, and one that was too large for a packet.
+    Tick streamed = 0;
+    Tick large = 0;
+    /// The fields that it may not have had before its owner changed.
+    Mask whole = 0;
     /// The tick since which it has been in the queue.
     std::uint32_t since = 0;
     std::uint32_t epoch = 0;
@@ -52,21 +38,36 @@ class ClientState {
     std::uint32_t pins = 0;
     Stage stage = Stage::absent;
     bool is_wanted = false;
+    bool is_owed = false;
     bool is_queued = false;
     /// Whether any packet has told of this stay.
     bool is_announced = false;
-    /// The field to start with next time, so that none is always left over.
-    std::uint8_t next_field = 0;
+    /// Its update has been found to be too large for a packet, and waits for room in the stream.
+    bool is_large = false;
+    /// A client does not get the last state of an object that it may no longer see.
+    bool has_ended = false;
   };
 
   ClientState(ServerObjects& objects, net::Connection id) noexcept : objects_(objects), id_(id) {}
   ClientState(const ClientState&) = delete;
   ClientState& operator=(const ClientState&) = delete;
-  ~ClientState() {
+  ~ClientState() { clear(); }
+
+  void clear() {
     for (std::uint32_t index = 0; index < states_.size(); ++index) {
       if (states_[index].stage != Stage::absent) objects_.release(index);
     }
+    states_.clear();
+    up_to_date_.clear();
+    queue_.clear();
+    leaving_.clear();
   }
+
+  /// Whether the last tick's budget left any object out.
+  bool is_short = false;
+  bool has_prefabs = false;
+  /// The origins that it has come to need a verdict on.
+  std::vector<std::uint32_t> to_ask;
 
   [[nodiscard]] ServerObjects& objects() const noexcept { return objects_; }
   [[nodiscard]] bool owns(std::uint32_t index) const noexcept { return objects_[index].owner == id_; }
@@ -74,11 +75,13 @@ class ClientState {
     return index < states_.size() ? states_[index].stage : Stage::absent;
   }
   ObjectState& operator[](std::uint32_t index) noexcept { return states_[index]; }
+  /// Counted from the start of the connection.
   [[nodiscard]] std::uint32_t now() const noexcept { return now_; }
   [[nodiscard]] bool has_queue() const noexcept { return !queue_.empty(); }
+  /// Every packet up to this tick has been acknowledged, or its objects are owed.
+  [[nodiscard]] Tick horizon() const noexcept { return horizon_; }
 
-  /// Whether the client has the object, is owed nothing of it and does not own it: a ready-made update will
-  /// do.
+  /// Never for the client's own objects, whose updates say more.
   [[nodiscard]] TAIN_DETAIL_INLINE bool is_up_to_date(std::uint32_t index) const noexcept {
     return (up_to_date_[index / 64] >> (index % 64) & 1U) != 0;
   }
@@ -93,19 +96,42 @@ class ClientState {
     }
   }
 
+  /// Once the packets that are lost have been told of.
+  void set_horizon(Tick tick) noexcept { horizon_ = tick; }
+
   /// In ticks. The server must keep an object's row and index for as long as it lasts.
   [[nodiscard]] std::uint32_t longest_departure() const noexcept {
     return leaving_.empty() ? 0 : now_ - leaving_.front().since;
   }
 
-  /// The fields that the client may be sent.
-  [[nodiscard]] Mask allowed(std::uint32_t index) const noexcept {
-    const NetClass& kind = objects_[index].kind();
-    return kind.all & (owns(index) ? ~Mask{0} : ~kind.for_owner);
+  Verdict& verdict_on(std::uint32_t origin) {
+    if (origin > verdicts_.size()) verdicts_.resize(origin, Verdict::unasked);
+    return verdicts_[origin - 1];
+  }
+
+  Verdict verdict_for(const Replica& replica) {
+    return replica.origin == 0 || (!has_prefabs && !replica.is_of_scene()) ? Verdict::absent
+                                                                           : verdict_on(replica.origin);
+  }
+
+  void ask_about(std::uint32_t origin) {
+    if (verdict_on(origin) != Verdict::unasked) return;
+    verdict_on(origin) = Verdict::asked;
+    to_ask.push_back(origin);
+  }
+
+  TAIN_DETAIL_COLD void take_verdict(std::uint32_t origin, Verdict verdict) {
+    verdict_on(origin) = verdict;
+    for (std::uint32_t index = 0; index < states_.size(); ++index) {
+      if (states_[index].stage == Stage::arriving && objects_[index].origin == origin) owe(index);
+    }
   }
 
   void want(std::uint32_t index, bool is_wanted) {
-    if (std::exchange(states_[index].is_wanted, is_wanted) != is_wanted) move_on(index);
+    ObjectState& state = states_[index];
+    if (std::exchange(state.is_wanted, is_wanted) != is_wanted ||
+        (!is_wanted && state.stage != Stage::absent))
+      move_on(index);
   }
 
   void pin(std::uint32_t index) {
@@ -120,92 +146,90 @@ class ClientState {
 
   void change_owner(std::uint32_t index) {
     if (!is_staying(index)) return;
-    owe(index, header_bit);
-    owe_whole(index, objects_[index].kind().for_owner & allowed(index));
-  }
-
-  void take(const ObjectChange& change, std::span<const CellChange> cells) {
-    const std::uint32_t index = change.index;
-    if (!is_staying(index)) return;
-    // What is sent only at first may still change until it has been.
+    owe_late(index);
+    ObjectState& state = states_[index];
     const NetClass& kind = objects_[index].kind();
-    const Mask held_back = change.fields & kind.initial & ~states_[index].owed;
-    const Mask fields = change.fields & allowed(index) & ~held_back;
-    states_[index].outdated |= held_back & kind.with_many_cells;
-    for (const CellChange cell : cells) {
-      if ((fields >> cell.field & 1U) != 0) owe_cell(index, cell);
-    }
-    if (fields != 0) owe(index, fields);
+    state.whole = owns(index) ? kind.for_owner : kind.for_others & ~kind.initial;
+    start_epoch(state);
   }
 
-  void confirm(const PacketLog& log) {
-    for (const PacketLog::Record& record : log.records) {
-      if ((record.fields & header_bit) == 0) [[likely]]
-        continue;
-      ObjectState& state = states_[record.index];
-      if (record.epoch != state.epoch) continue;
-      if (state.stage == Stage::arriving) {
-        state.stage = Stage::present;
-      } else if (state.stage == Stage::departing) {
-        state.stage = Stage::absent;
-        state.owed = 0;
-        // It may be wanted again, so it is let go only afterwards.
-        move_on(record.index);
-        objects_.release(record.index);
-      }
-      note_progress(record.index);
-    }
+  /// The client is to hear that one of its calls has run, even if that has changed nothing.
+  void note_call(std::uint32_t index) {
+    if (is_staying(index)) owe_late(index);
   }
 
-  /// Nothing of a lost packet is sent again as it was: its parts are owed, and get their latest values.
+  /// For a change that it is not sent ready-made.
+  void take(const ObjectChange& change) {
+    if (is_staying(change.index) &&
+        (change.fields & objects_[change.index].kind().later_fields(owns(change.index))) != 0)
+      owe(change.index);
+  }
+
+  /// The game may have changed its owner while the packet before was being sent.
+  void note_sent(PacketLog::Record record, bool is_streamed) noexcept {
+    ObjectState& state = states_[record.index];
+    state.is_announced = true;
+    if (record.epoch != state.epoch) return;
+    state.is_owed = state.is_large = false;
+    if (state.late == never || is_streamed) state.late = objects_.now();
+  }
+
+  void confirm(PacketLog::Record record, Tick tick) {
+    if (record.index >= states_.size() || record.epoch != states_[record.index].epoch) return;
+    ObjectState& state = states_[record.index];
+    state.base = std::max(state.base, tick);
+    state.whole = 0;
+    if (state.stage == Stage::arriving) {
+      state.stage = Stage::present;
+    } else if (state.stage == Stage::departing) {
+      state.stage = Stage::absent;
+      state.is_owed = false;
+      ++state.epoch;
+      // It may be wanted again, so it is let go only afterwards.
+      move_on(record.index);
+      objects_.release(record.index);
+    }
+    note_progress(record.index);
+  }
+
+  /// Nothing of a lost packet is sent again as it was: its objects are owed, and get their latest values.
   void lose(const PacketLog& log) {
-    for (const PacketLog::Record& record : log.records) {
-      ObjectState& state = states_[record.index];
-      const Mask header =
-          record.epoch == state.epoch && state.stage != Stage::absent ? record.fields & header_bit : 0;
-      const Mask fields = header | (is_staying(record.index) ? record.fields & allowed(record.index) : 0);
-      if (fields != 0) owe(record.index, fields);
-      // New cells among the old would make a list that the server never had.
-      if ((fields & state.outdated) != 0) owe_whole(record.index, fields & state.outdated);
+    for (const std::uint32_t index : log.ready) {
+      if (is_staying(index) && log.tick > states_[index].base) owe_late(index);
     }
-    for (const auto& [index, cell] : log.cells) {
-      if (is_staying(index) && (allowed(index) >> cell.field & 1U) != 0) owe_cell(index, cell);
+    for (const auto [index, epoch] : log.records) {
+      if (stage_of(index) != Stage::absent && epoch == states_[index].epoch && log.tick > states_[index].base)
+        owe_late(index);
     }
   }
-
-  /// Null if the list is owed nothing but perhaps its size.
-  [[nodiscard]] OwedCells* owed_cells(std::uint32_t index, std::size_t field) {
-    const auto found = cells_.find(field_key(index, field));
-    return found != cells_.end() ? &found->second : nullptr;
-  }
-  void forget_cells(std::uint32_t index, std::size_t field) { cells_.erase(field_key(index, field)); }
 
   /// Calls `send(index)` for those that are owed something, by priority times the time waited, while it gives
-  /// true. An object that waits gains on all others, so none starves. Departures, which are a few bytes, go
-  /// first.
+  /// true. An object that waits gains on all others, so none starves. Departures go first.
   template <class Send>
   void serve(Send send) {
-    std::vector<std::pair<float, std::uint32_t>> order;
-    order.reserve(queue_.size());
+    order_.clear();
     for (const std::uint32_t index : queue_) {
       const ObjectState& state = states_[index];
-      order.emplace_back(state.stage == Stage::departing
-                             ? std::numeric_limits<float>::lowest()
-                             : -objects_[index].priority * static_cast<float>(now_ - state.since + 1),
-                         index);
+      order_.emplace_back(state.stage == Stage::departing
+                              ? std::numeric_limits<float>::lowest()
+                              : -objects_[index].priority * static_cast<float>(now_ - state.since + 1),
+                          index);
     }
-    std::ranges::sort(order);
-    for (const auto& [urgency, index] : order) {
-      if (states_[index].owed != 0 && !send(index)) break;
-    }
+    std::ranges::sort(order_);
+    is_short = std::ranges::any_of(
+        order_, [&](const auto& next) { return is_due(next.second) && !send(next.second); });
     std::erase_if(queue_, [&](std::uint32_t index) {
-      states_[index].is_queued = states_[index].owed != 0;
+      ObjectState& state = states_[index];
+      if (state.is_owed) state.late = never;
+      state.is_queued = is_due(index);
       note_progress(index);
-      return !states_[index].is_queued;
+      return !state.is_queued;
     });
   }
 
  private:
+  static constexpr Tick never = UINT64_MAX;
+
   struct Leaving {
     std::uint32_t index;
     std::uint32_t epoch;
@@ -216,57 +240,77 @@ class ClientState {
     return stage_of(index) == Stage::arriving || stage_of(index) == Stage::present;
   }
 
+  /// An object waits for the client's verdict on its origin. One of a scene stays while it is not wanted, and
+  /// gets no updates.
+  bool is_due(std::uint32_t index) {
+    const ObjectState& state = states_[index];
+    if (state.stage == Stage::arriving)
+      return state.is_owed && verdict_for(objects_[index]) < Verdict::unasked;
+    return state.is_owed && (state.is_wanted || state.pins != 0 || state.stage == Stage::departing);
+  }
+
   void note_progress(std::uint32_t index) noexcept {
     const ObjectState& state = states_[index];
     const std::uint64_t bit = std::uint64_t{1} << (index % 64);
-    up_to_date_[index / 64] = (up_to_date_[index / 64] & ~bit) |
-                              (state.stage == Stage::present && state.owed == 0 && !owns(index) ? bit : 0);
+    const bool is_it = state.stage == Stage::present && !state.is_owed && state.base >= state.late &&
+                       state.is_wanted && !owns(index);
+    up_to_date_[index / 64] = (up_to_date_[index / 64] & ~bit) | (is_it ? bit : 0);
   }
 
-  void owe(std::uint32_t index, Mask fields) {
+  /// From here on it goes by its own `base`.
+  void track(std::uint32_t index) noexcept {
+    if (is_up_to_date(index)) states_[index].base = std::max(states_[index].base, horizon_);
+    up_to_date_[index / 64] &= ~(std::uint64_t{1} << (index % 64));
+  }
+
+  void owe(std::uint32_t index) {
+    track(index);
     ObjectState& state = states_[index];
-    state.owed |= fields;
-    note_progress(index);
+    state.is_owed = true;
+    if (!is_due(index)) return void(state.late = never);
     if (std::exchange(state.is_queued, true)) return;
     state.since = now_;
     queue_.push_back(index);
   }
 
-  void owe_cell(std::uint32_t index, CellChange cell) {
-    if (objects_[index].kind().fields[cell.field].has_many_cells())
-      cells_[field_key(index, cell.field)].add(cell.cell);
+  void owe_late(std::uint32_t index) {
+    owe(index);
+    states_[index].late = never;
   }
 
-  void owe_whole(std::uint32_t index, Mask fields) {
-    const Replica& replica = objects_[index];
-    const NetClass& kind = replica.kind();
-    for_each_bit(fields & kind.with_cells, [&](std::size_t field) {
-      const std::span<const std::string> cells = replica.cells(field);
-      for (std::uint32_t cell = 0; cell < cells.size(); ++cell)
-        owe_cell(index, {static_cast<std::uint32_t>(field), cell});
-    });
-    states_[index].outdated &= ~fields;
-    owe(index, fields);
+  /// What is on its way no longer counts when it is acknowledged.
+  static void start_epoch(ObjectState& state) noexcept {
+    ++state.epoch;
+    state.streamed = state.large = 0;
+    state.is_large = false;
   }
 
   void move_on(std::uint32_t index) {
     ObjectState& state = states_[index];
+    Replica& replica = objects_[index];
     const bool is_needed = state.is_wanted || state.pins != 0;
     if (is_needed && state.stage == Stage::absent) {
-      ++objects_[index].holders;
+      ++replica.holders;
       state.stage = Stage::arriving;
       state.is_announced = false;
-      state.outdated = 0;
-      ++state.epoch;
-      owe_whole(index, header_bit | allowed(index));
-    } else if (!is_needed && is_staying(index)) {
-      for_each_bit(objects_[index].kind().with_cells, [&](std::size_t field) { forget_cells(index, field); });
+      state.base = state.whole = 0;
+      start_epoch(state);
+      if (verdict_for(replica) == Verdict::unasked) ask_about(replica.origin);
+      owe_late(index);
+    } else if (!is_staying(index)) {
+      return;
+    } else if (is_needed || (replica.is_of_scene() && replica.object != 0 && state.is_announced)) {
+      if (!state.is_wanted) track(index);
+      if (state.is_owed) owe(index);
+    } else {
+      track(index);
       state.stage = state.is_announced ? Stage::departing : Stage::absent;
-      ++state.epoch;
-      state.owed = 0;
+      state.has_ended = replica.object == 0;
+      state.is_owed = false;
+      start_epoch(state);
       if (!state.is_announced) return objects_.release(index);
       leaving_.push_back({index, state.epoch, now_});
-      owe(index, header_bit);
+      owe_late(index);
     }
   }
 
@@ -275,8 +319,10 @@ class ClientState {
   std::vector<ObjectState> states_;
   std::vector<std::uint64_t> up_to_date_;
   std::vector<std::uint32_t> queue_;
+  std::vector<std::pair<float, std::uint32_t>> order_;
   std::deque<Leaving> leaving_;
-  std::unordered_map<std::uint32_t, OwedCells> cells_;
+  std::vector<Verdict> verdicts_;
+  Tick horizon_ = 0;
   std::uint32_t now_ = 0;
 };
 

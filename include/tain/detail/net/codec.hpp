@@ -2,8 +2,10 @@
 #pragma once
 
 #include <algorithm>
+#include <deque>
 #include <map>
 #include <set>
+#include <span>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -19,56 +21,75 @@
 namespace tain::detail::replication {
 
 struct Codec {
-  struct Member {
-    const Property* property;
-    const Codec* codec;
+  enum class Sort : std::uint8_t {
+    number,
+    text,
+    reference,  // a handle or a link
+    record,     // a part for each of `properties`
+    entry,      // of a table: a key and perhaps a value. Its address is that of an Entry
+    form,       // one part
+    list,       // any number of its one part
+    table,      // the same, of entries
+    choice,     // an optional, a pointer or a variant: at most one of its parts
   };
 
   const Type* type = nullptr;
+  Sort sort = Sort::number;
   Packing packing;
-  std::vector<Member> members;
-  /// A form; an element; a key and perhaps a value; the alternatives; or the classes that a pointer may hold.
   std::vector<const Codec*> parts;
+  std::vector<const Property*> properties;
+  /// For each property, the roles of the hooks that watch it.
+  std::vector<Flags> hooks;
+  /// Which of the parts is `as_key`.
+  std::size_t key = nowhere;
   /// How the schema spells it.
   std::string text;
-  // These stay false in a schema without links.
-  bool has_links = false;
+  /// Whether equal bytes mean an equal value.
+  bool is_only_numbers = false;
   /// A record of a class that some link points to.
   bool is_target = false;
   /// It may be or hold such a record, at a lasting address that a path leads to.
   bool holds_targets = false;
-  /// Reading it may move or destroy one.
-  bool moves_targets = false;
+  // Whether it is one, or has one at any depth.
+  bool has_references = false;
+  bool has_links = false;
+  bool has_pointers = false;
+  bool has_hooks = false;
+  bool rounds = false;
 
-  /// Of an optional or a pointer: the position among `parts` of what it holds, or their number.
-  [[nodiscard]] std::size_t choice_of(const Type& held) const noexcept {
-    const auto is_held = [&](const Codec* part) { return same_type(*part->type, held); };
-    return static_cast<std::size_t>(std::ranges::find_if(parts, is_held) - parts.begin());
+  [[nodiscard]] bool is_leaf() const noexcept { return sort <= Sort::reference; }
+  [[nodiscard]] bool has_elements() const noexcept { return sort == Sort::list || sort == Sort::table; }
+  [[nodiscard]] bool has_address(std::size_t part) const noexcept {
+    return raw(*properties[part]).accessor == nullptr;
   }
 
-  /// What an optional, a pointer or a variant holds, if that is this one of its `parts`; or null.
-  [[nodiscard]] void* chosen(void* address, std::size_t choice) const {
-    if (shape(*type) == Shape::variant)
-      return ops<VariantOps>(*type).index(address) == choice ? ops<VariantOps>(*type).get(address) : nullptr;
+  /// Of a table: whether a key tells each entry from the others, and finds it again in a copy.
+  [[nodiscard]] bool has_lasting_entries() const noexcept {
+    return !ops<TableOps>(*type).repeats && !parts[0]->parts[0]->has_pointers;
+  }
+
+  struct Chosen {
+    /// 1 + its position among the parts. 0 for nothing, and `nowhere` for what cannot be sent.
+    std::size_t choice = 0;
+    View value;
+  };
+
+  /// What an optional, a pointer or a variant holds.
+  [[nodiscard]] Chosen chosen(const void* address) const {
+    if (shape(*type) == Shape::variant) {
+      const View active = active_in(*type, address);
+      return {active ? ops<VariantOps>(*type).index(address) + 1 : nowhere, active};
+    }
     const View held = held_in(*type, address);
-    return held && same_type(held.type(), *parts[choice]->type) ? address_in(held) : nullptr;
+    for (std::size_t i = 0; held && i < parts.size(); ++i) {
+      if (same_type(*parts[i]->type, held.type())) return {i + 1, held};
+    }
+    return {held ? nowhere : 0, held};
   }
 };
 
-/// Whether `is_it` is true of the codec, or of one inside it at any depth.
-TAIN_DETAIL_COLD inline bool reaches(const Codec& codec, FunctionRef<bool(const Type&)> is_it) {
-  std::vector<const Codec*> met{&codec};
-  const auto meet = [&](const Codec* part) {
-    if (std::ranges::find(met, part) == met.end()) met.push_back(part);
-  };
-  // NOLINTNEXTLINE(modernize-loop-convert): it grows
-  for (std::size_t i = 0; i < met.size(); ++i) {
-    const Codec& next = *met[i];
-    if (is_it(*next.type)) return true;
-    for (const Codec* part : next.parts) meet(part);
-    for (const Codec::Member& member : next.members) meet(member.codec);
-  }
-  return false;
+inline bool watches(const Function& hook, Flags role, const Property& property) noexcept {
+  return raw(hook).marks->says(role, property.name());
 }
 
 /// A class with any `replicated` property sends only those, and so does one that knows its type. Any other,
@@ -119,51 +140,112 @@ class Codecs {
     return codec;
   }
 
-  /// Once every codec is there. Gives whether any is a link.
-  TAIN_DETAIL_COLD bool plan_links() {
-    for (const auto& [key, codec] : codecs_) {
-      if (is_link(*codec.type)) linked_.insert(ops<ReferenceOps>(*codec.type).linked);
-    }
-    // Types may hold each other, so it goes round until it learns nothing more.
-    for (bool learns = !linked_.empty(); std::exchange(learns, false);) {
-      for (auto& [key, codec] : codecs_) learns = learn_links(codec) || learns;
-    }
-    return !linked_.empty();
+  /// For an object's own class, whose replicated properties may be for only some clients.
+  TAIN_DETAIL_COLD const Codec& of_object(const Type& type, std::span<const Property* const> properties) {
+    Codec& codec = others_.emplace_back();
+    codec.type = &type;
+    codec.sort = Codec::Sort::record;
+    const Trail trail(type.name());
+    for (const Property* property : properties) add_property(codec, *property, nullptr, trail);
+    return codec;
   }
 
-  /// Whether a link may lead to a value of this type.
-  [[nodiscard]] bool is_target(const Type& type) const noexcept {
-    return shape(type) == Shape::record && std::ranges::any_of(linked_, [&](std::uint64_t key) {
-             return offset_of_base(type, key) != not_a_base;
-           });
+  /// Once every codec is there.
+  TAIN_DETAIL_COLD void finish() {
+    std::vector<Codec*> all;
+    for (auto& [key, codec] : codecs_) all.push_back(&codec);
+    for (Codec& codec : others_) all.push_back(&codec);
+    for (const Codec* codec : all) {
+      if (is_link(*codec->type)) linked_.insert(ops<ReferenceOps>(*codec->type).linked);
+    }
+    // Types may hold each other, so it goes round until it learns nothing more.
+    for (bool learns = true; std::exchange(learns, false);) {
+      for (Codec* codec : all) learns = learn_contents(*codec) || learns;
+    }
+    for (bool learns = !linked_.empty(); std::exchange(learns, false);) {
+      for (Codec* codec : all) learns = learn_targets(*codec) || learns;
+    }
+    for (const Codec* codec : all) check_element_hooks(*codec);
   }
 
  private:
-  /// Whether a client can find each of its children again, where it has put it.
-  TAIN_DETAIL_COLD static bool has_paths(const Codec& codec) {
-    if (shape(*codec.type) != Shape::table) return shape(*codec.type) != Shape::form;
-    const auto is_address = [](const Type& part) {
-      return is_link(part) || (shape(part) == Shape::holder && ops<HolderOps>(part).adopt != nullptr);
-    };
-    return codec.parts.size() == 2 && !ops<TableOps>(*codec.type).repeats &&
-           !reaches(*codec.parts[0], is_address);
+  TAIN_DETAIL_COLD static bool learn_contents(Codec& codec) {
+    bool learns = false;
+    for (bool Codec::* const fact : {&Codec::has_references, &Codec::has_links, &Codec::has_pointers,
+                                     &Codec::has_hooks, &Codec::rounds}) {
+      for (const Codec* part : codec.parts) {
+        if (part->*fact && !(codec.*fact)) learns = codec.*fact = true;
+      }
+    }
+    return learns;
   }
 
-  TAIN_DETAIL_COLD bool learn_links(Codec& codec) const {
-    const std::tuple before(codec.has_links, codec.holds_targets, codec.moves_targets);
-    codec.has_links = is_link(*codec.type);
-    codec.holds_targets = codec.is_target = is_target(*codec.type);
-    for (const auto& [property, part] : codec.members) {
-      codec.has_links = codec.has_links || part->has_links;
-      if (raw(*property).accessor != nullptr) continue;
-      codec.holds_targets = codec.holds_targets || part->holds_targets;
-      codec.moves_targets = codec.moves_targets || part->moves_targets;
+  TAIN_DETAIL_COLD bool learn_targets(Codec& codec) const {
+    using Sort = Codec::Sort;
+    if (codec.holds_targets || codec.sort == Sort::form) return false;
+    if (codec.sort == Sort::table && (!codec.has_lasting_entries() || codec.parts[0]->parts[0]->has_links))
+      return false;
+    codec.holds_targets = codec.is_target =
+        codec.sort == Sort::record && std::ranges::any_of(linked_, [&](std::uint64_t key) {
+          return offset_of_base(*codec.type, key) != not_a_base;
+        });
+    for (std::size_t i = codec.sort == Sort::entry ? 1 : 0; i < codec.parts.size(); ++i) {
+      if (codec.parts[i]->holds_targets && (codec.sort != Sort::record || codec.has_address(i)))
+        codec.holds_targets = true;
     }
-    for (const Codec* part : codec.parts) {
-      codec.has_links = codec.has_links || part->has_links;
-      if (part->holds_targets && has_paths(codec)) codec.holds_targets = codec.moves_targets = true;
+    return codec.holds_targets;
+  }
+
+  TAIN_DETAIL_COLD void check_element_hooks(const Codec& record) {
+    for (std::size_t i = 0; i < record.properties.size(); ++i) {
+      if ((record.hooks[i] & flag::element_hooks) == 0) continue;
+      for (const Function& hook : raw(*record.type).class_data->hooks) {
+        if (std::ranges::any_of(raw(hook).marks->all(), [&](const Mark& mark) {
+              return (mark.role & flag::element_hooks) != 0 && mark.text == record.properties[i]->name();
+            }))
+          check_element_hook(hook, *record.parts[i], Trail(record.type->name()).field(hook.name()));
+      }
     }
-    return before != std::tuple(codec.has_links, codec.holds_targets, codec.moves_targets);
+  }
+
+  TAIN_DETAIL_COLD void check_element_hook(const Function& hook, const Codec& list, const Trail& trail) {
+    const bool is_table = list.sort == Codec::Sort::table;
+    if (!list.has_elements() || (is_table && !list.has_lasting_entries())) {
+      return fail(
+          trail, ErrorCode::unsupported,
+          {"an element hook watches a list, a map or a set whose keys are unique and hold no pointer, "
+           "and not a ",
+           list.type->name()});
+    }
+    const bool is_set = is_table && list.parts[0]->parts.size() == 1;
+    const Type* const wanted[] = {list.type->element_type(),
+                                  is_table ? list.type->key_type() : &type_of<std::size_t>()};
+    for (std::size_t i = 0; i < hook.parameters().size(); ++i) {
+      const Parameter& parameter = hook.parameters()[i];
+      if (wanted[i] != nullptr && same_type(parameter.type(), *wanted[i]) &&
+          (parameter.passing() == Passing::in || (parameter.passing() == Passing::out && i == 0 && !is_set)))
+        continue;
+      return fail(trail, ErrorCode::wrong_type,
+                  {"this hook takes a ", is_set ? "const " : "", "reference to ", wanted[0]->name(),
+                   is_set     ? ""
+                   : is_table ? ", and then perhaps the key"
+                              : ", and then perhaps its index as a std::size_t"});
+    }
+  }
+
+  TAIN_DETAIL_COLD void add_property(Codec& record, const Property& property, const quantized* grid,
+                                     const Trail& trail) {
+    if (property.has(as_key)) record.key = record.parts.size();
+    const Codec& part = of(property, grid, trail.field(property.name()));
+    record.parts.push_back(&part);
+    record.properties.push_back(&property);
+    Flags& roles = record.hooks.emplace_back();
+    for (const Function& hook : raw(*record.type).class_data->hooks) {
+      for (const Flags role :
+           {flag::on_replicated, flag::on_element_added, flag::on_element_changed, flag::on_element_removed})
+        roles |= watches(hook, role, property) ? role : 0;
+    }
+    record.has_hooks = record.has_hooks || roles != 0;
   }
 
   static std::string_view scalar_name(const Type& type) noexcept {
@@ -173,10 +255,12 @@ class Codecs {
   }
 
   TAIN_DETAIL_COLD void plan(Codec& codec, const bounded* bounds, const quantized* grid, const Trail& trail) {
+    using Sort = Codec::Sort;
     const Type& type = *codec.type;
+    Codec* outer = &codec;
     const auto add = [&](const Type& part, bool is_key = false) -> const std::string& {
       const Codec& planned = of(part, is_key ? nullptr : bounds, is_key ? nullptr : grid, trail);
-      return codec.parts.emplace_back(&planned)->text;
+      return outer->parts.emplace_back(&planned)->text;
     };
     switch (shape(type)) {
       case Shape::scalar:
@@ -184,11 +268,17 @@ class Codecs {
         return plan_scalar(codec, bounds, grid, trail);
       case Shape::std_string:
       case Shape::string:
+        codec.sort = Sort::text;
+        return;
       case Shape::reference:
+        codec.sort = Sort::reference;
+        codec.has_references = true;
+        codec.has_links = is_link(type);
         return;
       case Shape::record:
         return plan_record(codec, grid, trail);
       case Shape::form:
+        codec.sort = Sort::form;
         if (const Result<void> found = check_context_to_write(type); !found)
           fail(trail, found.error().code(), {found.error().message()});
         if (const Result<void> found = check_contexts(type); !found && can_read_)
@@ -196,11 +286,16 @@ class Codecs {
         codec.text = join({type.name(), " as ", add(ops<FormOps>(type).form())});
         return;
       case Shape::sequence:
+        codec.sort = Sort::list;
         codec.text =
             join({ops<SequenceOps>(type).fixed ? type.name() : "list", "<", add(*type.element_type()), ">"});
         return;
       case Shape::table: {
         const auto& table = ops<TableOps>(type);
+        codec.sort = Sort::table;
+        codec.parts.push_back(outer = &others_.emplace_back());
+        outer->type = &type;
+        outer->sort = Sort::entry;
         const std::string& key = add(table.key(), true);
         codec.text = join(
             {table.repeats ? "multi" : "",
@@ -208,6 +303,7 @@ class Codecs {
         return;
       }
       case Shape::holder:
+        codec.sort = Sort::choice;
         if (is_weak_pointer(type))
           return fail(trail, ErrorCode::unsupported,
                       {"a weak_ptr cannot be sent, since each pointer gets its own copy of its object; use a "
@@ -216,6 +312,7 @@ class Codecs {
         codec.text = join({"optional<", add(*type.element_type()), ">"});
         return;
       case Shape::variant: {
+        codec.sort = Sort::choice;
         std::string text;
         for (const TypeLink alternative : ops<VariantOps>(type).alternatives)
           text += (text.empty() ? "" : ",") + add(alternative());
@@ -234,6 +331,8 @@ class Codecs {
     Result<Packing> packing = Packing::of(type, bounds, grid);
     if (!packing) return fail(trail, packing.error().code(), {packing.error().message()});
     codec.packing = std::move(*packing);
+    codec.is_only_numbers = true;
+    codec.rounds = codec.packing.rounds();
     if (shape(type) == Shape::scalar) {
       codec.text = join({scalar_name(type), codec.packing.text()});
       return;
@@ -246,24 +345,29 @@ class Codecs {
 
   TAIN_DETAIL_COLD void plan_record(Codec& codec, const quantized* grid, const Trail& trail) {
     const Type& type = *codec.type;
+    codec.sort = Codec::Sort::record;
     if (grid != nullptr)
       codec.text += join({" in steps of ", number_text(Number(grid->step())), " from ",
                           number_text(Number(grid->minimum()))});
+    bool is_only_numbers = has_trait(type, trait::trivial);
     for (const Property& property : type.properties()) {
       if (!is_sent(property, type)) continue;
-      const Trail inner = trail.field(property.name());
-      if (property.has(owner_only) || property.has(initial_only))
-        fail(inner, ErrorCode::unsupported,
-             {"owner_only and initial_only are for the properties of the object itself"});
-      codec.members.push_back({&property, &of(property, grid, inner)});
-      add_line({codec.text, ".", property.name(), ": ", codec.members.back().codec->text, ", member ",
-                codec.members.size()});
+      if (property.has(Flag{flag::audience}))
+        fail(trail.field(property.name()), ErrorCode::unsupported,
+             {"owner_only, skip_owner and initial_only are for the properties of the object itself"});
+      add_property(codec, property, grid, trail);
+      is_only_numbers =
+          is_only_numbers && raw(property).accessor == nullptr && codec.parts.back()->is_only_numbers;
+      add_line({codec.text, ".", property.name(), ": ", codec.parts.back()->text, ", member ",
+                codec.parts.size()});
     }
+    codec.is_only_numbers = is_only_numbers;
   }
 
   TAIN_DETAIL_COLD void plan_pointer(Codec& codec, const quantized* grid, const Trail& trail) {
     const Type& base = *codec.type->element_type();
     codec.text = join({"pointer<", base.name(), ">"});
+    codec.has_pointers = true;
     std::vector<const Type*> classes = registry_.derived_from(base);
     classes.push_back(&base);
     std::erase_if(classes, [](const Type* type) { return !type->is_default_constructible(); });
@@ -277,6 +381,8 @@ class Codecs {
 
   const Registry& registry_;
   std::map<std::tuple<std::uint64_t, const bounded*, const quantized*>, Codec> codecs_;
+  /// Those of entries and of objects.
+  std::deque<Codec> others_;
   std::set<std::string> lines_;
   /// The keys of the classes that links point to.
   std::set<std::uint64_t> linked_;

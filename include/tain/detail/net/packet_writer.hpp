@@ -4,43 +4,25 @@
 #include <algorithm>
 #include <deque>
 #include <functional>
-#include <set>
 
 #include <tain/detail/net/link.hpp>
 
 namespace tain::detail::replication {
 
-/// The fields that wait to send a large cell, in turn, so that one which keeps changing shuts no other out.
-class LargeCellQueue {
- public:
-  [[nodiscard]] bool empty() const noexcept { return order_.empty(); }
-
-  void join(std::uint32_t index, std::size_t field) {
-    if (members_.insert(field_key(index, field)).second) order_.push_back(field_key(index, field));
-  }
-
-  /// An object's index and one of its fields.
-  std::pair<std::uint32_t, std::size_t> take() {
-    const std::uint32_t first = order_.front();
-    order_.pop_front();
-    members_.erase(first);
-    return {first >> 8U, first & 0xffU};
-  }
-
- private:
-  std::deque<std::uint32_t> order_;
-  std::set<std::uint64_t> members_;
-};
-
 struct ServerLink : Link {
   using Link::Link;
 
-  /// Cells that no packet can hold. They have a stream of their own, so that calls do not wait behind them.
-  StreamOut large_cells;
-  LargeCellQueue large_queue;
+  struct LargeUpdate {
+    PacketLog::Record record;
+    Tick tick;
+  };
+
+  /// Updates that no packet can hold. They have a stream of their own, so that calls do not wait behind them.
+  StreamOut large_updates;
+  std::deque<LargeUpdate> streamed;
 };
 
-/// The largest segment or cell that goes in a packet. Two fit the smallest budget, so that messages and state
+/// The largest segment that goes in a packet. Two fit the smallest budget, so that messages and state
 /// can share it.
 constexpr std::size_t largest_piece(std::size_t packet_bytes, std::size_t budget) noexcept {
   return (std::min(packet_bytes, budget) - packet_overhead) / 2 - 16;
@@ -52,8 +34,9 @@ class PacketWriter {
 
  protected:
   PacketWriter(net::Connection id, ServerLink& link, BitWriter& out, const net::Settings& settings,
-               const Send& send) noexcept
-      : id_(id),
+               const Send& send, Tick now) noexcept
+      : now_(now),
+        id_(id),
         link_(link),
         out_(out),
         send_(send),
@@ -63,6 +46,11 @@ class PacketWriter {
 
   void start_packet(bool is_numbered) {
     link_.write_header(out_, is_numbered, most_ack_runs);
+    // A client that has heard nothing for long could not tell the tick from its low bits.
+    if (is_numbered) {
+      const unsigned bits = out_.put_flag(!link_.sent.is_answered() || link_.sent.silence() > 8192) ? 48 : 16;
+      out_.put(now_ & low_bits(bits), bits);
+    }
     limit_ = 8 * std::min(packet_bytes_, left_) - item_bits;
     last_index_ = 0;
   }
@@ -85,19 +73,21 @@ class PacketWriter {
   bool make_room(std::size_t bits, std::size_t spared = 0) {
     const std::size_t used = is_open_ ? out_.bytes().size() + 1 : 0;
     if (bits <= room()) return used + bits / 8 + spared <= left_;
-    // A packet's number, its acknowledgements and its end.
-    const std::size_t needed = bits / 8 + (link_.received.owes_ack() ? 32 : 5);
-    if (needed > packet_bytes_ || used + needed + spared > left_ + (spared != 0 && used == 0 ? 32 : 0))
+    // A packet's number, its acknowledgements, its tick and its end.
+    const std::size_t needed = bits / 8 + (link_.received.owes_ack() ? 40 : 12);
+    if (needed > packet_bytes_ || used + needed + spared > left_ + (spared != 0 && used == 0 ? 40 : 0))
       return false;
     close();
     if (!link_.sent.may_send()) return false;
     start_packet(true);
     log_ = link_.sent.take_log();
+    log_.tick = now_;
     return is_open_ = true;
   }
 
   static constexpr std::size_t most_ack_runs = 9;
 
+  Tick now_;
   net::Connection id_;
   ServerLink& link_;
   BitWriter& out_;

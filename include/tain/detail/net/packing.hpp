@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -61,9 +62,9 @@ class Packing {
     if (way_ == Way::grid) {
       const double value = scalar_ == Scalar::f32 ? std::bit_cast<float>(static_cast<std::uint32_t>(bits))
                                                   : std::bit_cast<double>(bits);
-      const double steps = (value - minimum_) * per_unit_ + 0.5;
-      code = steps >= 0 && steps < steps_ ? static_cast<std::uint64_t>(static_cast<std::int64_t>(steps))
-                                          : escape_;
+      if (value > inner_low_ && value < inner_high_) [[likely]]
+        return {static_cast<std::uint64_t>(static_cast<std::int64_t>(value * per_unit_ + shift_)), 0};
+      code = !(value >= minimum_ && value <= maximum_) ? escape_ : value <= inner_low_ ? 0 : escape_ - 1;
     } else if (way_ == Way::range) {
       code = (bits - low_) & low_bits(whole_bits_);
     } else {
@@ -79,7 +80,7 @@ class Packing {
     if (way_ == Way::range && !escapes(packed)) bits = packed.code + low_;
     if (way_ == Way::listed && !escapes(packed)) bits = values_[packed.code];
     if (way_ == Way::grid && !escapes(packed)) {
-      const double value = minimum_ + static_cast<double>(packed.code) * step_;
+      const double value = value_at(packed.code);
       scalar_ == Scalar::f32 ? store_as(&bits, static_cast<float>(value)) : store_as(&bits, value);
     }
     std::memcpy(address, &bits, (whole_bits_ + 7) / 8);
@@ -88,9 +89,8 @@ class Packing {
   [[nodiscard]] TAIN_DETAIL_INLINE bool escapes(Packed packed) const noexcept {
     return way_ != Way::whole && packed.code == escape_;
   }
-  [[nodiscard]] unsigned size_of(Packed packed) const noexcept {
-    return bits_ + (escapes(packed) ? whole_bits_ : 0);
-  }
+  [[nodiscard]] Packed escaped(std::uint64_t bits) const noexcept { return {escape_, bits}; }
+  [[nodiscard]] bool rounds() const noexcept { return way_ == Way::grid; }
 
   template <class Cursor>
   TAIN_DETAIL_INLINE void write(Cursor& out, Packed packed) const noexcept {
@@ -110,8 +110,8 @@ class Packing {
   [[nodiscard]] TAIN_DETAIL_COLD std::string text() const {
     if (way_ == Way::range) return join({" in ", escape_, " values from ", scalar_text(scalar_, &low_)});
     if (way_ != Way::grid) return {};
-    return join(
-        {" in ", escape_, " steps of ", number_text(Number(step_)), " from ", number_text(Number(minimum_))});
+    return join({" in steps of ", number_text(Number(step_)), " from ", number_text(Number(minimum_)), " to ",
+                 number_text(Number(maximum_))});
   }
 
  private:
@@ -148,12 +148,29 @@ class Packing {
                                                "a step that its type can tell apart"});
     }
     way_ = Way::grid;
-    minimum_ = grid.minimum();
+    const auto stored = [&](double value) {
+      return scalar_ == Scalar::f32 ? static_cast<float>(value) : value;
+    };
+    minimum_ = stored(grid.minimum());
+    maximum_ = stored(grid.maximum());
     step_ = grid.step();
-    per_unit_ = 1 / grid.step();
-    escape_ = static_cast<std::uint64_t>((grid.maximum() - grid.minimum()) * per_unit_ + 1.5);
-    steps_ = static_cast<double>(escape_);
+    per_unit_ = 1 / step_;
+    const bool spans_zero = minimum_ < 0 && maximum_ > 0;
+    anchor_ = spans_zero ? 0 : grid.minimum();
+    // Each end takes the place of the multiple beyond it, or of one that is too near to be told from it.
+    const double slack = std::max(1e-6, finest * per_unit_ / 2);
+    first_ = spans_zero ? std::min(std::floor(grid.minimum() * per_unit_ + slack), -1.0) : 0;
+    const double last = std::max(std::ceil((grid.maximum() - anchor_) * per_unit_ - slack), 1.0);
+    escape_ = static_cast<std::uint64_t>(last - first_) + 1;
+    shift_ = 0.5 - first_ - anchor_ * per_unit_;
+    inner_low_ = (minimum_ + value_at(1)) / 2;
+    inner_high_ = (maximum_ + value_at(escape_ - 2)) / 2;
     return {};
+  }
+
+  [[nodiscard]] double value_at(std::uint64_t code) const noexcept {
+    if (code == 0 || code == escape_ - 1) return code == 0 ? minimum_ : maximum_;
+    return anchor_ + (static_cast<double>(code) + first_) * step_;
   }
 
   Way way_ = Way::whole;
@@ -162,10 +179,17 @@ class Packing {
   unsigned whole_bits_ = 0;
   std::uint64_t escape_ = 0;
   std::uint64_t low_ = 0;
-  double minimum_ = 0;
-  double step_ = 0;
+  // Between these two, a value is nearer to a multiple of the step than to an end.
+  double inner_low_ = 0;
+  double inner_high_ = 0;
   double per_unit_ = 0;
-  double steps_ = 0;
+  double shift_ = 0;
+  double minimum_ = 0;
+  double maximum_ = 0;
+  double step_ = 0;
+  /// The multiples count from here, and the minimum stands for this one.
+  double anchor_ = 0;
+  double first_ = 0;
   std::vector<std::uint64_t> values_;
 };
 

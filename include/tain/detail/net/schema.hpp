@@ -9,59 +9,44 @@
 #include <string>
 #include <vector>
 
-#include <tain/detail/net/encoding.hpp>
+#include <tain/detail/net/references.hpp>
 
 namespace tain::detail::replication {
 
-/// A bit for each of a class's fields.
+/// A bit for each of a class's fields. Where those are too many, the last ones share bits.
 using Mask = std::uint64_t;
-/// The last bit stands for the object itself: its arrival, its owner or its end.
-inline constexpr std::size_t most_fields = 63;
-inline constexpr Mask header_bit = Mask{1} << most_fields;
+inline constexpr std::size_t mask_bits = 64;
 
-/// The smallest part of an object that is sent on its own: a property, or a member of a struct in one.
+/// A part of an object that a server watches on its own: a property, or a member of a struct in one.
 struct NetField {
   enum class Sort : std::uint8_t {
-    scalar,
-    reference,
-    text,   // a std::string with an address, whose one cell is its text
-    whole,  // any other value in one cell
-    list,   // a cell for each element
-    table,  // a cell for each entry, or an empty one
+    number,
+    text,  // a std::string with an address
+    tree,
   };
 
-  Sort sort = Sort::whole;
+  Sort sort = Sort::tree;
   const Codec* codec = nullptr;
   const Property* property = nullptr;
   /// Where the record that has the property starts in the object.
   std::uint32_t record = 0;
-  /// Among the class's fields that are kept in the same way.
+  /// Among the class's fields of the same sort.
   std::uint32_t position = 0;
   /// The object's own property that it is, or is in.
   const Property* outermost = nullptr;
+  /// The positions of the parts that lead to it from the object.
+  std::vector<std::uint32_t> path;
+  Mask bit = 0;
 
-  [[nodiscard]] bool has_cells() const noexcept { return sort >= Sort::text; }
-  [[nodiscard]] bool has_many_cells() const noexcept { return sort >= Sort::list; }
   [[nodiscard]] bool has_address() const noexcept { return raw(*property).accessor == nullptr; }
-  [[nodiscard]] bool has_lasting_elements() const noexcept { return sort == Sort::list && has_address(); }
   [[nodiscard]] std::uint32_t offset() const noexcept { return record + raw(*property).offset; }
+
+  [[nodiscard]] StateNode& node_in(StateNode& object) const noexcept {
+    StateNode* node = &object;
+    for (const std::uint32_t step : path) node = &node->parts()[step];
+    return *node;
+  }
 };
-
-struct CellChange {
-  std::uint32_t field;
-  std::uint32_t cell;
-};
-
-/// One number for a field of the object with this index.
-constexpr std::uint32_t field_key(std::uint32_t index, std::size_t field) noexcept {
-  return index << 8U | static_cast<std::uint32_t>(field);
-}
-
-/// For a field without cells.
-inline void write_number(BitWriter& out, const NetField& field, Packed number) {
-  field.sort == NetField::Sort::scalar ? field.codec->packing.write(out, number)
-                                       : put_id(out, static_cast<NetId>(number.code));
-}
 
 struct RemoteFunction {
   const Function* function;
@@ -69,82 +54,100 @@ struct RemoteFunction {
 };
 
 struct NetClass {
-  /// One that has been replaced by its members, of which `field` is the first.
+  /// One that has been replaced by its members.
   struct Struct {
     const Codec* codec;
     std::uint32_t offset;
-    std::uint32_t field;
+    std::vector<std::uint32_t> path;
   };
 
   const Type* type = nullptr;
+  const Codec* codec = nullptr;
   std::uint32_t number = 0;
   std::size_t object_offset = 0;
   std::vector<NetField> fields;
+  /// The first field of each bit, and then their number.
+  std::vector<std::uint32_t> starts;
   Mask all = 0;
+  Mask shared_bits = 0;
   Mask for_owner = 0;
+  Mask for_others = 0;
   Mask initial = 0;
-  Mask with_cells = 0;
-  Mask with_many_cells = 0;
-  /// Those that may hold a reference.
-  Mask refers = 0;
-  /// Those that may hold a link, and those that may hold what one leads to.
-  Mask links = 0;
-  Mask targets = 0;
-  /// Whether a link may lead to the whole object, and to a part of it.
-  bool is_target = false;
+  /// Those whose change is sent as a difference, and not as a value.
+  Mask by_difference = 0;
+  Mask references = 0;
   bool has_target_parts = false;
-  std::vector<Codec::Member> members;
   std::vector<Struct> structs;
-  // How many fields are kept as a packed number, as one cell and as many.
+  // How many fields there are of each sort.
   std::uint32_t numbers = 0;
-  std::uint32_t singles = 0;
-  std::uint32_t lists = 0;
+  std::uint32_t texts = 0;
+  std::uint32_t trees = 0;
   std::vector<RemoteFunction> remotes;
+
+  [[nodiscard]] unsigned bit_count() const noexcept { return static_cast<unsigned>(starts.size() - 1); }
+
+  template <class Visit>
+  TAIN_DETAIL_INLINE void for_each_field(Mask mask, Visit visit) const {
+    for (; mask != 0; mask &= mask - 1) {
+      const auto bit = static_cast<std::size_t>(std::countr_zero(mask));
+      for (std::size_t i = starts[bit]; i < starts[bit + 1]; ++i) visit(fields[i]);
+    }
+  }
+
+  /// The fields that a client gets with the object, and those of them that it goes on getting.
+  [[nodiscard]] Mask first_fields(bool is_owner) const noexcept { return is_owner ? all : all & ~for_owner; }
+  [[nodiscard]] Mask later_fields(bool is_owner) const noexcept {
+    return all & ~initial & ~(is_owner ? for_others : for_owner);
+  }
 };
-
-/// All the objects that one end has.
-class ObjectSet : public ObjectIds {
- public:
-  ObjectSet(const ObjectSet&) = delete;
-  ObjectSet& operator=(const ObjectSet&) = delete;
-
-  /// Null for one that is not replicated.
-  virtual const NetClass* class_of(Handle handle) = 0;
-  virtual void for_each_object(FunctionRef<void(Handle handle, const NetClass& kind)> visit) = 0;
-
- protected:
-  ObjectSet() = default;
-  ~ObjectSet() = default;
-};
-
-template <class Visit>
-TAIN_DETAIL_INLINE void for_each_bit(Mask mask, Visit visit) {
-  for (; mask != 0; mask &= mask - 1) visit(static_cast<std::size_t>(std::countr_zero(mask)));
-}
 
 /// Classes are numbered in the order of their names, so the order of registration makes no difference.
 class Schema {
  public:
   TAIN_DETAIL_COLD static Result<std::unique_ptr<Schema>> of(const Registry& registry) {
+    auto schema = std::make_unique<Schema>(registry);
     std::vector<const Type*> types;
     for (const Type* type : registry.types()) {
+      if (raw(*type).class_data->library != nullptr) schema->remember(*type);
       if (is_replicated(*type) && type->is_default_constructible()) types.push_back(type);
     }
     sort_by_name(types);
-    auto schema = std::make_unique<Schema>(registry);
     for (const Type* type : types) schema->add(*type);
+    if (schema->codecs_.status()) schema->codecs_.finish();
+    for (std::size_t i = 0; i < schema->classes_.size() && schema->codecs_.status(); ++i)
+      schema->finish(schema->classes_[i]);
     if (!schema->codecs_.status()) return std::unexpected(schema->codecs_.status().error());
-    if (schema->codecs_.plan_links()) {
-      for (NetClass& kind : schema->classes_) {
-        if (Result<void> planned = schema->plan_links(kind); !planned) return failure(planned);
-      }
-    }
     for (const std::string& line : schema->lines())
       schema->digest_ = hash_step(schema->digest_ ^ hash_text(line.c_str()), '\n');
     return schema;
   }
 
   explicit Schema(const Registry& registry) noexcept : codecs_(registry) {}
+
+  /// Whether a module has been reloaded or unloaded. Then only `digest`, `lines` and `successor` may be used.
+  [[nodiscard]] bool is_outdated() const noexcept {
+    return std::ranges::any_of(libraries_, &WeakType::is_replaced);
+  }
+
+  /// The schema of the classes as they are now. After an error it has none.
+  TAIN_DETAIL_COLD Result<void> successor(std::unique_ptr<Schema>& next) const {
+    std::vector<const Type*> types;
+    for (const WeakType& type : registered_) {
+      if (!type.is_replaced()) types.push_back(type.get());
+    }
+    for (const WeakType& library : libraries_) {
+      if (library.is_replaced())
+        library.for_each_successor([&](const Type& type) { types.push_back(&type); });
+    }
+    Registry registry;
+    const Result<void> added = registry.add(types);
+    Result<std::unique_ptr<Schema>> made = added ? of(registry) : std::unexpected(added.error());
+    if (made) return next = std::move(*made), Result<void>();
+    // A later reload may mend it.
+    next = std::make_unique<Schema>(registry);
+    for (const Type* type : types) next->remember(*type);
+    return failure(made);
+  }
 
   [[nodiscard]] std::span<const NetClass> classes() const noexcept { return classes_; }
   [[nodiscard]] const Result<void>& can_read() const noexcept { return codecs_.can_read(); }
@@ -159,6 +162,14 @@ class Schema {
   }
 
  private:
+  /// Who gets a property, and when. The properties that share a bit agree in that.
+  static constexpr Flags audiences[] = {0,
+                                        flag::owner_only,
+                                        flag::skip_owner,
+                                        flag::initial_only,
+                                        flag::initial_only | flag::owner_only,
+                                        flag::initial_only | flag::skip_owner};
+
   static bool is_remote(const Function& function) noexcept { return function.has(Flag{flag::rpc}); }
 
   static bool is_replicated(const Type& type) noexcept {
@@ -168,72 +179,56 @@ class Schema {
                                 [](const Property& property) { return property.has(replicated); }));
   }
 
-  static bool can_split(const Property& property, const Codec& codec) noexcept {
-    return raw(property).accessor == nullptr && shape(*codec.type) == Shape::record;
+  TAIN_DETAIL_COLD void remember(const Type& type) {
+    const WeakType& weak = registered_.emplace_back(type);
+    if (std::ranges::none_of(libraries_, [&](const WeakType& one) { return one.shares_library_with(weak); }))
+      libraries_.push_back(weak);
   }
 
-  TAIN_DETAIL_COLD static std::size_t count_fields(const Property& property, const Codec& codec) noexcept {
-    std::size_t count = can_split(property, codec) ? 0 : 1;
-    for (std::size_t i = 0; can_split(property, codec) && i < codec.members.size(); ++i)
-      count += count_fields(*codec.members[i].property, *codec.members[i].codec);
+  static bool can_split(const Codec& record, std::size_t i) noexcept {
+    return record.has_address(i) && record.parts[i]->sort == Codec::Sort::record &&
+           !record.parts[i]->parts.empty();
+  }
+
+  TAIN_DETAIL_COLD static std::size_t count_fields(const Codec& record, std::size_t i) noexcept {
+    std::size_t count = can_split(record, i) ? 0 : 1;
+    for (std::size_t k = 0; can_split(record, i) && k < record.parts[i]->parts.size(); ++k)
+      count += count_fields(*record.parts[i], k);
     return count;
   }
 
-  static bool is_handle(const Type& type) noexcept {
-    return shape(type) == Shape::reference && !is_link(type);
-  }
+  enum class Bits : std::uint8_t { one_for_each_member, one, shared };
 
-  TAIN_DETAIL_COLD Result<void> plan_links(NetClass& kind) const {
-    for (std::size_t i = 0; i < kind.fields.size(); ++i) {
-      const NetField& field = kind.fields[i];
-      kind.links |= Mask{field.codec->has_links} << i;
-      kind.targets |= Mask{field.codec->holds_targets && field.has_address()} << i;
-    }
-    kind.is_target = codecs_.is_target(*kind.type);
-    kind.has_target_parts =
-        kind.targets != 0 ||
-        std::ranges::any_of(kind.structs, [](const NetClass::Struct& part) { return part.codec->is_target; });
-    for (const RemoteFunction& remote : kind.remotes) {
-      if (std::ranges::none_of(remote.parameters, &Codec::has_links)) continue;
-      return Trail(kind.type->name())
-          .field(remote.function->name())
-          .blame(ErrorCode::unsupported,
-                 {"a remote call cannot take a link; pass a tain::Ref, a Weak or an id"});
-    }
-    return {};
-  }
-
-  static NetField::Sort sort_of(const Property& property, const Type& type) noexcept {
+  /// For a part of a record. `outer` is the field that the record would be.
+  TAIN_DETAIL_COLD static void add_fields(NetClass& made, const NetField& outer, std::size_t i, Bits bits) {
     using Sort = NetField::Sort;
-    if (is_scalar(type)) return Sort::scalar;
-    if (is_handle(type)) return Sort::reference;
-    if (shape(type) == Shape::std_string && raw(property).accessor == nullptr) return Sort::text;
-    if (shape(type) == Shape::table && !ops<TableOps>(type).repeats) return Sort::table;
-    return shape(type) == Shape::sequence ? Sort::list : Sort::whole;
-  }
-
-  TAIN_DETAIL_COLD static void add_fields(NetClass& made, const Property& outermost, const Property& property,
-                                          const Codec& codec, std::uint32_t record, bool splits) {
-    if (splits && can_split(property, codec)) {
-      made.structs.push_back({&codec, record + raw(property).offset,
-                              static_cast<std::uint32_t>(
-                                  count_fields(property, codec) != 0 ? made.fields.size() : most_fields)});
-      for (const auto& [inner, part] : codec.members)
-        add_fields(made, outermost, *inner, *part, record + raw(property).offset, true);
+    NetField field = outer;
+    field.codec = outer.codec->parts[i];
+    field.property = outer.codec->properties[i];
+    field.record = outer.property != nullptr ? outer.offset() : 0;
+    field.outermost = outer.outermost != nullptr ? outer.outermost : field.property;
+    field.path.push_back(static_cast<std::uint32_t>(i));
+    if (bits == Bits::one_for_each_member && can_split(*outer.codec, i)) {
+      made.structs.push_back({field.codec, field.offset(), field.path});
+      for (std::size_t k = 0; k < field.codec->parts.size(); ++k) add_fields(made, field, k, bits);
       return;
     }
-    NetField field{sort_of(property, *codec.type), &codec, &property, record, 0, &outermost};
-    field.position = (field.has_many_cells() ? made.lists
-                      : field.has_cells()    ? made.singles
-                                             : made.numbers)++;
-    const Mask bit = Mask{1} << made.fields.size();
-    made.all |= bit;
-    made.for_owner |= outermost.has(owner_only) ? bit : 0;
-    made.initial |= outermost.has(initial_only) ? bit : 0;
-    made.with_cells |= field.has_cells() ? bit : 0;
-    made.with_many_cells |= field.has_many_cells() ? bit : 0;
-    made.refers |= reaches(codec, [](const Type& part) { return is_handle(part); }) ? bit : 0;
-    made.fields.push_back(field);
+    if (bits != Bits::shared) {
+      made.starts.push_back(static_cast<std::uint32_t>(made.fields.size()));
+      if (field.codec->sort == Codec::Sort::number) field.sort = Sort::number;
+      if (shape(*field.codec->type) == Shape::std_string && field.has_address()) field.sort = Sort::text;
+    }
+    field.position = (field.sort == Sort::number ? made.numbers
+                      : field.sort == Sort::text ? made.texts
+                                                 : made.trees)++;
+    field.bit = Mask{1} << (made.starts.size() - 1);
+    made.all |= field.bit;
+    made.shared_bits |= bits == Bits::shared ? field.bit : 0;
+    made.for_owner |= field.outermost->has(owner_only) ? field.bit : 0;
+    made.for_others |= field.outermost->has(skip_owner) ? field.bit : 0;
+    made.initial |= field.outermost->has(initial_only) ? field.bit : 0;
+    made.by_difference |= bits == Bits::shared || !field.codec->is_leaf() ? field.bit : 0;
+    made.fields.push_back(std::move(field));
   }
 
   TAIN_DETAIL_COLD void add(const Type& type) {
@@ -246,26 +241,49 @@ class Schema {
     if (const HiddenRef* const hidden = hidden_ref_of(type))
       return codecs_.fail(trail, ErrorCode::unsupported,
                           {hidden->owner, "::", hidden->member, " ", hidden->why});
-    auto left = static_cast<std::size_t>(
-        std::ranges::count_if(type.properties(), [](const Property& one) { return one.has(replicated); }));
-    if (left > most_fields)
-      return codecs_.fail(trail, ErrorCode::limit,
-                          {"it has ", left, " replicated properties, and the limit is ", most_fields,
-                           "; put some in a struct"});
-    std::size_t position = 0;
+    std::vector<const Property*> properties;
     for (const Property& property : type.properties()) {
-      if (!property.has(replicated)) continue;
-      const Codec& codec = codecs_.of(property, nullptr, trail.field(property.name()));
-      made.members.push_back({&property, &codec});
-      // A struct is sent whole where there are not enough bits for its members.
-      add_fields(made, property, property, codec, 0,
-                 made.fields.size() + count_fields(property, codec) + --left <= most_fields);
-      codecs_.add_line({type.name(), ".", property.name(), ": ", codec.text,
-                        property.has(owner_only) ? ", owner only" : "",
-                        property.has(initial_only) ? ", initial only" : "", ", property ", ++position,
+      if (property.has(replicated)) properties.push_back(&property);
+    }
+    made.codec = &codecs_.of_object(type, properties);
+    const NetField object{.codec = made.codec, .path = {}};
+    const std::size_t own_bits =
+        properties.size() <= mask_bits ? mask_bits : mask_bits - std::size(audiences);
+    const std::size_t alone = std::min(properties.size(), own_bits);
+    for (std::size_t i = 0; i < properties.size(); ++i) {
+      // A struct has one bit where there are not enough for its members.
+      if (i < alone) {
+        const bool splits = made.fields.size() + count_fields(*made.codec, i) + alone - 1 - i <= own_bits;
+        add_fields(made, object, i, splits ? Bits::one_for_each_member : Bits::one);
+      }
+      codecs_.add_line({type.name(), ".", properties[i]->name(), ": ", made.codec->parts[i]->text,
+                        properties[i]->has(owner_only) ? ", owner only" : "",
+                        properties[i]->has(skip_owner) ? ", skip owner" : "",
+                        properties[i]->has(initial_only) ? ", initial only" : "", ", property ", i + 1,
                         ", up to field ", made.fields.size()});
     }
+    for (const Flags audience : audiences) {
+      const auto start = static_cast<std::uint32_t>(made.fields.size());
+      for (std::size_t i = alone; i < properties.size(); ++i) {
+        if ((raw(*properties[i]).flags & flag::audience) != audience) continue;
+        if (made.fields.size() == start) made.starts.push_back(start);
+        add_fields(made, object, i, Bits::shared);
+      }
+    }
+    made.starts.push_back(static_cast<std::uint32_t>(made.fields.size()));
     add_remotes(made, trail);
+  }
+
+  TAIN_DETAIL_COLD void finish(NetClass& kind) {
+    for (const NetField& field : kind.fields) kind.references |= field.codec->has_references ? field.bit : 0;
+    for (std::size_t i = 0; i < kind.codec->parts.size(); ++i)
+      kind.has_target_parts =
+          kind.has_target_parts || (kind.codec->parts[i]->holds_targets && kind.codec->has_address(i));
+    for (const RemoteFunction& remote : kind.remotes) {
+      if (std::ranges::none_of(remote.parameters, &Codec::has_links)) continue;
+      codecs_.fail(Trail(kind.type->name()).field(remote.function->name()), ErrorCode::unsupported,
+                   {"a remote call cannot take a link; pass a tain::Ref, a Weak or an id"});
+    }
   }
 
   TAIN_DETAIL_COLD void add_remotes(NetClass& made, const Trail& trail) {
@@ -298,6 +316,9 @@ class Schema {
 
   Codecs codecs_;
   std::vector<NetClass> classes_;
+  /// The classes whose objects know their type, and one of them from each library.
+  std::vector<WeakType> registered_;
+  std::vector<WeakType> libraries_;
   std::uint64_t digest_ = hash_seed;
 };
 

@@ -13,7 +13,7 @@ namespace tain::detail::replication {
 class ServerImpl {
  public:
   TAIN_DETAIL_COLD ServerImpl(std::unique_ptr<Schema> schema, const net::Settings& settings)
-      : objects_(std::move(schema)), settings_(settings) {}
+      : objects_(std::move(schema), settings), settings_(settings) {}
 
  private:
   friend net::Server;
@@ -34,6 +34,20 @@ class ServerImpl {
     return {*this};
   }
 
+  /// Each public function that needs the classes starts here.
+  void follow_reload() {
+    if (!objects_.schema().is_outdated()) [[likely]]
+      return;
+    if (is_busy_) stop({"a module was reloaded from a remote call, or from a function that tick called"});
+    std::unique_ptr<Schema> next;
+    reloaded_ = objects_.schema().successor(next);
+    if (next->digest() != objects_.schema().digest()) {
+      calls_.clear();
+      for (const auto& [id, peer] : peers_) peer->refuse_for_reload();
+    }
+    objects_.replace_schema(std::move(next));
+  }
+
   static std::unexpected<Error> no_connection() {
     return failure(ErrorCode::not_found, {"there is no such connection"});
   }
@@ -49,6 +63,8 @@ class ServerImpl {
   }
 
   Result<void> with_index(Identity object, FunctionRef<void(std::uint32_t)> act) {
+    const ContextScope scope(settings_.context);
+    follow_reload();
     Result<std::uint32_t> index = objects_.find(object);
     if (!index) return failure(index);
     act(*index);
@@ -62,12 +78,17 @@ class ServerImpl {
   }
 
   /// A call comes before its object's end. One that came and went within this tick is shown unless a filter
-  /// might have hidden it. A client that is still in its handshake hears only of what it owns.
-  [[nodiscard]] bool hears(net::Connection id, ClientPeer& peer, const OutgoingCall& call) {
+  /// might have hidden it. A client that is still in its handshake, or lacks a scene, hears only of what it
+  /// owns.
+  [[nodiscard]] bool hears(net::Connection id, ClientPeer& peer, const OutgoingCall& call,
+                           bool asks_filter = true) {
     if (call.owner == id) return true;
-    if (call.function->has(owner_rpc) || !peer.is_welcome()) return false;
-    return is_alive(objects_[call.index].object) ? wants(id, call.index)
-                                                 : !is_relevant_ || peer.client[call.index].is_wanted;
+    const Replica& replica = objects_[call.index];
+    if ((call.flags & flag::owner_rpc) != 0 || !peer.is_welcome() ||
+        (replica.is_of_scene() && peer.client.verdict_for(replica) >= Verdict::unasked))
+      return false;
+    return asks_filter && is_alive(replica.object) ? wants(id, call.index)
+                                                   : !is_relevant_ || peer.client[call.index].is_wanted;
   }
 
   void update_relevancy(net::Connection id, ClientPeer& peer) {
@@ -92,6 +113,8 @@ class ServerImpl {
   std::uint64_t connections_ = 0;
   std::vector<std::shared_ptr<const OutgoingCall>> calls_;
   Scheduler::Buffers buffers_;
+  /// Why the classes of the last reload cannot be replicated.
+  Result<void> reloaded_;
   bool is_busy_ = false;
 };
 
@@ -124,8 +147,27 @@ TAIN_DETAIL_ONCE void Server::disconnect(Connection connection) {
   if (const auto gone = impl_->peers_.extract(connection)) gone.mapped()->fail(Impl::no_connection());
 }
 
+TAIN_DETAIL_ONCE void Server::disconnect(Connection connection,
+                                         const std::function<void(std::span<const std::byte>)>& send) {
+  const detail::ContextScope scope(impl_->settings_.context);
+  Impl& server = *impl_;
+  server.follow_reload();
+  // In the middle of a tick, a packet of its own may be half written.
+  if (auto* const peer = server.find(connection);
+      peer != nullptr && peer->is_welcome() && server.turn_.empty()) {
+    peer->start_tick(true);
+    const auto calls = server.calls_;
+    for (const auto& call : calls) {
+      if (server.hears(connection, *peer, *call, false)) peer->queue(call);
+    }
+    peer->flush([&](Connection /*to*/, std::span<const std::byte> packet) { send(packet); });
+  }
+  disconnect(connection);
+}
+
 TAIN_DETAIL_ONCE Result<void> Server::receive(Connection connection, std::span<const std::byte> packet) {
   const detail::ContextScope scope(impl_->settings_.context);
+  impl_->follow_reload();
   const Impl::Busy busy = impl_->enter("receive", connection);
   const auto found = impl_->peers_.find(connection);
   if (found == impl_->peers_.end()) return Impl::no_connection();
@@ -137,6 +179,7 @@ TAIN_DETAIL_ONCE Result<void> Server::tick(
     const std::function<void(Connection, std::span<const std::byte>)>& send) {
   const detail::ContextScope scope(impl_->settings_.context);
   Impl& server = *impl_;
+  server.follow_reload();
   const Impl::Busy busy = server.enter("tick", Connection::none);
   Result<void> scanned = server.objects_.scan();
   // Whatever `send` asks of the server is for the next tick.
@@ -153,9 +196,13 @@ TAIN_DETAIL_ONCE Result<void> Server::tick(
     if (peer->is_welcome()) server.update_relevancy(id, *peer);
   }
   server.objects_.end_tick();
-  for (const auto& peer : server.turn_) peer->send(server.buffers_, send);
+  for (const auto& peer : server.turn_) peer->send(server.buffers_, send, server.objects_.changes().all());
   server.turn_.clear();
-  return scanned;
+  return server.reloaded_ ? scanned : server.reloaded_;
+}
+
+TAIN_DETAIL_ONCE std::uint64_t Server::ticks() const noexcept {
+  return impl_->objects_.now() - detail::replication::origin_tick;
 }
 
 TAIN_DETAIL_ONCE Result<void> Server::status(Connection connection) const {
@@ -176,7 +223,22 @@ TAIN_DETAIL_ONCE bool Server::is_settled(Connection connection) const {
 TAIN_DETAIL_ONCE Result<void> Server::add(Ref<Object> object, const ObjectOptions& options) {
   const detail::ContextScope scope(impl_->settings_.context);
   if (auto checked = Impl::check_priority(options.priority); !checked) return checked;
+  impl_->follow_reload();
   return impl_->objects_.add(raw(object), options);
+}
+
+TAIN_DETAIL_ONCE Result<void> Server::add_scene(std::string_view name, View root,
+                                                const ObjectOptions& options) {
+  const detail::ContextScope scope(impl_->settings_.context);
+  if (auto checked = Impl::check_priority(options.priority); !checked) return checked;
+  impl_->follow_reload();
+  return impl_->objects_.add_scene(name, root, options);
+}
+
+TAIN_DETAIL_ONCE Result<void> Server::remove_scene(std::string_view name) {
+  const detail::ContextScope scope(impl_->settings_.context);
+  impl_->follow_reload();
+  return impl_->objects_.remove_scene(name);
 }
 
 TAIN_DETAIL_ONCE bool Server::has(Weak<const Object> object) const {
@@ -195,6 +257,7 @@ TAIN_DETAIL_ONCE Result<void> Server::set_owner(Weak<const Object> object, Conne
   return impl_->with_index(object, [&](std::uint32_t index) {
     const Connection before = std::exchange(impl_->objects_[index].owner, owner);
     if (before == owner) return;
+    impl_->objects_[index].calls_run = {};
     for (const Connection id : {before, owner}) {
       if (auto* const peer = impl_->find(id)) peer->client.change_owner(index);
     }
@@ -218,28 +281,28 @@ TAIN_DETAIL_ONCE Result<void> Server::call_with(Weak<const Object> object, std::
                                                 std::initializer_list<detail::Argument> arguments) {
   const detail::ContextScope scope(impl_->settings_.context);
   using namespace detail::replication;
+  impl_->follow_reload();
   ServerObjects& objects = impl_->objects_;
   Result<std::uint32_t> index = objects.find(object);
   if (!index) return detail::failure(index);
   const NetClass& kind = objects[*index].kind();
   Result<const RemoteFunction*> remote = find_remote(kind, name, true);
   if (!remote) return detail::failure(remote);
-  auto call = std::make_shared<OutgoingCall>(*index, (*remote)->function, objects[*index].owner);
+  const Function& function = *(*remote)->function;
   const detail::Trail type(kind.type->name());
-  if (call->function->has(owner_rpc)) {
-    const ClientPeer* const owner = impl_->find(call->owner);
+  if (function.has(owner_rpc)) {
+    const ClientPeer* const owner = impl_->find(objects[*index].owner);
     if (owner == nullptr) return type.field(name).blame(ErrorCode::not_found, {"no client owns the object"});
     if (!owner->status()) return type.field(name).blame(owner->status().error());
   }
-  Result<std::string> message =
-      encode_call(raw(object), kind, **remote, arguments, objects, &call->mentioned);
-  if (!message) return detail::failure(message);
+  Result<EncodedCall> call = encode_call(raw(object), kind, **remote, arguments, objects);
+  if (!call) return detail::failure(call);
   if (const std::size_t most = impl_->settings_.packet_bytes - packet_overhead;
-      call->function->has(unreliable) && message->size() > most)
+      function.has(unreliable) && call->message.size() > most)
     return type.field(name).blame(ErrorCode::limit, {"an unreliable call has at most ", most,
-                                                     " bytes, and this has ", message->size()});
-  call->message = std::move(*message);
-  impl_->calls_.push_back(std::move(call));
+                                                     " bytes, and this has ", call->message.size()});
+  impl_->calls_.push_back(std::make_shared<OutgoingCall>(std::move(*call), *index, raw(function).marks->flags,
+                                                         objects[*index].owner));
   return {};
 }
 
@@ -247,7 +310,8 @@ TAIN_DETAIL_ONCE Connection Server::caller() const noexcept { return impl_->call
 
 TAIN_DETAIL_ONCE std::uint64_t Server::digest() const {
   const detail::ContextScope scope(impl_->settings_.context);
-  return impl_->objects_.digest();
+  impl_->follow_reload();
+  return digest_of(impl_->objects_);
 }
 
 }  // namespace tain::net

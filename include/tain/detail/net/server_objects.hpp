@@ -1,16 +1,19 @@
-// The objects that a server replicates, and what has changed in them in this tick.
+// The objects that a server replicates, from when they are added until every client has heard of their end.
 #pragma once
 
 #include <algorithm>
 #include <deque>
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
 
 #include <tain/detail/heap/handle_map.hpp>
-#include <tain/detail/net/link_finder.hpp>
-#include <tain/detail/net/protocol.hpp>
+#include <tain/detail/net/changes.hpp>
+#include <tain/detail/net/digest.hpp>
+#include <tain/detail/net/origin.hpp>
 #include <tain/detail/net/shadow.hpp>
+#include <tain/detail/value/context_scope.hpp>
 
 namespace tain::detail::replication {
 
@@ -25,48 +28,50 @@ struct Replica {
   std::uint8_t generation = 0;
   bool is_pushed = false;
   bool is_marked = false;
+  /// Whether its row started from the state that it has in its origin.
+  bool is_seeded = false;
+  /// Counted from 1; 0 for none.
+  std::uint32_t origin = 0;
+  std::uint32_t member = 0;
+  /// The objects of one instance of a prefab have the same. 0 for any other.
+  std::uint64_t instance = 0;
+  /// Of the present owner.
+  CallsRun calls_run{};
 
   [[nodiscard]] const NetClass& kind() const noexcept { return table->kind(); }
-  [[nodiscard]] Packed number(std::size_t field) const noexcept {
-    return table->number(row, kind().fields[field]);
-  }
-  [[nodiscard]] std::span<const std::string> cells(std::size_t field) const noexcept {
-    return table->cells(row, kind().fields[field]);
-  }
+  [[nodiscard]] bool is_of_scene() const noexcept { return origin != 0 && instance == 0; }
 };
 
-struct ObjectChange {
-  std::uint32_t index = 0;
-  /// The length of its update for a client that is up to date and not its owner, or 0 if that is not
-  /// ready-made.
-  std::uint32_t bits = 0;
-  Mask fields = 0;
-  /// Without those that such a client does not get.
-  Mask shared_fields = 0;
-  /// Where the ready-made update is in `chunks()`, and where its cells end in `cells()`.
-  std::uint32_t first_chunk = 0;
-  std::uint32_t cells_end = 0;
+struct ServerOrigin : Origin {
+  /// An object of a scene that is no longer replicated. Its id is 0 where no client can have it.
+  struct Gone {
+    std::uint32_t member;
+    NetId id;
+  };
+
+  std::uint32_t number = 0;
+  std::vector<Gone> gone{};
 };
 
-class ServerObjects final : public ObjectSet {
+class ServerObjects final : public KnownObjects {
  public:
-  TAIN_DETAIL_COLD explicit ServerObjects(std::unique_ptr<Schema> schema) : schema_(std::move(schema)) {
+  TAIN_DETAIL_COLD ServerObjects(std::unique_ptr<Schema> schema, const net::Settings& settings)
+      : KnownObjects(settings.assets), schema_(std::move(schema)), context_(settings.context) {
     for (const NetClass& kind : schema_->classes()) tables_.push_back(std::make_unique<ShadowTable>(kind));
-    encoder_.links = &link_finder_;
   }
-  TAIN_DETAIL_COLD ~ServerObjects() = default;
+  TAIN_DETAIL_COLD ~ServerObjects() {
+    for (DestroyWatcher& watcher : watchers_) {
+      if (watcher.heap != nullptr) std::erase(watcher.heap->watchers, &watcher);
+    }
+  }
 
   [[nodiscard]] const Schema& schema() const noexcept { return *schema_; }
   [[nodiscard]] std::uint32_t size() const noexcept { return static_cast<std::uint32_t>(replicas_.size()); }
   Replica& operator[](std::uint32_t index) noexcept { return replicas_[index]; }
 
   // Of the last `scan`.
-  [[nodiscard]] std::span<const ObjectChange> changes() const noexcept { return changes_; }
-  [[nodiscard]] std::span<const CellChange> cells() const noexcept { return cells_; }
-  /// `bits_at_once` bits in each.
-  [[nodiscard]] const std::uint64_t* chunks() const noexcept { return chunks_.data(); }
-  /// The most that the ready-made updates take together.
-  [[nodiscard]] std::size_t ready_bits() const noexcept { return ready_bits_; }
+  [[nodiscard]] Tick now() const noexcept { return now_; }
+  [[nodiscard]] const ChangeList& changes() const noexcept { return changes_; }
 
   /// The objects that have come, gone or changed their owner since this was last emptied.
   std::vector<std::uint32_t> to_review;
@@ -76,7 +81,7 @@ class ServerObjects final : public ObjectSet {
     return place != 0 && is_alive(handle) ? net_id(place - 1, replicas_[place - 1].generation) : 0;
   }
 
-  Handle object_of(NetId id) override {
+  Handle object_of(NetId id) {
     const std::uint32_t index = index_of(id);
     return index < replicas_.size() && net_id(index, replicas_[index].generation) == id &&
                    is_alive(replicas_[index].object)
@@ -95,17 +100,17 @@ class ServerObjects final : public ObjectSet {
     }
   }
 
-  std::uint64_t digest() { return digest_of(*this, link_finder_); }
-
   Result<std::uint32_t> find(Identity object) {
     if (const NetId id = id_of(raw(object))) return index_of(id);
     return failure(ErrorCode::not_found, {"the object is not replicated; add it to the server first"});
   }
 
-  Result<void> add(Handle handle, const net::ObjectOptions& options) {
-    const bool is_pushed = options.is_pushed;
+  /// `scene` has it as its `member`, if it is of one.
+  Result<void> add(Handle handle, const net::ObjectOptions& options, const ServerOrigin* scene = nullptr,
+                   std::size_t member = 0) {
     if (!is_alive(handle)) return no_object();
-    const Type& type = tain_dynamic_type(*slot_of(handle).object);
+    const Object& object = *slot_of(handle).object;
+    const Type& type = tain_dynamic_type(object);
     if (id_of(handle) != 0)
       return failure(ErrorCode::clash, {"this ", type.name(), " is replicated already"});
     const NetClass* const kind = schema_->find(type);
@@ -129,40 +134,28 @@ class ServerObjects final : public ObjectSet {
                .owner = options.owner,
                .priority = options.priority,
                .generation = static_cast<std::uint8_t>(replica.generation + 1),
-               .is_pushed = is_pushed};
+               .is_pushed = options.is_pushed};
     replica.row = replica.table->add_row(index);
-    replica.table->watch(replica.row, is_pushed ? 0 : handle);
+    replica.table->watch(replica.row, replica.is_pushed ? 0 : handle);
+    start_from_origin(replica, scene, member);
     places_.set(handle, index + 1);
-    if (is_pushed) pushed_.push_back(index);
+    watch_heap_of(handle);
+    if (replica.is_pushed) pushed_.push_back(index);
     mark(index);
-    // A call may be sent for an object that is gone before the next scan.
-    std::vector<CellChange> unsent;
-    // Its links wait for that scan, since their targets may be added after it.
-    encoder_.links = nullptr;
-    replica.table->refresh(replica.row, *slot_of(handle).object, kind->all, encoder_, *this, unsent);
-    encoder_.links = &link_finder_;
     to_review.push_back(index);
     relinks_ = true;
-    Result<void> encoded = take_failure(*replica.table);
-    if (!encoded) remove(index);
-    return encoded;
+    // A call may be sent for an object that is gone before the next scan.
+    (void)replica.table->differences(replica.row, object);
+    Result<void> sampled = sample_early(index);
+    if (!sampled) forget(index);
+    return sampled;
   }
 
-  void mark(std::uint32_t index) {
-    if (!std::exchange(replicas_[index].is_marked, true)) marked_.push_back(index);
-  }
+  void mark(std::uint32_t index) noexcept { replicas_[index].is_marked = true; }
 
   void remove(std::uint32_t index) {
-    Replica& replica = replicas_[index];
-    // Another object may have its slot by now.
-    if (places_.find(replica.object) != 0) places_.set(replica.object, 0);
-    replica.object = 0;
-    replica.table->watch(replica.row, 0);
-    to_review.push_back(index);
-    // It is held until every connection has been told.
-    ++replica.holders;
-    ended_.push_back(index);
-    relinks_ = true;
+    if (is_alive(replicas_[index].object)) (void)sample_early(index);
+    forget(index);
   }
 
   void release(std::uint32_t index) {
@@ -178,163 +171,114 @@ class ServerObjects final : public ObjectSet {
     for (const std::uint32_t index : std::exchange(ended_, {})) release(index);
   }
 
-  /// A value that cannot be encoded stays as it was, and the first such is the error.
-  Result<void> scan() {
-    changes_.clear();
-    cells_.clear();
-    chunks_.clear();
-    ready_bits_ = 0;
-    last_index_ = 0;
-    const bool relinks = std::exchange(relinks_, false);
-    bool has_pushed_links = false;
-    std::erase_if(pushed_, [&](std::uint32_t index) {
-      const Replica& replica = replicas_[index];
-      if (replica.object != 0 && !is_alive(replica.object)) remove(index);
-      if (replica.object != 0 && relinks && replica.kind().refers != 0) compare(index, replica.kind().refers);
-      has_pushed_links = has_pushed_links || replica.kind().links != 0;
-      return replica.object == 0;
-    });
-    for (const std::uint32_t index : std::exchange(marked_, {})) {
-      Replica& replica = replicas_[index];
-      if (!std::exchange(replica.is_marked, false) || !is_alive(replica.object)) continue;
-      (void)replica.table->differences(replica.row, *slot_of(replica.object).object);
-      compare(index, replica.kind().all);
-    }
-    for (const std::unique_ptr<ShadowTable>& table : tables_) scan(*table, relinks);
-    if (has_pushed_links && (relinks || has_changed_targets())) {
-      for (const std::uint32_t index : pushed_) {
-        const Replica& replica = replicas_[index];
-        if (replica.kind().links != 0 && is_alive(replica.object)) compare(index, replica.kind().links);
-      }
-    }
-    link_finder_.restart();
-    return std::exchange(status_, {});
+  // These are in server_scan.hpp.
+  /// Starts a tick. A value that cannot be sampled stays as it was, and the first such is the error.
+  Result<void> scan();
+
+  // These are in server_origins.hpp.
+  /// Null for a scene that has been removed.
+  [[nodiscard]] const std::shared_ptr<ServerOrigin>& origin(std::uint32_t number) const noexcept {
+    return origins_[number - 1];
   }
+  [[nodiscard]] std::uint32_t origin_count() const noexcept {
+    return static_cast<std::uint32_t>(origins_.size());
+  }
+  Result<void> add_scene(std::string_view name, View root, const net::ObjectOptions& options);
+  Result<void> remove_scene(std::string_view name);
+  /// Goes on with the classes of another build. Unless they are sent alike, no connection may hold an object.
+  void replace_schema(std::unique_ptr<Schema> next);
 
  private:
-  /// Whether a link that is as it was may now need another path.
-  [[nodiscard]] bool has_changed_targets() const noexcept {
-    return std::ranges::any_of(changes_, [&](const ObjectChange& change) {
-      return (change.fields & replicas_[change.index].kind().targets) != 0;
-    });
-  }
+  /// An object that is not pushed, or that is marked, has had its values compared.
+  struct Compared {
+    std::uint32_t index;
+    Mask changed;
+    bool is_current;
+  };
 
-  Result<void> take_failure(const ShadowTable& table) {
-    const std::optional<Error> error = encoder_.take_error();
-    if (!error) return {};
-    return Trail(table.kind().type->name()).field(table.failed_field->outermost->name()).blame(*error);
-  }
+  struct BeforeDestroy {
+    ServerObjects& objects;
 
-  TAIN_DETAIL_NOINLINE void compare(std::uint32_t index, Mask fields) {
-    const Replica& replica = replicas_[index];
-    ShadowTable& table = *replica.table;
-    const NetClass& kind = table.kind();
-    const std::size_t cells_before = cells_.size();
-    link_finder_.holder = replica.object;
-    const Mask changed =
-        table.refresh(replica.row, *slot_of(replica.object).object, fields, encoder_, *this, cells_);
-    if (encoder_.failed()) [[unlikely]] {
-      Result<void> failed = take_failure(table);
-      if (status_) status_ = std::move(failed);
+    void operator()(Handle handle) const {
+      const NetId id = objects.is_sampling_ || objects.schema_->is_outdated() ? 0 : objects.id_of(handle);
+      const ContextScope scope(objects.context_);
+      if (id != 0) (void)objects.sample_early(index_of(id));
     }
-    if (std::exchange(link_finder_.met_stray, false) && status_) [[unlikely]]
-      status_ = link_finder_.blame_stray(kind);
-    if (changed == 0) return cells_.resize(cells_before);
-    ObjectChange& change = changes_.emplace_back();
-    change = {index,
-              0,
-              changed,
-              changed & ~kind.for_owner & ~kind.initial,
-              static_cast<std::uint32_t>(chunks_.size()),
-              static_cast<std::uint32_t>(cells_.size())};
-    // Each client must hear of a change to an `initial_only` list.
-    if ((changed & ~kind.for_owner & kind.with_cells) == 0 && change.shared_fields != 0)
-      make_ready(change, table, replica.row);
+  };
+
+  void watch_heap_of(Handle handle) {
+    // Every HeapInterface is a collector.
+    auto* const heap = static_cast<GarbageCollector*>(&heap_of(handle));
+    if (std::ranges::find(watchers_, heap, &DestroyWatcher::heap) == watchers_.end())
+      heap->watchers.push_back(&watchers_.emplace_back(before_destroy_, heap));
   }
 
-  void make_ready(ObjectChange& change, const ShadowTable& table, std::uint32_t row) {
-    const NetClass& kind = table.kind();
-    scratch_.clear();
-    scratch_.put(change.shared_fields, static_cast<unsigned>(kind.fields.size()));
-    for_each_bit(change.shared_fields, [&](std::size_t i) {
-      write_number(scratch_, kind.fields[i], table.number(row, kind.fields[i]));
-    });
-    keep_ready(change, scratch_.bits(), [&](std::size_t i) {
-      return load_as<std::uint64_t>(scratch_.bytes().data() + i * (bits_at_once / 8));
-    });
-  }
-
-  template <class ChunkAt>
-  TAIN_DETAIL_INLINE void keep_ready(ObjectChange& change, std::size_t bits, ChunkAt chunk_at) {
-    // It must fit any packet.
-    if (bits > 8 * (smallest_packet - packet_overhead)) return;
-    change.bits = static_cast<std::uint32_t>(bits);
-    std::size_t left = bits;
-    std::size_t i = 0;
-    for (; left > bits_at_once; left -= bits_at_once)
-      chunks_.push_back(chunk_at(i++) & low_bits(bits_at_once));
-    chunks_.push_back(chunk_at(i) & low_bits(left));
-    ready_bits_ +=
-        bits + 3 + count_bits(step_code(std::exchange(last_index_, change.index), change.index), step_order);
-  }
-
-  /// Reading an object moves no Ref out of it, so a running collection need not hear of it.
-  TAIN_DETAIL_NOINLINE void scan(ShadowTable& table, bool relinks) {
-    const Mask unseen = table.unseen(relinks);
-    const auto field_count = static_cast<unsigned>(table.kind().fields.size());
-    const std::span<const std::uint32_t> rows = table.find_suspects(relinks);
-    std::uint64_t chunks TAIN_DETAIL_UNZEROED[128 * (most_fields + 1) / bits_at_once + 1];
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      if (i + 12 < rows.size() && table.watched(rows[i + 12]) != 0)
-        prefetch(&slot_of(table.watched(rows[i + 12])));
-      if (i + 6 < rows.size()) table.prefetch_row(rows[i + 6]);
-      const std::uint32_t row = rows[i];
-      const Handle handle = table.watched(row);
-      if (!is_plainly_alive(handle) && !is_alive(handle)) [[unlikely]] {
-        if (handle != 0) remove(table.index_at(row));
-        continue;
-      }
-      const Object& object = *slot_of(handle).object;
-      const Mask fields = unseen | table.differences(row, object);
-      if ((fields & ~table.quick_fields()) != 0) {
-        compare(table.index_at(row), fields);
-        continue;
-      }
-      // The mask comes first, and is known last.
-      ChunkCursor out{chunks};
-      out.put_wide(0, field_count);
-      const Mask changed = table.refresh_quickly(row, object, fields, out);
-      if (changed == 0) continue;
-      *out.next = out.pending;
-      chunks[0] |= changed;
-      if (field_count > bits_at_once) chunks[1] |= changed >> bits_at_once;
-      changes_.push_back({table.index_at(row), 0, changed, changed,
-                          static_cast<std::uint32_t>(chunks_.size()),
-                          static_cast<std::uint32_t>(cells_.size())});
-      keep_ready(changes_.back(), static_cast<std::size_t>(out.next - chunks) * bits_at_once + out.filled,
-                 [&](std::size_t chunk) { return chunks[chunk]; });
+  void forget(std::uint32_t index) {
+    Replica& replica = replicas_[index];
+    if (replica.is_of_scene()) {
+      remove_scene_object(replica.object);
+      origin(replica.origin)->gone.push_back({replica.member, net_id(index, replica.generation)});
     }
+    // Another object may have its slot by now.
+    if (places_.find(replica.object) != 0) places_.set(replica.object, 0);
+    replica.object = 0;
+    replica.table->watch(replica.row, 0);
+    to_review.push_back(index);
+    // It is held until every connection has been told.
+    ++replica.holders;
+    ended_.push_back(index);
+    relinks_ = true;
   }
+
+  // These are in server_scan.hpp.
+  /// Between ticks, for an object that no client has or that is about to go. Its links wait for a scan, since
+  /// their targets may be added after it.
+  Result<void> sample_early(std::uint32_t index);
+  Reference name_handle(Handle target, Handle holder);
+  void find_dead_targets();
+  void scan(ShadowTable& table, bool relinks);
+  void compare(std::uint32_t index, Mask fields, bool is_current = true);
+  void name_links();
+  void record(std::uint32_t index, Mask changed);
+
+  // These are in server_origins.hpp.
+  void start_from_origin(Replica& replica, const ServerOrigin* scene, std::size_t member);
+  ServerOrigin& add_origin(Origin made);
+  ServerOrigin* find_scene(std::string_view name) const noexcept;
 
   std::unique_ptr<Schema> schema_;
+  Contexts context_;
   std::vector<std::unique_ptr<ShadowTable>> tables_;
   std::vector<Replica> replicas_;
   /// The longest unused first, so that an id comes round again as late as it can.
   std::deque<std::uint32_t> spare_;
   HandleMap places_;
   std::vector<std::uint32_t> pushed_;
-  std::vector<std::uint32_t> marked_;
   std::vector<std::uint32_t> ended_;
+  BeforeDestroy before_destroy_{*this};
+  std::deque<DestroyWatcher> watchers_;
+
+  std::vector<std::shared_ptr<ServerOrigin>> origins_;
+  std::map<std::weak_ptr<const LoadedPrefab>, std::uint32_t, std::owner_less<>> prefabs_;
+  std::uint64_t instances_ = 0;
+
+  Tick now_ = origin_tick;
+  /// Whether a reference that is as it was may have another name now.
   bool relinks_ = false;
-  LinkFinder link_finder_{*this};
-  Encoder encoder_{*this};
+  bool compares_all_ = false;
+  bool is_sampling_ = false;
+  /// The objects that references lead to, and that have a name without being replicated.
+  std::vector<Handle> named_;
+  HandleMap is_named_;
+  std::size_t next_named_ = 0;
+  std::vector<Compared> with_links_;
+  LinkHints link_hints_;
   Result<void> status_;
-  std::vector<ObjectChange> changes_;
-  std::vector<CellChange> cells_;
-  std::vector<std::uint64_t> chunks_;
-  std::size_t ready_bits_ = 0;
-  std::uint32_t last_index_ = 0;
+  ChangeList changes_;
   BitWriter scratch_;
 };
 
 }  // namespace tain::detail::replication
+
+#include <tain/detail/net/server_origins.hpp>
+#include <tain/detail/net/server_scan.hpp>

@@ -10,7 +10,8 @@
 #include <vector>
 
 #include <tain/detail/heap/handle_map.hpp>
-#include <tain/detail/net/cells.hpp>
+#include <tain/detail/net/field_history.hpp>
+#include <tain/detail/net/sampler.hpp>
 #include <tain/detail/net/schema.hpp>
 
 namespace tain::detail::replication {
@@ -18,35 +19,37 @@ namespace tain::detail::replication {
 /// The objects of one class, side by side so that comparing them walks through memory.
 class ShadowTable {
  public:
-  TAIN_DETAIL_COLD explicit ShadowTable(const NetClass& kind) : kind_(kind) {
-    for (std::size_t i = 0; i < kind.fields.size(); ++i) {
-      const NetField& field = kind.fields[i];
+  TAIN_DETAIL_COLD explicit ShadowTable(const NetClass& kind) { plan(kind); }
+
+  /// Again after a reload, for a class that is sent alike. Each row then needs `differences` and `refresh`.
+  TAIN_DETAIL_COLD void plan(const NetClass& kind) {
+    kind_ = &kind;
+    words_.clear();
+    texts_.clear();
+    quick_plans_.clear();
+    always_ = quick_ = 0;
+    for (const NetField& field : kind.fields) {
+      const bool is_handle = field.codec->sort == Codec::Sort::reference && !field.codec->has_links;
       if (field.sort == NetField::Sort::text) {
-        texts_.push_back({distance_to(field.offset()), field.position, Mask{1} << i});
-      } else if (field.has_cells() || !field.has_address()) {
-        always_ |= Mask{1} << i;
+        texts_.push_back({distance_to(field.offset()), field.position, field.bit});
+      } else if (field.has_address() && (field.sort == NetField::Sort::number ||
+                                         (is_handle && (field.bit & kind.shared_bits) == 0))) {
+        add_words(field.offset(), is_handle ? sizeof(Handle) : field.codec->type->size(), field.bit);
       } else {
-        add_words(field.offset(),
-                  field.sort == NetField::Sort::reference ? sizeof(Handle) : field.codec->type->size(),
-                  Mask{1} << i);
+        always_ |= field.bit;
       }
       quick_plans_.push_back({distance_to(field.offset()), field.position, field.codec->packing});
-      quick_ |= field.sort == NetField::Sort::scalar && field.has_address()
-                    ? (Mask{1} << i) & ~kind.for_owner & ~kind.initial
-                    : 0;
-      references_ |= field.sort == NetField::Sort::reference ? Mask{1} << i : 0;
+      if (field.sort == NetField::Sort::number && field.has_address())
+        quick_ |= field.bit & kind.later_fields(false);
     }
+    copies_.assign(indices_.size() * stride(), 0);
   }
 
-  [[nodiscard]] const NetClass& kind() const noexcept { return kind_; }
-  [[nodiscard]] Packed number(std::uint32_t row, const NetField& field) const noexcept {
-    return numbers_[std::size_t{row} * kind_.numbers + field.position];
-  }
-  [[nodiscard]] std::span<const std::string> cells(std::uint32_t row, const NetField& field) const noexcept {
-    if (field.has_many_cells()) return lists_[std::size_t{row} * kind_.lists + field.position].cells;
-    return {&singles_[std::size_t{row} * kind_.singles + field.position], 1};
-  }
+  [[nodiscard]] const NetClass& kind() const noexcept { return *kind_; }
   [[nodiscard]] std::uint32_t index_at(std::uint32_t row) const noexcept { return indices_[row]; }
+  [[nodiscard]] StateNode& tree(std::uint32_t row, const NetField& field) noexcept {
+    return trees_[std::size_t{row} * kind_->trees + field.position];
+  }
 
   std::uint32_t add_row(std::uint32_t index) {
     if (spare_.empty()) {
@@ -55,22 +58,58 @@ class ShadowTable {
       indices_.resize(rows);
       watched_.resize(rows);
       copies_.resize(rows * stride());
-      numbers_.resize(rows * kind_.numbers);
-      singles_.resize(rows * kind_.singles);
-      lists_.resize(rows * kind_.lists);
+      numbers_.resize(rows * kind_->numbers);
+      strings_.resize(rows * kind_->texts);
+      trees_.resize(rows * kind_->trees);
+      history.resize(rows, kind_->bit_count());
     }
     const std::uint32_t row = spare_.back();
     spare_.pop_back();
     indices_[row] = index;
+    history.clear(row);
+    std::fill_n(copies_.begin() + static_cast<std::ptrdiff_t>(row * stride()), stride(), 0);
     return row;
   }
+
+  /// Starts a new row from an object's state in a file.
+  TAIN_DETAIL_COLD void seed(std::uint32_t row, StateNode state) {
+    for (const NetField& field : kind_->fields) {
+      StateNode& node = field.node_in(state);
+      switch (field.sort) {
+        case NetField::Sort::number:
+          number(row, field) = node.number(field.codec->packing);
+          break;
+        case NetField::Sort::text:
+          text(row, field) = node.text();
+          break;
+        case NetField::Sort::tree:
+          tree(row, field) = std::move(node);
+      }
+    }
+  }
+
+  /// Writes the mask, and what has changed in its fields since a tick. Those in `whole` are written whole.
+  void write(BitWriter& out, std::uint32_t row, Mask fields, Tick since, Mask whole = 0) {
+    out.put(fields, kind_->bit_count());
+    kind_->for_each_field(fields, [&](const NetField& field) {
+      if (field.sort == NetField::Sort::number)
+        return field.codec->packing.write(out.room(16), number(row, field));
+      if (field.sort == NetField::Sort::text) return out.put_text(text(row, field));
+      const Tick base = (field.bit & whole) != 0 ? 0 : since;
+      (field.bit & kind_->shared_bits) != 0
+          ? DeltaWriter::write_if_changed(out, *field.codec, tree(row, field), base)
+          : DeltaWriter::write(out, *field.codec, tree(row, field), base);
+    });
+  }
+
+  FieldHistory history;
 
   /// Which object `find_suspects` compares with the row; 0 for none.
   void watch(std::uint32_t row, Handle object) noexcept { watched_[row] = object; }
 
   void free_row(std::uint32_t row) {
-    for (std::size_t i = 0; i < kind_.singles; ++i) singles_[std::size_t{row} * kind_.singles + i].clear();
-    for (std::size_t i = 0; i < kind_.lists; ++i) lists_[std::size_t{row} * kind_.lists + i] = {};
+    for (std::size_t i = 0; i < kind_->texts; ++i) strings_[std::size_t{row} * kind_->texts + i].clear();
+    for (std::size_t i = 0; i < kind_->trees; ++i) trees_[std::size_t{row} * kind_->trees + i] = {};
     spare_.push_back(row);
   }
 
@@ -93,15 +132,18 @@ class ShadowTable {
   [[nodiscard]] Handle watched(std::uint32_t row) const noexcept { return watched_[row]; }
 
   TAIN_DETAIL_INLINE void prefetch_row(std::uint32_t row) const noexcept {
-    for (std::size_t i = 0; i < kind_.numbers && i <= 8; i += 3)
-      prefetch(numbers_.data() + std::size_t{row} * kind_.numbers + i);
+    for (std::size_t i = 0; i < kind_->numbers && i <= 8; i += 3)
+      prefetch(numbers_.data() + std::size_t{row} * kind_->numbers + i);
     prefetch(copies_.data() + std::size_t{row} * stride());
     prefetch(indices_.data() + row);
+    history.prefetch_row(row);
     if (is_plainly_alive(watched_[row])) prefetch_object(slot_of(watched_[row]).object);
   }
 
   /// The fields whose changes `differences` cannot see.
-  [[nodiscard]] Mask unseen(bool relinks) const noexcept { return always_ | (relinks ? references_ : 0); }
+  [[nodiscard]] Mask unseen(bool relinks) const noexcept {
+    return always_ | (relinks ? kind_->references : 0);
+  }
 
   /// The fields that share a word with a change, and the texts that have changed. It copies the words.
   TAIN_DETAIL_INLINE Mask differences(std::uint32_t row, const Object& object) noexcept {
@@ -114,7 +156,7 @@ class ShadowTable {
     }
     for (const TextPlace& text : texts_) {
       const auto& now = as<std::string>(base + text.distance);
-      if (!is_same_text(now, copy, singles_[std::size_t{row} * kind_.singles + text.position])) [[unlikely]] {
+      if (!is_same_text(now, copy, strings_[std::size_t{row} * kind_->texts + text.position])) [[unlikely]] {
         fields |= text.field;
         copy[0] = now.size();
         for (std::size_t i = 0; i < 2 && is_short(now.size()); ++i)
@@ -132,7 +174,7 @@ class ShadowTable {
   TAIN_DETAIL_INLINE Mask refresh_quickly(std::uint32_t row, const Object& object, Mask fields,
                                           ChunkCursor& out) noexcept {
     const char* const base = reinterpret_cast<const char*>(&object);
-    Packed* const numbers = numbers_.data() + std::size_t{row} * kind_.numbers;
+    Packed* const numbers = numbers_.data() + std::size_t{row} * kind_->numbers;
     const QuickField* const plans = quick_plans_.data();
     Mask changed = 0;
     for (; fields != 0; fields &= fields - 1) {
@@ -148,19 +190,30 @@ class ShadowTable {
     return changed;
   }
 
-  /// Brings these fields of a row up to date, and gives those that a client would see change.
-  Mask refresh(std::uint32_t row, const Object& object, Mask fields, Encoder& encoder, ObjectIds& ids,
-               std::vector<CellChange>& changes) {
-    const void* const start = reinterpret_cast<const char*>(&object) - kind_.object_offset;
+  /// Brings these fields of a row up to date, and gives those that a client would see change. One that cannot
+  /// be sampled holds up no other, and the first such sets `status`.
+  Mask refresh(std::uint32_t row, const Object& object, Mask fields, Tick now, Result<void>& status) {
+    const void* const start = reinterpret_cast<const char*>(&object) - kind_->object_offset;
     Mask changed = 0;
-    for_each_bit(fields, [&](std::size_t i) {
-      changed |= Mask{refresh_field(row, static_cast<std::uint32_t>(i), start, encoder, ids, changes)} << i;
+    kind_->for_each_field(fields, [&](const NetField& field) {
+      Sampler sampler(now);
+      if (refresh_field(row, field, Cell(*field.property, advance(start, field.record)).address(), sampler))
+        changed |= field.bit;
+      if (sampler.error && status) [[unlikely]]
+        status = Trail(kind_->type->name()).field(field.outermost->name()).blame(*sampler.error);
     });
     return changed;
   }
 
-  /// The field whose value could not be encoded, if the encoder has failed.
-  const NetField* failed_field = nullptr;
+  /// The same for what their references are called.
+  Mask rename(std::uint32_t row, Mask fields, Tick now, Namer name) {
+    Mask changed = 0;
+    kind_->for_each_field(fields & kind_->references, [&](const NetField& field) {
+      if (field.codec->has_references && name_references(*field.codec, tree(row, field), now, name))
+        changed |= field.bit;
+    });
+    return changed;
+  }
 
  private:
   /// Eight aligned bytes of the object, of which some belong to fields.
@@ -182,7 +235,7 @@ class ShadowTable {
 
   /// From the tain::Object, which is what a slot points to.
   [[nodiscard]] std::ptrdiff_t distance_to(std::size_t offset) const noexcept {
-    return static_cast<std::ptrdiff_t>(offset) - static_cast<std::ptrdiff_t>(kind_.object_offset);
+    return static_cast<std::ptrdiff_t>(offset) - static_cast<std::ptrdiff_t>(kind_->object_offset);
   }
 
   void add_words(std::size_t offset, std::size_t size, Mask field) {
@@ -230,7 +283,7 @@ class ShadowTable {
         differing = [&]<std::size_t... I>(std::index_sequence<I...>) {
           return (((load_as<std::uint64_t>(base + words[I].distance) & words[I].bits) ^ copy[I]) | ... | 0U);
         }(std::make_index_sequence<Count>{});
-        if (HasText && !is_same_text(as<std::string>(base + text_distance), copy + Count, singles_[row]))
+        if (HasText && !is_same_text(as<std::string>(base + text_distance), copy + Count, strings_[row]))
             [[unlikely]]
           differing = 1;
       }
@@ -240,53 +293,28 @@ class ShadowTable {
     return static_cast<std::size_t>(next - first);
   }
 
-  bool refresh_field(std::uint32_t row, std::uint32_t i, const void* start, Encoder& encoder, ObjectIds& ids,
-                     std::vector<CellChange>& changes) {
-    const NetField& field = kind_.fields[i];
-    const Cell cell(*field.property, advance(start, field.record));
-    if (!field.has_cells()) {
-      const Packing& packing = field.codec->packing;
-      const Packed now = field.sort == NetField::Sort::scalar
-                             ? packing.pack(packing.bits_at(cell.address()))
-                             : Packed{ids.id_of(load_handle(cell.address())), 0};
-      return std::exchange(numbers_[std::size_t{row} * kind_.numbers + field.position], now) != now;
-    }
-    // A field that cannot be encoded holds up no other.
-    std::optional<Error> earlier = encoder.take_error();
-    const std::size_t before = changes.size();
-    const auto store = [&](std::string& kept, std::string_view now, std::size_t place) {
-      if (now.size() > largest_value) encoder.too_large();
-      if (encoder.failed() || kept == now) return;
-      kept = now;
-      changes.push_back({i, static_cast<std::uint32_t>(place)});
-    };
-    bool is_resized = false;
-    if (field.has_many_cells()) {
-      CellList& list = lists_[std::size_t{row} * kind_.lists + field.position];
-      const std::size_t size = list.cells.size();
-      field.sort == NetField::Sort::list
-          ? splitter_.refresh_list(list, *field.codec, cell.address(), encoder, store)
-          : splitter_.refresh_table(list, *field.codec, cell.address(), encoder, store);
-      is_resized = list.cells.size() != size;
-    } else {
-      store(singles_[std::size_t{row} * kind_.singles + field.position],
-            field.sort == NetField::Sort::text ? as<std::string>(cell.address())
-                                               : splitter_.encoded(*field.codec, cell.address(), encoder),
-            0);
-    }
-    if (earlier) {
-      encoder.restore_error(std::move(*earlier));
-    } else if (encoder.failed()) {
-      failed_field = &field;
-    }
-    return is_resized || changes.size() != before;
+  Packed& number(std::uint32_t row, const NetField& field) noexcept {
+    return numbers_[std::size_t{row} * kind_->numbers + field.position];
+  }
+  std::string& text(std::uint32_t row, const NetField& field) noexcept {
+    return strings_[std::size_t{row} * kind_->texts + field.position];
   }
 
-  const NetClass& kind_;
+  bool refresh_field(std::uint32_t row, const NetField& field, const void* address, Sampler& sampler) {
+    if (field.sort == NetField::Sort::tree) return sampler.refresh(*field.codec, tree(row, field), address);
+    if (field.sort == NetField::Sort::number) {
+      const Packed now = field.codec->packing.pack(field.codec->packing.bits_at(address));
+      return std::exchange(number(row, field), now) != now;
+    }
+    const auto& now = as<std::string>(address);
+    if (now.size() > largest_value) return sampler.too_large();
+    return now != text(row, field) && (text(row, field) = now, true);
+  }
+
+  const NetClass* kind_ = nullptr;
   std::vector<Word> words_;
   std::vector<TextPlace> texts_;
-  Mask always_ = 0;  // what can be compared only by encoding it
-  Mask references_ = 0;
+  Mask always_ = 0;  // what can be compared only by sampling it
   Mask quick_ = 0;
   std::vector<QuickField> quick_plans_;
   std::vector<std::uint32_t> suspects_;
@@ -295,10 +323,9 @@ class ShadowTable {
   std::vector<std::uint32_t> indices_;
   std::vector<std::uint64_t> copies_;
   std::vector<Packed> numbers_;
-  std::vector<std::string> singles_;
-  std::vector<CellList> lists_;
+  std::vector<std::string> strings_;
+  std::vector<StateNode> trees_;
   std::vector<std::uint32_t> spare_;
-  CellSplitter splitter_;
 };
 
 }  // namespace tain::detail::replication
