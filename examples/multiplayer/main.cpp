@@ -1,4 +1,5 @@
-// The arena game in a server and client processes, over UDP on this machine, with packets lost on purpose.
+// The arena game in a server and client processes, over UDP on this machine, with packets delayed and lost on
+// purpose.
 #include <charconv>
 #include <cinttypes>
 #include <cstdio>
@@ -14,6 +15,7 @@ constexpr const char* usage = R"(usage: multiplayer [OPTION VALUE]...
 
   --clients N            client processes, from 1 to 64 (3)
   --loss SHARE           of the packets in each direction, from 0 to 1 (0)
+  --delay MILLISECONDS   of the game's time, in each direction, up to 1000 (0)
   --ticks N              how long the match lasts, up to 1000000 (400)
   --timeout SECONDS      for joining, for settling and for leaving, from 1 to 3600 (30)
   --seed N               decides which packets are lost (0)
@@ -30,6 +32,7 @@ bool parse(std::string_view text, T& value, double least, double most) {
 bool take_option(Options& options, std::string_view name, std::string_view value) {
   if (name == "--clients") return parse(value, options.clients, 1, 64);
   if (name == "--loss") return parse(value, options.loss, 0, 1);
+  if (name == "--delay") return parse(value, options.delay, 0, 1000);
   if (name == "--ticks") return parse(value, options.ticks, 0, 1'000'000);
   if (name == "--timeout") return parse(value, options.timeout, 1, 3600);
   if (name == "--seed") return parse(value, options.seed, 0, UINT32_MAX);

@@ -17,6 +17,8 @@ inline constexpr const char* address = "127.0.0.1";
 /// A tick is a sixtieth of a second of the game, played at four times its speed.
 inline constexpr float tick_seconds = 1.0F / 60;
 inline constexpr std::chrono::milliseconds tick_period{4};
+/// In metres a second.
+inline constexpr float goblin_speed = 4;
 
 #ifdef __cpp_impl_reflection
 inline constexpr const char* backend = "reflection";
@@ -27,12 +29,14 @@ inline constexpr const char* backend = "macro";
 struct Options {
   unsigned clients = 3;
   double loss = 0;
+  unsigned delay = 0;  // milliseconds of the game
   unsigned ticks = 400;
   unsigned timeout = 30;  // seconds
   unsigned seed = 0;
   unsigned join = 0;  // a port, in a client
   std::string client_program;
 
+  [[nodiscard]] std::uint32_t delay_ticks() const { return (delay * 60 + 999) / 1000; }
   [[nodiscard]] tain::net::Settings settings() const {
     return {.timeout_ticks = static_cast<std::uint32_t>(std::chrono::seconds(timeout) / tick_period)};
   }

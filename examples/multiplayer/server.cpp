@@ -22,6 +22,7 @@ class Match {
 
   Outcome run() {
     server_.drop_if(lossy(options_));
+    server_.delay_by(options_.delay_ticks());
     server_.on_connect([&](Connection player) { heroes_[player] = nullptr; });
     server_.on_disconnect([&](Connection /*player*/, const tain::Result<void>& why) {
       check(why);
@@ -30,8 +31,8 @@ class Match {
     check(server_.core().add(level_.ref()));
     for (unsigned i = 1; i <= options_.clients; ++i) {
       children_.start({options_.client_program, "--join", std::to_string(server_.port()), "--loss",
-                       std::to_string(options_.loss), "--timeout", std::to_string(options_.timeout), "--seed",
-                       std::to_string(options_.seed + i)});
+                       std::to_string(options_.loss), "--delay", std::to_string(options_.delay), "--timeout",
+                       std::to_string(options_.timeout), "--seed", std::to_string(options_.seed + i)});
     }
 
     wait_for("join", [&] { return heroes_.size() == options_.clients; });
@@ -39,6 +40,10 @@ class Match {
       play(tick);
       exchange();
     }
+    for (const auto& [player, hero] : heroes_) {
+      if (hero) hero.lock()->is_resting = true;
+    }
+    exchange();
     wait_for("settle", [&] {
       return std::ranges::all_of(heroes_,
                                  [&](const auto& one) { return server_.core().is_settled(one.first); });
@@ -89,7 +94,7 @@ class Match {
       const tain::Ref<arena::Enemy> goblin = spawn<arena::Enemy>("goblin", 4);
       goblin->health = goblin->max_health = 24;
       goblin->temper = arena::Temper::hunter;
-      goblin->speed = 4;
+      goblin->speed = goblin_speed;
       goblin->sight = 20;
       if (tick % 100 == 0) spawn<arena::Potion>("potion", 3);
     }

@@ -44,6 +44,8 @@ class Server {
   void on_error(std::function<void(net::Connection, const Error&)> hook);
   /// Simulates loss: a packet for which `drops` is true is not sent.
   void drop_if(std::function<bool(std::span<const std::byte>)> drops);
+  /// Simulates delay: each packet is sent this many ticks late.
+  void delay_by(std::uint32_t ticks) noexcept;
 
   /// Takes what has come, and makes the calls in it. It does not wait.
   void poll();
@@ -89,8 +91,9 @@ class Client {
   /// Runs once, when the connection is over or could not be made. `why` is an error unless one end chose to
   /// disconnect. The objects stay as they are.
   void on_disconnect(std::function<void(const Result<void>& why)> hook);
-  /// Like `Server::drop_if`.
+  /// Like those of a Server.
   void drop_if(std::function<bool(std::span<const std::byte>)> drops);
+  void delay_by(std::uint32_t ticks) noexcept;
 
   /// Takes what has come, and runs its hooks and calls. It does not wait. It gives the first error of
   /// `net::Client::receive`, or why the connection is over.

@@ -21,6 +21,11 @@ if (($# == 2)); then
   said 'client (macro backend)'
 fi
 
+# Each client fails by itself if its prediction is off, or if its enemies jump.
+succeeds "$server" --clients 2 --loss 0.1 --delay 100 --ticks 400 --client-program "$client"
+(($(count '^client: predicted up to [1-9][0-9]+ steps.*drew [1-9][0-9]+ moves') == 2)) ||
+  fail "a client did not predict or interpolate:"$'\n'"$output"
+
 for arguments in '--clients 0' '--loss 1.5' '--loss nan' '--ticks -1' '--ticks 4x' --ticks '--host x'; do
   read -ra words <<<"$arguments"
   fails "$server" "${words[@]}"

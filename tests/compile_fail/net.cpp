@@ -22,6 +22,12 @@ struct Ship {
 #elif CASE == 5
   // error: Ship::changed gets the old value of "hull", so it must take that property's type
   TAIN_MEMBER(changed, on_replicated("hull")) void changed(float old);
+#elif CASE == 6
+  // error: Ship::aim is skip_owner, so it must be replicated and not owner_only
+  TAIN_MEMBER(aim, replicated, owner_only, skip_owner) int aim = 0;
+#elif CASE == 7
+  // error: Ship::loaded watches "crates", which is not a replicated property of Ship
+  TAIN_MEMBER(loaded, on_element_added("crates")) void loaded(int& crate);
 #else
   TAIN_MEMBER(cargo, replicated, owner_only) int cargo = 0;
   TAIN_MEMBER(fire, server_rpc) void fire(const int& gun);

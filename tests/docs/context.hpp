@@ -212,8 +212,17 @@ extern tain::Ref<Ship> ship, my_ship, enemy;
 extern std::span<const std::byte> packet;
 extern tain::net::Server server;
 extern tain::net::Client client;
+extern tain::AssetFinder assets;
 bool is_near(tain::net::Connection player, const tain::Object& object);
 }  // namespace networking_page
+
+namespace prediction_page {
+struct Runner;
+extern tain::Ref<Runner> me;
+extern Vec3 input;
+extern std::span<const std::byte> packet;
+extern tain::net::Client client;
+}  // namespace prediction_page
 
 namespace objects_page {
 struct Actor;

@@ -80,6 +80,44 @@ TEST(EnttLinkForms, WhatAnAdapterCannotDoWithoutIsNotRemoved) {
   EXPECT_EQ(dog.tie.post, &registry.get<Position>(post));
 }
 
+struct EnttLostPost : testing::Test {
+  static void take_away(entt::registry& world, entity owner) { world.remove<Position>(owner); }
+
+  const tain::ecs::Components components = listed<Position, Dog>();
+  entt::registry registry;
+  const entity post = registry.create();
+  const entity pet = registry.create();
+  const Dog& dog = registry.emplace<Dog>(pet, Tie{&registry.emplace<Position>(post)});
+  tain::ecs::Editor editor{registry, components};
+};
+
+TEST_F(EnttLostPost, FailsTheTransactionInWhichTheGameRemovesIt) {
+  editor.history().begin("Dig");
+  ASSERT_TRUE(succeeds(editor.watch(post)));
+  registry.remove<Position>(post);
+  EXPECT_TRUE(fails(editor.history().commit(), tain::ErrorCode::out_of_range, "it must hold a post"));
+  EXPECT_EQ(dog.tie.post, &registry.get<Position>(post));
+}
+
+TEST_F(EnttLostPost, FailsAnUndoThatWouldBringItsDogBack) {
+  ASSERT_TRUE(succeeds(editor.destroy(pet)));
+  registry.destroy(post);
+  EXPECT_TRUE(fails(editor.history().undo(), tain::ErrorCode::out_of_range, "it must hold a post"));
+  EXPECT_FALSE(registry.valid(pet));
+}
+
+TEST_F(EnttLostPost, IsReportedByALoadAndFailsACloneWhoseListenerRemovesIt) {
+  const std::string saved = tain::json::save(registry, components).value();
+  registry.on_construct<Position>().connect<&take_away>();
+  const entity both[] = {post, pet};
+  EXPECT_TRUE(fails(tain::ecs::clone(registry, components, both), tain::ErrorCode::out_of_range,
+                    "it must hold a post"));
+  EXPECT_EQ(registry.view<Dog>().size(), 1U);
+  const auto loaded = tain::json::load(registry, components, saved);
+  ASSERT_TRUE(succeeds(loaded));
+  EXPECT_TRUE(loaded->report.to_string().contains("it must hold a post")) << loaded->report.to_string();
+}
+
 struct EnttLinks : testing::Test {
   const tain::ecs::Components components = listed<Brain, Bone, Pinned, Position, Tracker, Path>();
   entt::registry registry;

@@ -4,6 +4,8 @@
 #include <tain/detail/binary/frame.hpp>
 #include <tain/json.hpp>
 
+#include <tain/detail/entt/stamps.hpp>
+
 #include "entt/game.hpp"
 #include "schema/scratch_folder.hpp"
 
@@ -469,6 +471,25 @@ TEST(EnttSaves, JsonMergesByEntity) {
   ASSERT_TRUE(succeeds(contested));
   ASSERT_EQ(contested->conflicts.size(), 1U);
   EXPECT_EQ(contested->conflicts[0].path, "objects[3]");
+}
+
+TEST(EnttSaves, AnIdThatIsTooLargeForAKeyStillGetsOneOfItsOwnInEachCopyOfAWorld) {
+  using tain::detail::ecs::StampedId;
+  std::set<std::string> keys;
+  for (const std::uint32_t stamp : {1U, 2U}) {
+    for (const auto& [slot, version] :
+         {std::pair<std::uint64_t, std::uint64_t>(1U << 20U, 0), {1U << 21U, 0}, {0, 4096}})
+      keys.insert(StampedId::key_of(stamp, slot, version));
+  }
+  EXPECT_EQ(keys.size(), 6U);
+  for (const std::string& key : keys) {
+    entt::registry registry;
+    const auto loaded =
+        json.load(registry, world_of(R"(")" + key + R"(": {"Parent": {"id": {"$ref": ")" + key + R"("}}})"));
+    ASSERT_TRUE(succeeds(loaded));
+    EXPECT_EQ(registry.get<Parent>(loaded->entities[key]).id, loaded->entities[key]);
+    EXPECT_TRUE(json.save(registry).contains(key));
+  }
 }
 
 TEST(EnttSaves, HandWrittenJsonKeepsItsNamesThroughBothFormats) {

@@ -27,13 +27,41 @@ void require(bool condition, const char* promise) {
   std::abort();
 }
 
+struct Post {
+  TAIN_CLASS(Post)
+  TAIN_MEMBER(height, replicated, as_key) int height = 0;
+  TAIN_MEMBER(label, replicated) std::variant<int, std::optional<std::string>> label{};
+  TAIN_MEMBER(relabelled, on_replicated("label")) void relabelled() { ++changes; }
+  int changes = 0;
+};
+
+/// It has links and hooks, and is a scene.
+struct Fence : tain::Object {
+  TAIN_CLASS(Fence, tain::bases<tain::Object>)
+  TAIN_MEMBER(posts, replicated) std::vector<Post> posts{{.height = 1}, {.height = 2}};
+  TAIN_MEMBER(corners, replicated) std::array<Post, 2> corners;
+  TAIN_MEMBER(next, replicated, as_link) Post* next = nullptr;
+  TAIN_MEMBER(weights, replicated, as_link) std::map<Post*, int> weights;
+  TAIN_MEMBER(touch, on_element_added("posts"), on_element_changed("posts"), on_element_removed("posts")) void
+  touch(Post& post) {
+    post.changes = next != nullptr && next->height == post.height ? 1 : 0;
+  }
+  TAIN_MEMBER(length, saved) int length = 0;
+};
+
 const tain::Registry& types() {
-  static const tain::Registry made = registry();
+  static const tain::Registry made = [] {
+    tain::Registry all = registry();
+    require(all.add<Fence>().has_value(), "the classes are registered");
+    return all;
+  }();
   return made;
 }
 
 struct Guest {
-  explicit Guest(tain::net::Server& server) : id(server.connect()) {}
+  explicit Guest(tain::net::Server& server) : id(server.connect()) {
+    require(client.add_scene("fence", *heap.create<Fence>()).has_value(), "a client has the scene");
+  }
 
   tain::Heap heap;
   tain::net::Client client = tain::net::Client::create(heap, types()).value();
@@ -45,15 +73,16 @@ class Session {
  public:
   explicit Session(unsigned mode) : mode_(mode) {
     Unit::numbers = &numbers_;
-    require(server_.add(own_, {.owner = suspect_.id}) && server_.add(foreign_, {.owner = witness_.id}),
+    require(server_.add(own_, {.owner = suspect_.id}) && server_.add(foreign_, {.owner = witness_.id}) &&
+                server_.add_scene("fence", *scenery_),
             "objects are added");
-    if ((mode & before_handshake) == 0) tick(4);
+    if ((mode & before_handshake) == 0) tick(5);
   }
 
   /// Plays honestly, and gives the packets that went to the end under test.
   std::string record() {
     recording_ = std::string(1, static_cast<char>(mode_));
-    if ((mode_ & before_handshake) != 0) tick(4);
+    if ((mode_ & before_handshake) != 0) tick(5);
     const Ref<tain::Object> copy = suspect_.client.objects().at(0);
     require(suspect_.client.call(copy, "request", 7) && suspect_.client.call(copy, "steer", 1.5F) &&
                 suspect_.client.call(copy, "command", Order{3, Mood::sad}, copy,
@@ -61,14 +90,26 @@ class Session {
                 server_.call(own_, "whisper", "hello", foreign_) && server_.call(own_, "ping") &&
                 server_.add(heap_.create<Mote>()),
             "calls are taken");
-    own_->name.assign(700, 'x');
+    own_->name.assign(1300, 'x');
     own_->friends = {foreign_, own_};
     own_->scores = {1, 2, 3};
     own_->stock = {{"ore", 4}};
     own_->notes = {"a note"};
     own_->gear.push_back(tain::make_unique<Sword>());
     tick(2);
-    own_->scores.pop_back();
+    own_->scores = {3, 4, 1};
+    own_->stock = {{"coal", 1}};
+    own_->gear.insert(own_->gear.begin(), tain::make_unique<Gear>());
+    own_->gear[1]->wear = 2;
+    scenery_->next = scenery_->posts.data();
+    tick(2);
+    scenery_->posts.insert(scenery_->posts.begin(), {.height = 9});
+    scenery_->next = &scenery_->posts[1];
+    scenery_->weights[scenery_->next] = 1;
+    scenery_->posts[2].label = "gate";
+    tick(2);
+    require(server_.set_owner(own_, witness_.id) && server_.remove_scene("fence"), "objects change hands");
+    foreign_->health = 50;
     heap_.destroy(foreign_);
     tick(2);
     return recording_;
@@ -79,6 +120,8 @@ class Session {
     if ((mode_ & to_client) != 0) {
       (void)suspect_.client.receive(packet);
       (void)suspect_.client.tick([](Bytes /*unsent*/) {});
+      for (const Ref<tain::Object> object : suspect_.client.objects())
+        (void)suspect_.client.reconcile(object);
       (void)suspect_.client.digest();
       return;
     }
@@ -93,7 +136,7 @@ class Session {
 
   void check() {
     if ((mode_ & to_client) != 0) return;
-    tick(6);
+    tick(7);
     require(own_->gold == 0 && own_->pings == 0, "only a server_rpc is called");
     require(own_->health == 100 || (own_->health >= 1 && own_->health <= 10), "arguments are within bounds");
     require(foreign_->health == 100 && foreign_->place.x == 0, "only an owned object is called");
@@ -137,6 +180,7 @@ class Session {
   Guest witness_{server_};
   Ref<Unit> own_ = heap_.create<Unit>();
   Ref<Unit> foreign_ = heap_.create<Unit>();
+  Ref<Fence> scenery_ = heap_.create<Fence>();
   std::string recording_;
   bool is_cut_off_ = false;
 };

@@ -36,13 +36,6 @@ struct [[=named("netgame::annotations_test::Ship")]] LaxShip : tain::Object {
   [[=multicast_rpc, =unreliable]] void flash() {}
 };
 
-template <class T>
-tain::Registry registry_of() {
-  tain::Registry made;
-  EXPECT_TRUE(succeeds(made.add<T>()));
-  return made;
-}
-
 TEST(NetAnnotations, TheManualsShipIsReplicatedAndCalled) {
   Match match(0, {}, registry_of<Ship>());
   Player& player = match.join();

@@ -33,6 +33,37 @@ struct Muscle : Bone {
   TAIN_MEMBER(force, replicated) int force = 0;
 };
 
+struct Leash {
+  Bone* end = nullptr;
+  int length = 0;
+};
+
+struct LeashForm {
+  TAIN_CLASS(LeashForm)
+  TAIN_MEMBER(end, replicated, as_link) Bone* end = nullptr;
+  TAIN_MEMBER(length, replicated) int length = 0;
+};
+
+}  // namespace net_links
+
+template <>
+struct tain::Adapter<net_links::Leash> {
+  using Form = net_links::LeashForm;
+  static Form to_form(const net_links::Leash& leash) { return {leash.end, leash.length}; }
+  static Result<net_links::Leash> from_form(Form form) {
+    if (form.end == nullptr && form.length != 0)
+      return std::unexpected(Error(ErrorCode::out_of_range, "it has no end"));
+    return net_links::Leash{form.end, form.length};
+  }
+};
+
+namespace net_links {
+
+struct Walker : tain::Object {
+  TAIN_CLASS(Walker, tain::bases<tain::Object>)
+  TAIN_MEMBER(leash, replicated) Leash leash;
+};
+
 /// It has no links itself.
 struct Rack : tain::Object {
   TAIN_CLASS(Rack, tain::bases<tain::Object>)
@@ -53,6 +84,7 @@ struct Rig : tain::Object {
   TAIN_MEMBER(peg, replicated, as_link) const Rack::Peg* peg = nullptr;
   TAIN_MEMBER(chosen, replicated, as_link) std::vector<Bone*> chosen;
   TAIN_MEMBER(weights, replicated, as_link) std::map<Bone*, int> weights;
+  TAIN_MEMBER(first, replicated, initial_only, as_link) Bone* first = nullptr;
   TAIN_MEMBER(root, replicated) Bone root;
   TAIN_MEMBER(bones, replicated) std::vector<Bone> bones;
   TAIN_MEMBER(named, replicated) std::map<std::string, std::list<Bone>> named;
@@ -167,7 +199,8 @@ TEST(NetLinks, AreNullWhileTheirTargetIsAway) {
   bool shows_b = false;
   stage.server.set_relevancy(
       [&](auto /*to*/, const tain::Object& object) { return shows_b || &object != b.get(); });
-  player.client.on_despawn([](Ref<tain::Object> gone) { EXPECT_EQ(tain::cast<Rig>(gone)->leader, nullptr); });
+  player.client.on_despawn(
+      [&](Ref<tain::Object> gone) { EXPECT_EQ(tain::cast<Rig>(gone)->leader, copy_in(player, a)); });
   for (const bool shows : {false, true, false, true}) {
     shows_b = shows;
     ASSERT_TRUE(stage.settle());
@@ -205,20 +238,73 @@ TEST(NetLinks, FollowATargetWhoseListIsRebuiltWithoutRunningAHook) {
   EXPECT_EQ(first.bone_changes, 1);
 }
 
-TEST(NetLinks, AreSentAgainWhenTheirTargetChangesIndex) {
+TEST(NetLinks, StayWithATargetThatChangesIndex) {
   for (const bool is_pushed : {false, true}) {
     Stage stage;
     const Player& player = stage.join();
     const Ref<Rig> a = stage.make({.is_pushed = is_pushed});
     const Ref<Rig> b = stage.make();
     for (const int tag : {1, 2, 3}) b->owned.push_back(std::make_unique<Bone>(tag));
-    a->set_aim(b->owned[2].get());
+    a->set_aim(a->first = b->owned[2].get());
     ASSERT_TRUE(stage.settle());
     b->owned.erase(b->owned.begin());
     ASSERT_TRUE(stage.settle());
     EXPECT_EQ(copy_in(player, a)->aim(), copy_in(player, b)->owned[1].get());
     EXPECT_EQ(copy_in(player, a)->aim()->tag, 3);
+    EXPECT_EQ(copy_in(player, a)->first, copy_in(player, a)->aim());
   }
+}
+
+TEST(NetLinks, NeverLeadToAnotherElementUnderLoss) {
+  Stage stage(3);
+  stage.weather = {.loss = 30, .repeats = 10, .most_delay = 4};
+  const Player& player = stage.join(300);
+  const Ref<Rig> a = stage.make();
+  const Ref<Rig> b = stage.make();
+  int tags = 0;
+  int checked = 0;
+  for (int tick = 0; tick < 400; ++tick) {
+    b->bones.insert(b->bones.begin() + static_cast<std::ptrdiff_t>(stage.random() % (b->bones.size() + 1)),
+                    {.tag = ++tags});
+    if (b->bones.size() > 20)
+      b->bones.erase(b->bones.begin() + static_cast<std::ptrdiff_t>(stage.random() % 20));
+    // The holder's own state says which element it means.
+    auto aimed = std::ranges::find(b->bones, a->root.tag, &Bone::tag);
+    if (aimed == b->bones.end() || tick % 7 == 0)
+      aimed = b->bones.begin() + static_cast<std::ptrdiff_t>(b->bones.size() / 2);
+    a->set_aim(&*aimed);
+    a->root.tag = aimed->tag;
+    stage.tick();
+    const Rig* const copy = copy_in(player, a);
+    if (copy == nullptr || copy->aim() == nullptr) continue;
+    ASSERT_EQ(copy->aim()->tag, copy->root.tag) << tick;
+    ++checked;
+  }
+  EXPECT_GT(checked, 200);
+  EXPECT_EQ(stage.errors, Lines{});
+}
+
+TEST(NetLinks, InAFormThatRefusesNullAreReportedAndComeBackWithTheirTarget) {
+  tain::Registry registry = rigs();
+  ASSERT_TRUE(registry.add<Walker>());
+  netgame::Match match(0, {}, std::move(registry));
+  const Player& player = match.join();
+  const Ref<Walker> walker = match.heap.create<Walker>();
+  const Ref<Rig> rig = match.heap.create<Rig>();
+  walker->leash = Leash{&rig->root, 3};
+  ASSERT_TRUE(match.server.add(walker) && match.server.add(rig));
+  bool shows = true;
+  match.server.set_relevancy(
+      [&](auto /*to*/, const tain::Object& object) { return shows || &object != rig.get(); });
+  for (const bool next : {true, false, true}) {
+    shows = next;
+    ASSERT_TRUE(match.settle());
+    const Leash& leash = player.all<Walker>().at(0)->leash;
+    EXPECT_EQ(leash.end, shows ? &player.all<Rig>().at(0)->root : nullptr);
+    EXPECT_EQ(leash.length, shows ? 3 : 0);
+    EXPECT_THAT(std::exchange(match.errors, {}), testing::SizeIs(shows ? 0 : 1));
+  }
+  EXPECT_TRUE(player.client.is_connected());
 }
 
 TEST(NetLinks, IntoAnOwnersPropertyAreNullForOthers) {

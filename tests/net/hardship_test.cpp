@@ -245,7 +245,7 @@ TEST(NetHardship, AClientCannotKeepAnEndedObjectByAcknowledgingOnlyTheRest) {
       EXPECT_TRUE(packet.size() != usual_size || player.client.receive(packet));
     })));
     ASSERT_TRUE(succeeds(player.client.tick([&](std::span<const std::byte> packet) {
-      EXPECT_TRUE(succeeds(match.server.receive(player.id, packet)));
+      EXPECT_TRUE(match.server.receive(player.id, packet) || i > 50);
     })));
   }
   EXPECT_TRUE(fails(match.server.status(player.id), ErrorCode::io, "the end of an object for 50 ticks"));

@@ -22,7 +22,8 @@ using Packet = std::vector<std::byte>;
 struct Weather {
   unsigned loss = 0;  // in a hundred, as is the next
   unsigned repeats = 0;
-  unsigned most_delay = 0;  // ticks
+  unsigned most_delay = 0;  // ticks, on top of the next
+  unsigned least_delay = 0;
 };
 
 class Wire {
@@ -32,7 +33,7 @@ class Wire {
     ++packets;
     for (unsigned copies = random() % 100 < weather.repeats ? 2 : 1; copies > 0; --copies) {
       if (random() % 100 < weather.loss) continue;
-      const std::pair when(now_ + random() % (weather.most_delay + 1),
+      const std::pair when(now_ + weather.least_delay + random() % (weather.most_delay + 1),
                            weather.most_delay != 0 ? random() : packets);
       flying_.emplace(when, Packet(packet.begin(), packet.end()));
     }
@@ -56,6 +57,11 @@ class Wire {
 struct Player {
   Player(const tain::Registry& registry, const tain::net::Settings& settings, tain::net::Connection its_id)
       : client(*tain::net::Client::create(heap, registry, settings)), id(its_id) {}
+
+  /// Before its first tick.
+  void restart(const tain::Registry& registry, const tain::net::Settings& settings) {
+    client = *tain::net::Client::create(heap, registry, settings);
+  }
 
   template <class T = Unit>
   [[nodiscard]] std::vector<Ref<T>> all() const {
@@ -162,6 +168,36 @@ class Match {
   }
 
   int serials_ = 0;
+};
+
+template <class... T>
+tain::Registry registry_of() {
+  tain::Registry made;
+  EXPECT_TRUE(succeeds(made.add<T...>()));
+  return made;
+}
+
+/// One object that one player owns.
+template <class T, class... Others>
+struct Duel : Match {
+  explicit Duel(unsigned seed = 0) : Match(seed, {}, registry_of<T, Others...>()) {
+    EXPECT_TRUE(succeeds(server.add(object, {.owner = player.id})));
+  }
+  Duel(const Duel&) = delete;
+  Duel& operator=(const Duel&) = delete;
+  ~Duel() { EXPECT_EQ(errors, std::vector<std::string>()); }
+
+  [[nodiscard]] Ref<T> copy() const { return player.template all<T>().at(0); }
+
+  /// What the server sends until the change has arrived.
+  std::size_t bytes_to_settle() {
+    const std::size_t before = player.down.bytes;
+    EXPECT_TRUE(settle());
+    return player.down.bytes - before;
+  }
+
+  Player& player = join();
+  Ref<T> object = heap.template create<T>();
 };
 
 using Lines = std::vector<std::string>;

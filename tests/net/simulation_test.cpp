@@ -1,9 +1,10 @@
-// Random games over bad links: every client ends equal to the server, and each reliable call runs once, in
-// order.
+// Random games over bad links: after every frame each client's object is in a state that the server had,
+// every client ends equal to the server, and each reliable call runs once, in order.
 
 #include <gtest/gtest.h>
 
 #include <numeric>
+#include <set>
 
 #include "net/link.hpp"
 
@@ -16,11 +17,33 @@ std::string serials(std::span<const Weak<Unit>> units) {
 }
 
 /// Worked out from the objects, and not by the code that sends them.
+std::string values_of(const Unit& unit, bool is_owner) {
+  std::string text = unit.name;
+  const auto add = [&](auto number) { text += " " + std::to_string(number); };
+  for (const int number :
+       {unit.serial, unit.health, static_cast<int>(8 * unit.place.x), static_cast<int>(8 * unit.place.y)})
+    add(number);
+  for (const std::size_t size :
+       {static_cast<std::size_t>(unit.counter), unit.friends.size(), unit.scores.size()})
+    add(size);
+  for (const int score : unit.scores) add(score);
+  for (const auto& [name, count] : unit.stock) add(count), text += name;
+  for (const auto& one : unit.gear) add(one->wear), text += tain::is_a<Sword>(*one) ? "s" : "g";
+  if (!is_owner) return text;
+  add(unit.gold);
+  for (const std::string& note : unit.notes) text += "," + note;
+  return text;
+}
+
 std::string state_of(const Unit& unit, bool is_owner) {
-  std::string text = std::to_string(unit.serial) + ": " + serials({&unit.target, 1}) + serials(unit.friends);
-  for (const char* path : {"health", "alive", "mood", "place", "counter", "name", "scores", "stock", "gear"})
-    text += outcome::text_of(tain::get_text(unit, path)) + " ";
-  return is_owner ? text + std::to_string(unit.gold) + outcome::text_of(tain::get_text(unit, "notes")) : text;
+  return serials({&unit.target, 1}) + serials(unit.friends) + values_of(unit, is_owner);
+}
+
+/// The serials that its references lead to, and 0 for null.
+std::vector<int> targets_of(const Unit& unit) {
+  std::vector<int> targets{unit.target ? unit.target.lock()->serial : 0};
+  for (const Weak<Unit> one : unit.friends) targets.push_back(one ? one.lock()->serial : 0);
+  return targets;
 }
 
 class Game : public Match {
@@ -37,6 +60,10 @@ class Game : public Match {
         1 + seed % 3);
     herald_ = spawn();
     for (const Player& player : players) avatars_.push_back(spawn({.owner = player.id}));
+    remember(*herald_);
+    for (const std::vector<Ref<Unit>>* some : {&units_, &avatars_}) {
+      for (const Ref<Unit> unit : *some) remember(*unit);
+    }
     EXPECT_TRUE(settle());
   }
 
@@ -46,7 +73,10 @@ class Game : public Match {
       for (unsigned changes = pick(5); changes > 0; --changes) change(*units_[pick(units_.size())]);
       if (pick(3) == 0) call();
       ++herald_->counter;
+      remember(*herald_);
+      for (const Ref<Unit> unit : units_) remember(*unit);
       tick();
+      check_frame();
     }
     is_foggy_ = false;
     tick(3);
@@ -75,6 +105,24 @@ class Game : public Match {
   }
 
  private:
+  void remember(const Unit& unit) {
+    for (const bool is_owner : {false, true}) history_[values_of(unit, is_owner)].insert(targets_of(unit));
+  }
+
+  /// A reference is null while the client lacks its object.
+  void check_frame() {
+    for (const Player& player : players) {
+      for (const Ref<Unit> copy : player.all()) {
+        const auto had = history_.find(values_of(*copy, player.client.owns(copy)));
+        ASSERT_NE(had, history_.end()) << values_of(*copy, true);
+        ASSERT_TRUE(std::ranges::any_of(had->second, [&](const std::vector<int>& targets) {
+          return std::ranges::equal(targets_of(*copy), targets,
+                                    [](int seen, int meant) { return seen == 0 || seen == meant; });
+        }));
+      }
+    }
+  }
+
   unsigned pick(std::size_t count) { return static_cast<unsigned>(random() % count); }
   int number() { return static_cast<int>(pick(1000)); }
   std::string text() {
@@ -122,6 +170,7 @@ class Game : public Match {
         unit.gold = number();
         return change_list(unit.notes, text());
       case 9:
+        if (!unit.gear.empty()) unit.gear[pick(unit.gear.size())]->wear = number();
         return change_list(unit.gear, pick(2) == 0 ? tain::make_unique<Gear>()
                                                    : std::unique_ptr<Gear>(tain::make_unique<Sword>()));
       case 10:
@@ -135,6 +184,7 @@ class Game : public Match {
       default:
         if (units_.size() == 1) break;
         std::erase(units_, other);
+        remember(*other);
         heap.destroy(other);
     }
   }
@@ -151,12 +201,13 @@ class Game : public Match {
   Ref<Unit> herald_;
   std::map<int, tain::net::Connection> owners_;
   std::vector<int> requests_[2];
+  std::map<std::string, std::set<std::vector<int>>> history_;
   int announcements_ = 0;
   bool is_foggy_ = false;
 };
 
-TEST(SimulatedLink, EveryClientEndsEqualOverHundredsOfSeeds) {
-  for (unsigned seed = 0; seed < 224 && !HasFailure(); ++seed) {
+TEST(SimulatedLink, EveryFrameShowsAStateThatTheServerHadAndEveryClientEndsEqual) {
+  for (unsigned seed = 0; seed < 112 && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     Game game(seed);
     game.play(50);

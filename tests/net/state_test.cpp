@@ -82,7 +82,7 @@ TEST_F(Replication, OnlyReplicatedPropertiesArriveAndComponentsKeepTheirTypes) {
   EXPECT_EQ(arrived->wear, 3);
 }
 
-TEST_F(Replication, AnIdleWorldSendsNothingAndSmallValuesTakeFewBits) {
+TEST_F(Replication, AnIdleWorldIsQuietAndSmallValuesTakeFewBits) {
   ASSERT_TRUE(settle());
   const std::size_t before = player.down.bytes + player.up.bytes;
   unit->secret = 1;
@@ -90,12 +90,12 @@ TEST_F(Replication, AnIdleWorldSendsNothingAndSmallValuesTakeFewBits) {
   tick(100);
   EXPECT_EQ(player.down.bytes + player.up.bytes, before);
 
-  // 18 bits of heading, 6 for the object, 15 for its fields and 4 to end; then 7 + 1 + 2 + 11.
+  // 35 bits of heading, 6 for the object, 15 for its fields and 4 to end; then 7 + 1 + 2 + 11.
   unit->health = 99;
   unit->alive = false;
   unit->mood = Mood::glad;
   unit->place.y = 3.3F;
-  EXPECT_EQ(bytes_to_settle(), 8U);
+  EXPECT_EQ(bytes_to_settle(), 11U);
   EXPECT_EQ(player.copy_of(unit)->place, (Spot{0, 3.25F}));
 }
 
@@ -185,7 +185,7 @@ TEST_F(Replication, OneElementOfALongListOrMapIsSentAlone) {
   unit->scores.push_back(7);
   unit->stock.erase("item 3");
   unit->stock["a new item"] = 1;
-  EXPECT_LT(bytes_to_settle(), 45U);
+  EXPECT_LT(bytes_to_settle(), 50U);
   EXPECT_EQ(player.copy_of(unit)->scores, unit->scores);
   EXPECT_EQ(player.copy_of(unit)->stock, unit->stock);
 }
@@ -307,6 +307,52 @@ TEST(ReplicationScan, TheQuickComparisonSeesEveryFieldAndNothingElse) {
   mote->unsent = 'x';
   match.tick(5);
   EXPECT_EQ(player.down.bytes, before);
+}
+
+TEST_F(Replication, OnSpawnSeesTheWholeFirstStateAndOnDespawnTheLast) {
+  weather = {30, 10, 3};
+  Lines events;
+  const auto note = [&](Ref<tain::Object> object) {
+    const Unit& seen = *tain::cast<Unit>(object);
+    events.push_back(std::to_string(seen.health) + "/" + std::to_string(seen.scores.size()));
+  };
+  player.client.on_spawn(note);
+  player.client.on_despawn(note);
+  for (const bool destroys : {false, true}) {
+    if (destroys) unit = spawn();
+    unit->scores.resize(2000);
+    ASSERT_TRUE(settle());
+    unit->health = 0;
+    unit->scores.resize(destroys ? 4000 : 1);
+    destroys ? heap.destroy(unit) : void(server.remove(unit));
+    ASSERT_TRUE(settle());
+  }
+  EXPECT_EQ(events, (Lines{"100/2000", "0/1", "100/2000", "0/4000"}));
+}
+
+TEST_F(Replication, AClientDoesNotGetTheStateOfAnObjectThatIsHiddenFromIt) {
+  int last_health = 0;
+  player.client.on_despawn([&](Ref<tain::Object> object) { last_health = tain::cast<Unit>(object)->health; });
+  server.set_relevancy(
+      [](auto /*to*/, const tain::Object& object) { return tain::cast<Unit>(&object)->health > 50; });
+  ASSERT_TRUE(settle());
+  unit->health = 7;
+  ASSERT_TRUE(settle());
+  EXPECT_EQ(last_health, 100);
+}
+
+TEST(ReplicationSilence, EachEndOfAnIdleWorldNoticesThatTheOtherIsDead) {
+  Match match(0, {.timeout_ticks = 100});
+  Player& player = match.join();
+  match.spawn();
+  match.weather.loss = 30;
+  match.tick(1000);
+  EXPECT_TRUE(match.server.is_connected(player.id) && player.client.is_connected());
+  EXPECT_TRUE(match.server.is_settled(player.id));
+  match.weather.loss = 100;
+  match.tick(130);
+  EXPECT_TRUE(fails(match.server.status(player.id), ErrorCode::io, "not answered"));
+  EXPECT_TRUE(fails(player.client.status(), ErrorCode::io, "not answered"));
 }
 
 struct Axe : Gear {

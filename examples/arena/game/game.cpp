@@ -84,19 +84,17 @@ Hero::Hero() {
 
 void Hero::tick(Level& level, float seconds) {
   Fighter::tick(level, seconds);
-  const bool walks = heading.x != 0 || heading.y != 0;
-  stamina = std::clamp(stamina + (walks ? -0.1F : 0.3F) * seconds, 0.0F, 1.0F);
-  if (!walks) return;
-  const float step = (stamina > 0 ? 3 : 1.5F) * seconds;
+  stamina = std::min(stamina + 0.3F * seconds, 1.0F);
   const Vec2 edge{std::abs(level.size.x) / 2, std::abs(level.size.y) / 2};
-  position = {std::clamp(position.x + heading.x * step, -edge.x, edge.x),
-              std::clamp(position.y + heading.y * step, -edge.y, edge.y)};
+  position = {std::clamp(position.x, -edge.x, edge.x), std::clamp(position.y, -edge.y, edge.y)};
 }
 
-void Hero::steer(Vec2 direction) {
-  // A client may send any finite vector, and a long one must not make its hero faster.
-  const float length = std::max(distance({}, direction), 1.0F);
-  heading = {direction.x / length, direction.y / length};
+void Hero::walk(Vec2 direction) {
+  if (is_resting) return;
+  // A client may send any finite vector, and a long one must not make a longer step.
+  const float share = 0.05F / std::max(distance({}, direction), 1.0F);
+  position = {position.x + direction.x * share, position.y + direction.y * share};
+  stamina = std::max(stamina - 0.006F, 0.0F);
 }
 
 void Hero::shout(const std::string& words) { shouts.push_back(name + ": " + words); }

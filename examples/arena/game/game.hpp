@@ -130,12 +130,12 @@ struct Hero : Fighter {
 
   /// Walking uses it up. Other players do not learn it.
   TAIN_MEMBER(stamina, replicated, owner_only, quantized(0, 1, 0.01)) float stamina = 1;
-  Vec2 heading;
+  TAIN_MEMBER(is_resting, replicated) bool is_resting = false;
   /// On the server, what its player has asked to shout. On a client, what it has been heard to.
   std::vector<std::string> shouts;
 
-  /// Sent on every tick, so a lost one does not matter.
-  TAIN_MEMBER(steer, server_rpc, unreliable) void steer(Vec2 direction);
+  /// One step. It depends only on replicated state, so its player can predict it.
+  TAIN_MEMBER(walk, server_rpc) void walk(Vec2 direction);
   TAIN_MEMBER(shout, server_rpc) void shout(const std::string& words);
   TAIN_MEMBER(shouted, multicast_rpc) void shouted(const std::string& words);
 };

@@ -66,7 +66,8 @@ class Comparer {
     if (carried_ == Carried::saved) return property.has(saved);
     if (carried_ == Carried::scripted) return property.has(editable) && !property.has(as_link);
     return replication::is_sent(property, record) &&
-           !(is_root && carried_ == Carried::sent_again && property.has(initial_only));
+           !(is_root && carried_ == Carried::sent_again &&
+             (property.has(initial_only) || property.has(skip_owner)));
   }
 
   /// Lua has one nil, and a table cannot hold it.

@@ -14,13 +14,14 @@ inline void add_sent_parts(LinkIndex& parts, View value, std::size_t depth = 0) 
   if (++depth > deepest_value || has_trait(type, trait::tree_form)) return;
   if (shape(type) == Shape::table && (ops<TableOps>(type).repeats || !is_leaf(*type.key_type()))) return;
   if (shape(type) == Shape::record && !has_trait(type, trait::positional)) parts.add_alone(value);
-  for_each_child(type, value.address(), {.leaves = false, .copies = false, .keys = false, .sorted = true},
-                 [&](const Child& child) {
-                   if (child.property == nullptr ||
-                       (replication::is_sent(*child.property, type) && !child.property->has(initial_only)))
-                     add_sent_parts(parts, child.view(), depth);
-                   return true;
-                 });
+  for_each_child(
+      type, value.address(), {.leaves = false, .copies = false, .keys = false, .sorted = true},
+      [&](const Child& child) {
+        if (child.property == nullptr || (replication::is_sent(*child.property, type) &&
+                                          !child.property->has(Flag{flag::initial_only | flag::skip_owner})))
+          add_sent_parts(parts, child.view(), depth);
+        return true;
+      });
 }
 
 }  // namespace tain::detail::checking

@@ -64,7 +64,7 @@ struct Client::State {
           core.tick([&](detail::udp::Bytes packet) { host.send(host.first_peer(), packet); });
       if (!status) end(status);
     }
-    host.flush();
+    host.end_tick();
     return ending;
   }
 
@@ -108,5 +108,6 @@ TAIN_DETAIL_ONCE void Client::on_disconnect(std::function<void(const Result<void
 TAIN_DETAIL_ONCE void Client::drop_if(std::function<bool(std::span<const std::byte>)> drops) {
   state_->host.drops = std::move(drops);
 }
+TAIN_DETAIL_ONCE void Client::delay_by(std::uint32_t ticks) noexcept { state_->host.delay_ticks = ticks; }
 
 }  // namespace tain::enet

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <memory>
 #include <span>
@@ -16,6 +17,7 @@
 #include <string_view>
 #include <system_error>
 #include <utility>
+#include <vector>
 
 #include <tain/detail/type/function_ref.hpp>
 #include <tain/detail/value/quoting.hpp>
@@ -107,6 +109,7 @@ class Host {
   }
 
   std::function<bool(Bytes)> drops;
+  std::uint32_t delay_ticks = 0;
 
   [[nodiscard]] ENetPeer& first_peer() const noexcept { return *host_->peers; }
   [[nodiscard]] std::uint16_t port() const noexcept { return host_->address.port; }
@@ -137,10 +140,20 @@ class Host {
   }
 
   /// One that cannot be queued is lost like any other, and the core makes up for it.
-  void send(ENetPeer& peer, Bytes bytes) const {
+  void send(ENetPeer& peer, Bytes bytes) {
     if (drops && drops(bytes)) return;
-    // Without the second flag, a peer that asks for a small MTU would get reliable fragments.
-    queue(peer, bytes, ENET_PACKET_FLAG_UNSEQUENCED | ENET_PACKET_FLAG_UNRELIABLE_FRAGMENT);
+    if (delay_ticks == 0) return queue(peer, bytes, unreliable);
+    delayed_.push_back({ticks_ + delay_ticks, &peer, peer.connectID, {bytes.begin(), bytes.end()}});
+  }
+
+  /// Sends what is due.
+  void end_tick() {
+    for (; !delayed_.empty() && delayed_.front().tick <= ticks_; delayed_.pop_front()) {
+      const Delayed& due = delayed_.front();
+      if (due.peer->connectID == due.connection) queue(*due.peer, due.bytes, unreliable);
+    }
+    ++ticks_;
+    flush();
   }
 
   /// For the packets before a goodbye, which nothing would make up for.
@@ -164,6 +177,16 @@ class Host {
   }
 
  private:
+  struct Delayed {
+    std::uint64_t tick;
+    ENetPeer* peer;
+    enet_uint32 connection;
+    std::vector<std::byte> bytes;
+  };
+
+  /// Without the second flag, a peer that asks for a small MTU would get reliable fragments.
+  static constexpr enet_uint32 unreliable =
+      ENET_PACKET_FLAG_UNSEQUENCED | ENET_PACKET_FLAG_UNRELIABLE_FRAGMENT;
   static constexpr enet_uint32 goodbye_milliseconds = 3000;
   static constexpr enet_uint32 closing_milliseconds = 200;
 
@@ -196,10 +219,12 @@ class Host {
     }
   };
 
-  explicit Host(ENetHost* host) noexcept : host_(host) {}
+  explicit Host(ENetHost* host) : host_(host) {}
 
   std::unique_ptr<ENetHost, Close> host_;
   std::uint64_t sent_ = 0;
+  std::uint64_t ticks_ = 0;
+  std::deque<Delayed> delayed_;
 };
 
 }  // namespace tain::detail::udp

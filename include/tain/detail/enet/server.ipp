@@ -101,6 +101,8 @@ TAIN_DETAIL_ONCE void Server::drop_if(std::function<bool(std::span<const std::by
   state_->host.drops = std::move(drops);
 }
 
+TAIN_DETAIL_ONCE void Server::delay_by(std::uint32_t ticks) noexcept { state_->host.delay_ticks = ticks; }
+
 TAIN_DETAIL_ONCE void Server::poll() {
   state_->host.poll([&](const ENetEvent& event, detail::udp::Bytes packet) {
     if (event.type == ENET_EVENT_TYPE_CONNECT) {
@@ -135,7 +137,7 @@ TAIN_DETAIL_ONCE Result<void> Server::tick() {
     failed.emplace_back(id, std::move(status));
   }
   for (const auto& [id, why] : failed) state_->end(id, why);
-  state_->host.flush();
+  state_->host.end_tick();
   return ticked;
 }
 

@@ -31,7 +31,11 @@ class EntityCopier {
       loaded.run(component.type(), address_in(component));
       cloned.run(component.type(), address_in(component));
     });
-    return std::move(ids_.map);
+    if (!made_.refusal) return std::move(ids_.map);
+    for (const entt::entity copy : ids_.map.all()) {
+      if (registry_.valid(copy)) registry_.destroy(copy);
+    }
+    return std::unexpected(std::move(*made_.refusal));
   }
 
  private:

@@ -92,8 +92,9 @@ class EntityChanges final : public OutsideChanges {
 
   /// Turns each watch into what has happened between it and the component's removal, or the present.
   Result<void> finish(StepTypes& types) override {
-    if (live_ != nullptr) std::exchange(live_, nullptr)->update();
     Result<void> status;
+    if (const std::shared_ptr<LiveLinks> live = std::exchange(live_, nullptr))
+      live->update(), status = live->take_refusal();
     std::map<Key, Action*> open;
     const auto close = [&](Action& watch, bool is_there, View now) {
       if (Result<void> closed = close_watch(watch, is_there, now, types); !closed) status = std::move(closed);
@@ -137,8 +138,13 @@ class EntityChanges final : public OutsideChanges {
       }
     }
     if (auto cleared = live->clear_links_into(doomed); !cleared) return cleared;
-    const Result<void> played = play_all(types, *live);
+    Result<void> played = play_all(types, *live);
     live->update();
+    std::erase_if(live->refusals, [&](const auto& refusal) { return links_.has(refusal.first); });
+    if (Result<void> refused = live->take_refusal(); played) {
+      played = refused ? links_.check(registry_) : std::move(refused);
+      if (!played) std::ignore = play_all(types, *live), live->update(), live->refusals.clear();
+    }
     const std::set<Key> relinked = (played ? links_ : opposite).restore(registry_);
     live->look();
     if (played) {

@@ -30,12 +30,13 @@ inline void for_each_component(entt::registry& registry, const Components& compo
   }
 }
 
-/// But not in shared objects, which others may own too.
+/// But not in shared objects, which others may own too. A form that refuses is reset, and `SavedLinks` has
+/// it.
 inline void clear_own_links(View value) {
   if (!has_links(value)) return;
   LinkIndex inside;
   inside.add(value);
-  rewrite_links(
+  std::ignore = rewrite_links(
       value, [](const Type& /*link*/, void* /*pointer*/) -> void* { return nullptr; }, inside.shared());
 }
 
@@ -145,6 +146,16 @@ class LiveLinks {
       std::ranges::for_each(found->second, visit);
   }
 
+  /// The components in which an adapter has refused what `update` did to a link, and so has been reset.
+  std::map<ComponentKey, Error> refusals;
+
+  /// Gives the first of those, and forgets them.
+  Result<void> take_refusal() {
+    const std::map<ComponentKey, Error> all = std::exchange(refusals, {});
+    if (all.empty()) return {};
+    return blame(all.begin()->first.first, *all.begin()->first.second->type, all.begin()->second);
+  }
+
   /// A link follows an object that has moved since, and one whose object is gone becomes null.
   void update() {
     follow();
@@ -205,7 +216,8 @@ class LiveLinks {
         return std::unexpected(std::move(*refused));
     }
     SharedIndex met;
-    for (const ComponentKey& holder : holders) clear_in(holder, component_at(registry_, holder), met);
+    for (const ComponentKey& holder : holders)
+      std::ignore = clear_in(holder, component_at(registry_, holder), met);
     return {};
   }
 
@@ -239,7 +251,8 @@ class LiveLinks {
         const auto found = moved.find(value_of_link(link, pointer));
         return found != moved.end() && values.contains(found->first) ? found->second : pointer;
       };
-      rewrite_links(component_at(registry_, holder), map, met);
+      if (std::optional<Error> refused = rewrite_links(component_at(registry_, holder), map, met))
+        refusals.emplace(holder, std::move(*refused));
     }
   }
 

@@ -123,6 +123,9 @@ class Batch {
 
 class NewComponents {
  public:
+  /// After `commit`: why a form has been reset, as when a listener has removed the object of a link in it.
+  std::optional<Error> refusal;
+
   Batch& add(const ComponentOps& ops) { return batches_.emplace_back(ops); }
 
   /// For components whose links lead to each other where they are now.
@@ -239,13 +242,16 @@ class NewComponents {
     std::erase_if(targets_, [](const Target& target) { return target.ops->is_stable; });
     const auto follow = [&](const Type& link, void* pointer) {
       const std::size_t number = from.find(link, pointer);
-      return number == nowhere ? pointer : link_to_object(link, to[number]);
+      return number == nowhere ? pointer : to[number] ? link_to_object(link, to[number]) : nullptr;
     };
     SharedIndex met;
     for (const Batch& holder : batches_) {
       const bool may_hold = may_hold_links(holder.type());
-      for (std::size_t i = 0; may_hold && i < holder.entities.size(); ++i)
-        rewrite_links(value_of(registry, holder, i), follow, met);
+      for (std::size_t i = 0; may_hold && i < holder.entities.size(); ++i) {
+        if (const std::optional<Error> refused = rewrite_links(value_of(registry, holder, i), follow, met);
+            refused && !refusal)
+          refusal = blame(holder.entities[i], holder.type(), *refused).error();
+      }
     }
   }
 

@@ -50,6 +50,22 @@ class SavedLinks {
     for (const auto& site : found->second) restore_site(site, own, names);
   }
 
+  [[nodiscard]] bool has(ComponentKey holder) const { return holders_.contains(holder); }
+
+  /// Fails if an adapter would refuse what `restore` gives it, as when the game has destroyed a link's
+  /// object.
+  Result<void> check(entt::registry& registry) const {
+    WorldNames names(registry);
+    for (const auto& [key, sites] : holders_) {
+      for (const auto& site : sites) {
+        std::optional<Error> refusal;
+        if (wanted(site, names[key], names, &refusal); refusal)
+          return blame(key.first, *key.second->type, *refusal);
+      }
+    }
+    return {};
+  }
+
   /// Gives the components that it has changed.
   std::set<ComponentKey> restore(entt::registry& registry) const {
     std::set<ComponentKey> changed;
@@ -112,7 +128,8 @@ class SavedLinks {
   }
 
   /// What the property is to hold. Empty if it does so already, or is gone.
-  static Value wanted(const Sites::value_type& entry, ObjectNames& own, WorldNames& names) {
+  static Value wanted(const Sites::value_type& entry, ObjectNames& own, WorldNames& names,
+                      std::optional<Error>* refusal = nullptr) {
     const Property& property = *entry.first.second;
     const Site& site = entry.second;
     const View record = own.find(entry.first.first);
@@ -126,7 +143,8 @@ class SavedLinks {
     };
     LinkIndex inside;
     inside.add(value);
-    rewrite_links(value, map, inside.shared());
+    if (std::optional<Error> refused = rewrite_links(value, map, inside.shared()); refusal != nullptr)
+      *refusal = std::move(refused);
     if (compare(property.type(), Cell(property, record.address()).address(), address_in(value)) == 0)
       return {};
     return value;

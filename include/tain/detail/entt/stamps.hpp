@@ -29,13 +29,21 @@ struct StampedId {
   Stamp stamp;
 
   [[nodiscard]] std::string key() const {
-    const std::uint64_t slot = slot_of(entity);
-    const std::uint64_t version = entt::to_version(entity);
-    // Only a 64-bit id can be too large.
-    if (stamp == 0 || slot >> slot_bits != 0 || version >> version_bits != 0)
-      return std::string(name_of(entity).view());
-    const std::uint64_t bits = (std::uint64_t{stamp} << slot_bits | slot) << version_bits | version;
-    return std::string(IdText(first_long_id + bits).view());
+    return stamp != 0 ? key_of(stamp, slot_of(entity), entt::to_version(entity))
+                      : std::string(name_of(entity).view());
+  }
+
+  /// A 64-bit id can be too large for a key. It then gets a name that follows from the three, and a load
+  /// gives its entity another id.
+  static std::string key_of(Stamp stamp, std::uint64_t slot, std::uint64_t version) {
+    if (slot >> slot_bits == 0 && version >> version_bits == 0)
+      return std::string(
+          IdText(first_long_id + ((std::uint64_t{stamp} << slot_bits | slot) << version_bits | version))
+              .view());
+    std::string name(IdText(mixed_id(mixed_id(stamp, slot), version)).view());
+    // No id's own name starts with a letter.
+    name[0] = 'e';
+    return name;
   }
 
   /// Nothing for a name.

@@ -140,6 +140,7 @@ class WorldLoad final : public IdReader {
     if (is_opening) known.dead_keys = std::move(dead_keys_);
     made_.commit(registry_, components_, ids_, false,
                  [&](View component) { load_.hooks.run(component.type(), address_in(component)); });
+    if (made_.refusal) raw(*report).push_back({LoadChange::dangling, {}, made_.refusal->message()});
     return Loaded{std::move(*report), std::move(ids_.map)};
   }
 

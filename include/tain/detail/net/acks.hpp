@@ -119,7 +119,7 @@ class SentPackets {
 
   /// Whether only an empty packet can show that the peer is still there.
   [[nodiscard]] bool needs_ping(std::uint32_t timeout_ticks) const noexcept {
-    return in_flight_ == 0 && (is_waiting_ || now_ - last_sent_ > std::min(timeout_ticks / 4, 128U));
+    return now_ - last_sent_ > (silence_ > patience() ? 1 : std::min(timeout_ticks / 4, 128U));
   }
 
   /// The oldest that is neither acknowledged nor given up, or null.

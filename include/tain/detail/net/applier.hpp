@@ -225,7 +225,8 @@ class Applier {
     if (!old)
       return note(old.error().code(), {"its hook cannot have the old value: ", old.error().message()});
     if (SharedIndex met; codec.parts[i]->has_links)
-      rewrite_links(*old, [](const Type& /*link*/, void* /*pointer*/) -> void* { return nullptr; }, met);
+      std::ignore =
+          rewrite_links(*old, [](const Type& /*link*/, void* /*pointer*/) -> void* { return nullptr; }, met);
     old_values->try_emplace(&node.parts()[i], std::move(*old));
   }
 

@@ -137,7 +137,7 @@ inline Result<void> update_instance(Heap& heap, Handle root, const PrefabCache::
   };
   std::optional<InstanceRecord> earlier = std::exchange(former.record, std::nullopt);
   if (former.is_for_history && (earlier || !std::ranges::all_of(record.overrides, is_set)))
-    former.record = record;
+    former.record.emplace(record);
   if (earlier && print_of_record(record) == former.later_print) {
     record = std::move(*earlier);
   } else {

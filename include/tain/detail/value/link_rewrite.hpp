@@ -17,7 +17,7 @@ using LinkMap = FunctionRef<void*(const Type& link, void* pointer)>;
 ///
 /// A value whose adapter refuses its new form is reset to its default, so that no link dangles. The result is
 /// the first such refusal.
-std::optional<Error> rewrite_links(View value, LinkMap map, SharedIndex& met, Flags only = 0);
+[[nodiscard]] std::optional<Error> rewrite_links(View value, LinkMap map, SharedIndex& met, Flags only = 0);
 
 using ViewAt = FunctionRef<View(std::size_t)>;
 
