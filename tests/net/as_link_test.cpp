@@ -264,10 +264,9 @@ TEST(NetLinks, NeverLeadToAnotherElementUnderLoss) {
   int tags = 0;
   int checked = 0;
   for (int tick = 0; tick < 400; ++tick) {
-    b->bones.insert(b->bones.begin() + static_cast<std::ptrdiff_t>(stage.random() % (b->bones.size() + 1)),
-                    {.tag = ++tags});
-    if (b->bones.size() > 20)
-      b->bones.erase(b->bones.begin() + static_cast<std::ptrdiff_t>(stage.random() % 20));
+    const auto any = b->bones.begin() + static_cast<std::ptrdiff_t>(stage.random() % (b->bones.size() + 1));
+    b->bones.size() > 20 && any != b->bones.end() ? b->bones.erase(any)
+                                                  : b->bones.insert(any, {.tag = ++tags});
     // The holder's own state says which element it means.
     auto aimed = std::ranges::find(b->bones, a->root.tag, &Bone::tag);
     if (aimed == b->bones.end() || tick % 7 == 0)
