@@ -91,11 +91,11 @@ TEST(NetGrid, HasZeroAndBothEndsExactlyAndIsNowhereCoarserThanItsStep) {
   }
 }
 
-#define NET_TEN(x)                                                                                  \
-  NET_ONE(x##0)                                                                                     \
-  NET_ONE(x##1)                                                                                     \
-  NET_ONE(x##2) NET_ONE(x##3) NET_ONE(x##4) NET_ONE(x##5) NET_ONE(x##6) NET_ONE(x##7) NET_ONE(x##8) \
-      NET_ONE(x##9)
+#define NET_TEN(x) \
+  NET_ONE(x##0)    \
+  NET_ONE(x##1)    \
+  NET_ONE(x##2)    \
+  NET_ONE(x##3) NET_ONE(x##4) NET_ONE(x##5) NET_ONE(x##6) NET_ONE(x##7) NET_ONE(x##8) NET_ONE(x##9)
 // NOLINTNEXTLINE(bugprone-macro-parentheses): it is a name
 #define NET_ONE(x) TAIN_MEMBER(x, replicated, editable) int x = 0;
 
@@ -103,8 +103,8 @@ struct Wide : tain::Object {
   TAIN_CLASS(Wide, tain::bases<tain::Object>)
   NET_TEN(a)
   NET_TEN(b)
-  NET_TEN(c) NET_TEN(d) NET_TEN(e) NET_TEN(f) NET_TEN(g)
-      TAIN_MEMBER(secret, replicated, owner_only) int secret = 0;
+  NET_TEN(c)
+  NET_TEN(d) NET_TEN(e) NET_TEN(f) NET_TEN(g) TAIN_MEMBER(secret, replicated, owner_only) int secret = 0;
   TAIN_MEMBER(first, replicated, initial_only) int first = 0;
   TAIN_MEMBER(self, replicated) Weak<Wide> self;
   TAIN_MEMBER(name, replicated) std::string name;

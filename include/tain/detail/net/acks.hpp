@@ -161,6 +161,9 @@ class SentPackets {
     return !in.failed() && newest_ack_ < next() && covered <= std::min<std::uint64_t>(window, newest_ack_);
   }
 
+  /// Whether what `read_acks` has read says that some packet has not arrived.
+  [[nodiscard]] bool has_gap() const noexcept { return ack_runs_.size() > 1; }
+
   /// Applies what `read_acks` has read. Calls `arrived` once for each packet, even one that was given up.
   void apply(FunctionRef<void(const PacketLog&)> arrived) {
     Sequence end = newest_ack_ + 1;

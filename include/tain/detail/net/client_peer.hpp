@@ -150,6 +150,7 @@ class ClientPeer {
   }
 
   void confirm(const PacketLog& log) {
+    if (link_.sent.has_gap()) client.confirm_ready(log);
     for (const PacketLog::Record record : log.records) client.confirm(record, log.tick);
     link_.messages.confirm(log.messages, [&](std::uint32_t index) {
       if (stage_ == Stage::welcome) client.unpin(index);

@@ -192,9 +192,18 @@ class ClientState {
     note_progress(record.index);
   }
 
+  /// It is worth its time only just after a loss: an object that has had a later update lacks nothing.
+  void confirm_ready(const PacketLog& log) {
+    if (confirmed_.size() < states_.size()) confirmed_.resize(states_.size());
+    for (const std::uint32_t index : log.ready) {
+      if (index < confirmed_.size()) confirmed_[index] = std::max(confirmed_[index], log.tick);
+    }
+  }
+
   /// Nothing of a lost packet is sent again as it was: its objects are owed, and get their latest values.
   void lose(const PacketLog& log) {
     for (const std::uint32_t index : log.ready) {
+      if (index < confirmed_.size() && confirmed_[index] > log.tick) continue;
       if (is_staying(index) && log.tick > states_[index].base) owe_late(index);
     }
     for (const auto [index, epoch] : log.records) {
@@ -210,12 +219,13 @@ class ClientState {
     order_.clear();
     for (const std::uint32_t index : queue_) {
       const ObjectState& state = states_[index];
+      objects_[index].table->prefetch_values(objects_[index].row);
       order_.emplace_back(state.stage == Stage::departing
                               ? std::numeric_limits<float>::lowest()
                               : -objects_[index].priority * static_cast<float>(now_ - state.since + 1),
                           index);
     }
-    std::ranges::sort(order_);
+    if (!std::ranges::is_sorted(order_)) std::ranges::sort(order_);
     is_short = std::ranges::any_of(
         order_, [&](const auto& next) { return is_due(next.second) && !send(next.second); });
     std::erase_if(queue_, [&](std::uint32_t index) {
@@ -269,6 +279,7 @@ class ClientState {
     state.is_owed = true;
     if (!is_due(index)) return void(state.late = never);
     if (std::exchange(state.is_queued, true)) return;
+    prefetch(&objects_[index]);
     state.since = now_;
     queue_.push_back(index);
   }
@@ -318,6 +329,8 @@ class ClientState {
   net::Connection id_;
   std::vector<ObjectState> states_;
   std::vector<std::uint64_t> up_to_date_;
+  /// The tick of a ready-made update that is known to have arrived.
+  std::vector<Tick> confirmed_;
   std::vector<std::uint32_t> queue_;
   std::vector<std::pair<float, std::uint32_t>> order_;
   std::deque<Leaving> leaving_;

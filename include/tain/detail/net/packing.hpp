@@ -62,8 +62,8 @@ class Packing {
     if (way_ == Way::grid) {
       const double value = scalar_ == Scalar::f32 ? std::bit_cast<float>(static_cast<std::uint32_t>(bits))
                                                   : std::bit_cast<double>(bits);
-      if (value > inner_low_ && value < inner_high_) [[likely]]
-        return {static_cast<std::uint64_t>(static_cast<std::int64_t>(value * per_unit_ + shift_)), 0};
+      if (pack_inner(value, code)) [[likely]]
+        return {code, 0};
       code = !(value >= minimum_ && value <= maximum_) ? escape_ : value <= inner_low_ ? 0 : escape_ - 1;
     } else if (way_ == Way::range) {
       code = (bits - low_) & low_bits(whole_bits_);
@@ -74,6 +74,12 @@ class Packing {
     }
     return code < escape_ ? Packed{code, 0} : Packed{escape_, bits};
   }
+
+  /// `pack` for the commonest case, a float on a grid and away from its ends. Gives false for any other.
+  TAIN_DETAIL_INLINE bool pack_usual_float(const void* address, std::uint64_t& code) const noexcept {
+    return is_float_grid_ && pack_inner(load_as<float>(address), code);
+  }
+  [[nodiscard]] unsigned code_bits() const noexcept { return bits_; }
 
   void unpack(Packed packed, void* address) const noexcept {
     std::uint64_t bits = way_ == Way::whole ? packed.code : packed.whole;
@@ -117,6 +123,12 @@ class Packing {
  private:
   enum class Way : std::uint8_t { whole, range, listed, grid };
 
+  TAIN_DETAIL_INLINE bool pack_inner(double value, std::uint64_t& code) const noexcept {
+    if (!(value > inner_low_ && value < inner_high_)) return false;
+    code = static_cast<std::uint64_t>(static_cast<std::int64_t>(value * per_unit_ + shift_));
+    return true;
+  }
+
   void plan_range(const bounded& bounds) {
     std::uint64_t high = 0;
     if (store_number(scalar_, limit_for(scalar_, bounds.lower_, true), &low_) != Fit::fits ||
@@ -148,6 +160,7 @@ class Packing {
                                                "a step that its type can tell apart"});
     }
     way_ = Way::grid;
+    is_float_grid_ = scalar_ == Scalar::f32;
     const auto stored = [&](double value) {
       return scalar_ == Scalar::f32 ? static_cast<float>(value) : value;
     };
@@ -175,6 +188,7 @@ class Packing {
 
   Way way_ = Way::whole;
   Scalar scalar_ = Scalar::none;
+  bool is_float_grid_ = false;
   unsigned bits_ = 0;
   unsigned whole_bits_ = 0;
   std::uint64_t escape_ = 0;

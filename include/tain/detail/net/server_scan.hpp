@@ -87,21 +87,22 @@ inline void ServerObjects::find_dead_targets() {
 TAIN_DETAIL_NOINLINE inline void ServerObjects::scan(ShadowTable& table, bool relinks) {
   const Mask unseen = table.unseen(relinks);
   const unsigned bit_count = table.kind().bit_count();
-  const std::span<const std::uint32_t> rows = table.find_suspects(relinks);
+  const std::span<const std::uint32_t> suspects = table.find_suspects(relinks);
+  const auto row_at = [&](std::size_t i) { return suspects[i] & ~ShadowTable::has_same_texts; };
   const Tick now = now_;
   std::uint64_t chunks TAIN_DETAIL_UNZEROED[128 * (mask_bits + 1) / bits_at_once + 1];
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    if (i + 12 < rows.size() && table.watched(rows[i + 12]) != 0)
-      prefetch(&slot_of(table.watched(rows[i + 12])));
-    if (i + 6 < rows.size()) table.prefetch_row(rows[i + 6]);
-    const std::uint32_t row = rows[i];
+  for (std::size_t i = 0; i < suspects.size(); ++i) {
+    if (i + 12 < suspects.size() && table.watched(row_at(i + 12)) != 0)
+      prefetch(&slot_of(table.watched(row_at(i + 12))));
+    if (i + 6 < suspects.size()) table.prefetch_row(row_at(i + 6));
+    const std::uint32_t row = row_at(i);
     const Handle handle = table.watched(row);
     if (!is_plainly_alive(handle) && !is_alive(handle)) [[unlikely]] {
       if (handle != 0) forget(table.index_at(row));
       continue;
     }
     const Object& object = *slot_of(handle).object;
-    const Mask fields = unseen | table.differences(row, object);
+    const Mask fields = unseen | table.differences(row, object, suspects[i] == row);
     if ((fields & ~table.quick_fields()) != 0) {
       compare(table.index_at(row), fields);
       continue;

@@ -42,7 +42,8 @@ class ShadowTable {
       if (field.sort == NetField::Sort::number && field.has_address())
         quick_ |= field.bit & kind.later_fields(false);
     }
-    copies_.assign(indices_.size() * stride(), 0);
+    stride_ = words_.size() + text_words * texts_.size();
+    copies_.assign(indices_.size() * stride_, 0);
   }
 
   [[nodiscard]] const NetClass& kind() const noexcept { return *kind_; }
@@ -57,8 +58,9 @@ class ShadowTable {
       const std::size_t rows = indices_.size() + 1;
       indices_.resize(rows);
       watched_.resize(rows);
-      copies_.resize(rows * stride());
-      numbers_.resize(rows * kind_->numbers);
+      copies_.resize(rows * stride_);
+      codes_.resize(rows * kind_->numbers);
+      wholes_.resize(rows * kind_->numbers);
       strings_.resize(rows * kind_->texts);
       trees_.resize(rows * kind_->trees);
       history.resize(rows, kind_->bit_count());
@@ -67,7 +69,7 @@ class ShadowTable {
     spare_.pop_back();
     indices_[row] = index;
     history.clear(row);
-    std::fill_n(copies_.begin() + static_cast<std::ptrdiff_t>(row * stride()), stride(), 0);
+    std::fill_n(copies_.begin() + static_cast<std::ptrdiff_t>(row * stride_), stride_, 0);
     return row;
   }
 
@@ -77,7 +79,7 @@ class ShadowTable {
       StateNode& node = field.node_in(state);
       switch (field.sort) {
         case NetField::Sort::number:
-          number(row, field) = node.number(field.codec->packing);
+          store(place_of(row, field), field.codec->packing, node.number(field.codec->packing));
           break;
         case NetField::Sort::text:
           text(row, field) = node.text();
@@ -90,7 +92,7 @@ class ShadowTable {
 
   /// Writes the mask, and what has changed in its fields since a tick. Those in `whole` are written whole.
   void write(BitWriter& out, std::uint32_t row, Mask fields, Tick since, Mask whole = 0) {
-    out.put(fields, kind_->bit_count());
+    out.room(16).put_wide(fields, kind_->bit_count());
     kind_->for_each_field(fields, [&](const NetField& field) {
       if (field.sort == NetField::Sort::number)
         return field.codec->packing.write(out.room(16), number(row, field));
@@ -113,6 +115,9 @@ class ShadowTable {
     spare_.push_back(row);
   }
 
+  /// Set in a suspect whose texts are known to be as they were.
+  static constexpr std::uint32_t has_same_texts = 1U << 31U;
+
   /// The watched rows in which something may have changed, or whose objects may be gone. `relinks` says that
   /// a Ref which is as it was may now have another id.
   std::span<const std::uint32_t> find_suspects(bool relinks) {
@@ -131,13 +136,20 @@ class ShadowTable {
 
   [[nodiscard]] Handle watched(std::uint32_t row) const noexcept { return watched_[row]; }
 
-  TAIN_DETAIL_INLINE void prefetch_row(std::uint32_t row) const noexcept {
-    for (std::size_t i = 0; i < kind_->numbers && i <= 8; i += 3)
-      prefetch(numbers_.data() + std::size_t{row} * kind_->numbers + i);
-    prefetch(copies_.data() + std::size_t{row} * stride());
-    prefetch(indices_.data() + row);
+  TAIN_DETAIL_INLINE void prefetch_values(std::uint32_t row) const noexcept {
+    prefetch(codes_.data() + std::size_t{row} * kind_->numbers);
+    prefetch(codes_.data() + std::size_t{row + 1} * kind_->numbers);
     history.prefetch_row(row);
-    if (is_plainly_alive(watched_[row])) prefetch_object(slot_of(watched_[row]).object);
+  }
+
+  TAIN_DETAIL_INLINE void prefetch_row(std::uint32_t row) const noexcept {
+    prefetch_values(row);
+    prefetch(copies_.data() + row * stride_);
+    prefetch(indices_.data() + row);
+    if (words_.empty() || !is_plainly_alive(watched_[row])) return;
+    const char* const base = reinterpret_cast<const char*>(slot_of(watched_[row]).object);
+    prefetch(base + words_.front().distance);
+    prefetch(base + words_.back().distance);
   }
 
   /// The fields whose changes `differences` cannot see.
@@ -146,14 +158,16 @@ class ShadowTable {
   }
 
   /// The fields that share a word with a change, and the texts that have changed. It copies the words.
-  TAIN_DETAIL_INLINE Mask differences(std::uint32_t row, const Object& object) noexcept {
+  TAIN_DETAIL_INLINE Mask differences(std::uint32_t row, const Object& object,
+                                      bool with_texts = true) noexcept {
     const char* const base = reinterpret_cast<const char*>(&object);
-    std::uint64_t* copy = copies_.data() + std::size_t{row} * stride();
+    std::uint64_t* copy = copies_.data() + std::size_t{row} * stride_;
     Mask fields = 0;
     for (const Word& word : words_) {
       const std::uint64_t now = load_as<std::uint64_t>(base + word.distance) & word.bits;
       fields |= std::exchange(*copy++, now) != now ? word.fields : 0;
     }
+    if (!with_texts) return fields;
     for (const TextPlace& text : texts_) {
       const auto& now = as<std::string>(base + text.distance);
       if (!is_same_text(now, copy, strings_[std::size_t{row} * kind_->texts + text.position])) [[unlikely]] {
@@ -174,16 +188,20 @@ class ShadowTable {
   TAIN_DETAIL_INLINE Mask refresh_quickly(std::uint32_t row, const Object& object, Mask fields,
                                           ChunkCursor& out) noexcept {
     const char* const base = reinterpret_cast<const char*>(&object);
-    Packed* const numbers = numbers_.data() + std::size_t{row} * kind_->numbers;
+    const std::size_t first = std::size_t{row} * kind_->numbers;
+    std::uint64_t* const codes = codes_.data() + first;
     const QuickField* const plans = quick_plans_.data();
     Mask changed = 0;
     for (; fields != 0; fields &= fields - 1) {
       const QuickField& plan = plans[std::countr_zero(fields)];
+      if (std::uint64_t code = 0; plan.packing.pack_usual_float(base + plan.distance, code)) {
+        if (std::exchange(codes[plan.position], code) == code) continue;
+        changed |= fields & (0 - fields);
+        out.put_wide(code, plan.packing.code_bits());
+        continue;
+      }
       const Packed now = plan.packing.pack(plan.packing.bits_at(base + plan.distance));
-      Packed& kept = numbers[plan.position];
-      if (((kept.code ^ now.code) | (kept.whole ^ now.whole)) == 0) continue;
-      kept.code = now.code;
-      kept.whole = now.whole;
+      if (!store(first + plan.position, plan.packing, now)) continue;
       changed |= fields & (0 - fields);
       plan.packing.write(out, now);
     }
@@ -253,8 +271,6 @@ class ShadowTable {
   static constexpr bool is_short(std::size_t size) noexcept { return size - 8 <= 8; }
   static constexpr std::size_t text_words = 3;
 
-  [[nodiscard]] std::size_t stride() const noexcept { return words_.size() + text_words * texts_.size(); }
-
   TAIN_DETAIL_INLINE static bool is_same_text(const std::string& now, const std::uint64_t* copy,
                                               const std::string& whole) noexcept {
     const std::size_t size = now.size();
@@ -277,25 +293,42 @@ class ShadowTable {
     std::uint32_t* next = first;
     for (std::uint32_t row = 0; row < watched.size(); ++row, copy += Count + (HasText ? text_words : 0)) {
       const Handle handle = watched[row];
-      std::uint64_t differing = handle;
-      if (is_plainly_alive(handle)) [[likely]] {
-        const char* const base = reinterpret_cast<const char*>(slot_of(handle).object);
-        differing = [&]<std::size_t... I>(std::index_sequence<I...>) {
-          return (((load_as<std::uint64_t>(base + words[I].distance) & words[I].bits) ^ copy[I]) | ... | 0U);
-        }(std::make_index_sequence<Count>{});
-        if (HasText && !is_same_text(as<std::string>(base + text_distance), copy + Count, strings_[row]))
-            [[unlikely]]
-          differing = 1;
+      if (!is_plainly_alive(handle)) [[unlikely]] {
+        if (handle != 0) *next++ = row;
+        continue;
       }
-      *next = row;
+      const char* const base = reinterpret_cast<const char*>(slot_of(handle).object);
+      if (HasText && !is_same_text(as<std::string>(base + text_distance), copy + Count, strings_[row]))
+          [[unlikely]] {
+        *next++ = row;
+        continue;
+      }
+      const std::uint64_t differing = [&]<std::size_t... I>(std::index_sequence<I...>) {
+        return (((load_as<std::uint64_t>(base + words[I].distance) & words[I].bits) ^ copy[I]) | ... | 0U);
+      }(std::make_index_sequence<Count>{});
+      *next = row | has_same_texts;
       next += differing != 0 ? 1 : 0;
     }
     return static_cast<std::size_t>(next - first);
   }
 
-  Packed& number(std::uint32_t row, const NetField& field) noexcept {
-    return numbers_[std::size_t{row} * kind_->numbers + field.position];
+  [[nodiscard]] std::size_t place_of(std::uint32_t row, const NetField& field) const noexcept {
+    return std::size_t{row} * kind_->numbers + field.position;
   }
+
+  [[nodiscard]] Packed number(std::uint32_t row, const NetField& field) const noexcept {
+    const Packed code{codes_[place_of(row, field)], 0};
+    return field.codec->packing.escapes(code) ? Packed{code.code, wholes_[place_of(row, field)]} : code;
+  }
+
+  /// Gives whether the number has changed.
+  TAIN_DETAIL_INLINE bool store(std::size_t place, const Packing& packing, Packed now) noexcept {
+    const bool differs = std::exchange(codes_[place], now.code) != now.code;
+    if (!packing.escapes(now)) [[likely]]
+      return differs;
+    return std::exchange(wholes_[place], now.whole) != now.whole || differs;
+  }
+
   std::string& text(std::uint32_t row, const NetField& field) noexcept {
     return strings_[std::size_t{row} * kind_->texts + field.position];
   }
@@ -304,7 +337,7 @@ class ShadowTable {
     if (field.sort == NetField::Sort::tree) return sampler.refresh(*field.codec, tree(row, field), address);
     if (field.sort == NetField::Sort::number) {
       const Packed now = field.codec->packing.pack(field.codec->packing.bits_at(address));
-      return std::exchange(number(row, field), now) != now;
+      return store(place_of(row, field), field.codec->packing, now);
     }
     const auto& now = as<std::string>(address);
     if (now.size() > largest_value) return sampler.too_large();
@@ -317,12 +350,16 @@ class ShadowTable {
   Mask always_ = 0;  // what can be compared only by sampling it
   Mask quick_ = 0;
   std::vector<QuickField> quick_plans_;
+  /// Of a row in `copies_`.
+  std::size_t stride_ = 0;
   std::vector<std::uint32_t> suspects_;
   // By row.
   std::vector<Handle> watched_;
   std::vector<std::uint32_t> indices_;
   std::vector<std::uint64_t> copies_;
-  std::vector<Packed> numbers_;
+  std::vector<std::uint64_t> codes_;
+  /// Beside the codes, since few numbers escape.
+  std::vector<std::uint64_t> wholes_;
   std::vector<std::string> strings_;
   std::vector<StateNode> trees_;
   std::vector<std::uint32_t> spare_;
