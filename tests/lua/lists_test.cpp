@@ -218,8 +218,7 @@ TEST_F(LuaLists, OrdinaryTablesBehaveAsEver) {
   for (const char* const code :
        {"table.insert({}, 5, 1)", "table.insert({})", "table.remove(nil)", "table.sort({1, 'a'})",
         "table.sort(io.stdout)", "return #table.move({1, 2}, 1, 2, 2)",
-        "local log = '' table.insert(setmetatable({}, {__newindex = function(_, k) log = log .. k end}), 1) "
-        "return log"})
+        "local t = {} table.insert(setmetatable({}, {__newindex = t}), 7) return t[1]"})
     EXPECT_EQ(run(code), plain.run(code));
 }
 

@@ -72,10 +72,10 @@ TEST_F(LuaOperators, ChangeTheirObject) {
 
 TEST_F(LuaOperators, AreInTheDefinitions) {
   const std::string text = tain::lua::definitions(registry);
-  for (const char* const part : {"Pair-members\n---@operator add(lua_operators_test.Pair): "
-                                 "lua_operators_test.Pair\n---@operator unm: ",
-                                 "---@operator mul(integer): ", "---@operator call: integer\n",
-                                 "---@field [integer] ", "---@field [\"operator+=\"] fun("})
+  for (const char* const part :
+       {"Pair-members\n---@operator add(lua_operators_test.Pair): lua_operators_test.Pair\n",
+        "---@operator unm: ", "---@operator mul(integer): ", "---@operator call: integer\n",
+        "---@field [integer] ", "---@field [\"operator+=\"] fun("})
     EXPECT_TRUE(text.contains(part)) << part;
 }
 

@@ -62,7 +62,7 @@ inline constexpr int tain_class_must_come_first
 // The name, or a stand-in for one such as `operator+`: offsetof parses only identifiers, even where it is
 // unused.
 #define TAIN_DETAIL_IDENTIFIER(name) TAIN_DETAIL_SECOND_OF(TAIN_DETAIL_STARTS_WITH_##name, name, )
-#define TAIN_DETAIL_STARTS_WITH_operator ~, tain_operator,
+#define TAIN_DETAIL_STARTS_WITH_operator ~, tain_operator,  // NOLINT(readability-identifier-naming)
 #define TAIN_DETAIL_SECOND_OF(...) TAIN_DETAIL_SECOND(__VA_ARGS__)
 #define TAIN_DETAIL_SECOND(first, second, ...) second
 
