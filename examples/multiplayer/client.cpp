@@ -25,8 +25,7 @@ struct Tally {
 class Prediction {
  public:
   tain::Result<void> walk(tain::net::Client& core, tain::Ref<arena::Hero> hero, arena::Vec2 direction) {
-    tain::Result<void> called = core.call(hero, "walk", direction);
-    if (called) hero->walk(direction);
+    tain::Result<void> called = core.predict(hero, "walk", direction);
     predicted_ = hero->position;
     hero_ = hero;
     return called;

@@ -193,7 +193,16 @@ class Client {
   template <class... Argument>
   Result<void> call(Weak<const Object> object, std::string_view name, Argument&&... arguments) {
     return call_with(object, name,
-                     {detail::as_argument(detail::hold_argument(std::forward<Argument>(arguments)))...});
+                     {detail::as_argument(detail::hold_argument(std::forward<Argument>(arguments)))...},
+                     false);
+  }
+
+  /// The same, and runs the function here too. `reconcile` runs it again until the server has.
+  template <class... Argument>
+  Result<void> predict(Weak<const Object> object, std::string_view name, Argument&&... arguments) {
+    return call_with(object, name,
+                     {detail::as_argument(detail::hold_argument(std::forward<Argument>(arguments)))...},
+                     true);
   }
 
   /// The `Server::ticks` of the newest packet, and of the last update of an object.
@@ -206,9 +215,9 @@ class Client {
   /// The number of the last call on the object that the server had run when it sent that object's state.
   [[nodiscard]] std::uint64_t last_call_run(Weak<const Object> object) const;
 
-  /// Gives the object the server's last state again, and runs on it the calls that the server had not run by
-  /// then. No hook runs. `skip_owner` and `initial_only` properties get no value from the server, and the
-  /// former none from those calls.
+  /// Gives the object the server's last state again, and runs on it the predicted calls that the server had
+  /// not run by then. No hook runs. `skip_owner` and `initial_only` properties get no value from the server,
+  /// and the former none from those calls.
   Result<void> reconcile(Weak<const Object> object);
   /// Whether `reconcile` is running, so that a function can leave out its sounds and effects.
   [[nodiscard]] bool is_replaying() const noexcept;
@@ -221,7 +230,7 @@ class Client {
 
   explicit Client(std::unique_ptr<Impl> impl) noexcept;
   Result<void> call_with(Weak<const Object> object, std::string_view name,
-                         std::initializer_list<detail::Argument> arguments);
+                         std::initializer_list<detail::Argument> arguments, bool predicts);
 
   std::unique_ptr<Impl> impl_;
 };

@@ -26,10 +26,7 @@ struct Runner : tain::Object {
 struct Prediction : testing::Test, Duel<Runner> {
   Prediction() { EXPECT_TRUE(settle()); }
 
-  void run(int distance) {
-    ASSERT_TRUE(succeeds(player.client.call(copy(), "run", distance)));
-    copy()->run(distance);
-  }
+  void run(int distance) { ASSERT_TRUE(succeeds(player.client.predict(copy(), "run", distance))); }
 
   void frame() {
     tick();
@@ -61,7 +58,7 @@ TEST_F(Prediction, IsRightOnEveryFrameUnderDelayAndLoss) {
 TEST_F(Prediction, IsCorrectedEvenWhereTheServersStateDoesNotChange) {
   weather.least_delay = 3;
   object->wall = 0;
-  ASSERT_TRUE(succeeds(player.client.call(copy(), "nudge", 5)));
+  ASSERT_TRUE(succeeds(player.client.predict(copy(), "nudge", 5)));
   frame();
   EXPECT_EQ(copy()->x, 5);
   for (int i = 0; i < 10; ++i) frame();
@@ -72,16 +69,26 @@ TEST_F(Prediction, IsCorrectedEvenWhereTheServersStateDoesNotChange) {
 TEST_F(Prediction, ForgetsAnUnreliableCallThatIsLostButNotAReliableOneThatItOvertakes) {
   weather.loss = 100;
   run(100);
-  ASSERT_TRUE(succeeds(player.client.call(copy(), "nudge", 10)));
+  ASSERT_TRUE(succeeds(player.client.predict(copy(), "nudge", 10)));
   frame();
   EXPECT_EQ(copy()->x, 110);
   weather.loss = 0;
-  ASSERT_TRUE(succeeds(player.client.call(copy(), "nudge", 1)));
+  ASSERT_TRUE(succeeds(player.client.predict(copy(), "nudge", 1)));
   for (int i = 0; i < 20; ++i) {
     frame();
     EXPECT_TRUE(copy()->x == 111 || copy()->x == 101) << copy()->x;
   }
   EXPECT_EQ(copy()->x, 101);
+}
+
+TEST_F(Prediction, ReplaysNoCallThatWasNotPredicted) {
+  ASSERT_TRUE(succeeds(player.client.call(copy(), "run", 5)));
+  run(1);
+  frame();
+  EXPECT_EQ(copy()->x, 1);
+  frame();
+  EXPECT_EQ(copy()->x, 6);
+  EXPECT_EQ(player.client.last_call_run(copy()), 2U);
 }
 
 TEST_F(Prediction, AnOwnerIsSentWhatItPredictsOnlyOnceItIsNoLongerTheOwner) {

@@ -112,7 +112,8 @@ TAIN_DETAIL_ONCE bool Client::owns(Weak<const Object> object) const {
 }
 
 TAIN_DETAIL_ONCE Result<void> Client::call_with(Weak<const Object> object, std::string_view name,
-                                                std::initializer_list<detail::Argument> arguments) {
+                                                std::initializer_list<detail::Argument> arguments,
+                                                bool predicts) {
   const detail::ContextScope scope(impl_->context_);
   using namespace detail::replication;
   Link& link = impl_->link_;
@@ -139,8 +140,10 @@ TAIN_DETAIL_ONCE Result<void> Client::call_with(Weak<const Object> object, std::
   const bool is_reliable = !(*remote)->function->has(unreliable);
   is_reliable ? link.messages.push(call->message, link.packet_bytes)
               : impl_->loose_.push_back({calls.last + 1, call->message});
-  calls.add(copy->id, is_reliable, std::move(call->message));
-  return {};
+  ++calls.last;
+  if (!predicts) return {};
+  calls.add(copy->id, is_reliable, call->message);
+  return impl_->run_own_call(call->message);
 }
 
 TAIN_DETAIL_ONCE std::uint64_t Client::server_tick() const noexcept {
@@ -182,11 +185,7 @@ TAIN_DETAIL_ONCE Result<void> Client::reconcile(Weak<const Object> object) {
   client.objects_.notice = {};
   if (!client.objects_.problem) return client.fail(std::unexpected(client.objects_.problem.error()));
   if (!copy->object) return {};
-  return client.calls_.replay(*copy, [&](std::string_view message) {
-    detail::replication::BitReader in(message);
-    in.take(3);
-    return client.run_call(in, false);
-  });
+  return client.calls_.replay(*copy, [&](std::string_view message) { return client.run_own_call(message); });
 }
 
 TAIN_DETAIL_ONCE bool Client::is_replaying() const noexcept { return impl_->is_replaying_; }

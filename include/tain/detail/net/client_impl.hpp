@@ -210,6 +210,13 @@ class ClientImpl {
     return done ? call->notice : done;
   }
 
+  /// With its arguments as the server will get them.
+  Result<void> run_own_call(std::string_view message) {
+    BitReader in(message);
+    in.take(3);
+    return run_call(in, false);
+  }
+
   TAIN_DETAIL_COLD Result<void> take_question(BitReader& in) {
     ClientOrigins::Question question;
     question.number = static_cast<std::uint32_t>(in.take_count());

@@ -1,4 +1,4 @@
-// The calls that a client has made, and whose effects are not yet in the state that it has.
+// The calls that a client has predicted, and whose effects are not yet in the state that it has.
 #pragma once
 
 #include <map>
@@ -13,11 +13,11 @@ namespace tain::detail::replication {
 
 class PendingCalls {
  public:
-  /// The number of the last one that was made.
+  /// The number of the last call, predicted or not.
   std::uint64_t last = 0;
 
   void add(NetId object, bool is_reliable, std::string message) {
-    calls_.emplace(++last, Call{object, is_reliable, std::move(message)});
+    calls_.emplace(last, Call{object, is_reliable, std::move(message)});
   }
 
   /// For an unreliable one that will never run.
