@@ -26,6 +26,8 @@ struct SaveOptions;
 template <class T>
 class Ref;
 template <class T>
+class RefList;
+template <class T>
 class Root;
 template <class T>
 class Weak;

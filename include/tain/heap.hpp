@@ -8,16 +8,10 @@
 #include <utility>
 #include <vector>
 
-// Durations alone. With its formatting and time zones, <chrono> takes as long to parse as all the rest.
-#if defined(__GLIBCXX__)
-#include <bits/chrono.h>
-#else
-#include <chrono>
-#endif
-
 #include <tain/ref.hpp>
 #include <tain/tain.hpp>
 
+#include <tain/detail/heap/clock.hpp>
 #include <tain/detail/heap/storage.hpp>
 #include <tain/detail/heap/untraced_refs.hpp>
 
@@ -25,6 +19,17 @@ namespace tain {
 namespace detail {
 class GarbageCollector;
 struct HeapAccess;
+
+/// Whether a class's objects can hold links. `maybe` is for one that owns an object by its dynamic type.
+enum class LinkUse : std::uint8_t { never, maybe, declared };
+
+/// Both keep their answer in the class's own library, so that it is forgotten when that is unloaded.
+LinkUse link_use_of(const Type& type);
+template <class T>
+TAIN_DETAIL_TABLE TAIN_DETAIL_INLINE LinkUse link_use_of() {
+  static const LinkUse use = link_use_of(link_to<T>());
+  return use;
+}
 }  // namespace detail
 
 /// When and how a heap collects.
@@ -77,7 +82,8 @@ class Heap {
     requires std::is_base_of_v<Object, T>
   [[nodiscard]] Ref<T> create(Argument&&... arguments) {
     detail::check_traceable<T>();
-    note_class(detail::link_to<T>());
+    if (const detail::LinkUse use = detail::link_use_of<T>(); use != detail::LinkUse::never) [[unlikely]]
+      note_links(use);
     detail::ObjectStore::NewCell cell(*store_, sizeof(T), alignof(T));
     return {detail::FromHandle{},
             cell.adopt(detail::construct_zeroed<T>(cell.address, std::forward<Argument>(arguments)...))};
@@ -127,21 +133,13 @@ class Heap {
  private:
   friend detail::HeapAccess;
 
-  /// Looks, once for each class, whether its objects can hold links.
-  void note_class(const Type& type) {
-    const Type*& recent = recent_classes_[raw(type).key % recent_count];
-    if (recent != &type) [[unlikely]]
-      recent = &type, search_class(type);
-  }
-  void search_class(const Type& type);
+  void note_links(detail::LinkUse use) noexcept;
 
   [[nodiscard]] detail::GarbageCollector& collector() const noexcept;
   void end_cycle() noexcept;
   [[nodiscard]] TAIN_DETAIL_INLINE bool holds(detail::Identity object) const noexcept;
 
   HeapSettings settings_;
-  static constexpr std::size_t recent_count = 64;
-  const Type* recent_classes_[recent_count]{};
   std::size_t survivors_ = 0;
   bool is_cycle_owed_ = false;  // one was started, though a change of clusters may have given it up
   // The collector. It is owned by hand, so that the destructors that it runs find the heap whole.

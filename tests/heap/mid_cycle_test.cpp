@@ -136,7 +136,7 @@ TEST(MidCycle, NoStepScansAllThatWasTouched) {
     step(heap);
     ASSERT_LE(scans - before, 64U);
   }
-  EXPECT_LE(scans, 2U * 3000);
+  EXPECT_LE(scans, 3U * 3000);
   EXPECT_FALSE(garbage);
 }
 

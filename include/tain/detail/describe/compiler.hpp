@@ -77,6 +77,15 @@ TAIN_DETAIL_INLINE void keep_branch() noexcept {
 #endif
 }
 
+/// Reads a byte that another thread may be changing. No file needs <atomic> for it.
+TAIN_DETAIL_INLINE unsigned char load_relaxed(const unsigned char& byte) noexcept {
+#if defined(__GNUC__)
+  return __atomic_load_n(&byte, __ATOMIC_RELAXED);
+#else
+  return static_cast<const volatile unsigned char&>(byte);
+#endif
+}
+
 /// The compiler's own spelling of a type. Names are composed from it; it is never stored.
 template <class T>
 consteval auto spelling() noexcept {

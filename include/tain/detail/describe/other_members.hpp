@@ -70,7 +70,8 @@ class DataSurvey {
     if (is_arithmetic_type(type)) return mix(hash_text(display_string_of(type).data())), true;
     if (is_enum_type(type)) return add_enum(type);
     if (!is_class_type(type) && !is_union_type(type)) return false;
-    if (has_template_arguments(type) && (template_of(type) == (^^Ref) || template_of(type) == (^^Weak)))
+    if (has_template_arguments(type) &&
+        (template_of(type) == (^^Ref) || template_of(type) == (^^Weak) || template_of(type) == (^^RefList)))
       return has_handles = true;
     for (const Info other : met_) {
       if (other == type) return true;
@@ -164,7 +165,8 @@ consteval OtherMember describe_other_member(Info member, std::size_t start) {
   if (survey.is_data)
     other.copy = instance_of<decltype(other.copy)>(^^copy_member_address, {
                                                                               type});
-  if (standard_family_of(type) != Standard::none)
+  if (standard_family_of(type) != Standard::none ||
+      (has_template_arguments(type) && template_of(type) == (^^RefList)))
     other.is_empty = instance_of<decltype(other.is_empty)>(^^emptiness_of, {
                                                                                type});
   return other;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstring>
+#include <unordered_set>
 
 #include <tain/detail/entt/world_load.hpp>
 #include <tain/detail/graph/parts.hpp>

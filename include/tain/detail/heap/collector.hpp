@@ -1,8 +1,8 @@
-// Owns the objects, and runs the cycle of arming, marking and sweeping.
+// Owns the objects, and runs the cycle of marking and sweeping.
 //
 // The program can move a Ref into or out of an object only after dereferencing a handle to that object, so
-// that is where the barrier is. One on assignment would not do: moving or swapping a vector of Refs runs no
-// code of theirs.
+// that is where the barrier is. One on assignment would not do: a Ref may be copied by memcpy, on any thread,
+// and after its heap has gone, and moving or swapping a vector of Refs runs no code of theirs.
 //
 // Marking keeps what was reachable when it began, since an armed object is scanned before it is touched.
 // That misses an object which only a local Ref led to then, and which has been stored since. So the objects
@@ -10,14 +10,21 @@
 // remarking begins is dead from then on, though it is not yet known which objects those are. A program that
 // asks about an unmarked one makes the remarking run until it is known. So a Ref that reads non-null can
 // always be stored, and still no step has to scan all that was touched.
+//
+// Those two passes alone are correct, but a frame that touches every object would do all the marking. So
+// premarking comes first, with no barrier. Whatever it misses, marking finds. But it misses little, so to
+// scan an object again is only to look up its Refs in a small set of unmarked slots. An object with no Refs,
+// or only unchanged RefLists, is not scanned again at all.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <memory>
-#include <unordered_set>
+#include <mutex>
 #include <vector>
 
+#include <tain/detail/heap/clock.hpp>
 #include <tain/detail/heap/scene_info.hpp>
 #include <tain/detail/heap/storage.hpp>
 
@@ -30,6 +37,12 @@ struct Cluster {
   std::size_t size = 0;
   std::uint8_t mark = 0;
 };
+
+TAIN_DETAIL_INLINE bool is_marked_in(std::uint8_t cycle, const HeapSlot& slot,
+                                     const std::vector<Cluster>& clusters) noexcept {
+  return (slot.mark & ~mark_bit::both) == cycle ||
+         (slot.cluster != 0 && clusters[slot.cluster].mark == cycle);
+}
 
 class HeapMarker;
 class GarbageCollector;
@@ -49,9 +62,7 @@ class GarbageCollector final : public HeapInterface, public ObjectStore {
   GarbageCollector() noexcept;
   ~GarbageCollector();
 
-  /// The classes whose tables have been searched for links.
-  std::unordered_set<const Type*> searched_classes;
-  /// One of them has a pointer, whose object may be of a derived class with links.
+  /// One of its classes has a pointer, whose object may be of a derived class with links.
   bool may_have_links = false;
   /// A registry has shown which derived classes there are, so `has_links` tells all.
   bool knows_derived_classes = false;
@@ -82,16 +93,28 @@ class GarbageCollector final : public HeapInterface, public ObjectStore {
   void discard(Handle handle) noexcept;
   void collect(unsigned threads);
 
-  void start_cycle() noexcept { begin(Phase::arming); }
+  void start_cycle() noexcept;
 
   /// Does a small, bounded piece of the running cycle.
   void advance() noexcept;
+
+  /// Whether the next piece may begin a pass in which the program has to scan whatever it touches first.
+  [[nodiscard]] bool is_about_to_rescan() const noexcept {
+    return is_arming && was_paused_ && position_ == slots_.size();
+  }
+
+  /// The program is about to run, in the middle of a cycle.
+  void pause() noexcept { was_paused_ = true; }
+
+  /// How long dereferences have spent on scanning groups of objects since this was last asked.
+  std::chrono::nanoseconds take_time_spent() noexcept;
 
   /// Gives up a cycle that has not finished marking. It frees nothing.
   void abandon_marking() noexcept;
   [[nodiscard]] bool survives(Handle handle) noexcept override;
   Object* touch(Handle handle) noexcept override;
   void keep(Handle handle) noexcept override;
+  void expect_new_refs(Handle handle) noexcept override;
   void link(RootLink& root) noexcept override;
   void unlink(RootLink& root) noexcept override;
 
@@ -99,19 +122,21 @@ class GarbageCollector final : public HeapInterface, public ObjectStore {
   friend ObjectStore;
 
   static constexpr std::size_t slots_at_once = 1024;
+  static constexpr std::size_t cleaned_at_once = 64;
   static constexpr std::size_t destructors_at_once = 16;
 
   [[nodiscard]] TAIN_DETAIL_INLINE bool is_marked(const HeapSlot& slot) const noexcept {
-    return slot.mark == cycle_ || (slot.cluster != 0 && clusters_[slot.cluster].mark == cycle_);
+    return is_marked_in(cycle_, slot, clusters_);
   }
 
-  void begin(Phase phase) noexcept {
-    phase_ = phase;
-    position_ = 0;
+  [[nodiscard]] bool is_marking() const noexcept {
+    return phase_ != Phase::idle && phase_ != Phase::sweeping;
   }
+
+  void begin(Phase phase) noexcept;
 
   // Every cycle rewrites the mark of each survivor, so two values are enough.
-  void next_cycle() noexcept { cycle_ ^= 1U; }
+  void next_cycle() noexcept { cycle_ ^= mark_bit::both + 1U; }
 
   /// Leaves no cycle running.
   void settle();
@@ -119,7 +144,10 @@ class GarbageCollector final : public HeapInterface, public ObjectStore {
   // Arming each slot is what lets a dereference be a single comparison when no cycle is running.
   void arm_some();
   void mark_some();
-  void rearm_some();
+  /// Takes a few objects from `changed_` or `born_`, while they are still in the cache. Arming can pass by
+  /// those that it cleans.
+  void clean_some(bool may_clean);
+  void end_arming();
   void sweep_some();
 
   /// For a marked object that needs no scan now, and that the program may change without the barrier.
@@ -128,12 +156,20 @@ class GarbageCollector final : public HeapInterface, public ObjectStore {
   /// The slot goes first, so that the destructor finds every handle to its own object null.
   TAIN_DETAIL_INLINE void free(HeapSlot& slot) noexcept;
 
-  std::vector<Cluster> clusters_;       // the first is not used
-  std::unique_ptr<HeapMarker> marker_;  // while marking
+  std::vector<Cluster> clusters_;  // the first is not used
+  std::unique_ptr<HeapMarker>
+      marker_;  // for `step`. It is made with the heap, so its code is from the same library
   RootLink roots_;
   RootLink* next_root_ = &roots_;
   std::size_t position_ = 0;  // of the next slot to arm or sweep
   bool is_scanning_ = false;  // a hook that tests a handle must not set the marker off again
+  bool was_paused_ = false;   // in this cycle
+  bool has_cleaned_ = false;
+  std::deque<Handle> born_;  // objects that were made while marking
+  // Jobs may change RefLists, and so use these three. Only a step, or giving up a cycle, writes the first.
+  bool logs_lists_ = false;
+  std::mutex changed_mutex_;
+  std::deque<Handle> changed_;  // objects whose RefLists were clean, and have been used
 };
 
 }  // namespace tain::detail

@@ -1,4 +1,4 @@
-// The cycle of arming, marking and sweeping, and the barrier that keeps it right while the program runs.
+// The cycle of marking and sweeping, and the barrier that keeps it right while the program runs.
 #pragma once
 
 #include <thread>
@@ -39,7 +39,8 @@ TAIN_DETAIL_INLINE void GarbageCollector::free(HeapSlot& slot) noexcept {
 }
 
 TAIN_DETAIL_ONCE GarbageCollector::GarbageCollector() noexcept
-    : ObjectStore(static_cast<HeapInterface&>(*this)) {
+    : ObjectStore(static_cast<HeapInterface&>(*this)),
+      marker_(std::make_unique<HeapMarker>(*this, clusters_, cycle_, HeapMarker::Pass::premarking)) {
   roots_.previous = roots_.next = &roots_;
 }
 
@@ -79,7 +80,7 @@ TAIN_DETAIL_ONCE void GarbageCollector::collect(unsigned threads) {
   SharedMarking shared(threads);
   // Marks that an exception left half written would pass for finished ones in the next cycle.
   const auto mark = [&](bool from_roots) noexcept {
-    HeapMarker marker(*this, clusters_, cycle_, false);
+    HeapMarker marker(*this, clusters_, cycle_, HeapMarker::Pass::whole);
     for (const RootLink* root = roots_.next; from_roots && root != &roots_; root = root->next)
       marker.shade(root->handle);
     shared.run(marker);
@@ -102,30 +103,52 @@ TAIN_DETAIL_ONCE void GarbageCollector::collect(unsigned threads) {
   settle();
 }
 
+TAIN_DETAIL_ONCE void GarbageCollector::start_cycle() noexcept {
+  update_script_roots();
+  next_cycle();
+  marker_->restart(cycle_);
+  next_root_ = roots_.next;
+  was_paused_ = false;
+  begin(Phase::premarking);
+}
+
+TAIN_DETAIL_ONCE void GarbageCollector::begin(Phase phase) noexcept {
+  phase_ = phase;
+  position_ = 0;
+  is_arming = phase == Phase::arming || phase == Phase::rearming;
+  if (const bool logs = is_arming || phase == Phase::premarking || phase == Phase::marking;
+      logs != logs_lists_)
+    logs_lists_ = logs;
+}
+
 TAIN_DETAIL_ONCE void GarbageCollector::advance() noexcept {
+  // Cleaning only saves work later, so it gets no more than every other piece.
+  has_cleaned_ = !has_cleaned_ && !is_about_to_rescan() && !(changed_.empty() && born_.empty());
+  if (has_cleaned_) return clean_some(true);
   switch (phase_) {
     case Phase::idle:
       return;
     case Phase::arming:
+    case Phase::rearming:
       return arm_some();
+    case Phase::premarking:
     case Phase::marking:
     case Phase::remarking:
       return mark_some();
-    case Phase::rearming:
-      return rearm_some();
     case Phase::sweeping:
       return sweep_some();
   }
 }
 
 TAIN_DETAIL_ONCE void GarbageCollector::abandon_marking() noexcept {
-  if (phase_ == Phase::idle || phase_ == Phase::sweeping) return;
+  if (!is_marking()) return;
   slots_.for_each([&](HeapSlot& slot) {
     slot.stamp &= ~(stamp::armed | stamp::watched);
     if (slot.cluster == 0) slot.mark = cycle_;
   });
   for (Cluster& cluster : clusters_) cluster.mark = cycle_;
-  marker_.reset();
+  changed_.clear();
+  born_.clear();
   begin(Phase::idle);
 }
 
@@ -141,34 +164,40 @@ TAIN_DETAIL_ONCE Object* GarbageCollector::touch(Handle handle) noexcept {
   if ((slot.stamp & stamp::closed) != 0) {
     slot.stamp &= ~stamp::closed;
     clusters_[slot.cluster].open.push_back(handle);
-    if (phase_ == Phase::arming) slot.stamp |= stamp::armed;
     keep(handle);
     expect_change(handle);
   } else if ((slot.stamp & stamp::watched) != 0) {
     slot.stamp &= ~stamp::watched;
-    expect_change(handle);
-  } else if ((slot.stamp & stamp::armed) != 0 && (phase_ == Phase::marking || phase_ == Phase::remarking)) {
+    phase_ == Phase::marking ? marker_->count_touch(handle, true) : expect_change(handle);
+  } else if ((slot.stamp & stamp::armed) != 0 && is_marking() && !is_arming) {
     const bool outer = std::exchange(is_scanning_, true);
-    marker_->finish(handle);
+    phase_ == Phase::premarking ? marker_->interrupt() : marker_->finish(handle);
     is_scanning_ = outer;
-    expect_change(handle);
   }
   return slot.object;
 }
 
 TAIN_DETAIL_ONCE void GarbageCollector::expect_change(Handle handle) {
-  if (phase_ == Phase::marking) marker_->rearm_later(handle);
-  if (phase_ == Phase::rearming) marker_->rearm(handle);
+  if (is_arming) marker_->arm_late(handle);
 }
 
-// Until marking begins a new object is one like any other. After that it is born marked.
+TAIN_DETAIL_ONCE void GarbageCollector::expect_new_refs(Handle handle) noexcept {
+  std::atomic_ref(slot_of(handle).mark)
+      .fetch_and(static_cast<std::uint8_t>(~mark_bit::both), std::memory_order_relaxed);
+  if (!logs_lists_) return;
+  const std::scoped_lock lock(changed_mutex_);
+  changed_.push_back(handle);
+}
+
+// A new object is born marked.
 TAIN_DETAIL_ONCE void ObjectStore::join_cycle(HeapSlot& slot) noexcept {
-  if (phase_ == Phase::arming) slot.stamp |= stamp::armed;
-  static_cast<GarbageCollector&>(*this).expect_change(handle_of(slot));
+  auto& heap = static_cast<GarbageCollector&>(*this);
+  if (phase_ == Phase::premarking || phase_ == Phase::marking) heap.born_.push_back(handle_of(slot));
+  heap.expect_change(handle_of(slot));
 }
 
 TAIN_DETAIL_ONCE void GarbageCollector::keep(Handle handle) noexcept {
-  if (marker_) marker_->shade(handle);
+  if (is_marking()) marker_->shade(handle);
 }
 
 TAIN_DETAIL_ONCE void GarbageCollector::link(RootLink& root) noexcept {
@@ -193,17 +222,43 @@ TAIN_DETAIL_ONCE void GarbageCollector::settle() {
 
 TAIN_DETAIL_ONCE void GarbageCollector::arm_some() {
   if (position_ < slots_.size()) {
-    for (HeapSlot& slot : slots_.stretch(position_, slots_at_once)) {
-      if ((slot.stamp & (stamp::vacant | stamp::closed)) == 0) slot.stamp |= stamp::armed;
-      ++position_;
-    }
+    const std::span<HeapSlot> stretch = slots_.stretch(position_, slots_at_once);
+    position_ += stretch.size();
+    marker_->arm(stretch, was_paused_);
     return;
   }
+  // What is cleaned could be used again, and then this might never end.
+  born_.clear();
+  clean_some(false);
+  if (changed_.empty()) end_arming();
+}
+
+TAIN_DETAIL_ONCE void GarbageCollector::clean_some(bool may_clean) {
+  std::deque<Handle>& waiting = changed_.empty() ? born_ : changed_;
+  const std::size_t count = (std::min)(waiting.size(), cleaned_at_once);
+  for (std::size_t i = 1; i <= count; ++i)
+    prefetch(slot_of(waiting[waiting.size() - i]).object, sizeof(Object));
+  for (std::size_t i = 0; i < count; ++i, waiting.pop_back()) {
+    const Handle handle = waiting.back();
+    if (!is_current(handle) || !is_marked(slot_of(handle))) continue;
+    if (may_clean) marker_->clean(handle);
+    if (slot_of(handle).mark != (cycle_ | mark_bit::both)) expect_change(handle);
+  }
+}
+
+TAIN_DETAIL_ONCE std::chrono::nanoseconds GarbageCollector::take_time_spent() noexcept {
+  return marker_->take_time_spent();
+}
+
+TAIN_DETAIL_ONCE void GarbageCollector::end_arming() {
+  // If the program has not run since the cycle began, premarking has missed nothing.
+  if (!was_paused_) return begin(Phase::sweeping);
+  // A script's own values have no barrier.
   update_script_roots();
-  next_cycle();
-  marker_ = std::make_unique<HeapMarker>(*this, clusters_, cycle_, true);
-  next_root_ = roots_.next;
-  begin(Phase::marking);
+  // A change through a link does not show that its object was touched.
+  const bool links = has_links || (may_have_links && !knows_derived_classes);
+  marker_->begin_rescan(phase_ == Phase::arming && !links);
+  begin(phase_ == Phase::arming ? Phase::marking : Phase::remarking);
 }
 
 TAIN_DETAIL_ONCE void GarbageCollector::mark_some() {
@@ -213,16 +268,9 @@ TAIN_DETAIL_ONCE void GarbageCollector::mark_some() {
   const bool has_more = marker_->advance();
   is_scanning_ = false;
   if (has_more || next_root_ != &roots_) return;
-  if (phase_ == Phase::marking) return begin(Phase::rearming);
-  marker_.reset();
-  begin(Phase::sweeping);
-}
-
-TAIN_DETAIL_ONCE void GarbageCollector::rearm_some() {
-  if (marker_->rearm_some()) return;
-  // A script's own values have no barrier.
-  update_script_roots();
-  begin(Phase::remarking);
+  if (phase_ == Phase::remarking) return begin(Phase::sweeping);
+  marker_->begin_arming(slots_.size());
+  begin(phase_ == Phase::premarking ? Phase::arming : Phase::rearming);
 }
 
 TAIN_DETAIL_ONCE void GarbageCollector::sweep_some() {
@@ -252,6 +300,7 @@ TAIN_DETAIL_ONCE SceneExtras& make_extras(Handle handle) {
 TAIN_DETAIL_ONCE void hold(Handle owner, std::vector<Handle> held) {
   // As for any change to an object, a running cycle first sees what was there.
   resolve_any(owner);
+  heap_of(owner).expect_new_refs(owner);
   SceneExtras& extras = make_extras(owner);
   chunk_of(owner).holders += (held.empty() ? 0U : 1U);
   chunk_of(owner).holders -= (extras.held.empty() ? 0U : 1U);

@@ -6,12 +6,33 @@
 
 #include <tain/detail/heap/clusters.hpp>
 #include <tain/detail/heap/why_alive.hpp>
+#include <tain/detail/type/plan_cache.hpp>
 #include <tain/detail/value/context_scope.hpp>
 #include <tain/detail/value/link_index.hpp>
 #include <tain/detail/value/sort.hpp>
 #include <tain/heap.hpp>
 
 namespace tain {
+namespace detail {
+
+struct LinkUsePlan {
+  static constexpr PlanKind kind = PlanKind::link_use;
+  LinkUse use;
+
+  static const LinkUsePlan& make(const Type& type, PlanMemory& memory) {
+    LinkUsePlan& plan = memory.make<LinkUsePlan>();
+    plan.use = !may_hold_links(type)  ? LinkUse::never
+               : declares_links(type) ? LinkUse::declared
+                                      : LinkUse::maybe;
+    return plan;
+  }
+};
+
+TAIN_DETAIL_ONCE LinkUse link_use_of(const Type& type) {
+  return has_trait(type, trait::nests | trait::links) ? plan_for<LinkUsePlan>(type).use : LinkUse::never;
+}
+
+}  // namespace detail
 
 TAIN_DETAIL_ONCE Heap::Heap(const HeapSettings& settings) noexcept
     : settings_(settings), store_(new detail::GarbageCollector) {
@@ -24,12 +45,9 @@ TAIN_DETAIL_ONCE Heap::~Heap() {
   delete &collector();
 }
 
-TAIN_DETAIL_ONCE void Heap::search_class(const Type& type) {
-  detail::GarbageCollector& own = collector();
-  if (own.has_links || !detail::has_trait(type, detail::trait::nests | detail::trait::links) ||
-      !own.searched_classes.insert(&type).second || !detail::may_hold_links(type))
-    return;
-  (detail::declares_links(type) ? own.has_links : own.may_have_links) = true;
+TAIN_DETAIL_ONCE void Heap::note_links(detail::LinkUse use) noexcept {
+  if (use == detail::LinkUse::declared) collector().has_links = true;
+  if (use == detail::LinkUse::maybe) collector().may_have_links = true;
 }
 
 TAIN_DETAIL_ONCE Result<Ref<Object>> Heap::create(const Type& type) {
@@ -43,7 +61,7 @@ TAIN_DETAIL_ONCE Result<Ref<Object>> Heap::create(const Type& type) {
     return detail::refuse_hidden_ref(type);
   Result<detail::Handle> made = store_->create(type, offset);
   if (!made) return detail::failure(made);
-  note_class(type);
+  note_links(detail::link_use_of(type));
   return Ref<Object>(detail::FromHandle{}, *made);
 }
 
@@ -74,17 +92,24 @@ TAIN_DETAIL_ONCE void Heap::collect() {
 
 TAIN_DETAIL_ONCE bool Heap::step(std::chrono::nanoseconds budget) {
   collector().check_not_busy("step");
+  if (!is_collecting() && !is_cycle_owed_ && !is_due()) return true;
+  // What the frame has done for the collector comes out of its budget.
+  const auto start = std::chrono::steady_clock::now() - collector().take_time_spent();
   if (!is_collecting()) {
-    if (!is_cycle_owed_ && !is_due()) return true;
     store_->created = 0;
     is_cycle_owed_ = true;
     collector().start_cycle();
   }
-  const auto start = std::chrono::steady_clock::now();
-  do {
+  for (std::size_t pieces = 1;; ++pieces) {
+    const bool was_ready = collector().is_about_to_rescan();
     collector().advance();
-  } while (is_collecting() && std::chrono::steady_clock::now() - start < budget);
-  if (!is_collecting()) end_cycle();
+    // A pass begins with most of a budget in hand. A step that has done next to nothing does not wait for
+    // that.
+    const bool may_wait = pieces > 8 && !was_ready && collector().is_about_to_rescan();
+    if (!is_collecting() || std::chrono::steady_clock::now() - start >= (may_wait ? budget / 4 : budget))
+      break;
+  }
+  is_collecting() ? collector().pause() : end_cycle();
   return !is_collecting();
 }
 

@@ -40,6 +40,10 @@ class MarkFilter {
     (*entry.bits)[position / 64] |= std::uint64_t{1} << position % 64;
   }
 
+  void clear() noexcept {
+    for (const std::unique_ptr<Bits>& bits : owned_) bits->fill(0);
+  }
+
  private:
   static constexpr std::size_t entry_count = 2048;
   static constexpr std::size_t slots_in_chunk = chunk_bytes / sizeof(HeapSlot);

@@ -1,4 +1,4 @@
-// Lets a Ref, a Weak or a Root be a property, and the first two a key in a hash table.
+// Lets a Ref, a Weak, a Root or a RefList be a property, and the first two a key in a hash table.
 #pragma once
 
 #include <cstring>
@@ -72,6 +72,12 @@ struct LinkName<Root<T>> {
   using Target = T;
 };
 
+template <class T>
+struct LinkName<RefList<T>> {
+  static constexpr std::string_view name = "ref_list";
+  using Target = T;
+};
+
 struct HandleHash {
   std::size_t operator()(Identity identity) const noexcept {
     const Handle mixed = raw(identity) * 0x9e3779b97f4a7c15;
@@ -80,6 +86,14 @@ struct HandleHash {
 };
 
 }  // namespace tain::detail
+
+template <class T>
+struct tain::Adapter<tain::RefList<T>>
+    : tain::detail::StandardAdapter<tain::RefList<T>, tain::detail::Standard::sequence> {
+  static void watch(const void* list, detail::Handle owner) noexcept {
+    static_cast<const RefList<T>*>(list)->owner_ = owner;
+  }
+};
 
 // NOLINTBEGIN(bugprone-std-namespace-modification)
 template <class T>

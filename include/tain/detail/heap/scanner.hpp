@@ -1,6 +1,7 @@
 // Runs an object's tracing, with a queue in place of recursion.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <unordered_set>
@@ -62,6 +63,23 @@ class Scanner : public Tracer {
   /// Leaves no work that points into a shared pointer's target, which another holder could change or free.
   void drain_shared() {
     while (shared_work_ != 0) resume();
+  }
+
+  /// Leaves only the work for which `may_wait` is true.
+  template <class MayWait>
+  void drain_unless(MayWait may_wait) {
+    const auto others =
+        std::partition(queue_.begin(), queue_.end(), [&](const Queued& each) { return may_wait(each.work); });
+    drain(static_cast<std::size_t>(others - queue_.begin()));
+  }
+
+  void drop_work() noexcept {
+    queue_.clear();
+    shared_work_ = 0;
+  }
+
+  void add_run(RefRun run) override {
+    for (std::size_t i = 0; i < run.count; ++i) raw(*this).add(advance(run.first, i * sizeof(Handle)));
   }
 
   void put_off(const Work& work) override {

@@ -25,7 +25,16 @@ inline constexpr std::uint32_t watched = 1U << 21U;  // scanned in this cycle, a
 inline constexpr std::uint32_t reads_null = hidden | suspended;
 }  // namespace stamp
 
-struct HeapSlot {
+/// The low bits of a slot's mark. Marking clears them, so they hold only for the cycle that the mark names.
+namespace mark_bit {
+inline constexpr std::uint8_t lists_clean = 1U << 0U;  // its RefLists are unchanged since they were scanned
+inline constexpr std::uint8_t only_lists = 1U << 1U;   // it has no other Refs
+/// With both, an object can hold no Ref to an unmarked one.
+inline constexpr std::uint8_t both = lists_clean | only_lists;
+}  // namespace mark_bit
+
+/// It has the same size on every target, so that a handle gives its position by a shift.
+struct alignas(16) HeapSlot {
   union {
     Object* object;
     HeapSlot* next_vacant;
@@ -35,6 +44,7 @@ struct HeapSlot {
   std::uint8_t mark;      // the last cycle that reached it; 0 in a cluster, which has one mark for all
   std::uint8_t size_class;
 };
+static_assert(sizeof(HeapSlot) == 16);
 
 // A handle is a slot's address above its 16-bit generation.
 inline HeapSlot& slot_of(Handle handle) noexcept {
@@ -76,11 +86,15 @@ class HeapInterface : public HeapBase {
   [[nodiscard]] virtual bool survives(Handle handle) noexcept = 0;
   /// Keeps the object through the cycle that is running.
   virtual void keep(Handle handle) noexcept = 0;
+  /// The object may come to hold other Refs, though its `mark_bit`s say not. Any thread may call this.
+  virtual void expect_new_refs(Handle handle) noexcept = 0;
   virtual void link(RootLink& root) noexcept = 0;
   virtual void unlink(RootLink& root) noexcept = 0;
 
   /// The id for the next object that needs one; 0 until the first does.
   std::uint64_t next_id = 0;
+  /// A cycle is arming its slots, and until that ends an armed object may be used like any other.
+  bool is_arming = false;
   /// Its objects are patterns that take no part in the game, so their hooks do not run.
   bool is_dormant = false;
   /// One of its objects has had a link, so that an edit which moves the parts of any must look at all.
@@ -105,6 +119,7 @@ struct Chunk {
   std::size_t holders;  // how many of those keep other objects alive
   HeapSlot slots[capacity];
 };
+static_assert(sizeof(Chunk) <= Chunk::bytes);
 
 inline Chunk& chunk_of(Handle handle) noexcept { return as<Chunk>(start_of_chunk(handle)); }
 
@@ -157,6 +172,12 @@ inline bool is_present(Handle handle) noexcept {
 /// Unlike `resolve`, asking does not keep the object alive.
 inline bool is_alive(Handle handle) noexcept {
   return is_plainly_alive(handle) || (is_present(handle) && !is_hidden(handle));
+}
+
+/// A RefList's barrier. `owner` is the object that it lies in, or 0.
+TAIN_DETAIL_INLINE void note_list_change(Handle owner) noexcept {
+  if (owner != 0 && (load_relaxed(slot_of(owner).mark) & mark_bit::lists_clean) != 0) [[unlikely]]
+    heap_of(owner).expect_new_refs(owner);
 }
 
 /// What Ref and Weak share. They compare and hash by the object that they were made for, even once it is

@@ -147,7 +147,7 @@ class SlotTable {
 /// The part of the collector that making an object needs. `Heap::create` has it inline.
 class ObjectStore {
  public:
-  enum class Phase : std::uint8_t { idle, arming, marking, rearming, remarking, sweeping };
+  enum class Phase : std::uint8_t { idle, premarking, arming, marking, rearming, remarking, sweeping };
 
   /// Refuses a collection while a constructor or destructor runs: its object is in no state to be traced.
   class Busy {
@@ -215,8 +215,8 @@ class ObjectStore {
   unsigned busy_ = 0;
   Phase phase_ = Phase::idle;
   // Heaps use different pairs of marks, so that a Ref into another one does not pass for marked and go
-  // unnoticed.
-  std::uint8_t cycle_ = static_cast<std::uint8_t>(2 + reinterpret_cast<std::uintptr_t>(this) % 127 * 2);
+  // unnoticed. The `mark_bit`s of both are clear.
+  std::uint8_t cycle_ = static_cast<std::uint8_t>(8 + reinterpret_cast<std::uintptr_t>(this) % 31 * 8);
 
  private:
   void abandon(void* cell, std::size_t size, std::size_t alignment) noexcept;

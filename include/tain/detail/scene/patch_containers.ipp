@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstring>
+#include <unordered_set>
 
 #include <tain/detail/scene/heap_links.hpp>
 #include <tain/detail/scene/patch_containers.hpp>

@@ -10,6 +10,8 @@ namespace tain {
 
 template <class T>
 class Ref;
+template <class T>
+class RefList;
 
 namespace detail {
 
@@ -17,6 +19,11 @@ template <class T>
 inline constexpr bool is_ref = false;
 template <class T>
 inline constexpr bool is_ref<Ref<T>> = true;
+
+template <class T>
+inline constexpr bool is_ref_list = false;
+template <class T>
+inline constexpr bool is_ref_list<RefList<T>> = true;
 
 /// How the collector looks into a type.
 enum class Inside : std::uint8_t {

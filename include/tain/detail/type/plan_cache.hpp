@@ -12,7 +12,7 @@
 
 namespace tain::detail {
 
-enum class PlanKind : std::uint8_t { direct, binary_file };
+enum class PlanKind : std::uint8_t { direct, binary_file, ref_layout, link_use };
 
 /// The memory of one plan. Another library than its maker may use and free it, after its maker has been
 /// unloaded. So a plan has no destructor, and points only into itself and into the tables that it is made

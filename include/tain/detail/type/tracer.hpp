@@ -20,11 +20,32 @@ using Handle = std::uint64_t;
 
 using Trace = void (*)(const void* value, Tracer& tracer);
 
+struct Edge;
+
+/// Refs that lie side by side.
+struct RefRun {
+  const void* first = nullptr;
+  std::size_t count = 0;
+};
+
+/// Says where a member's Refs are, so that they can be read without a Tracer.
+struct EdgeForm {
+  /// For a record.
+  Slice<Edge> members{};
+  /// For an array, a vector or a RefList of Refs.
+  RefRun (*run)(const void* member) = nullptr;
+  /// For an array: its length.
+  std::size_t fixed = 0;
+  /// For a RefList: tells it which object it is in.
+  void (*watch)(const void* member, Handle owner) = nullptr;
+};
+
 /// A member that is, or may hold, a Ref.
 struct Edge {
   Trace trace = nullptr;  // null where the member is a Ref
   std::size_t offset = 0;
   const char* name = "";
+  const EdgeForm* form = nullptr;  // null where only `trace` finds its Refs
 };
 
 /// A member in which a Ref could hide from the collector. The message is `owner::member why`.
@@ -41,6 +62,7 @@ struct Work {
   const void* value;
   std::size_t index;
   void* iterator[2];
+  std::size_t end = 0;  // for a container that has indices, its size when tracing began
 };
 
 /// The side of a Tracer that Tain's own code uses.
@@ -55,6 +77,8 @@ class TracerBase {
       flush();
   }
 
+  /// Adds each of them, or at least those that matter.
+  virtual void add_run(RefRun run) = 0;
   /// Takes the handles that have been added, and moves `next` back.
   virtual void flush() = 0;
   virtual void put_off(const Work& work) = 0;
@@ -73,6 +97,7 @@ class TracerBase {
   std::size_t spent = 0;  // containers and elements that the present piece of work has traced
   unsigned depth = 0;
   bool in_share = false;
+  bool met_hook = false;
   bool naming = false;
 
  protected:

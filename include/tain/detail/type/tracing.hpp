@@ -75,6 +75,48 @@ consteval bool might_hide_refs() noexcept {
   }
 }
 
+template <class T>
+constexpr Slice<Edge> edges_of() noexcept;
+
+/// An array, a vector or a RefList of Refs.
+template <class T>
+concept RefArray =
+    is_ref_list<T> || (!Adapted<T> && inside<T> == Inside::elements && requires(const T& refs) {
+      requires is_ref<std::remove_cvref_t<decltype(*std::data(refs))>>;
+    });
+
+template <class T>
+consteval EdgeForm describe_edge() noexcept {
+  EdgeForm form;
+  if constexpr (RefArray<T>) {
+    form.run = [](const void* member) -> RefRun {
+      return {std::data(*static_cast<const T*>(member)), std::size(*static_cast<const T*>(member))};
+    };
+    if constexpr (is_ref_list<T>) {
+      form.watch = &Adapter<T>::watch;
+    } else if constexpr (std::is_array_v<T>) {
+      form.fixed = std::extent_v<T>;
+    } else if constexpr (standard_family<T> == Standard::array) {
+      form.fixed = std::tuple_size_v<T>;
+    }
+  } else {
+    form.members = edges_of<T>();
+  }
+  return form;
+}
+
+template <class T>
+TAIN_DETAIL_TABLE inline constexpr EdgeForm edge_form = describe_edge<T>();
+
+template <class T>
+consteval const EdgeForm* edge_form_of() noexcept {
+  if constexpr (inside<T> == Inside::members || RefArray<T>) {
+    return &edge_form<T>;
+  } else {
+    return nullptr;
+  }
+}
+
 struct EdgeCollector {
   EntryBuffer<Edge> edges;
   bool may_hide = false;
@@ -85,7 +127,8 @@ struct EdgeCollector {
     if constexpr (!Untraced && is_ref<Plain>) {
       edges.add({nullptr, offset, name});
     } else if constexpr (!Untraced) {
-      if constexpr (needs_tracing<Plain>()) edges.add({&trace_erased<Plain>, offset, name});
+      if constexpr (needs_tracing<Plain>())
+        edges.add({&trace_erased<Plain>, offset, name, edge_form_of<Plain>()});
       may_hide = may_hide || might_hide_refs<Plain>();
     }
   }
@@ -98,6 +141,7 @@ struct EdgeCollector {
 
 template <class T>
 void trace_by_hook(const void* value, Tracer& tracer) {
+  raw(tracer).met_hook = true;
   tain_trace(ExactType<T>{*static_cast<const T*>(value)}, tracer);
 }
 
@@ -169,16 +213,25 @@ void trace_field(std::size_t position, const T& field, Tracer& tracer) {
   if constexpr (!std::is_reference_v<Part>) trace_element(position, field, tracer);
 }
 
-/// Traces a stretch of a container that has indices, and puts off the rest.
+/// Traces a stretch of a container that has indices, and puts off the rest. It may have changed meanwhile.
 template <class T>
 void trace_indexed(const Work& work, Tracer& tracer) {
   using A = AdapterFor<T>;
   T& sequence = *static_cast<T*>(const_cast<void*>(work.value));
   const auto size = static_cast<std::size_t>(A::size(sequence));
-  const std::size_t stop = raw(tracer).naming ? size : std::min(size, work.index + elements_at_once);
-  if (stop < size) raw(tracer).put_off({&trace_indexed<T>, work.value, stop, {}});
+  const std::size_t end = work.end != 0 && work.end < size ? work.end : size;
+  if (work.index >= end) return;
+  const std::size_t stop = raw(tracer).naming ? end : (std::min)(end, work.index + elements_at_once);
+  if (stop < end) raw(tracer).put_off({&trace_indexed<T>, work.value, stop, {}, end});
   raw(tracer).spent += stop - work.index;
-  for (std::size_t i = work.index; i < stop; ++i) trace_element(i, A::at(sequence, i), tracer);
+  if constexpr (RefArray<T>) {
+    // Through a RefList that is not const, reading would count as a change.
+    const auto* const refs = std::data(std::as_const(sequence));
+    if (!raw(tracer).naming) return raw(tracer).add_run({refs + work.index, stop - work.index});
+    for (std::size_t i = work.index; i < stop; ++i) trace_element(i, refs[i], tracer);
+  } else {
+    for (std::size_t i = work.index; i < stop; ++i) trace_element(i, A::at(sequence, i), tracer);
+  }
 }
 
 template <class Key, class... Mapped>
