@@ -64,6 +64,7 @@ find_package(cereal REQUIRED)
 target_link_libraries(bench_saves PRIVATE tain::binary cereal::cereal)
 target_include_directories(bench_saves SYSTEM PRIVATE "${TAIN_XXHASH_INCLUDE_DIR}")
 target_link_libraries(bench_scenes PRIVATE tain::binary tain::json cereal::cereal)
+target_include_directories(bench_scenes SYSTEM PRIVATE "${TAIN_XXHASH_INCLUDE_DIR}")
 
 find_package(nlohmann_json REQUIRED)
 find_package(simdjson CONFIG REQUIRED)

@@ -23,6 +23,15 @@ class HandWriter {
   template <class T>
   void write_file(const T& value) {
     put(value);
+    seal();
+  }
+
+  /// For a file that is written in parts. `seal` ends it.
+  template <class... T>
+  void write(const T&... values) {
+    (put(values), ...);
+  }
+  void seal() {
     put(XXH3_64bits(out_.data(), size()));
     out_.resize(size());
   }
@@ -104,18 +113,27 @@ class HandReader {
 
   template <class T>
   bool read_file(T& value) {
-    std::uint64_t sum = 0;
-    if (left() < sizeof sum) return false;
-    std::memcpy(&sum, end_ -= sizeof sum, sizeof sum);
-    T read{};
-    if (sum != XXH3_64bits(next_, left()) || !take(read) || left() != 0) return false;
-    value = std::move(read);
+    T whole{};
+    if (!open() || !take(whole) || left() != 0) return false;
+    value = std::move(whole);
     return true;
   }
 
- private:
+  /// For a file that is read in parts. It checks the checksum.
+  bool open() {
+    std::uint64_t sum = 0;
+    if (left() < sizeof sum) return false;
+    std::memcpy(&sum, end_ -= sizeof sum, sizeof sum);
+    return sum == XXH3_64bits(next_, left());
+  }
+  template <class... T>
+  bool read(T&... values) {
+    return (take(values) && ...);
+  }
+
   [[nodiscard]] std::size_t left() const { return static_cast<std::size_t>(end_ - next_); }
 
+ private:
   [[gnu::always_inline]] bool bytes(void* to, std::size_t count) {
     if (count > left()) [[unlikely]]
       return false;

@@ -109,8 +109,8 @@ void cast_row(Suite& suite, const std::string& id, std::vector<Target> targets =
                         (hits ? "its" : "another") + " class of depth " + std::to_string(To::depth),
                .operations = object_count * sweeps,
                .expected = over_objects(objects, known)(),
-               .contenders = {{"Tain", over_objects(objects, by_tain)},
-                              {"ancestor array", over_objects(objects, by_hand)},
+               .contenders = {{"ancestor array", over_objects(objects, by_hand)},
+                              {"Tain", over_objects(objects, by_tain)},
                               {"dynamic_cast", over_objects(objects, by_rtti)},
                               rttr},
                .targets = std::move(targets)});

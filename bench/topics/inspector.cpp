@@ -205,14 +205,15 @@ void race_properties(Suite& suite) {
   constexpr std::string_view values = "1.51.51.51.51.51.5424242420.250.250.250.25AshaAshacalmx1y2z3";
   // Tall enough for every row to be seen.
   constexpr float height = 2400;
-  race(suite, {.id = "properties",
-               .title = "a frame for 100 properties",
-               .expected = labels.size() + 5 * values.size(),
-               .contenders = {drawing("Tain", height, '!', '~',
-                                      [&] { tain::imgui::inspect(*opaque(&sheet), {.search = false}); }),
-                              drawing("by hand", height, '!', '~',
-                                      [&] { by_hand::draw(*opaque(&sheet), defaults); })},
-               .targets = {at_most("Tain", 1.5, {"by hand"})}});
+  race(
+      suite,
+      {.id = "properties",
+       .title = "a frame for 100 properties",
+       .expected = labels.size() + 5 * values.size(),
+       .contenders = {drawing("by hand", height, '!', '~', [&] { by_hand::draw(*opaque(&sheet), defaults); }),
+                      drawing("Tain", height, '!', '~',
+                              [&] { tain::imgui::inspect(*opaque(&sheet), {.search = false}); })},
+       .targets = {at_most("Tain", 1.5, {"by hand"})}});
 }
 
 void race_lists(Suite& suite) {

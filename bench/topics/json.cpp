@@ -1,30 +1,51 @@
-// Writing and reading the scene as compact JSON.
+// Writing and reading compact JSON.
 
 #include <simdjson.h>
 
+#include <algorithm>
 #include <array>
+#include <functional>
+#include <random>
 #include <span>
 #include <string>
 #include <tain/json.hpp>
 #include <vector>
 
+#include "baselines/json.hpp"
 #include "harness/opaque.hpp"
 #include "harness/timing.hpp"
 #include "topics/json/peers.hpp"
 #include "topics/saves/scaling.hpp"
+#include "topics/saves/shapes.hpp"
 
 namespace bench {
 namespace {
 
-JsonLibrary tain_json() {
-  return {
-      .name = "Tain",
-      .write = [text = std::string()](const Scene& scene) mutable -> std::string_view {
-        if (!tain::json::save(*opaque(&scene), text, {.pretty = false})) return {};
-        return text;
-      },
-      .read = [](Scene& scene,
-                 const std::string& text) { return tain::json::load(*opaque(&scene), text).has_value(); }};
+struct ByHand {
+  static constexpr const char* name = "by hand";
+  using Buffer = std::string;
+  static bool write(const auto& value, std::string& out) {
+    return HandJsonWriter(out).write_file(value), true;
+  }
+  static bool read(auto& value, const std::string& in) { return HandJsonReader(in).read_file(value); }
+};
+
+struct Tain {
+  static constexpr const char* name = "Tain";
+  using Buffer = std::string;
+  static bool write(const auto& value, std::string& out) {
+    return tain::json::save(value, out, {.pretty = false}).has_value();
+  }
+  static bool read(auto& value, const std::string& in) { return tain::json::load(value, in).has_value(); }
+};
+
+template <class Format>
+JsonLibrary library_of() {
+  return {.name = Format::name,
+          .write = [text = std::string()](const Scene& scene) mutable -> std::string_view {
+            return Format::write(*opaque(&scene), text) ? std::string_view(text) : "";
+          },
+          .read = [](Scene& scene, const std::string& text) { return Format::read(*opaque(&scene), text); }};
 }
 
 std::string padded(std::string_view text) {
@@ -57,7 +78,7 @@ void write_row(Suite& suite, const Scene& scene, std::span<JsonLibrary> librarie
 }
 
 void read_row(Suite& suite, const Scene& scene, std::span<JsonLibrary> libraries) {
-  const std::string text = padded(tain_json().write(scene));
+  const std::string text = padded(library_of<Tain>().write(scene));
   Scene loaded;
   Row row{.id = "read",
           .title = "read a character of the scene",
@@ -92,42 +113,73 @@ void versions_row(Suite& suite) {
                .targets = {at_most(many, 15, {few})}});
 }
 
-struct Tain {
-  static constexpr const char* name = "Tain";
-  using Buffer = std::string;
-  static bool write(const auto& value, std::string& out) {
-    return tain::json::save(value, out, {.pretty = false}).has_value();
-  }
-  static bool read(auto& value, const std::string& in) { return tain::json::load(value, in).has_value(); }
-};
+void all_shapes(Suite& suite, const Scene& scene) {
+  shape_rows<ByHand, Tain>(suite, {"flat", "a character of the scene", scene.size(), 1.1, 0.9}, scene);
+  shape_rows<ByHand, Tain>(suite, {"one", "one character as a file", 1, 1.3, 1.5}, scene.front());
+  shape_rows<ByHand, Tain>(suite, {"nested", "a chest with its items", 1'000, 1.2, 1}, make_chests());
+  shape_rows<ByHand, Tain>(suite, {"variants", "an event", 10'000, 1.2, 1.3}, make_events());
+  shape_rows<ByHand, Tain>(suite, {"map", "an entry of a map with integer keys", 10'000, 1.2, 1.3},
+                           make_tile_map());
+  shape_rows<ByHand, Tain>(suite, {"hash", "an entry of an unordered_map, in order", 10'000, 1.5, 1.3},
+                           make_tile_hash());
+}
 
-/// Each round trip has a parser and a builder of its own.
-struct Simdjson {
-  static constexpr const char* name = "simdjson";
-  struct Buffer {
-    JsonLibrary library = simdjson_reflection();
-    std::string text;
-  };
-  static bool write(const Scene& scene, Buffer& out) {
-    if (!out.library.write) return false;
-    const std::string_view written = out.library.write(scene);
-    out.text.reserve(written.size() + simdjson::SIMDJSON_PADDING);
-    return out.text.assign(written), true;
+/// The scene as another tool might write it: each character has its keys in an order of its own, and that
+/// many unknown ones among them.
+std::string foreign_text(const Scene& scene, std::size_t unknown) {
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): every run must measure the same text.
+  std::mt19937 random{1};
+  std::string text = "[";
+  for (const Character& character : scene) {
+    std::vector<std::string> members;
+    all_members(character, [&](const char* key, const auto& member) {
+      std::string value;
+      return ByHand::write(member, value) && (members.push_back(key + value), true);
+    });
+    for (std::size_t i = 0; i < unknown; ++i)
+      members.push_back("\"extra_" + std::to_string(i) + (i % 2 == 0 ? R"(":"some text")" : "\":12345"));
+    for (std::size_t left = members.size(); left > 1; --left)
+      members[left - 1].swap(members[random() % left]);
+    text += '{';
+    for (const std::string& member : members) text += member + ',';
+    text.back() = '}';
+    text += ',';
   }
-  static bool read(Scene& scene, Buffer& in) { return in.library.read(scene, in.text); }
-};
+  text.back() = ']';
+  return text;
+}
+
+void foreign_row(Suite& suite, const Scene& scene, const std::string& id, const std::string& what,
+                 const std::function<std::string()>& make_text) {
+  if (!suite.wants(id)) return;
+  const std::string text = make_text();
+  Scene loaded;
+  const auto result = [&] { return digest(loaded); };
+  race(suite, {.id = id,
+               .title = "read a character of the scene, " + what,
+               .operations = scene.size(),
+               .expected = 1 + digest(scene),
+               .reset = [&] { loaded.clear(); },
+               .contenders = {{ByHand::name, [&] { return Checksum{ByHand::read(loaded, text)}; }, result},
+                              {Tain::name, [&] { return Checksum{Tain::read(loaded, text)}; }, result}},
+               .targets = {at_most(Tain::name, 1.3, {ByHand::name})}});
+}
 
 }  // namespace
 
 void run_topic(Suite& suite) {
-  const bool has_baseline = static_cast<bool>(simdjson_reflection().write);
-  if (has_baseline) scale_memory_row<Simdjson, Tain>(suite);
+  scale_memory_row<ByHand, Tain>(suite);
   const Scene scene = make_scene();
-  std::array libraries{tain_json(), simdjson_reflection(), nlohmann_json()};
+  all_shapes(suite, scene);
+  foreign_row(suite, scene, "pretty", "indented", [&] { return tain::json::save(scene).value(); });
+  foreign_row(suite, scene, "shuffled", "with its keys shuffled", [&] { return foreign_text(scene, 0); });
+  foreign_row(suite, scene, "unknown", "with a third of its keys unknown",
+              [&] { return foreign_text(scene, 8); });
+  std::array libraries{library_of<ByHand>(), library_of<Tain>(), simdjson_reflection(), nlohmann_json()};
   write_row(suite, scene, libraries);
   read_row(suite, scene, libraries);
   number_rows(suite, scene);
-  if (has_baseline) scale_time_row<Simdjson, Tain>(suite);
+  scale_time_row<ByHand, Tain>(suite);
   versions_row(suite);
 }
 

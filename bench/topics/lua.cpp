@@ -209,8 +209,8 @@ void run_topic(Suite& suite) {
                  .operations = 4 * soldier_count,
                  .expected = each * soldier_count,
                  .reset = reset,
-                 .contenders = {{"Tain", script(ours.get(), body), digest},
-                                {"by hand", script(theirs.get(), body), digest}},
+                 .contenders = {{"by hand", script(theirs.get(), body), digest},
+                                {"Tain", script(ours.get(), body), digest}},
                  .targets = {at_most("Tain", 1.25, {"by hand"})}});
   };
   row("get", "a script reads a property", "sum = sum + s.health + s.morale + s.speed + s.accuracy", 12 + 12);

@@ -77,7 +77,7 @@ void run_topic(Suite& suite) {
                .title = "create and destroy an object by name, rotating through 10 of 100 classes",
                .operations = created_entities.size(),
                .expected = 2 * created_entities.size(),
-               .contenders = {creating<TainRegistry>("Tain"), creating<FactoryMap>(map), entt_creating(),
+               .contenders = {creating<FactoryMap>(map), creating<TainRegistry>("Tain"), entt_creating(),
                               rttr_creating()},
                .targets = {at_most("Tain", 1, {map})}});
 
@@ -85,7 +85,7 @@ void run_topic(Suite& suite) {
        {.id = "add",
         .title = "register 100 classes of 10 members, and destroy the registry",
         .expected = entities.size(),
-        .contenders = {registering<TainRegistry>("Tain"), registering<FactoryMap>(map), entt_registering()},
+        .contenders = {registering<FactoryMap>(map), registering<TainRegistry>("Tain"), entt_registering()},
         .targets = {faster("Tain", 10, "EnTT")}});
 }
 

@@ -46,28 +46,35 @@ void all_shapes(Suite& suite, const Scene& scene) {
 
 void write_row(Suite& suite, Scene& scene) {
   Bytes bytes;
+  Bytes by_hand;
   std::ostringstream stream;
   std::string_view written;
   const auto read_back = [&] {
     Scene loaded;
     return tain::binary::load(loaded, bytes) ? digest(loaded) : 0;
   };
+  const auto hand_read_back = [&] {
+    Scene loaded;
+    return ByHand::read(loaded, by_hand) ? digest(loaded) : 0;
+  };
   const auto cereal_read_back = [&] {
     Scene loaded;
     cereal_read(loaded, written);
     return digest(loaded);
   };
-  race(suite,
-       {.id = "write",
-        .title = "write a character of the scene",
-        .operations = scene.size(),
-        .expected = 1 + digest(scene),
-        .reset = [&] { bytes.clear(); },
-        .contenders = {{"Tain", [&] { return Checksum{tain::binary::save(scene, bytes).has_value()}; },
-                        read_back},
-                       {"cereal", [&] { return Checksum{!(written = cereal_write(scene, stream)).empty()}; },
-                        cereal_read_back}},
-        .targets = {faster("Tain", 4, "cereal")}});
+  race(
+      suite,
+      {.id = "write",
+       .title = "write a character of the scene",
+       .operations = scene.size(),
+       .expected = 1 + digest(scene),
+       .reset = [&] { bytes.clear(); },
+       .contenders = {{ByHand::name, [&] { return Checksum{ByHand::write(scene, by_hand)}; }, hand_read_back},
+                      {"Tain", [&] { return Checksum{tain::binary::save(scene, bytes).has_value()}; },
+                       read_back},
+                      {"cereal", [&] { return Checksum{!(written = cereal_write(scene, stream)).empty()}; },
+                       cereal_read_back}},
+       .targets = {faster("Tain", 4, "cereal")}});
 }
 
 Contender cereal_reader(Scene& loaded, std::string_view archive, const Scene& scene) {
@@ -80,6 +87,8 @@ Contender cereal_reader(Scene& loaded, std::string_view archive, const Scene& sc
 
 void read_rows(Suite& suite, const Scene& scene) {
   const Bytes bytes = tain::binary::save(scene).value();
+  Bytes by_hand;
+  ByHand::write(scene, by_hand);
   const Bytes older_bytes = tain::binary::save(as_older(scene)).value();
   Scene without_mana = scene;
   for (Character& character : without_mana) character.mana = 0;
@@ -97,7 +106,9 @@ void read_rows(Suite& suite, const Scene& scene) {
                .operations = scene.size(),
                .expected = 2,
                .reset = [&] { loaded.clear(); },
-               .contenders = {reader("Tain", loaded, bytes, scene),
+               .contenders = {{ByHand::name, [&] { return Checksum{ByHand::read(loaded, by_hand)}; },
+                               [&] { return Checksum{digest(loaded) == digest(scene)}; }},
+                              reader("Tain", loaded, bytes, scene),
                               reader("Tain, older schema", loaded, older_bytes, without_mana),
                               cereal_reader(loaded, archive, scene)},
                .targets = {faster("Tain", 4, "cereal"), at_most("Tain, older schema", 1, {"cereal"})}});
@@ -109,7 +120,9 @@ void read_rows(Suite& suite, const Scene& scene) {
   suite.report({.id = "size",
                 .title = "a character of the saved scene",
                 .unit = "bytes",
-                .figures = {{"Tain", each(bytes.size())}, {"cereal", each(archive.size())}},
+                .figures = {{ByHand::name, each(by_hand.size())},
+                            {"Tain", each(bytes.size())},
+                            {"cereal", each(archive.size())}},
                 .targets = {at_most("Tain", 1.15, {"cereal"})}});
 }
 

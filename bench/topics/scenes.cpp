@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
 #include <tain/binary.hpp>
 #include <tain/json.hpp>
@@ -83,6 +84,8 @@ struct Level {
     return digest_of(loaded) == digest_of(root) && into.size() == heap.size();
   }
 
+  void drop_loaded() { into.collect(); }
+
   tain::Heap heap;
   tain::Heap into;
   tain::Registry registry;
@@ -92,54 +95,68 @@ struct Level {
 };
 
 constexpr std::size_t small = 100'000;
-constexpr const char* small_name = "100,000 objects";
-constexpr const char* large_name = "1,000,000 objects";
 
-Contender contender(const char* name, Level& level) {
+Sizes sizes_of(const std::string& name) { return {name + ", 100,000 objects", name + ", 1,000,000 objects"}; }
+
+template <class AnyLevel>
+Contender contender(const std::string& name, AnyLevel& level) {
   return {name, [&] { return Checksum{level.round_trip()}; }, [&] { return Checksum{level.is_right()}; },
-          [&] { level.into.collect(); }};
+          [&] { level.drop_loaded(); }};
+}
+
+template <class AnyLevel>
+std::optional<double> megabytes(std::size_t size) {
+  return added_megabytes([size](const auto& start) {
+    AnyLevel(make_scene(10)).round_trip();
+    const std::vector<Character> values = make_scene(size);
+    AnyLevel level(values);
+    start();
+    return level.round_trip() && level.is_right();
+  });
 }
 
 void memory_row(Suite& suite) {
   if (!suite.wants("scale-memory")) return;
-  const auto megabytes = [](std::size_t size) {
-    return added_megabytes([size](const auto& start) {
-      Level(make_scene(10)).round_trip();
-      const std::vector<Character> values = make_scene(size);
-      Level level(values);
-      start();
-      return level.round_trip() && level.is_right();
-    });
-  };
+  const Sizes theirs = sizes_of("by hand");
+  const Sizes ours = sizes_of("Tain");
   suite.report({.id = "scale-memory",
                 .title = "peak memory to save and load a graph",
                 .unit = "MB",
-                .figures = {{small_name, megabytes(small), "WRONG RESULT"},
-                            {large_name, megabytes(10 * small), "WRONG RESULT"}},
-                .targets = {at_most(large_name, 12, {small_name})}});
+                .figures = {{theirs.small, megabytes<HandLevel>(small), "WRONG RESULT"},
+                            {theirs.large, megabytes<HandLevel>(10 * small), "WRONG RESULT"},
+                            {ours.small, megabytes<Level>(small), "WRONG RESULT"},
+                            {ours.large, megabytes<Level>(10 * small), "WRONG RESULT"}},
+                .targets = {grows_like(ours, theirs)}});
 }
 
 void graph_rows(Suite& suite) {
   if (!suite.wants("graph") && !suite.wants("scale-time")) return;
   const std::vector<Character> values = make_scene(small);
+  HandLevel by_hand(values);
   Level level(values);
   SharedLevel shared(values);
   race(suite, {.id = "graph",
                .title = "save and load an object of a 100,000-object graph",
                .operations = small,
                .expected = 2,
-               .contenders = {contender("Tain", level),
+               .contenders = {contender("by hand", by_hand),
+                              contender("Tain", level),
                               {"cereal", [&] { return Checksum{shared.round_trip()}; },
                                [&] { return Checksum{shared.digest() == digest_of(level.root)}; },
                                [&] { shared.drop_loaded(); }}},
                .targets = {faster("Tain", 2, "cereal")}});
   if (!suite.wants("scale-time")) return;
-  Level large(make_scene(10 * small));
+  const std::vector<Character> more_values = make_scene(10 * small);
+  HandLevel large_by_hand(more_values);
+  Level large(more_values);
+  const Sizes theirs = sizes_of("by hand");
+  const Sizes ours = sizes_of("Tain");
   race(suite, {.id = "scale-time",
                .title = "save and load a whole graph",
                .expected = 2,
-               .contenders = {contender(small_name, level), contender(large_name, large)},
-               .targets = {at_most(large_name, 12, {small_name})}});
+               .contenders = {contender(theirs.small, by_hand), contender(theirs.large, large_by_hand),
+                              contender(ours.small, level), contender(ours.large, large)},
+               .targets = {grows_like(ours, theirs)}});
 }
 
 constexpr std::size_t prefab_size = 20;

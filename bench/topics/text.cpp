@@ -40,8 +40,9 @@ constexpr auto tain_load = [](Character& character, const std::string& text) {
 };
 
 void save_row(Suite& suite, Scene& scene) {
+  constexpr const char* quickest = "by hand, to_chars";
   Texts texts(scene.size());
-  // The two spell a float with different numbers of digits, so compare what the texts load as.
+  // They spell a float with different numbers of digits, so compare what the texts load as.
   const auto read_back = [&] {
     Scene loaded(scene.size());
     return over_scene(loaded, texts, by_hand::load)() == scene.size() ? digest(loaded) : 0;
@@ -51,9 +52,10 @@ void save_row(Suite& suite, Scene& scene) {
                .operations = scene.size(),
                .expected = scene.size() + digest(scene),
                .reset = [&] { std::ranges::fill(texts, ""); },
-               .contenders = {{"Tain", over_scene(scene, texts, tain_save), read_back},
+               .contenders = {{quickest, over_scene(scene, texts, by_hand::save_with_to_chars), read_back},
+                              {"Tain", over_scene(scene, texts, tain_save), read_back},
                               {baseline, over_scene(scene, texts, by_hand::save), read_back}},
-               .targets = {faster("Tain", 3, baseline)}});
+               .targets = {at_most("Tain", 1, {quickest}), faster("Tain", 3, baseline)}});
 }
 
 void load_row(Suite& suite, const Scene& scene, Texts texts, Row row) {
@@ -62,8 +64,8 @@ void load_row(Suite& suite, const Scene& scene, Texts texts, Row row) {
   row.operations = scene.size();
   row.expected = scene.size() + digest(scene);
   row.reset = [&] { std::ranges::fill(loaded, Character{}); };
-  row.contenders = {{"Tain", over_scene(loaded, texts, tain_load), result},
-                    {baseline, over_scene(loaded, texts, by_hand::load), result}};
+  row.contenders = {{baseline, over_scene(loaded, texts, by_hand::load), result},
+                    {"Tain", over_scene(loaded, texts, tain_load), result}};
   race(suite, row);
 }
 

@@ -77,8 +77,8 @@ void race_numbers(Suite& suite, const std::string& kind, const std::vector<T>& n
         .expected = expected,
         .reset = [&] { text.clear(); },
         .contenders = {
-            {"Tain", [&] { return print_all(numbers, text, own_print), Checksum{0}; }, read_back},
-            {"to_chars", [&] { return print_all(numbers, text, standard_print), Checksum{0}; }, read_back}}});
+            {"to_chars", [&] { return print_all(numbers, text, standard_print), Checksum{0}; }, read_back},
+            {"Tain", [&] { return print_all(numbers, text, own_print), Checksum{0}; }, read_back}}});
 
   print_all(numbers, text, standard_print);
   const std::vector<std::string_view> printed = tokens();
@@ -86,8 +86,8 @@ void race_numbers(Suite& suite, const std::string& kind, const std::vector<T>& n
                .title = "scan one of the scene's " + kind,
                .operations = numbers.size(),
                .expected = expected,
-               .contenders = {{"Tain", [&] { return scan_all<T>(printed, own_scan); }},
-                              {"from_chars", [&] { return scan_all<T>(printed, standard_scan); }}}});
+               .contenders = {{"from_chars", [&] { return scan_all<T>(printed, standard_scan); }},
+                              {"Tain", [&] { return scan_all<T>(printed, own_scan); }}}});
 }
 
 }  // namespace

@@ -45,6 +45,30 @@ class SharedLevel {
   std::ostringstream stream_;
 };
 
+/// The same level in plain pointers, saved and loaded by hand. Each object has a member for its number in a
+/// save.
+class HandLevel {
+ public:
+  struct Node;
+
+  explicit HandLevel(const std::vector<Character>& values);
+  HandLevel(const HandLevel&) = delete;
+  HandLevel& operator=(const HandLevel&) = delete;
+  ~HandLevel();
+
+  bool round_trip() { return save(), load(); }
+  [[nodiscard]] bool is_right() const;
+  void drop_loaded();
+
+ private:
+  void save();
+  bool load();
+
+  std::vector<std::unique_ptr<Node>> nodes_;
+  std::vector<std::unique_ptr<Node>> loaded_;
+  std::vector<std::byte> bytes_;
+};
+
 /// Sums up a level, whatever its pointers. `target(node)` and `parent(node)` give plain pointers or null.
 template <class Node, class Target, class Parent>
 std::uint64_t digest_level(const Node* root, Target target, Parent parent) {

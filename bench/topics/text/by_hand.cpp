@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -155,6 +157,30 @@ bool load_line(Character& character, std::string_view line, std::size_t& cursor)
 bool save(Character& character, std::string& out) {
   out.clear();
   return save_fields(character_accessors, &character, {}, out);
+}
+
+bool save_with_to_chars(const Character& character, std::string& out) {
+  if (character.faction > Faction::wildlife) return false;
+  out = "name=";
+  append_escaped(out, character.name);
+  std::array<char, 512> lines;
+  char* at = lines.data();
+  const auto put = [&](std::string_view text) {
+    std::memcpy(at, text.data(), text.size());
+    at += text.size();
+  };
+#define BENCH_LINE(member) put("\n" #member "="), at = std::to_chars(at, at + 16, character.member).ptr;
+  BENCH_CHARACTER_INTEGERS(BENCH_LINE)
+  BENCH_CHARACTER_FLOATS(BENCH_LINE)
+  character.alive ? put("\nalive=true\nfaction=") : put("\nalive=false\nfaction=");
+  put(faction_names[std::to_underlying(character.faction)]);
+  BENCH_LINE(position.x)
+  BENCH_LINE(position.y)
+  BENCH_LINE(position.z)
+#undef BENCH_LINE
+  put("\n");
+  out.append(lines.data(), static_cast<std::size_t>(at - lines.data()));
+  return true;
 }
 
 bool load(Character& character, const std::string& text) {

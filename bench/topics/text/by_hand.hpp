@@ -1,4 +1,4 @@
-// `name=value` lines written by hand on the macro list, with snprintf, strtof and strtol.
+// `name=value` lines written by hand on the macro list: with snprintf, strtof and strtol, or to_chars.
 #pragma once
 
 #include <string>
@@ -9,6 +9,9 @@ namespace bench::by_hand {
 
 /// Replaces the contents of `out`. Fails for an enum value that has no name.
 [[nodiscard]] bool save(Character& character, std::string& out);
+
+/// The same with each line written out, and with `std::to_chars`.
+[[nodiscard]] bool save_with_to_chars(const Character& character, std::string& out);
 
 /// Takes keys in any order, CRLF, comments and spaces round `=`, and skips unknown keys. A failed
 /// load changes nothing.
