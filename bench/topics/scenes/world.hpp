@@ -80,7 +80,7 @@ std::uint64_t digest_level(const Node* root, Target target, Parent parent) {
     if (const Node* const other = target(node))
       sum += 3 * digest({&other->values, 1}) * static_cast<std::uint64_t>(node.values.health);
     if (const Node* const above = parent(node)) sum += 5 * digest({&above->values, 1});
-    for (const auto& child : node.children) open.push_back(child.get());
+    for (const auto& child : node.children) open.push_back(&*child);
   }
   return sum;
 }
