@@ -168,6 +168,21 @@ TEST(Direct, TheRestOfAShortArrayKeepsItsInitialisers) {
   EXPECT_EQ(std::pair(patrols.at(0).stops[0].kind, patrols[0].stops[1].kind), std::pair(5, 2));
 }
 
+TEST(Direct, ALongListIsWrittenWhateverItsFirstElementsSuggest) {
+  for (const bool starts_long : {false, true}) {
+    std::vector<std::string> lines(2000);
+    std::string expected = "[";
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+      lines[i].assign((i < 500) == starts_long ? 40 : 1, 'x');
+      expected += '"' + lines[i] + "\",";
+    }
+    expected.back() = ']';
+    EXPECT_EQ(tain::json::save(lines, {.pretty = false}).value(), expected);
+    std::vector<std::string> loaded;
+    EXPECT_TRUE(tain::binary::load(loaded, tain::binary::save(lines).value()) && loaded == lines);
+  }
+}
+
 TEST(Direct, LimitsStillHold) {
   const std::vector<std::vector<std::vector<int>>> deep{{{1}}};
   std::vector<std::vector<std::vector<int>>> loaded;

@@ -47,7 +47,8 @@ struct Tile {
 };
 TAIN_DESCRIBE(Tile, kind, height, cost)
 
-using Event = std::variant<Tile, std::int32_t, bool, std::array<double, 3>, std::string, std::vector<Tile>>;
+using Said = std::pair<std::uint32_t, std::string>;
+using Event = std::variant<Tile, std::int32_t, bool, std::array<double, 3>, Said, std::vector<Tile>>;
 
 struct Node {
   bool on = false;
@@ -128,7 +129,7 @@ inline Node make_node(Random& random, int depth) {
   for (std::uint32_t left = below(4); left > 0; --left) {
     const Tile tile{static_cast<std::int32_t>(below(999)), 1.25F, 3};
     const std::string letters = std::string("abcdefghijklmnopqrstuvwxyz0123456789").substr(below(37));
-    node.events.push_back(std::array<Event, 6>{tile, 77, true, std::array{1.0, 2.0, 3.0}, letters,
+    node.events.push_back(std::array<Event, 6>{tile, 77, true, std::array{1.0, 2.0, 3.0}, Said{left, letters},
                                                std::vector<Tile>(below(3), tile)}
                               .at(below(6)));
     node.tiles[below(UINT32_MAX)] = tile;

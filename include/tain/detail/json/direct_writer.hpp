@@ -195,13 +195,22 @@ class DirectJsonWriter {
     return close(at, start, node.is_positional);
   }
 
+  TAIN_DETAIL_NOINLINE char* expect_three_times(std::size_t start, char* at) {
+    const std::size_t done = position(at) - start;
+    return done < SIZE_MAX / 4 ? out_.expect(at, 3 * done + done / 8) : at;
+  }
+
   TAIN_DETAIL_NOINLINE char* write_sequence(const DirectNode& node, const char* value, char* at) {
     if (++depth_ > deepest_) return nullptr;
     const std::size_t start = position(at);
     const DirectNode& element = *node.part;
     const DirectElements elements(node, value);
     cost_ += node.cost_of(elements.size());
+    // The first quarter of a long list tells how long its text will be.
+    const std::size_t sample = elements.size() >= 1024 ? elements.size() / 4 : SIZE_MAX;
     for (std::size_t i = 0; i < elements.size(); ++i) {
+      if (i == sample) [[unlikely]]
+        at = expect_three_times(start, at);
       at = put(element.kind, element, elements[i], start_item(at), 0);
       if (at == nullptr) return nullptr;
     }

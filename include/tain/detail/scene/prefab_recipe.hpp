@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include <tain/detail/binary/bytes.hpp>
 #include <tain/detail/scene/references.hpp>
+#include <tain/detail/value/short_copy.hpp>
 
 namespace tain::detail {
 
@@ -26,7 +26,7 @@ class Recipe {
       char* const to = object + step.offset;
       switch (step.op) {
         case Op::bytes:
-          wire::copy_bytes(to, source_ + step.offset, step.number);
+          copy_bytes(to, source_ + step.offset, step.number);
           break;
         case Op::string:
           copy_string(as<std::string>(to), as<std::string>(source_ + step.offset));
@@ -62,7 +62,7 @@ class Recipe {
 
   TAIN_DETAIL_INLINE static void copy_string(std::string& to, const std::string& from) {
     to.resize_and_overwrite(from.size(), [&](char* chars, std::size_t /*room*/) {
-      wire::copy_bytes(chars, from.data(), from.size());
+      copy_bytes(chars, from.data(), from.size());
       return from.size();
     });
   }

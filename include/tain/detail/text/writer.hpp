@@ -2,12 +2,14 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include <tain/detail/value/digits.hpp>
 #include <tain/detail/value/output.hpp>
+#include <tain/detail/value/short_copy.hpp>
 #include <tain/detail/value/writer.hpp>
 
 namespace tain::detail {
@@ -19,9 +21,28 @@ constexpr bool is_plain_text(std::string_view text) noexcept {
   return plain;
 }
 
+/// The top bit of each byte that is a letter, a digit or an underscore. It is wrong only after a byte beyond
+/// ASCII, whose own bit is not set.
+TAIN_DETAIL_INLINE std::uint64_t name_bytes_in(std::uint64_t word) noexcept {
+  constexpr std::uint64_t each = 0x0101010101010101;
+  const auto within = [](std::uint64_t bytes, unsigned first, unsigned last) {
+    return (bytes + each * (0x80 - first)) & ~(bytes + each * (0x7f - last));
+  };
+  return (within(word | each * 0x20, 'a', 'z') | within(word, '0', '9') | within(word, '_', '_')) & ~word;
+}
+
+/// `is_plain_name`, but the usual names are checked a word at a time.
+TAIN_DETAIL_INLINE bool is_plain_field(std::string_view text) noexcept {
+  const Name name(text.data(), text.size());
+  const std::uint64_t marks = name.size < 8 ? name_bytes_in(name.head << 32U | name.tail)
+                                            : name_bytes_in(name.head) & name_bytes_in(name.tail);
+  constexpr std::uint64_t tops = 0x8080808080808080;
+  return (name.size - 4 <= 12 && (marks & tops) == tops) || is_plain_name(text);
+}
+
 /// Whether text can stand after `=` as it is, and come back as the same string.
 inline bool is_bare_string(std::string_view text) noexcept {
-  if (text.empty()) return true;
+  if (text.empty() || is_plain_field(text)) return true;
   if (text.front() == ' ' || text.back() == ' ' || text.front() == '"' || text.front() == '[' ||
       text.front() == '{')
     return false;
@@ -47,7 +68,7 @@ class LineSink {
   }
 
   void word(std::string_view text) {
-    is_bare_string(text) && kind_of_word(text) != TreeKind::null ? line(text) : quoted(text);
+    is_bare_string(text) && !equal_ignoring_case(text, "null") ? line(text) : quoted(text);
   }
 
   bool string(std::string_view text) {
@@ -79,7 +100,7 @@ class LineSink {
   }
 
   TAIN_DETAIL_INLINE void field(std::string_view name, bool /*first*/) {
-    is_plain_name(name) ? void(step_ = name) : spell(name, false);
+    is_plain_field(name) ? void(step_ = name) : spell(name, false);
   }
   bool key(std::string_view text, bool /*first*/) {
     spell(text, true);
@@ -98,21 +119,25 @@ class LineSink {
     step_ = spelled_;
   }
 
+  TAIN_DETAIL_INLINE static char* put(char* at, std::string_view text) noexcept {
+    copy_bytes(at, text.data(), text.size());
+    return at + text.size();
+  }
+
   /// Writes the path and `=`, and leaves room for a value and its line end.
   TAIN_DETAIL_INLINE char* start_line(std::size_t value_size) {
     char* at = out_.room(path_.size() + step_.size() + value_size + 3);
     if (!path_.empty()) {
-      at += path_.copy(at, path_.size());
+      at = put(at, path_);
       if (!step_.empty() && step_.front() != '[') *at++ = '.';
     }
-    at += step_.copy(at, step_.size());
+    at = put(at, step_);
     *at = '=';
     return at + 1;
   }
 
   void line(std::string_view value) {
-    char* at = start_line(value.size());
-    at += value.copy(at, value.size());
+    char* const at = put(start_line(value.size()), value);
     *at = '\n';
     out_.advance_to(at + 1);
   }

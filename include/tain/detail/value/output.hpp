@@ -32,6 +32,13 @@ class Output {
     grow(count);
     return next_;
   }
+  /// Spares the moves of growing by steps, where about that much more will follow `at`. Gives `at` again.
+  TAIN_DETAIL_NOINLINE char* expect(char* at, std::size_t count) {
+    const auto used = static_cast<std::size_t>(at - begin());
+    if (count > buffer_.capacity() - used && count < buffer_.max_size() - used) buffer_.reserve(used + count);
+    end_ = begin() + buffer_.size();
+    return next_ = begin() + used;
+  }
   TAIN_DETAIL_INLINE void advance_to(char* next) noexcept { next_ = next; }
 
   TAIN_DETAIL_INLINE void put(char c) {
