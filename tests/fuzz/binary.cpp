@@ -9,6 +9,7 @@
 
 #include "fuzz/scene.hpp"
 #include "fuzz/subject.hpp"
+#include "support/plain_data.hpp"
 
 namespace {
 
@@ -44,6 +45,32 @@ std::string seed(tain::View object, const tain::SaveOptions& options) {
   return file;
 }
 
+std::string value_in(const std::vector<std::byte>& file) {
+  const wire::Cursor value =
+      wire::open_file({reinterpret_cast<const char*>(file.data()), file.size()})->value;
+  return {value.next, value.left()};
+}
+
+/// The direct reader takes only files with this build's schema. So the input is only the value, and gets that
+/// schema here. `keep_missing` asks for the general reader, and a shared object for the general writer.
+void check_direct(std::string_view value) {
+  static const std::string model = seed(plain_data::Node(), {});
+  const std::size_t start = wire::header_size + heading_size;
+  const std::vector<std::byte> file =
+      repaired(model.substr(0, start).append(value).append(model, model.rfind(length_mark) - 1));
+  plain_data::Beside direct{std::make_shared<int>(), {}, {}};
+  plain_data::Node general;
+  direct.second = direct.first;
+  direct.node.corners[0].unsaved = general.corners[0].unsaved = plain_data::Point().unsaved;
+  const auto report = tain::binary::load(direct.node, file);
+  fuzz::require(plain_data::shown(report, direct.node) ==
+                    plain_data::shown(tain::binary::load(general, file, {.keep_missing = true}), general),
+                "both readers give the same value, notes and error");
+  const auto beside = tain::binary::save(direct);
+  fuzz::require(!beside || value_in(*beside).ends_with(value_in(tain::binary::save(direct.node).value())),
+                "both writers give the same bytes");
+}
+
 }  // namespace
 
 // NOLINTBEGIN(readability-identifier-naming): libFuzzer's names
@@ -51,7 +78,10 @@ extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
   const auto reopen = [](tain::View to, tain::View from, const tain::LoadOptions& options) {
     return tain::binary::load(to, tain::binary::save(from).value(), options);
   };
-  fuzz::write_seeds_if_asked(*argc, *argv, seed, fuzz::scene_seeds(seed, reopen));
+  std::vector<std::string> seeds = fuzz::scene_seeds(seed, reopen);
+  for (unsigned i = 0; i < 8; ++i)
+    seeds.push_back(value_in(tain::binary::save(plain_data::make_node(i, i == 0 ? 1 : 0)).value()));
+  fuzz::write_seeds_if_asked(*argc, *argv, seed, seeds);
   return 0;
 }
 
@@ -63,6 +93,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const auto save = [](tain::View object) { return tain::binary::save(object); };
   fuzz::check(file, save, load);
   fuzz::check_scene(file, save, &tain::binary::load);
+  check_direct({reinterpret_cast<const char*>(data), size});
   // A tree takes the whole file by its schema alone, without any plan.
   tain::Tree any;
   (void)load(any, file);

@@ -6,12 +6,15 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <tain/detail/json/comments.hpp>
+#include <tain/detail/json/routes.hpp>
 #include <tain/json.hpp>
 #include <vector>
 
 #include "fuzz/scene.hpp"
 #include "fuzz/subject.hpp"
 #include "support/commented.hpp"
+#include "support/plain_data.hpp"
 
 namespace {
 
@@ -54,12 +57,46 @@ void check_comments(std::string_view text) {
   if (!report)
     return require(!is_strict || report.error().code() == tain::ErrorCode::limit, "valid JSON is accepted");
   const std::string plain = save(tree).value();
+  const std::string_view bare = tain::detail::without_mark(text);
+  const simdjson::error_code verdict =
+      strict.parse(simdjson::padded_string(tain::detail::without_comments(bare).value_or(std::string(bare))))
+          .error();
+  require(
+      verdict == simdjson::SUCCESS || verdict == simdjson::NUMBER_ERROR || verdict == simdjson::BIGINT_ERROR,
+      "only JSON is accepted");
   require(outcome_of(plain) == outcome_of(text), "a text means what it does without its comments");
   const std::string commented = commented::with_comments(is_strict && text[0] != '\xef' ? text : plain,
                                                          static_cast<unsigned>(text.size()));
   require(load(tree, commented) && save(tree).value() == plain,
           "comments and trailing commas change no tree");
   require(outcome_of(commented) == outcome_of(text), "comments and trailing commas change no value");
+}
+
+/// A type that is only data is read by its plan, and must get what it would through a tree.
+template <class T>
+void check_direct_reader(std::string_view text, T direct, T general) {
+  const auto report = tain::json::load(direct, text);
+  text = tain::detail::without_mark(text);
+  const std::string strict = tain::detail::without_comments(text).value_or(std::string(text));
+  const auto expected = tain::detail::load_json(general, {text, strict}, {}, tain::detail::JsonRoute::tree);
+  require(report.has_value() == expected.has_value(), "both readers take the same texts");
+  require(tain::get_text(direct, "").value_or("") == tain::get_text(general, "").value_or(""),
+          "both readers give the same value");
+  require(!report || report->to_string() == expected->to_string(), "both readers give the same notes");
+}
+
+void check_direct(std::string_view text) {
+  check_direct_reader<std::vector<plain_data::Node>>(text, {}, {});
+  check_direct_reader(text, plain_data::make_node(1, 0), plain_data::make_node(1, 0));
+  plain_data::Beside beside{std::make_shared<int>(), std::make_shared<int>(), {}};
+  if (!load(beside.node, text)) return;
+  const auto node_in = [&] {
+    const std::string whole = tain::json::save(beside, {.pretty = text.size() % 2 == 0}).value_or("\"node\"");
+    return whole.substr(whole.find("\"node\""));
+  };
+  const std::string direct = node_in();
+  beside.second = beside.first;
+  require(direct == node_in(), "both writers give the same text");
 }
 
 /// Any prefab but "actor" is the input itself.
@@ -115,6 +152,10 @@ extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
   for (const std::string& one : {scenes[0], scenes.back(), with_sharing})
     scenes.push_back(one + '\f' + commented::with_comments(one, 2) + '\f' + one + ' ');
   scenes.push_back(scenes[0] + '\f' + scenes[1] + '\f' + scenes[2]);
+  for (unsigned i = 0; i < 6; ++i) {
+    scenes.push_back(tain::json::save(plain_data::make_node(i, i == 0 ? 1 : 0), {.pretty = i == 1}).value());
+    scenes.push_back('[' + scenes.back() + ']');
+  }
   fuzz::write_seeds_if_asked(*argc, *argv, seed, scenes);
   return 0;
 }
@@ -123,6 +164,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const std::string_view text(reinterpret_cast<const char*>(data), size);
   fuzz::check(text, &save, &load);
   fuzz::check_scene(text, &save, &load_scene);
+  check_direct(text);
   check_comments(text);
   check_merge(text);
   return 0;
