@@ -61,7 +61,7 @@ class PortableBlock {
 class Sse2Block {
  public:
   TAIN_DETAIL_INLINE static Sse2Block load(const char* bytes) noexcept {
-    return Sse2Block(_mm_loadu_si128(static_cast<const __m128i*>(static_cast<const void*>(bytes))));
+    return Sse2Block(_mm_loadu_si128(reinterpret_cast<const __m128i*>(bytes)));
   }
   TAIN_DETAIL_INLINE static Sse2Block all(char c) noexcept { return Sse2Block(_mm_set1_epi8(c)); }
 
