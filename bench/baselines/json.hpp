@@ -208,7 +208,11 @@ class HandJsonReader {
     bool has_escape = false;
     if (!take_quoted(text, has_escape)) return false;
     if (!has_escape) return out.append(text), true;
-    for (std::size_t i = 0; i < text.size(); ++i) out += text[i] == '\\' && text[++i] == 'n' ? '\n' : text[i];
+    for (std::size_t i = 0; i < text.size(); ++i) {
+      const bool is_escape = text[i] == '\\';
+      if (is_escape) ++i;
+      out += is_escape && text[i] == 'n' ? '\n' : text[i];
+    }
     return true;
   }
   bool take(Faction& faction) {
