@@ -91,12 +91,14 @@ class Client {
   /// Runs once, when the connection is over or could not be made. `why` is an error unless one end chose to
   /// disconnect. The objects stay as they are.
   void on_disconnect(std::function<void(const Result<void>& why)> hook);
+  /// Runs for an error of `net::Client::receive` that leaves the connection good, such as a missing asset.
+  void on_error(std::function<void(const Error&)> hook);
   /// Like those of a Server.
   void drop_if(std::function<bool(std::span<const std::byte>)> drops);
   void delay_by(std::uint32_t ticks) noexcept;
 
-  /// Takes what has come, and runs its hooks and calls. It does not wait. It gives the first error of
-  /// `net::Client::receive`, or why the connection is over.
+  /// Takes what has come, and runs its hooks and calls. It does not wait. It gives why the connection is over
+  /// or, without an `on_error` hook, the first error that this would get.
   Result<void> poll();
 
   /// Sends calls and acknowledgements. It fails once the connection is over, for whatever reason.

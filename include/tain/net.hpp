@@ -72,7 +72,8 @@ class Server {
   /// Its objects stay, and no client owns them.
   void disconnect(Connection connection);
   /// The same, after calling `send` with up to 1 MiB of last packets, which the transport must deliver in
-  /// order. They have every call that has been made, and the state of the last tick.
+  /// order. They have the calls on the objects that the client has or owns, and the state of the last tick.
+  /// Inside `tick` there are none.
   void disconnect(Connection connection, const std::function<void(std::span<const std::byte>)>& send);
 
   /// Takes one packet, and makes the calls in it. With `ErrorCode::corrupt` or `limit`, it has changed

@@ -6,6 +6,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <tain/assets.hpp>
 #include <tain/enet.hpp>
 #include <thread>
 #include <vector>
@@ -27,6 +28,7 @@ constexpr const char* here = "127.0.0.1";
 struct Board : tain::Object {
   TAIN_CLASS(Board, tain::bases<tain::Object>)
   TAIN_MEMBER(text, replicated) std::string text;
+  TAIN_MEMBER(model, replicated) tain::Ref<Board> model;
   TAIN_MEMBER(append, server_rpc) void append(const std::string& more) { text += more; }
   TAIN_MEMBER(explain, owner_rpc) void explain(const std::string& words) { reason += words; }
   std::string reason;
@@ -151,6 +153,19 @@ TEST_F(Enet, ARefusedCallIsReportedAndItsClientStays) {
   EXPECT_EQ(errors[0], ErrorCode::not_editable);
   EXPECT_EQ(board->text, "");
   EXPECT_TRUE(server->core().is_connected(joined[0]));
+}
+
+TEST_F(Enet, AClientHearsOfAMissingAssetAndGoesOn) {
+  connect(registry);
+  std::vector<std::string> errors;
+  client->on_error([&](const tain::Error& error) { errors.push_back(error.message()); });
+  const tain::Ref<Board> board = heap.create<Board>();
+  board->model = heap.create<Board>();
+  tain::set_asset_name(board->model, "plank");
+  ASSERT_TRUE(succeeds(server->core().add(board)));
+  ASSERT_TRUE(run_until([&] { return !errors.empty(); }));
+  EXPECT_TRUE(errors[0].contains("plank")) << errors[0];
+  EXPECT_TRUE(client->is_connected());
 }
 
 TEST_F(Enet, EitherEndHearsThatTheOtherHasLeft) {

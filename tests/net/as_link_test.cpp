@@ -73,6 +73,7 @@ struct Rack : tain::Object {
   };
   TAIN_MEMBER(serial, replicated) int serial = 0;
   TAIN_MEMBER(pegs, replicated) std::vector<Peg> pegs;
+  TAIN_MEMBER(fixed, replicated) std::shared_ptr<const Peg> fixed;
   TAIN_MEMBER(secret, replicated, owner_only) Peg secret;
   TAIN_MEMBER(local, saved) Peg local;
 };
@@ -304,6 +305,19 @@ TEST(NetLinks, InAFormThatRefusesNullAreReportedAndComeBackWithTheirTarget) {
     EXPECT_THAT(std::exchange(match.errors, {}), testing::SizeIs(shows ? 0 : 1));
   }
   EXPECT_TRUE(player.client.is_connected());
+}
+
+TEST(NetLinks, FollowAConstObjectThatAClientMakesAnew) {
+  Stage stage;
+  const Player& player = stage.join();
+  const Ref<Rig> rig = stage.make();
+  const Ref<Rack> rack = stage.make<Rack>();
+  for (const int tag : {1, 2}) {
+    rack->fixed = std::make_shared<const Rack::Peg>(tag);
+    rig->peg = rack->fixed.get();
+    ASSERT_TRUE(stage.settle());
+    EXPECT_EQ(copy_in(player, rig)->peg, copy_in(player, rack)->fixed.get());
+  }
 }
 
 TEST(NetLinks, IntoAnOwnersPropertyAreNullForOthers) {

@@ -80,6 +80,13 @@ TEST_F(SentAssets, OneThatCannotBeSentOrFoundIsNamed) {
   EXPECT_TRUE(fails(exchange(), ErrorCode::not_found, "Wall.albedo: there is no texture render target"));
 }
 
+TEST_F(SentAssets, ACallWithOneThatCannotBeFoundIsDroppedAndTheNextRuns) {
+  ASSERT_TRUE(client.call(copy, "paint", &there.target) && client.call(copy, "paint", there.grass));
+  EXPECT_TRUE(fails(exchange(), ErrorCode::not_found, "Wall.paint: there is no texture render target"));
+  EXPECT_EQ(wall->albedo, here.grass);
+  EXPECT_TRUE(client.is_settled());
+}
+
 TEST_F(SentAssets, AClientWithoutItsContextIsNotMade) {
   EXPECT_TRUE(lacks(tain::net::Client::create(clients_heap, registry), "Wall.albedo"));
 }

@@ -230,6 +230,41 @@ TEST(ElementsUnderLoss, EveryFrameShowsAListThatTheServerHadAndEachElementItsOwn
   }
 }
 
+struct Ledger : tain::Object {
+  TAIN_CLASS(Ledger, tain::bases<tain::Object>)
+  TAIN_MEMBER(threats, replicated) std::map<Weak<Mote>, int> threats;
+  TAIN_MEMBER(items, getter("items"), replicated) [[nodiscard]] std::vector<Item> items() const {
+    return ++reads, stored;
+  }
+  TAIN_MEMBER(set_items, setter("items")) void set_items(std::vector<Item> all) { stored = std::move(all); }
+  TAIN_MEMBER(added, on_element_added("items")) void added(const Item& item) { total += item.count; }
+
+  std::vector<Item> stored;
+  mutable int reads = 0;
+  int total = 0;
+};
+
+TEST(ElementKeys, ThatLeadToNothingOnAClientDoNotBecomeOneEntry) {
+  Duel<Ledger, Mote> duel;
+  const Ref<Mote> motes[] = {duel.heap.create<Mote>(), duel.heap.create<Mote>(), duel.heap.create<Mote>()};
+  duel.object->threats = {{nullptr, 1}, {motes[0], 2}, {motes[1], 3}, {motes[2], 4}};
+  ASSERT_TRUE(duel.server.add(motes[0]) && duel.settle());
+  EXPECT_EQ(duel.copy()->threats,
+            (std::map<Weak<Mote>, int>{{nullptr, 1}, {duel.player.all<Mote>().at(0), 2}}));
+  duel.heap.destroy(motes[0]);
+  ASSERT_TRUE(duel.settle());
+  EXPECT_EQ(duel.copy()->threats, (std::map<Weak<Mote>, int>{{nullptr, 1}}));
+  EXPECT_EQ(duel.player.client.digest(), duel.server.digest());
+}
+
+TEST(ElementHooks, BehindAGetterDoNotEachCallIt) {
+  Duel<Ledger> duel;
+  for (int i = 0; i < 100; ++i) duel.object->stored.push_back({std::to_string(i), 2});
+  ASSERT_TRUE(duel.settle());
+  EXPECT_EQ(duel.copy()->total, 200);
+  EXPECT_LT(duel.copy()->reads, 10);
+}
+
 struct Careless : tain::Object {
   TAIN_CLASS(Careless, tain::bases<tain::Object>)
   TAIN_MEMBER(items, replicated) std::vector<Item> items;

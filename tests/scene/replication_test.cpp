@@ -25,7 +25,9 @@ struct Prop : tain::Object {
   TAIN_MEMBER(children, saved, replicated) std::vector<Ref<tain::Object>> children;
   TAIN_MEMBER(mass, saved) int mass = 0;
   TAIN_MEMBER(dress, multicast_rpc) void dress(Ref<Model> skin) { worn = skin; }
+  TAIN_MEMBER(hail, owner_rpc) void hail() { ++hails; }
   Weak<Model> worn;
+  int hails = 0;
 };
 
 /// The files and assets of one end.
@@ -210,6 +212,56 @@ TEST_F(SharedFiles, TheObjectsOfASceneAreBoundAndGetOnlyWhatHasChanged) {
   ASSERT_TRUE(succeeds(server.add_scene("level", here.load("level"))));
   expect_agreement();
   EXPECT_EQ(player.client.objects().size(), 5U);
+}
+
+TEST_F(SharedFiles, ACallOnAnInstanceWaitsForNoAnswerThatCannotCome) {
+  const Ref<Prop> tree = here.prefabs.instantiate<Prop>("tree").value();
+  ASSERT_TRUE(server.add(tree, {.owner = player.id}) && server.call(tree, "hail"));
+  expect_agreement();
+  EXPECT_EQ(player.all<Prop>().at(0)->hails, 1);
+
+  write("bush", make(6));
+  const Ref<Prop> bush = here.prefabs.instantiate<Prop>("bush").value();
+  ASSERT_TRUE(server.add(bush, {.owner = player.id}) && server.call(bush, "hail"));
+  server.disconnect(player.id, [&](std::span<const std::byte> packet) {
+    EXPECT_TRUE(succeeds(player.client.receive(packet)));
+  });
+  EXPECT_EQ(player.all<Prop>().at(1)->hails, 1);
+}
+
+TEST_F(SharedFiles, ACallOnASceneReachesAClientThatHasItAndHoldsUpNoneForOneThatLacksIt) {
+  const Ref<Prop> hero = make(1);
+  ASSERT_TRUE(server.add(hero, {.owner = player.id}) && settle());
+  const Ref<Prop> copy = there.load("level");
+  const Ref<Prop> level = here.load("level");
+  const Ref<Prop> tree = here.load("tree");
+  ASSERT_TRUE(player.client.add_scene("level", copy) && server.add_scene("level", level) &&
+              server.add_scene("tree", tree));
+  ASSERT_TRUE(server.call(tree, "dress", here.oak.ref()) && server.call(level, "dress", here.oak.ref()) &&
+              settle());
+  EXPECT_TRUE(copy->worn == there.oak.ref());
+
+  ASSERT_TRUE(server.set_owner(tree, player.id) && server.call(tree, "hail") && server.call(hero, "hail"));
+  tick(10);
+  ASSERT_TRUE(succeeds(server.remove_scene("tree")));
+  expect_agreement();
+  EXPECT_EQ(player.all<Prop>().at(0)->hails, 1);
+}
+
+TEST_F(SharedFiles, AHiddenObjectOfASceneLosesItsOwnerAndKeepsItsSecrets) {
+  const Ref<Prop> copy = there.load("level");
+  const Ref<Prop> level = here.load("level");
+  ASSERT_TRUE(player.client.add_scene("level", copy) &&
+              server.add_scene("level", level, {.owner = player.id}) && settle());
+  server.set_relevancy([](auto /*to*/, const tain::Object& /*object*/) { return false; });
+  ASSERT_TRUE(server.set_owner(level, tain::net::Connection::none) && settle());
+  EXPECT_FALSE(player.client.owns(copy));
+  int last_height = 0;
+  player.client.on_despawn([&](Ref<tain::Object> object) { last_height = tain::cast<Prop>(object)->height; });
+  level->height = 50;
+  heap.destroy(level);
+  ASSERT_TRUE(settle());
+  EXPECT_EQ(last_height, 3);
 }
 
 TEST_F(SharedFiles, ASceneWithOtherValuesIsSentWholeAndOneWithOtherObjectsIsAnError) {

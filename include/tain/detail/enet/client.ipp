@@ -45,13 +45,15 @@ struct Client::State {
       if (event.type == ENET_EVENT_TYPE_DISCONNECT) end(detail::udp::meaning_of(event.data, "server"));
       if (event.type != ENET_EVENT_TYPE_RECEIVE) return;
       const Result<void> taken = core.receive(packet);
-      if (outcome) outcome = taken;
+      if (outcome && !on_error) outcome = taken;
       if (!core.status() || detail::udp::is_error(taken, ErrorCode::corrupt)) {
-        end(core.status() ? taken : core.status());
-      } else if (stage == Stage::greeting && core.is_connected()) {
+        return end(core.status() ? taken : core.status());
+      }
+      if (stage == Stage::greeting && core.is_connected()) {
         stage = Stage::welcome;
         if (on_connect) on_connect();
       }
+      if (!taken && on_error) on_error(taken.error());
     });
     return stage == Stage::over ? ending : outcome;
   }
@@ -76,6 +78,7 @@ struct Client::State {
   Result<void> ending;
   std::function<void()> on_connect;
   std::function<void(const Result<void>&)> on_disconnect;
+  std::function<void(const Error&)> on_error;
 };
 
 TAIN_DETAIL_ONCE Result<Client> Client::connect(Heap& heap, const Registry& registry,
@@ -104,6 +107,9 @@ TAIN_DETAIL_ONCE void Client::disconnect() { state_->end({}); }
 TAIN_DETAIL_ONCE void Client::on_connect(std::function<void()> hook) { state_->on_connect = std::move(hook); }
 TAIN_DETAIL_ONCE void Client::on_disconnect(std::function<void(const Result<void>&)> hook) {
   state_->on_disconnect = std::move(hook);
+}
+TAIN_DETAIL_ONCE void Client::on_error(std::function<void(const Error&)> hook) {
+  state_->on_error = std::move(hook);
 }
 TAIN_DETAIL_ONCE void Client::drop_if(std::function<bool(std::span<const std::byte>)> drops) {
   state_->host.drops = std::move(drops);

@@ -81,6 +81,8 @@ struct DecodedCall {
   bool is_unusual = false;
   /// Why an asset in an argument is null.
   Result<void> notice;
+  /// Why an argument could not be made, as when its adapter refuses it. The call then cannot run.
+  Result<void> refusal;
 
   Result<void> run(View object) {
     std::vector<Argument> passed;
@@ -92,9 +94,10 @@ struct DecodedCall {
   }
 };
 
-/// Reads what follows `Message::call`.
+/// Reads what follows `Message::call`, and fails only if that is malformed. Without `find` it makes no
+/// arguments, and so runs none of the game's code.
 inline Result<DecodedCall> decode_call(BitReader& in, const Schema& schema, bool from_server,
-                                       FindReference find) {
+                                       std::optional<FindReference> find = {}) {
   DecodedCall call;
   call.id = take_id(in);
   const std::uint64_t number = in.take_count();
@@ -125,17 +128,17 @@ inline Result<DecodedCall> decode_call(BitReader& in, const Schema& schema, bool
     reader.read(codec, delta);
     if (in.failed() || (merger.merge(codec, node, delta), merger.failed))
       return wrong("has an argument that cannot be read");
+    if (!find || !call.refusal) continue;
     for_each_reference(codec, node, Reach::all, [&](const Codec& reference, StateNode& one) {
-      const Result<Handle> found = fitted(reference, one, find(one, call.id));
+      const Result<Handle> found = fitted(reference, one, (*find)(one, call.id));
       if (!found && call.notice) call.notice = trail.blame(found.error());
       one.value = found.value_or(0);
       return std::uint8_t{0};
     });
     Result<Value> made = default_object(*codec.type);
-    if (!made) return trail.blame(made.error());
-    if (Applier applier; !applier.apply(codec, node, address_in(*made), true))
-      return trail.blame(applier.problem.error());
-    call.arguments.push_back(std::move(*made));
+    if (Applier applier; made && !applier.apply(codec, node, address_in(*made), true))
+      made = failure(applier.problem);
+    made ? call.arguments.push_back(std::move(*made)) : void(call.refusal = trail.blame(made.error()));
   }
   if (!in.ends_here()) return wrong("has more than its arguments");
   call.is_unusual = reader.met_unusual;

@@ -1,6 +1,7 @@
 // Runs the `on_replicated` hooks and the element hooks of what a packet changes, at any depth.
 #pragma once
 
+#include <memory>
 #include <span>
 #include <utility>
 #include <vector>
@@ -36,6 +37,15 @@ class HookRunner {
     const Codec* codec;
     StateNode* node;
     std::size_t part;
+    /// What a getter or an adapter has given. Asking again for each element would take quadratic time.
+    std::unique_ptr<Cell> property{};
+    std::unique_ptr<FormOf> form{};
+
+    void* in_record(void* address) {
+      if (codec->has_address(part)) return advance(address, raw(*codec->properties[part]).offset);
+      if (property == nullptr) property = std::make_unique<Cell>(*codec->properties[part], address);
+      return property->address();
+    }
   };
 
   void walk(const Codec& codec, StateNode& node) {
@@ -43,24 +53,27 @@ class HookRunner {
     for (std::size_t i = codec.sort == Sort::entry ? 1 : 0; i < node.parts().size(); ++i) {
       path_.push_back({&codec, &node, i});
       walk(codec_of_part(codec, node, i), node.parts()[i]);
+      Step last = std::move(path_.back());
       path_.pop_back();
       if (codec.sort == Sort::record && codec.hooks[i] != 0 && node.parts()[i].is(pending::visit))
-        tell(codec, i, node.parts()[i]);
+        tell(last, node.parts()[i]);
     }
   }
 
-  void tell(const Codec& record, std::size_t i, StateNode& node) {
+  void tell(Step& step, StateNode& node) {
+    const Codec& record = *step.codec;
+    const std::size_t i = step.part;
     if (is_before_) {
       if ((record.hooks[i] & flag::on_element_removed) == 0) return;
       for (StateNode& element : node.contents().gone) {
-        if (!element.is(pending::added)) tell_element(record, i, element, flag::on_element_removed);
+        if (!element.is(pending::added)) tell_element(step, element, flag::on_element_removed);
       }
       return;
     }
     for (std::size_t k = 0; (record.hooks[i] & flag::element_hooks) != 0 && k < node.parts().size(); ++k) {
       StateNode& element = node.parts()[k];
       if (element.is(pending::added | pending::changed))
-        tell_element(record, i, element,
+        tell_element(step, element,
                      element.is(pending::added) ? flag::on_element_added : flag::on_element_changed);
     }
     if (const auto old = old_values_.find(&node); old != old_values_.end())
@@ -84,22 +97,24 @@ class HookRunner {
     }
   }
 
-  void tell_element(const Codec& record, std::size_t i, StateNode& element, Flags role) {
+  void tell_element(Step& step, StateNode& element, Flags role) {
+    const Codec& record = *step.codec;
+    const std::size_t i = step.part;
     const Codec& list = *record.parts[i];
     for (const Function& hook : raw(*record.type).class_data->hooks) {
       if (element.placed == 0 || !watches(hook, role, *record.properties[i])) continue;
       reach([&](void* owner) {
-        const Cell container(*record.properties[i], owner);
+        void* const container = step.in_record(owner);
         auto index = static_cast<std::size_t>(element.placed - 1);
         void* arguments[] = {nullptr, &index};
         Scratch key;
         if (list.sort == Sort::list) {
-          arguments[0] = element_of(list, element, container.address());
+          arguments[0] = element_of(list, element, container);
         } else if (applier_.make_key(list, element, key)) {
           arguments[1] = key.address();
           arguments[0] = list.parts[0]->parts.size() == 1
                              ? key.address()
-                             : ops<TableOps>(*list.type).find(container.address(), key.address());
+                             : ops<TableOps>(*list.type).find(container, key.address());
         }
         if (arguments[0] != nullptr) invoke(hook, owner, arguments);
       });
@@ -122,19 +137,21 @@ class HookRunner {
     if (is_alive(object_)) follow(path_, address_in(view_of(object_)), visit);
   }
 
-  void follow(std::span<const Step> path, void* address, Visit visit) {
+  void follow(std::span<Step> path, void* address, Visit visit) {
     if (address == nullptr) return;
     if (path.empty()) return visit(address);
-    const auto [codec, node, position] = path.front();
-    StateNode& part = node->parts()[position];
+    Step& step = path.front();
+    const Codec* const codec = step.codec;
+    StateNode& part = step.node->parts()[step.part];
     const auto go_on = [&](void* inner) { follow(path.subspan(1), inner, visit); };
     switch (codec->sort) {
       case Sort::record:
-        return go_on(Cell(*codec->properties[position], address).address());
+        return go_on(step.in_record(address));
       case Sort::entry:
         return go_on(address);
       case Sort::form:
-        return go_on(FormOf(*codec->type, address).address());
+        if (step.form == nullptr) step.form = std::make_unique<FormOf>(*codec->type, address);
+        return go_on(step.form->address());
       case Sort::list:
         return go_on(element_of(*codec, part, address));
       case Sort::table:
@@ -143,7 +160,7 @@ class HookRunner {
                          : nullptr);
       case Sort::choice: {
         const auto [choice, held] = codec->chosen(address);
-        return go_on(choice == node->choice && part.placed != 0 ? address_in(held) : nullptr);
+        return go_on(choice == step.node->choice && part.placed != 0 ? address_in(held) : nullptr);
       }
       case Sort::number:
       case Sort::text:

@@ -87,8 +87,8 @@ class ClientImpl {
   /// With up to `allowed` calls, or with none only acknowledgements. Gives how many it had.
   std::uint32_t send_packet(std::uint32_t allowed,
                             const std::function<void(std::span<const std::byte>)>& send) {
-    const bool has_news = link_.messages.peek() != nullptr || !loose_.empty() ||
-                          (is_welcome_ && link_.sent.needs_ping(timeout_ticks_));
+    const bool has_news =
+        link_.messages.peek() != nullptr || !loose_.empty() || link_.sent.needs_ping(timeout_ticks_);
     if (allowed != 0 && (!has_news || !link_.sent.may_send())) return 0;
     // A run takes at most 20 bits.
     link_.write_header(out_, allowed != 0, allowed != 0 ? 17 : link_.packet_bytes / 3 - 4);
@@ -202,10 +202,10 @@ class ClientImpl {
       return reference.text().empty() ? objects_.object_of(reference.choice)
                                       : objects_.find_named(reference.text(), objects_.object_of(holder));
     };
-    Result<DecodedCall> call = decode_call(in, *schema_, from_server, find);
+    Result<DecodedCall> call = decode_call(in, *schema_, from_server, FindReference(find));
     if (!call) return from_server ? fail(failure(call)) : failure(call);
     const Handle object = objects_.object_of(call->id);
-    if (object == 0) return {};
+    if (object == 0 || !call->refusal) return call->refusal;
     Result<void> done = call->run(*resolve(object));
     return done ? call->notice : done;
   }

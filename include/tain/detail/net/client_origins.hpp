@@ -62,7 +62,10 @@ class ClientOrigins {
   /// A scene waits until the client has it.
   TAIN_DETAIL_COLD Result<void> answer_on_scene(Question question) {
     const auto own = unused_.find(question.origin.name);
-    if (own == unused_.end()) return questions_[question.origin.name] = question, Result<void>();
+    if (own == unused_.end()) {
+      answers.emplace_back(question.number, Verdict::not_yet);
+      return questions_[question.origin.name] = question, Result<void>();
+    }
     if (own->second->hash_of_objects == question.origin.hash_of_objects)
       return agree(question, own->second), Result<void>();
     return failure(ErrorCode::clash,

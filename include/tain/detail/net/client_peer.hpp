@@ -119,6 +119,8 @@ class ClientPeer {
 
   /// For a transport that delivers them in order: sends all that the client may lack, up to a limit.
   TAIN_DETAIL_COLD void flush(const Scheduler::Send& send) {
+    is_leaving_ = true;
+    client.give_up_on_prefabs();
     Scheduler::Buffers buffers;
     std::size_t left = most_flushed_bytes;
     const Scheduler::Send count = [&](net::Connection to, std::span<const std::byte> packet) {
@@ -170,13 +172,14 @@ class ClientPeer {
 
   /// A client cannot name a replicated object that it was never shown.
   Result<DecodedCall> decode(BitReader& in) {
-    return decode_call(in, objects_.schema(), false, [&](const StateNode& reference, NetId holder) {
+    const auto find = [&](const StateNode& reference, NetId holder) {
       Result<Handle> found = reference.text().empty()
                                  ? objects_.object_of(reference.choice)
                                  : objects_.find_named(reference.text(), objects_.object_of(holder));
       const NetId id = objects_.id_of(found.value_or(0));
       return id != 0 && client.stage_of(index_of(id)) == ClientState::Stage::absent ? 0 : found;
-    });
+    };
+    return decode_call(in, objects_.schema(), false, FindReference(find));
   }
 
   Result<void> parse(BitReader in, IncomingPacket& packet) {
@@ -210,7 +213,7 @@ class ClientPeer {
     // It need not have heard yet.
     if (stage_ == Stage::refused) return {};
     if (kind == Message::call && stage_ == Stage::welcome) {
-      Result<DecodedCall> call = decode(in);
+      Result<DecodedCall> call = decode_call(in, objects_.schema(), false);
       if (!call) return failure(call);
       return call->remote->function->has(unreliable) == is_loose
                  ? Result<void>()
@@ -251,7 +254,7 @@ class ClientPeer {
     std::uint64_t& last = call->remote->function->has(unreliable) ? run.unreliable : run.reliable;
     last = std::max(last, std::min(call->number, low_bits(58)));
     client.note_call(index_of(call->id));
-    if (!call->notice) return call->notice;
+    if (!call->refusal || !call->notice) return call->refusal ? call->notice : call->refusal;
     if (call->is_unusual)
       return trail.blame(ErrorCode::out_of_range,
                          {"an argument is outside its bounds, not finite, or no value of its enum"});
@@ -284,7 +287,7 @@ class ClientPeer {
     if (const std::uint64_t size = in.take(16); size != settings_.packet_bytes)
       return refuse({"the server's packet_bytes is ", settings_.packet_bytes, ", and the client's ", size});
     is_new = in.take(64) == objects_.schema().digest();
-    client.has_prefabs = in.take_flag();
+    if (in.take_flag()) client.use_prefabs();
     stage_ = is_new ? Stage::welcome : Stage::comparing;
     tell(is_new ? Message::welcome : Message::send_schema);
     return {};
@@ -309,6 +312,16 @@ class ClientPeer {
     return refuse({"only the ", is_ours ? "server" : "client", " has ", quoted(is_ours ? ours : theirs)});
   }
 
+  /// A call on an object of a scene waits to hear whether the client has that. One for its owner waits until
+  /// it has, for as long as that can be.
+  bool lacks_scene_for(const OutgoingCall& call) {
+    const Replica& replica = objects_[call.index];
+    const Verdict verdict = client.verdict_for(replica);
+    return is_welcome() && replica.is_of_scene() && !is_final(verdict) &&
+           (is_leaving_ || objects_.origin(replica.origin) == nullptr ||
+            (verdict == Verdict::not_yet && call.owner != id_));
+  }
+
   /// A reliable call goes once its object is with the client, and those in its arguments are not on their
   /// way.
   void release_calls() {
@@ -317,10 +330,14 @@ class ClientPeer {
     };
     for (; !waiting_.empty(); waiting_.pop_front()) {
       const OutgoingCall& call = *waiting_.front();
-      if (client.stage_of(call.index) != ClientState::Stage::present ||
-          std::ranges::any_of(call.mentioned, is_arriving))
+      if (lacks_scene_for(call)) {
+        client.unpin(call.index);
+      } else if (client.stage_of(call.index) == ClientState::Stage::present &&
+                 std::ranges::none_of(call.mentioned, is_arriving)) {
+        link_.messages.push(call.message, piece(), call.index);
+      } else {
         return;
-      link_.messages.push(call.message, piece(), call.index);
+      }
       waiting_bytes_ -= call.message.size() + sizeof(OutgoingCall);
     }
   }
@@ -331,6 +348,7 @@ class ClientPeer {
   ServerLink link_;
   Stage stage_ = Stage::greeting;
   std::uint32_t refused_at_ = 0;
+  bool is_leaving_ = false;
   /// Of the server's schema, as far as it has been compared.
   std::string last_line_;
   OriginMessages origins_;

@@ -46,6 +46,10 @@ class ClientState {
     bool is_large = false;
     /// A client does not get the last state of an object that it may no longer see.
     bool has_ended = false;
+    /// An object of a scene that is not wanted.
+    bool is_hidden = false;
+    /// The client is told that even of one that is hidden.
+    bool has_new_owner = false;
   };
 
   ClientState(ServerObjects& objects, net::Connection id) noexcept : objects_(objects), id_(id) {}
@@ -65,7 +69,6 @@ class ClientState {
 
   /// Whether the last tick's budget left any object out.
   bool is_short = false;
-  bool has_prefabs = false;
   /// The origins that it has come to need a verdict on.
   std::vector<std::uint32_t> to_ask;
 
@@ -110,8 +113,8 @@ class ClientState {
   }
 
   Verdict verdict_for(const Replica& replica) {
-    return replica.origin == 0 || (!has_prefabs && !replica.is_of_scene()) ? Verdict::absent
-                                                                           : verdict_on(replica.origin);
+    return replica.origin == 0 || (!has_prefabs_ && !replica.is_of_scene()) ? Verdict::absent
+                                                                            : verdict_on(replica.origin);
   }
 
   void ask_about(std::uint32_t origin) {
@@ -125,6 +128,25 @@ class ClientState {
     for (std::uint32_t index = 0; index < states_.size(); ++index) {
       if (states_[index].stage == Stage::arriving && objects_[index].origin == origin) owe(index);
     }
+  }
+
+  /// Once its greeting has said so. A call may have started an instance on its way before that.
+  TAIN_DETAIL_COLD void use_prefabs() {
+    has_prefabs_ = true;
+    for (std::uint32_t index = 0; index < states_.size(); ++index) {
+      if (states_[index].stage == Stage::arriving && objects_[index].origin != 0)
+        ask_about(objects_[index].origin);
+    }
+  }
+
+  /// For when there is no time for an answer.
+  TAIN_DETAIL_COLD void give_up_on_prefabs() {
+    for (std::uint32_t origin = 1; origin <= verdicts_.size(); ++origin) {
+      if (verdict_on(origin) == Verdict::asked && objects_.origin(origin) != nullptr &&
+          !objects_.origin(origin)->is_scene)
+        take_verdict(origin, Verdict::absent);
+    }
+    std::erase_if(to_ask, [&](std::uint32_t origin) { return is_final(verdict_on(origin)); });
   }
 
   void want(std::uint32_t index, bool is_wanted) {
@@ -146,8 +168,9 @@ class ClientState {
 
   void change_owner(std::uint32_t index) {
     if (!is_staying(index)) return;
-    owe_late(index);
     ObjectState& state = states_[index];
+    state.has_new_owner = true;
+    owe_late(index);
     const NetClass& kind = objects_[index].kind();
     state.whole = owns(index) ? kind.for_owner : kind.for_others & ~kind.initial;
     start_epoch(state);
@@ -179,6 +202,7 @@ class ClientState {
     ObjectState& state = states_[record.index];
     state.base = std::max(state.base, tick);
     state.whole = 0;
+    state.has_new_owner = false;
     if (state.stage == Stage::arriving) {
       state.stage = Stage::present;
     } else if (state.stage == Stage::departing) {
@@ -254,9 +278,8 @@ class ClientState {
   /// gets no updates.
   bool is_due(std::uint32_t index) {
     const ObjectState& state = states_[index];
-    if (state.stage == Stage::arriving)
-      return state.is_owed && verdict_for(objects_[index]) < Verdict::unasked;
-    return state.is_owed && (state.is_wanted || state.pins != 0 || state.stage == Stage::departing);
+    if (state.stage == Stage::arriving) return state.is_owed && is_final(verdict_for(objects_[index]));
+    return state.is_owed && (!state.is_hidden || state.has_new_owner || state.stage == Stage::departing);
   }
 
   void note_progress(std::uint32_t index) noexcept {
@@ -303,7 +326,7 @@ class ClientState {
     if (is_needed && state.stage == Stage::absent) {
       ++replica.holders;
       state.stage = Stage::arriving;
-      state.is_announced = false;
+      state.is_announced = state.is_hidden = false;
       state.base = state.whole = 0;
       start_epoch(state);
       if (verdict_for(replica) == Verdict::unasked) ask_about(replica.origin);
@@ -311,12 +334,13 @@ class ClientState {
     } else if (!is_staying(index)) {
       return;
     } else if (is_needed || (replica.is_of_scene() && replica.object != 0 && state.is_announced)) {
+      state.is_hidden = !is_needed;
       if (!state.is_wanted) track(index);
       if (state.is_owed) owe(index);
     } else {
       track(index);
       state.stage = state.is_announced ? Stage::departing : Stage::absent;
-      state.has_ended = replica.object == 0;
+      state.has_ended = replica.object == 0 && !state.is_hidden;
       state.is_owed = false;
       start_epoch(state);
       if (!state.is_announced) return objects_.release(index);
@@ -337,6 +361,7 @@ class ClientState {
   std::vector<Verdict> verdicts_;
   Tick horizon_ = 0;
   std::uint32_t now_ = 0;
+  bool has_prefabs_ = false;
 };
 
 }  // namespace tain::detail::replication

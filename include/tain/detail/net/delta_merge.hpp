@@ -96,9 +96,10 @@ class DeltaMerger {
       if (kept.choice != 0) start(contents, contents.parts.emplace_back(), delta.parts()[0].id);
       around = note_move(codec);
     }
-    return kept.choice != 0
-               ? around | merge(*codec.parts[kept.choice - 1], contents.parts[0], delta.parts()[0])
-               : around;
+    if (kept.choice != 0) around |= merge(*codec.parts[kept.choice - 1], contents.parts[0], delta.parts()[0]);
+    // A const object is not changed, but made anew.
+    moves_targets = moves_targets || (around != 0 && codec.holds_targets && leads_to_const(*codec.type));
+    return around;
   }
 
   /// The elements that the delta does not place keep their order, and fill the places that are left. Gives

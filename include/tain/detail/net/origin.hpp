@@ -18,10 +18,13 @@ enum class Verdict : std::uint8_t {
   same,
   other_values,  // it has the same objects, which are therefore sent whole
   absent,        // its objects are sent as any others
+  not_yet,       // it has not loaded the scene, and will say when it has
   // Only a server has these.
   unasked,
   asked,
 };
+
+constexpr bool is_final(Verdict verdict) noexcept { return verdict <= Verdict::absent; }
 
 struct Origin {
   struct Member {

@@ -27,7 +27,8 @@ class OriginMessages {
     }
     std::erase_if(scenes_, [&](Scene& scene) {
       const bool has_it = client.verdict_on(scene.origin->number) < Verdict::absent;
-      if (has_it && scene.told < scene.origin->gone.size()) tell_gone(client, scene, push);
+      if (has_it && (!scene.is_bound || scene.told < scene.origin->gone.size()))
+        tell_gone(client, scene, push);
       return objects.origin(scene.origin->number) == nullptr &&
              (!has_it || scene.told == scene.origin->gone.size());
     });
@@ -37,8 +38,9 @@ class OriginMessages {
   static std::optional<std::pair<std::uint32_t, Verdict>> read_verdict(BitReader& in, ClientState& client) {
     const auto origin = static_cast<std::uint32_t>(in.take_count());
     const auto verdict = static_cast<Verdict>(in.take(2));
-    if (!in.ends_here() || origin - 1 >= client.objects().origin_count() || verdict > Verdict::absent ||
-        client.verdict_on(origin) != Verdict::asked)
+    if (!in.ends_here() || origin - 1 >= client.objects().origin_count() ||
+        client.verdict_on(origin) == verdict ||
+        (client.verdict_on(origin) != Verdict::asked && client.verdict_on(origin) != Verdict::not_yet))
       return std::nullopt;
     return std::pair(origin, verdict);
   }
@@ -48,6 +50,7 @@ class OriginMessages {
     std::shared_ptr<const ServerOrigin> origin;
     /// How many of those that are gone the client has been told of.
     std::size_t told;
+    bool is_bound = false;
   };
 
   TAIN_DETAIL_COLD static void ask(const ServerOrigin& origin, FunctionRef<void(std::string_view)> push) {
@@ -76,7 +79,8 @@ class OriginMessages {
       out.put_count(member, 4);
     }
     out.put_flag(false);
-    if (scene.told != first) push(out.bytes());
+    // Any packet has the client look again at its references to the scene's objects.
+    if (!std::exchange(scene.is_bound, true) || scene.told != first) push(out.bytes());
   }
 
   std::uint32_t seen_ = 0;

@@ -13,7 +13,7 @@ namespace tain::detail::replication {
 /// A replicated object has an id, and a link has a path in that as its text. Any other has only a text.
 struct Reference {
   /// What the text of a handle starts with.
-  enum Kind : char { scene_object = 's', asset = 'a', instance_member = 'm' };
+  enum Kind : char { scene_object = 's', asset = 'a', instance_member = 'm', nameless = '-' };
 
   NetId id = 0;
   std::string text{};
@@ -42,17 +42,22 @@ inline ObjectId member_id(const LoadedPrefab& prefab, std::size_t member) noexce
 /// Gives nothing for a reference that is to keep its name.
 using Namer = FunctionRef<std::optional<Reference>(const Codec& codec, const StateNode& reference)>;
 
-/// Names each reference in a tree that has been sampled, and gives whether any has another name now.
-inline bool name_references(const Codec& codec, StateNode& node, Tick now, Namer name) {
+/// Names each reference in a tree that has been sampled, and gives whether any has another name now. In a
+/// key, one that leads to nothing that a client can have is not null, or several entries would become one.
+inline bool name_references(const Codec& codec, StateNode& node, Tick now, Namer name, bool is_key = false) {
   bool changed = false;
   if (codec.sort == Codec::Sort::reference) {
     std::optional<Reference> named = name(codec, node);
+    if (is_key && named && named->id == 0 && named->text.empty() && node.value != 0)
+      named->text = Reference::nameless;
     changed = named && (named->id != node.choice || named->text != node.text());
     if (changed) node.choice = named->id;
     if (changed && named->text != node.text()) node.contents().text = std::move(named->text);
   }
   for (std::size_t i = 0; codec.has_references && i < node.parts().size(); ++i)
-    changed = name_references(codec_of_part(codec, node, i), node.parts()[i], now, name) || changed;
+    changed = name_references(codec_of_part(codec, node, i), node.parts()[i], now, name,
+                              is_key || (codec.sort == Codec::Sort::entry && i == 0)) ||
+              changed;
   if (changed) node.changed = now;
   return changed;
 }

@@ -85,7 +85,7 @@ class ServerImpl {
     if (call.owner == id) return true;
     const Replica& replica = objects_[call.index];
     if ((call.flags & flag::owner_rpc) != 0 || !peer.is_welcome() ||
-        (replica.is_of_scene() && peer.client.verdict_for(replica) >= Verdict::unasked))
+        (replica.is_of_scene() && peer.client.verdict_for(replica) == Verdict::not_yet))
       return false;
     return asks_filter && is_alive(replica.object) ? wants(id, call.index)
                                                    : !is_relevant_ || peer.client[call.index].is_wanted;
@@ -153,12 +153,16 @@ TAIN_DETAIL_ONCE void Server::disconnect(Connection connection,
   Impl& server = *impl_;
   server.follow_reload();
   // In the middle of a tick, a packet of its own may be half written.
-  if (auto* const peer = server.find(connection);
-      peer != nullptr && peer->is_welcome() && server.turn_.empty()) {
+  if (const auto found = server.peers_.find(connection);
+      found != server.peers_.end() && found->second->is_welcome() && server.turn_.empty()) {
+    const auto peer = found->second;
     peer->start_tick(true);
     const auto calls = server.calls_;
     for (const auto& call : calls) {
-      if (server.hears(connection, *peer, *call, false)) peer->queue(call);
+      if (!server.hears(connection, *peer, *call, false)) continue;
+      peer->queue(call);
+      // No tick may have seen the object yet, and it would go again after the call.
+      if (detail::is_alive(server.objects_[call->index].object)) peer->client.want(call->index, true);
     }
     peer->flush([&](Connection /*to*/, std::span<const std::byte> packet) { send(packet); });
   }
