@@ -218,6 +218,9 @@ bool is_near(tain::net::Connection player, const tain::Object& object);
 
 namespace prediction_page {
 struct Runner;
+struct Stack {
+  [[=replicated]] int count;
+};
 extern tain::Ref<Runner> me;
 extern Vec3 input;
 extern std::span<const std::byte> packet;

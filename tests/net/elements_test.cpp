@@ -159,10 +159,10 @@ TEST_F(Elements, AreFoundAgainAfterTheClientHasChangedTheirList) {
   std::ranges::reverse(copy()->items);
   copy()->pins = {{3, {}}, {4, {}}};
   object->items[0].count = object->pins[1].x = 7;
-  EXPECT_EQ(log(), Lines{"~a"});
+  EXPECT_EQ(log(), (Lines{"pin 3", "pin 4", "~a", "pin 1a", "pin 2b"}));
   copy()->items.erase(copy()->items.begin());
   object->items.pop_back();
-  EXPECT_EQ(log(), Lines{"-c1"});
+  EXPECT_EQ(log(), (Lines{"-c1", "+a0"}));
   EXPECT_EQ(player.client.digest(), server.digest());
 }
 

@@ -104,4 +104,81 @@ TEST_F(Prediction, AnOwnerIsSentWhatItPredictsOnlyOnceItIsNoLongerTheOwner) {
   EXPECT_EQ(copy()->steps, 0);
 }
 
+/// What each widget that exists shows.
+std::map<int, int> widgets;
+int widgets_made = 0;
+
+struct Stack {
+  TAIN_CLASS(Stack)
+  TAIN_MEMBER(item, replicated, as_key) int item = 0;
+  TAIN_MEMBER(count, replicated) int count = 1;
+  int widget = 0;
+};
+
+struct Pouch : tain::Object {
+  TAIN_CLASS(Pouch, tain::bases<tain::Object>)
+  TAIN_MEMBER(stacks, replicated) std::vector<Stack> stacks;
+  TAIN_MEMBER(slots, replicated) std::map<int, Stack> slots;
+  bool is_servers = false;
+  bool refuses = false;
+
+  TAIN_MEMBER(show, on_element_added("stacks"), on_element_added("slots")) void show(Stack& stack) const {
+    if (is_servers) return;
+    EXPECT_EQ(stack.widget, 0);
+    widgets[stack.widget = ++widgets_made] = stack.count;
+  }
+  TAIN_MEMBER(redraw, on_element_changed("stacks"), on_element_changed("slots")) void redraw(
+      Stack& stack) const {
+    if (is_servers) return;
+    EXPECT_TRUE(widgets.contains(stack.widget));
+    widgets[stack.widget] = stack.count;
+  }
+  TAIN_MEMBER(hide, on_element_removed("stacks"), on_element_removed("slots")) void hide(Stack& stack) const {
+    EXPECT_EQ(widgets.erase(stack.widget), is_servers ? 0U : 1U);
+  }
+
+  TAIN_MEMBER(trade, server_rpc) void trade(int item, bool buys, bool in_slot) {
+    if (refuses) return;
+    const auto found = std::ranges::find(stacks, item, &Stack::item);
+    if (in_slot ? !slots.contains(item) : found == stacks.end())
+      return buys ? show(in_slot ? slots[item] : stacks.emplace_back(Stack{.item = item})) : void();
+    Stack& stack = in_slot ? slots[item] : *found;
+    if (buys) return ++stack.count, redraw(stack);
+    hide(stack);
+    in_slot ? void(slots.erase(item)) : void(stacks.erase(found));
+  }
+};
+
+TEST(PredictedElements, KeepOneWidgetEachWhetherOrNotTheServerAgrees) {
+  for (unsigned seed = 0; seed < 4; ++seed) {
+    widgets.clear();
+    Duel<Pouch> duel(seed);
+    duel.object->is_servers = true;
+    duel.object->trade(0, true, false);
+    ASSERT_TRUE(duel.settle());
+    duel.weather = {.loss = 20, .most_delay = seed, .least_delay = seed % 2};
+    const Ref<Pouch> copy = duel.copy();
+    const auto pick = [&](unsigned count) { return static_cast<int>(duel.random() % count); };
+    for (int frame = 0; frame < 300; ++frame) {
+      duel.object->refuses = false;
+      if (pick(3) == 0) duel.object->trade(pick(5), pick(3) != 0, pick(2) == 0);
+      duel.object->refuses = pick(3) == 0;
+      if (pick(2) == 0) {
+        ASSERT_TRUE(succeeds(duel.player.client.predict(copy, "trade", pick(5), pick(3) != 0, pick(2) == 0)));
+      }
+      duel.tick();
+      if (pick(4) != 0) {
+        ASSERT_TRUE(succeeds(duel.player.client.reconcile(copy)));
+      }
+      std::map<int, int> shown;
+      for (const Stack& stack : copy->stacks) shown[stack.widget] = stack.count;
+      for (const auto& [slot, stack] : copy->slots) shown[stack.widget] = stack.count;
+      ASSERT_EQ(shown, widgets) << "seed " << seed << ", frame " << frame;
+      ASSERT_EQ(widgets.size(), copy->stacks.size() + copy->slots.size());
+    }
+    ASSERT_TRUE(duel.settle() && duel.player.client.reconcile(copy));
+    EXPECT_EQ(duel.player.client.digest(), duel.server.digest());
+  }
+}
+
 }  // namespace netgame::prediction_test

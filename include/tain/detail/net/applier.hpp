@@ -36,6 +36,8 @@ class Applier {
   bool doubts_lists = false;
   /// Whether an element has been found elsewhere than it was left.
   bool has_realigned = false;
+  /// Whether undoing the game's own changes to containers is to run element hooks.
+  bool tells_of_undoing = false;
 
   /// With `whole`, also what is not pending.
   bool apply(const Codec& codec, StateNode& node, void* address, bool whole) {
@@ -63,12 +65,8 @@ class Applier {
     return false;
   }
 
-  /// Finds the elements of each pending list that the game has changed, before anything is written.
-  void align_lists(const Codec& codec, StateNode& node, void* address) {
-    if (codec.sort == Sort::list) align(codec, node, address);
-    for_each_shown_part(codec, node, address,
-                        [&](const Codec& part, StateNode& inner, void* at) { align_lists(part, inner, at); });
-  }
+  /// Before anything is written, finds the elements that the game has changed in each container that will be.
+  void align_all(const Codec& codec, StateNode& node, void* address, bool whole);
 
   /// Writes the pending links, after `apply`. It moves nothing that a link may lead to.
   void write_links(const Codec& codec, StateNode& node, void* address, bool is_outermost = true) {
@@ -274,9 +272,13 @@ class Applier {
     return apply(part, contents.parts[0], address_in(held), whole);
   }
 
-  // These are in applier_containers.hpp.
+  // These are in applier_alignment.hpp.
   void align(const Codec& codec, StateNode& node, void* address);
   bool is_as_left(const Codec& codec, NodeContents& list, const Elements& elements) const;
+  void align_keys(const Codec& codec, StateNode& node, void* address, bool whole);
+  void visit_hooked_parts(const Codec& codec, StateNode& node, const void* address) const;
+
+  // These are in applier_containers.hpp.
   bool apply_list(const Codec& codec, StateNode& node, void* address, bool whole);
   bool arrange(const Type& type, const NodeContents& list, void* address);
   bool apply_table(const Codec& codec, StateNode& node, void* address, bool whole);
@@ -285,8 +287,10 @@ class Applier {
 
   std::size_t depth_ = 0;
   bool are_links_final_ = false;
+  bool is_in_adopted_ = false;
 };
 
 }  // namespace tain::detail::replication
 
+#include <tain/detail/net/applier_alignment.hpp>
 #include <tain/detail/net/applier_containers.hpp>

@@ -10,52 +10,6 @@
 
 namespace tain::detail::replication {
 
-inline bool Applier::is_as_left(const Codec& codec, NodeContents& list, const Elements& elements) const {
-  if (elements.size() != list.shown) return false;
-  const Codec& element = *codec.parts[0];
-  Sampler sampler(origin_tick);
-  const auto is_in_place = [&](StateNode& part) {
-    if (part.placed == 0 || element.is_leaf()) return true;
-    void* const at = elements[static_cast<std::size_t>(part.placed - 1)];
-    const Sampler::Identity identity = sampler.identify(element, part, at);
-    return identity == Sampler::Identity::unknown ? !doubts_lists || sampler.is_same(element, part, at)
-                                                  : identity == Sampler::Identity::same;
-  };
-  return ops<SequenceOps>(*codec.type).fixed ||
-         (std::ranges::all_of(list.parts, is_in_place) && std::ranges::all_of(list.gone, is_in_place));
-}
-
-inline void Applier::align(const Codec& codec, StateNode& node, void* address) {
-  NodeContents& list = node.contents();
-  const Elements elements(*codec.type, address);
-  if ((node.is(pending::whole) && elements.size() == list.shown) || is_as_left(codec, list, elements)) return;
-  const bool is_first = std::exchange(list.shown, elements.size()) == nowhere;
-  const Codec& element = *codec.parts[0];
-  Sampler sampler(origin_tick);
-  std::vector<StateNode> present(ops<SequenceOps>(*codec.type).fixed ? 0 : elements.size());
-  for (std::size_t i = 0; i < present.size(); ++i) sampler.refresh(element, present[i], elements[i]);
-  if (sampler.error) present.clear();
-  std::vector<StateNode*> nodes;
-  for (std::vector<StateNode>* some : {&list.parts, &list.gone}) {
-    for (StateNode& part : *some) nodes.push_back(&part);
-  }
-  const std::vector<std::size_t> found = ListMatcher::match(element, nodes, present);
-  std::vector<std::uint8_t> is_taken(elements.size());
-  for (std::size_t i = 0; i < nodes.size(); ++i) {
-    nodes[i]->placed = found[i] != nowhere ? found[i] + 1 : 0;
-    if (found[i] != nowhere) is_taken[found[i]] = 1;
-  }
-  // What a constructor has made gets the server's values where it is.
-  for (std::size_t i = 0; is_first && i < std::min(elements.size(), list.parts.size()); ++i) {
-    if (list.parts[i].placed == 0 && is_taken[i] == 0 &&
-        (present.empty() ||
-         sampler.identify(element, list.parts[i], elements[i]) != Sampler::Identity::other))
-      list.parts[i].placed = i + 1;
-  }
-  node.pending |= pending::whole;
-  has_realigned = has_realigned || codec.holds_targets;
-}
-
 inline bool Applier::arrange(const Type& type, const NodeContents& list, void* address) {
   const auto& sequence = ops<SequenceOps>(type);
   const std::size_t size = list.parts.size();

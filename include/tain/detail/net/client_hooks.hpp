@@ -1,6 +1,7 @@
 // Runs the `on_replicated` hooks and the element hooks of what a packet changes, at any depth.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <span>
 #include <utility>
@@ -14,7 +15,7 @@ namespace tain::detail::replication {
 /// changed anything.
 class HookRunner {
  public:
-  HookRunner(Handle object, OldValues& old_values) noexcept : object_(object), old_values_(old_values) {}
+  HookRunner(Handle object, OldValues* old_values) noexcept : object_(object), old_values_(old_values) {}
 
   /// Before the object is written.
   void run_removals(const Codec& codec, StateNode& state) {
@@ -65,6 +66,8 @@ class HookRunner {
     const std::size_t i = step.part;
     if (is_before_) {
       if ((record.hooks[i] & flag::on_element_removed) == 0) return;
+      // From the end, so that each index is also right for a view that is shrinking.
+      std::ranges::stable_sort(node.contents().gone, std::ranges::greater(), &StateNode::placed);
       for (StateNode& element : node.contents().gone) {
         if (!element.is(pending::added)) tell_element(step, element, flag::on_element_removed);
       }
@@ -76,7 +79,8 @@ class HookRunner {
         tell_element(step, element,
                      element.is(pending::added) ? flag::on_element_added : flag::on_element_changed);
     }
-    if (const auto old = old_values_.find(&node); old != old_values_.end())
+    if (old_values_ == nullptr) return;
+    if (const auto old = old_values_->find(&node); old != old_values_->end())
       tell_property(record, i, node, old->second);
   }
 
@@ -170,7 +174,7 @@ class HookRunner {
   }
 
   Handle object_;
-  OldValues& old_values_;
+  OldValues* old_values_;
   Applier applier_;
   std::vector<Step> path_;
   bool is_before_ = false;

@@ -128,7 +128,7 @@ class ClientObjects final : public KnownObjects {
   /// Writes what has been taken in, and then tells the game. This and the next are in client_write.hpp.
   void write();
 
-  /// Gives a copy the server's values again. No hook runs.
+  /// Gives a copy the server's values again. Only element hooks run.
   void restore(Copy& copy);
 
   void note_scene() { relinked_.push_back(0); }

@@ -127,7 +127,7 @@ inline void ClientObjects::note(const Copy& copy, const Applier& applier) {
   if (!applier.notice && notice) notice = type.field(applier.noticed->name()).blame(applier.notice.error());
 }
 
-/// Without `old_values`, no hook runs.
+/// Without `old_values`, no `on_replicated` hook will run.
 inline void ClientObjects::write_values(OldValues* old_values) {
   const auto for_each_listed = [&](bool Codec::* needs, auto visit) {
     // NOLINTNEXTLINE(modernize-loop-convert): it grows
@@ -137,15 +137,22 @@ inline void ClientObjects::write_values(OldValues* old_values) {
         visit(copy, *copy.kind->codec, address_in(view_of(copy.handle)));
     }
   };
+  const auto applier_for = [](const Copy& copy) {
+    Applier applier;
+    applier.doubts_lists = copy.is_restoring;
+    applier.kept = flag::initial_only | (copy.is_owned ? flag::skip_owner : flag::owner_only);
+    return applier;
+  };
   for_each_listed(&Codec::has_references,
                   [&](Copy& copy, const Codec& /*codec*/, void* /*object*/) { find_handles(copy); });
   for_each_listed(nullptr, [&](Copy& copy, const Codec& codec, void* object) {
     if (!codec.has_hooks && !copy.kind->has_target_parts) return;
-    Applier applier;
-    applier.align_lists(codec, copy.state, object);
+    Applier applier = applier_for(copy);
+    applier.tells_of_undoing = codec.has_hooks && !copy.is_new;
+    applier.align_all(codec, copy.state, object, copy.is_restoring);
     if (applier.has_realigned || (copy.is_restoring && copy.kind->has_target_parts))
       moved_.push_back(copy.id);
-    if (old_values != nullptr) HookRunner(copy.handle, *old_values).run_removals(codec, copy.state);
+    HookRunner(copy.handle, old_values).run_removals(codec, copy.state);
   });
   sort_unique(moved_);
   for (const NetId id : moved_) {
@@ -158,10 +165,8 @@ inline void ClientObjects::write_values(OldValues* old_values) {
                     [&](Copy& copy, const Codec& /*codec*/, void* /*object*/) { unlink(copy); });
   moved_.clear();
   for_each_listed(nullptr, [&](Copy& copy, const Codec& codec, void* object) {
-    Applier applier;
+    Applier applier = applier_for(copy);
     applier.old_values = old_values;
-    applier.doubts_lists = copy.is_restoring;
-    applier.kept = flag::initial_only | (copy.is_owned ? flag::skip_owner : flag::owner_only);
     applier.apply(codec, copy.state, object, copy.is_new || copy.is_restoring);
     note(copy, applier);
   });
@@ -208,7 +213,7 @@ inline void ClientObjects::tell_game(std::span<Copy* const> listed, OldValues& o
     }
     for (Copy* const copy : listed) {
       if (copy->is_leaving == is_leaving)
-        HookRunner(copy->handle, old_values).run_changes(*copy->kind->codec, copy->state);
+        HookRunner(copy->handle, &old_values).run_changes(*copy->kind->codec, copy->state);
     }
   };
   tell(true);
@@ -228,6 +233,7 @@ inline void ClientObjects::restore(Copy& copy) {
   list(copy);
   write_values(nullptr);
   for (Copy* const one : std::exchange(listed_, {})) {
+    if (problem) HookRunner(one->handle, nullptr).run_changes(*one->kind->codec, one->state);
     clear_pending(one->state);
     one->is_listed = one->is_restoring = false;
   }

@@ -61,6 +61,7 @@ inline constexpr std::uint8_t added = 1U << 3U;       // an element whose hooks 
 inline constexpr std::uint8_t retargeted = 1U << 4U;  // a link that the server has changed
 inline constexpr std::uint8_t unlinked = 1U << 5U;    // a link that is null only while its target moves
 inline constexpr std::uint8_t whole = 1U << 6U;       // a list in which the game has changed something
+inline constexpr std::uint8_t adopted = 1U << 7U;     // a new element that the game had added already
 }  // namespace pending
 
 struct StateNode {
