@@ -239,6 +239,8 @@ class Client {
 }  // namespace tain::net
 
 #ifndef TAIN_COMPILED
+#include <tain/scene.hpp>
+// The headers of scenes that these use cannot come before it.
 #include <tain/detail/net/client.ipp>
 #include <tain/detail/net/server.ipp>
 #endif

@@ -67,6 +67,26 @@ test_enet_is_skipped_without_apt_unless_it_is_required() {
   said 'must not skip ENet'
 }
 
+test_google_benchmarks_flags_reach_each_topic() {
+  skeleton
+  mkdir -p project/bench
+  cp "$root/bench/run" project/bench
+  bare_machine
+  local topic
+  write project/bench/CMakeLists.txt 'cmake_minimum_required(VERSION 3.25)' 'project(bench NONE)' \
+    'file(COPY bin DESTINATION .)' 'add_custom_target(bench_heap)' 'add_custom_target(bench_net)'
+  for topic in heap net; do
+    write "project/bench/topics/$topic.cpp" ''
+    write "project/bench/bin/$topic" '#!/bin/sh' "echo \"$topic: \$*\""
+    chmod +x "project/bench/bin/$topic"
+  done
+  succeeds project/bench/run --benchmark_repetitions=3 --benchmark_out=all.json
+  said 'heap: --benchmark_repetitions=3 --benchmark_out=all-heap.json'
+  said 'net: --benchmark_repetitions=3 --benchmark_out=all-net.json'
+  succeeds project/bench/run --benchmark_out=one.json net/tick --check
+  said 'net: --check --benchmark_out=one.json tick'
+}
+
 test_a_failure_in_a_merged_area_fails_the_run_and_an_area_builds_alone() {
   [[ -n ${TAIN_ENV:-} ]] || skip 'only the pinned environment is sure to have GoogleTest'
   skeleton
