@@ -216,6 +216,10 @@ extern tain::AssetFinder assets;
 bool is_near(tain::net::Connection player, const tain::Object& object);
 }  // namespace networking_page
 
+namespace prefabs_page {
+tain::Result<tain::Ref<tain::Object>> find_asset(std::string_view name);
+}
+
 namespace prediction_page {
 struct Runner;
 struct Stack {
