@@ -183,7 +183,8 @@ bool draw_curve(const char* label, tain::View curve);
 
 namespace lua_page {
 extern lua_State* state;
-}
+extern tain::net::Server server;
+}  // namespace lua_page
 
 namespace macro_backend_page {
 struct Lamp {

@@ -134,4 +134,21 @@ TEST_F(LuaWrites, PartsCompareByIdentity) {
             "true false false");
 }
 
+struct Dragon : tain::Object {
+  TAIN_CLASS(Dragon)
+  TAIN_MEMBER(roar, multicast_rpc) void roar() { ++runs; }
+  TAIN_MEMBER(bite, server_rpc, callable) void bite() { ++runs; }
+  int runs = 0;
+};
+
+TEST_F(LuaWrites, ARemoteFunctionSaysHowToSendIt) {
+  ASSERT_TRUE(registry.add<Dragon>());
+  const tain::Root<Dragon> dragon{heap.create<Dragon>()};
+  give("dragon", dragon.ref());
+  EXPECT_TRUE(refuses("dragon:roar()", "Dragon.roar: a script cannot send a remote call"));
+  EXPECT_TRUE(refuses("tain.type('Dragon').roar(dragon)", "Dragon.roar: a script cannot send a remote call"));
+  EXPECT_EQ(run("dragon:bite()"), "");
+  EXPECT_EQ(dragon->runs, 1);
+}
+
 }  // namespace lua_writes_test

@@ -77,6 +77,7 @@ inline Result<Output> index_class(const Scripts& scripts, const TypeProxy& proxy
   }
   if (has_method(type, key.text)) return Output{Output::Form::method, 1, std::string(key.text)};
   if (type.find_property(key.text) != nullptr) return needs_object(type, key.text);
+  if (is_only_remote(type, key.text)) return remote_function(key.text, Trail(type.name()));
   return failure(ErrorCode::not_found, {type.name(), " has no function ", excerpt(key.text),
                                         suggest_function(type, key.text, for_scripts)});
 }

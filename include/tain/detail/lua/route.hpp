@@ -50,8 +50,20 @@ inline std::string key_text(const Slot& slot, const Trail& trail) {
   return typed_text(slot.key.type(), slot.key.view().address(), trail).value_or("?");
 }
 
+inline bool is_only_remote(const Type& type, std::string_view name) noexcept {
+  const Function* const function = type.find_function(name);
+  return function != nullptr && function->has({flag::rpc}) && !is_for_scripts(*function);
+}
+
+TAIN_DETAIL_COLD inline std::unexpected<Error> remote_function(std::string_view name, const Trail& trail) {
+  return trail.field(name).blame(ErrorCode::unsupported,
+                                 {"a script cannot send a remote call itself; give it a callable function "
+                                  "that uses Server::call or Client::call"});
+}
+
 TAIN_DETAIL_COLD inline std::unexpected<Error> no_member(const Type& type, std::string_view name,
                                                          const Trail& trail) {
+  if (is_only_remote(type, name)) return remote_function(name, trail);
   Suggestion suggestion(name);
   for (const Function& function : type.functions()) {
     if (is_for_scripts(function)) suggestion.consider(function.name());
