@@ -151,4 +151,13 @@ TEST_F(LuaWrites, ARemoteFunctionSaysHowToSendIt) {
   EXPECT_EQ(dragon->runs, 1);
 }
 
+TEST_F(LuaWrites, AComponentsDataGoesInItsOwnersTable) {
+  EXPECT_TRUE(refuses("tain.data(camp.parts[1])", "a part of another object; use tain.data(owner)[part]"));
+  EXPECT_TRUE(refuses("camp.chosen = camp.parts[1]", "found a part of another object"));
+  EXPECT_TRUE(refuses("tain.data(camp:pack(1))", "found a value outside the heap"));
+  EXPECT_EQ(run("tain.data(camp)[camp.parts[1]] = 'hot' table.insert(camp.parts, 1, {}) collectgarbage() "
+                "return tain.data(camp)[camp.parts[2]], tain.data(camp)[camp.parts[1]]"),
+            "hot nil");
+}
+
 }  // namespace lua_writes_test

@@ -11,7 +11,9 @@ namespace tain::detail::script {
 TAIN_DETAIL_COLD inline std::string shown(const LuaValue& input) {
   if (input.proxy != nullptr && input.proxy->role == Role::managed)
     return join({"a ", static_cast<const ObjectProxy*>(input.proxy)->type_name});
-  if (input.proxy != nullptr) return input.proxy->role == Role::type ? "a class" : "a value outside the heap";
+  if (input.proxy != nullptr && input.proxy->role == Role::type) return "a class";
+  if (input.proxy != nullptr)
+    return holder_of(*input.proxy) != nullptr ? "a value outside the heap" : "a part of another object";
   switch (input.type) {
     case LUA_TNIL:
       return "nil";

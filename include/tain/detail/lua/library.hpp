@@ -116,8 +116,13 @@ inline Result<Outputs> discard(Scripts& scripts, lua_State* state) {
 /// The table that belongs to an object of the heap.
 inline Result<Outputs> table_of_object(Scripts& scripts, lua_State* state) {
   const LuaValue input = scripts.value_at(state, 1);
-  if (input.proxy == nullptr || input.proxy->role != Role::managed)
-    return mismatch(input, "an object of a heap", Trail("tain.data"));
+  if (input.proxy == nullptr || input.proxy->role != Role::managed) {
+    const Error error = mismatch(input, "an object of a heap", Trail("tain.data")).error();
+    const bool is_part =
+        input.proxy != nullptr && input.proxy->role == Role::part && !holder_of(*input.proxy);
+    return failure(error.code(),
+                   {error.message(), is_part ? "; use tain.data(owner)[part] for its data" : ""});
+  }
   const auto& proxy = static_cast<const ObjectProxy&>(*input.proxy);
   if (!view_of(proxy)) return destroyed(proxy);
   proxy.is_new = false;
