@@ -160,4 +160,11 @@ TEST_F(LuaWrites, AComponentsDataGoesInItsOwnersTable) {
             "hot nil");
 }
 
+TEST_F(LuaWrites, APlainTableIsCopied) {
+  EXPECT_EQ(run("local plain = {count = 4} table.insert(other.sacks, plain) plain.count = 5 "
+                "local stored = other.sacks[1] stored.label = 'a' return stored.count, plain.label"),
+            "4 nil");
+  EXPECT_EQ(other->sacks.at(0).label, "a");
+}
+
 }  // namespace lua_writes_test
