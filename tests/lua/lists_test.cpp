@@ -262,4 +262,30 @@ TEST_F(LuaLists, RunningOutOfMemoryLosesNoElement) {
   }
 }
 
+TEST_F(LuaLists, WhatIsStoredMovesAlongWhenAHookSortsTheList) {
+  ASSERT_EQ(run("function camp:on_changed() if busy then return end busy = true "
+                "table.sort(self.sacks, function(a, b) return a.count < b.count end) busy = false end"),
+            "");
+  for (const std::string store :
+       {"table.insert(camp.sacks, new)", "camp.sacks[4] = new", "camp.sacks[3] = new",
+        "local old = camp.sacks[3] camp.sacks[3] = new", "table.move({new}, 1, 1, 4, camp.sacks)",
+        "camp.sacks = {camp.sacks[1], new}",
+        "other.sacks[1] = new camp.sacks[4] = table.remove(other.sacks)"}) {
+    camp->sacks.clear();
+    fill(camp->sacks);
+    EXPECT_EQ(run("collectgarbage() local new = camp:pack(0) " + store +
+                  " new.label = 'new' return new.count, camp.sacks[1] == new"),
+              "0 true")
+        << store;
+    EXPECT_EQ(camp->sacks[0].label + camp->sacks.back().label, "new") << store;
+  }
+}
+
+TEST_F(LuaLists, AHookHoldsTheSameElementAsTheScriptThatStoredIt) {
+  EXPECT_EQ(run("function camp:on_changed() last = last or self.sacks[#self.sacks] end "
+                "local new = camp:pack(7) table.insert(camp.sacks, new) table.insert(camp.sacks, 1, {}) "
+                "return last.count, rawequal(last, new)"),
+            "7 true");
+}
+
 }  // namespace lua_lists_test

@@ -42,18 +42,31 @@ class Assignment {
       if (is_there) return route_.enter(*slot, place, trail, nothing);
       ++self_of(state_).edits;
       if (slot->property != nullptr) return write_property(*slot, place, trail);
-      return place.type.kind() == Kind::sequence ? write_element(*slot, place, trail)
-             : place.type.kind() == Kind::map    ? write_entry(*slot, place, trail)
-                                                 : write_member(*slot, place, trail);
+      if (place.type.kind() == Kind::map) return write_entry(*slot, place, trail);
+      if (place.type.kind() != Kind::sequence) return write_member(*slot, place, trail);
+      Result<bool> is_changed = write_element(*slot, place, trail);
+      // A hook may run a script that moves the element, and its proxy must then move along.
+      if (is_changed && !route_.may_refuse() && !placed_.empty()) {
+        handed_ = script::hand_over(scripts_, state_, placed_, {&owner, 1});
+        placed_.clear();
+      }
+      return is_changed;
     };
+    if (lua_type(state_, 2) == LUA_TNUMBER && may_be_gift(scripts_.proxy_at(state_, value))) {
+      if (auto prepared = prepare_for_gifts(scripts_, state_, owner); !prepared) return prepared;
+    }
     Result<void> done = route_.follow(self_of(state_), write);
     return done ? done : with_key(self_of(state_), scripts_.value_at(state_, 2), has_arrived, done.error());
   }
 
   /// Afterwards: what the script had made, and has now stored, stands for the stored value.
-  Result<void> hand_over() { return hand_over_to(scripts_, state_, 1, placed_, reader_); }
+  Result<void> hand_over() {
+    if (handed_) handed_ = script::hand_over(scripts_, state_, placed_, {&owner, 1});
+    return handed_ ? script::hand_over(scripts_, state_, reader_.gifts, {&owner, 1}) : handed_;
+  }
 
  private:
+  static constexpr int owner = 1;
   static constexpr int value = 3;
 
   static Result<bool> changed(Result<void> done) { return done ? Result<bool>(true) : failure(done); }
@@ -177,6 +190,8 @@ class Assignment {
   Route route_;
   Reader reader_;
   Gifts placed_;
+  /// Lua may run out of memory after the value has been stored.
+  Result<void> handed_;
 };
 
 /// A part that the script still holds keeps the value that an assignment replaces, as a table would.
@@ -215,6 +230,10 @@ class HeldPart {
     return protect(state_, held, [&](lua_State* inner) {
       Pusher pusher(scripts_, inner);
       pusher.detach(held, old_);
+      // The key may belong to another proxy by now.
+      pusher.push_part_key(key_);
+      lua_rawget(inner, parts);
+      if (lua_rawequal(inner, -1, held) == 0) return 0;
       pusher.push_part_key(key_);
       lua_pushnil(inner);
       lua_rawset(inner, parts);

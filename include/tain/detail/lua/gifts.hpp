@@ -44,6 +44,14 @@ inline Result<void> remember_gift(const Scripts& scripts, lua_State* state, int 
   return failure(ErrorCode::script, {"not enough memory"});
 }
 
+/// Gives the proxy at `owner` its table of parts, so that handing over an element takes no step of Lua's
+/// collector, and can be done inside the edit.
+inline Result<void> prepare_for_gifts(Scripts& scripts, lua_State* state, int owner) {
+  return protect(state, owner, [&](lua_State* inner) { return Pusher(scripts, inner).push_parts(owner), 0; });
+}
+
+inline bool may_be_gift(const Proxy* proxy) noexcept { return proxy != nullptr && is_unattached(*proxy); }
+
 /// From now on it refuses writes. With `is_emptied` it refuses reads too.
 inline void mark_given(Proxy& proxy, bool is_emptied = false) noexcept {
   if (ValueProxy* const own = own_value_of(proxy)) {

@@ -120,11 +120,4 @@ class Incoming {
   bool is_whole_ = false;
 };
 
-/// Hands over the values whose places are known, and then those that lay deeper in a table.
-inline Result<void> hand_over_to(Scripts& scripts, lua_State* state, int owner, Gifts& placed,
-                                 Reader& reader) {
-  const Result<void> done = hand_over(scripts, state, placed, {&owner, 1});
-  return done ? hand_over(scripts, state, reader.gifts, {&owner, 1}) : done;
-}
-
 }  // namespace tain::detail::script

@@ -33,6 +33,7 @@ inline Result<bool> move_element(Scripts& scripts, lua_State* state) {
     return false;
   ListEdit edit(scripts, state, 1);
   edit.keeps_dropped = true;
+  edit.expects_gifts = may_be_gift(value);
   Result<void> done = edit.run([&]() -> Result<void> {
     const std::size_t from = edit.index_of(3);
     if (to > edit.size())
@@ -80,6 +81,7 @@ inline Result<bool> rearrange_list(Scripts& scripts, lua_State* state) {
       !has_item(scripts, state, is_element))
     return false;
   ListEdit edit(scripts, state, list);
+  edit.expects_gifts = true;
   Result<void> done = edit.run([&]() -> Result<void> {
     Result<std::size_t> length = edit.reader().length_of(3, edit.trail());
     if (!length) return failure(length);

@@ -36,13 +36,13 @@ class ListEdit {
       if (done && moves_.empty() && arrivals_.empty() && new_size == old_size_) return false;
       if (done) done = commit();
       // Hooks may run scripts, which must find their proxies right.
-      if (done && !route_.may_refuse()) move_proxies();
+      if (done && !route_.may_refuse()) update_proxies();
       return done ? Result<bool>(true) : failure(done);
     };
     if (auto done = route_.follow(proxy_, edit); !done) return done;
-    if (route_.may_refuse()) move_proxies();
+    if (route_.may_refuse()) update_proxies();
     if (status_) status_ = detach_dropped();
-    return status_ ? hand_over_to(scripts_, state_, list_, placed_, reader_) : status_;
+    return status_ ? hand_over(scripts_, state_, reader_.gifts, {&list_, 1}) : status_;
   }
 
   // For the plan.
@@ -50,6 +50,8 @@ class ListEdit {
   std::size_t new_size = 0;
   /// An element that loses its place, and that a script holds, lives on. Otherwise the script keeps a copy.
   bool keeps_dropped = false;
+  /// The plan may put a value whose proxy then stands for the element.
+  bool expects_gifts = false;
 
   [[nodiscard]] std::size_t size() const noexcept { return old_size_; }
   [[nodiscard]] const Trail& trail() const noexcept { return *trail_; }
@@ -174,6 +176,9 @@ class ListEdit {
   /// Pushes the list's table of parts, and one that will keep the affected proxies, by their addresses.
   Result<void> make_anchors() {
     if (lua_checkstack(state_, 4) == 0) return no_room();
+    if (expects_gifts) {
+      if (auto prepared = prepare_for_gifts(scripts_, state_, list_); !prepared) return prepared;
+    }
     if (lua_getiuservalue(state_, list_, anchor::parts) != LUA_TTABLE) return {};
     parts_ = lua_gettop(state_);
     return protect(state_, 0, [](lua_State* inner) { return lua_newtable(inner), 1; });
@@ -273,6 +278,11 @@ class ListEdit {
     for (const Move& move : moves_) place_at(move.to, address_in(element(move.from)));
     for (const Arrival& arrival : arrivals_) place_at(arrival.to, arrival.value.address());
     if (new_size < old_size_) status_ = change_end(place_->type, place_->address, nullptr, *trail_);
+  }
+
+  void update_proxies() {
+    move_proxies();
+    if (status_) status_ = hand_over(scripts_, state_, placed_, {&list_, 1});
   }
 
   void move_proxies() {

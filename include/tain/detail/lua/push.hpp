@@ -120,6 +120,15 @@ class Pusher {
     lua_setmetatable(state_, -2);
   }
 
+  /// The table of parts of the proxy at `parent`, which is made if there is none.
+  void push_parts(int parent) {
+    if (lua_getiuservalue(state_, parent, anchor::parts) != LUA_TNIL) return;
+    lua_pop(state_, 1);
+    push_weak_table();
+    lua_pushvalue(state_, -1);
+    lua_setiuservalue(state_, parent, anchor::parts);
+  }
+
  private:
   void push_text(std::string_view text) { lua_pushlstring(state_, text.data(), text.size()); }
 
@@ -249,12 +258,7 @@ class Pusher {
       lua_pushvalue(state_, parent);
       lua_setiuservalue(state_, parent + 1, anchor::origin);
     }
-    if (lua_getiuservalue(state_, parent, anchor::parts) == LUA_TNIL) {
-      lua_pop(state_, 1);
-      push_weak_table();
-      lua_pushvalue(state_, -1);
-      lua_setiuservalue(state_, parent, anchor::parts);
-    }
+    push_parts(parent);
     for (int i = 0; i < (key.identity != 0 ? 2 : 1); ++i) {
       i == 0 ? push_part_key(key) : push_identity(key.identity);
       lua_pushvalue(state_, parent + 1);

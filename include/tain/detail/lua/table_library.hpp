@@ -28,6 +28,7 @@ TAIN_DETAIL_COLD inline std::unexpected<Error> changed_meanwhile(const ListEdit&
 /// The stack has the list, the position and the value.
 inline Result<Outputs> insert_element(Scripts& scripts, lua_State* state) {
   ListEdit edit(scripts, state, 1);
+  edit.expects_gifts = may_be_gift(scripts.proxy_at(state, 3));
   return without_results(edit.run([&]() -> Result<void> {
     const std::size_t at = count_at(state, 2) - 1;
     if (at > edit.size()) return changed_meanwhile(edit, "table.insert");
@@ -62,6 +63,7 @@ inline Result<Outputs> move_elements(Scripts& scripts, lua_State* state) {
   const std::size_t count = count_at(state, 3) - from;
   const std::size_t to = count_at(state, 4) - 1;
   ListEdit edit(scripts, state, 5);
+  edit.expects_gifts = !is_within;
   return without_results(edit.run([&]() -> Result<void> {
     const std::size_t size = edit.size();
     if (to > size) return no_position({.position = lua_tointeger(state, 4)}, size, edit.trail());
