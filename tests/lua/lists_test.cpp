@@ -288,4 +288,24 @@ TEST_F(LuaLists, AHookHoldsTheSameElementAsTheScriptThatStoredIt) {
             "7 true");
 }
 
+struct Rack {
+  TAIN_CLASS(Rack)
+  TAIN_MEMBER(slots, editable) std::array<std::optional<Sack>, 2> slots{Sack{}, Sack{}};
+};
+
+TEST_F(LuaLists, ATableOfTheScriptsOwnValuesBringsThemWhole) {
+  EXPECT_EQ(run("for _, name in ipairs{'sacks', 'queue', 'chain', 'stock'} do "
+                "camp[name] = {camp:pack(4), camp:pack(5)} end"),
+            "");
+  for (const std::string& now :
+       {counts(camp->sacks), counts(camp->queue), counts(camp->chain), counts(camp->stocked)})
+    EXPECT_EQ(now, "4 5");
+  Rack rack;
+  const tain::lua::Loan loan(rack);
+  give("rack", loan);
+  EXPECT_EQ(run("local new = camp:pack(4) rack.slots = {new} new.label = 'a' "
+                "return rack.slots[1].label, rack.slots[2]"),
+            "a nil");
+}
+
 }  // namespace lua_lists_test

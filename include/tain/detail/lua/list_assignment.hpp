@@ -51,6 +51,12 @@ inline Result<bool> move_element(Scripts& scripts, lua_State* state) {
   return done ? Result<bool>(true) : failure(done);
 }
 
+/// Whether the value is the script's own, and a copy of it could lack members that are not properties.
+inline bool must_move(const Proxy& proxy) noexcept {
+  const ValueProxy* const own = own_value_of(proxy);
+  return is_removed_element(&proxy) || (own != nullptr && !has_trait(own->value.type(), trait::trivial));
+}
+
 /// Whether an item of the table at index 3 is such a proxy.
 template <class Wanted>
 bool has_item(const Scripts& scripts, lua_State* state, const Wanted& is_wanted) {
@@ -62,11 +68,11 @@ bool has_item(const Scripts& scripts, lua_State* state, const Wanted& is_wanted)
   return false;
 }
 
-/// `object.list = {list[2], list[1]}`, as in a filter: the list's own elements stay themselves. False where
-/// the table has none.
+/// `object.list = {list[2], list[1]}`, as in a filter: the list's own elements stay themselves, and so do
+/// the script's own values. False where the table has neither.
 inline Result<bool> rearrange_list(Scripts& scripts, lua_State* state) {
   const auto may_be_element = [&](const Proxy& item) {
-    return is_removed_element(&item) ||
+    return must_move(item) ||
            (item.role == Role::part &&
             child_of(self_of(state), static_cast<const PartProxy&>(item).parent) != nullptr);
   };
@@ -75,7 +81,7 @@ inline Result<bool> rearrange_list(Scripts& scripts, lua_State* state) {
   if (!protect(state, 2, [](lua_State* inner) { return lua_gettable(inner, 1), 1; })) return false;
   const Proxy* const proxy = child_of(self_of(state), scripts.proxy_at(state, list));
   const auto is_element = [&](const Proxy& item) {
-    return is_removed_element(&item) || child_of(*proxy, &item) != nullptr;
+    return must_move(item) || child_of(*proxy, &item) != nullptr;
   };
   if (proxy == nullptr || list_length(scripts, *proxy).value_or(nowhere) == nowhere ||
       !has_item(scripts, state, is_element))
@@ -85,10 +91,11 @@ inline Result<bool> rearrange_list(Scripts& scripts, lua_State* state) {
   Result<void> done = edit.run([&]() -> Result<void> {
     Result<std::size_t> length = edit.reader().length_of(3, edit.trail());
     if (!length) return failure(length);
-    edit.new_size = *length;
+    // An array's other elements get nil.
+    if (!edit.is_fixed() || *length > edit.size()) edit.new_size = *length;
     std::vector<bool> is_placed(edit.size());
     Result<void> planned;
-    for (std::size_t to = 0; planned && to < *length; ++to) {
+    for (std::size_t to = 0; planned && to < edit.new_size; ++to) {
       const InnerStackMark mark(state);
       lua_rawgeti(state, 3, static_cast<lua_Integer>(to) + 1);
       if (const std::size_t from = edit.index_of(mark.top() + 1); from == nowhere) {

@@ -54,6 +54,7 @@ class ListEdit {
   bool expects_gifts = false;
 
   [[nodiscard]] std::size_t size() const noexcept { return old_size_; }
+  [[nodiscard]] bool is_fixed() const noexcept { return sequence().fixed; }
   [[nodiscard]] const Trail& trail() const noexcept { return *trail_; }
   [[nodiscard]] Reader& reader() noexcept { return reader_; }
   [[nodiscard]] View element(std::size_t index) const {
