@@ -1,6 +1,7 @@
 // apply is all or nothing, runs setters and hooks, follows former names, and keeps what it does not change.
 #include <gtest/gtest.h>
 
+#include <deque>
 #include <map>
 #include <memory>
 #include <string>
@@ -240,7 +241,7 @@ TEST(PatchApply, AnElementShiftsWholeHoweverItsClassMoves) {
 }
 
 TEST(PatchApply, ARecordThatCannotMoveKeepsWhatItsPropertiesOwn) {
-  std::vector<Stubborn> list(2);
+  std::deque<Stubborn> list(2);
   const Part* const part = list[1].parts.emplace_back(tain::make_unique<Light>()).get();
   ASSERT_TRUE(succeeds(apply_edits(list, {erasing("[0]")})));
   ASSERT_EQ(list.size(), 1U);

@@ -153,6 +153,7 @@ class Codecs {
   /// Once every codec is there.
   TAIN_DETAIL_COLD void finish() {
     std::vector<Codec*> all;
+    all.reserve(codecs_.size());
     for (auto& [key, codec] : codecs_) all.push_back(&codec);
     for (Codec& codec : others_) all.push_back(&codec);
     for (const Codec* codec : all) {
