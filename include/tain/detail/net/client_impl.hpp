@@ -227,7 +227,7 @@ class ClientImpl {
     if (!in.ends_here())
       return fail(malformed({"it names a scene or a prefab in a way that cannot be read"}));
     if (!question.origin.is_scene) return objects_.origins.answer_on_prefab(question, *schema_);
-    Result<void> answered = objects_.origins.answer_on_scene(std::move(question));
+    Result<void> answered = objects_.origins.answer_on_scene(question);
     return answered ? answered : fail(failure(answered));
   }
 

@@ -56,11 +56,11 @@ class ClientOrigins {
     const std::string name = scene.name;
     unused_[name] = std::make_shared<Origin>(std::move(scene));
     const auto asked = questions_.extract(name);
-    return asked ? answer_on_scene(std::move(asked.mapped())) : Result<void>();
+    return asked ? answer_on_scene(asked.mapped()) : Result<void>();
   }
 
   /// A scene waits until the client has it.
-  TAIN_DETAIL_COLD Result<void> answer_on_scene(Question question) {
+  TAIN_DETAIL_COLD Result<void> answer_on_scene(const Question& question) {
     const auto own = unused_.find(question.origin.name);
     if (own == unused_.end()) {
       answers.emplace_back(question.number, Verdict::not_yet);

@@ -139,7 +139,7 @@ class ClientPeer {
     waiting_.clear();
     client.clear();
     if (link_.status && stage_ != Stage::greeting)
-      (void)refuse({"a reload of the server has changed what is replicated"});
+      std::ignore = refuse({"a reload of the server has changed what is replicated"});
   }
 
  private:

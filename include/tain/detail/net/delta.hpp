@@ -79,8 +79,8 @@ class DeltaWriter {
       return;
     }
     std::vector<std::uint64_t> removed;
-    for (std::size_t i = list.removals.size(); i-- > 0 && list.removals[i].tick > since;)
-      removed.push_back(list.removals[i].id);
+    for (std::size_t i = list.removals.size(); i > 0 && list.removals[i - 1].tick > since; --i)
+      removed.push_back(list.removals[i - 1].id);
     sort_items(removed);
     out.put_count(removed.size());
     for (const std::uint64_t id : removed) put_element_id(id);

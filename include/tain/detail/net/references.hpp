@@ -49,7 +49,7 @@ inline bool name_references(const Codec& codec, StateNode& node, Tick now, Namer
   if (codec.sort == Codec::Sort::reference) {
     std::optional<Reference> named = name(codec, node);
     if (is_key && named && named->id == 0 && named->text.empty() && node.value != 0)
-      named->text = Reference::nameless;
+      named->text.assign(1, Reference::nameless);
     changed = named && (named->id != node.choice || named->text != node.text());
     if (changed) node.choice = named->id;
     if (changed && named->text != node.text()) node.contents().text = std::move(named->text);

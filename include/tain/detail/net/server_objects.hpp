@@ -154,7 +154,7 @@ class ServerObjects final : public KnownObjects {
   void mark(std::uint32_t index) noexcept { replicas_[index].is_marked = true; }
 
   void remove(std::uint32_t index) {
-    if (is_alive(replicas_[index].object)) (void)sample_early(index);
+    if (is_alive(replicas_[index].object)) std::ignore = sample_early(index);
     forget(index);
   }
 
@@ -202,7 +202,7 @@ class ServerObjects final : public KnownObjects {
     void operator()(Handle handle) const {
       const NetId id = objects.is_sampling_ || objects.schema_->is_outdated() ? 0 : objects.id_of(handle);
       const ContextScope scope(objects.context_);
-      if (id != 0) (void)objects.sample_early(index_of(id));
+      if (id != 0) std::ignore = objects.sample_early(index_of(id));
     }
   };
 

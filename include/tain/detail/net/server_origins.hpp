@@ -62,7 +62,7 @@ TAIN_DETAIL_COLD inline Result<void> ServerObjects::add_scene(std::string_view n
     Origin::Member& member = scene.members[i];
     if (schema_->find(view_of(member.object).type()) == nullptr) continue;
     if (Result<void> added = add(member.object, options, &scene, i); !added)
-      return (void)remove_scene(name), added;
+      return std::ignore = remove_scene(name), added;
     member.state = {};
   }
   relinks_ = true;

@@ -105,8 +105,8 @@ inline std::uint64_t bits_of(const void* address) noexcept {
 }
 
 inline void* pointer_in(const StateNode& node) noexcept {
-  return reinterpret_cast<void*>(
-      static_cast<std::uintptr_t>(node.value));  // NOLINT(performance-no-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return reinterpret_cast<void*>(static_cast<std::uintptr_t>(node.value));
 }
 
 inline const Codec& codec_of_part(const Codec& codec, const StateNode& node, std::size_t position) noexcept {
