@@ -126,9 +126,9 @@ TEST(CheckRegistry, FindsBrokenGettersAndSetters) {
   EXPECT_TRUE(finds(check<Deaf>(), "values Deaf.size", "took none of the values"));
 }
 
-TEST(CheckRegistry, TheOrderOfSettersMattersOnlyToReplication) {
+TEST(CheckRegistry, TheOrderOfSettersDoesNotMatter) {
   const tain::CheckReport report = check<Spoils>({.rounds = 8});
-  EXPECT_EQ(places(report.notes()), "replication Spoils.health") << report.to_string();
+  EXPECT_TRUE(report.clean()) << report.to_string();
   const tain::CheckReport turrets = check<setters::Turret>({.rounds = 8});
   EXPECT_TRUE(turrets.clean()) << turrets.to_string();
 }
@@ -189,9 +189,9 @@ TEST(CheckRegistry, AClassWithSamplesGetsEachAndNothingElse) {
 }
 
 TEST(CheckRegistry, TheSeedDecidesTheValues) {
-  const std::string text = check<Spoils>({.seed = 3}).to_string();
-  EXPECT_EQ(check<Spoils>({.seed = 3}).to_string(), text);
-  EXPECT_NE(check<Spoils>({.seed = 4}).to_string(), text);
+  const std::string text = check<Doubles>({.seed = 3}).to_string();
+  EXPECT_EQ(check<Doubles>({.seed = 3}).to_string(), text);
+  EXPECT_NE(check<Doubles>({.seed = 4}).to_string(), text);
 }
 
 TEST(CheckRegistry, VariantsThatLuaCannotTellApartArePassedOver) {

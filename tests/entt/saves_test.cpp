@@ -484,8 +484,9 @@ TEST(EnttSaves, AnIdThatIsTooLargeForAKeyStillGetsOneOfItsOwnInEachCopyOfAWorld)
   EXPECT_EQ(keys.size(), 6U);
   for (const std::string& key : keys) {
     entt::registry registry;
-    const auto loaded =
-        json.load(registry, world_of(R"(")" + key + R"(": {"Parent": {"id": {"$ref": ")" + key + R"("}}})"));
+    std::string entity = '"' + key;
+    entity.append(R"(": {"Parent": {"id": {"$ref": ")").append(key).append(R"("}}})");
+    const auto loaded = json.load(registry, world_of(entity));
     ASSERT_TRUE(succeeds(loaded));
     EXPECT_EQ(registry.get<Parent>(loaded->entities[key]).id, loaded->entities[key]);
     EXPECT_TRUE(json.save(registry).contains(key));

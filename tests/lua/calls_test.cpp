@@ -26,7 +26,7 @@ TEST_F(LuaCalls, BadArgumentsCallNothing) {
   EXPECT_TRUE(refuses("e.damage(e.position, 5)", "corpus::Vec3 has no property \"damage\""));
   other->idol = heap.create<Enemy>();
   EXPECT_TRUE(refuses("o.idol:damage(5)", "the object is const"));
-  EXPECT_TRUE(refuses("e:taunt()", "has no property \"taunt\""));
+  EXPECT_TRUE(refuses("e:taunt()", "cannot send a remote call"));
   EXPECT_TRUE(refuses("e:changed()", "has no property \"changed\""));
   EXPECT_EQ(enemy->health, 100);
 }

@@ -31,9 +31,9 @@ class ReloadedMatch : public Host {
 
   void exchange() {
     for (int i = 0; i < 5; ++i) {
-      (void)client->tick([&](auto packet) { (void)server->receive(id, packet); });
+      std::ignore = client->tick([&](auto packet) { std::ignore = server->receive(id, packet); });
       EXPECT_TRUE(succeeds(server->tick([&](tain::net::Connection to, auto packet) {
-        if (to == id) (void)client->receive(packet);
+        if (to == id) std::ignore = client->receive(packet);
       })));
     }
   }

@@ -215,6 +215,20 @@ TEST(SimulatedLink, EveryFrameShowsAStateThatTheServerHadAndEveryClientEndsEqual
   }
 }
 
+TEST(SimulatedLink, AReferenceBecomesNullInTheTickInWhichItsObjectGoes) {
+  for (const bool is_collected : {false, true}) {
+    Match match;
+    const Player& player = match.join();
+    const tain::Root<Unit> holder{match.spawn()};
+    holder->target = match.spawn();
+    ASSERT_TRUE(match.settle());
+    const std::uint64_t tick = match.server.ticks() + 1;
+    is_collected ? void(match.heap.collect()) : void(match.heap.destroy(holder->target.lock()));
+    ASSERT_TRUE(match.settle());
+    EXPECT_EQ(player.client.server_tick(player.copy_of(holder.ref())), tick);
+  }
+}
+
 struct Beacon : tain::Object {
   TAIN_CLASS(Beacon, tain::bases<tain::Object>)
   TAIN_MEMBER(time, replicated) int time = 0;

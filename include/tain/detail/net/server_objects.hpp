@@ -236,6 +236,7 @@ class ServerObjects final : public KnownObjects {
   Result<void> sample_early(std::uint32_t index);
   Reference name_handle(Handle target, Handle holder);
   void find_dead_targets();
+  void forget_the_dead();
   void scan(ShadowTable& table, bool relinks);
   void compare(std::uint32_t index, Mask fields, bool is_current = true);
   void name_links();

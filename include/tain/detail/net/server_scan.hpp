@@ -21,10 +21,7 @@ inline Result<void> ServerObjects::scan() {
   ++now_;
   changes_.clear();
   find_dead_targets();
-  std::erase_if(pushed_, [&](std::uint32_t index) {
-    if (replicas_[index].object != 0 && !is_alive(replicas_[index].object)) forget(index);
-    return replicas_[index].object == 0;
-  });
+  forget_the_dead();
   const bool relinks = std::exchange(relinks_, false);
   const bool compares_all = std::exchange(compares_all_, false);
   for (const std::uint32_t index : pushed_) {
@@ -46,6 +43,22 @@ inline Result<void> ServerObjects::scan() {
   for (std::size_t i = 0; i < tables_.size() && !compares_all; ++i) scan(*tables_[i], relinks);
   if (!with_links_.empty()) name_links();
   return std::exchange(status_, {});
+}
+
+/// Before anything is compared, so that the references to them are null in the state of this very tick.
+inline void ServerObjects::forget_the_dead() {
+  std::erase_if(pushed_, [&](std::uint32_t index) {
+    if (replicas_[index].object != 0 && !is_alive(replicas_[index].object)) forget(index);
+    return replicas_[index].object == 0;
+  });
+  for (const std::unique_ptr<ShadowTable>& table : tables_) {
+    for (const std::uint32_t suspect : table->find_suspects()) {
+      const std::uint32_t row = suspect & ~ShadowTable::has_same_texts;
+      const Handle handle = table->watched(row);
+      if (!is_plainly_alive(handle) && handle != 0 && !is_alive(handle)) [[unlikely]]
+        forget(table->index_at(row));
+    }
+  }
 }
 
 inline Result<void> ServerObjects::sample_early(std::uint32_t index) {
@@ -87,7 +100,7 @@ inline void ServerObjects::find_dead_targets() {
 TAIN_DETAIL_NOINLINE inline void ServerObjects::scan(ShadowTable& table, bool relinks) {
   const Mask unseen = table.unseen(relinks);
   const unsigned bit_count = table.kind().bit_count();
-  const std::span<const std::uint32_t> suspects = table.find_suspects(relinks);
+  const std::span<const std::uint32_t> suspects = table.suspects(relinks);
   const auto row_at = [&](std::size_t i) { return suspects[i] & ~ShadowTable::has_same_texts; };
   const Tick now = now_;
   std::uint64_t chunks TAIN_DETAIL_UNZEROED[128 * (mask_bits + 1) / bits_at_once + 1];

@@ -118,20 +118,22 @@ class ShadowTable {
   /// Set in a suspect whose texts are known to be as they were.
   static constexpr std::uint32_t has_same_texts = 1U << 31U;
 
-  /// The watched rows in which something may have changed, or whose objects may be gone. `relinks` says that
-  /// a Ref which is as it was may now have another id.
-  std::span<const std::uint32_t> find_suspects(bool relinks) {
+  /// The watched rows in which something may have changed, or whose objects may be gone.
+  std::span<const std::uint32_t> find_suspects() {
     suspects_.resize(watched_.size());
-    std::size_t count = 0;
     const auto with_words = [&]<std::size_t... Count>(std::index_sequence<Count...>) {
       return ((words_.size() == Count &&
-               (count = texts_.empty() ? sift<Count, false>() : sift<Count, true>(), true)) ||
+               (suspect_count_ = texts_.empty() ? sift<Count, false>() : sift<Count, true>(), true)) ||
               ...);
     };
-    if (unseen(relinks) != 0 || texts_.size() > 1 || !with_words(std::make_index_sequence<7>{})) {
-      for (std::uint32_t row = 0; row < watched_.size(); ++row) suspects_[count++] = row;
-    }
-    return {suspects_.data(), count};
+    if (always_ != 0 || texts_.size() > 1 || !with_words(std::make_index_sequence<7>{})) suspect_all();
+    return suspects(false);
+  }
+
+  /// Those that were found last. `relinks` says that a Ref which is as it was may now have another id.
+  std::span<const std::uint32_t> suspects(bool relinks) {
+    if (relinks && kind_->references != 0) suspect_all();
+    return {suspects_.data(), suspect_count_};
   }
 
   [[nodiscard]] Handle watched(std::uint32_t row) const noexcept { return watched_[row]; }
@@ -251,6 +253,11 @@ class ShadowTable {
     Packing packing;
   };
 
+  void suspect_all() noexcept {
+    suspect_count_ = suspects_.size();
+    for (std::uint32_t row = 0; row < suspects_.size(); ++row) suspects_[row] = row;
+  }
+
   /// From the tain::Object, which is what a slot points to.
   [[nodiscard]] std::ptrdiff_t distance_to(std::size_t offset) const noexcept {
     return static_cast<std::ptrdiff_t>(offset) - static_cast<std::ptrdiff_t>(kind_->object_offset);
@@ -353,6 +360,7 @@ class ShadowTable {
   /// Of a row in `copies_`.
   std::size_t stride_ = 0;
   std::vector<std::uint32_t> suspects_;
+  std::size_t suspect_count_ = 0;
   // By row.
   std::vector<Handle> watched_;
   std::vector<std::uint32_t> indices_;

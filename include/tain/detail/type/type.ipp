@@ -23,20 +23,19 @@ struct LibraryLife {
   }
 };
 
+TAIN_DETAIL_TABLE TAIN_DETAIL_ONCE constinit std::atomic<LibraryLife*> library_life{nullptr};
+
 TAIN_DETAIL_ONCE LibraryLife* this_library() {
-  static std::atomic<LibraryLife*> life = nullptr;
-  // Unloading a library runs the destructors of its statics.
-  struct Owner {
-    Owner() { life = new LibraryLife; }
-    Owner(const Owner&) = delete;
-    Owner& operator=(const Owner&) = delete;
-    ~Owner() {
-      life.load()->is_loaded = false;
-      life.exchange(nullptr)->release();
-    }
-  };
-  static const Owner owner;
-  return life;
+  [[maybe_unused]] static const bool is_made = (library_life = new LibraryLife) != nullptr;
+  return library_life;
+}
+
+// glibc would keep the record of a static's destructor for each build that is reloaded.
+TAIN_DETAIL_AT_UNLOAD TAIN_DETAIL_TABLE TAIN_DETAIL_ONCE void end_library_life() noexcept {
+  if (LibraryLife* const life = library_life.exchange(nullptr)) {
+    life->is_loaded = false;
+    life->release();
+  }
 }
 
 TAIN_DETAIL_ONCE WeakType::WeakType(const Type& type) : WeakType(type, raw(type).class_data->library()) {}
