@@ -157,9 +157,11 @@ FrameTimes play(Suite& suite, const std::string& id, Habit habit) {
     idle.push_back(median(frames));
     frames.clear();
     double slowest = 0;
-    for (bool done = false; !done;) {
+    bool done = false;
+    const auto step = [&] { done = game.heap.step(slice); };
+    while (!done) {  // NOLINT(bugprone-infinite-loop): `step` ends it
       frames.push_back(cpu_ms(frame));
-      slowest = std::max(slowest, frames.back() + cpu_ms([&] { done = game.heap.step(slice); }) - slice_ms);
+      slowest = std::max(slowest, frames.back() + cpu_ms(step) - slice_ms);
     }
     // Only what was alive during the cycle may be left.
     if (game.heap.size() > game.count + (frames.size() + 1) * game.churn + 3)
