@@ -265,6 +265,7 @@ TEST(NetLinks, NeverLeadToAnotherElementUnderLoss) {
   int tags = 0;
   int checked = 0;
   for (int tick = 0; tick < 400; ++tick) {
+    a->set_aim(nullptr);
     const auto any = b->bones.begin() + static_cast<std::ptrdiff_t>(stage.random() % (b->bones.size() + 1));
     b->bones.size() > 20 && any != b->bones.end() ? b->bones.erase(any)
                                                   : b->bones.insert(any, {.tag = ++tags});

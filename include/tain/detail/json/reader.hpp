@@ -88,22 +88,18 @@ class JsonReader {
     return takes_any_number(type) && input_.take_plain(raw(type).scalar, address);
   }
 
+  /// Each level of nesting has a frame of this, so what needs much stack has a function of its own.
   TAIN_DETAIL_NOINLINE bool read_other(const Place& place, const Trail& trail) {
     load_.at(input_.position());
     const char first = input_.peek();
-    std::string_view text;
     switch (shape(place.type)) {
       case Shape::scalar:
         return read_scalar(place, trail);
       case Shape::enumeration:
-        if (first == '"') return input_.take_string(text, spare_) && load_.put_enum(place, text, trail);
-        if (std::uint64_t bits = 0; store_any_number(place.type, &bits)) return load_.put(place, bits, trail);
-        if (text = input_.word(); !is_number_token(text)) break;
-        input_.pass(text);
-        return load_.put_enum(place, text, trail);
+        return read_enumeration(place, trail);
       case Shape::std_string:
       case Shape::string:
-        if (first == '"') return input_.take_string(text, spare_) && load_.put_string(place, text, trail);
+        if (first == '"') return read_string(place, trail);
         break;
       case Shape::record:
         if (first != '{') break;
@@ -135,6 +131,20 @@ class JsonReader {
         break;
     }
     return read_as_tree(place, trail);
+  }
+
+  TAIN_DETAIL_NOINLINE bool read_string(const Place& place, const Trail& trail) {
+    std::string_view text;
+    return input_.take_string(text, spare_) && load_.put_string(place, text, trail);
+  }
+
+  TAIN_DETAIL_NOINLINE bool read_enumeration(const Place& place, const Trail& trail) {
+    std::string_view text;
+    if (input_.peek() == '"') return input_.take_string(text, spare_) && load_.put_enum(place, text, trail);
+    if (std::uint64_t bits = 0; store_any_number(place.type, &bits)) return load_.put(place, bits, trail);
+    if (text = input_.word(); !is_number_token(text)) return read_as_tree(place, trail);
+    input_.pass(text);
+    return load_.put_enum(place, text, trail);
   }
 
   TAIN_DETAIL_NOINLINE bool read_scalar(const Place& place, const Trail& trail) {
