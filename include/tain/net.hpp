@@ -217,8 +217,8 @@ class Client {
   [[nodiscard]] std::uint64_t last_call_run(Weak<const Object> object) const;
 
   /// Gives the object the server's last state again, and runs on it the predicted calls that the server had
-  /// not run by then. No hook runs. `skip_owner` and `initial_only` properties get no value from the server,
-  /// and the former none from those calls.
+  /// not run by then. Element hooks run for what it undoes, and no others. `skip_owner` and `initial_only`
+  /// properties get no value from the server, and the former none from those calls.
   Result<void> reconcile(Weak<const Object> object);
   /// Whether `reconcile` is running, so that a function can leave out its sounds and effects.
   [[nodiscard]] bool is_replaying() const noexcept;

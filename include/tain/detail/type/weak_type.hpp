@@ -14,7 +14,7 @@ namespace tain::detail {
 struct LibraryLife;
 
 /// Each library has its own copy of this function, and its tables point to that. It gives null
-/// to a static's destructor that runs after its own.
+/// once the library's unloading has ended its life.
 TAIN_DETAIL_TABLE LibraryLife* this_library();
 
 class WeakType {
